@@ -1,0 +1,1 @@
+"""Arrays in, values out: no Qt, no printing, no user files."""

@@ -1,0 +1,13 @@
+"""The one exception that users are meant to see."""
+
+from importlib.util import find_spec
+
+
+class IrisError(Exception):
+    """A problem that the user can act on. Its message is one plain sentence."""
+
+
+def require_extra(extra: str, *modules: str) -> None:
+    """Stop with an install hint unless the modules of an optional extra are present."""
+    if any(find_spec(module) is None for module in modules):
+        raise IrisError(f'This needs the "{extra}" extra: run pip install ".[{extra}]" in the Iris Studio folder.')

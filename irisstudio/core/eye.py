@@ -1,0 +1,37 @@
+"""An image with its segmentation, and what follows from the two."""
+
+from dataclasses import dataclass
+
+from irisstudio.core.arrays import Array, to_grey
+from irisstudio.core.lazy import lazy
+from irisstudio.core.models import DEFAULT_MODELS, Models
+from irisstudio.core.normalize import Strip, unwrap
+from irisstudio.core.quality.gmm import QualityMap, quality_map
+from irisstudio.core.segmentation import Segmentation
+
+
+@dataclass(frozen=True, eq=False)
+class Eye:
+    """What a matcher encodes. The strip and the quality map are computed when first asked for."""
+
+    image: Array
+    """8-bit, grey (h, w) or RGB (h, w, 3)."""
+    segmentation: Segmentation
+    models: Models = DEFAULT_MODELS
+    flags: frozenset[str] = frozenset()
+    """What a person has noted about the image, such as `off-angle`."""
+
+    def __post_init__(self) -> None:
+        self.segmentation.boundaries()
+
+    @lazy
+    def grey(self) -> Array:
+        return to_grey(self.image)
+
+    @lazy
+    def strip(self) -> Strip:
+        return unwrap(self.grey, self.segmentation)
+
+    @lazy
+    def quality(self) -> QualityMap:
+        return quality_map(self.strip, self.models["quality"])

@@ -1,0 +1,229 @@
+"""Boundaries and eyelids.
+
+x runs right and y down, and (0, 0) is the centre of the first pixel. Angles start at 3 o'clock and run
+counter-clockwise on screen.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Literal, Self
+
+import numpy as np
+
+from irisstudio.core.arrays import Array
+from irisstudio.core.errors import IrisError
+
+Point = tuple[float, float]
+Side = Literal["upper", "lower"]
+SIDES: tuple[Side, Side] = ("upper", "lower")
+
+
+def angles(count: int) -> Array:
+    """`count` angles in radians, evenly spread over a turn."""
+    return np.arange(count) * (2 * np.pi / count)
+
+
+@dataclass(frozen=True)
+class Ellipse:
+    """Semi-axis `a` lies at `angle` degrees, and `b` across it. A circle has equal axes."""
+
+    x: float
+    y: float
+    a: float
+    b: float
+    angle: float = 0.0
+
+    @classmethod
+    def circle(cls, x: float, y: float, radius: float) -> Self:
+        return cls(float(x), float(y), float(radius), float(radius))
+
+    @property
+    def radius(self) -> float:
+        """The radius of the circle with the same area."""
+        return math.sqrt(abs(self.a * self.b))
+
+    @property
+    def is_circle(self) -> bool:
+        return self.a == self.b
+
+    @property
+    def stretch(self) -> Array:
+        """The symmetric 2 x 2 matrix that takes the unit circle to this shape."""
+        cos, sin = math.cos(math.radians(self.angle)), math.sin(math.radians(self.angle))
+        axes = np.array([[cos, sin], [-sin, cos]])
+        return np.asarray(axes @ np.diag([self.a, self.b]) @ axes.T)
+
+    def points(self, theta: Array) -> Array:
+        """(n, 2) rim points. Theta is the angle on the circle seen obliquely, which undoes foreshortening."""
+        return np.asarray(np.stack([np.cos(theta), -np.sin(theta)], -1) @ self.stretch + (self.x, self.y))
+
+    def level(self, x: Array, y: Array) -> Array:
+        """The squared distance from the centre in units of the rim's: under 1 inside. `x` and `y` broadcast."""
+        (p, q), (_, r) = np.linalg.inv(self.stretch @ self.stretch).tolist()
+        dx, dy = x - self.x, y - self.y
+        return np.asarray(p * dx * dx + 2 * q * dx * dy + r * dy * dy)
+
+    def moved(self, dx: float, dy: float) -> Self:
+        return replace(self, x=self.x + float(dx), y=self.y + float(dy))
+
+    def resized(self, radius: float) -> Self:
+        if self.is_circle:
+            return replace(self, a=float(radius), b=float(radius))
+        factor = float(radius) / self.radius
+        return replace(self, a=self.a * factor, b=self.b * factor)
+
+
+@dataclass(frozen=True)
+class Contour:
+    """A free closed curve: its distance from (x, y) at evenly spread angles."""
+
+    x: float
+    y: float
+    radii: tuple[float, ...]
+
+    @classmethod
+    def through(cls, points: Array, count: int = 64) -> Self:
+        """The contour through (n, 2) points that go once around their fitted centre."""
+        centre = fit_circle(points)
+        dx, dy = (np.asarray(points, float) - (centre.x, centre.y)).T
+        radii = np.interp(angles(count), np.arctan2(-dy, dx), np.hypot(dx, dy), period=2 * np.pi)
+        return cls(centre.x, centre.y, tuple(radii.tolist()))
+
+    @property
+    def radius(self) -> float:
+        return math.sqrt(float(np.mean(np.square(self.radii))))
+
+    def _radii_at(self, theta: Array) -> Array:
+        return np.asarray(np.interp(theta, angles(len(self.radii)), self.radii, period=2 * np.pi))
+
+    def points(self, theta: Array) -> Array:
+        radii = self._radii_at(theta)
+        return np.stack([self.x + radii * np.cos(theta), self.y - radii * np.sin(theta)], -1)
+
+    def level(self, x: Array, y: Array) -> Array:
+        dx, dy = x - self.x, y - self.y
+        return np.asarray((dx * dx + dy * dy) / self._radii_at(np.arctan2(-dy, dx)) ** 2)
+
+    def moved(self, dx: float, dy: float) -> Self:
+        return replace(self, x=self.x + float(dx), y=self.y + float(dy))
+
+    def resized(self, radius: float) -> Self:
+        factor = float(radius) / self.radius
+        return replace(self, radii=tuple(r * factor for r in self.radii))
+
+
+Boundary = Ellipse | Contour
+
+
+@dataclass(frozen=True)
+class CircleLid:
+    """An eyelid as a circle that the visible iris lies inside."""
+
+    x: float
+    y: float
+    radius: float
+
+    def height(self, x: Array, side: Side) -> Array:
+        half = np.sqrt(np.maximum(self.radius**2 - (x - self.x) ** 2, 0))
+        return np.asarray(self.y - half if side == "upper" else self.y + half)
+
+
+@dataclass(frozen=True)
+class ParabolaLid:
+    """An eyelid as y = a x² + b x + c."""
+
+    a: float
+    b: float
+    c: float
+
+    def height(self, x: Array, side: Side) -> Array:
+        return np.asarray((self.a * x + self.b) * x + self.c)
+
+
+@dataclass(frozen=True)
+class SplineLid:
+    """An eyelid as a smooth curve through points in rising x, straight beyond the ends."""
+
+    points: tuple[Point, ...]
+
+    @classmethod
+    def through(cls, points: Array) -> Self:
+        ordered = sorted({float(x): float(y) for x, y in points}.items())
+        if len(ordered) < 2:
+            raise IrisError("An eyelid needs at least two points, side by side.")
+        return cls(tuple(ordered))
+
+    def height(self, x: Array, side: Side) -> Array:
+        knots, heights = np.array(self.points).T
+        return spline(knots, heights, x)
+
+
+Lid = CircleLid | ParabolaLid | SplineLid
+
+
+def spline(knots: Array, heights: Array, x: Array) -> Array:
+    """Cubic Hermite interpolation, whose slopes make it reproduce a parabola exactly."""
+    slopes = np.gradient(heights, knots, edge_order=2 if len(knots) > 2 else 1)
+    within = np.clip(x, knots[0], knots[-1])
+    k = np.clip(np.searchsorted(knots, within) - 1, 0, len(knots) - 2)
+    step = knots[k + 1] - knots[k]
+    t = (within - knots[k]) / step
+    bend = (1 - t) * slopes[k] - t * slopes[k + 1]
+    curve = heights[k] + (heights[k + 1] - heights[k]) * t * t * (3 - 2 * t) + step * t * (1 - t) * bend
+    return np.asarray(curve + (x - within) * np.where(x < knots[0], slopes[0], slopes[-1]))
+
+
+def uncovered(lid: Lid, side: Side, x: Array, y: Array) -> Array:
+    """Whether each point is on the open side of an eyelid. `x` and `y` broadcast."""
+    if isinstance(lid, CircleLid):
+        return np.asarray((x - lid.x) ** 2 + (y - lid.y) ** 2 <= lid.radius**2)
+    return np.asarray(y >= lid.height(x, side) if side == "upper" else y <= lid.height(x, side))
+
+
+def fit_ellipse(points: Array, weights: Array | None = None, roundness: float = 0.0) -> Ellipse:
+    """The least-squares ellipse through (n, 2) points.
+
+    `roundness` pulls it towards a circle, which steadies a fit to a short arc; infinity gives a circle.
+    """
+    points = np.asarray(points, float)
+    needed, shape = (3, "a circle") if roundness else (5, "an ellipse")
+    if len(points) < needed:
+        raise IrisError(f"It takes at least {needed} points to fit {shape}.")
+    centre = points.mean(0)
+    scale = math.sqrt(np.square(points - centre).sum(1).mean()) or 1.0
+    x, y = ((points - centre) / scale).T
+    terms = np.stack([x, y, np.ones_like(x), x * x - y * y, 2 * x * y], 1)[:, : 3 if math.isinf(roundness) else 5]
+    weighted = terms.T * (1 / len(x) if weights is None else weights / (weights.sum() or 1.0))
+    normal = weighted @ terms + np.diag([0, 0, 0, roundness, roundness][: terms.shape[1]])
+    if not np.isfinite(normal).all() or np.linalg.cond(normal) > 1e9:
+        raise IrisError(f"These points lie in a line, so they do not fit {shape}.")
+    d, e, f, p, q = [*np.linalg.solve(normal, weighted @ -(x * x + y * y)).tolist(), 0.0, 0.0][:5]
+    skew = math.hypot(p, q)
+    if skew > 0.98:
+        raise IrisError(f"These points do not lie on {shape}.")
+    u, v = np.linalg.solve([[1 + p, q], [q, 1 - p]], [-d / 2, -e / 2]).tolist()
+    size = max(-f - (d * u + e * v) / 2, 1e-12)
+    a, b = (scale * math.sqrt(size / (1 + sign * skew)) for sign in (-1, 1))
+    angle = math.degrees(math.atan2(q, -p) / 2) % 180 if skew else 0.0
+    return Ellipse(float(centre[0] + scale * u), float(centre[1] + scale * v), a, b, angle)
+
+
+def fit_circle(points: Array, weights: Array | None = None) -> Ellipse:
+    """The least-squares circle through (n, 2) points."""
+    return fit_ellipse(points, weights, math.inf)
+
+
+def rim_distance(boundary: Boundary, points: Array) -> Array:
+    """How far each of (n, 2) points lies outside the rim (negative inside), along the ray from the centre."""
+    x, y = np.asarray(points, float).T
+    reach = np.hypot(x - boundary.x, y - boundary.y)
+    return np.where(reach > 0, reach - reach / np.sqrt(np.maximum(boundary.level(x, y), 1e-24)), -boundary.radius)
+
+
+def fit_robustly(points: Array, tolerance: float, roundness: float, weights: Array | None = None) -> Ellipse:
+    """An ellipse fit in which points much further than `tolerance` from the rim count for little."""
+    prior = np.ones(len(points)) if weights is None else weights
+    fitted = fit_ellipse(points, prior, roundness)
+    for spread in (2 * tolerance, tolerance):
+        fitted = fit_ellipse(points, prior / (1 + (rim_distance(fitted, points) / spread) ** 4), roundness)
+    return fitted

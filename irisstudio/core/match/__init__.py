@@ -1,0 +1,13 @@
+"""Matchers: eyes in, distances out. A new one is a module and a line in `MATCHERS`."""
+
+from irisstudio.core.match.base import Matcher
+from irisstudio.core.methods import Registry
+
+MATCHERS: Registry[Matcher] = Registry(
+    "matcher",
+    __name__,
+    {
+        "daugman": "daugman:Daugman",
+        "cremer": "cremer:Cremer",
+    },
+)

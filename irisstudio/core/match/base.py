@@ -1,0 +1,91 @@
+"""What every matcher takes and returns."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol, Self
+
+import numpy as np
+
+from irisstudio.core.arrays import Array
+from irisstudio.core.eye import Eye
+from irisstudio.core.match.evidence import Evidence
+
+Decision = Literal["match", "no-match", "undecided"]
+
+
+@dataclass(frozen=True, eq=False)
+class Templates:
+    """Encoded eyes as named arrays, whose first axis counts the eyes. `encode` gives a set of one."""
+
+    arrays: Mapping[str, Array]
+
+    @classmethod
+    def single(cls, **arrays: Array) -> Self:
+        return cls({name: np.ascontiguousarray(np.asarray(array)[None]) for name, array in arrays.items()})
+
+    @classmethod
+    def join(cls, parts: Sequence["Templates"]) -> Self:
+        return cls({name: np.concatenate([part[name] for part in parts]) for name in parts[0].arrays})
+
+    def __getitem__(self, name: str) -> Array:
+        return self.arrays[name]
+
+    def __len__(self) -> int:
+        return len(next(iter(self.arrays.values())))
+
+    def __iter__(self) -> Iterator[Self]:
+        return (self.take(slice(k, k + 1)) for k in range(len(self)))
+
+    def take(self, which: slice | Array | list[int]) -> Self:
+        """Some of the eyes; a slice shares their memory."""
+        return type(self)({name: array[which] for name, array in self.arrays.items()})
+
+
+class Matcher(Protocol):
+    """A distance is lower for more alike eyes, symmetric, and depends on that pair alone."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def threshold(self) -> float:
+        """The largest distance that is a match."""
+        ...
+
+    def encode(self, eye: Eye) -> Templates: ...
+
+    def compare(self, probe: Templates, gallery: Templates) -> tuple[Array, Array]:
+        """One eye against many: float32 distances, NaN where a pair shares too little iris, and rotations.
+
+        A rotation is how many degrees the gallery eye is turned counter-clockwise from the probe.
+        """
+        ...
+
+    def explain(self, a: Eye, b: Eye) -> list[Evidence]:
+        """What the distance rests on. A user's own matcher may leave this out."""
+        ...
+
+
+@dataclass(frozen=True)
+class Comparison:
+    matcher: str
+    distance: float | None
+    """None if the eyes share too little iris to tell."""
+    threshold: float
+    rotation_deg: float
+    """How far B is turned counter-clockwise from A."""
+    evidence: tuple[Evidence, ...] = ()
+
+    @property
+    def decision(self) -> Decision:
+        if self.distance is None:
+            return "undecided"
+        return "match" if self.distance <= self.threshold else "no-match"
+
+
+def compare(matcher: Matcher, a: Eye, b: Eye, *, explain: bool = False) -> Comparison:
+    """One pair, through the same kernel that serves a whole database."""
+    distance, rotation = (float(each[0]) for each in matcher.compare(matcher.encode(a), matcher.encode(b)))
+    evidence = tuple(matcher.explain(a, b)) if explain and hasattr(matcher, "explain") else ()
+    return Comparison(matcher.name, None if math.isnan(distance) else distance, matcher.threshold, rotation, evidence)

@@ -1,0 +1,83 @@
+"""Daugman's iris code, with the thesis's ways of handling occlusion (Cremer 2012, 3.1.1 and 5.1)."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from irisstudio.core.arrays import Array
+from irisstudio.core.eye import Eye
+from irisstudio.core.match import gabor
+from irisstudio.core.match.base import Templates
+from irisstudio.core.match.evidence import Evidence, Points
+from irisstudio.core.match.hamming import count_bits, weigh_bits
+from irisstudio.core.match.rotation import best_shift, disagreement_map, lowest, rotation_curve
+from irisstudio.core.methods import setting
+
+CODE_ROWS = gabor.grid_rows(8)
+CODE_BITS = gabor.CODE_COLUMNS * len(CODE_ROWS) * gabor.BITS_PER_POINT
+FEWEST_BITS = CODE_BITS // 10
+TYPICAL_BITS = 11500  # eq. 3.3's 911, for this code: the mean shared by pairs of the training sets
+SWITCH_QUALITY = 0.1
+THRESHOLDS = {"normalised": 0.38, "mask": 0.36, "no-mask": 0.38, "weighted": 0.35, "switched": 0.35}
+
+
+@dataclass(frozen=True)
+class Daugman:
+    name: ClassVar[str] = "daugman"
+    variant: str = setting("normalised", "How occlusion is handled", choices=tuple(THRESHOLDS))
+    rotation: float = setting(25.0, "Largest rotation searched, in degrees", within=(0, 180))
+
+    @property
+    def threshold(self) -> float:
+        return THRESHOLDS[self.variant]
+
+    def encode(self, eye: Eye) -> Templates:
+        arrays = {
+            "code": gabor.iris_code(eye.strip.pixels, CODE_ROWS),
+            "mask": gabor.on_grid(gabor.clear_around(eye.strip.mask), CODE_ROWS) * np.uint8(255),
+        }
+        if self.variant in ("weighted", "switched"):
+            arrays["quality"] = gabor.quality_bytes(gabor.on_grid(eye.quality.values, CODE_ROWS))
+        return Templates.single(**{name: array.ravel() for name, array in arrays.items()})
+
+    def compare(self, probe: Templates, gallery: Templates) -> tuple[Array, Array]:
+        return lowest(self._by_shift(probe, gallery))
+
+    def _by_shift(self, probe: Templates, gallery: Templates) -> Array:
+        reach = gabor.shifts_within(self.rotation)
+        code, codes, mask, masks = (
+            each[name].view(np.uint64) for name in ("code", "mask") for each in (probe, gallery)
+        )
+        differing, shared = count_bits(code[0], mask[0], codes, masks, reach, 1)
+        distance = _share(differing, shared)
+        if self.variant == "normalised":
+            distance = 0.5 - (0.5 - distance) * np.sqrt(shared / np.float32(TYPICAL_BITS), dtype=np.float32)
+        elif self.variant == "no-mask":
+            distance = _share(*count_bits(code[0], mask[0] | ~mask[0], codes, masks | ~masks, reach, 1))
+        elif self.variant != "mask":
+            arguments = probe["code"][0], probe["quality"][0], gallery["code"], gallery["quality"]
+            differing, weight = weigh_bits(*arguments, reach, len(CODE_ROWS))
+            is_poor = weight[:, reach, None] < SWITCH_QUALITY * 255 * CODE_BITS  # GlobQ1, before any rotation
+            distance = np.where(is_poor & (self.variant == "switched"), distance, _share(differing, weight))
+        return np.where(shared >= FEWEST_BITS, distance, np.float32(np.inf))
+
+    def explain(self, a: Eye, b: Eye) -> list[Evidence]:
+        first, second = self.encode(a), self.encode(b)
+        by_shift = self._by_shift(first, second)[0]
+        (code_a, mask_a), (code_b, mask_b) = (
+            [np.roll(each[name].reshape(gabor.CODE_COLUMNS, -1), -shift, 0) for name in ("code", "mask")]
+            for each, shift in ((first, 0), (second, best_shift(by_shift)))
+        )
+        used = (mask_a & mask_b > 0) | (self.variant in ("no-mask", "weighted"))
+        columns, rows = np.nonzero(used)
+        return [
+            Points("Application points", CODE_ROWS[rows], columns * gabor.COLUMN_STEP),
+            disagreement_map(np.where(used, gabor.disagreement(code_a, code_b), np.nan), CODE_ROWS),
+            rotation_curve(by_shift),
+        ]
+
+
+def _share(differing: Array, shared: Array) -> Array:
+    """Chance level where nothing is shared."""
+    return np.divide(differing, shared, out=np.full(shared.shape, 0.5, np.float32), where=shared > 0, dtype=np.float32)

@@ -1,0 +1,34 @@
+"""The search over rotations that the code matchers share."""
+
+import numpy as np
+
+from irisstudio.core.arrays import Array
+from irisstudio.core.match.evidence import Curves, StripMap
+from irisstudio.core.match.gabor import DEGREES_PER_SHIFT
+from irisstudio.core.normalize import ROWS
+
+
+def lowest(by_shift: Array, degrees_per_shift: float = DEGREES_PER_SHIFT) -> tuple[Array, Array]:
+    """Each row's lowest distance and its rotation, from (n, shifts) distances centred on no shift; inf is no result."""
+    best = by_shift.argmin(1)
+    distance = by_shift[np.arange(len(best)), best]
+    found = np.isfinite(distance)
+    rotation = (best - by_shift.shape[1] // 2) * degrees_per_shift
+    return np.where(found, distance, np.nan).astype(np.float32), np.where(found, rotation, 0).astype(np.float32)
+
+
+def best_shift(by_shift: Array) -> int:
+    """The shift of one pair's lowest distance."""
+    return int(lowest(by_shift[None], 1)[1][0])
+
+
+def rotation_curve(by_shift: Array, degrees_per_shift: float = DEGREES_PER_SHIFT) -> Curves:
+    degrees = (np.arange(len(by_shift)) - len(by_shift) // 2) * degrees_per_shift
+    distances = np.where(np.isfinite(by_shift), by_shift, np.nan)
+    return Curves("Distance against rotation", "Rotation (°)", "Distance", {"distance": (degrees, distances)})
+
+
+def disagreement_map(share: Array, rows: Array) -> StripMap:
+    """From (columns, rows) shares of differing bits, NaN where unused; each strip row shows its nearest code row."""
+    nearest = np.abs(np.arange(ROWS)[:, None] - rows).argmin(1)
+    return StripMap("Share of bits that disagree", share.T[nearest], 0.0, 1.0)

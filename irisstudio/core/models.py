@@ -1,0 +1,83 @@
+"""What methods learn from data: named arrays, stored as `.npz` and never as pickle."""
+
+import hashlib
+import io
+import json
+import zipfile
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from importlib.resources import files
+from typing import Any, Self
+
+import numpy as np
+
+from irisstudio.core.arrays import Array
+from irisstudio.core.errors import IrisError
+
+LARGEST_MODEL = 256 * 2**20
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    kind: str
+    """`quality`, `noise`, `points`, `segmenter`, ...: which method reads the arrays."""
+    name: str
+    arrays: Mapping[str, Array]
+    info: Mapping[str, Any] = field(default_factory=dict)
+    """How it was trained, as JSON values."""
+
+    @cached_property
+    def digest(self) -> str:
+        """Changes whenever the model's results could."""
+        digest = hashlib.sha256()
+        for key in sorted(self.arrays):
+            digest.update(key.encode() + np.ascontiguousarray(self.arrays[key]).tobytes())
+        return digest.hexdigest()[:12]
+
+    def to_bytes(self) -> bytes:
+        header = {"version": FORMAT_VERSION, "kind": self.kind, "name": self.name, "info": dict(self.info)}
+        contents: dict[str, Any] = {"header": np.array(json.dumps(header)), **self.arrays}
+        buffer = io.BytesIO()
+        np.savez_compressed(buffer, **contents)
+        return buffer.getvalue()
+
+    @classmethod
+    def from_bytes(cls, data: bytes, source: str = "This file") -> Self:
+        try:
+            with np.load(io.BytesIO(data), allow_pickle=False) as stored:
+                if sum(member.file_size for member in stored.zip.infolist()) > LARGEST_MODEL:
+                    raise IrisError(f"{source} unpacks to more than the 256 MB that a model may take.")
+                arrays = dict(stored)
+            header = json.loads(str(arrays.pop("header")))
+            if header["version"] > FORMAT_VERSION:
+                raise IrisError(f"{source} is a model from a newer version of Iris Studio.")
+            return cls(str(header["kind"]), str(header["name"]), arrays, dict(header["info"]))
+        except (OSError, ValueError, KeyError, TypeError, EOFError, MemoryError, zipfile.BadZipFile) as error:
+            raise IrisError(f"{source} is not an Iris Studio model.") from error
+
+
+@cache
+def shipped(kind: str) -> Model:
+    """The default model of a kind."""
+    return Model.from_bytes((files("irisstudio.resources") / f"{kind}.npz").read_bytes())
+
+
+@dataclass(frozen=True)
+class Models:
+    """The models in use: the chosen ones, and the shipped default for every other kind."""
+
+    chosen: tuple[Model, ...] = ()
+
+    def __getitem__(self, kind: str) -> Model:
+        return next((model for model in reversed(self.chosen) if model.kind == kind), None) or shipped(kind)
+
+    def using(self, models: Iterable[Model]) -> Self:
+        return type(self)(tuple({model.kind: model for model in (*self.chosen, *models)}.values()))
+
+    def __repr__(self) -> str:
+        return f"Models({', '.join(sorted(f'{model.kind}:{model.digest}' for model in self.chosen))})"
+
+
+DEFAULT_MODELS = Models()

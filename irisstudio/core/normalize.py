@@ -1,0 +1,121 @@
+"""Daugman's rubber sheet between two boundaries (Cremer 2012, 3.1.1).
+
+Strip row 0 is at the pupil. Column 0 is at 3 o'clock, and columns run counter-clockwise on screen.
+"""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from irisstudio.core.arrays import Array, Shape, halve, sample
+from irisstudio.core.geometry import angles
+from irisstudio.core.segmentation import Segmentation, counts_as_iris
+
+ROWS, COLUMNS = 64, 512
+DEGREES_PER_COLUMN = 360 / COLUMNS
+SHARPEST_RADIUS = 180  # pixels; a larger iris is reduced first, or the strip would alias
+
+
+@dataclass(frozen=True, eq=False)
+class Strip:
+    """The unwrapped iris. Every array is 64 x 512."""
+
+    pixels: Array
+    """Grey levels, float32, 0 to 255."""
+    mask: Array
+    """True on usable iris."""
+    iris: Array
+    """True on iris between the eyelids, lashes and glints included."""
+    in_frame: Array
+    """True where the strip lies inside the image."""
+
+
+def to_image(segmentation: Segmentation, rows: Array, columns: Array) -> tuple[Array, Array]:
+    """Image x and y of strip positions. `rows` and `columns` broadcast."""
+    pupil, limbus = segmentation.boundaries()
+    theta = np.asarray(columns) * (2 * np.pi / COLUMNS)
+    inner, outer = pupil.points(theta), limbus.points(theta)
+    depth = (np.asarray(rows) + 0.5) / ROWS
+    x, y = (inner[..., k] + depth * (outer[..., k] - inner[..., k]) for k in (0, 1))
+    return x, y
+
+
+def to_strip(segmentation: Segmentation, x: Array, y: Array) -> tuple[Array, Array]:
+    """Strip row and column of image positions. Rows outside -0.5 to 63.5 are off the ring."""
+    pupil, limbus = segmentation.boundaries()
+    x, y = np.broadcast_arrays(np.asarray(x, np.float32), np.asarray(y, np.float32))
+    count = 4 * COLUMNS
+    inner = pupil.points(angles(count)).astype(np.float32)
+    spoke = limbus.points(angles(count)).astype(np.float32) - inner
+    reach = np.maximum(np.hypot(x - pupil.x, y - pupil.y), pupil.radius)
+    turn = np.arctan2(pupil.y - y, x - pupil.x) * (count / 2 / np.pi)
+    # Walk round to the spoke that passes through each point.
+    for _ in range(6):
+        turn = np.rint(turn)
+        k = turn.astype(np.intp) % count
+        dx, dy, sx, sy = x - inner[k, 0], y - inner[k, 1], spoke[k, 0], spoke[k, 1]
+        length = np.hypot(sx, sy)
+        turn = turn + (dx * sy - dy * sx) / (length * reach) * (count / 2 / np.pi)
+    return (dx * sx + dy * sy) / length**2 * ROWS - 0.5, turn / 4 % COLUMNS
+
+
+def unwrap(grey: Array, segmentation: Segmentation) -> Strip:
+    """The strip of an 8-bit grey image; raises `IrisError` unless the boundaries form a ring."""
+    x, y = (a.astype(np.float32) for a in to_image(segmentation, np.arange(ROWS)[:, None], np.arange(COLUMNS)))
+    height, width = grey.shape
+    in_frame = (x >= -0.5) & (x <= width - 0.5) & (y >= -0.5) & (y <= height - 0.5)
+    iris = in_frame & _between_lids(segmentation, x, y)
+    if segmentation.base is not None:
+        iris &= segmentation.base.at(x, y) > 0
+    mask = iris
+    if segmentation.occlusion is not None:
+        occlusion = segmentation.occlusion.at(x, y)
+        mask, iris = iris & counts_as_iris(occlusion, "usable"), iris & counts_as_iris(occlusion, "iris")
+    return Strip(_resample(grey, x, y, segmentation.boundaries()[1].radius), mask, iris, in_frame)
+
+
+def _between_lids(segmentation: Segmentation, x: Array, y: Array) -> Array:
+    """Rasterise the eyelids over the strip's reach and look the points up: much faster than a curve per point."""
+    step = max(1.0, float(np.ptp(x)) / 400)
+    left, top = float(x.min()), float(y.min())
+    columns, rows = np.arange(left, x.max() + step, step), np.arange(top, y.max() + step, max(step, np.ptp(y) / 400))
+    visible = segmentation.between_lids(columns, rows[:, None]).view(np.uint8)
+    row_step = float(rows[1] - rows[0])
+    return np.asarray(cv2.remap(visible, (x - left) / step, (y - top) / row_step, cv2.INTER_NEAREST) > 0)
+
+
+def _resample(grey: Array, x: Array, y: Array, radius: float) -> Array:
+    times = max(0, math.ceil(math.log2(radius / SHARPEST_RADIUS)))
+    height, width = grey.shape
+    left, top = (int(np.clip(a.min() - 8, 0, size - 1)) for a, size in ((x, width), (y, height)))
+    crop = grey[top : max(top, int(y.max())) + 9, left : max(left, int(x.max())) + 9]
+    return sample(halve(crop, times).astype(np.float32), (x - left) / 2**times, (y - top) / 2**times)
+
+
+@dataclass(frozen=True, eq=False)
+class Wrapped:
+    """Strip values laid back over the eye: pixel (i, j) of `values` lies at (left + j * step, top + i * step)."""
+
+    values: Array
+    left: float
+    top: float
+    step: float
+
+
+def wrap(values: Array, segmentation: Segmentation, shape: Shape, size: int = 192) -> Wrapped:
+    """Map a 64 x 512 array back onto the eye, at most `size` pixels across, with NaN off the ring."""
+    rim = segmentation.boundaries()[1].points(angles(64))
+    (left, top), (right, bottom) = np.clip([rim.min(0) - 1, rim.max(0) + 1], 0, np.array(shape[::-1]) - 1).round()
+    step = max(1.0, max(right - left, bottom - top) / size)
+    rows, columns = to_strip(segmentation, np.arange(left, right + 1, step), np.arange(top, bottom + 1, step)[:, None])
+    wrapped = sample(np.concatenate([values, values[:, :1]], 1).astype(np.float32), columns, rows)
+    wrapped[(rows < -0.5) | (rows > ROWS - 0.5)] = np.nan
+    return Wrapped(wrapped, float(left), float(top), float(step))
+
+
+def padded(values: Array, rows: int, columns: int) -> Array:
+    """A strip-shaped array continued across the seam, and mirrored at the pupil and the limbus."""
+    around = cv2.copyMakeBorder(values, 0, 0, columns, columns, cv2.BORDER_WRAP)
+    return cv2.copyMakeBorder(around, rows, rows, 0, 0, cv2.BORDER_REFLECT_101)

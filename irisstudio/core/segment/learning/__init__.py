@@ -1,0 +1,1 @@
+"""Training of the `network` segmenter. Needs the `train` extra."""

@@ -1,0 +1,106 @@
+"""The default segmenter: one small network finds the iris, a second outlines it, and curves are fitted to its maps."""
+
+import math
+import threading
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+import cv2
+import numpy as np
+
+from irisstudio.core.arrays import Array, to_grey
+from irisstudio.core.errors import IrisError
+from irisstudio.core.geometry import Ellipse
+from irisstudio.core.models import DEFAULT_MODELS, Model, Models
+from irisstudio.core.segment.network_maps import read_maps
+from irisstudio.core.segment.network_views import (
+    LOCATOR_SIZE,
+    OUTLINER_RADIUS,
+    OUTLINER_SIZE,
+    View,
+    cell_centres,
+    network_input,
+)
+from irisstudio.core.segmentation import Failure, Segmentation
+
+NO_EYE = Failure("No open eye was found in the image.")
+LEAST_SCORE = 0.1
+LEAST_CONFIDENCE = 0.1
+SURE = 0.5
+
+_loaded = threading.local()  # threads that share a cv2.dnn.Net get wrong results
+
+
+def _run(model: Model, part: str, pixels: Array, outputs: list[str]) -> list[Array]:
+    if getattr(_loaded, "digest", None) != model.digest:
+        _loaded.digest, _loaded.nets = model.digest, {}
+    nets = _loaded.nets
+    try:
+        if part not in nets:
+            nets[part] = cv2.dnn.readNetFromONNX(model.arrays[part])
+        nets[part].setInput(network_input(pixels)[None])
+        return [maps[0] for maps in nets[part].forward(outputs)]
+    except (cv2.error, KeyError) as error:
+        raise IrisError(f"The segmenter model '{model.name}' is damaged.") from error
+
+
+@dataclass(frozen=True)
+class Network:
+    name: ClassVar[str] = "network"
+    models: Models = DEFAULT_MODELS
+
+    def segment(self, image: Array) -> Segmentation | Failure:
+        grey = to_grey(image)
+        height, width = grey.shape
+        side = max(height, width)
+        best = self._best_in(grey, [View.around((width - 1) / 2, (height - 1) / 2, side / LOCATOR_SIZE, LOCATOR_SIZE)])
+        if _confidence(best) < SURE and side > 4 * LOCATOR_SIZE:
+            best = max(best, self._best_in(grey, _tiles(width, height)), key=_confidence)
+        return best if _confidence(best) >= LEAST_CONFIDENCE else NO_EYE
+
+    def _best_in(self, grey: Array, views: list[View]) -> Segmentation | Failure:
+        candidates = sorted((each for view in views for each in self._locate(grey, view)), key=lambda each: -each[0])
+        best: Segmentation | Failure = NO_EYE
+        for _, circle in candidates[:3]:
+            best = max(best, self.outline(grey, circle), key=_confidence)
+            if _confidence(best) >= SURE:
+                break
+        return best
+
+    def _locate(self, grey: Array, view: View) -> list[tuple[float, Ellipse]]:
+        """Likely irises in a view, each with its score."""
+        ((logit, dx, dy, log_radius),) = _run(self.models["segmenter"], "locator", view.cut(grey), ["maps"])
+        score = 0.5 + 0.5 * np.tanh(logit / 2)
+        cells, found = cell_centres(view.size), []
+        for row, column in np.argwhere((score >= cv2.dilate(score, np.ones((5, 5)))) & (score > LEAST_SCORE)):
+            radius = math.exp(min(log_radius[row, column], 6))
+            x, y = view.to_image(cells[column] + dx[row, column] * radius, cells[row] + dy[row, column] * radius)
+            found.append((float(score[row, column]), Ellipse.circle(float(x), float(y), radius * view.scale)))
+        return found
+
+    def outline(self, grey: Array, near: Ellipse) -> Segmentation | Failure:
+        """Segment the iris that lies roughly at a circle, looking again while the view is badly framed."""
+        for _ in range(3):
+            view = View.around(near.x, near.y, near.radius / OUTLINER_RADIUS, OUTLINER_SIZE)
+            maps, detail = _run(self.models["segmenter"], "outliner", view.cut(grey), ["maps", "detail"])
+            found = read_maps(maps, detail, view, grey.shape)
+            if isinstance(found, Failure):
+                return found
+            limbus = found.boundaries()[1]
+            shift = math.hypot(limbus.x - near.x, limbus.y - near.y) / limbus.radius
+            if shift < 0.15 and abs(math.log(limbus.radius / near.radius)) < 0.13:
+                return found
+            near = Ellipse.circle(limbus.x, limbus.y, limbus.radius)
+            unsettled = replace(found, confidence=_confidence(found) / 2)
+        return unsettled
+
+
+def _confidence(found: Segmentation | Failure) -> float:
+    return found.confidence or 0.0 if isinstance(found, Segmentation) else 0.0
+
+
+def _tiles(width: int, height: int) -> list[View]:
+    """Overlapping closer looks, for an iris too small to see in the whole frame."""
+    side = max(max(width, height) / 6, 2.5 * LOCATOR_SIZE)
+    xs, ys = (np.linspace(0, size, math.ceil(size / (0.7 * side)) + 2)[1:-1] for size in (width, height))
+    return [View.around(x, y, side / LOCATOR_SIZE, LOCATOR_SIZE) for x in xs for y in ys]

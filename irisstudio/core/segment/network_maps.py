@@ -1,0 +1,105 @@
+"""From the outliner's maps to curves that a person can edit."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from irisstudio.core.arrays import Array, Shape, sample
+from irisstudio.core.errors import IrisError
+from irisstudio.core.geometry import Ellipse, Side, SplineLid, angles, fit_ellipse, rim_distance, spline
+from irisstudio.core.segment.network_views import DISC, EDGE_WIDTH, LOWER, PUPIL, STRIDE, UPPER, View
+from irisstudio.core.segmentation import Failure, Occlusion, Raster, Segmentation
+
+NO_IRIS = Failure("No open eye was found in the image.")
+RAYS = angles(64)
+ROUND_ENOUGH = 0.015  # axes closer than this are shown as a circle
+
+_KNOTS = np.linspace(-1, 1, 5)
+_ACROSS = np.linspace(-0.97, 0.97, 41)
+_BASIS = np.stack([spline(_KNOTS, unit, _ACROSS) for unit in np.eye(len(_KNOTS))], 1)
+_BENDS, _KINKS = (np.diff(np.eye(len(_KNOTS)), order, axis=0) for order in (2, 3))
+
+
+def read_maps(maps: Array, detail: Array, view: View, shape: Shape) -> Segmentation | Failure:
+    """`maps` are signed distances as logits, one cell to `STRIDE` pixels; `detail` holds lashes and glints."""
+    try:
+        pupil, pupil_sureness = _rim(maps[PUPIL], view)
+        limbus, limbus_sureness = _rim(maps[DISC], view)
+    except IrisError:
+        return NO_IRIS
+    found = Segmentation(
+        pupil, limbus, _lid(maps[UPPER], "upper", limbus, view), _lid(maps[LOWER], "lower", limbus, view)
+    )
+    if found.problem():
+        return NO_IRIS
+    ring = np.concatenate([pupil.points(RAYS) * (1 - t) + limbus.points(RAYS) * t for t in (0.2, 0.5, 0.8)])
+    visible = float(np.mean(found.between_lids(*ring.T) & (ring >= 0).all(1) & (ring < shape[::-1]).all(1)))
+    confidence = pupil_sureness * limbus_sureness * min(1.0, visible / 0.6)
+    return replace(found, occlusion=_occlusion(detail, view, found.box(shape)), confidence=confidence)
+
+
+def _read(cells: Array, view: View, x: Array, y: Array) -> Array:
+    u, v = view.from_image(x, y)
+    return sample(cells, (u + 0.5) / STRIDE - 0.5, (v + 0.5) / STRIDE - 0.5)
+
+
+def _rim(logits: Array, view: View) -> tuple[Ellipse, float]:
+    """The ellipse where a disc's map crosses zero, and how cleanly it does, from 0 to 1."""
+    count, _, stats, centres = cv2.connectedComponentsWithStats((logits > 0).view(np.uint8))
+    if count < 2:
+        raise IrisError(NO_IRIS.reason)
+    largest = 1 + stats[1:, cv2.CC_STAT_AREA].argmax()
+    x, y = view.to_image(*((centres[largest] + 0.5) * STRIDE - 0.5))
+    reach = np.linspace(0, 1.6 * np.sqrt(stats[largest, cv2.CC_STAT_AREA] / np.pi) + 1, 64) * STRIDE * view.scale
+    cos, sin = np.cos(RAYS)[:, None], np.sin(RAYS)[:, None]
+    rays = _read(logits, view, x + reach * cos, y - reach * sin)
+    first = np.maximum((rays <= 0).argmax(1), 1)[:, None]
+    inside, outside = (np.take_along_axis(rays, first + k, 1) for k in (-1, 0))
+    crossed = ((inside > 0) & (outside <= 0))[:, 0]
+    drop = np.maximum(inside - outside, 1e-6)
+    radii = reach[first - 1] + reach[1] * inside / drop
+    points = np.hstack([x + radii * cos, y - radii * sin])[crossed]
+    # A sure edge falls as steeply as the training targets did; a doubtful one is smeared.
+    steepness = np.minimum(drop[crossed, 0] / reach[1] * view.scale * EDGE_WIDTH, 1)
+    rim = fit_ellipse(points, steepness**2)
+    misfit = float(np.sqrt(np.mean(rim_distance(rim, points) ** 2))) / view.scale
+    sureness = float(steepness.sum()) / len(RAYS) / (1 + (misfit / 1.5) ** 2)
+    return Ellipse.circle(rim.x, rim.y, rim.radius) if rim.a / rim.b < 1 + ROUND_ENOUGH else rim, sureness
+
+
+def _lid(logits: Array, side: Side, limbus: Ellipse, view: View) -> SplineLid:
+    """The curve where a lid's map crosses zero inside the limbus; where it covers nothing, the curve stays outside."""
+    outward = -1 if side == "upper" else 1
+    spread = limbus.stretch @ limbus.stretch
+    half_width = np.sqrt(spread[0, 0])
+    x = limbus.x + _ACROSS * half_width
+    middle = limbus.y + _ACROSS * spread[0, 1] / half_width
+    half_height = limbus.a * limbus.b / half_width * np.sqrt(1 - _ACROSS**2)
+    y = middle[:, None] + outward * half_height[:, None] * np.linspace(1, -1, 48)
+    columns = _read(logits, view, np.broadcast_to(x[:, None], y.shape), y)
+    covered = np.clip(0.5 - columns * (EDGE_WIDTH * view.scale * 47 / 2 / half_height[:, None]), 0, 1)
+    cut = (columns[:, 0] < 0) & (columns[:, -1] > 0)
+    depth = (covered.sum(1) - 0.5) / 47 * 2 * half_height
+    # Heights count outwards from the centre, in iris radii.
+    heights = (outward * (middle - limbus.y) + half_height - np.where(columns[:, 0] < 0, depth, 0)) / limbus.radius
+    arch = 1.08 * half_height.max() / limbus.radius - 0.2 * _KNOTS**2
+    stiffness = 0.3 * _KINKS.T @ _KINKS + 0.03 * _BENDS.T @ _BENDS + 1e-3 * np.eye(len(_KNOTS))
+    used = cut
+    for _ in range(3):
+        basis = _BASIS[used]
+        knots = arch + np.linalg.solve(basis.T @ basis + stiffness, basis.T @ (heights[used] - basis @ arch))
+        used = used | np.where(columns[:, 0] < 0, _BASIS @ knots > heights, _BASIS @ knots < heights)
+    return SplineLid.through(np.stack([limbus.x + _KNOTS * half_width, limbus.y + outward * knots * limbus.radius], 1))
+
+
+def _occlusion(detail: Array, view: View, box: tuple[int, int, int, int]) -> Raster:
+    """Lashes and glints over the iris's box. `detail` has each class as 2 x 2 channels at half the view's size."""
+    left, top, width, height = box
+    values = np.zeros((height, width), np.uint8)
+    matrix = view.matrix - [[0, 0, left], [0, 0, top]]
+    planes = detail.reshape(2, 2, 2, view.size // 2, -1).transpose(0, 3, 1, 4, 2).reshape(2, view.size, view.size)
+    if values.size:
+        for kind, logits in ((Occlusion.GLINT, planes[1]), (Occlusion.LASH, planes[0])):
+            values[cv2.warpAffine(logits, matrix, (width, height), borderValue=(-9,)) > 0] = kind
+    return Raster.of(values, left, top)

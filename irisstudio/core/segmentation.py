@@ -1,0 +1,169 @@
+"""Where the iris is in an image: boundaries, eyelids and painted occlusion."""
+
+import math
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Literal, Self
+
+import cv2
+import numpy as np
+
+from irisstudio.core.arrays import Array, Shape
+from irisstudio.core.errors import IrisError
+from irisstudio.core.geometry import SIDES, Boundary, Lid, Side, angles, uncovered
+
+MaskKind = Literal["iris", "usable"]
+"""`iris` is all iris between the eyelids, as in the field's ground truth; `usable` leaves out lashes and glints."""
+
+Part = Literal["pupil", "limbus"]
+PARTS: tuple[Part, Part] = ("pupil", "limbus")
+LARGEST_COORDINATE = 1e6
+
+
+class Occlusion(IntEnum):
+    NONE = 0
+    LASH = 1
+    GLINT = 2
+    OTHER = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Raster:
+    """Small integers over an image, stored only within the box that holds the non-zero ones."""
+
+    left: int
+    top: int
+    values: Array
+
+    @classmethod
+    def of(cls, values: Array, left: int = 0, top: int = 0) -> Self:
+        """Crop an array whose first pixel lies at (left, top)."""
+        values = np.ascontiguousarray(values, np.uint8)
+        x, y, width, height = cv2.boundingRect(values) if values.size else (0, 0, 0, 0)
+        return (
+            cls(left + x, top + y, values[y : y + height, x : x + width].copy()) if width else cls(0, 0, values[:0, :0])
+        )
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Raster)
+            and (self.left, self.top) == (other.left, other.top)
+            and np.array_equal(self.values, other.values)
+        )
+
+    def __hash__(self) -> int:
+        return hash((self.left, self.top, self.values.tobytes()))
+
+    def window(self, left: int, top: int, width: int, height: int) -> Array:
+        """A copy of the values within a box, which may reach outside the stored one."""
+        if not self.values.size or not width or not height:
+            return np.zeros((height, width), np.uint8)
+        shift = np.array([[1, 0, self.left - left], [0, 1, self.top - top]], float)
+        return cv2.warpAffine(self.values, shift, (width, height), flags=cv2.INTER_NEAREST)
+
+    def full(self, shape: Shape) -> Array:
+        return self.window(0, 0, shape[1], shape[0])
+
+    def at(self, x: Array, y: Array) -> Array:
+        """The nearest value to each point of two 2-D coordinate arrays."""
+        if not self.values.size:
+            return np.zeros(x.shape, np.uint8)
+        columns, rows = (x - self.left).astype(np.float32), (y - self.top).astype(np.float32)
+        return cv2.remap(self.values, columns, rows, cv2.INTER_NEAREST)
+
+
+@dataclass(frozen=True)
+class Failure:
+    """Why an image has no result, as a sentence."""
+
+    reason: str
+
+
+@dataclass(frozen=True)
+class Segmentation:
+    """The mask is the ring between the boundaries (or `base`, an imported mask), less eyelids and occlusion."""
+
+    pupil: Boundary | None = None
+    limbus: Boundary | None = None
+    upper: Lid | None = None
+    lower: Lid | None = None
+    occlusion: Raster | None = None
+    base: Raster | None = None
+    confidence: float | None = None
+
+    def boundary(self, part: Part) -> Boundary | None:
+        return self.pupil if part == "pupil" else self.limbus
+
+    def lid(self, side: Side) -> Lid | None:
+        return self.upper if side == "upper" else self.lower
+
+    def problem(self) -> str | None:
+        """Why the boundaries cannot be unwrapped, if they cannot."""
+        for part in PARTS:
+            boundary = self.boundary(part)
+            if boundary is None:
+                return f"There is no {part} boundary."
+            if not all(abs(value) < LARGEST_COORDINATE for value in (boundary.x, boundary.y, boundary.radius)):
+                return f"The {part} is not at a usable position."
+            if boundary.radius < 0.5:
+                return f"The {part} has no size."
+        assert self.pupil and self.limbus
+        if self.limbus.level(*self.pupil.points(angles(32)).T).max() >= 1:
+            return "The pupil is not inside the limbus."
+        return None
+
+    def boundaries(self) -> tuple[Boundary, Boundary]:
+        """The pupil and the limbus; raises `IrisError` unless they form a ring."""
+        if problem := self.problem():
+            raise IrisError(problem)
+        assert self.pupil and self.limbus
+        return self.pupil, self.limbus
+
+    def between_lids(self, x: Array, y: Array) -> Array:
+        """Whether each point lies between the eyelids. `x` and `y` broadcast."""
+        visible = np.ones(np.broadcast_shapes(x.shape, y.shape), bool)
+        for side in SIDES:
+            if lid := self.lid(side):
+                visible &= uncovered(lid, side, x, y)
+        return visible
+
+    def box(self, shape: Shape) -> tuple[int, int, int, int]:
+        """Left, top, width and height of the part of an image that the mask can reach."""
+        if self.base is not None:
+            low = np.array([self.base.left, self.base.top])
+            high = low + self.base.values.shape[::-1]
+        elif self.limbus and math.isfinite(self.limbus.x + self.limbus.y + self.limbus.radius):
+            rim = self.limbus.points(angles(256))
+            low, high = rim.min(0) - 1, rim.max(0) + 2
+        else:
+            return 0, 0, 0, 0
+        (left, top), (right, bottom) = np.clip([low, high], 0, shape[::-1]).astype(int).tolist()
+        return left, top, right - left, bottom - top
+
+    def mask_in(self, box: tuple[int, int, int, int], kind: MaskKind = "iris") -> Array:
+        """The boolean mask within a box of (left, top, width, height)."""
+        left, top, width, height = box
+        x, y = np.arange(left, left + width, dtype=float), np.arange(top, top + height, dtype=float)[:, None]
+        if self.base is not None:
+            mask = self.base.window(*box) > 0
+        elif self.limbus and self.limbus.radius > 0:
+            mask = self.limbus.level(x, y) <= 1
+            if self.pupil and self.pupil.radius > 0:
+                mask &= self.pupil.level(x, y) > 1
+        else:
+            return np.zeros((height, width), bool)
+        mask &= self.between_lids(x, y)
+        if self.occlusion is not None:
+            mask &= counts_as_iris(self.occlusion.window(*box), kind)
+        return mask
+
+    def mask(self, shape: Shape, kind: MaskKind = "iris") -> Array:
+        """The boolean mask of an image of (height, width)."""
+        left, top, width, height = box = self.box(shape)
+        mask = np.zeros(shape, bool)
+        mask[top : top + height, left : left + width] = self.mask_in(box, kind)
+        return mask
+
+
+def counts_as_iris(occlusion: Array, kind: MaskKind) -> Array:
+    return np.asarray(occlusion == Occlusion.NONE if kind == "usable" else occlusion != Occlusion.OTHER)
