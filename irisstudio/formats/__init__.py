@@ -1,0 +1,1 @@
+"""Images, lists, database layouts, and one module per outside format."""

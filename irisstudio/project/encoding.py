@@ -1,0 +1,46 @@
+"""Segmentations as the project stores them: geometry as JSON, rasters as PNG."""
+
+import json
+from dataclasses import asdict
+from typing import Any
+
+import cv2
+import numpy as np
+
+from irisstudio.core.geometry import CircleLid, Contour, Ellipse, ParabolaLid, SplineLid
+from irisstudio.core.segmentation import Raster, Segmentation
+from irisstudio.formats.images import encode_png
+
+SHAPES = {"ellipse": Ellipse, "contour": Contour, "circle": CircleLid, "parabola": ParabolaLid, "spline": SplineLid}
+_KINDS = {shape: kind for kind, shape in SHAPES.items()}
+_CURVES, _RASTERS = ("pupil", "limbus", "upper", "lower"), ("occlusion", "base")
+
+
+def encode(segmentation: Segmentation) -> tuple[str, bytes | None, bytes | None]:
+    """The geometry, the occlusion and the base mask."""
+    curves = {name: getattr(segmentation, name) for name in _CURVES}
+    rasters = {name: getattr(segmentation, name) for name in _RASTERS}
+    geometry = {name: {"kind": _KINDS[type(curve)], **asdict(curve)} for name, curve in curves.items() if curve}
+    geometry |= {name: {"left": each.left, "top": each.top} for name, each in rasters.items() if each}
+    occlusion, base = (encode_png(each.values) if each and each.values.size else None for each in rasters.values())
+    return json.dumps(geometry, default=float), occlusion, base
+
+
+def decode(text: str, occlusion: bytes | None, base: bytes | None, confidence: float | None) -> Segmentation:
+    geometry = json.loads(text)
+    parts: dict[str, Any] = {name: _curve(**geometry[name]) for name in _CURVES if name in geometry}
+    for name, png in zip(_RASTERS, (occlusion, base), strict=True):
+        if name in geometry:
+            values = (
+                cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_GRAYSCALE) if png else np.zeros((0, 0), np.uint8)
+            )
+            parts[name] = Raster(geometry[name]["left"], geometry[name]["top"], np.asarray(values, np.uint8))
+    return Segmentation(**parts, confidence=confidence)
+
+
+def _curve(kind: str, **fields: Any) -> Any:
+    return SHAPES[kind](**{name: _frozen(value) for name, value in fields.items()})
+
+
+def _frozen(value: Any) -> Any:
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value

@@ -1,0 +1,73 @@
+"""What a project holds, and the edits that change it."""
+
+import time
+import uuid
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from irisstudio.core.quality.patches import Patch
+from irisstudio.core.segmentation import Segmentation
+from irisstudio.formats.listing import ImageRef
+
+Status = Literal["proposed", "accepted", "edited", "unusable"]
+LayerKind = Literal["person", "segmenter", "import", "search"]
+"""`search` holds boundaries moved to get a better match, which export and training leave out."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One version of one image's segmentation in one layer."""
+
+    status: Status
+    segmentation: Segmentation
+    origin: str = ""
+    """The segmenter, layer or file that it started from."""
+    assisted: bool = False
+    """Whether it was edited with a match distance in view."""
+    time: float = field(default_factory=time.time)
+    revision: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+    @property
+    def is_ground_truth(self) -> bool:
+        return self.status in ("accepted", "edited")
+
+
+@dataclass(frozen=True)
+class EntryChange:
+    image: str
+    layer: str
+    before: Entry | None
+    after: Entry | None
+    kind: LayerKind = "person"
+    """Of the layer, should this change create it."""
+
+
+@dataclass(frozen=True)
+class PatchChange:
+    image: str
+    before: Patch | None
+    after: Patch | None
+
+
+@dataclass(frozen=True)
+class ImageChange:
+    """A new eye label, note or flags."""
+
+    image: str
+    before: ImageRef
+    after: ImageRef
+
+
+Change = EntryChange | PatchChange | ImageChange
+
+
+@dataclass(frozen=True)
+class Edit:
+    """One transaction and one step of undo. It applies only if each `before` is still what the project holds."""
+
+    label: str
+    changes: tuple[Change, ...]
+
+    def inverse(self) -> "Edit":
+        swapped = (replace(c, before=c.after, after=c.before) for c in reversed(self.changes))  # type: ignore[arg-type]
+        return Edit(self.label, tuple(swapped))
