@@ -1,0 +1,57 @@
+"""Iris annotation and analysis. The names below load on first use, and none of them imports Qt."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from irisstudio.core.errors import IrisError as IrisError
+    from irisstudio.core.eye import Eye as Eye
+    from irisstudio.core.geometry import Ellipse as Ellipse
+    from irisstudio.core.match.base import Templates as Templates
+    from irisstudio.core.segmentation import Failure as Failure
+    from irisstudio.core.segmentation import Segmentation as Segmentation
+    from irisstudio.formats.images import read_image as read_image
+    from irisstudio.formats.inputs import read_model as read_model
+    from irisstudio.project.store import Project as Project
+    from irisstudio.workflows.dataset import open_dataset as open_dataset
+    from irisstudio.workflows.evaluate import evaluate as evaluate
+    from irisstudio.workflows.exchange import import_annotations as import_annotations
+    from irisstudio.workflows.projects import new_project as new_project
+    from irisstudio.workflows.sample import write_sample as write_sample
+    from irisstudio.workflows.single import analyse as analyse
+    from irisstudio.workflows.single import make_matcher as make_matcher
+    from irisstudio.workflows.single import match as match
+    from irisstudio.workflows.single import segment as segment
+    from irisstudio.workflows.train_quality import train_quality as train_quality
+
+_HOMES = {
+    "Ellipse": "core.geometry",
+    "Eye": "core.eye",
+    "Failure": "core.segmentation",
+    "IrisError": "core.errors",
+    "Project": "project.store",
+    "Segmentation": "core.segmentation",
+    "Templates": "core.match.base",
+    "analyse": "workflows.single",
+    "evaluate": "workflows.evaluate",
+    "import_annotations": "workflows.exchange",
+    "make_matcher": "workflows.single",
+    "match": "workflows.single",
+    "new_project": "workflows.projects",
+    "open_dataset": "workflows.dataset",
+    "read_image": "formats.images",
+    "read_model": "formats.inputs",
+    "segment": "workflows.single",
+    "train_quality": "workflows.train_quality",
+    "write_sample": "workflows.sample",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'irisstudio' has no attribute '{name}'")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return list(_HOMES)

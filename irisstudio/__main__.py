@@ -1,0 +1,5 @@
+import sys
+
+from irisstudio.cli import main
+
+sys.exit(main())

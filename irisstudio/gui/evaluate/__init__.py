@@ -1,0 +1,1 @@
+"""The Evaluate workspace: error rates for a whole database."""

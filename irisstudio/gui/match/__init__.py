@@ -1,0 +1,1 @@
+"""The Match workspace: one pair, and why it fails."""

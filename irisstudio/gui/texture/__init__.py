@@ -1,0 +1,1 @@
+"""The Texture workspace: patches, quality models and application points."""

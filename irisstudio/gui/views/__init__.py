@@ -1,0 +1,1 @@
+"""Views and tools that the workspaces share."""

@@ -1,0 +1,41 @@
+"""Segmenting a dataset, to files."""
+
+from pathlib import Path
+
+from irisstudio.core.errors import IrisError
+from irisstudio.core.segmentation import Failure, MaskKind
+from irisstudio.formats.images import encode_png
+from irisstudio.formats.listing import ImageRef
+from irisstudio.formats.outputs import check_free, paths_under, write_bytes
+from irisstudio.project.records import Entry
+from irisstudio.workflows.dataset import UNUSABLE, Dataset
+from irisstudio.workflows.jobs import Job
+
+
+def segment_dataset(
+    dataset: Dataset,
+    *,
+    masks: Path | None = None,
+    mask_kind: MaskKind = "iris",
+    overwrite: bool = False,
+    job: Job | None = None,
+) -> dict[str, Entry | Failure]:
+    """Every image's segmentation by name, writing its mask under `masks` if asked."""
+    paths = paths_under(masks, (image.name for image in dataset.images), ".png") if masks else {}
+    check_free(paths.values(), overwrite)
+    if paths and (clash := {path.resolve() for path in paths.values()} & set(map(dataset.path, dataset.images))):
+        raise IrisError(f"{min(clash)} is one of the images; write the masks to another folder.")
+
+    def one(image: ImageRef) -> tuple[str, Entry | Failure]:
+        try:
+            pixels = dataset.read(image)
+        except IrisError as error:
+            return image.name, Failure(str(error))
+        entry = dataset.entry(image, pixels)
+        if isinstance(entry, Entry) and entry.status == "unusable":
+            return image.name, UNUSABLE
+        if isinstance(entry, Entry) and masks:
+            write_bytes(paths[image.name], encode_png(entry.segmentation.mask(pixels.shape[:2], mask_kind)))
+        return image.name, entry
+
+    return dict((job or Job()).map("Segmenting", one, dataset.images))
