@@ -217,7 +217,7 @@ def rim_distance(boundary: Boundary, points: Array) -> Array:
     """How far each of (n, 2) points lies outside the rim (negative inside), along the ray from the centre."""
     x, y = np.asarray(points, float).T
     reach = np.hypot(x - boundary.x, y - boundary.y)
-    return np.where(reach > 0, reach - reach / np.sqrt(np.maximum(boundary.level(x, y), 1e-24)), -boundary.radius)
+    return np.where(reach > 1e-6, reach - reach / np.sqrt(np.maximum(boundary.level(x, y), 1e-24)), -boundary.radius)
 
 
 def fit_robustly(points: Array, tolerance: float, roundness: float, weights: Array | None = None) -> Ellipse:

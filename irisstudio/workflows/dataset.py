@@ -93,9 +93,13 @@ def eye_of(pixels: Array, found: Segmentation, models: Models, flags: frozenset[
     return Failure(problem) if (problem := found.problem()) else Eye(pixels, found, models, flags)
 
 
-def working_layers(project: Project) -> tuple[str, ...]:
-    """The person's own layer, then the layer, if any, that they chose to start from."""
-    return (project.own_layer, *filter(None, [project.setting("start_from")]))
+def project_dataset(project: Project, models: Sequence[Model] = ()) -> Dataset:
+    """What the window shows: the person's layer, then the layer that they start from, if any, then proposals."""
+    in_use = project.models().using(models)
+    name = project.setting("segmenter", SEGMENTERS.default)
+    segmenter = SEGMENTERS.create(name, project.setting("segmenter_settings"), in_use)
+    layers = (project.own_layer, *filter(None, [project.setting("start_from")]))
+    return Dataset(project.listing(), segmenter, in_use, project, layers)
 
 
 def open_dataset(
@@ -112,17 +116,17 @@ def open_dataset(
     """
     if segmenter and layer:
         raise IrisError("Choose a segmenter or a layer, not both.")
-    project = Project(source) if is_project(Path(source)) else None
-    in_use = project.models() if project else DEFAULT_MODELS
-    in_use = in_use.using(model if isinstance(model, Model) else read_model(model) for model in models)
-    listing = project.listing() if project else list_images(Path(source))
+    loaded = [model if isinstance(model, Model) else read_model(model) for model in models]
+    if is_project(Path(source)):
+        dataset = project_dataset(Project(source), loaded)
+    else:
+        dataset = Dataset(list_images(Path(source)), None, DEFAULT_MODELS.using(loaded))
+        segmenter = segmenter or SEGMENTERS.default
     if layer:
-        if project is None:
+        if dataset.project is None:
             raise IrisError(f"Only a project has layers, and {source} is not one.")
-        project.check_layer(layer)
-        return Dataset(listing, None, in_use, project, (layer,))
-    layers = working_layers(project) if project and not segmenter else ()
-    chosen = segmenter or (project and project.setting("segmenter")) or SEGMENTERS.default
-    return Dataset(
-        listing, SEGMENTERS.create(chosen, {}, in_use) if isinstance(chosen, str) else chosen, in_use, project, layers
-    )
+        dataset.project.check_layer(layer)
+        return replace(dataset, segmenter=None, layers=(layer,))
+    if isinstance(segmenter, str):
+        segmenter = SEGMENTERS.create(segmenter, {}, dataset.models)
+    return replace(dataset, segmenter=segmenter, layers=()) if segmenter else dataset

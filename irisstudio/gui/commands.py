@@ -1,0 +1,45 @@
+"""Actions, declared once as data: menus, toolbars and the shortcut sheet all read them."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QWidget
+
+from irisstudio.gui.theme import icon
+
+
+@dataclass(frozen=True)
+class Command:
+    text: str
+    run: Callable[..., object]
+    """Takes the new state if the command is a switch, and nothing otherwise."""
+    keys: tuple[str, ...] = ()
+    icon: str = ""
+    """A command with an icon also appears on its workspace's toolbar."""
+    checked: bool | None = None
+    """A switch's first state; None for a plain command."""
+
+
+def make_actions(parent: QWidget, commands: Iterable[Command | None]) -> list[QAction]:
+    """None stands for a separator."""
+    return [_action(parent, command) for command in commands]
+
+
+def _action(parent: QWidget, command: Command | None) -> QAction:
+    action = QAction(parent)
+    if command is None:
+        action.setSeparator(True)
+        return action
+    action.setText(command.text)
+    action.setShortcuts([QKeySequence(key) for key in command.keys])
+    action.setToolTip(f"{command.text} ({command.keys[0]})" if command.keys else command.text)
+    if command.icon:
+        action.setIcon(icon(command.icon))
+    if command.checked is None:
+        action.triggered.connect(lambda: command.run())
+    else:
+        action.setCheckable(True)
+        action.setChecked(command.checked)
+        action.toggled.connect(command.run)
+    return action

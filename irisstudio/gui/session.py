@@ -1,0 +1,192 @@
+"""The open project as the window sees it: the one place where edits happen and are announced."""
+
+from collections import deque
+from dataclasses import replace
+from weakref import WeakValueDictionary
+
+from PySide6.QtCore import QObject, Signal
+
+from irisstudio.core.models import Models
+from irisstudio.gui.document import Document
+from irisstudio.gui.saver import Saver
+from irisstudio.gui.workers import Jobs, Worker
+from irisstudio.project.records import Change, Edit, EntryChange, ImageChange, PatchChange
+from irisstudio.project.store import Project
+from irisstudio.workflows.dataset import Dataset, project_dataset
+from irisstudio.workflows.jobs import single_threaded_libraries
+
+KEPT_OPEN = 8
+READ_AHEAD = 2
+
+
+class Session(QObject):
+    current_changed = Signal()
+    edited = Signal(object)
+    """An `Edit` took effect in the window: a new one, an undo or a redo."""
+    reloaded = Signal()
+    """The layer, the segmenter, a model or the images changed, so everything shown may have."""
+    said = Signal(str)
+    """A passing message for the status line."""
+    failed = Signal(str)
+    """A problem that stays in view until it is dismissed."""
+    pair_requested = Signal(str, str)
+    """Show these two images in the Match workspace."""
+    workspace_requested = Signal(str)
+
+    def __init__(self, project: Project, parent: QObject) -> None:
+        super().__init__(parent)
+        single_threaded_libraries()
+        self.project = project
+        self.saver = Saver(project, self)
+        self.loader = Worker(self)
+        """Reads images and proposes segmentations."""
+        self.editor = Worker(self)
+        """Follows a drag; its tasks take a few milliseconds at most."""
+        self.matcher = Worker(self)
+        """Compares the images on screen. Its tasks call `ensure_compiled` first."""
+        self.jobs = Jobs(self, self.saver.wait)
+        self.workers = self.loader, self.editor, self.matcher, self.jobs.worker
+        for worker in self.workers:
+            worker.failed.connect(self.failed)
+        self.done: list[Edit] = []
+        self.undone: list[Edit] = []
+        self.blind = False
+        """Hides proposals, distances and other layers, for an independent second opinion."""
+        self._documents: WeakValueDictionary[str, Document] = WeakValueDictionary()
+        self._recent: deque[Document] = deque(maxlen=KEPT_OPEN)
+        self._read_project()
+        self.order = list(self.images)
+        """The images as the list shows them, which next and previous follow."""
+        self.current = self.document(self.order[0])
+
+    def _read_project(self) -> None:
+        self._dataset = project_dataset(self.project)
+        self.layer = self.project.own_layer
+        self.images = {image.name: image for image in self._dataset.images}
+        self.statuses = self.project.statuses(self.layer)
+        self.patches = self.project.patches()
+        for edit in list(self.saver.pending):
+            for change in edit.changes:
+                self._note(change)
+
+    def reload(self) -> None:
+        """Call after changing the project's settings, models or images."""
+        self.saver.wait()
+        layer = self.layer
+        self._read_project()
+        for document in list(self._documents.values()):
+            if layer != self.layer:
+                document.set_own(self.project.entry(document.name, self.layer))
+            document.load()
+        self.reloaded.emit()
+
+    @property
+    def models(self) -> Models:
+        return self._dataset.models
+
+    def dataset(self) -> Dataset:
+        """What the window shows, for a workflow. Run that through `jobs`, which first lets edits be written."""
+        dataset = replace(self._dataset, listing=replace(self._dataset.listing, images=list(self.images.values())))
+        return replace(dataset, segmenter=None, layers=(self.layer,)) if self.blind else dataset
+
+    # Images
+
+    def document(self, name: str) -> Document:
+        """The image's one `Document`, which lives while it is recent or someone holds it."""
+        document = self._documents.get(name)
+        if document is None:
+            document = self._documents[name] = Document(self, name)
+            for change in (change for edit in list(self.saver.pending) for change in edit.changes):
+                if isinstance(change, EntryChange) and (change.image, change.layer) == (name, self.layer):
+                    document.set_own(change.after)
+            document.load()
+        if document in self._recent:
+            self._recent.remove(document)
+        elif len(self._recent) == KEPT_OPEN and self._recent[0].pixels is None:
+            self._abandon(self._recent.popleft().name)
+        self._recent.append(document)
+        return document
+
+    def _abandon(self, name: str) -> None:
+        """Skip the loading of an image that was passed over, unless a view still waits for it."""
+        self.loader.forget(name)
+        if held := self._documents.get(name):
+            held.load()
+
+    def select(self, name: str) -> None:
+        if name != self.current.name:
+            self.current = self.document(name)
+            self.current_changed.emit()
+        for ahead in range(1, READ_AHEAD + 1):
+            self.document(self.neighbour(ahead))
+
+    def neighbour(self, steps: int) -> str:
+        """The image that many places down the list, stopping at its ends."""
+        if self.current.name not in self.order:
+            return self.order[0] if self.order else self.current.name
+        return self.order[min(max(self.order.index(self.current.name) + steps, 0), len(self.order) - 1)]
+
+    def mates(self, name: str) -> list[str]:
+        """The other images of the same eye."""
+        eye = self.images[name].eye
+        return [image.name for image in self.images.values() if eye and image.eye == eye and image.name != name]
+
+    # Edits
+
+    def commit(self, edit: Edit) -> None:
+        """Show an edit at once, and save it in the background."""
+        if edit.changes:
+            self.done.append(edit)
+            self.undone.clear()
+            self._apply(edit)
+
+    def undo(self) -> None:
+        if self.done:
+            self.undone.append(edit := self.done.pop())
+            self._replay(edit.inverse(), f"Undid: {edit.label}")
+
+    def redo(self) -> None:
+        if self.undone:
+            self.done.append(edit := self.undone.pop())
+            self._replay(edit, f"Redid: {edit.label}")
+
+    def _replay(self, edit: Edit, message: str) -> None:
+        """Never change an image out of sight."""
+        if all(change.image != self.current.name for change in edit.changes):
+            self.select(edit.changes[0].image)
+        self._apply(edit)
+        self.said.emit(message)
+
+    def _apply(self, edit: Edit) -> None:
+        self.saver.save(edit)
+        for change in edit.changes:
+            self._note(change)
+        self.edited.emit(edit)
+
+    def _note(self, change: Change) -> None:
+        document = self._documents.get(change.image)
+        match change:
+            case EntryChange(image, layer, _, entry) if layer == self.layer:
+                self.statuses.pop(image, None)
+                if entry:
+                    self.statuses[image] = entry.status
+                if document:
+                    document.set_own(entry)
+            case PatchChange(image, old, new):
+                others = [patch for patch in self.patches.get(image, []) if patch not in (old, new)]
+                self.patches[image] = [*others, new] if new else others
+            case ImageChange(image, _, now):
+                self.images[image] = now
+                if document:
+                    document.refresh()
+
+    @property
+    def idle(self) -> bool:
+        return all(worker.idle for worker in self.workers) and (not self.saver.pending or bool(self.saver.problem))
+
+    def close(self) -> None:
+        self.jobs.cancel()
+        for worker in self.workers:
+            worker.close()
+        self.saver.close()
+        self.project.close()

@@ -1,0 +1,115 @@
+"""Light and dark themes, overlay colours and icons."""
+
+from dataclasses import dataclass
+
+import qtawesome
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QColor, QIcon, QPalette, QPen
+from PySide6.QtWidgets import QApplication
+
+# Okabe and Ito's set, which stays distinct under colour blindness.
+ORANGE, SKY, GREEN, YELLOW = "#E69F00", "#56B4E9", "#009E73", "#F0E442"
+BLUE, VERMILION, PURPLE = "#0072B2", "#D55E00", "#CC79A7"
+SHAPE_COLOURS = {"pupil": ORANGE, "limbus": SKY, "upper": YELLOW, "lower": YELLOW}
+
+
+@dataclass(frozen=True)
+class Colours:
+    window: str
+    panel: str
+    canvas: str
+    button: str
+    line: str
+    text: str
+    faint: str
+    accent: str
+    good: str
+    bad: str
+
+
+THEMES = {
+    "dark": Colours(
+        "#22262c", "#1b1e23", "#121417", "#2f353d", "#3a414b", "#e3e6ea", "#98a1ad", "#2f81c7", "#3fc69b", "#ff8a50"
+    ),
+    "light": Colours(
+        "#f2f3f5", "#ffffff", "#e4e7eb", "#ffffff", "#c9ced6", "#1d2126", "#5b6470", "#0b6fb8", "#007a58", "#bd4a00"
+    ),
+}
+
+_STYLE = """
+QToolBar {{ border: 0; padding: 3px 6px; spacing: 2px; }}
+QToolButton {{ border: 0; border-radius: 4px; padding: 4px 6px; }}
+QToolButton:hover {{ background: {line}; }}
+QToolButton:checked {{ background: {line}; border-bottom: 2px solid {accent}; }}
+QPushButton {{ background: {button}; border: 1px solid {line}; border-radius: 4px; padding: 5px 12px; }}
+QPushButton:hover, QPushButton:focus, QPushButton:checked {{ border-color: {accent}; }}
+QPushButton[role="primary"]:enabled {{ background: {accent}; border-color: {accent}; color: white; }}
+QTabWidget::pane {{ border: 0; border-top: 1px solid {line}; }}
+QTabBar::tab {{ padding: 7px 16px; color: {faint}; border-bottom: 2px solid transparent; }}
+QTabBar::tab:selected {{ color: {text}; border-bottom-color: {accent}; }}
+QSplitter::handle {{ background: {line}; }}
+QStatusBar {{ border-top: 1px solid {line}; }}
+QStatusBar::item {{ border: 0; }}
+QLabel[role="heading"] {{ color: {faint}; font-weight: 600; padding-top: 10px; }}
+QLabel[role="faint"] {{ color: {faint}; }}
+QLabel[role="title"] {{ font-size: 20pt; font-weight: 600; }}
+QLabel[role="good"] {{ color: {good}; font-weight: 600; }}
+QLabel[role="bad"] {{ color: {bad}; font-weight: 600; }}
+"""
+
+
+class Theme(QObject):
+    changed = Signal()
+    name = ""
+
+    @property
+    def colours(self) -> Colours:
+        return THEMES[self.name or "dark"]
+
+    def apply(self, name: str) -> None:
+        application = QApplication.instance()
+        assert isinstance(application, QApplication)
+        if name == self.name:
+            return
+        if not self.name:
+            application.setStyle("Fusion")
+        self.name = name
+        colours, role = self.colours, QPalette.ColorRole
+        palette = QPalette(QColor(colours.button), QColor(colours.window))
+        for colour, roles in (
+            (colours.panel, (role.Base, role.ToolTipBase)),
+            (colours.window, (role.AlternateBase,)),
+            (colours.text, (role.Text, role.WindowText, role.ButtonText, role.ToolTipText)),
+            (colours.faint, (role.PlaceholderText,)),
+            (colours.accent, (role.Highlight, role.Link, role.Accent)),
+            ("white", (role.HighlightedText,)),
+        ):
+            for each in roles:
+                palette.setColor(each, QColor(colour))
+        for each in (role.Text, role.WindowText, role.ButtonText):
+            palette.setColor(QPalette.ColorGroup.Disabled, each, tint(colours.faint, 150))
+        application.setPalette(palette)
+        application.setStyleSheet(_STYLE.format(**vars(colours)))
+        self.changed.emit()
+
+
+theme = Theme()
+
+
+def icon(name: str, colour: str = "#808a97") -> QIcon:
+    """A Material Design icon. The default grey reads on both themes."""
+    made: QIcon = qtawesome.icon(f"mdi6.{name}", color=colour)
+    return made
+
+
+def tint(colour: str, alpha: int) -> QColor:
+    tinted = QColor(colour)
+    tinted.setAlpha(alpha)
+    return tinted
+
+
+def pen(colour: str | QColor, width: float = 1.5, dashed: bool = False) -> QPen:
+    """A pen whose width is in screen pixels at any zoom."""
+    made = QPen(QColor(colour), width, Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
+    made.setCosmetic(True)
+    return made

@@ -1,0 +1,28 @@
+"""The key to a heatmap."""
+
+from PySide6.QtCore import QRect, Qt
+from PySide6.QtGui import QImage, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from irisstudio.gui.views.picture import colour_table
+
+
+class ColourBar(QWidget):
+    def __init__(self, title: str = "", low: float = 0, high: float = 1, colours: str = "viridis") -> None:
+        super().__init__()
+        self.setFixedHeight(self.fontMetrics().height() + 16)
+        self.setMinimumWidth(180)
+        self.set_scale(title, low, high, colours)
+
+    def set_scale(self, title: str, low: float, high: float, colours: str = "viridis") -> None:
+        self._texts = f"{low:.3g}", title, f"{high:.3g}"
+        self._ramp = QImage(colour_table(colours).tobytes(), 256, 1, QImage.Format.Format_RGB888).copy()
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.drawImage(QRect(0, 2, self.width(), 10), self._ramp)
+            painter.setPen(self.palette().placeholderText().color())
+            sides = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignHCenter, Qt.AlignmentFlag.AlignRight
+            for text, side in zip(self._texts, sides, strict=True):
+                painter.drawText(self.rect(), side | Qt.AlignmentFlag.AlignBottom, text)

@@ -1,0 +1,54 @@
+"""A method's parameters as a form, built from their declarations."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QWidget
+
+from irisstudio.core.methods import Setting
+from irisstudio.gui.widgets import form
+
+
+class SettingsForm(QWidget):
+    changed = Signal()
+
+    def __init__(self, settings: list[Setting], values: Mapping[str, Any] | None = None) -> None:
+        super().__init__()
+        self._readers: dict[str, Callable[[], Any]] = {}
+        self.fields = {each.name: self._field(each, (values or {}).get(each.name, each.default)) for each in settings}
+        for each in settings:
+            self.fields[each.name].setToolTip(each.help)
+        layout = form({name.replace("_", " ").capitalize(): field for name, field in self.fields.items()})
+        layout.setContentsMargins(0, 0, 0, 0)
+        self.setLayout(layout)
+
+    def values(self) -> dict[str, Any]:
+        return {name: read() for name, read in self._readers.items()}
+
+    def _field(self, setting: Setting, value: Any) -> QWidget:
+        if setting.choices:
+            choice = QComboBox()
+            choice.addItems([str(each) for each in setting.choices])
+            choice.setCurrentText(str(value))
+            choice.currentIndexChanged.connect(self.changed)
+            self._readers[setting.name] = lambda: setting.choices[choice.currentIndex()]
+            return choice
+        if isinstance(setting.default, bool):
+            switch = QCheckBox()
+            switch.setChecked(value)
+            switch.toggled.connect(self.changed)
+            self._readers[setting.name] = switch.isChecked
+            return switch
+        is_whole = isinstance(setting.default, int)
+        number = QDoubleSpinBox(decimals=0 if is_whole else 3)
+        number.setKeyboardTracking(False)
+        number.setRange(setting.low if setting.low is not None else -1e6, setting.high if setting.high else 1e6)
+        number.setSingleStep(1 if is_whole or number.maximum() > 10 else 0.05)
+        number.setValue(value)
+        shown = number.value()  # rounded; an untouched field keeps its exact value
+        number.valueChanged.connect(self.changed)
+        self._readers[setting.name] = lambda: (
+            value if number.value() == shown else type(setting.default)(number.value())
+        )
+        return number

@@ -1,0 +1,52 @@
+"""The unwrapped iris: x is the strip's column, y its row."""
+
+import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+
+from irisstudio.core.arrays import Array
+from irisstudio.core.normalize import COLUMNS, ROWS
+from irisstudio.core.segmentation import Raster
+from irisstudio.gui.theme import VERMILION, tint
+from irisstudio.gui.views.eye import paint_raster
+from irisstudio.gui.views.picture import PictureView
+
+AREA = QRectF(-0.5, -0.5, COLUMNS, ROWS)
+
+
+class StripView(PictureView):
+    def __init__(self) -> None:
+        super().__init__()
+        self.plot.layout.setContentsMargins(4, 10, 16, 2)
+        self.plot.getAxis("bottom").setTicks([[(COLUMNS * k / 8 - 0.5, f"{45 * k}°") for k in range(9)]])
+        self.plot.getAxis("left").setTicks([[(4, "pupil"), (ROWS - 5, "limbus")]])
+        self.plot.getAxis("left").setStyle(tickLength=0)
+        self.box.setLimits(xMin=AREA.left(), xMax=AREA.right(), yMin=AREA.top(), yMax=AREA.bottom(), minXRange=32)
+        self.box.setMouseEnabled(x=True, y=False)
+        self.box.setRange(AREA, padding=0)
+        self.overlays = {"mask": self._paint_mask}
+        self.shift = 0
+        """Columns by which the strip is shown turned back, to line it up with another."""
+
+    def on_analysed(self) -> None:
+        assert self.document
+        eye = self.document.eye
+        self.message = self.document.problem
+        self.show_pixels(None if eye is None else self._turned(np.rint(eye.strip.pixels).astype(np.uint8)))
+        if eye is None:
+            self.heatmap.clear()
+        self.redraw()
+
+    def _turned(self, values: Array) -> Array:
+        return np.roll(values, -self.shift, 1)
+
+    def show_heatmap(self, values: Array | None, low: float = 0, high: float = 1, colours: str = "viridis") -> None:
+        """Lay a 64 x 512 map over the strip; NaN is clear."""
+        if values is None:
+            self.heatmap.clear()
+        else:
+            self.lay_heatmap(self._turned(values), AREA, low, high, colours)
+
+    def _paint_mask(self, painter: QPainter) -> None:
+        if self.document and (eye := self.document.eye):
+            paint_raster(painter, Raster.of(self._turned(~eye.strip.mask)), [0, tint(VERMILION, 70).rgba()])
