@@ -1,0 +1,43 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from irisstudio.core.geometry import CircleLid, Ellipse, ParabolaLid
+from irisstudio.core.segmentation import Occlusion, Raster, Segmentation
+
+RING = Segmentation(Ellipse.circle(50, 40, 10), Ellipse.circle(52, 40, 30))
+Y, X = np.mgrid[:80, :100]
+
+
+def test_the_mask_is_exactly_the_geometry():
+    found = replace(RING, upper=ParabolaLid(0.01, -1, 45.5), lower=CircleLid(50, -40, 100.5))
+    ring = (np.hypot(X - 52, Y - 40) <= 30) & (np.hypot(X - 50, Y - 40) > 10)
+    lids = (Y >= 0.01 * X**2 - X + 45.5) & (np.hypot(X - 50, Y + 40) <= 100.5)
+    off_the_rim = (np.hypot(X - 52, Y - 40) != 30) & (np.hypot(X - 50, Y - 40) != 10)
+    assert np.array_equal(found.mask((80, 100))[off_the_rim], (ring & lids)[off_the_rim])
+
+
+def test_lashes_and_glints_count_as_iris_but_not_as_usable():
+    marks = np.array([[Occlusion.LASH, Occlusion.GLINT, Occlusion.OTHER, Occlusion.NONE]])
+    found = replace(RING, occlusion=Raster.of(marks, 30, 40))
+    assert found.mask((80, 100))[40, 30:34].tolist() == [True, True, False, True]
+    assert found.mask((80, 100), "usable")[40, 30:34].tolist() == [False, False, False, True]
+
+
+def test_an_imported_mask_is_kept_pixel_for_pixel():
+    mask = np.random.default_rng(0).random((80, 100)) > 0.5
+    assert np.array_equal(replace(RING, base=Raster.of(mask)).mask(mask.shape), mask)
+
+
+@pytest.mark.parametrize(
+    ("pupil", "problem"),
+    [
+        (None, "no pupil"),
+        (Ellipse.circle(80, 40, 10), "not inside"),
+        (Ellipse.circle(50, 40, 0), "no size"),
+        (Ellipse.circle(np.nan, 40, 5), "usable position"),
+    ],
+)
+def test_degenerate_boundaries_are_named(pupil, problem):
+    assert problem in replace(RING, pupil=pupil).problem()
