@@ -19,6 +19,8 @@ class Command:
     """A command with an icon also appears on its workspace's toolbar."""
     checked: bool | None = None
     """A switch's first state; None for a plain command."""
+    tip: str = ""
+    """What it does, in a sentence, for its tooltip and the status line."""
 
 
 def make_actions(parent: QWidget, commands: Iterable[Command | None]) -> list[QAction]:
@@ -33,7 +35,9 @@ def _action(parent: QWidget, command: Command | None) -> QAction:
         return action
     action.setText(command.text)
     action.setShortcuts([QKeySequence(key) for key in command.keys])
-    action.setToolTip(f"{command.text} ({command.keys[0]})" if command.keys else command.text)
+    title = f"{command.text} ({command.keys[0]})" if command.keys else command.text
+    action.setToolTip(f"{title}\n{command.tip}".strip())
+    action.setStatusTip(command.tip)
     if command.icon:
         action.setIcon(icon(command.icon))
     if command.checked is None:

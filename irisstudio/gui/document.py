@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 
 from irisstudio.core.arrays import Array
+from irisstudio.core.errors import IrisError
 from irisstudio.core.eye import Eye
 from irisstudio.core.segmentation import Failure, Segmentation
 from irisstudio.formats.listing import ImageRef
@@ -15,6 +16,8 @@ from irisstudio.workflows.dataset import eye_of
 if TYPE_CHECKING:
     from irisstudio.gui.session import Session
 
+NOT_DRAWN = Failure("Blind mode shows no proposal: mark the pupil and the limbus.")
+
 
 class Document(QObject):
     """Get one from `Session.document`. It starts empty and fills in as the workers finish."""
@@ -23,20 +26,23 @@ class Document(QObject):
     """The pixels, the entry or the segmentation changed; during a drag, at every move."""
     analysed = Signal()
     """`eye` caught up with the segmentation; its strip and quality map are computed."""
+    interrupted = Signal()
+    """The gesture in progress must be abandoned: undo was pressed, or what it started from was replaced."""
 
-    def __init__(self, session: "Session", name: str) -> None:
+    def __init__(self, session: "Session", name: str, own: Entry | None) -> None:
         super().__init__()
         self.session, self.name = session, name
         self.pixels: Array | None = None
-        self.own: Entry | None = None
-        """The entry in the person's layer."""
+        self.own = own
+        """The entry in the person's layer. It is known from the start, so an early edit builds on it."""
         self.proposal: Entry | None = None
         self.eye: Eye | None = None
         self.problem = ""
         """Why there is no `eye`."""
+        self.is_loading = True
+        """Whether the pixels and the proposal are still to come."""
         self._draft: Segmentation | None = None
         self._failure = ""
-        self._own_is_newer = False
 
     @property
     def image(self) -> ImageRef:
@@ -56,31 +62,55 @@ class Document(QObject):
         return self._draft is not None
 
     def load(self) -> None:
-        dataset, image, layer = self.session.dataset(), self.image, self.session.layer
+        dataset, image = self.session.dataset(), self.image
         proposals = replace(dataset, layers=dataset.layers[1:])
 
-        def read() -> tuple[Array, Entry | None, Entry | Failure]:
+        def read() -> tuple[Array, Entry | Failure]:
             pixels = dataset.read(image)
-            return pixels, self.session.project.entry(image.name, layer), proposals.entry(image, pixels)
+            if not (proposals.segmenter or proposals.layers):
+                return pixels, NOT_DRAWN
+            try:
+                return pixels, proposals.entry(image, pixels)
+            except IrisError as error:  # the image can still be marked by hand
+                return pixels, Failure(str(error))
 
+        self.is_loading = True
         self.session.loader.run(read, self._loaded, key=self.name, on_error=self._unreadable)
 
-    def _loaded(self, result: tuple[Array, Entry | None, Entry | Failure]) -> None:
-        self.pixels, stored, proposal = result
-        if not self._own_is_newer:
-            self.own = stored
+    def reload(self, own: Entry | None) -> None:
+        """Start again from the project. In blind mode the proposal goes at once, with all that came of it."""
+        self.interrupt()
+        self.own = own
+        self.load()
+        if self.session.blind:
+            self.proposal = None
+            if own is None:
+                self.session.editor.forget(("analyse", self.name))
+                self._analysed(NOT_DRAWN)
+        self.changed.emit()
+
+    def _loaded(self, result: tuple[Array, Entry | Failure]) -> None:
+        self.pixels, proposal = result
+        self.is_loading = False
         self.proposal, self._failure = (None, proposal.reason) if isinstance(proposal, Failure) else (proposal, "")
         self.refresh()
 
     def _unreadable(self, reason: str) -> None:
-        self.problem = reason
+        self.session.editor.forget(("analyse", self.name))
+        self.pixels, self.eye, self.problem, self.is_loading = None, None, reason, False
         self.changed.emit()
         self.analysed.emit()
 
     def set_own(self, entry: Entry | None) -> None:
         """The session calls this for each edit, whether or not it is written yet."""
-        self.own, self._own_is_newer, self._draft = entry, True, None
+        self.own, self._draft = entry, None
         self.refresh()
+
+    def interrupt(self) -> None:
+        """Abandon the gesture in progress, if there is one."""
+        if self.is_dragging:
+            self.interrupted.emit()
+            self.preview(None)
 
     def preview(self, segmentation: Segmentation | None) -> None:
         """Show a segmentation without storing it; None goes back to the stored one."""

@@ -14,6 +14,7 @@ WORKSPACES = {
     "Annotate": "annotate.workspace:AnnotateWorkspace",
     "Texture": "texture.workspace:TextureWorkspace",
     "Match": "match.workspace:MatchWorkspace",
+    "Evaluate": "evaluate.workspace:EvaluateWorkspace",
 }
 
 

@@ -10,13 +10,13 @@ from irisstudio.core.models import Models
 from irisstudio.gui.document import Document
 from irisstudio.gui.saver import Saver
 from irisstudio.gui.workers import Jobs, Worker
-from irisstudio.project.records import Change, Edit, EntryChange, ImageChange, PatchChange
+from irisstudio.project.records import Change, Edit, Entry, EntryChange, ImageChange, PatchChange
 from irisstudio.project.store import Project
 from irisstudio.workflows.dataset import Dataset, project_dataset
 from irisstudio.workflows.jobs import single_threaded_libraries
 
-KEPT_OPEN = 8
-READ_AHEAD = 2
+KEPT_OPEN = 10
+READ_AHEAD = 3
 
 
 class Session(QObject):
@@ -33,7 +33,7 @@ class Session(QObject):
     """Show these two images in the Match workspace."""
     workspace_requested = Signal(str)
 
-    def __init__(self, project: Project, parent: QObject) -> None:
+    def __init__(self, project: Project, parent: QObject, first: str = "") -> None:
         super().__init__(parent)
         single_threaded_libraries()
         self.project = project
@@ -50,35 +50,68 @@ class Session(QObject):
             worker.failed.connect(self.failed)
         self.done: list[Edit] = []
         self.undone: list[Edit] = []
-        self.blind = False
-        """Hides proposals, distances and other layers, for an independent second opinion."""
+        self.blind = bool(project.setting("blind", False))
+        """Hides proposals, distances and other layers, for an independent second opinion. See `set_blind`."""
         self._documents: WeakValueDictionary[str, Document] = WeakValueDictionary()
         self._recent: deque[Document] = deque(maxlen=KEPT_OPEN)
         self._read_project()
         self.order = list(self.images)
         """The images as the list shows them, which next and previous follow."""
-        self.current = self.document(self.order[0])
+        self.current = self.document(first if first in self.images else self.order[0])
 
     def _read_project(self) -> None:
+        unwritten = self._unwritten()
         self._dataset = project_dataset(self.project)
         self.layer = self.project.own_layer
         self.images = {image.name: image for image in self._dataset.images}
         self.statuses = self.project.statuses(self.layer)
         self.patches = self.project.patches()
-        for edit in list(self.saver.pending):
-            for change in edit.changes:
-                self._note(change)
+        for change in unwritten:
+            self._note(change)
+
+    def _unwritten(self) -> list[Change]:
+        """Take these before reading the project, or a change written between the two would be in neither."""
+        return [change for edit in list(self.saver.pending) for change in edit.changes]
+
+    def entry(self, name: str, layer: str) -> Entry | None:
+        """An image's entry in any layer, counting the edits that are not written yet."""
+        for change in reversed(self._unwritten()):
+            if isinstance(change, EntryChange) and (change.image, change.layer) == (name, layer):
+                return change.after
+        return self.project.entry(name, layer)
 
     def reload(self) -> None:
-        """Call after changing the project's settings, models or images."""
+        """Call after changing the project's settings, models, images or entries other than through `commit`."""
         self.saver.wait()
         layer = self.layer
         self._read_project()
+        if layer != self.layer:  # undo would change a layer that is out of sight
+            self.done.clear()
+            self.undone.clear()
+        self._recent = deque((each for each in self._recent if each.name in self.images), KEPT_OPEN)
         for document in list(self._documents.values()):
-            if layer != self.layer:
-                document.set_own(self.project.entry(document.name, self.layer))
-            document.load()
-        self.reloaded.emit()
+            if document.name in self.images:
+                document.reload(self.entry(document.name, self.layer))
+        self.order = [name for name in self.order if name in self.images]
+        if self.current.name not in self.images:
+            self.current = self.document(next(iter(self.images)))
+            self.reloaded.emit()
+            self.current_changed.emit()
+        else:
+            self.loader.hurry(self.current.name)
+            self.reloaded.emit()
+
+    def configure(self, **settings: object) -> None:
+        """Change settings of the project, and show what follows."""
+        for key, value in settings.items():
+            self.project.set_setting(key, value)
+        self.reload()
+
+    def set_blind(self, blind: bool) -> None:
+        """The project keeps this, so that it opens blind again."""
+        self.project.set_setting("blind", blind)
+        self.blind = blind
+        self.reload()
 
     @property
     def models(self) -> Models:
@@ -95,14 +128,11 @@ class Session(QObject):
         """The image's one `Document`, which lives while it is recent or someone holds it."""
         document = self._documents.get(name)
         if document is None:
-            document = self._documents[name] = Document(self, name)
-            for change in (change for edit in list(self.saver.pending) for change in edit.changes):
-                if isinstance(change, EntryChange) and (change.image, change.layer) == (name, self.layer):
-                    document.set_own(change.after)
+            document = self._documents[name] = Document(self, name, self.entry(name, self.layer))
             document.load()
         if document in self._recent:
             self._recent.remove(document)
-        elif len(self._recent) == KEPT_OPEN and self._recent[0].pixels is None:
+        elif len(self._recent) == KEPT_OPEN and self._recent[0].is_loading:
             self._abandon(self._recent.popleft().name)
         self._recent.append(document)
         return document
@@ -116,6 +146,7 @@ class Session(QObject):
     def select(self, name: str) -> None:
         if name != self.current.name:
             self.current = self.document(name)
+            self.loader.hurry(name)
             self.current_changed.emit()
         for ahead in range(1, READ_AHEAD + 1):
             self.document(self.neighbour(ahead))
@@ -141,11 +172,15 @@ class Session(QObject):
             self._apply(edit)
 
     def undo(self) -> None:
-        if self.done:
+        """During a gesture, this abandons the gesture and no more."""
+        if self.current.is_dragging:
+            self.current.interrupt()
+        elif self.done:
             self.undone.append(edit := self.done.pop())
             self._replay(edit.inverse(), f"Undid: {edit.label}")
 
     def redo(self) -> None:
+        self.current.interrupt()
         if self.undone:
             self.done.append(edit := self.undone.pop())
             self._replay(edit, f"Redid: {edit.label}")

@@ -1,6 +1,7 @@
 """Light and dark themes, overlay colours and icons."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import qtawesome
 from PySide6.QtCore import QObject, Qt, Signal
@@ -41,6 +42,16 @@ QToolBar {{ border: 0; padding: 3px 6px; spacing: 2px; }}
 QToolButton {{ border: 0; border-radius: 4px; padding: 4px 6px; }}
 QToolButton:hover {{ background: {line}; }}
 QToolButton:checked {{ background: {line}; border-bottom: 2px solid {accent}; }}
+QToolButton[role="heading"] {{ color: {faint}; font-weight: 600; background: none; border: 0; padding: 6px 0 2px 0; }}
+QToolButton[role="heading"]:hover, QToolButton[role="heading"]:focus {{ color: {text}; }}
+QHeaderView::section {{
+    background: {window}; color: {faint}; border: 0; border-bottom: 1px solid {line}; padding: 4px 6px;
+}}
+QMenu {{ background: {panel}; border: 1px solid {line}; padding: 4px; }}
+QMenu::item {{ padding: 4px 20px 4px 8px; }}
+QMenu::item:selected {{ background: {accent}; color: white; }}
+QMenu::item:disabled {{ color: {faint}; }}
+QMenu::separator {{ height: 1px; background: {line}; margin: 4px 0; }}
 QPushButton {{ background: {button}; border: 1px solid {line}; border-radius: 4px; padding: 5px 12px; }}
 QPushButton:hover, QPushButton:focus, QPushButton:checked {{ border-color: {accent}; }}
 QPushButton[role="primary"]:enabled {{ background: {accent}; border-color: {accent}; color: white; }}
@@ -96,6 +107,7 @@ class Theme(QObject):
 theme = Theme()
 
 
+@cache
 def icon(name: str, colour: str = "#808a97") -> QIcon:
     """A Material Design icon. The default grey reads on both themes."""
     made: QIcon = qtawesome.icon(f"mdi6.{name}", color=colour)

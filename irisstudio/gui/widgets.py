@@ -1,9 +1,27 @@
 """Small widgets that every panel uses."""
 
-from collections.abc import Callable
+import html
+from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QBoxLayout, QFormLayout, QHBoxLayout, QLabel, QLayout, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QSizePolicy,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from irisstudio.core.errors import IrisError
+from irisstudio.gui.theme import icon
 
 
 def label(text: str = "", role: str = "", *, wrap: bool = True) -> QLabel:
@@ -11,6 +29,11 @@ def label(text: str = "", role: str = "", *, wrap: bool = True) -> QLabel:
     made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     made.setProperty("role", role)
     return made
+
+
+def plain_tip(text: str) -> str:
+    """A tooltip that shows a user's text as it is; Qt would read it as markup."""
+    return f"<p style='white-space: pre-wrap'>{html.escape(text)}</p>"
 
 
 def set_role(widget: QWidget, role: str) -> None:
@@ -23,6 +46,14 @@ def button(text: str, run: Callable[[], object], *, primary: bool = False) -> QP
     made = QPushButton(text)
     made.setProperty("role", "primary" if primary else "")
     made.clicked.connect(lambda: run())
+    return made
+
+
+def choice(items: Iterable[str] = ()) -> QComboBox:
+    """A drop-down list that a long item cannot widen beyond its panel."""
+    made = QComboBox(minimumContentsLength=6)
+    made.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    made.addItems(list(items))
     return made
 
 
@@ -60,3 +91,65 @@ def panel(layout: QLayout) -> QWidget:
     made = QWidget()
     made.setLayout(layout)
     return made
+
+
+class Section(QWidget):
+    """A heading that folds its content away when clicked."""
+
+    def __init__(self, title: str, content: QWidget | QLayout, *, folded: bool = False) -> None:
+        super().__init__()
+        self.content = panel(content) if isinstance(content, QLayout) else content
+        self.header = QToolButton(text=title, checkable=True, checked=not folded)
+        self.header.setProperty("role", "heading")
+        self.header.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.header.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.header.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.header.toggled.connect(self._unfold)
+        self.setLayout(column(self.header, self.content, spacing=2))
+        self._unfold(not folded)
+
+    def _unfold(self, unfolded: bool) -> None:
+        self.header.setIcon(icon("chevron-down" if unfolded else "chevron-right"))
+        self.content.setVisible(unfolded)
+
+
+class Dialog(QDialog):
+    """Items above a row of buttons. Show it with `open`; it deletes itself once closed.
+
+    With an `action`, the main button has that text and calls `run`. An `IrisError` from `run` is shown in the dialog,
+    which stays open. Without one there is only Close.
+    """
+
+    def __init__(
+        self,
+        parent: QWidget,
+        title: str,
+        *items: QWidget | QLayout | None,
+        action: str = "",
+        run: Callable[[], object] = lambda: None,
+    ) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setMinimumWidth(420)
+        self._run = run
+        self.problem = label(role="bad")
+        buttons = QDialogButtonBox(self)
+        buttons.addButton("Cancel" if action else "Close", QDialogButtonBox.ButtonRole.RejectRole)
+        if action:
+            main = buttons.addButton(action, QDialogButtonBox.ButtonRole.AcceptRole)
+            main.setProperty("role", "primary")
+            main.setDefault(True)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        self.setLayout(column(*items, self.problem, buttons, margin=16, spacing=10))
+        self.problem.hide()
+
+    def accept(self) -> None:
+        try:
+            self._run()
+        except IrisError as error:
+            self.problem.setText(str(error))
+            self.problem.show()
+        else:
+            super().accept()

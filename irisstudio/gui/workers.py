@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from threading import Lock
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -25,6 +26,8 @@ class Worker(QObject):
         super().__init__(parent)
         self._thread = ThreadPoolExecutor(1)
         self._newest: dict[Hashable, object] = {}
+        self._waiting: list[tuple[Hashable, Callable[[], None]]] = []
+        self._lock = Lock()
         self._closed = False
         self._unfinished = 0
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
@@ -56,7 +59,7 @@ class Worker(QObject):
             return key is None or self._newest.get(key) is ticket
 
         def finish(outcome: Callable[[], object] | None) -> None:
-            wanted = live or is_current()
+            wanted = is_current() or (live and key in self._newest)
             if is_current():
                 self._newest.pop(key, None)
             if outcome and wanted:
@@ -73,7 +76,19 @@ class Worker(QObject):
             self._finished.emit(partial(finish, outcome))
 
         self._unfinished += 1
-        self._thread.submit(work)
+        with self._lock:
+            self._waiting.append((key, work))
+        self._thread.submit(self._run_next)
+
+    def _run_next(self) -> None:
+        with self._lock:
+            _, work = self._waiting.pop(0)
+        work()
+
+    def hurry(self, key: Hashable) -> None:
+        """Let the task with this key go before the others that wait."""
+        with self._lock:
+            self._waiting.sort(key=lambda waiting: waiting[0] != key)
 
     def forget(self, key: Hashable) -> None:
         """Drop the task with this key, if there is one."""
