@@ -1,0 +1,120 @@
+"""Lefèvre's variational refinement (Cremer 2012, Appendix A): a boundary slides down an edge and region energy.
+
+The energy is tabulated once along rays through a rough boundary. In that frame the rough boundary is the unit
+circle, and a candidate is a row of (x, y, radius), with two more terms if it may stretch.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import cv2
+import numpy as np
+
+from irisstudio.core.arrays import Array, sample
+from irisstudio.core.errors import IrisError
+from irisstudio.core.geometry import Boundary, Contour, Ellipse, angles, fit_circle, fit_ellipse
+from irisstudio.core.segment.rays import Rays, rim_weights
+from irisstudio.core.segmentation import Part, Segmentation
+
+THETA = angles(64)
+SCALES = np.linspace(0.5, 1.5, 101)
+STEP = float(SCALES[1] - SCALES[0])
+STARTS = 10
+REGION_WEIGHT = {"pupil": 0.05, "limbus": 0.02}
+_BASIS = np.stack([np.cos(THETA), np.sin(THETA), np.ones_like(THETA), np.cos(2 * THETA), np.sin(2 * THETA)])
+
+
+def snap(grey: Array, segmentation: Segmentation, part: Part) -> Boundary:
+    """The pupil or limbus moved onto the nearest edge, from up to a fifth of its radius away.
+
+    A circle stays a circle, an ellipse an ellipse, and a free contour keeps its outline.
+    """
+    rough = segmentation.boundary(part)
+    if rough is None or not 2 <= rough.radius <= 2 * max(grey.shape):
+        raise IrisError(f"Draw the {part} roughly first, then snap it to the edge.")
+    offsets = np.linspace(-0.24, 0.24, 9)
+    lattice = np.stack(np.meshgrid(offsets, offsets, 1 + offsets), -1).reshape(-1, 3)
+    stretches = isinstance(rough, Ellipse) and not rough.is_circle
+    # The second pass learns the grey levels of inside and outside from a boundary that is nearly right.
+    for starts in (lattice, np.array([[0.0, 0.0, 1.0]])):
+        energy = Energy.around(grey, rough, part, segmentation)
+        starts = starts[np.argsort(energy.of(starts), kind="stable")[:STARTS]]
+        rough = energy.boundary(energy.lowest(np.pad(starts, ((0, 0), (0, 2 * stretches)))))
+    return rough
+
+
+@dataclass(frozen=True, eq=False)
+class Energy:
+    """Eq. 1 for each ray of `THETA`, were the boundary to cross it at each of `SCALES`."""
+
+    frame: Boundary
+    table: Array
+    weights: Array
+
+    @classmethod
+    def around(cls, grey: Array, rough: Boundary, part: Part, context: Segmentation) -> Self:
+        """`context` gives the other boundary and the eyelids, whose edges are left out."""
+        rays = Rays.through(grey, rough, THETA, SCALES, part)
+        valid = rays.clear_of(context, part)
+        weights = rim_weights(THETA, part, context)
+        edge = np.abs(rays.rise(part)) * valid
+        region = np.cumsum(_evidence_of_inside(rays.levels, valid & (weights[:, None] > 0.5)) * valid, 1)
+        table = (-edge - REGION_WEIGHT[part] * region).astype(np.float32)
+        return cls(rough, table, weights / weights.sum())
+
+    def of(self, shapes: Array) -> Array:
+        return np.asarray(_along(self.table, shapes) @ self.weights)
+
+    def lowest(self, starts: Array) -> Array:
+        """Descend from each start (eq. 5), and keep the one that ends lowest."""
+        basis = _BASIS[: starts.shape[1]]
+        # Dividing by the rays' moments makes a step the same length in every direction, even on a short arc.
+        moments = (basis * self.weights) @ basis.T + np.diag([0.01, 0.01, 0, 0.1, 0.1][: len(basis)])
+        push = np.linalg.solve(moments, basis * self.weights).T
+        shapes = starts.astype(float)
+        for smoothing, rate in ((3.0, 30.0), (1.0, 8.0)):
+            slope = np.gradient(cv2.GaussianBlur(self.table, (0, 1), smoothing), axis=1)
+            for _ in range(12):
+                shapes -= STEP * np.clip(rate * _along(slope, shapes) @ push, -2, 2)
+                shapes = np.clip(
+                    shapes, [-0.35, -0.35, 0.6, -0.2, -0.2][: len(basis)], [0.35, 0.35, 1.4, 0.2, 0.2][: len(basis)]
+                )
+        return np.asarray(shapes[self.of(shapes).argmin()])
+
+    def boundary(self, shape: Array) -> Boundary:
+        """A candidate in image coordinates."""
+        frame = self.frame
+        if isinstance(frame, Contour):
+            return frame.moved(shape[0] * frame.radius, -shape[1] * frame.radius).resized(shape[2] * frame.radius)
+        centre = np.array([frame.x, frame.y])
+        points = centre + (frame.points(THETA) - centre) * _crossings(shape[None]).T
+        return fit_circle(points) if frame.is_circle else fit_ellipse(points)
+
+
+def _crossings(shapes: Array) -> Array:
+    """(shapes, rays): the scale at which each ray meets each candidate."""
+    along = shapes[:, :2] @ _BASIS[:2]
+    aside = np.square(shapes[:, :2]).sum(1, keepdims=True) - along**2
+    stretch = shapes[:, 3:] @ _BASIS[3 : shapes.shape[1]]
+    return np.asarray(along + np.sqrt(np.maximum(shapes[:, 2:3] ** 2 - aside, 0.01)) + stretch)
+
+
+def _along(table: Array, shapes: Array) -> Array:
+    columns = (_crossings(shapes) - SCALES[0]) / STEP
+    return sample(table, columns, np.broadcast_to(np.arange(len(THETA)), columns.shape))
+
+
+def _evidence_of_inside(levels: Array, usable: Array) -> Array:
+    """Region competition (eq. 4): (p_in - p_out) / (p_in + p_out), the bounded form of their log ratio.
+
+    Left and right have histograms of their own, since lamps seldom light both alike.
+    """
+    bins = np.rint((levels - levels.min()) * (47 / (np.ptp(levels) + 1e-6))).astype(np.intp)
+    bins += 64 * (np.cos(THETA) < 0)[:, None]
+    inside, outside = (
+        cv2.GaussianBlur(
+            np.bincount(bins[usable & band], minlength=128) / (1 + (usable & band).sum()), (1, 0), 1, sigmaY=1.5
+        ).ravel()
+        for band in ((SCALES > 0.65) & (SCALES < 0.95), (SCALES > 1.05) & (SCALES < 1.35))
+    )
+    return np.asarray(((inside - outside) / (inside + outside + 1e-3))[bins])
