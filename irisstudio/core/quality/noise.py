@@ -1,0 +1,72 @@
+"""Proença and Alexandre's classifier of noisy strip pixels: eight features into a network with one hidden layer."""
+
+import warnings
+from collections.abc import Callable, Mapping
+
+import numpy as np
+
+from irisstudio.core.arrays import Array
+from irisstudio.core.errors import IrisError
+from irisstudio.core.models import Model
+from irisstudio.core.normalize import COLUMNS, ROWS, Strip
+from irisstudio.core.quality.noise_features import FEATURES, features
+
+HIDDEN_UNITS, STOPPING_ERROR = 5, 0.03
+ROUNDS, STEPS_A_ROUND = 12, 50
+
+
+def log_odds(network: Mapping[str, Array], observed: Array) -> Array:
+    """Of noise, for (features, n) observations: from the gap between the two output neurons."""
+    hidden = np.tanh(network["hidden_weights"] @ observed + network["hidden_bias"][:, None])
+    clean, noisy = network["output_weights"] @ hidden + network["output_bias"][:, None]
+    return np.asarray((noisy - clean) / 2 + network["prior"])
+
+
+def noise_map(strip: Strip, model: Model) -> Array:
+    """64 x 512: the probability that each pixel is noise, from the grey levels alone; 1 outside the image."""
+    odds = log_odds(model.arrays, features(strip.pixels).reshape(len(FEATURES), -1)).reshape(ROWS, COLUMNS)
+    return np.where(strip.in_frame, 0.5 + 0.5 * np.tanh(odds / 2), 1).astype(np.float32)
+
+
+def fit_network(
+    noisy: Array,
+    clean: Array,
+    noise_share: float,
+    hidden: int = HIDDEN_UNITS,
+    stopping_error: float = STOPPING_ERROR,
+    seed: int = 0,
+    on_round: Callable[[int, int], None] = lambda done, total: None,
+) -> dict[str, Array]:
+    """Train on two (features, n) samples until at most `stopping_error` of them are misclassified.
+
+    The samples are balanced and strips are not, so the output is shifted to the `noise_share` of real pixels.
+    """
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.neural_network import MLPClassifier
+
+    if not 1 <= hidden <= 256:
+        raise IrisError(f"A noise model takes 1 to 256 hidden units, not {hidden}.")
+    if not 0 <= stopping_error < 0.5:
+        raise IrisError(f"The stopping error is a fraction from 0 to under 0.5, not {stopping_error:g}.")
+    observed = np.concatenate([noisy, clean], 1).T
+    is_noise = np.arange(len(observed)) < noisy.shape[1]
+    centre, spread = observed.mean(0), observed.std(0) + 1e-6
+    inputs = (observed - centre) / spread
+    net = MLPClassifier((hidden,), "tanh", solver="lbfgs", max_iter=STEPS_A_ROUND, warm_start=True, random_state=seed)
+    for done in range(ROUNDS):
+        on_round(done, ROUNDS)
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            net.fit(inputs, np.column_stack([~is_noise, is_noise]))
+        error = np.mean(net.predict_proba(inputs).argmax(1) != is_noise)
+        if error <= stopping_error:
+            break
+    weights = net.coefs_[0].T / spread
+    arrays = {
+        "hidden_weights": weights,
+        "hidden_bias": net.intercepts_[0] - weights @ centre,
+        "output_weights": net.coefs_[1].T,
+        "output_bias": net.intercepts_[1],
+        "prior": np.log(noise_share / (1 - noise_share) * clean.shape[1] / noisy.shape[1]),
+        "training_error": error,
+    }
+    return {key: np.asarray(value, np.float32) for key, value in arrays.items()}

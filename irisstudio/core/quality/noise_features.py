@@ -1,0 +1,70 @@
+"""The eight features of a strip pixel in Proença and Alexandre's noise classifier (section 3.1)."""
+
+from functools import cache
+
+import cv2
+import numpy as np
+
+from irisstudio.core.arrays import Array
+from irisstudio.core.normalize import COLUMNS, ROWS, padded
+
+FEATURES = ("row", "column", "entropy", "ASM", "energy", "contrast", "inertia", "phase congruency")
+WINDOW = 7
+LEVELS = 16
+WAVELENGTHS = (6.0, 15.0, 38.0, 95.0)
+
+_HALF = WINDOW // 2
+_SIDES = np.r_[-56:16, 240:312]  # just below 3 and 9 o'clock, which eyelids reach last
+
+
+def features(pixels: Array) -> Array:
+    """(8, 64, 512) from a strip's grey levels. No mask is used."""
+    grey = padded(_relative(pixels), _HALF, _HALF)
+    square = np.ones((WINDOW, WINDOW), np.uint8)
+    steps = sum(np.square(np.gradient(grey, axis=axis)) for axis in (0, 1))
+    statistics = (
+        *_histogram_statistics(grey),
+        np.log(cv2.blur(grey * grey, square.shape) + 1e-3),
+        np.log(cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, square) + 0.02),
+        np.log(cv2.blur(steps, square.shape) + 1e-5),
+    )
+    inside = [each[_HALF:-_HALF, _HALF:-_HALF] for each in statistics]
+    rows, columns = np.indices((ROWS, COLUMNS))
+    return np.stack([rows, columns, *inside, phase_congruency(pixels)], dtype=np.float32)
+
+
+def _relative(pixels: Array) -> Array:
+    """Grey levels over the iris's own in the same row, so that exposure and sensor matter less."""
+    level = cv2.blur(np.median(pixels[:, _SIDES], 1, keepdims=True), (1, 9))
+    return np.asarray((pixels + 20) / (level + 20), np.float32)
+
+
+def _histogram_statistics(grey: Array) -> tuple[Array, Array]:
+    """Entropy and angular second moment of the grey levels in each window."""
+    levels = np.clip(grey * (LEVELS / 2), 0, LEVELS - 1).astype(np.uint8)
+    shares = np.arange(256, dtype=np.float32) / WINDOW**2
+    surprise = -shares * np.log2(np.maximum(shares, 1e-9))
+    entropy, moment = np.zeros((2, *grey.shape), np.float32)
+    for level in range(LEVELS):
+        counts = cv2.boxFilter((levels == level).view(np.uint8), -1, (WINDOW, WINDOW), normalize=False)
+        entropy += cv2.LUT(counts, surprise)
+        moment += cv2.LUT(counts, shares * shares)
+    return entropy, moment
+
+
+@cache
+def _monogenic_filters() -> tuple[Array, Array]:
+    """Log-Gabor gains at each scale, and the Riesz transform, for a strip with its mirror image below it."""
+    down, along = np.fft.fftfreq(2 * ROWS)[:, None], np.fft.fftfreq(COLUMNS)
+    radius = np.maximum(np.hypot(down, along), 1e-9)
+    gains = np.exp(-(np.log(radius * np.array(WAVELENGTHS)[:, None, None]) ** 2) / (2 * np.log(0.55) ** 2))
+    return gains.astype(np.float32), ((1j * along - down) / radius).astype(np.complex64)
+
+
+def phase_congruency(pixels: Array) -> Array:
+    """0 to 1: local energy over the sum of the scales' amplitudes, which peaks on edges and lines of any contrast."""
+    gains, riesz = _monogenic_filters()
+    bands = np.fft.fft2(np.concatenate([pixels, pixels[::-1]]).astype(np.float32)) * gains
+    even, odd = (np.fft.ifft(np.fft.ifft(each, axis=1)[:, :ROWS]) for each in (bands, bands * riesz))
+    amplitudes = np.hypot(even.real, np.abs(odd)).sum(0)
+    return np.asarray(np.hypot(even.real.sum(0), np.abs(odd.sum(0))) / (amplitudes + 1), np.float32)
