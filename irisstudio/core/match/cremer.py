@@ -10,11 +10,13 @@ from irisstudio.core.eye import Eye
 from irisstudio.core.match import gabor
 from irisstudio.core.match.base import Templates
 from irisstudio.core.match.evidence import Curves, Evidence, Points
+from irisstudio.core.match.overlap import share_too_little, usable, visible_bits
+from irisstudio.core.match.pair_quality import adaptive_share, best_points
 from irisstudio.core.match.rotation import best_shift, disagreement_map, lowest, rotation_curve
-from irisstudio.core.match.selection import adaptive_share, best_points, selected_hamming
+from irisstudio.core.match.selection import selected_hamming
+from irisstudio.core.match.thresholds import threshold_of
 from irisstudio.core.methods import setting
-
-LEAST_SHARED = 0.1  # of the points; the mask serves only to withhold a decision
+from irisstudio.core.models import DEFAULT_MODELS, Models
 
 
 @dataclass(frozen=True)
@@ -25,10 +27,11 @@ class Cremer:
     rows: int = setting(8, "Rows of the grid of M points", within=(2, 16))
     columns: int = setting(128, "Columns of the grid of M points", choices=(16, 32, 64, 128, 256))
     rotation: float = setting(25.0, "Largest rotation searched, in degrees", within=(0, 180))
+    models: Models = DEFAULT_MODELS
 
     @property
     def threshold(self) -> float:
-        return 0.35
+        return threshold_of(self)
 
     def _ring(self, grid: Array) -> Array:
         """(256, rows) to the layout of `selected_hamming`."""
@@ -40,7 +43,7 @@ class Cremer:
         return Templates.single(
             code=self._ring(gabor.iris_code(eye.strip.pixels, rows)),
             quality=self._ring(gabor.quality_bytes(gabor.on_grid(eye.quality.values, rows))),
-            visible=np.packbits(gabor.on_grid(eye.strip.mask, gabor.grid_rows(8))[::4]).view(np.uint64),
+            visible=visible_bits(usable(eye.strip)),
         )
 
     def compare(self, probe: Templates, gallery: Templates) -> tuple[Array, Array]:
@@ -58,7 +61,7 @@ class Cremer:
     def _by_shift(self, probe: Templates, gallery: Templates, wanted: Array) -> Array:
         arguments = probe["code"][0], probe["quality"][0], gallery["code"], gallery["quality"], wanted
         by_shift = selected_hamming(*arguments, self.rows, gabor.shifts_within(self.rotation))
-        by_shift[np.bitwise_count(probe["visible"] & gallery["visible"]).mean(1) < 64 * LEAST_SHARED] = np.inf
+        by_shift[share_too_little(probe, gallery)] = np.inf
         return by_shift
 
     def explain(self, a: Eye, b: Eye) -> list[Evidence]:

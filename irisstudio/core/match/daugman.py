@@ -11,31 +11,35 @@ from irisstudio.core.match import gabor
 from irisstudio.core.match.base import Templates
 from irisstudio.core.match.evidence import Evidence, Points
 from irisstudio.core.match.hamming import count_bits, weigh_bits
+from irisstudio.core.match.overlap import usable
 from irisstudio.core.match.rotation import best_shift, disagreement_map, lowest, rotation_curve
+from irisstudio.core.match.thresholds import threshold_of
 from irisstudio.core.methods import setting
+from irisstudio.core.models import DEFAULT_MODELS, Models
 
 CODE_ROWS = gabor.grid_rows(8)
 CODE_BITS = gabor.CODE_COLUMNS * len(CODE_ROWS) * gabor.BITS_PER_POINT
 FEWEST_BITS = CODE_BITS // 10
 TYPICAL_BITS = 11500  # eq. 3.3's 911, for this code: the mean shared by pairs of the training sets
 SWITCH_QUALITY = 0.1
-THRESHOLDS = {"normalised": 0.38, "mask": 0.36, "no-mask": 0.38, "weighted": 0.35, "switched": 0.35}
+VARIANTS = ("normalised", "mask", "no-mask", "weighted", "switched")
 
 
 @dataclass(frozen=True)
 class Daugman:
     name: ClassVar[str] = "daugman"
-    variant: str = setting("normalised", "How occlusion is handled", choices=tuple(THRESHOLDS))
+    variant: str = setting("normalised", "How occlusion is handled", choices=VARIANTS)
     rotation: float = setting(25.0, "Largest rotation searched, in degrees", within=(0, 180))
+    models: Models = DEFAULT_MODELS
 
     @property
     def threshold(self) -> float:
-        return THRESHOLDS[self.variant]
+        return threshold_of(self)
 
     def encode(self, eye: Eye) -> Templates:
         arrays = {
             "code": gabor.iris_code(eye.strip.pixels, CODE_ROWS),
-            "mask": gabor.on_grid(gabor.clear_around(eye.strip.mask), CODE_ROWS) * np.uint8(255),
+            "mask": gabor.on_grid(gabor.clear_around(usable(eye.strip)), CODE_ROWS) * np.uint8(255),
         }
         if self.variant in ("weighted", "switched"):
             arrays["quality"] = gabor.quality_bytes(gabor.on_grid(eye.quality.values, CODE_ROWS))

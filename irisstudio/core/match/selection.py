@@ -1,31 +1,9 @@
-"""The N best of M points by pair quality (Cremer 2012, 4.3.3, 5.2 and 5.4)."""
+"""The compiled Hamming distance on the N best of M points by pair quality (Cremer 2012, 5.2)."""
 
 import numpy as np
 
 from irisstudio.core.arrays import Array
 from irisstudio.core.jit import kernel, popcount
-
-BAND_EDGES = (0.13, 0.26, 0.39, 0.52)
-"""The GlobQ1 values that part the thesis's five categories of pair."""
-BAND_SHARES = (0.4, 0.4, 0.5, 0.6, 0.7)
-"""N/M in each category (Table 5.4)."""
-
-
-def adaptive_share(glob_q1: Array) -> Array:
-    return np.asarray(np.array(BAND_SHARES)[np.searchsorted(BAND_EDGES, glob_q1)])
-
-
-def global_quality(pair_quality: Array) -> dict[str, float]:
-    """GlobQ1 to 4 from the lower of two eyes' Q at each point. GlobQ2 to 4 are shares of the points."""
-    counts = {f"GlobQ{k}": float(np.mean(pair_quality > level)) for k, level in ((2, 0.2), (3, 0.1), (4, 0.05))}
-    return {"GlobQ1": float(pair_quality.mean()), **counts}
-
-
-def best_points(pair_quality: Array, count: int) -> Array:
-    """True at the `count` points of highest quality."""
-    chosen = np.zeros(pair_quality.size, bool)
-    chosen[np.argsort(pair_quality, None, kind="stable")[pair_quality.size - count :]] = True
-    return chosen.reshape(pair_quality.shape)
 
 
 @kernel

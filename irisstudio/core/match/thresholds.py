@@ -1,0 +1,125 @@
+"""Decision thresholds: a stored model of where each matcher's impostor distances lie.
+
+An entry belongs to a matcher with particular settings. Other settings can change the scale of the distance, so their
+threshold is carried over from the nearest entry by what they do to the distances between synthetic eyes.
+"""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+
+from irisstudio.core.arrays import Array
+from irisstudio.core.errors import IrisError
+from irisstudio.core.eye import Eye
+from irisstudio.core.match.base import Templates
+from irisstudio.core.methods import settings_of
+from irisstudio.core.models import Model, shipped
+
+KIND = "thresholds"
+FEWEST_IMPOSTORS = 200
+TAIL_PAIRS = 20  # a rate is read from the data only while this many pairs lie beyond it
+STAND_INS = 24
+CARRY_MARGIN = 1.15  # synthetic eyes give a change of scale only roughly
+UNCALIBRATED_DEVIATIONS = 9.0
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Two points of a matcher's impostor distances."""
+
+    median: float
+    threshold: float
+
+
+def threshold_of(matcher: Any) -> float:
+    """The largest distance that is a match, for a frozen dataclass matcher with a `models` field."""
+    return scale_of(matcher, matcher.models[KIND]).threshold
+
+
+def key_of(matcher: Any) -> str:
+    """The matcher's name and the settings that differ from its defaults, as JSON."""
+    values = {
+        each.name: value for each in settings_of(matcher) if (value := getattr(matcher, each.name)) != each.default
+    }
+    return json.dumps([matcher.name, values], sort_keys=True)
+
+
+@lru_cache(maxsize=256)
+def scale_of(matcher: Any, model: Model) -> Scale:
+    """The model's entry for a matcher, else the shipped one, else one carried over from the nearest settings."""
+    own = scales_in(model)
+    entries = own | {key: scale for key, scale in scales_in(shipped(KIND)).items() if key not in own}
+    if key_of(matcher) in entries:
+        return entries[key_of(matcher)]
+    defaults = {each.name: each.default for each in settings_of(matcher)}
+    relatives = {}
+    for key, scale in entries.items():
+        name, values = json.loads(key)
+        if name == matcher.name and values.keys() <= defaults.keys():
+            relatives[replace(matcher, **defaults | values)] = scale
+    median, spread = _synthetic_impostors(matcher)
+    if not relatives:
+        return Scale(median, median - UNCALIBRATED_DEVIATIONS * spread)
+    nearest = max(relatives, key=lambda other: sum(getattr(other, name) == getattr(matcher, name) for name in defaults))
+    known, (known_median, known_spread) = relatives[nearest], _synthetic_impostors(nearest)
+    if (median, spread) == (known_median, known_spread):
+        return known
+    stretch = median / known_median
+    gap = (known.median - known.threshold) * max(stretch, spread / known_spread) * CARRY_MARGIN
+    return Scale(known.median * stretch, known.median * stretch - gap)
+
+
+@cache
+def _stand_ins() -> list[tuple[Array, Any]]:
+    from irisstudio.core.synthetic import Capture, render
+
+    made = (render(k, replace(Capture.typical(k, 240, 200), radius=80.0)) for k in range(STAND_INS))
+    return [(each.image, each.truth) for each in made]
+
+
+@lru_cache(maxsize=256)
+def _synthetic_impostors(matcher: Any) -> tuple[float, float]:
+    """The median distance between different synthetic eyes, and the deviation of those below it."""
+    gallery = Templates.join([matcher.encode(Eye(*each, matcher.models)) for each in _stand_ins()])
+    rows = [matcher.compare(probe, gallery.take(slice(k)))[0] for k, probe in enumerate(gallery) if k]
+    distances = np.nan_to_num(np.concatenate(rows), nan=float(np.nanmax([0, *np.concatenate(rows)])))
+    median = float(np.median(distances))
+    return median, float(np.sqrt(np.mean((distances[distances <= median] - median) ** 2)))
+
+
+def fit_scale(impostor: Array, far: float) -> Scale:
+    """The threshold that accepts the share `far` of impostor distances; NaN among them is no result.
+
+    Below the rate that the pairs can show, the tail is continued as a normal one with the slope that it has there.
+    """
+    impostor = impostor[np.isfinite(impostor)]
+    if len(impostor) < FEWEST_IMPOSTORS:
+        raise IrisError(
+            f"A threshold needs at least {FEWEST_IMPOSTORS} pairs of different eyes, and there are {len(impostor)}."
+        )
+    rates = [0.25, max(far, TAIL_PAIRS / len(impostor))]
+    inner, outer = np.quantile(impostor, rates, method="lower").tolist()
+    z_inner, z_outer, z_wanted = (NormalDist().inv_cdf(rate) for rate in (*rates, far))
+    return Scale(float(np.median(impostor)), outer + (z_wanted - z_outer) * (inner - outer) / (z_inner - z_outer))
+
+
+def scales_in(model: Model) -> dict[str, Scale]:
+    try:
+        rows = zip(*(model.arrays[name].tolist() for name in ("keys", "medians", "thresholds")), strict=True)
+        return {str(key): Scale(float(median), float(threshold)) for key, median, threshold in rows}
+    except (KeyError, ValueError, TypeError):
+        raise IrisError(f"The model '{model.name}' does not hold thresholds.") from None
+
+
+def thresholds_model(name: str, scales: Mapping[str, Scale], info: Mapping[str, Any]) -> Model:
+    arrays = {
+        "keys": np.array(list(scales), str),
+        "medians": np.array([scale.median for scale in scales.values()]),
+        "thresholds": np.array([scale.threshold for scale in scales.values()]),
+    }
+    return Model(KIND, name, arrays, info)
