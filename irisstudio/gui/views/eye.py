@@ -1,13 +1,14 @@
 """The eye, with its boundaries, eyelids and mask."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QImage, QPainter, QPainterPath
 
 from irisstudio.core.arrays import Array
-from irisstudio.core.geometry import SIDES, Boundary, Lid, Side, angles
+from irisstudio.core.geometry import SIDES, Boundary, angles
 from irisstudio.core.normalize import wrap
-from irisstudio.core.segmentation import PARTS, Raster, Segmentation
+from irisstudio.core.reshape import CURVES, Curve, curve_of, lid_curve
+from irisstudio.core.segmentation import Raster, Segmentation
 from irisstudio.gui.theme import GREEN, PURPLE, SHAPE_COLOURS, VERMILION, pen, tint
 from irisstudio.gui.views.picture import PictureView, polygon
 
@@ -39,10 +40,9 @@ class EyeView(PictureView):
         self.redraw()
 
     def fit(self) -> None:
-        """Show the whole image."""
+        super().fit()
         if self._pixels is not None:
-            height, width = self._fitted_shape = self._pixels.shape[:2]
-            self.box.setRange(QRectF(-0.5, -0.5, width, height), padding=0.01)
+            self._fitted_shape = self._pixels.shape[:2]
 
     def fit_iris(self) -> None:
         if self.document and (limbus := self.document.segmentation.limbus):
@@ -66,46 +66,58 @@ class EyeView(PictureView):
 
     def _paint_outlines(self, painter: QPainter) -> None:
         if self.document:
-            paint_outlines(painter, self.document.segmentation, dashed=self.document.own is None)
+            own = self.document.own
+            paint_outlines(painter, self.document.segmentation, dashed=not (own and own.is_ground_truth))
 
 
-def lid_curve(lid: Lid, side: Side, limbus: Boundary) -> Array:
-    """(n, 2) points of an eyelid, across the iris."""
-    across = limbus.points(RIM)[:, 0]
-    x = np.linspace(across.min() - 0.08 * limbus.radius, across.max() + 0.08 * limbus.radius, 48)
-    return np.stack([x, lid.height(x, side)], 1)
+def paint_curve(painter: QPainter, segmentation: Segmentation, curve: Curve) -> None:
+    shape = curve_of(segmentation, curve)
+    if isinstance(shape, Boundary):
+        painter.drawPolygon(polygon(shape.points(RIM)))
+    elif shape and segmentation.limbus and curve in SIDES:
+        painter.drawPolyline(polygon(lid_curve(shape, curve, segmentation.limbus)))
 
 
 def paint_outlines(painter: QPainter, segmentation: Segmentation, *, dashed: bool = False, colour: str = "") -> None:
     """A proposal is dashed, so that it is never taken for ground truth."""
-    for part in PARTS:
-        if boundary := segmentation.boundary(part):
-            painter.setPen(pen(colour or SHAPE_COLOURS[part], dashed=dashed))
-            painter.drawPolygon(polygon(boundary.points(RIM)))
-    for side in SIDES:
-        if (lid := segmentation.lid(side)) and segmentation.limbus:
-            painter.setPen(pen(colour or SHAPE_COLOURS[side], dashed=dashed))
-            painter.drawPolyline(polygon(lid_curve(lid, side, segmentation.limbus)))
+    for curve in CURVES:
+        painter.setPen(pen(colour or SHAPE_COLOURS[curve], dashed=dashed))
+        paint_curve(painter, segmentation, curve)
 
 
 def paint_mask(painter: QPainter, segmentation: Segmentation) -> None:
-    """Tint what the mask leaves out of the ring, and leave the texture itself clear."""
-    if segmentation.base:
-        paint_raster(painter, segmentation.base, [0, tint(GREEN, 50).rgba()])
+    """Tint what the mask leaves out of the ring, and leave the texture itself clear. An imported mask is green."""
     if limbus := segmentation.limbus:
-        ring = QPainterPath()
-        for boundary in filter(None, (limbus, segmentation.pupil)):
-            ring.addPolygon(polygon(boundary.points(RIM)))
-        painter.setClipPath(ring, Qt.ClipOperation.IntersectClip)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(COVERED)
+        reach = QPainterPath()
+        if segmentation.base:
+            reach.addRect(_area_of(segmentation.base))
+        else:
+            for boundary in filter(None, (limbus, segmentation.pupil)):
+                reach.addPolygon(polygon(boundary.points(RIM)))
+        painter.setClipPath(reach, Qt.ClipOperation.IntersectClip)
         for side, outward in zip(SIDES, (-2, 2), strict=True):
             if lid := segmentation.lid(side):
-                curve, beyond = lid_curve(lid, side, limbus), limbus.y + outward * limbus.radius
-                curve[:, 1] = np.clip(curve[:, 1], limbus.y - 2 * limbus.radius, limbus.y + 2 * limbus.radius)
-                painter.drawPolygon(polygon(np.vstack([curve, [(curve[-1, 0], beyond), (curve[0, 0], beyond)]])))
+                curve, span = lid_curve(lid, side, limbus), 2 * limbus.radius
+                curve[:, 1] = np.clip(curve[:, 1], limbus.y - span, limbus.y + span)
+                if not segmentation.base:
+                    painter.fillPath(_closed_at(curve, limbus.y + outward * limbus.radius), COVERED)
+                open_side = _closed_at(curve, limbus.y - outward * limbus.radius)
+                painter.setClipPath(open_side, Qt.ClipOperation.IntersectClip)
+    if segmentation.base:
+        paint_raster(painter, segmentation.base, [0, tint(GREEN, 60).rgba()])
     if segmentation.occlusion:
         paint_raster(painter, segmentation.occlusion, OCCLUSION_COLOURS)
+
+
+def _closed_at(curve: Array, y: float) -> QPainterPath:
+    """The region between a curve and a level line."""
+    path = QPainterPath()
+    path.addPolygon(polygon(np.vstack([curve, [(curve[-1, 0], y), (curve[0, 0], y)]])))
+    return path
+
+
+def _area_of(raster: Raster) -> QRectF:
+    return QRectF(raster.left - 0.5, raster.top - 0.5, raster.values.shape[1], raster.values.shape[0])
 
 
 def paint_raster(painter: QPainter, raster: Raster, colours: list[int]) -> None:
@@ -113,4 +125,4 @@ def paint_raster(painter: QPainter, raster: Raster, colours: list[int]) -> None:
     if raster.values.size:
         image = QImage(raster.values.data, width, height, width, QImage.Format.Format_Indexed8)
         image.setColorTable(colours)
-        painter.drawImage(QPointF(raster.left - 0.5, raster.top - 0.5), image)
+        painter.drawImage(_area_of(raster), image)

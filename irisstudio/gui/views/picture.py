@@ -3,12 +3,24 @@
 Positions here follow the project's rule: (0, 0) is the centre of the first pixel.
 """
 
+import sys
 from collections.abc import Callable
+from functools import cache
 
+import cv2
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPolygonF, QTransform
+from PySide6.QtGui import (
+    QColor,
+    QInputDevice,
+    QMouseEvent,
+    QNativeGestureEvent,
+    QPainter,
+    QPolygonF,
+    QTransform,
+    QWheelEvent,
+)
 
 from irisstudio.core.arrays import Array
 from irisstudio.gui.document import Document
@@ -17,9 +29,16 @@ from irisstudio.gui.theme import theme
 Overlay = Callable[[QPainter], None]
 """Paints in the picture's own coordinates."""
 
+ZOOM_PER_NOTCH = 1.25
+NOTCH = 120  # a wheel's angle for one click
+LARGEST_PIXEL = 80  # screen pixels
+SMALLEST_PICTURE = 60  # screen pixels
+
 
 class Tool:
     """What the left button does in a view. Return False from `press` to let the drag pan instead."""
+
+    cursor = Qt.CursorShape.ArrowCursor
 
     def press(self, x: float, y: float, modifiers: Qt.KeyboardModifier) -> bool:
         return False
@@ -30,6 +49,12 @@ class Tool:
 
     def hover(self, x: float, y: float) -> None: ...
 
+    def leave(self) -> None: ...
+
+    def remove(self, x: float, y: float) -> bool:
+        """A right click. Return False to let the drag pan instead."""
+        return False
+
     def cancel(self) -> None:
         """Abandon a gesture, because the image or the tool is changing."""
 
@@ -38,10 +63,12 @@ class Tool:
 
 def polygon(points: Array) -> QPolygonF:
     made: QPolygonF = pg.functions.create_qpolygonf(len(points))
-    pg.functions.ndarray_from_qpolygonf(made)[:] = points
+    if len(points):
+        pg.functions.ndarray_from_qpolygonf(made)[:] = points
     return made
 
 
+@cache
 def colour_table(name: str = "viridis") -> Array:
     return np.asarray(pg.colormap.get(name).getLookupTable(nPts=256))
 
@@ -67,7 +94,10 @@ class PictureView(pg.GraphicsView):
         self.overlays_hidden = False
         self.tool = Tool()
         self.message = ""
-        self._tool_has_mouse = False
+        self.tool_has_mouse = False
+        self._panning_from: QPointF | None = None
+        self._untoned: Array | None = None
+        self._tone: Array | None = None
         self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
         self.setMinimumSize(160, 90)
         theme.changed.connect(self._restyle)
@@ -83,11 +113,13 @@ class PictureView(pg.GraphicsView):
         """Follow a document from now on."""
         if document is self.document:
             return
-        self.set_tool(self.tool)
+        self.abandon_gesture()
         if self.document:
+            self.document.interrupted.disconnect(self.abandon_gesture)
             self.document.changed.disconnect(self.on_changed)
             self.document.analysed.disconnect(self.on_analysed)
         self.document = document
+        document.interrupted.connect(self.abandon_gesture)
         document.changed.connect(self.on_changed)
         document.analysed.connect(self.on_analysed)
         self.on_changed()
@@ -101,18 +133,28 @@ class PictureView(pg.GraphicsView):
 
     def set_tool(self, tool: Tool) -> None:
         self.tool.cancel()
-        self.tool, self._tool_has_mouse = tool, False
+        self.tool, self.tool_has_mouse = tool, False
+        self.viewport().setCursor(tool.cursor)
         self.redraw()
+
+    def abandon_gesture(self) -> None:
+        self.set_tool(self.tool)
 
     def redraw(self) -> None:
         self.viewport().update()
 
     def show_pixels(self, pixels: Array | None) -> None:
+        self._untoned = pixels
         if pixels is None:
             self.picture.clear()
         else:
-            self.picture.setImage(pixels, levels=(0, 255))
+            self.picture.setImage(pixels if self._tone is None else cv2.LUT(pixels, self._tone), levels=(0, 255))
             self.picture.setRect(QRectF(-0.5, -0.5, pixels.shape[1], pixels.shape[0]))
+
+    def set_tone(self, table: Array | None) -> None:
+        """Show grey levels through a table of 256 bytes. Nothing that is measured or stored changes."""
+        self._tone = table
+        self.show_pixels(self._untoned)
 
     def lay_heatmap(self, values: Array, area: QRectF, low: float, high: float, colours: str) -> None:
         self.heatmap.setImage(values, levels=(low, high), lut=colour_table(colours))
@@ -124,9 +166,12 @@ class PictureView(pg.GraphicsView):
         transform: QTransform = self.box.childGroup.sceneTransform() * self.viewportTransform()
         return transform
 
-    def position(self, event: QMouseEvent) -> tuple[float, float]:
+    def _to_picture(self, on_screen: QPointF) -> QPointF:
         self.box.updateMatrix()
-        point = self.to_screen().inverted()[0].map(event.position())
+        return self.to_screen().inverted()[0].map(on_screen)
+
+    def position(self, event: QMouseEvent) -> tuple[float, float]:
+        point = self._to_picture(event.position())
         return point.x(), point.y()
 
     def screen_point(self, x: float, y: float) -> QPointF:
@@ -138,38 +183,85 @@ class PictureView(pg.GraphicsView):
         """Picture pixels to one on the screen."""
         return 1 / abs(self.to_screen().m11())
 
+    # Zooming and panning
+
+    def fit(self) -> None:
+        """Show the whole picture."""
+        if self._untoned is not None:
+            height, width = self._untoned.shape[:2]
+            self.box.setRange(QRectF(-0.5, -0.5, width, height), padding=0.01)
+
+    def zoom(self, factor: float, on_screen: QPointF | None = None) -> None:
+        """Magnify about a point of the screen, or about the middle."""
+        if self._untoned is None:
+            return
+        centre = self._to_picture(QPointF(self.viewport().rect().center()) if on_screen is None else on_screen)
+        least, most = SMALLEST_PICTURE / max(self._untoned.shape) * self.pixel_size, LARGEST_PIXEL * self.pixel_size
+        scale = 1 / min(max(factor, min(least, 1)), max(most, 1))
+        _, zooms_down = self.box.mouseEnabled()
+        self.box.scaleBy(x=scale, y=scale if zooms_down else None, center=centre)
+
+    def pan(self, on_screen: QPointF) -> None:
+        shift = self._to_picture(QPointF()) - self._to_picture(on_screen)
+        self.box.translateBy(x=shift.x(), y=shift.y())
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """A wheel zooms. Two fingers on a trackpad pan, or zoom with Ctrl, which is how some systems send a pinch."""
+        on_trackpad = event.deviceType() == QInputDevice.DeviceType.TouchPad
+        on_trackpad |= event.phase() != Qt.ScrollPhase.NoScrollPhase
+        if on_trackpad and not event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self.pan(QPointF(event.angleDelta()) / 2 if event.pixelDelta().isNull() else QPointF(event.pixelDelta()))
+        else:
+            self.zoom(ZOOM_PER_NOTCH ** (event.angleDelta().y() / NOTCH), event.position())
+        event.accept()
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QNativeGestureEvent):
+            if event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
+                self.zoom(1 + event.value(), event.position())
+            elif event.gestureType() == Qt.NativeGestureType.PanNativeGesture:
+                self.pan(event.delta())
+            elif event.gestureType() == Qt.NativeGestureType.SmartZoomNativeGesture:
+                self.fit()
+            return True
+        return bool(super().viewportEvent(event))
+
+    # The mouse: what the tool does not take pans the view
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self._tool_has_mouse:
+        if self.tool_has_mouse:
             return
         self.setFocus()
         if event.button() == Qt.MouseButton.LeftButton and self.tool.press(*self.position(event), event.modifiers()):
-            self._tool_has_mouse = True
-            self.redraw()
-        else:
-            super().mousePressEvent(event)
+            self.tool_has_mouse = True
+        elif event.button() != Qt.MouseButton.RightButton or not self.tool.remove(*self.position(event)):
+            self._panning_from = event.position()
+        self.redraw()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         x, y = self.position(event)
-        if self._tool_has_mouse:
+        if self.tool_has_mouse:
             self.tool.drag(x, y)
+        elif self._panning_from is not None and event.buttons():
+            self.pan(event.position() - self._panning_from)
+            self._panning_from = event.position()
         else:
             self.tool.hover(x, y)
-            super().mouseMoveEvent(event)
         self.hovered.emit(x, y)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if not self._tool_has_mouse:
-            super().mouseReleaseEvent(event)
-        elif event.button() == Qt.MouseButton.LeftButton:
-            self._tool_has_mouse = False
+        self._panning_from = None
+        if self.tool_has_mouse and event.button() == Qt.MouseButton.LeftButton:
+            self.tool_has_mouse = False
             self.tool.release(*self.position(event))
             self.redraw()
 
     def leaveEvent(self, event: QEvent) -> None:
         super().leaveEvent(event)
+        self.tool.leave()
         self.left.emit()
 
     def drawForeground(self, painter: QPainter, exposed: QRectF) -> None:
@@ -180,7 +272,10 @@ class PictureView(pg.GraphicsView):
                 painter.save()
                 painter.setClipRect(area)
                 painter.setTransform(self.box.childGroup.sceneTransform(), combine=True)
-                overlay(painter)
+                try:
+                    overlay(painter)
+                except Exception as error:  # PySide would crash the program on an error that leaves this method
+                    sys.excepthook(type(error), error, error.__traceback__)
                 painter.restore()
         if self.message:
             painter.setPen(QColor(theme.colours.faint))

@@ -12,13 +12,15 @@ from irisstudio.gui.views.eye import paint_raster
 from irisstudio.gui.views.picture import PictureView
 
 AREA = QRectF(-0.5, -0.5, COLUMNS, ROWS)
+MASK_COLOURS = [0, tint(VERMILION, 70).rgba(), tint(VERMILION, 130).rgba()]
 
 
 class StripView(PictureView):
     def __init__(self) -> None:
         super().__init__()
-        self.plot.layout.setContentsMargins(4, 10, 16, 2)
-        self.plot.getAxis("bottom").setTicks([[(COLUMNS * k / 8 - 0.5, f"{45 * k}°") for k in range(9)]])
+        self.plot.layout.setContentsMargins(4, 8, 20, 2)
+        self.plot.getAxis("bottom").setTicks([[(min(COLUMNS * k / 8, COLUMNS - 0.51), f"{45 * k}°") for k in range(9)]])
+        self.plot.getAxis("bottom").setStyle(hideOverlappingLabels=False)  # or 0° and 360° are dropped
         self.plot.getAxis("left").setTicks([[(4, "pupil"), (ROWS - 5, "limbus")]])
         self.plot.getAxis("left").setStyle(tickLength=0)
         self.box.setLimits(xMin=AREA.left(), xMax=AREA.right(), yMin=AREA.top(), yMax=AREA.bottom(), minXRange=32)
@@ -49,4 +51,5 @@ class StripView(PictureView):
 
     def _paint_mask(self, painter: QPainter) -> None:
         if self.document and (eye := self.document.eye):
-            paint_raster(painter, Raster.of(self._turned(~eye.strip.mask)), [0, tint(VERMILION, 70).rgba()])
+            left_out = np.where(eye.strip.iris, 2 * ~eye.strip.mask, 1)  # lashes and glints show stronger
+            paint_raster(painter, Raster.of(self._turned(left_out)), MASK_COLOURS)
