@@ -1,0 +1,48 @@
+"""`irisstudio propose` and `irisstudio merge`: new layers for a project."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from irisstudio.cli.app import Jobs, ModelFiles, ProjectFile, SegmenterName, Settings, app
+from irisstudio.cli.common import open_methods, progress, tell, tell_failures
+
+
+@app.command
+def propose(
+    project: ProjectFile,
+    /,
+    *,
+    segmenter: SegmenterName = None,
+    settings: Settings = (),
+    models: ModelFiles = (),
+    jobs: Jobs = None,
+    overwrite: Annotated[bool, Parameter(help="Replace the proposals that the layer has.")] = False,
+) -> None:
+    """Run a segmenter over a project's images, into a layer of its own."""
+    from irisstudio.project.store import Project
+    from irisstudio.workflows.layers import propose_all
+
+    opened = Project(project)
+    dataset, _ = open_methods(project, segmenter, None, models, settings)
+    assert dataset.segmenter
+    with progress(jobs) as job:
+        result = propose_all(opened, dataset.segmenter, again=overwrite, job=job)
+    tell_failures(result.failures, result.made + len(result.failures))
+    print(f"Wrote {result.made} proposals to the layer {result.layer}.")
+
+
+@app.command
+def merge(project: ProjectFile, other: Annotated[Path, Parameter(help="Another annotator's project.")], /) -> None:
+    """Add another project's layers to a project, as new layers."""
+    from irisstudio.project.store import Project
+    from irisstudio.workflows.layers import plan_merge
+
+    opened = Project(project)
+    with progress() as job:
+        planned = plan_merge(opened, Project(other), job)
+    opened.apply(planned.edit)
+    for name in planned.unpaired:
+        tell(f"{name} matches no single image, and was left out.")
+    print(planned.describe())
