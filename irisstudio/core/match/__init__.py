@@ -9,5 +9,11 @@ MATCHERS: Registry[Matcher] = Registry(
     {
         "daugman": "daugman:Daugman",
         "cremer": "cremer:Cremer",
+        "krichen": "krichen:Krichen",
+        "cremer-hybrid": "hybrid:Hybrid",
+        "rodrigues": "rodrigues:Rodrigues",
+        "garza": "garza:Garza",
+        "kim-cho": "kim_cho:KimCho",
+        "zero-crossing": "kim_cho:ZeroCrossing",
     },
 )

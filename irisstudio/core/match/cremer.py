@@ -11,12 +11,18 @@ from irisstudio.core.match import gabor
 from irisstudio.core.match.base import Templates
 from irisstudio.core.match.evidence import Curves, Evidence, Points
 from irisstudio.core.match.overlap import share_too_little, usable, visible_bits
-from irisstudio.core.match.pair_quality import adaptive_share, best_points
-from irisstudio.core.match.rotation import best_shift, disagreement_map, lowest, rotation_curve
+from irisstudio.core.match.pair_quality import best_points, points_wanted
+from irisstudio.core.match.rotation import best_shift, disagreement_map, lowest, rotation_curve, rotation_setting
 from irisstudio.core.match.selection import selected_hamming
 from irisstudio.core.match.thresholds import threshold_of
 from irisstudio.core.methods import setting
 from irisstudio.core.models import DEFAULT_MODELS, Models
+
+SWEPT_SHARES = np.linspace(0.05, 1, 20)
+
+
+def share_curve(distances: Array) -> Curves:
+    return Curves("Distance against N/M", "N/M", "Distance", {"distance": (SWEPT_SHARES, distances)})
 
 
 @dataclass(frozen=True)
@@ -26,7 +32,7 @@ class Cremer:
     share: float = setting(1 / 3, "N/M when it is fixed", within=(0.02, 1))
     rows: int = setting(8, "Rows of the grid of M points", within=(2, 16))
     columns: int = setting(128, "Columns of the grid of M points", choices=(16, 32, 64, 128, 256))
-    rotation: float = setting(25.0, "Largest rotation searched, in degrees", within=(0, 180))
+    rotation: float = rotation_setting()
     models: Models = DEFAULT_MODELS
 
     @property
@@ -47,18 +53,21 @@ class Cremer:
         )
 
     def compare(self, probe: Templates, gallery: Templates) -> tuple[Array, Array]:
-        return lowest(self._by_shift(probe, gallery, self._wanted(probe, gallery)))
+        return lowest(self.by_shift(probe, gallery))
+
+    def glob_q1(self, probe: Templates, gallery: Templates) -> Array:
+        """Each pair's GlobQ1 before any rotation, which fixes N once. Rotation changes it by about 0.001."""
+        size = self.rows * self.columns
+        lower = np.minimum(probe["quality"][:, 0, :size], gallery["quality"][:, 0, :size])
+        return np.asarray(lower.sum(1, np.uint32) / (255 * size))
 
     def _wanted(self, probe: Templates, gallery: Templates) -> Array:
-        """N for each pair, fixed once from GlobQ1 before any rotation."""
-        size = self.rows * self.columns
-        share = np.full(len(gallery), self.share)
-        if self.selection == "adaptive":
-            lower = np.minimum(probe["quality"][:, 0, :size], gallery["quality"][:, 0, :size])
-            share = adaptive_share(lower.sum(1, np.uint32) / (255 * size))
-        return np.asarray(np.maximum(np.rint(share * size), 1), np.int64)
+        share = self.share if self.selection == "fixed" else None
+        return points_wanted(self.glob_q1(probe, gallery), share, self.rows * self.columns)
 
-    def _by_shift(self, probe: Templates, gallery: Templates, wanted: Array) -> Array:
+    def by_shift(self, probe: Templates, gallery: Templates, wanted: Array | None = None) -> Array:
+        """(n, shifts) distances; inf where the eyes share too little."""
+        wanted = self._wanted(probe, gallery) if wanted is None else wanted
         arguments = probe["code"][0], probe["quality"][0], gallery["code"], gallery["quality"], wanted
         by_shift = selected_hamming(*arguments, self.rows, gabor.shifts_within(self.rotation))
         by_shift[share_too_little(probe, gallery)] = np.inf
@@ -67,7 +76,7 @@ class Cremer:
     def explain(self, a: Eye, b: Eye) -> list[Evidence]:
         first, second = self.encode(a), self.encode(b)
         wanted, rows = self._wanted(first, second), gabor.grid_rows(self.rows)
-        by_shift = self._by_shift(first, second, wanted)[0]
+        by_shift = self.by_shift(first, second, wanted)[0]
         shift = best_shift(by_shift)
         at_a = (np.arange(self.columns) * (gabor.CODE_COLUMNS // self.columns) + -shift // 2) % gabor.CODE_COLUMNS
         at_a.sort()
@@ -76,9 +85,8 @@ class Cremer:
             np.minimum(*(gabor.on_grid(eye.quality.values, rows)[at] for eye, at in places)), wanted[0]
         )
         wrong = gabor.disagreement(*(gabor.iris_code(eye.strip.pixels, rows)[at] for eye, at in places))
-        shares = np.linspace(0.05, 1, 20)
-        counts = np.maximum(np.rint(shares * self.rows * self.columns), 1).astype(np.int64)
-        by_share = lowest(self._by_shift(first, second.take([0] * len(shares)), counts))[0]
+        counts = np.maximum(np.rint(SWEPT_SHARES * self.rows * self.columns), 1).astype(np.int64)
+        by_share = lowest(self.by_shift(first, second.take([0] * len(counts)), counts))[0]
         used_columns, used_rows = np.nonzero(chosen)
         return [
             Points(
@@ -86,5 +94,5 @@ class Cremer:
             ),
             disagreement_map(np.where(chosen, wrong, np.nan), rows),
             rotation_curve(by_shift),
-            Curves("Distance against N/M", "N/M", "Distance", {"distance": (shares, by_share)}),
+            share_curve(by_share),
         ]

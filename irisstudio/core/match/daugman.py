@@ -1,6 +1,6 @@
 """Daugman's iris code, with the thesis's ways of handling occlusion (Cremer 2012, 3.1.1 and 5.1)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 import numpy as np
@@ -9,19 +9,21 @@ from irisstudio.core.arrays import Array
 from irisstudio.core.eye import Eye
 from irisstudio.core.match import gabor
 from irisstudio.core.match.base import Templates
-from irisstudio.core.match.evidence import Evidence, Points
+from irisstudio.core.match.evidence import Evidence, Note, Points
 from irisstudio.core.match.hamming import count_bits, weigh_bits
 from irisstudio.core.match.overlap import usable
-from irisstudio.core.match.rotation import best_shift, disagreement_map, lowest, rotation_curve
+from irisstudio.core.match.rotation import best_shift, disagreement_map, lowest, rotation_curve, rotation_setting
 from irisstudio.core.match.thresholds import threshold_of
 from irisstudio.core.methods import setting
 from irisstudio.core.models import DEFAULT_MODELS, Models
+from irisstudio.core.quality.noise import noise_map
 
 CODE_ROWS = gabor.grid_rows(8)
 CODE_BITS = gabor.CODE_COLUMNS * len(CODE_ROWS) * gabor.BITS_PER_POINT
 FEWEST_BITS = CODE_BITS // 10
-TYPICAL_BITS = 11500  # eq. 3.3's 911, for this code: the mean shared by pairs of the training sets
+TYPICAL_BITS = 11800  # eq. 3.3's 911, for this code: the mean shared by pairs of the training sets
 SWITCH_QUALITY = 0.1
+MASKS = ("segmentation", "proenca", "both")
 VARIANTS = ("normalised", "mask", "no-mask", "weighted", "switched")
 
 
@@ -29,17 +31,24 @@ VARIANTS = ("normalised", "mask", "no-mask", "weighted", "switched")
 class Daugman:
     name: ClassVar[str] = "daugman"
     variant: str = setting("normalised", "How occlusion is handled", choices=VARIANTS)
-    rotation: float = setting(25.0, "Largest rotation searched, in degrees", within=(0, 180))
+    mask: str = setting("segmentation", "Where the mask comes from; proenca is the noise model", choices=MASKS)
+    rotation: float = rotation_setting()
     models: Models = DEFAULT_MODELS
 
     @property
     def threshold(self) -> float:
         return threshold_of(self)
 
+    def _mask(self, eye: Eye) -> Array:
+        if self.mask == "segmentation":
+            return usable(eye.strip)
+        clean = noise_map(eye.strip, self.models["noise"]) <= 0.5
+        return usable(replace(eye.strip, mask=clean & eye.strip.mask if self.mask == "both" else clean))
+
     def encode(self, eye: Eye) -> Templates:
         arrays = {
             "code": gabor.iris_code(eye.strip.pixels, CODE_ROWS),
-            "mask": gabor.on_grid(gabor.clear_around(usable(eye.strip)), CODE_ROWS) * np.uint8(255),
+            "mask": gabor.on_grid(gabor.clear_around(self._mask(eye)), CODE_ROWS) * np.uint8(255),
         }
         if self.variant in ("weighted", "switched"):
             arrays["quality"] = gabor.quality_bytes(gabor.on_grid(eye.quality.values, CODE_ROWS))
@@ -73,9 +82,16 @@ class Daugman:
             [np.roll(each[name].reshape(gabor.CODE_COLUMNS, -1), -shift, 0) for name in ("code", "mask")]
             for each, shift in ((first, 0), (second, best_shift(by_shift)))
         )
-        used = (mask_a & mask_b > 0) | (self.variant in ("no-mask", "weighted"))
+        notes, is_masked = [], self.variant in ("normalised", "mask")
+        if self.variant == "switched":
+            quality = np.minimum(first["quality"], second["quality"]).mean() / 255
+            is_masked = bool(quality < SWITCH_QUALITY)
+            branch = "Masked: GlobQ1 is {:.3f}, under {}." if is_masked else "Weighted: GlobQ1 is {:.3f}, not under {}."
+            notes.append(Note("Branch taken", branch.format(quality, SWITCH_QUALITY)))
+        used = (mask_a & mask_b > 0) | (not is_masked)
         columns, rows = np.nonzero(used)
         return [
+            *notes,
             Points("Application points", CODE_ROWS[rows], columns * gabor.COLUMN_STEP),
             disagreement_map(np.where(used, gabor.disagreement(code_a, code_b), np.nan), CODE_ROWS),
             rotation_curve(by_shift),

@@ -5,7 +5,12 @@ import numpy as np
 from irisstudio.core.arrays import Array
 from irisstudio.core.match.evidence import Curves, StripMap
 from irisstudio.core.match.gabor import DEGREES_PER_SHIFT
+from irisstudio.core.methods import setting
 from irisstudio.core.normalize import ROWS
+
+
+def rotation_setting() -> float:
+    return setting(25.0, "Largest rotation searched, in degrees", within=(0, 180))
 
 
 def lowest(by_shift: Array, degrees_per_shift: float = DEGREES_PER_SHIFT) -> tuple[Array, Array]:
@@ -22,10 +27,10 @@ def best_shift(by_shift: Array) -> int:
     return int(lowest(by_shift[None], 1)[1][0])
 
 
-def rotation_curve(by_shift: Array, degrees_per_shift: float = DEGREES_PER_SHIFT) -> Curves:
+def rotation_curve(by_shift: Array, degrees_per_shift: float = DEGREES_PER_SHIFT, label: str = "Distance") -> Curves:
     degrees = (np.arange(len(by_shift)) - len(by_shift) // 2) * degrees_per_shift
     distances = np.where(np.isfinite(by_shift), by_shift, np.nan)
-    return Curves("Distance against rotation", "Rotation (°)", "Distance", {"distance": (degrees, distances)})
+    return Curves("Distance against rotation", "Rotation (°)", label, {"distance": (degrees, distances)})
 
 
 def disagreement_map(share: Array, rows: Array) -> StripMap:

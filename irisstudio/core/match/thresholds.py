@@ -19,6 +19,7 @@ from irisstudio.core.eye import Eye
 from irisstudio.core.match.base import Templates
 from irisstudio.core.methods import settings_of
 from irisstudio.core.models import Model, shipped
+from irisstudio.core.segmentation import Segmentation
 
 KIND = "thresholds"
 FEWEST_IMPOSTORS = 200
@@ -71,11 +72,11 @@ def scale_of(matcher: Any, model: Model) -> Scale:
         return known
     stretch = median / known_median
     gap = (known.median - known.threshold) * max(stretch, spread / known_spread) * CARRY_MARGIN
-    return Scale(known.median * stretch, known.median * stretch - gap)
+    return Scale(known.median * stretch, max(known.median * stretch - gap, 0.0))
 
 
 @cache
-def _stand_ins() -> list[tuple[Array, Any]]:
+def _stand_ins() -> list[tuple[Array, Segmentation]]:
     from irisstudio.core.synthetic import Capture, render
 
     made = (render(k, replace(Capture.typical(k, 240, 200), radius=80.0)) for k in range(STAND_INS))
@@ -87,8 +88,10 @@ def _synthetic_impostors(matcher: Any) -> tuple[float, float]:
     """The median distance between different synthetic eyes, and the deviation of those below it."""
     gallery = Templates.join([matcher.encode(Eye(*each, matcher.models)) for each in _stand_ins()])
     rows = [matcher.compare(probe, gallery.take(slice(k)))[0] for k, probe in enumerate(gallery) if k]
-    distances = np.nan_to_num(np.concatenate(rows), nan=float(np.nanmax([0, *np.concatenate(rows)])))
-    median = float(np.median(distances))
+    distances = np.concatenate(rows)
+    if np.isfinite(distances).sum() < STAND_INS:
+        raise IrisError(f"With these settings and models {matcher.name} decides too few pairs to have a threshold.")
+    median = float(np.nanmedian(distances))
     return median, float(np.sqrt(np.mean((distances[distances <= median] - median) ** 2)))
 
 
@@ -105,7 +108,8 @@ def fit_scale(impostor: Array, far: float) -> Scale:
     rates = [0.25, max(far, TAIL_PAIRS / len(impostor))]
     inner, outer = np.quantile(impostor, rates, method="lower").tolist()
     z_inner, z_outer, z_wanted = (NormalDist().inv_cdf(rate) for rate in (*rates, far))
-    return Scale(float(np.median(impostor)), outer + (z_wanted - z_outer) * (inner - outer) / (z_inner - z_outer))
+    threshold = outer + (z_wanted - z_outer) * (inner - outer) / (z_inner - z_outer)
+    return Scale(float(np.median(impostor)), max(threshold, 0.0))
 
 
 def scales_in(model: Model) -> dict[str, Scale]:

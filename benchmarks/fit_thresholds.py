@@ -1,0 +1,41 @@
+"""Fit the shipped thresholds on the train sets: python benchmarks/fit_thresholds.py DATA [MATCHER ...]
+
+DATA holds the sets, each with a labels.csv. With no matcher named, all are fitted.
+"""
+
+import argparse
+from pathlib import Path
+
+import irisstudio
+from irisstudio.core.match import MATCHERS
+from irisstudio.core.models import shipped
+
+FAR = 1e-6  # a hundredfold margin, so that false accepts stay under 1e-4 on other sensors
+SHIPPED = Path(__file__).parents[1] / "resources" / "thresholds.npz"
+VARIANTS = {
+    "daugman": [*({"variant": each} for each in ("mask", "no-mask", "weighted", "switched")), {"mask": "proenca"}],
+    "cremer": [{"selection": "fixed"}],
+    "krichen": [{"selection": "fixed"}, {"selection": "all"}],
+    "rodrigues": [{"mask": True}, {"points": "uniform"}, {"points": "uniform", "mask": True}],
+}
+
+
+def fit(data, names):
+    matchers = [irisstudio.make_matcher(name, **values) for name in names for values in ({}, *VARIANTS.get(name, ()))]
+    datasets = [irisstudio.open_dataset(labels) for labels in sorted(data.glob("*-train/labels.csv"))]
+    model = irisstudio.calibrate(datasets, matchers, FAR, "shipped")
+    SHIPPED.write_bytes(model.to_bytes())
+    shipped.cache_clear()
+    for key, threshold in zip(model.arrays["keys"], model.arrays["thresholds"], strict=True):
+        print(f"{threshold:.4f}  {key}")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("matchers", nargs="*", default=list(MATCHERS))
+    arguments = parser.parse_args()
+    # The hybrid's scale rests on its two branches' thresholds, so it comes after them.
+    for is_hybrid in (False, True):
+        if chosen := [name for name in arguments.matchers if (name == "cremer-hybrid") == is_hybrid]:
+            fit(arguments.data, chosen)
