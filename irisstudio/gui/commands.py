@@ -47,3 +47,10 @@ def _action(parent: QWidget, command: Command | None) -> QAction:
         action.setChecked(command.checked)
         action.toggled.connect(command.run)
     return action
+
+
+def show_switch(action: QAction, checked: bool) -> None:
+    """Make a switch show a state that was set elsewhere, without running its command."""
+    action.blockSignals(True)
+    action.setChecked(checked)
+    action.blockSignals(False)

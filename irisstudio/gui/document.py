@@ -43,6 +43,7 @@ class Document(QObject):
         """Whether the pixels and the proposal are still to come."""
         self._draft: Segmentation | None = None
         self._failure = ""
+        self._edited_since_load = False
 
     @property
     def image(self) -> ImageRef:
@@ -62,24 +63,26 @@ class Document(QObject):
         return self._draft is not None
 
     def load(self) -> None:
-        dataset, image = self.session.dataset(), self.image
+        dataset, image, layer = self.session.dataset(), self.image, self.session.layer
         proposals = replace(dataset, layers=dataset.layers[1:])
 
-        def read() -> tuple[Array, Entry | Failure]:
-            pixels = dataset.read(image)
-            if not (proposals.segmenter or proposals.layers):
-                return pixels, NOT_DRAWN
+        def propose(pixels: Array) -> Entry | Failure:
             try:
-                return pixels, proposals.entry(image, pixels)
+                return proposals.entry(image, pixels) if proposals.segmenter else NOT_DRAWN
             except IrisError as error:  # the image can still be marked by hand
-                return pixels, Failure(str(error))
+                return Failure(str(error))
 
-        self.is_loading = True
+        def read() -> tuple[Array, Entry | None, Entry | Failure]:
+            pixels = dataset.read(image)
+            return pixels, self.session.entry(image.name, layer), propose(pixels)
+
+        self.is_loading, self._edited_since_load = True, False
         self.session.loader.run(read, self._loaded, key=self.name, on_error=self._unreadable)
 
     def reload(self, own: Entry | None) -> None:
         """Start again from the project. In blind mode the proposal goes at once, with all that came of it."""
-        self.interrupt()
+        if (own and own.revision) != (self.own and self.own.revision):
+            self.interrupt()
         self.own = own
         self.load()
         if self.session.blind:
@@ -89,8 +92,10 @@ class Document(QObject):
                 self._analysed(NOT_DRAWN)
         self.changed.emit()
 
-    def _loaded(self, result: tuple[Array, Entry | Failure]) -> None:
-        self.pixels, proposal = result
+    def _loaded(self, result: tuple[Array, Entry | None, Entry | Failure]) -> None:
+        self.pixels, stored, proposal = result
+        if not self._edited_since_load:  # another window or a command may have written it
+            self.own = stored
         self.is_loading = False
         self.proposal, self._failure = (None, proposal.reason) if isinstance(proposal, Failure) else (proposal, "")
         self.refresh()
@@ -103,7 +108,7 @@ class Document(QObject):
 
     def set_own(self, entry: Entry | None) -> None:
         """The session calls this for each edit, whether or not it is written yet."""
-        self.own, self._draft = entry, None
+        self.own, self._draft, self._edited_since_load = entry, None, True
         self.refresh()
 
     def interrupt(self) -> None:

@@ -1,101 +1,265 @@
-"""The images, grouped by eye."""
+"""The left-hand panel: the images, with filters, an order and the progress so far."""
 
-from itertools import groupby
-from typing import Any
+from collections import Counter
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QColor, QFont
-from PySide6.QtWidgets import QTableView, QWidget
+from PySide6.QtCore import QEvent, QItemSelection, QModelIndex, QObject, QStringListModel, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent
+from PySide6.QtWidgets import QHeaderView, QLineEdit, QListView, QMenu, QProgressBar, QTableView, QToolButton, QWidget
 
+from irisstudio.gui.commands import Command, make_actions
+from irisstudio.gui.eye_label import ask_for_eye
+from irisstudio.gui.image_rows import NO_EYE, STATUS_FILTERS, TO_DO, Filter, Heading, Rows, by_eye
+from irisstudio.gui.image_sort import SortChoice
 from irisstudio.gui.session import Session
-from irisstudio.gui.theme import GREEN, SKY, VERMILION, icon, theme
-from irisstudio.gui.widgets import column, label
-
-Index = QModelIndex | QPersistentModelIndex
-STATUS_ICONS = {
-    "proposed": ("circle-outline",),
-    "accepted": ("check-circle", GREEN),
-    "edited": ("pencil-circle", SKY),
-    "unusable": ("cancel", VERMILION),
-}
+from irisstudio.gui.table import compact
+from irisstudio.gui.theme import icon
+from irisstudio.gui.widgets import choice, column, label, row
+from irisstudio.project.records import Edit, ImageChange
 
 
-class _Rows(QAbstractListModel):
-    """Headings and images in one flat list, which a table shows at any length without laying it out."""
+class _View(QTableView):
+    heading_clicked = Signal(object, bool)
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, rows: Rows) -> None:
         super().__init__()
-        self._session = session
-        self._icons = {status: icon(*look) for status, look in STATUS_ICONS.items()}
-        self.rows: list[tuple[bool, str]] = []
-        """Whether each row is an image, and the image's name or the heading."""
+        self._rows = rows
+        self.setModel(rows)
+        compact(self)
+        self.setTextElideMode(Qt.TextElideMode.ElideLeft)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.horizontalHeader().hide()
+        self.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
 
-    def rowCount(self, parent: Index | None = None) -> int:
-        return len(self.rows)
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        """The left button folds an eye, and the right one selects its images."""
+        at = self.rowAt(int(event.position().y()))
+        if at >= 0 and isinstance(heading := self._rows.rows[at], Heading):
+            self.heading_clicked.emit(heading, event.button() == Qt.MouseButton.RightButton)
+        else:
+            super().mousePressEvent(event)
 
-    def flags(self, index: Index) -> Qt.ItemFlag:
-        return (
-            Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
-            if self.rows[index.row()][0]
-            else Qt.ItemFlag.NoItemFlags
-        )
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.mousePressEvent(event)
 
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        is_image, text = self.rows[index.row()]
-        if role == Qt.ItemDataRole.DisplayRole:
-            return text.rpartition("/")[2] if is_image else text
-        if role == Qt.ItemDataRole.DecorationRole and is_image:
-            return self._icons[self._session.statuses.get(text, "proposed")]
-        if role == Qt.ItemDataRole.FontRole and not is_image:
-            font = QFont()
-            font.setBold(True)
-            return font
-        return QColor(theme.colours.faint) if role == Qt.ItemDataRole.ForegroundRole and not is_image else None
+    def keyboardSearch(self, search: str) -> None:
+        """A stray letter must not jump to another image."""
 
 
 class ImageList(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.model = _Rows(session)
-        self.table = QTableView(showGrid=False)
-        self.table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
-        self.table.setModel(self.model)
-        self.table.setFrameShape(QTableView.Shape.NoFrame)
-        self.table.horizontalHeader().hide()
-        self.table.horizontalHeader().setStretchLastSection(True)
-        self.table.verticalHeader().hide()
-        self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+        self._filter = Filter()
+        self._kept = ""
+        """An image that is listed although the filter refuses it: the current one stays until the user moves on."""
+        self._eyes: list[str] = []
+        self._headings: list[Heading] = []
+        self.model = Rows(session)
+        self.table = _View(self.model)
+        self.search = QLineEdit(placeholderText="Name, eye, note or flag", clearButtonEnabled=True)
+        self.search.addAction(icon("magnify"), QLineEdit.ActionPosition.LeadingPosition)
+        self.status, self.eye, self.sort = choice(STATUS_FILTERS), choice(), SortChoice(session)
+        self.eye.setView(QListView(uniformItemSizes=True))
+        self.reverse = QToolButton(icon=icon("swap-vertical"), checkable=True, toolTip="Reverse the order")
         self.progress = label(role="faint")
-        self.setLayout(column(self.table, column(self.progress, margin=6), spacing=0))
-        self._arrange()
+        self._bar = QProgressBar(textVisible=False)
+        self._bar.setFixedHeight(4)
+        controls = column(self.search, row(self.status, self.eye), row(self.sort, self.reverse, spacing=2), margin=6)
+        self.setLayout(column(controls, self.table, column(self._bar, self.progress, margin=6, spacing=4), spacing=0))
+        self._reloaded()
+        self.search.textChanged.connect(self._filter_changed)
+        self.search.installEventFilter(self)
+        self.status.currentIndexChanged.connect(self._filter_changed)
+        self.eye.currentIndexChanged.connect(self._filter_changed)
+        for each in (self.status, self.eye, self.sort):
+            each.activated.connect(lambda: self.table.setFocus())
+        self.sort.changed.connect(self._sorted)
+        self.reverse.toggled.connect(self.sort.set_reversed)
+        self.table.heading_clicked.connect(self._heading_clicked)
         self.table.selectionModel().currentChanged.connect(self._picked)
-        session.current_changed.connect(self._show_current)
-        session.edited.connect(self._show_progress)
-        session.reloaded.connect(self._arrange)
+        self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.table.customContextMenuRequested.connect(self._show_menu)
+        session.current_changed.connect(self._current_changed)
+        session.edited.connect(self._edited)
+        session.reloaded.connect(self._reloaded)
+
+    def find_image(self) -> None:
+        self.search.setFocus()
+        self.search.selectAll()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Return, Down and Escape hand the keys back from the search field; Escape clears it too."""
+        is_press = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress
+        key = event.key() if is_press and isinstance(event, QKeyEvent) else None
+        if key not in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Down, Qt.Key.Key_Escape):
+            return False
+        if key == Qt.Key.Key_Escape:
+            self.search.clear()
+        self.table.setFocus()
+        return True
+
+    # What is listed
+
+    def _passes(self, name: str) -> bool:
+        return self._filter.passes(self._session.images[name], self._session.statuses.get(name))
+
+    def _read_filter(self) -> None:
+        eye = self._eyes[self.eye.currentIndex() - 1] if self.eye.currentIndex() > 0 else None
+        self._filter = Filter(self.status.currentText(), eye, tuple(self.search.text().casefold().split()))
+
+    def _filter_changed(self) -> None:
+        self._read_filter()
+        self._kept = ""
+        self._arrange()
+        if self._session.order and not self._passes(self._session.current.name):
+            self._session.select(self._session.order[0])
+        self._session.order_changed.emit()
+
+    def _sorted(self) -> None:
+        self._arrange()
+        if self.sort.names and self._session.order:
+            self._session.select(self._session.order[0])
+        self._session.order_changed.emit()
+
+    def _reloaded(self) -> None:
+        self._eyes = list(dict.fromkeys(image.eye for image in self._session.images.values()))
+        self.eye.blockSignals(True)
+        self.eye.setModel(QStringListModel(["Any eye", *(eye or NO_EYE for eye in self._eyes)], self.eye))
+        self.eye.setCurrentIndex(self._eyes.index(self._filter.eye) + 1 if self._filter.eye in self._eyes else 0)
+        self.eye.blockSignals(False)
+        self._read_filter()
+        self._kept = "" if self._passes(self._session.current.name) else self._session.current.name
+        self._arrange()
 
     def _arrange(self) -> None:
-        images = list(self._session.images.values())
-        first_seen = {image.eye: k for k, image in reversed(list(enumerate(images)))}
-        images.sort(key=lambda image: first_seen[image.eye])
-        self._session.order = [image.name for image in images]
-        self.model.beginResetModel()
-        self.model.rows = [
-            row
-            for eye, group in groupby(images, lambda image: image.eye)
-            for row in ((False, eye or "No eye label"), *((True, image.name) for image in group))
-        ]
-        self.model.endResetModel()
+        images = self._session.images
+        names = [name for name in self.sort.names if name in images] if self.sort.names else list(images)
+        if self._filter != Filter():
+            names = [name for name in names if name == self._kept or self._passes(name)]
+        self._headings = [] if self.sort.names else by_eye(map(images.__getitem__, names))
+        if self.sort.is_reversed:
+            self._headings.reverse()
+        self._session.order = [name for heading in self._headings for name in heading.names] or names
+        self.model.value_text = self.sort.value_text
+        self._show_rows()
+
+    def _show_rows(self) -> None:
+        rows: list[Heading | str] = [] if self._headings else list(self._session.order)
+        for heading in self._headings:
+            rows += [heading] if heading.eye in self.model.folded else [heading, *heading.names]
+        self.model.show(rows)
+        longest = max((len(heading.names) for heading in self._headings), default=0)
+        widest = f"{longest:02}/{longest:02}" if longest else max(map(self._value_text, rows[:50]), key=len, default="")
+        self.table.setColumnWidth(1, self.fontMetrics().horizontalAdvance(widest) + 14)
         self._show_current()
         self._show_progress()
 
-    def _picked(self, index: QModelIndex) -> None:
-        if index.isValid() and self.model.rows[index.row()][0]:
-            self._session.select(self.model.rows[index.row()][1])
+    def _value_text(self, name: Heading | str) -> str:
+        return self.sort.value_text(name) if self.sort.value_text and isinstance(name, str) else ""
 
-    def _show_current(self) -> None:
-        self.table.setCurrentIndex(self.model.index(self.model.rows.index((True, self._session.current.name))))
+    def _drop_kept(self) -> None:
+        """Take one image out, which is much quicker than filtering a long list again."""
+        self._session.order.remove(self._kept)
+        eye = self._session.images[self._kept].eye
+        if heading := next((each for each in self._headings if each.eye == eye), None):
+            heading.names.remove(self._kept)
+            if not heading.names:
+                self._headings.remove(heading)
+        self._kept = ""
+        self._show_rows()
+
+    def _edited(self, edit: Edit) -> None:
+        current = self._session.current.name
+        if any(isinstance(each, ImageChange) and each.before.eye != each.after.eye for each in edit.changes):
+            self._reloaded()
+        elif self._filter != Filter():
+            self._kept = "" if self._passes(current) else current
+            if any(each.image != current for each in edit.changes) or current not in self._session.order:
+                self._arrange()
+        self._show_progress()
 
     def _show_progress(self) -> None:
-        self.progress.setText(f"{len(self._session.statuses):,} of {len(self._session.images):,} done")
+        counts, total, listed = Counter(self._session.statuses.values()), len(self._session.images), self._session.order
+        done = counts["accepted"] + counts["edited"] + counts["unusable"]
+        self._bar.setRange(0, total)
+        self._bar.setValue(done)
+        shown = (
+            "" if len(listed) == total else f"\n{len(listed):,} shown" if listed else "\nNo image passes the filters"
+        )
+        self.progress.setText(f"{done:,} of {total:,} done{shown}")
+        self.progress.setToolTip(", ".join(f"{counts[each]:,} {each}" for each in ("accepted", "edited", "unusable")))
         self.table.viewport().update()
+
+    # The current image
+
+    def next_to_do(self) -> None:
+        """The next listed image that is not done, going round at the end."""
+        order, current = self._session.order, self._session.current.name
+        place = order.index(current) + 1 if current in order else 0
+        found = next(
+            (name for name in order[place:] + order[:place] if self._session.statuses.get(name) in TO_DO), None
+        )
+        self._session.select(found) if found else self._session.said.emit("Every listed image is done.")
+
+    def _picked(self, index: QModelIndex) -> None:
+        if index.isValid() and isinstance(name := self.model.rows[index.row()], str):
+            self._session.select(name)
+
+    def _current_changed(self) -> None:
+        current = self._session.current
+        was_folded = current.image.eye in self.model.folded
+        self.model.folded.discard(current.image.eye)
+        if not self._passes(current.name):
+            self._kept = current.name
+            self._arrange()
+        elif self._kept:
+            self._drop_kept()
+        elif was_folded:
+            self._show_rows()
+        else:
+            self._show_current()
+
+    def _show_current(self) -> None:
+        name, shown = self._session.current.name, self.table.currentIndex().row()
+        if (shown < 0 or self.model.rows[shown] != name) and name in self.model.rows:
+            self._select_rows(self.model.rows.index(name), 1)
+
+    def _select_rows(self, first: int, count: int) -> None:
+        """Not `selectRow`, which would extend the selection if Ctrl or Shift were down."""
+        selection, top = self.table.selectionModel(), self.model.index(first, 0)
+        rows = QItemSelection(top, self.model.index(first + count - 1, 1))
+        selection.select(rows, selection.SelectionFlag.ClearAndSelect)
+        selection.setCurrentIndex(top, selection.SelectionFlag.NoUpdate)
+
+    # Eyes
+
+    def _heading_clicked(self, heading: Heading, selects: bool) -> None:
+        scrolled = self.table.verticalScrollBar().value()
+        self.model.folded = self.model.folded - {heading.eye} if selects else self.model.folded ^ {heading.eye}
+        self._show_rows()
+        if selects:
+            self._session.select(heading.names[0])
+            self._select_rows(self.model.rows.index(heading.names[0]), len(heading.names))
+        self.table.verticalScrollBar().setValue(scrolled)
+
+    def fold_all(self) -> None:
+        """Or unfold them, if any is folded."""
+        self.model.folded = set() if self.model.folded else set(self._eyes)
+        self._show_rows()
+
+    def _show_menu(self) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        commands = Command("Set the eye label…", self.relabel), Command("Fold or unfold all eyes", self.fold_all)
+        menu.addActions(make_actions(menu, commands))
+        menu.popup(self.cursor().pos())
+
+    def relabel(self) -> None:
+        """Ask for the eye label of the selected images."""
+        spans = self.table.selectionModel().selection()
+        rows = [
+            each for k in range(spans.count()) for each in self.model.rows[spans.at(k).top() : spans.at(k).bottom() + 1]
+        ]
+        ask_for_eye(
+            self, self._session, [each for each in rows if isinstance(each, str)] or [self._session.current.name]
+        )

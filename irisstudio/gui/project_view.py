@@ -3,19 +3,27 @@
 import pkgutil
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QScrollArea, QSplitter, QStackedWidget, QTabWidget, QWidget
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QScrollArea, QSizePolicy, QSplitter, QStackedWidget, QTabBar, QToolButton, QWidget
 
 from irisstudio.gui.image_list import ImageList
+from irisstudio.gui.preferences import preferences, remember_sizes
 from irisstudio.gui.session import Session
-from irisstudio.gui.widgets import column, panel
+from irisstudio.gui.theme import ORANGE, icon
+from irisstudio.gui.widgets import column, label, panel, plain_tip, row
 from irisstudio.gui.workspace import Workspace
 
 WORKSPACES = {
-    "Annotate": "annotate.workspace:AnnotateWorkspace",
-    "Texture": "texture.workspace:TextureWorkspace",
-    "Match": "match.workspace:MatchWorkspace",
-    "Evaluate": "evaluate.workspace:EvaluateWorkspace",
+    "Annotate": "irisstudio.gui.annotate.workspace:AnnotateWorkspace",
+    "Texture": "irisstudio.gui.texture.workspace:TextureWorkspace",
+    "Match": "irisstudio.gui.match.workspace:MatchWorkspace",
+    "Evaluate": "irisstudio.gui.evaluate.workspace:EvaluateWorkspace",
+    "Contact sheet": "irisstudio.gui.contact_sheet:ContactSheet",
+    "Compare": "irisstudio.gui.compare:CompareWorkspace",
 }
+LIST_WIDTH, INSPECTOR_WIDTH = 220, 286
+OPEN_WHEN_BLIND = ("Annotate", "Texture")
+BLIND_NOTICE = "Blind mode hides proposals, distances and other layers.\nLeave it in the Layers menu to use this tab."
 
 
 class ProjectView(QSplitter):
@@ -26,20 +34,36 @@ class ProjectView(QSplitter):
         super().__init__(childrenCollapsible=False, handleWidth=1)
         self.session = session
         self.images = ImageList(session)
-        self.tabs = QTabWidget()
-        self._inspectors = QStackedWidget()
+        self.tabs = QTabBar(drawBase=False, expanding=False, focusPolicy=Qt.FocusPolicy.NoFocus)
+        self.layer_button = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.inspectors, self._pages = QStackedWidget(), QStackedWidget()
         self._built: dict[str, tuple[Workspace, QWidget]] = {}
+        self._notice, self._no_inspector = label(BLIND_NOTICE, "faint"), QWidget()
+        self._notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._pages.addWidget(self._notice)
+        self.inspectors.addWidget(self._no_inspector)
         for title in WORKSPACES:
-            self.tabs.addTab(panel(column()), title)
-        for widget in (self.images, self.tabs, self._inspectors):
+            self.tabs.addTab(title)
+        header = panel(row(self.tabs, None, self.layer_button))
+        header.setProperty("role", "header")
+        for widget in (self.images, panel(column(header, self._pages, spacing=0)), self.inspectors):
             self.addWidget(widget)
         self.setStretchFactor(1, 1)
-        self.setSizes([220, 860, 286])
+        self.setSizes([LIST_WIDTH, 860, INSPECTOR_WIDTH])
+        remember_sizes(self, "panels")
         self.tabs.currentChanged.connect(self._activate)
-        session.current_changed.connect(lambda: self.workspace.activated())
+        session.current_changed.connect(self._current_changed)
         session.workspace_requested.connect(self.open_workspace)
         session.pair_requested.connect(self._show_pair)
+        session.reloaded.connect(self._reloaded)
+        self._show_layer()
         self._activate()
+
+    def reset_panels(self) -> None:
+        self.images.show()
+        self.inspectors.show()
+        self.setSizes([LIST_WIDTH, self.width() - LIST_WIDTH - INSPECTOR_WIDTH - 2, INSPECTOR_WIDTH])
+        preferences().remove("layout")
 
     @property
     def title(self) -> str:
@@ -47,7 +71,20 @@ class ProjectView(QSplitter):
 
     @property
     def workspace(self) -> Workspace:
-        return self._built[self.title][0]
+        return self._build(self.title)[0]
+
+    @property
+    def is_covered(self) -> bool:
+        """Whether blind mode hides the workspace of the tab in front."""
+        return self.session.blind and self.title not in OPEN_WHEN_BLIND
+
+    @property
+    def tools(self) -> list[QAction]:
+        return [] if self.is_covered else self.workspace.menu_actions
+
+    @property
+    def hint(self) -> str:
+        return "" if self.is_covered else self.workspace.hint
 
     def open_workspace(self, title: str) -> Workspace:
         self.tabs.setCurrentIndex(list(WORKSPACES).index(title))
@@ -58,21 +95,48 @@ class ProjectView(QSplitter):
 
         workspace = self.open_workspace("Match")
         assert isinstance(workspace, MatchWorkspace)
-        workspace.show_pair(a, b)
+        if not self.is_covered:
+            workspace.show_pair(a, b)
 
-    def _activate(self) -> None:
-        if self.title not in self._built:
-            workspace = pkgutil.resolve_name(f"irisstudio.gui.{WORKSPACES[self.title]}")(self.session)
+    def _build(self, title: str) -> tuple[Workspace, QWidget]:
+        if title not in self._built:
+            workspace = pkgutil.resolve_name(WORKSPACES[title])(self.session)
             workspace.hint_changed.connect(self.hint_changed)
-            page = self.tabs.currentWidget().layout()
-            assert page
-            page.addWidget(workspace)
-            scroller = QScrollArea(widgetResizable=True)
-            scroller.setFrameShape(QScrollArea.Shape.NoFrame)
+            for index, splitter in enumerate(workspace.findChildren(QSplitter)):
+                remember_sizes(splitter, f"{title} {index}")
+            scroller = QScrollArea(widgetResizable=True, frameShape=QScrollArea.Shape.NoFrame)
             scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
             scroller.setWidget(workspace.inspector)
-            self._inspectors.addWidget(scroller)
-            self._built[self.title] = workspace, scroller
-        self._inspectors.setCurrentWidget(self._built[self.title][1])
-        self.workspace.activated()
+            self._pages.addWidget(workspace)
+            self.inspectors.addWidget(scroller)
+            self._built[title] = workspace, scroller
+        return self._built[title]
+
+    def _activate(self) -> None:
+        self.session.current.interrupt()
+        page, inspector = (self._notice, self._no_inspector) if self.is_covered else self._build(self.title)
+        for index in range(self._pages.count()):  # a hidden page must not widen the window
+            each = self._pages.widget(index)
+            assert each
+            policy = QSizePolicy.Policy.Expanding if each is page else QSizePolicy.Policy.Ignored
+            each.setSizePolicy(policy, policy)
+        self._pages.setCurrentWidget(page)
+        self.inspectors.setCurrentWidget(inspector)
+        self._current_changed()
         self.workspace_changed.emit()
+
+    def _current_changed(self) -> None:
+        if not self.is_covered:
+            self.workspace.activated()
+
+    def _reloaded(self) -> None:
+        self._show_layer()
+        if self.is_covered != (self._pages.currentWidget() is self._notice):
+            self._activate()
+
+    def _show_layer(self) -> None:
+        layer, blind = self.session.layer, self.session.blind
+        short = self.fontMetrics().elidedText(layer, Qt.TextElideMode.ElideRight, 130).replace("&", "&&")
+        self.layer_button.setText(f"{short}, blind" if blind else short)
+        self.layer_button.setIcon(icon("eye-off-outline", ORANGE) if blind else icon("layers-outline"))
+        self.layer_button.setToolTip(plain_tip(f"Your edits go to the layer {layer}. Click to change it (Ctrl+L)."))

@@ -10,7 +10,7 @@ from irisstudio.core.models import Models
 from irisstudio.gui.document import Document
 from irisstudio.gui.saver import Saver
 from irisstudio.gui.workers import Jobs, Worker
-from irisstudio.project.records import Change, Edit, Entry, EntryChange, ImageChange, PatchChange
+from irisstudio.project.records import Change, Edit, Entry, EntryChange, ImageChange, LayerKind, PatchChange
 from irisstudio.project.store import Project
 from irisstudio.workflows.dataset import Dataset, project_dataset
 from irisstudio.workflows.jobs import single_threaded_libraries
@@ -25,6 +25,10 @@ class Session(QObject):
     """An `Edit` took effect in the window: a new one, an undo or a redo."""
     reloaded = Signal()
     """The layer, the segmenter, a model or the images changed, so everything shown may have."""
+    order_changed = Signal()
+    """The user filtered or sorted the list."""
+    layers_changed = Signal()
+    """A job filled a layer other than the person's."""
     said = Signal(str)
     """A passing message for the status line."""
     failed = Signal(str)
@@ -44,13 +48,15 @@ class Session(QObject):
         """Follows a drag; its tasks take a few milliseconds at most."""
         self.matcher = Worker(self)
         """Compares the images on screen. Its tasks call `ensure_compiled` first."""
+        self.background = Worker(self)
+        """Small chores that must not delay the next image: thumbnails, sorting, checking files."""
         self.jobs = Jobs(self, self.saver.wait)
-        self.workers = self.loader, self.editor, self.matcher, self.jobs.worker
+        self.workers = self.loader, self.editor, self.matcher, self.background, self.jobs.worker
         for worker in self.workers:
             worker.failed.connect(self.failed)
         self.done: list[Edit] = []
         self.undone: list[Edit] = []
-        self.blind = bool(project.setting("blind", False))
+        self.blind = False
         """Hides proposals, distances and other layers, for an independent second opinion. See `set_blind`."""
         self._documents: WeakValueDictionary[str, Document] = WeakValueDictionary()
         self._recent: deque[Document] = deque(maxlen=KEPT_OPEN)
@@ -63,6 +69,7 @@ class Session(QObject):
         unwritten = self._unwritten()
         self._dataset = project_dataset(self.project)
         self.layer = self.project.own_layer
+        self.blind = bool(self.project.setting("blind", False))
         self.images = {image.name: image for image in self._dataset.images}
         self.statuses = self.project.statuses(self.layer)
         self.patches = self.project.patches()
@@ -79,6 +86,12 @@ class Session(QObject):
             if isinstance(change, EntryChange) and (change.image, change.layer) == (name, layer):
                 return change.after
         return self.project.entry(name, layer)
+
+    def layers(self) -> dict[str, LayerKind]:
+        """The layers that may be shown, counting the edits that are not written yet."""
+        new = {each.layer: each.kind for each in self._unwritten() if isinstance(each, EntryChange) and each.after}
+        stored = self.project.layers()
+        return {name: kind for name, kind in (stored | new | stored).items() if name == self.layer or not self.blind}
 
     def reload(self) -> None:
         """Call after changing the project's settings, models, images or entries other than through `commit`."""
@@ -103,15 +116,14 @@ class Session(QObject):
 
     def configure(self, **settings: object) -> None:
         """Change settings of the project, and show what follows."""
+        self.current.interrupt()
         for key, value in settings.items():
             self.project.set_setting(key, value)
         self.reload()
 
     def set_blind(self, blind: bool) -> None:
         """The project keeps this, so that it opens blind again."""
-        self.project.set_setting("blind", blind)
-        self.blind = blind
-        self.reload()
+        self.configure(blind=blind)
 
     @property
     def models(self) -> Models:
@@ -128,7 +140,8 @@ class Session(QObject):
         """The image's one `Document`, which lives while it is recent or someone holds it."""
         document = self._documents.get(name)
         if document is None:
-            document = self._documents[name] = Document(self, name, self.entry(name, self.layer))
+            own = self.entry(name, self.layer) if name in self.statuses else None
+            document = self._documents[name] = Document(self, name, own)
             document.load()
         if document in self._recent:
             self._recent.remove(document)
@@ -187,8 +200,9 @@ class Session(QObject):
 
     def _replay(self, edit: Edit, message: str) -> None:
         """Never change an image out of sight."""
-        if all(change.image != self.current.name for change in edit.changes):
-            self.select(edit.changes[0].image)
+        seen = [each.image for each in edit.changes if not isinstance(each, EntryChange) or each.layer == self.layer]
+        if seen and self.current.name not in seen:
+            self.select(seen[0])
         self._apply(edit)
         self.said.emit(message)
 

@@ -1,9 +1,17 @@
 """The running job in the status bar, and the banner for problems."""
 
+import sys
+import textwrap
+import threading
 import time
+import traceback
+from collections.abc import Callable
+from types import TracebackType
 
-from PySide6.QtWidgets import QProgressBar, QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QApplication, QProgressBar, QWidget
 
+from irisstudio.core.errors import IrisError
 from irisstudio.gui.widgets import button, label, row
 from irisstudio.gui.workers import Jobs
 
@@ -38,14 +46,59 @@ class JobStatus(QWidget):
 class Banner(QWidget):
     """A problem, in view until it is dismissed, and never in the way of the work."""
 
+    raised = Signal(object)
+    """An exception that nothing caught, from any thread."""
+
     def __init__(self) -> None:
         super().__init__()
+        self.setProperty("role", "banner")
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self.text = label(role="bad")
-        layout = row(self.text, button("Dismiss", self.hide), margin=8)
+        self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._remedy: Callable[[], object] = self.hide
+        self.remedy = button("", lambda: self._remedy())
+        layout = row(self.text, self.remedy, button("Dismiss", self.hide), margin=8)
+        layout.setContentsMargins(14, 6, 8, 6)
         layout.setStretch(0, 1)
         self.setLayout(layout)
         self.hide()
+        self.raised.connect(self._tell_exception, Qt.ConnectionType.QueuedConnection)
 
     def tell(self, problem: str) -> None:
+        self.offer(problem, "", self.hide)
+
+    def offer(self, problem: str, remedy: str, run: Callable[[], object]) -> None:
+        """A problem, with a button that does something about it."""
         self.text.setText(problem)
+        self._remedy = run
+        self.remedy.setText(remedy)
+        self.remedy.setVisible(bool(remedy))
         self.show()
+
+    def _tell_exception(self, error: BaseException) -> None:
+        """An `IrisError` speaks for itself; anything else is a fault of ours."""
+        if isinstance(error, IrisError):
+            self.tell(str(error))
+            return
+        details = "".join(traceback.format_exception(error))
+        summary = textwrap.shorten(f"{type(error).__name__}: {error}", 200)
+        self.offer(
+            f"Something unexpected went wrong ({summary}).",
+            "Copy the details",
+            lambda: QApplication.clipboard().setText(details),
+        )
+
+
+def show_exceptions(banner: Banner) -> None:
+    """A window that was started from the desktop has no terminal for a traceback to go to."""
+
+    def show(kind: type[BaseException], error: BaseException | None, trace: TracebackType | None) -> None:
+        if isinstance(error, KeyboardInterrupt):
+            QApplication.closeAllWindows()
+        elif error:
+            if not isinstance(error, IrisError):
+                sys.__excepthook__(kind, error, trace)
+            banner.raised.emit(error)
+
+    sys.excepthook = show
+    threading.excepthook = lambda caught: show(caught.exc_type, caught.exc_value, caught.exc_traceback)

@@ -56,8 +56,13 @@ QPushButton {{ background: {button}; border: 1px solid {line}; border-radius: 4p
 QPushButton:hover, QPushButton:focus, QPushButton:checked {{ border-color: {accent}; }}
 QPushButton[role="primary"]:enabled {{ background: {accent}; border-color: {accent}; color: white; }}
 QTabWidget::pane {{ border: 0; border-top: 1px solid {line}; }}
+QWidget[role="header"] {{ border-bottom: 1px solid {line}; }}
 QTabBar::tab {{ padding: 7px 16px; color: {faint}; border-bottom: 2px solid transparent; }}
 QTabBar::tab:selected {{ color: {text}; border-bottom-color: {accent}; }}
+QComboBox {{ combobox-popup: 0; }}
+QProgressBar {{ background: {line}; border: 0; border-radius: 2px; }}
+QProgressBar::chunk {{ background: {accent}; border-radius: 2px; }}
+QWidget[role="banner"] {{ background: {panel}; border-left: 4px solid {bad}; border-bottom: 1px solid {line}; }}
 QSplitter::handle {{ background: {line}; }}
 QStatusBar {{ border-top: 1px solid {line}; }}
 QStatusBar::item {{ border: 0; }}
@@ -110,7 +115,7 @@ theme = Theme()
 @cache
 def icon(name: str, colour: str = "#808a97") -> QIcon:
     """A Material Design icon. The default grey reads on both themes."""
-    made: QIcon = qtawesome.icon(f"mdi6.{name}", color=colour)
+    made: QIcon = qtawesome.icon(f"mdi6.{name}", color=colour, color_disabled=tint(colour, 140))
     return made
 
 

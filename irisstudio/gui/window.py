@@ -1,36 +1,36 @@
 """The main window: menus, the status bar, and the start screen or an open project."""
 
-from functools import partial
+from pathlib import Path
 
-from PySide6.QtCore import QSettings
-from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QMainWindow, QSizePolicy, QStackedWidget, QWidget
+from PySide6.QtCore import QEvent, QMimeData, Qt
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QKeyEvent
+from PySide6.QtWidgets import QAbstractSpinBox, QLineEdit, QMainWindow, QSizePolicy, QStackedWidget, QWidget
 
 from irisstudio.core.errors import IrisError
-from irisstudio.gui.commands import Command, make_actions
+from irisstudio.gui import help, menus
+from irisstudio.gui.commands import make_actions, show_switch
 from irisstudio.gui.files import Files
-from irisstudio.gui.project_view import WORKSPACES, ProjectView
+from irisstudio.gui.preferences import last_image_key, preferences, stored_state
+from irisstudio.gui.project_view import ProjectView
 from irisstudio.gui.save_status import SaveStatus
 from irisstudio.gui.session import Session
 from irisstudio.gui.start import StartScreen
 from irisstudio.gui.status import Banner, JobStatus
-from irisstudio.gui.theme import SKY, icon, theme
+from irisstudio.gui.theme import THEMES, theme
 from irisstudio.gui.widgets import column, label, panel
 from irisstudio.gui.workers import Jobs
 from irisstudio.project.store import Project
 
-
-def preferences() -> QSettings:
-    return QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "irisstudio", "window")
+FIELD_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape, Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Tab)
 
 
 class Window(QMainWindow):
     def __init__(self) -> None:
-        super().__init__()
-        theme.apply(str(preferences().value("theme", "dark")))
-        self.setWindowTitle("Iris Studio")
-        self.setWindowIcon(icon("eye-outline", SKY))
-        self.resize(1366, 740)
+        super().__init__(acceptDrops=True, windowTitle="Iris Studio")
+        theme.apply(name if (name := str(preferences().value("theme"))) in THEMES else "dark")
+        self.setWindowIcon(QIcon(str(help.RESOURCES / "irisstudio.svg")))
+        if not self.restoreGeometry(stored_state("geometry")):
+            self.resize(1366, 740)
         self.view: ProjectView | None = None
         self.save_status: SaveStatus | None = None
         self.jobs = Jobs(self)
@@ -40,26 +40,37 @@ class Window(QMainWindow):
         self.start = StartScreen(self.files)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.start)
-        layout = column(self.banner, self._pages, spacing=0)
-        layout.setStretch(1, 1)
-        self.setCentralWidget(panel(layout))
+        self._layout = column(self.banner, self._pages, spacing=0)
+        self._layout.setStretch(1, 1)
+        self.setCentralWidget(panel(self._layout))
         self.hint = label(role="faint", wrap=False)
         self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.hint.setIndent(6)
         self.statusBar().addWidget(self.hint, 1)
         self.statusBar().addPermanentWidget(JobStatus(self.jobs))
         self._project_widgets: list[QWidget] = []
-        self._menus = {title: self.menuBar().addMenu(f"&{title}") for title in ("File", "Edit", "View", "Tools")}
-        self._menus["File"].addActions(make_actions(self._menus["File"], self.files.commands()))
+        self._actions: dict[str, QAction] = {}
+        """The project's, by their first text."""
+        titles = "File", "Edit", "View", "Layers", "Tools", "Help"
+        self.menus = {title: self.menuBar().addMenu(f"&{title}") for title in titles}
+        self.menus["File"].addActions(make_actions(self.menus["File"], self.files.commands()))
+        for title, commands in menus.window_menus(self).items():
+            self.menus[title].addActions(make_actions(self, commands))
+        self._show_workspace()
 
     def show_project(self, project: Project) -> None:
         try:
-            session = Session(project, self)
+            if self.view:
+                self.view.session.saver.wait()  # it may be the same file
+            session = Session(project, self, str(preferences().value(last_image_key(project.path))))
         except IrisError as error:
             self.banner.tell(str(error))
             return
         if not self.close_project():
             session.close()
+            session.deleteLater()
             return
+        self.banner.hide()
         session.failed.connect(self.banner.tell)
         session.said.connect(lambda text: self.statusBar().showMessage(text, 5000))
         self.view, self.save_status = ProjectView(session), SaveStatus(session)
@@ -68,69 +79,117 @@ class Window(QMainWindow):
         self._pages.setCurrentIndex(self._pages.addWidget(self.view))
         self.statusBar().addPermanentWidget(job_status)
         self.statusBar().addPermanentWidget(self.save_status)
+        self._add_menus(self.view)
         self.view.workspace_changed.connect(self._show_workspace)
         self.view.hint_changed.connect(self._show_hint)
-        for title, commands in self._project_commands(self.view).items():
-            self._menus[title].addActions(make_actions(self.view, commands))
+        session.current_changed.connect(self._show_title)
+        session.edited.connect(self._show_state)
+        session.reloaded.connect(self._show_state)
         self._show_workspace()
-        self.banner.hide()
-        self.setWindowTitle(f"{project.path.stem} - Iris Studio")
-        session.select(session.order[0])
+        self._show_state()
+        self.view.images.table.setFocus()
+        session.select(session.current.name)
 
-    def _project_commands(self, view: ProjectView) -> dict[str, list[Command | None]]:
-        session = view.session
-        return {
-            "Edit": [
-                Command("Undo", session.undo, ("Ctrl+Z",)),
-                Command("Redo", session.redo, ("Ctrl+Shift+Z", "Ctrl+Y")),
-            ],
-            "View": [
-                *(
-                    Command(name, partial(view.open_workspace, name), (f"Ctrl+{k}",))
-                    for k, name in enumerate(WORKSPACES, 1)
-                ),
-                None,
-                Command("Next image", lambda: session.select(session.neighbour(1)), ("PgDown", "D")),
-                Command("Previous image", lambda: session.select(session.neighbour(-1)), ("PgUp", "A")),
-                None,
-                Command("Dark theme", self._set_dark, ("Ctrl+T",), checked=theme.name == "dark"),
-            ],
-        }
+    def _add_menus(self, view: ProjectView) -> None:
+        for title, commands in menus.project_menus(view).items():
+            actions, menu = make_actions(view, commands), self.menus[title]
+            menu.insertActions(menu.actions()[0], actions) if menu.actions() else menu.addActions(actions)
+            self._actions |= {action.text(): action for action in actions}
+        view.layer_button.clicked.connect(self._actions[menus.CHOOSE_LAYERS].trigger)
 
-    def _set_dark(self, dark: bool) -> None:
+    def _show_state(self) -> None:
+        assert self.view
+        session = self.view.session
+        for text, edits in ((menus.UNDO, session.done), (menus.REDO, session.undone)):
+            self._actions[text].setText(f"{text}: {edits[-1].label}".replace("&", "&&") if edits else text)
+        show_switch(self._actions[menus.BLIND], session.blind)
+        self._actions[menus.RUN_SEGMENTER].setEnabled(not session.blind)
+
+    def _show_workspace(self) -> None:
+        tools = self.menus["Tools"]
+        for action in tools.actions():
+            tools.removeAction(action)
+        tools.addActions(self.view.tools if self.view else [])
+        for menu in self.menus.values():
+            menu.menuAction().setEnabled(bool(menu.actions()))
+        self._show_hint()
+        self._show_title()
+
+    def _show_hint(self) -> None:
+        self.hint.setText(
+            self.view.hint if self.view else "Drop a folder, an image, a list or a project here to open it"
+        )
+
+    def _show_title(self) -> None:
+        session = self.view.session if self.view else None
+        self.setWindowTitle(
+            f"{session.current.name} - {session.project.path.stem} - Iris Studio" if session else "Iris Studio"
+        )
+
+    def set_dark(self, dark: bool) -> None:
         theme.apply("dark" if dark else "light")
         preferences().setValue("theme", theme.name)
 
-    def _show_workspace(self) -> None:
-        assert self.view
-        tools = self._menus["Tools"]
-        for action in tools.actions():
-            tools.removeAction(action)
-        tools.addActions(self.view.workspace.menu_actions)
-        self._show_hint()
+    def show_shortcuts(self) -> None:
+        """Those of the workspace in front, beside those that work everywhere."""
+        everywhere = {title: menu.actions() for title, menu in self.menus.items() if title != "Tools"}
+        here: list[dict[str, list[QAction]]] = [{self.view.title: self.view.tools}] if self.view else []
+        help.show_shortcuts(self, [*here, everywhere])
 
-    def _show_hint(self) -> None:
-        self.hint.setText(self.view.workspace.hint if self.view else "")
+    def event(self, event: QEvent) -> bool:
+        """Return in a field ends the typing; as a shortcut it would accept the image."""
+        is_field_key = (
+            isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride and event.key() in FIELD_KEYS
+        )
+        if is_field_key and isinstance(self.focusWidget(), QLineEdit | QAbstractSpinBox):
+            event.accept()
+            return True
+        return super().event(event)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if _dropped_paths(event.mimeData()):
+            event.setDropAction(Qt.DropAction.CopyAction)  # a file manager would take a move as leave to delete
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = _dropped_paths(event.mimeData())
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+        if len(paths) == 1:
+            self.files.open(paths[0])
+        elif paths:
+            self.banner.tell(
+                "Drop one folder, image, list or project at a time; for several images, drop their folder."
+            )
 
     def close_project(self) -> bool:
         """False if the user keeps it open, because some edits are not saved."""
         if self.view and self.save_status:
             if not self.save_status.may_close():
                 return False
-            self.view.session.close()
-            for menu in list(self._menus.values())[1:]:
+            session = self.view.session
+            preferences().setValue(last_image_key(session.project.path), session.current.name)
+            session.close()
+            for menu in self.menus.values():
                 for action in menu.actions():
-                    menu.removeAction(action)
+                    if action.parent() is self.view:
+                        menu.removeAction(action)
             for each in self._project_widgets:
                 each.hide()
                 each.deleteLater()
-            self.view.session.deleteLater()
+            session.deleteLater()
             self.view = self.save_status = None
+            self._project_widgets, self._actions = [], {}
             self._pages.setCurrentWidget(self.start)
-            self._show_hint()
+            self._show_workspace()
         return True
 
     def closeEvent(self, event: QCloseEvent) -> None:
         event.setAccepted(self.close_project())
         if event.isAccepted():
+            preferences().setValue("geometry", self.saveGeometry())
             self.jobs.close()
+
+
+def _dropped_paths(data: QMimeData) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]

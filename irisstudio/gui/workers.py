@@ -129,21 +129,25 @@ class Jobs(QObject):
         done: Callable[[Result], object] = lambda result: None,
         *,
         always: Callable[[], object] = lambda: None,
+        otherwise: Callable[[], object] = lambda: None,
     ) -> Job:
-        """`done` gets the result; `always` runs first, also after a cancel or an error."""
+        """`done` gets the result, and `otherwise` runs after a cancel or an error; `always` runs before either."""
         job = Job(self._report)
+
+        def fail(error: Exception) -> None:
+            otherwise()
+            if isinstance(error, IrisError):
+                self.worker.failed.emit(str(error))
+            elif not isinstance(error, Cancelled):
+                raise error
 
         def work() -> Callable[[], object]:
             try:
                 job.report(title, 0, 0)
                 self._prepare()
                 return partial(done, task(job))
-            except Cancelled:
-                return lambda: None
-            except IrisError as error:
-                return partial(self.worker.failed.emit, str(error))
             except Exception as error:
-                return partial(_raise, error)
+                return partial(fail, error)
 
         def finish(outcome: Callable[[], Any]) -> None:
             self._jobs = [other for other in self._jobs if other is not job]

@@ -1,0 +1,121 @@
+"""The order of the image list. The numbers that it sorts by are worked out in the background."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
+
+from natsort import natsorted
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QComboBox
+
+from irisstudio.core.quality.measures import MEASURES
+from irisstudio.core.segmentation import Failure
+from irisstudio.gui.session import Session
+from irisstudio.project.records import Edit
+from irisstudio.workflows.jobs import Job
+
+Result = TypeVar("Result")
+
+BY_EYE, BY_NAME, BY_CONFIDENCE = "By eye", "By name", "Least confident first"
+
+
+class SortChoice(QComboBox):
+    changed = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(minimumContentsLength=6, maxVisibleItems=20, toolTip="The order of the images")
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self._session = session
+        self.names: list[str] | None = None
+        """Every image, in order; None while the list is grouped by eye."""
+        self.value_text: Callable[[str], str] | None = None
+        self.is_reversed = False
+        self._measured: dict[str, dict[str, float] | Failure] = {}
+        self._job: Job | None = None
+        self._basis = self._current_basis()
+        self.addItems([BY_EYE, BY_NAME, BY_CONFIDENCE])
+        self.insertSeparator(self.count())
+        for key, measure in MEASURES.items():
+            self.addItem(f"By {measure.title[0].lower()}{measure.title[1:]}", key)
+        self.currentIndexChanged.connect(self._sort)
+        session.edited.connect(self._forget_edited)
+        session.reloaded.connect(self._reloaded)
+
+    def set_reversed(self, is_reversed: bool) -> None:
+        self.is_reversed = is_reversed
+        self._sort()
+
+    def _current_basis(self) -> object:
+        dataset = self._session.dataset()
+        return dataset.layers, repr(dataset.segmenter), repr(dataset.models), len(dataset.images)
+
+    def _reloaded(self) -> None:
+        """Numbers from another layer, segmenter or model would mislead, and in blind mode would give the game away."""
+        self._measured = {}
+        if self._basis != (basis := self._current_basis()):
+            self._basis = basis
+            self.setCurrentText(BY_EYE)
+
+    def _forget_edited(self, edit: Edit) -> None:
+        for change in edit.changes:
+            self._measured.pop(change.image, None)
+
+    def _sort(self) -> None:
+        if self._job:
+            self._job.cancel()
+        self._job = None
+        self._session.background.forget(self)
+        names, chosen = list(self._session.images), self.currentText()
+        if chosen == BY_EYE:
+            self._show(None, None)
+        elif chosen == BY_NAME:
+            in_order = partial(natsorted, names, reverse=self.is_reversed)
+            self._session.background.run(in_order, lambda found: self._show(found, lambda name: ""), key=self)
+        elif chosen != BY_CONFIDENCE:
+            self._sort_by_measure(self.currentData())
+        elif self._session.blind:
+            self._session.said.emit("Blind mode hides the proposals, and their confidence too.")
+            self.setCurrentText(BY_EYE)
+        else:
+            from irisstudio.workflows.layers import proposal_confidences
+
+            self._start("Segmenting", partial(proposal_confidences, self._session.dataset()), self._show_confidences)
+
+    def _start(self, title: str, task: Callable[[Job], Result], done: Callable[[Result], None]) -> None:
+        def ended(result: Result | None) -> None:
+            if self._job is job:
+                self._job = None
+                self.setCurrentText(BY_EYE) if result is None else done(result)
+
+        job = self._job = self._session.jobs.start(title, task, ended, otherwise=lambda: ended(None))
+
+    def _show_confidences(self, confidences: dict[str, float | None]) -> None:
+        self._session.layers_changed.emit()
+        values = {name: value for name, value in confidences.items() if value is not None}
+        failed = {name: -1.0 for name in self._session.images if name not in confidences}
+        self._show_values(values | failed, lambda value: "failed" if value < 0 else f"{value:.2f}")
+
+    def _sort_by_measure(self, key: str) -> None:
+        from irisstudio.workflows.quality import measure_dataset
+
+        def show(measured: dict[str, dict[str, float] | Failure]) -> None:
+            self._measured |= measured
+            values = {name: each[key] for name, each in self._measured.items() if not isinstance(each, Failure)}
+            self._show_values(
+                {name: value for name, value in values.items() if math.isfinite(value)}, MEASURES[key].text
+            )
+
+        dataset = self._session.dataset()
+        missing = dataset.subset(image for image in dataset.images if image.name not in self._measured)
+        self._start("Measuring", lambda job: measure_dataset(missing, job), show)
+
+    def _show_values(self, values: dict[str, float], text: Callable[[float], str]) -> None:
+        """Images without a value come last, whichever way the rest runs."""
+        names = sorted(values, key=values.__getitem__, reverse=self.is_reversed)
+        names += [name for name in self._session.images if name not in values]
+        self._show(names, lambda name: text(values[name]) if name in values else "–")
+
+    def _show(self, names: list[str] | None, value_text: Callable[[str], str] | None) -> None:
+        self.names, self.value_text = names, value_text
+        self.changed.emit()

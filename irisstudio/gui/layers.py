@@ -1,0 +1,111 @@
+"""The Layers menu: whose work is shown, what it starts from, blind mode, and new layers."""
+
+from contextlib import closing
+from pathlib import Path
+
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QWidget
+
+from irisstudio.core.errors import IrisError
+from irisstudio.core.methods import Setting, settings_of
+from irisstudio.core.segment import SEGMENTERS
+from irisstudio.gui.session import Session
+from irisstudio.gui.views.settings_form import SettingsForm
+from irisstudio.gui.widgets import Dialog, choice, column, form, label
+from irisstudio.project.store import Project
+from irisstudio.workflows.jobs import Job
+from irisstudio.workflows.layers import Merge, Proposals, plan_merge, propose_all
+
+
+class LayersDialog(Dialog):
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        self._session, project, layers = session, session.project, session.layers()
+        self.own = choice(dict.fromkeys([session.layer, *(name for name, kind in layers.items() if kind == "person")]))
+        self.own.setEditable(True)
+        self.own.setCompleter(None)  # type: ignore[arg-type]  # or a new "ann" would become "anna"
+        self.blind = QCheckBox("Blind: hide proposals, distances and other layers")
+        self.blind.setChecked(session.blind)
+        self.start_from = choice(["The segmenter's proposals"])
+        for name in layers:
+            self.start_from.addItem(f"The layer {name}", name)
+        self.start_from.setCurrentIndex(max(self.start_from.findData(project.setting("start_from")), 0))
+        self.segmenter = choice(SEGMENTERS)
+        self.segmenter.setCurrentText(project.setting("segmenter", SEGMENTERS.default))
+        self._settings = SettingsForm(self._declared(), project.setting("segmenter_settings"))
+        self._proposals = column(
+            label("Where you have no entry yet", "heading"),
+            form({"Start from": self.start_from, "Segmenter": self.segmenter}),
+            self._settings,
+        )
+        about = label("Your edits go to your layer. Type a new name to start one for another annotator.", "faint")
+        items = form({"Your layer": self.own}), about, self.blind, self._proposals
+        super().__init__(parent, "Layers", *items, action="Apply", run=self._apply)
+        self.segmenter.currentIndexChanged.connect(self._show_settings)
+        self.blind.toggled.connect(self._enable)
+        self._enable()
+
+    def _declared(self) -> list[Setting]:
+        return settings_of(SEGMENTERS[self.segmenter.currentText()])
+
+    def _show_settings(self) -> None:
+        old, self._settings = self._settings, SettingsForm(self._declared())
+        self._proposals.replaceWidget(old, self._settings)
+        old.deleteLater()
+
+    def _enable(self) -> None:
+        for each in (self.start_from, self.segmenter, self._settings):
+            each.setEnabled(not self.blind.isChecked())
+
+    def _apply(self) -> None:
+        session, own, segmenter = self._session, self.own.currentText().strip(), self.segmenter.currentText()
+        if not own:
+            raise IrisError("Your layer needs a name.")
+        if own != session.layer and session.project.layers().get(own, "person") != "person":
+            raise IrisError(f"The layer {own} is not a person's; choose another name, and start from {own}.")
+        values = self._settings.values()
+        SEGMENTERS.create(segmenter, values, session.models)  # the project would not open with settings that it refuses
+        start_from = session.project.setting("start_from") if session.blind else self.start_from.currentData()
+        session.configure(
+            layer=own,
+            blind=self.blind.isChecked(),
+            start_from=None if start_from == own else start_from,
+            segmenter=segmenter,
+            segmenter_settings=values,
+        )
+
+
+def run_segmenter(session: Session) -> None:
+    """Over every image, into the segmenter's own layer."""
+    segmenter = session.dataset().segmenter
+    if segmenter is None:
+        return
+
+    def done(result: Proposals) -> None:
+        session.said.emit(f"Wrote {result.made:,} proposals to the layer {result.layer}.")
+        if result.failures:
+            name, reason = next(iter(result.failures.items()))
+            session.failed.emit(f"{len(result.failures):,} of the images got no proposal, such as {name}: {reason}")
+
+    session.jobs.start(
+        "Segmenting",
+        lambda job: propose_all(session.project, segmenter, job=job),
+        done,
+        always=session.layers_changed.emit,
+    )
+
+
+def choose_project_to_merge(parent: QWidget, session: Session) -> None:
+    folder = str(session.project.path.parent)
+    if chosen := QFileDialog.getOpenFileName(parent, "Merge a project as layers", folder, "Projects (*.iris)")[0]:
+        merge_project(session, Path(chosen))
+
+
+def merge_project(session: Session, path: Path) -> None:
+    def plan(job: Job) -> Merge:
+        with closing(Project(path)) as other:
+            return plan_merge(session.project, other, job)
+
+    def done(merge: Merge) -> None:
+        session.commit(merge.edit)
+        session.said.emit(merge.describe())
+
+    session.jobs.start("Merging", plan, done)

@@ -1,0 +1,42 @@
+"""Getting ready, behind the first window, for what the user does next."""
+
+import gc
+import pkgutil
+from collections.abc import Callable, Iterator
+from functools import partial
+from threading import Event, Thread
+
+from irisstudio.core.match import MATCHERS
+from irisstudio.core.segment import SEGMENTERS
+from irisstudio.gui.project_view import WORKSPACES
+from irisstudio.workflows.warmup import ensure_compiled
+
+
+def _imports() -> Iterator[Callable[[], object]]:
+    """What the GUI thread would otherwise import at a click."""
+    yield from (partial(pkgutil.resolve_name, workspace) for workspace in WORKSPACES.values())
+    for methods in (MATCHERS, SEGMENTERS):
+        yield from (partial(methods.__getitem__, name) for name in methods)
+
+
+class Preload:
+    def __init__(self) -> None:
+        self._stopped = Event()
+        self._importer = Thread(target=self._import)
+
+    def start(self) -> None:
+        Thread(target=ensure_compiled, daemon=True).start()  # it only waits for another process
+        self._importer.start()
+
+    def _import(self) -> None:
+        for step in _imports():
+            gc.freeze()  # modules live for ever, and a collection that visits them all stalls the window
+            if self._stopped.is_set():
+                return
+            step()
+        gc.freeze()
+
+    def stop(self) -> None:
+        self._stopped.set()
+        if self._importer.is_alive():
+            self._importer.join()
