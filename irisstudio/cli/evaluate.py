@@ -1,12 +1,22 @@
-"""`irisstudio evaluate`."""
+"""`irisstudio evaluate` and `irisstudio cache`."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Parameter
 
-from irisstudio.cli.app import Input, Jobs, Json, LayerName, ModelFiles, Overwrite, SegmenterName, Settings, app
-from irisstudio.cli.common import open_methods, progress, show, tell, tell_failures
+from irisstudio.cli.app import Input, Jobs, Json, ModelFiles, Overwrite, Settings, app
+from irisstudio.cli.common import open_methods, parse_settings, progress, show, tell, tell_failures
+from irisstudio.core.errors import IrisError
+
+if TYPE_CHECKING:
+    from irisstudio.figures.report import Table
+    from irisstudio.workflows.evaluation import Evaluation
+    from irisstudio.workflows.systems import System
+
+Names = tuple[str, ...]
+SYSTEMS, PAIRS, FIGURES, OUTPUTS = "What to evaluate", "Which pairs", "Which figures", "Outputs"
 
 
 @app.command
@@ -14,32 +24,146 @@ def evaluate(
     source: Input,
     /,
     *,
-    matcher: Annotated[str | None, Parameter(help="The matcher.")] = None,
-    segmenter: SegmenterName = None,
-    layer: LayerName = None,
-    scores: Annotated[Path | None, Parameter(help="Write all distances to this .npz file.")] = None,
+    matcher: Annotated[Names, Parameter(group=SYSTEMS, help="A matcher; cascade unless given. May repeat.")] = (),
+    segmenter: Annotated[Names, Parameter(group=SYSTEMS, help="A segmenter; network unless given. May repeat.")] = (),
+    layer: Annotated[Names, Parameter(group=SYSTEMS, help="A layer of a project, instead. May repeat.")] = (),
+    versus: Annotated[
+        Names,
+        Parameter(
+            group=SYSTEMS,
+            help="Add the first system with one change: matcher=, segmenter=, layer=, model=FILE, model=shipped, "
+            "or a setting's KEY=VALUE. May repeat.",
+        ),
+    ] = (),
+    read_scores: Annotated[
+        tuple[Path, ...], Parameter(group=SYSTEMS, help="Scores of your own algorithm, .npz or CSV. May repeat.")
+    ] = (),
+    pairs: Annotated[Path | None, Parameter(group=PAIRS, help="A CSV list with the columns image1 and image2.")] = None,
+    probes: Annotated[Path | None, Parameter(group=PAIRS, help="A folder or list to match against INPUT.")] = None,
+    gallery: Annotated[
+        str | None, Parameter(group=PAIRS, help="first (of each eye) or COLUMN=VALUE; the other images are probes.")
+    ] = None,
+    exclude: Annotated[
+        Names, Parameter(group=PAIRS, help="Leave pairs out of the rates: same:COLUMN or different:COLUMN. May repeat.")
+    ] = (),
+    split: Annotated[str | None, Parameter(group=FIGURES, help="Also give the rates by this column's values.")] = None,
+    far: Annotated[tuple[float, ...], Parameter(group=FIGURES, help="Give FRR at this FAR, such as 1e-6.")] = (),
+    frr: Annotated[tuple[float, ...], Parameter(group=FIGURES, help="Give FAR at this FRR, such as 0.05.")] = (),
+    search: Annotated[int, Parameter(group=FIGURES, help="Give the FAR for a search of this many.")] = 1000,
+    intervals: Annotated[
+        Literal["bootstrap", "parametric"],
+        Parameter(group=FIGURES, help="Resample eyes, or take pairs as independent."),
+    ] = "bootstrap",
+    scores: Annotated[
+        Path | None, Parameter(group=OUTPUTS, help="Write the distances: .npz, or .csv for bob.measure.")
+    ] = None,
+    report: Annotated[Path | None, Parameter(group=OUTPUTS, help="Write a one-file HTML report.")] = None,
+    report_images: Annotated[bool, Parameter(group=OUTPUTS, help="Put the worst pairs' eyes in the report.")] = False,
     settings: Settings = (),
     models: ModelFiles = (),
     json: Json = False,
     overwrite: Overwrite = False,
     jobs: Jobs = None,
+    scheduler: Annotated[str | None, Parameter(help="Compare on the Dask cluster at this address.")] = None,
 ) -> None:
-    """Compare all pairs of images and give the error rates."""
-    import numpy as np
+    """Give the error rates of a database, for one system or several side by side."""
+    from irisstudio.core.metrics.performance import Statistics
+    from irisstudio.formats.outputs import check_free
+    from irisstudio.formats.pairs import read_pairs
+    from irisstudio.workflows.evaluate import evaluate_systems, trials_of
+    from irisstudio.workflows.plan import HOW_TO_LABEL, Plan, choose_gallery
+    from irisstudio.workflows.report import write_report
 
-    from irisstudio.core.match import MATCHERS
-    from irisstudio.formats.outputs import check_free, replacing
-    from irisstudio.workflows import evaluate as workflow
-
-    dataset, (chosen,) = open_methods(source, segmenter, layer, models, settings, [matcher or MATCHERS.default])
-    check_free([scores], overwrite)
+    if sum(bool(each) for each in (pairs, probes, gallery)) > 1:
+        raise IrisError("Choose one of --pairs, --probes and --gallery.")
+    statistics = Statistics(intervals, far or Statistics.fars, frr or Statistics.frrs, search)
+    systems, enrolled = _systems(source, probes, matcher, segmenter, layer, versus, read_scores, models, settings)
+    dataset = systems[0].dataset
+    enrolled = choose_gallery(dataset.images, gallery) if gallery else enrolled
+    plan = Plan(read_pairs(pairs) if pairs else None, enrolled, exclude, split)
+    paths = [scores.with_stem(scores.stem + f"-{k + 1}" * bool(k)) for k in range(len(systems))] if scores else []
+    inputs = [each for each in (pairs, probes, *read_scores, *models) if each]
+    check_free([*paths, report], overwrite, dataset.listing, inputs=inputs)
+    if report and report.resolve() in map(Path.resolve, paths):
+        raise IrisError("--scores and --report need different files.")
+    if (report or not scores) and not trials_of(systems, plan).is_labelled:
+        raise IrisError(HOW_TO_LABEL)
     with progress(jobs) as job:
-        result = workflow.evaluate(dataset, chosen, job)
-    if scores:
-        with replacing(scores) as partial, partial.open("wb") as file:
-            np.savez(file, names=[image.name for image in result.images], distance=result.distance)
-    tell_failures(result.failures, len(result.images))
-    summary = result.summary()
-    if "eer_percent" not in summary:
-        tell("Error rates need eye labels: give a list with image and eye columns, or a folder per eye.")
-    show(summary, json)
+        results = evaluate_systems(
+            systems, plan, job, scores=paths, quality=bool(report), statistics=statistics, executor=scheduler
+        )
+    for result, path in zip(results, paths if len(paths) > 1 else (), strict=False):
+        tell(f"The scores of {result.name} are in {path}.")
+    for failures in {tuple(result.failures.items()) for result in results}:
+        tell_failures(dict(failures), len(results[0].images))
+    if not results[0].performance:
+        tell(results[0].trials.why_no_rates())
+    _show(results, json)
+    if report:
+        write_report(report, results, images=report_images)
+
+
+def _systems(
+    source: Path,
+    probes: Path | None,
+    matchers: Names,
+    segmenters: Names,
+    layers: Names,
+    versus: Names,
+    score_files: Sequence[Path],
+    models: Sequence[Path],
+    settings: Names,
+) -> "tuple[list[System], list[str] | None]":
+    """Every matcher on every source of segmentations, then the rest; and the gallery, if there are probes."""
+    from irisstudio.core.match import MATCHERS
+    from irisstudio.formats.scores_in import read_scores
+    from irisstudio.workflows.plan import with_probes
+    from irisstudio.workflows.systems import System, crossed
+
+    if segmenters and layers:
+        raise IrisError("Choose segmenters or layers, not both; --versus segmenter=NAME sets one beside a layer.")
+    if bad := [change for change in versus if "=" not in change]:
+        raise IrisError(f"--versus takes KEY=VALUE, not '{bad[0]}'.")
+    if not matchers and (not score_files or segmenters or layers or versus):
+        matchers = (MATCHERS.default,)
+    dataset, created = open_methods(source, None, next(iter(layers), None), models, (), matchers)
+    dataset, gallery = with_probes(dataset, probes) if probes else (dataset, None)
+    kind, sources = ("layer", layers) if layers else ("segmenter", segmenters)
+    systems = crossed(dataset, created, kind, sources, parse_settings(settings))
+    systems += [systems[0].changed(*change.split("=", 1)) for change in versus]
+    dataset = systems[0].dataset if systems else dataset
+    return systems + [System(dataset, read_scores(path, dataset.images)) for path in score_files], gallery
+
+
+def _show(results: "list[Evaluation]", as_json: bool) -> None:
+    from irisstudio.workflows.results import comparison_table, own_tables
+
+    first, *others = results
+    if as_json:
+        summaries = [first.summary(), *(other.summary(first) for other in others)]
+        show({"systems": summaries} if others else summaries[0], as_json)
+        return
+    blocks = [f"{result.name}\n" + "\n\n".join(map(_text, own_tables(result))) for result in results]
+    if others and first.performance:
+        blocks.append(_text(comparison_table(results)))
+    print("\n\n".join(blocks))
+
+
+def _text(table: "Table") -> str:
+    rows = [table.header, *table.rows] if table.header else table.rows
+    widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
+    lines = [
+        "  ".join(f"{cell:{'<>'[k >= table.text_columns]}{widths[k]}}" for k, cell in enumerate(row)) for row in rows
+    ]
+    return "\n".join([*lines, *table.notes])
+
+
+@app.command
+def cache(*, clear: Annotated[bool, Parameter(help="Remove all that it holds.")] = False, json: Json = False) -> None:
+    """Show or clear the cache of projects' templates and distances."""
+    from irisstudio.workflows.cache import Cache
+
+    store = Cache()
+    if clear:
+        tell(f"Cleared {store.clear() / 1e6:,.1f} MB.")
+    show({"folder": str(store.folder), "size_mb": round(store.size() / 1e6), "limit_mb": store.limit // 10**6}, json)

@@ -1,11 +1,16 @@
 """Error rates from distances. A pair is accepted at or below the threshold; NaN (no result) is never accepted."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
 from irisstudio.core.arrays import Array
+from irisstudio.core.metrics.pairs import Pairs
+
+ROUNDING = 1e-12  # 1 - 99 / 100 is a hair over 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,18 +23,52 @@ class ErrorCurve:
 
     @classmethod
     def of(cls, genuine: Array, impostor: Array) -> Self:
-        genuine, impostor = np.sort(genuine), np.sort(impostor)
-        thresholds = np.r_[-np.inf, genuine[np.isfinite(genuine)]]
-        far, accepted = (each.searchsorted(thresholds, "right") / len(each) for each in (impostor, genuine))
-        return cls(thresholds, np.asarray(far), 1 - np.asarray(accepted))
+        """From plain distances, in any order."""
+        unnamed = (Pairs.of(*np.zeros((2, len(each))), np.sort(each)) for each in (genuine, impostor))
+        return cls.between(next(unnamed), next(unnamed))
+
+    @classmethod
+    def between(cls, genuine: Pairs, impostor: Pairs, also: Sequence[float] | Array = ()) -> Self:
+        """From ordered pairs. Every best operating point lies at a genuine distance; `also` adds thresholds."""
+        thresholds = np.unique(np.concatenate([[-np.inf], genuine.distance[np.isfinite(genuine.distance)], also]))
+        return cls(thresholds, impostor.share_within(thresholds), 1 - genuine.share_within(thresholds))
+
+    def equal_error_point(self) -> int:
+        return int(np.maximum(self.far, self.frr).argmin())
+
+    def point_at_far(self, far: float) -> int:
+        """The point with the lowest FRR among those whose FAR is at most `far`."""
+        return int(self.frr[: self.far.searchsorted(far + ROUNDING, "right")].argmin())
+
+    def point_at_frr(self, frr: float) -> int | None:
+        """The first point whose FRR is at most `frr`; None if pairs with no result keep it above that."""
+        reached = self.frr <= frr + ROUNDING
+        return int(reached.argmax()) if reached[-1] else None
 
     def equal_error(self) -> tuple[float, float]:
-        """The EER and its threshold."""
-        worse = np.maximum(self.far, self.frr)
-        return float(worse.min()), float(self.thresholds[worse.argmin()])
+        """The EER, which is the lowest that the worse of FAR and FRR gets, and its threshold."""
+        point = self.equal_error_point()
+        return float(max(self.far[point], self.frr[point])), float(self.thresholds[point])
 
     def frr_at(self, far: float) -> float:
-        return float(self.frr[self.far <= far].min())
+        return float(self.frr[self.point_at_far(far)])
+
+
+def d_prime(genuine: Pairs, impostor: Pairs) -> float | None:
+    """The gap between the two means over their pooled spread, among the pairs with a result."""
+    means, variances = [], []
+    for pairs in (genuine.decided(), impostor.decided()):
+        if not len(pairs):
+            return None
+        means.append(np.average(pairs.distance, weights=pairs.weight))
+        variances.append(np.average((pairs.distance - means[-1]) ** 2, weights=pairs.weight))
+    spread = math.sqrt(sum(variances) / 2)
+    return float(means[1] - means[0]) / spread if spread > ROUNDING else None
+
+
+def far_of_search(far: float, size: int) -> float:
+    """The chance of at least one false match among `size` strangers: about `size` x `far` while that is small."""
+    return 1 - (1 - min(far, 1)) ** size
 
 
 def split_by_eye(distance: Array, eyes: list[str]) -> tuple[Array, Array]:

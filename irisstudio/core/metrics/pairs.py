@@ -1,0 +1,82 @@
+"""Scored pairs of images."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from irisstudio.core.arrays import Array
+
+DETAIL = 3000  # `thinned` keeps this many of the lowest distances, and as many again each time their count grows e-fold
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    first: Array
+    """The position of each pair's first image, which is the probe if there is a gallery."""
+    second: Array
+    distance: Array
+    """float32; NaN where there is no result."""
+    weight: Array
+    """How many pairs each one stands for: 1, except in a sample."""
+
+    @classmethod
+    def of(cls, first: Array, second: Array, distance: Array) -> Self:
+        positions = (np.asarray(each, np.int32) for each in (first, second))
+        return cls(next(positions), next(positions), np.asarray(distance, np.float32), np.ones(len(distance)))
+
+    @classmethod
+    def join(cls, parts: Sequence["Pairs"]) -> Self:
+        if not parts:
+            return cls.of(*np.zeros((3, 0)))
+        return cls(*map(np.concatenate, zip(*(part._arrays for part in parts), strict=True)))
+
+    @property
+    def _arrays(self) -> tuple[Array, ...]:
+        return self.first, self.second, self.distance, self.weight
+
+    def __len__(self) -> int:
+        return len(self.distance)
+
+    @property
+    def count(self) -> int:
+        """How many pairs these stand for."""
+        return round(self.weight.sum())
+
+    def take(self, which: slice | Array) -> Self:
+        return type(self)(*(array[which] for array in self._arrays))
+
+    def decided(self) -> Self:
+        """The pairs that have a result."""
+        return self.take(~np.isnan(self.distance))
+
+    def undecided(self) -> Self:
+        return self.take(np.isnan(self.distance))
+
+    def ordered(self) -> Self:
+        """By rising distance, with NaN last. The rates take their pairs in this order."""
+        return self.take(np.argsort(self.distance, kind="stable"))
+
+    def standing_for(self, count: int) -> Self:
+        return replace(self, weight=np.full(len(self), count / max(len(self), 1)))
+
+    def thinned(self) -> "Pairs":
+        """Some tens of thousands of ordered pairs that give the same FAR at any threshold, to 1 part in `DETAIL`."""
+        return Pairs.join([part._thinned() for part in (self.decided(), self.undecided()) if len(part)])
+
+    def _thinned(self) -> Self:
+        reached = np.cumsum(self.weight)
+        steps = np.exp(np.arange(0, np.log(max(reached[-1] / DETAIL, 1)), 1 / DETAIL))
+        kept = np.unique(np.r_[reached.searchsorted(np.r_[1:DETAIL, DETAIL * steps]), len(self)].clip(0, len(self) - 1))
+        return replace(self.take(kept), weight=np.diff(reached[kept], prepend=0))
+
+    def share_within(self, thresholds: Array) -> Array:
+        """The share of these ordered pairs at or below each threshold."""
+        return share_among_first(self.weight, self.distance.searchsorted(thresholds, "right"))
+
+
+def share_among_first(weight: Array, counts: Array) -> Array:
+    """The share of the whole weight that the first `counts` values hold."""
+    reached = np.concatenate([[0], np.cumsum(weight)])
+    return np.asarray(reached[counts] / reached[-1])

@@ -1,0 +1,117 @@
+"""Reducing distances as they come, so that memory follows the number of images and not of pairs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from irisstudio.core.arrays import Array
+from irisstudio.core.metrics.pairs import Pairs
+
+KEPT_IMPOSTORS = 2_000_000
+DEEPEST_RANK = 20
+UNLABELLED = -1
+
+
+class Tally:
+    """Keeps every genuine pair, the lowest `kept` impostor pairs, and a random sample of as many for the rest."""
+
+    def __init__(self, eyes: Array, expected: int, kept: int = KEPT_IMPOSTORS) -> None:
+        """`eyes` numbers each image's eye; about `expected` pairs will be added."""
+        self._eyes, self._kept = eyes, kept
+        self._sampling = min(1, kept / max(expected, 1))
+        self._random = np.random.default_rng(0)
+        self._genuine: list[Pairs] = []
+        self._lowest: list[Pairs] = []
+        self._sample: list[Pairs] = []
+        self._cutoff = np.inf
+        self._held = self._decided = self._undecided = 0
+
+    def add(self, pairs: Pairs) -> None:
+        same = self._eyes[pairs.first] == self._eyes[pairs.second]
+        missing = np.isnan(pairs.distance) & ~same
+        low = (pairs.distance < self._cutoff) & ~same
+        sampled = (self._random.random(len(pairs), np.float32) < self._sampling) & ~same
+        if missing.any() and not self._undecided:
+            sampled[missing.argmax()] = True  # however few they are, one must stand for them
+        self._undecided += int(np.count_nonzero(missing))
+        self._decided += int(np.count_nonzero(~(same | missing)))
+        for parts, chosen in ((self._genuine, same), (self._lowest, low), (self._sample, sampled)):
+            if chosen.any():
+                parts.append(pairs.take(np.flatnonzero(chosen)))
+        self._held += int(np.count_nonzero(low))
+        if self._held > 1.5 * self._kept:
+            self._cutoff = np.partition(np.concatenate([part.distance for part in self._lowest]), self._kept)[
+                self._kept
+            ]
+            self._lowest = [part.take(part.distance < self._cutoff) for part in self._lowest]
+            self._held = sum(map(len, self._lowest))
+
+    def genuine(self) -> Pairs:
+        return Pairs.join(self._genuine).ordered()
+
+    def impostor(self) -> Pairs:
+        rest = Pairs.join([part.take(part.distance >= self._cutoff) for part in self._sample])
+        missing = Pairs.join([part.undecided() for part in self._sample])
+        sampled = rest.ordered().standing_for(self._decided - self._held), missing.standing_for(self._undecided)
+        return Pairs.join([Pairs.join(self._lowest).ordered(), *sampled])
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """The probes that have a mate to find."""
+
+    mates: Pairs
+    """Each probe with its nearest mate."""
+    rank: Array
+    """Where its eye comes among the eyes searched; over `DEEPEST_RANK` if further down, or if there is no result."""
+
+
+class Ranker:
+    """Identification ranks. An eye's distance is that of its nearest image, and a tie counts against the probe."""
+
+    def __init__(self, eyes: Array, *, both_ways: bool) -> None:
+        """Without a gallery, every image is a probe for all the others: `both_ways`."""
+        self._eyes, self._both_ways = eyes, both_ways
+        self._mate = np.full(len(eyes), -1)
+        self._nearest = np.full(len(eyes), np.nan, np.float32)
+        self._reach = np.full(len(eyes), np.inf, np.float32)
+        """No rival further than this can change the probe's rank."""
+        self._rivals: list[Pairs] = []
+        self._held = 0
+
+    def add(self, pairs: Pairs) -> None:
+        same = self._eyes[pairs.first] == self._eyes[pairs.second]
+        turned = Pairs(pairs.second, pairs.first, pairs.distance, pairs.weight)
+        for probed in (pairs, turned) if self._both_ways else (pairs,):
+            self._note_mates(probed.take(np.flatnonzero(same)))
+            self._rivals.append(probed.take(np.flatnonzero(~same & (pairs.distance <= self._reach[probed.first]))))
+            self._held += len(self._rivals[-1])
+        if self._held > 200_000 + 2 * DEEPEST_RANK * len(self._eyes):
+            self._prune()
+
+    def _note_mates(self, mates: Pairs) -> None:
+        np.fmin.at(self._nearest, mates.first, mates.distance)
+        nearest = self._nearest[mates.first]
+        best = mates.take((mates.distance == nearest) | np.isnan(nearest))
+        self._mate[best.first] = best.second
+        self._reach[mates.first] = np.fmin(self._reach[mates.first], nearest)
+
+    def _prune(self) -> Pairs:
+        """Keep, for each probe, the nearest image of each of its nearest rival eyes."""
+        rivals = Pairs.join(self._rivals)
+        rivals = rivals.take(rivals.distance <= self._reach[rivals.first]).ordered()
+        probe_and_eye = rivals.first.astype(np.int64) * len(self._eyes) + self._eyes[rivals.second]
+        rivals = rivals.take(np.sort(np.unique(probe_and_eye, return_index=True)[1]))
+        rivals = rivals.take(np.argsort(rivals.first, kind="stable"))
+        place = np.arange(len(rivals)) - rivals.first.searchsorted(rivals.first)
+        last = rivals.take(place == DEEPEST_RANK - 1)
+        self._reach[last.first] = last.distance
+        self._rivals = [rivals.take(place < DEEPEST_RANK)]
+        self._held = len(self._rivals[0])
+        return self._rivals[0]
+
+    def ranking(self) -> Ranking:
+        rank = 1 + np.bincount(self._prune().first, minlength=len(self._eyes))
+        rank[np.isnan(self._nearest)] = DEEPEST_RANK + 1
+        probes = np.flatnonzero(self._mate >= 0)
+        return Ranking(Pairs.of(probes, self._mate[probes], self._nearest[probes]), rank[probes])

@@ -1,0 +1,166 @@
+"""Reading the scores of a user's own algorithm. Nothing in a score file is unpickled or run."""
+
+import math
+import shutil
+import sys
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+
+from irisstudio.core.arrays import Array
+from irisstudio.core.errors import IrisError
+from irisstudio.formats.inputs import LARGEST_FILE
+from irisstudio.formats.listing import ImageRef
+from irisstudio.formats.pairs import COLUMNS, PairTable, positions_of
+from irisstudio.formats.tables import Row, iter_table
+
+BOB_COLUMNS = ("bio_ref_subject_id", "probe_subject_id", "probe_key", "score")
+NO_RESULT = ("", "nan", "na", "inf", "+inf", "-inf", "none")
+SHAPES = "names and an N x N distance, or names, i, j and distance"
+
+
+@dataclass(frozen=True, eq=False)
+class ScoreFile:
+    """Distances from a file. Positions are those of `images`, which the file's names were looked up in."""
+
+    name: str
+    images: Sequence[ImageRef]
+    lookup: Callable[[Array, Array], Array]
+    """The distances of pairs of positions; NaN where the file has none."""
+    present: Array
+    """The positions that the file names."""
+    listed: tuple[Array, Array] | None = None
+    """The file's pairs, unless it holds a matrix."""
+    gallery: Array | None = None
+    """The positions of the gallery, if the file says that only probes were compared with it."""
+
+
+def read_scores(path: Path, images: Sequence[ImageRef]) -> ScoreFile:
+    """An `.npz` as `evaluate --scores` writes it, a bob.measure CSV, or `image1,image2` with `distance` or `score`."""
+    if path.suffix.lower() != ".npz":
+        return _listed(path, images, *_read_csv(path, images))
+    try:
+        with np.errstate(all="ignore"), zipfile.ZipFile(path) as archive:
+            return _read_npz(path, archive, images)
+    except FileNotFoundError:
+        raise IrisError(f"{path} does not exist.") from None
+    except (
+        OSError,
+        ValueError,
+        KeyError,
+        EOFError,
+        RuntimeError,
+        MemoryError,
+        zipfile.BadZipFile,
+        zlib.error,
+    ) as error:
+        raise IrisError(f"{path} is not a score file: it needs plain arrays, {SHAPES}.") from error
+
+
+def _listed(path: Path, images: Sequence[ImageRef], first: Array, second: Array, distance: Array) -> ScoreFile:
+    if not len(distance):
+        raise IrisError(f"{path} holds no scores.")
+    with np.errstate(over="ignore"):
+        table = PairTable.filled(first, second, distance.astype(np.float32))
+    return ScoreFile(path.name, images, table.get, np.union1d(first, second), (first, second))
+
+
+def _read_npz(path: Path, archive: zipfile.ZipFile, images: Sequence[ImageRef]) -> ScoreFile:
+    def array(name: str, kinds: str) -> Array:
+        if archive.getinfo(f"{name}.npy").file_size > 4 * LARGEST_FILE:
+            raise IrisError(f"{name} in {path} unpacks to more than the limit of 1 GB.")
+        with archive.open(f"{name}.npy") as member:
+            values = np.lib.format.read_array(member, allow_pickle=False)
+        if values.ndim != 1 or values.dtype.kind not in kinds:
+            raise ValueError(name)
+        return np.asarray(values)
+
+    places = positions_of(array("names", "US").astype(str).tolist(), images, path)
+    if len(np.unique(places)) < len(places):
+        raise IrisError(f"{path} names an image twice.")
+    if "i.npy" in archive.namelist():
+        first, second, distance = array("i", "iu"), array("j", "iu"), array("distance", "fiu")
+        if not len(first) == len(second) == len(distance):
+            raise IrisError(f"i, j and distance in {path} differ in length.")
+        if any(((each < 0) | (each >= len(places))).any() for each in (first, second)):
+            raise IrisError(f"i and j in {path} must count its names from 0 to {len(places) - 1}.")
+        return _listed(path, images, places[first], places[second], distance)
+    gallery = (
+        places[np.flatnonzero(array("gallery", "b")[: len(places)])] if "gallery.npy" in archive.namelist() else None
+    )
+    matrix, row = _map_matrix(archive, len(places)), np.full(len(images), -1)
+    row[places] = np.arange(len(places))
+
+    def lookup(first: Array, second: Array) -> Array:
+        a, b = row[first], row[second]
+        with np.errstate(all="ignore"):  # a file may fill one triangle with NaN, or score each direction apart
+            forth, back = (np.where(np.isfinite(each), each, np.nan) for each in (matrix[a, b], matrix[b, a]))
+            mean = (np.fmin(forth, back) / 2 + np.fmax(forth, back) / 2).astype(np.float32)
+        return np.where((a >= 0) & (b >= 0) & np.isfinite(mean), mean, np.float32(np.nan))
+
+    return ScoreFile(path.name, images, lookup, places, gallery=gallery)
+
+
+def _map_matrix(archive: zipfile.ZipFile, size: int) -> Array:
+    """The matrix, unpacked to a scratch file so that it need not fit in memory."""
+    with archive.open("distance.npy") as member, tempfile.TemporaryFile() as scratch:
+        is_short = np.lib.format.read_magic(member) == (1, 0)
+        read_header = np.lib.format.read_array_header_1_0 if is_short else np.lib.format.read_array_header_2_0
+        shape, _, kind = read_header(member)
+        length = archive.getinfo("distance.npy").file_size - member.tell()
+        if shape != (size, size) or kind.kind not in "fiu" or length != size * size * kind.itemsize:
+            raise ValueError("distance")
+        shutil.copyfileobj(member, scratch, 2**22)
+        scratch.flush()
+        return np.memmap(scratch, kind, "r", shape=shape)
+
+
+def _rows(path: Path) -> Iterator[Row]:
+    """The rows under whichever of the three headers the file has."""
+    problems = []
+    for columns in (BOB_COLUMNS, (*COLUMNS, "distance"), (*COLUMNS, "score")):
+        try:
+            return chain([next(rows := iter(iter_table(path, columns)))], rows)
+        except StopIteration:
+            return iter(())
+        except IrisError as error:
+            problems.append(error)
+    if other := [error for error in problems if "header row" not in str(error)]:
+        raise other[0]
+    raise IrisError(f"{path} needs the columns image1, image2 and distance or score, or {', '.join(BOB_COLUMNS)}.")
+
+
+def _read_csv(path: Path, images: Sequence[ImageRef]) -> tuple[Array, Array, Array]:
+    probes, others, distances = [], [], []
+    by_eye = False
+    for row in _rows(path):
+        is_bob = "probe_key" in row.cells
+        by_eye = is_bob and "bio_ref_key" not in row.cells
+        probe, other = ("probe_key", "bio_ref_subject_id" if by_eye else "bio_ref_key") if is_bob else COLUMNS
+        column = "distance" if "distance" in row.cells else "score"
+        value = math.nan if row[column].lower() in NO_RESULT else row.number(column)
+        assert value is not None
+        probes.append(sys.intern(row[probe]))
+        others.append(sys.intern(row[other]))
+        distances.append(value if column == "distance" else -value)
+    first = positions_of(probes, images, path)
+    second = _enrolled(path, others, images, first) if by_eye else positions_of(others, images, path)
+    return first, second, np.array(distances)
+
+
+def _enrolled(path: Path, eyes: list[str], images: Sequence[ImageRef], probes: Array) -> Array:
+    """A file that names only the reference's eye: its image is taken to be that eye's first one that is no probe."""
+    spare = np.setdiff1d(np.arange(len(images)), probes)
+    enrolled = {images[position].eye: position for position in spare[::-1] if images[position].eye}
+    if missing := set(eyes) - enrolled.keys():
+        raise IrisError(f"{path} needs a bio_ref_key column, to say which image stands for the eye '{min(missing)}'.")
+    second = np.array([enrolled[eye] for eye in eyes], np.int32)
+    if len(np.unique(np.stack([probes, second]), axis=1).T) < len(eyes):
+        raise IrisError(f"{path} needs a bio_ref_key column, since it scores a probe against one eye several times.")
+    return second
