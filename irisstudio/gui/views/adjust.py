@@ -50,6 +50,8 @@ class AdjustTool(EditTool):
     Shift on a rim stretches it into an ellipse. Ctrl bends a rim into a contour, and adds a handle to an eyelid.
     """
 
+    view: EyeView
+
     def __init__(self, view: EyeView, is_assisted: Callable[[], bool] = lambda: False) -> None:
         super().__init__(view, is_assisted)
         self.selected: Curve | None = None
@@ -176,7 +178,7 @@ class AdjustTool(EditTool):
         for curve in {self.selected, self._grip.curve if self._grip else None}:
             if curve is None:
                 continue
-            painter.setPen(pen(SHAPE_COLOURS[curve]))
+            painter.setPen(pen(SHAPE_COLOURS[curve], 2.5, dashed=self.view.shows_proposal))
             paint_curve(painter, segmentation, curve)
             shape = reshape.curve_of(segmentation, curve)
             if isinstance(shape, Boundary):

@@ -48,6 +48,8 @@ class EyeView(PictureView):
         if self.document and (limbus := self.document.segmentation.limbus):
             reach = 1.25 * max(limbus.radius, 4)
             self.box.setRange(QRectF(limbus.x - reach, limbus.y - reach, 2 * reach, 2 * reach), padding=0)
+        else:
+            self.fit()
 
     def show_heatmap(self, values: Array | None, low: float = 0, high: float = 1, colours: str = "viridis") -> None:
         """Lay a 64 x 512 map over the iris; NaN is clear."""
@@ -60,14 +62,18 @@ class EyeView(PictureView):
         area = QRectF(wrapped.left - step / 2, wrapped.top - step / 2, width * step, height * step)
         self.lay_heatmap(wrapped.values, area, low, high, colours)
 
+    @property
+    def shows_proposal(self) -> bool:
+        """Whether what is on screen is not the person's ground truth."""
+        return not (self.document and self.document.own and self.document.own.is_ground_truth)
+
     def _paint_mask(self, painter: QPainter) -> None:
         if self.document:
             paint_mask(painter, self.document.segmentation)
 
     def _paint_outlines(self, painter: QPainter) -> None:
         if self.document:
-            own = self.document.own
-            paint_outlines(painter, self.document.segmentation, dashed=not (own and own.is_ground_truth))
+            paint_outlines(painter, self.document.segmentation, dashed=self.shows_proposal)
 
 
 def paint_curve(painter: QPainter, segmentation: Segmentation, curve: Curve) -> None:

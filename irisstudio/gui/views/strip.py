@@ -5,13 +5,14 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from irisstudio.core.arrays import Array
-from irisstudio.core.normalize import COLUMNS, ROWS
+from irisstudio.core.normalize import COLUMNS, ROWS, Strip
 from irisstudio.core.segmentation import Raster
 from irisstudio.gui.theme import VERMILION, tint
 from irisstudio.gui.views.eye import paint_raster
 from irisstudio.gui.views.picture import PictureView
 
 AREA = QRectF(-0.5, -0.5, COLUMNS, ROWS)
+STRETCHED_SPREAD = 42  # the standard deviation of grey levels that the iris is shown with
 MASK_COLOURS = [0, tint(VERMILION, 70).rgba(), tint(VERMILION, 130).rgba()]
 
 
@@ -29,15 +30,23 @@ class StripView(PictureView):
         self.overlays = {"mask": self._paint_mask}
         self.shift = 0
         """Columns by which the strip is shown turned back, to line it up with another."""
+        self.is_stretched = False
+        """Whether the iris's own grey levels are spread out, for the view only."""
 
     def on_analysed(self) -> None:
         assert self.document
         eye = self.document.eye
         self.message = self.document.problem
-        self.show_pixels(None if eye is None else self._turned(np.rint(eye.strip.pixels).astype(np.uint8)))
+        self.show_pixels(None if eye is None else self._turned(self._shades(eye.strip)))
         if eye is None:
             self.heatmap.clear()
         self.redraw()
+
+    def _shades(self, strip: Strip) -> Array:
+        pixels, iris = strip.pixels, strip.pixels[::4, ::4][strip.mask[::4, ::4]]
+        if self.is_stretched and iris.size:
+            pixels = 128 + (pixels - iris.mean()) * min(STRETCHED_SPREAD / (iris.std() + 1), 4)
+        return np.rint(pixels.clip(0, 255)).astype(np.uint8)
 
     def _turned(self, values: Array) -> Array:
         return np.roll(values, -self.shift, 1)
