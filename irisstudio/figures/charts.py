@@ -58,7 +58,8 @@ class Chart:
     series: Sequence[Series]
     threshold: float | None = None
     """Where the matcher's threshold lies along x."""
-    legend_at_top: bool = True
+    legend_at: tuple[float, float] = (1, 0)
+    """Where the lines leave room, as shares of the width and the height from the top left."""
 
     def point_near(self, x: float, y: float) -> tuple[float, float, Array] | None:
         """The nearest point that stands for a pair, as it looks on a square plot, and that pair."""
@@ -137,7 +138,7 @@ def roc_chart(performances: Mapping[str, Performance]) -> Chart:
     ]
     lowest = 1 - max(each.curve.frr_at(0) for each in performances.values())
     up = _percent_axis("Genuine pairs accepted (%)", 100 * lowest)
-    return Chart("ROC", across.axis("FAR (%)"), up, series, legend_at_top=False)
+    return Chart("ROC", across.axis("FAR (%)"), up, series, legend_at=(1, 1))
 
 
 def _percent_axis(label: str, lowest: float) -> Axis:
@@ -165,7 +166,7 @@ def threshold_chart(performance: Performance) -> Chart:
         for name, rates, pairs, kind in (("FRR", frr, rejected, GENUINE), ("FAR", far, accepted, IMPOSTOR))
     ]
     across = _distance_axis(performance, "Threshold (distance)")
-    return Chart("FAR and FRR", across, up.axis("Error rate (%)"), series, performance.threshold, legend_at_top=False)
+    return Chart("FAR and FRR", across, up.axis("Error rate (%)"), series, performance.threshold, (0, 1))
 
 
 def histogram_chart(performance: Performance) -> Chart:
@@ -180,7 +181,7 @@ def histogram_chart(performance: Performance) -> Chart:
         series.append(Series(name, edges, heights, np.where(counts[:, None] > 0, _positions(worst), -1), kind))
     top = 1.25 * max(*(each.y.max() for each in series), 1)
     ticks = [(power + ONE_PAIR, f"{10**power:,}") for power in range(math.ceil(top))]
-    return Chart("Distances", across, Axis("Pairs", (0, top), ticks), series, performance.threshold)
+    return Chart("Distances", across, Axis("Pairs", (0, top), ticks), series, performance.threshold, (0, 0))
 
 
 def cmc_chart(performances: Mapping[str, Performance]) -> Chart:
@@ -194,7 +195,7 @@ def cmc_chart(performances: Mapping[str, Performance]) -> Chart:
         series.append(Series(name, ranks, 100 * found / len(order), missed, number))
     across = Axis("Rank", (0.5, DEEPEST_RANK + 0.5), [(rank, str(rank)) for rank in (1, 5, 10, 15, 20)])
     up = _percent_axis("Probes identified (%)", min(each.y[0] for each in series))
-    return Chart("CMC", across, up, series, legend_at_top=False)
+    return Chart("CMC", across, up, series, legend_at=(1, 1))
 
 
 def rejection_chart(title: str, curves: Mapping[str, Rejection]) -> Chart:

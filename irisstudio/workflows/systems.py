@@ -42,8 +42,7 @@ class System:
             dataset = segmented_by(dataset, key, value)
         elif key == "model":
             models = Models() if value == SHIPPED else dataset.models.using([read_model(value)])
-            dataset = replace(dataset, models=models, segmenter=_using(dataset.segmenter, models))
-            method, value = _using(method, models), Path(value).name
+            dataset, method, value = with_models(dataset, models), _using(method, models), Path(value).name
         else:
             segmenter, method = configured([dataset.segmenter, method], {key: value})
             dataset = dataset if segmenter is dataset.segmenter else replace(dataset, segmenter=segmenter)
@@ -87,6 +86,10 @@ def crossed(
         for k, each in enumerate(datasets)
         for matcher in methods[len(datasets) :]
     ]
+
+
+def with_models(dataset: Dataset, models: Models) -> Dataset:
+    return replace(dataset, models=models, segmenter=_using(dataset.segmenter, models))
 
 
 def _using(method: Any, models: Models) -> Any:

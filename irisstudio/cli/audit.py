@@ -1,0 +1,51 @@
+"""`irisstudio audit`."""
+
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from irisstudio.cli.app import Input, Jobs, Json, ModelFiles, SegmenterName, Settings, app
+from irisstudio.cli.common import open_methods, progress, show, tell, tell_failures
+
+NAMED_IMAGES = 4
+
+
+@app.command
+def audit(
+    source: Input,
+    /,
+    *,
+    layer: Annotated[
+        tuple[str, ...], Parameter(help="Check this layer of a project; those of people and imports unless given.")
+    ] = (),
+    matcher: Annotated[str | None, Parameter(help="The matcher; cascade unless given.")] = None,
+    segmenter: SegmenterName = None,
+    settings: Settings = (),
+    models: ModelFiles = (),
+    json: Json = False,
+    jobs: Jobs = None,
+) -> None:
+    """Look for wrong labels, duplicate images and annotations that disagree with the image. Changes nothing."""
+    from irisstudio.core.match import MATCHERS
+    from irisstudio.formats import circles_csv
+    from irisstudio.workflows import audit as workflow
+    from irisstudio.workflows.findings import TITLES
+
+    dataset, (chosen,) = open_methods(source, segmenter, None, models, settings, [matcher or MATCHERS.default])
+    has_circles = not dataset.project and set(circles_csv.CIRCLES) <= dataset.images[0].columns.keys()
+    circles = circles_csv.read(source, dataset.listing).found if has_circles else None
+    with progress(jobs) as job:
+        result = workflow.audit(dataset, chosen, job, layers=layer, annotations=circles)
+    tell_failures(result.failures, len(dataset.images))
+    if not result.labels_checked:
+        tell(
+            "No labels were checked: put each eye's images in a folder, or give a list with the columns image and eye."
+        )
+    if json:
+        show(result.summary(), json)
+        return
+    for finding in result.findings:
+        more = len(finding.images) - NAMED_IMAGES
+        names = ", ".join(finding.images[:NAMED_IMAGES]) + (f" and {more} more" if more > 0 else "")
+        print(f"{TITLES[finding.kind]}: {names}\n  {finding.reason}")
+    print(f"Findings: {len(result.findings)}, in {len(dataset.images):,} images.")

@@ -1,0 +1,40 @@
+"""Telling copies of one picture, even rescaled or compressed again, from two captures of one eye."""
+
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from irisstudio.core.arrays import Array, blur
+
+THUMBNAIL = 16
+ALIKE_FROM_AFAR, ALIKE_IN_DETAIL = 0.9995, 0.97
+CANDIDATES = 5  # for each image, so that a thousand blank frames do not make half a million pairs
+CHUNK = 256
+
+
+def _unit(values: Array) -> Array:
+    centred = values.ravel() - values.mean()
+    return np.asarray(centred / max(float(np.linalg.norm(centred)), 1e-6))
+
+
+def thumbnail(grey: Array) -> Array:
+    """A short vector; the product of two is their correlation."""
+    return _unit(cv2.resize(grey.astype(np.float32), (THUMBNAIL, THUMBNAIL), interpolation=cv2.INTER_AREA))
+
+
+def look_alikes(thumbnails: Array) -> Iterator[tuple[int, int]]:
+    """Pairs of rows that are worth a closer look."""
+    for start in range(0, len(thumbnails), CHUNK):
+        alike = thumbnails[start : start + CHUNK] @ thumbnails[: start + CHUNK].T
+        for row, values in enumerate(alike, start):
+            earlier = np.flatnonzero(values[:row] > ALIKE_FROM_AFAR)
+            yield from ((int(other), row) for other in earlier[np.argsort(-values[earlier])[:CANDIDATES]])
+
+
+def is_copy(a: Array, b: Array) -> bool:
+    """Whether two grey images agree in their fine detail, which the least movement of an eye changes."""
+    height, width = min(a.shape, b.shape)
+    resized = (cv2.resize(each.astype(np.float32), (width, height), interpolation=cv2.INTER_AREA) for each in (a, b))
+    first, second = (_unit(np.clip(blur(each, 1) - blur(each, 2), -2, 2)) for each in resized)
+    return bool(first @ second > ALIKE_IN_DETAIL)

@@ -1,0 +1,44 @@
+"""Whether an annotation disagrees with its image, judged by a segmenter's second opinion and the image's edges."""
+
+import numpy as np
+
+from irisstudio.core.arrays import Array
+from irisstudio.core.geometry import Boundary, angles, rim_distance
+from irisstudio.core.segment.rays import Rays, rim_weights
+from irisstudio.core.segmentation import PARTS, Part, Segmentation
+
+THETA, SCALES = angles(64), np.linspace(0.8, 1.2, 41)
+# About 1 in 500 of the circles that people marked on the CASIA-Interval training set is beyond these.
+LARGEST_GAP = {"pupil": 0.03, "limbus": 0.065}
+"""In iris radii: the root mean square over the visible rim."""
+WEAKEST_EDGE = {"pupil": 0.6, "limbus": 0.95}
+"""As a share of the second opinion's edge. A boundary that is far from it but on as good an edge may be right."""
+LEAST_OVERLAP = 0.6
+
+
+def misfit(grey: Array, marked: Segmentation, opinion: Segmentation) -> str | None:
+    """What is wrong with `marked`, as a clause; None if nothing is."""
+    iris_radius = opinion.boundaries()[1].radius
+    for part, found in zip(PARTS, opinion.boundaries(), strict=True):
+        if (drawn := marked.boundary(part)) and drawn.radius > 0:
+            rim = found.points(THETA)
+            weights = opinion.between_lids(*rim.T) * rim_weights(THETA, part, opinion) + 1e-9
+            gap = float(np.sqrt(np.average(rim_distance(drawn, rim) ** 2, weights=weights)))
+            if gap > LARGEST_GAP[part] * iris_radius:
+                edges = [_edge(grey, each, part, opinion) for each in (drawn, found)]
+                if edges[0] < WEAKEST_EDGE[part] * edges[1]:
+                    return f"the {part} is about {gap:.0f} px from its edge in the image"
+    # With no eyelids drawn, the ring covers them by design.
+    if marked.base is not None or (marked.limbus and marked.upper and marked.lower):
+        own, other = (each.mask(grey.shape[:2]) for each in (marked, opinion))
+        overlap = np.count_nonzero(own & other) / max(np.count_nonzero(own | other), 1)
+        if overlap < LEAST_OVERLAP:
+            return f"the mask overlaps the iris in the image at an IoU of only {overlap:.2f}"
+    return None
+
+
+def _edge(grey: Array, boundary: Boundary, part: Part, context: Segmentation) -> float:
+    """How strongly the image brightens outwards across the visible part of a boundary."""
+    rays, middle = Rays.through(grey, boundary, THETA, SCALES, part), len(SCALES) // 2
+    weights = rays.clear_of(context, part)[:, middle] * rim_weights(THETA, part, context)
+    return float(rays.rise(part)[:, middle] @ weights / (weights.sum() + 1e-9))

@@ -1,0 +1,119 @@
+"""What the workspace can write: the report, the scores, and a threshold for this project."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QWidget
+
+from irisstudio.core.errors import IrisError
+from irisstudio.core.match.thresholds import KIND
+from irisstudio.formats.outputs import check_free
+from irisstudio.formats.scores_in import ScoreFile
+from irisstudio.gui.evaluate.systems import Recipe, build
+from irisstudio.gui.session import Session
+from irisstudio.gui.widgets import Dialog, choice, form, label
+from irisstudio.workflows.cache import Cache
+from irisstudio.workflows.calibrate import calibrate
+from irisstudio.workflows.evaluate import evaluate_systems
+from irisstudio.workflows.evaluation import Evaluation
+from irisstudio.workflows.jobs import Job
+from irisstudio.workflows.report import write_report
+from irisstudio.workflows.warmup import ensure_compiled
+
+SCORE_KINDS = {"NumPy arrays (*.npz)": ".npz", "bob.measure CSV (*.csv)": ".csv"}
+FARS = {"0.1% (1 in 1,000)": 1e-3, "0.01% (1 in 10,000)": 1e-4, "0.001% (1 in 100,000)": 1e-5}
+
+
+class Outputs:
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        self._parent, self._session = parent, session
+
+    def _save(
+        self, title: str, kinds: dict[str, str], results: Sequence[Evaluation], write: Callable[[Path, Job], object]
+    ) -> None:
+        start = self._session.project.path.with_suffix(next(iter(kinds.values())))
+        chosen, kind = QFileDialog.getSaveFileName(self._parent, title, str(start), ";;".join(kinds))
+        if not chosen:
+            return
+        is_as_typed = Path(chosen).suffix.lower() in kinds.values()
+        path = Path(chosen if is_as_typed else chosen + kinds.get(kind, start.suffix))
+
+        def work(job: Job) -> None:
+            if path.exists() and not is_as_typed:  # the dialog asked only about the name as it was typed
+                raise IrisError(f"{path} already exists; choose it in the dialog to replace it.")
+            check_free([path], True, results[0].system.dataset.listing)
+            write(path, job)
+
+        self._session.jobs.start(title, work, lambda _: self._session.said.emit(f"Wrote {path}"))
+
+    def report(self, results: Sequence[Evaluation]) -> None:
+        eyes = QCheckBox("Include the eye images of the worst pairs")
+        text = label("One HTML file with the rates, the plots, the settings and the models' versions.")
+
+        def save() -> None:
+            images = eyes.isChecked()
+            self._save(
+                "Writing the report",
+                {"HTML (*.html)": ".html"},
+                results,
+                lambda path, job: write_report(path, results, images=images),
+            )
+
+        Dialog(self._parent, "Report", text, eyes, action="Save…", run=save).open()
+
+    def scores(self, result: Evaluation) -> None:
+        """They are read again from the cache, since a large evaluation does not hold them."""
+        systems, plan = [result.system], result.trials.plan
+        self._save(
+            "Writing the scores",
+            SCORE_KINDS,
+            [result],
+            lambda path, job: evaluate_systems(systems, plan, job, scores=[path]),
+        )
+
+    def recalibrate(self, recipe: Recipe, done: Callable[[], object]) -> None:
+        session, far = self._session, choice(FARS)
+        if recipe.scores:
+            session.said.emit("Scores from a file have no threshold to set; choose a matcher in the list of systems.")
+            return
+        far.setCurrentIndex(1)
+        text = label(
+            f"Set the threshold of {recipe.title} from the pairs of different eyes in this project. Match then decides "
+            "by it. Rates at that threshold will be optimistic here, since it was fitted on these images."
+        )
+
+        def finish(threshold: str) -> None:
+            session.reload()
+            session.said.emit(threshold)
+            done()
+
+        def start() -> None:
+            dataset, rate = session.dataset(), FARS[far.currentText()]
+
+            def work(job: Job) -> str:
+                ensure_compiled()
+                (system,), project = build([recipe], dataset), session.project
+                assert not isinstance(system.method, ScoreFile)
+                model = calibrate(system.dataset, [system.method], rate, project.unused_model_name(KIND), job)
+                project.add_model(model)
+                project.use_model(KIND, model.name)
+                return f"The project now decides by the thresholds in '{model.name}'."
+
+            session.jobs.start("Calibrating", work, finish)
+
+        Dialog(
+            self._parent, "Recalibrate the threshold", text, form({"FAR": far}), action="Recalibrate", run=start
+        ).open()
+
+    def use_shipped_thresholds(self) -> None:
+        self._session.project.use_model(KIND, None)
+        self._session.reload()
+        self._session.said.emit("The project now decides by the shipped thresholds.")
+
+    def clear_cache(self) -> None:
+        said = self._session.said
+        self._session.jobs.start(
+            "Clearing the cache",
+            lambda job: Cache().clear(),
+            lambda size: said.emit(f"Cleared {size / 1e6:,.0f} MB from the cache."),
+        )

@@ -1,0 +1,26 @@
+"""What an audit reports."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Kind = Literal["same-eye", "wrong-eye", "wrong-side", "duplicate", "annotation", "changed-file"]
+TITLES: dict[Kind, str] = {
+    "same-eye": "One eye, two labels",
+    "wrong-eye": "Wrong eye",
+    "wrong-side": "Wrong side",
+    "duplicate": "Duplicate",
+    "annotation": "Annotation",
+    "changed-file": "Changed file",
+}
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: Kind
+    images: tuple[str, ...]
+    """The images that are in question."""
+    reason: str
+    pair: tuple[str, str] | None = None
+    """Two images whose comparison shows it."""
+    layer: str = ""
+    """Where the annotation is, if the finding is about one."""
