@@ -22,5 +22,7 @@ SEGMENTERS: Registry[Segmenter] = Registry(
     {
         "network": "network:Network",
         "daugman": "daugman:IntegroDifferential",
+        "lefevre": "lefevre:Lefevre",
+        "kim-cho": "kim_cho:KimCho",
     },
 )

@@ -5,47 +5,43 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from irisstudio.core.arrays import Array, blur, sample
-from irisstudio.core.geometry import SIDES, Boundary, Side, SplineLid
+from irisstudio.core.arrays import Array
+from irisstudio.core.geometry import SIDES
+from irisstudio.core.segment.eyelids import find_eyelid
 from irisstudio.core.segmentation import Occlusion, Raster, Segmentation
 
-_ACROSS = np.linspace(-1, 1, 33)
-_OUTWARD = np.linspace(0, 1.3, 79)
-_ARCS = np.stack(
-    np.meshgrid(np.arange(0.2, 1.2, 1 / 60), [0.05, 0.12, 0.2, 0.3], [-0.2, -0.1, 0, 0.1, 0.2]), -1
-).reshape(-1, 3)
-"""Height, curvature and tilt of each parabola tried, in iris radii."""
+LASH_WIDTH, GLINT_WIDTH = 0.07, 0.15  # at most, in iris radii
+LASH_ROOT = 0.12  # a lash starts this close to the upper eyelid
 
 
-def with_occlusion(grey: Array, found: Segmentation) -> Segmentation:
-    """The same boundaries with eyelids, lashes and glints added."""
+def with_occlusion(grey: Array, found: Segmentation, *, eyelids: bool = True) -> Segmentation:
+    """The same boundaries with new eyelids, lashes and glints; raises `IrisError` unless they form a ring."""
     pupil, limbus = found.boundaries()
-    upper, lower = (_lid(grey, pupil, limbus, side) for side in SIDES)
+    upper, lower = (find_eyelid(grey, pupil, limbus, side) if eyelids else None for side in SIDES)
     found = replace(found, upper=upper, lower=lower, occlusion=None)
     left, top, width, height = box = found.box(grey.shape)
-    mask, pixels = found.mask_in(box), grey[top : top + height, left : left + width]
+    mask, pixels = found.mask_in(box), np.ascontiguousarray(grey[top : top + height, left : left + width])
     if not mask.any():
         return found
-    low, level, high = np.percentile(pixels[mask], [25, 50, 75])
-    reach = 2.5 * (high - low) + 8
-    glints = cv2.dilate((pixels > level + 1.5 * reach).view(np.uint8), np.ones((3, 3), np.uint8)) > 0
-    values = np.select([glints, pixels < level - reach], [Occlusion.GLINT, Occlusion.LASH]) * mask
+    low, level, high = np.percentile(pixels[mask][::3], [25, 50, 75]).tolist()
+    spread = high - low + 3
+    lash, glint = (max(3, round(each * limbus.radius) | 1) for each in (LASH_WIDTH, GLINT_WIDTH))
+    lashes = pixels < level - 2.5 * spread
+    if upper:
+        below = np.arange(top, top + height)[:, None] - upper.height(np.arange(left, left + width), "upper")
+        darker = cv2.morphologyEx(pixels, cv2.MORPH_BLACKHAT, np.ones((1, lash), np.uint8))
+        thin = mask & (darker > 2.5 * np.percentile(darker[mask][::3], 75) + 5) & (pixels < level - 0.5 * spread)
+        lashes |= _connected(thin, below < LASH_ROOT * limbus.radius)
+    brighter = cv2.morphologyEx(np.maximum(pixels, round(level)), cv2.MORPH_TOPHAT, np.ones((glint, glint), np.uint8))
+    glints = (pixels > min(level + 4 * spread + 50, max(250, high))) | (
+        brighter > min(2 * spread + 45, 0.7 * (280 - level))
+    )
+    glints = cv2.dilate((glints & mask).view(np.uint8), np.ones((3, 3), np.uint8)) > 0
+    values = np.select([glints, lashes], [Occlusion.GLINT, Occlusion.LASH]) * mask
     return replace(found, occlusion=Raster.of(values, left, top))
 
 
-def _lid(grey: Array, pupil: Boundary, limbus: Boundary, side: Side) -> SplineLid:
-    """The operator again, along parabolas: the arc with the strongest edge across it."""
-    outward = -1 if side == "upper" else 1
-    x, y = np.meshgrid(
-        limbus.x + np.linspace(-1, 1, 121) * limbus.radius, limbus.y + outward * _OUTWARD * limbus.radius
-    )
-    patch = cv2.GaussianBlur(sample(grey, x, y).astype(np.float32), (0, 0), 3, sigmaY=1.5)
-    edges = np.abs(np.gradient(patch, axis=0))
-    edges = np.minimum(edges, np.percentile(edges, 92))
-    edges[pupil.level(x, y) < 1.35] = np.median(edges)
-    heights = _ARCS[:, :1] - _ARCS[:, 1:2] * _ACROSS**2 + _ARCS[:, 2:] * _ACROSS
-    strength = sample(blur(edges, 0.7), np.broadcast_to(60 + 60 * _ACROSS, heights.shape), 60 * heights).mean(1)
-    height, curvature, tilt = _ARCS[(strength * (1 - 0.25 * _ARCS[:, 0])).argmax()]
-    knots = np.linspace(-1, 1, 5)
-    arc = outward * (height - curvature * knots**2 + tilt * knots)
-    return SplineLid.through(np.stack([limbus.x + knots * limbus.radius, limbus.y + arc * limbus.radius], 1))
+def _connected(marks: Array, roots: Array) -> Array:
+    """The marks that reach the roots, over small gaps. The others are the iris's own furrows."""
+    count, labels = cv2.connectedComponents(cv2.dilate(marks.view(np.uint8), np.ones((3, 1), np.uint8)))
+    return np.asarray(marks & (np.bincount(labels[marks & roots], minlength=count) > 0)[labels])

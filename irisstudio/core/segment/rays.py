@@ -12,12 +12,21 @@ from irisstudio.core.geometry import Boundary
 from irisstudio.core.segmentation import Part, Segmentation
 
 BLUR = {"pupil": 0.02, "limbus": 0.025}  # along the rays, in radii
-FULL_RISE = {"pupil": 8.0, "limbus": 2.0}  # the slope of log grey per radius that counts as a whole edge
+HALF_RISE = {"pupil": 8.0, "limbus": 2.0}  # the slope of log grey per radius that counts as half an edge
 
 
 def log_levels(grey: Array) -> Array:
     """On log grey levels an edge counts by its ratio, whatever the exposure."""
     return np.asarray(np.log(grey.astype(np.float32) + 8))
+
+
+def saturated(values: Array, half: float) -> Array:
+    """From -1 to 1, and 0.5 at `half`, so that a whole faint edge outweighs a short strong one."""
+    return np.asarray(values / (np.abs(values) + half))
+
+
+def in_frame(image: Array, x: Array, y: Array) -> Array:
+    return np.asarray((x >= 0) & (y >= 0) & (x <= image.shape[1] - 1) & (y <= image.shape[0] - 1))
 
 
 def read_at(grey: Array, x: Array, y: Array, spacing: float) -> Array:
@@ -28,18 +37,33 @@ def read_at(grey: Array, x: Array, y: Array, spacing: float) -> Array:
 
 def without_glints(grey: Array, size: int) -> Array:
     """8-bit grey levels with bright spots under `size` pixels wide levelled, so that they do not pass for edges."""
-    opened = cv2.morphologyEx(grey, cv2.MORPH_OPEN, np.ones((size | 1, size | 1), np.uint8))
-    bright = cv2.dilate((cv2.subtract(grey, opened) > 50).view(np.uint8), np.ones((5, 5), np.uint8))
-    return np.where(bright, opened, grey)
+    thinning = max(1, size // 3)
+    around = cv2.resize(cv2.medianBlur(np.ascontiguousarray(grey[::thinning, ::thinning]), 7), grey.shape[::-1])
+    bright = cv2.dilate((cv2.subtract(grey, around) > 60).view(np.uint8), np.ones((size // 2 | 1,) * 2, np.uint8))
+    return np.where(bright, cv2.morphologyEx(grey, cv2.MORPH_OPEN, np.ones((size | 1,) * 2, np.uint8)), grey)
+
+
+def evidence_for(levels: Array, inside: Array, outside: Array, on_left: Array) -> Array:
+    """Region competition between the histograms of two samples of `levels`, from -1 (outside) to 1 (inside).
+
+    It is (p_in - p_out) / (p_in + p_out), the bounded form of their log ratio. Left and right have histograms of
+    their own, since lamps seldom light both alike.
+    """
+    bins = np.rint((levels - levels.min()) * (47 / (np.ptp(levels) + 1e-6))).astype(np.intp) + 64 * on_left
+    counts = np.stack([np.bincount(bins[chosen], minlength=128) / (1 + chosen.sum()) for chosen in (inside, outside)])
+    p_in, p_out = cv2.GaussianBlur(counts, (0, 1), 1.5)
+    return np.asarray(((p_in - p_out) / (p_in + p_out + 1e-3))[bins])
+
+
+def on_flanks(theta: Array) -> Array:
+    """The angles at which eyelids seldom cover the limbus."""
+    return np.asarray((np.sin(theta) <= 0.45) & (np.sin(theta) >= -0.8))
 
 
 def rim_weights(theta: Array, part: Part, context: Segmentation) -> Array:
-    """How far to trust the rim at each angle: where the eyelids are unknown, the limbus shows on its flanks."""
-    if part == "pupil":
-        return np.ones(len(theta))
-    height = np.sin(theta)
+    """How far to trust the rim at each angle. Where an eyelid is unknown, it may be what lies there."""
     above, below = (0.05 if lid is None else 0.4 for lid in (context.upper, context.lower))
-    return np.select([height > 0.45, height < -0.8], [above, below], 1.0)
+    return np.select([on_flanks(theta) | (part == "pupil"), np.sin(theta) > 0], [1.0, above], below)
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,12 +88,12 @@ class Rays:
         )
         levels = log_levels(pixels).reshape(len(theta), 3, -1).mean(1)
         x, y = x[1::3], y[1::3]
-        return cls(x, y, levels, (x >= 0) & (y >= 0) & (x <= grey.shape[1] - 1) & (y <= grey.shape[0] - 1), step)
+        return cls(x, y, levels, in_frame(grey, x, y), step)
 
     def rise(self, part: Part) -> Array:
-        """The outward gradient, from -1 to 1. It saturates, so a whole faint rim outweighs a short strong edge."""
+        """The outward gradient, from -1 to 1."""
         slope = np.gradient(cv2.GaussianBlur(self.levels, (0, 1), BLUR[part] / self.step), self.step, axis=1)
-        return np.asarray(slope / (np.abs(slope) + FULL_RISE[part]))
+        return saturated(slope, HALF_RISE[part])
 
     def clear_of(self, context: Segmentation, part: Part) -> Array:
         """Which samples lie in the image, between the eyelids and, for the limbus, outside the pupil."""

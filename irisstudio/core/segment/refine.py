@@ -13,7 +13,7 @@ import numpy as np
 from irisstudio.core.arrays import Array, sample
 from irisstudio.core.errors import IrisError
 from irisstudio.core.geometry import Boundary, Contour, Ellipse, angles, fit_circle, fit_ellipse
-from irisstudio.core.segment.rays import Rays, rim_weights
+from irisstudio.core.segment.rays import Rays, evidence_for, rim_weights
 from irisstudio.core.segmentation import Part, Segmentation
 
 THETA = angles(64)
@@ -58,7 +58,9 @@ class Energy:
         valid = rays.clear_of(context, part)
         weights = rim_weights(THETA, part, context)
         edge = np.abs(rays.rise(part)) * valid
-        region = np.cumsum(_evidence_of_inside(rays.levels, valid & (weights[:, None] > 0.5)) * valid, 1)
+        trusted = valid & (weights[:, None] > 0.5)
+        inside, outside = (trusted & (np.abs(SCALES - middle) < 0.15) for middle in (0.8, 1.2))
+        region = np.cumsum(evidence_for(rays.levels, inside, outside, np.cos(THETA)[:, None] < 0) * valid, 1)
         table = (-edge - REGION_WEIGHT[part] * region).astype(np.float32)
         return cls(rough, table, weights / weights.sum())
 
@@ -102,19 +104,3 @@ def _crossings(shapes: Array) -> Array:
 def _along(table: Array, shapes: Array) -> Array:
     columns = (_crossings(shapes) - SCALES[0]) / STEP
     return sample(table, columns, np.broadcast_to(np.arange(len(THETA)), columns.shape))
-
-
-def _evidence_of_inside(levels: Array, usable: Array) -> Array:
-    """Region competition (eq. 4): (p_in - p_out) / (p_in + p_out), the bounded form of their log ratio.
-
-    Left and right have histograms of their own, since lamps seldom light both alike.
-    """
-    bins = np.rint((levels - levels.min()) * (47 / (np.ptp(levels) + 1e-6))).astype(np.intp)
-    bins += 64 * (np.cos(THETA) < 0)[:, None]
-    inside, outside = (
-        cv2.GaussianBlur(
-            np.bincount(bins[usable & band], minlength=128) / (1 + (usable & band).sum()), (1, 0), 1, sigmaY=1.5
-        ).ravel()
-        for band in ((SCALES > 0.65) & (SCALES < 0.95), (SCALES > 1.05) & (SCALES < 1.35))
-    )
-    return np.asarray(((inside - outside) / (inside + outside + 1e-3))[bins])

@@ -1,0 +1,92 @@
+"""An eyelid for given boundaries: an active contour, drawn to edges and to the split between two histograms.
+
+The search runs in a patch whose columns are `ACROSS` and whose rows are `OUTWARD`, both in iris radii from the
+centre of the limbus, so that one search serves either eyelid at any size.
+"""
+
+import itertools
+
+import cv2
+import numpy as np
+
+from irisstudio.core.arrays import Array, sample
+from irisstudio.core.geometry import Boundary, Side, SplineLid, spline
+from irisstudio.core.segment.rays import evidence_for, in_frame, log_levels, read_at, saturated, without_glints
+
+CELL = 0.02
+ACROSS, OUTWARD = np.arange(-70, 71) * CELL, np.arange(-25, 71) * CELL
+KNOTS = np.linspace(-1, 1, 5)
+WEIGHTS = {  # fitted to the masks of the training sets, then rounded
+    # cue: (upper, lower)
+    "rise": (28, 20),
+    "fall": (21, 13),
+    "sclera_ends": (17, 12),
+    "margin": (17, 20),
+    "crest": (0, 15),
+    "limbus_seen": (23, 14),
+    "like_iris": (3, 5),
+    "dark": (-29, -48),
+    "bright": (-31, 0),
+    "crossing": (-4, -3),
+}
+STIFFNESS = 150.0
+
+_COLUMNS = np.arange(0, len(ACROSS), 4)
+_BASIS = np.stack([spline(KNOTS, unit, ACROSS[_COLUMNS]) for unit in np.eye(len(KNOTS))])
+_ARCS = np.array(
+    list(itertools.product(np.arange(0.1, 1.3, 0.03), np.arange(0.04, 0.35, 0.06), np.arange(-3, 4) * 0.06))
+)
+"""Height, droop and tilt of each parabola that the contour may start from."""
+_PARABOLAS = _ARCS @ np.stack([np.ones_like(KNOTS), -(KNOTS**2), KNOTS])
+_USUAL = -20 * ((_ARCS[:, 1] - 0.24) ** 2 + _ARCS[:, 2] ** 2)
+_NUDGES = np.array(list(itertools.product((0, -1, 1), repeat=len(KNOTS))))
+
+
+def find_eyelid(grey: Array, pupil: Boundary, limbus: Boundary, side: Side) -> SplineLid:
+    """Start from the best parabola, then let the knots move. An eyelid that covers nothing stays outside the iris."""
+    outward = -1 if side == "upper" else 1
+    x, y = np.meshgrid(limbus.x + ACROSS * limbus.radius, limbus.y + outward * OUTWARD * limbus.radius)
+    cues = _cues(grey, x, y, pupil, limbus)
+    merit = np.sum([WEIGHTS[name][side == "lower"] * cue for name, cue in cues.items()], 0, np.float32)
+
+    def along(knots: Array) -> Array:
+        rows = (knots @ _BASIS - OUTWARD[0]) / CELL
+        return np.asarray(sample(merit, np.broadcast_to(_COLUMNS, rows.shape), rows).mean(1))
+
+    start = knots = _PARABOLAS[(along(_PARABOLAS) + _USUAL).argmax()]
+    for step in (0.03, 0.02, 0.01):
+        tried = knots + step * _NUDGES
+        knots = tried[(along(tried) - STIFFNESS * np.square(np.diff(tried - start, 2)).sum(1)).argmax()]
+    return SplineLid.through(np.stack([KNOTS, outward * knots], 1) * limbus.radius + (limbus.x, limbus.y))
+
+
+def _cues(grey: Array, x: Array, y: Array, pupil: Boundary, limbus: Boundary) -> dict[str, Array]:
+    """For each cell of the patch, what would speak for or against an eyelid that passed through it."""
+    pixels = cv2.medianBlur(without_glints(read_at(grey, x, y, CELL * limbus.radius), 7), 5)
+    levels = cv2.GaussianBlur(log_levels(pixels), (0, 0), 1.5, sigmaY=0.8)
+    reach, seen = np.sqrt(limbus.level(x, y)), in_frame(grey, x, y)
+    ring = seen & (reach < 0.96) & (np.sqrt(pupil.level(x, y)) > 1 + 0.07 * limbus.radius / pupil.radius)
+    beside = seen & (reach > 1.06)
+    surely_iris = ring & (np.abs(OUTWARD) < 0.35)[:, None]
+    contrast = np.tanh(3 * (levels - np.median(levels[surely_iris] if surely_iris.any() else levels))) * ring
+    dy, dx = np.gradient(levels, CELL)
+    edge = saturated(dy + 0.35 * ACROSS * dx, 2)
+    radial = saturated((dx * ACROSS + dy * OUTWARD[:, None]) / np.maximum(reach, 0.1), 2)
+    groove = saturated(cv2.Sobel(levels, -1, 0, 2, ksize=5), 0.32) * (ring | beside)
+
+    def uncovered(values: Array) -> Array:
+        return np.cumsum(values, 0, np.float32) * CELL
+
+    return {
+        "rise": np.maximum(edge, 0) * ring,
+        "fall": np.maximum(-edge, 0) * ring,
+        "sclera_ends": np.maximum(-edge, 0) * beside,
+        # An eyelid's margin is a dark line; a lower one has its lit rim just beyond.
+        "margin": groove,
+        "crest": -np.roll(groove, -2, 0),
+        "limbus_seen": uncovered(10 * radial * (np.abs(reach - 1) < 0.03)),
+        "like_iris": uncovered(evidence_for(levels, surely_iris, beside, ACROSS < 0) * ring),
+        "dark": uncovered(np.maximum(-contrast, 0)),
+        "bright": uncovered(np.maximum(contrast, 0)),
+        "crossing": ring.astype(np.float32),
+    }

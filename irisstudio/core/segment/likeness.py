@@ -1,0 +1,62 @@
+"""Whether a pupil and a limbus are an eye: the confidence of the segmenters that have no network to ask."""
+
+import math
+
+import numpy as np
+
+from irisstudio.core.arrays import Array, sample
+from irisstudio.core.geometry import Boundary, angles
+from irisstudio.core.segment.rays import Rays, log_levels, on_flanks, saturated
+from irisstudio.core.segmentation import Segmentation
+
+THETA, SCALES = angles(32), np.linspace(0.3, 1.2, 46)
+FLANKS = on_flanks(THETA)
+# A logistic regression of right against wrong rings, on the training sets, synthetic eyes and pictures of no eye.
+BIAS = -2.2
+WEIGHTS = {
+    "pupil_edge": 1.9,
+    "pupil_whole": 3.3,
+    "limbus_edge": 2.2,
+    "limbus_whole": 2.1,
+    "mottled": -1.6,
+    "rough": -7.0,
+    "off_centre": -2.8,
+    "narrow": -7.6,
+    "small": -6.4,
+    "outside": -2.5,
+}
+
+
+def likeness(grey: Array, pupil: Boundary, limbus: Boundary) -> float:
+    """How much a ring looks like an eye, from 0 to 1."""
+    if Segmentation(pupil, limbus).problem() or pupil.radius < 3:
+        return 0.0
+    odds = BIAS + sum(WEIGHTS[name] * value for name, value in _signs(grey, pupil, limbus).items())
+    return 0.5 + 0.5 * math.tanh(odds / 2)
+
+
+def _signs(grey: Array, pupil: Boundary, limbus: Boundary) -> dict[str, float]:
+    inner = Rays.through(grey, pupil, THETA, SCALES, "pupil")
+    limbus_step = saturated(_step(Rays.through(grey, limbus, THETA, SCALES, "limbus"), 0.85), 0.06)[FLANKS]
+    ring = log_levels(sample(grey, *np.linspace(pupil.points(THETA), limbus.points(THETA), 9)[2:-2].T))[FLANKS]
+    pupil_low, pupil_level, pupil_high = np.percentile(inner.levels[:, SCALES < 0.85], [10, 40, 65])
+    iris_low, iris_high = np.percentile(ring, [20, 80])
+    contrast = abs(iris_low - pupil_level) + 0.01
+    return {
+        "pupil_edge": inner.rise("pupil")[:, np.abs(SCALES - 1) < 0.05].max(1).mean(),
+        "pupil_whole": float(np.percentile(saturated(_step(inner, 0.8), 0.1), 25)),
+        "limbus_edge": limbus_step.mean(),
+        "limbus_whole": float(np.percentile(limbus_step, 25)),
+        "mottled": float(saturated(pupil_high - pupil_low, contrast)),
+        "rough": float(saturated(iris_high - iris_low, contrast)),
+        "off_centre": math.hypot(pupil.x - limbus.x, pupil.y - limbus.y) / limbus.radius,
+        "narrow": max(0.0, pupil.radius / limbus.radius - 0.6),
+        "small": max(0.0, 1 - limbus.radius / 40),
+        "outside": 1 - inner.in_frame.mean(),
+    }
+
+
+def _step(rays: Rays, start: float) -> Array:
+    """For each ray, how much brighter it is just outside the rim than between `start` and the rim."""
+    outside, inside = (rays.levels[:, band].mean(1) for band in (SCALES > 1.05, (start < SCALES) & (SCALES < 0.96)))
+    return np.asarray(outside - inside)
