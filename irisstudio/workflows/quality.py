@@ -1,11 +1,91 @@
-"""Measuring the quality of every image of a dataset."""
+"""Quality over a dataset: each image's measures and heatmap, the off-angle threshold, and an eye's bit stability."""
 
-from irisstudio.core.quality.measures import measure
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from irisstudio.core.arrays import Array
+from irisstudio.core.errors import IrisError
+from irisstudio.core.eye import Eye
+from irisstudio.core.models import Model, Models
+from irisstudio.core.quality import off_angle
+from irisstudio.core.quality.measures import MEASURES, measure, out_of_range
+from irisstudio.core.quality.stability import bit_stability
 from irisstudio.core.segmentation import Failure
+from irisstudio.figures.heatmap import Heatmap, heatmap_figure
+from irisstudio.figures.style import save_figure
+from irisstudio.formats.listing import ImageRef
+from irisstudio.formats.outputs import check_free, paths_under, replacing
+from irisstudio.formats.tables import format_table
 from irisstudio.workflows.dataset import Dataset
 from irisstudio.workflows.jobs import Job
 
+HeatmapFormat = Literal["png", "svg", "npy"]
+Measured = dict[str, dict[str, float] | Failure]
+MOST_MATES = 30
 
-def measure_dataset(dataset: Dataset, job: Job | None = None) -> dict[str, dict[str, float] | Failure]:
-    """Each image's `MEASURES`, by its name."""
-    return {image.name: values for image, values in dataset.map_eyes("Measuring quality", measure, job)}
+
+def measure_dataset(
+    dataset: Dataset,
+    job: Job | None = None,
+    *,
+    heatmaps: str | Path | None = None,
+    heatmap_format: HeatmapFormat = "png",
+    overwrite: bool = False,
+) -> Measured:
+    """Each image's `MEASURES`, by its name. `heatmaps` is a folder for a figure of each, or for its 64 x 512 array."""
+    names = [image.name for image in dataset.images]
+    paths = paths_under(Path(heatmaps), names, f".{heatmap_format}") if heatmaps else {}
+    check_free(paths.values(), overwrite, dataset.listing)
+
+    def one(image: ImageRef) -> dict[str, float] | Failure:
+        eye = dataset.eye(image)
+        if isinstance(eye, Failure):
+            return eye
+        if heatmaps and heatmap_format == "npy":
+            with replacing(paths[image.name]) as partial:
+                np.save(partial, eye.quality.values)
+        elif heatmaps:
+            save_figure(heatmap_figure(eye, image.name, [Heatmap.of_quality(eye)]), paths[image.name])
+        return measure(eye)
+
+    return dict(zip(names, (job or Job()).map("Measuring quality", one, dataset.images), strict=True))
+
+
+def format_measures(measured: Measured, models: Models) -> str:
+    """The CSV of `irisstudio quality`."""
+    rows = (
+        {"image": name, "error": values.reason}
+        if isinstance(values, Failure)
+        else {"image": name, **values, "out_of_range": " ".join(out_of_range(values, models))}
+        for name, values in measured.items()
+    )
+    return format_table(["image", *MEASURES, "out_of_range", "error"], rows)
+
+
+def calibrate_off_angle(
+    dataset: Dataset,
+    name: str = off_angle.KIND,
+    *,
+    false_positives: float = off_angle.FALSE_POSITIVES,
+    job: Job | None = None,
+) -> Model:
+    """The off-angle threshold for this sensor. Every image that is not flagged counts as looking straight."""
+    straight: list[float] = []
+    flagged: list[float] = []
+    for image, found in dataset.map_eyes("Finding reflections", off_angle.off_angle, job):
+        if off_angle.FLAG in image.flags and not isinstance(found, Failure):
+            flagged.append(found.score if found else 0.0)  # with no reflection it can only be missed
+        elif isinstance(found, off_angle.OffAngle):
+            straight.append(found.score)
+    return off_angle.calibrate(straight, flagged, name, false_positives)
+
+
+def stability_map(dataset: Dataset, eye: Eye, mates: Sequence[ImageRef]) -> tuple[Array, int]:
+    """Bit stability on an eye's strip over the other images of that eye, and how many images it rests on."""
+    strips = [mate.strip for mate in map(dataset.eye, mates[:MOST_MATES]) if isinstance(mate, Eye)]
+    if not strips:
+        raise IrisError("Bit stability needs another usable image with the same eye label.")
+    return bit_stability(eye.strip, strips), len(strips) + 1

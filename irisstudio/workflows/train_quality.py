@@ -1,53 +1,30 @@
-"""Training the quality model on a dataset's patches."""
+"""Training the quality model on a dataset's patches, and judging it on patches that it did not train on."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from irisstudio.core.arrays import Array
-from irisstudio.core.eye import Eye
 from irisstudio.core.models import Model
 from irisstudio.core.quality import gmm
-from irisstudio.core.quality.patches import Patch, suggest
-from irisstudio.formats.listing import ImageRef
+from irisstudio.core.quality.patches import TITLES
 from irisstudio.workflows.dataset import Dataset
 from irisstudio.workflows.jobs import Job
+from irisstudio.workflows.patches import Cutout, read_patches, suggest_patches
+
+FOLDS = 3
+FOLD_PIXELS = 10_000
 
 
-def suggested_patches(dataset: Dataset, count: int, seed: int = 0, job: Job | None = None) -> dict[str, list[Patch]]:
-    """Model-labelled patches: one of each class, where there is one, from `count` images spread over the dataset."""
-    images = dataset.images
+@dataclass(frozen=True)
+class ClassQuality:
+    """One row of the thesis's Table 4.1."""
 
-    def one(k: int) -> tuple[str, list[Patch]]:
-        image, rng = images[k * len(images) // count], np.random.default_rng([seed, k])
-        eye = dataset.eye(image)
-        if not isinstance(eye, Eye):
-            return image.name, []
-        places = {label: suggest(eye.strip, label, rng) for label in gmm.CLASSES}
-        return image.name, [Patch.on_strip(eye.segmentation, *at, label) for label, at in places.items() if at]
-
-    patches: dict[str, list[Patch]] = {}
-    for name, found in (job or Job()).map("Finding patches", one, range(count)):
-        patches.setdefault(name, []).extend(found)
-    return patches
-
-
-def patch_features(
-    dataset: Dataset, patches: Mapping[str, Sequence[Patch]], job: Job | None = None
-) -> list[tuple[Patch, Array]]:
-    """Each patch that lies on its image's strip, with its (4, 11, 51) features."""
-
-    def one(image: ImageRef) -> list[tuple[Patch, Array]]:
-        eye = dataset.eye(image)
-        if not isinstance(eye, Eye):
-            return []
-        observed = gmm.features(eye.strip)
-        places = [(patch, patch.position(eye.segmentation)) for patch in patches[image.name]]
-        return [(patch, observed[:, *gmm.patch_window(*at)]) for patch, at in places if at]
-
-    images = [image for image in dataset.images if patches.get(image.name)]
-    return [each for found in (job or Job()).map("Reading patches", one, images) for each in found]
+    count: int
+    mean: float
+    spread: float
+    """The standard deviation."""
 
 
 def train_quality(
@@ -59,10 +36,60 @@ def train_quality(
     count: int = 50,
     job: Job | None = None,
 ) -> Model:
-    """Train on a project's labelled patches; a folder or a list has none, so `count` are suggested."""
-    patches = dataset.project.patches() if dataset.project else suggested_patches(dataset, count, seed, job)
-    by_class: dict[str, list[Array]] = {}
-    for patch, features in patch_features(dataset, patches, job):
-        by_class.setdefault(patch.label, []).append(features)
-    model = gmm.train(by_class, name, components, seed)
-    return replace(model, info={**model.info, "labels": "project" if dataset.project else "model-labelled"})
+    """Train on a project's labelled patches; a folder or a list has none, so `count` of each class are suggested."""
+    job, project = job or Job(), dataset.project
+    cutouts = read_patches(dataset, project.patches(), job) if project else suggest_patches(dataset, count, seed, job)
+    patches = _by_class(cutouts)
+    gmm.check_training(patches["high"], components, seed)
+    job.report("Fitting the mixture", 0, FOLDS + 1)
+    model = gmm.train(patches, name, components, seed)
+    held_out = np.zeros(len(cutouts))
+    folds = _folds(cutouts)
+    for fold in range(FOLDS):
+        job.report("Fitting the mixture", fold + 1, FOLDS + 1)
+        others = _by_class(cutouts[k] for k in np.flatnonzero(folds != fold))
+        without = gmm.train(others, name, components, seed, FOLD_PIXELS)
+        held_out[folds == fold] = gmm.patch_quality(
+            without, [cutouts[k].features for k in np.flatnonzero(folds == fold)]
+        )
+    arrays = {"trained_at": np.array([(each.patch.x, each.patch.y) for each in cutouts]), "held_out": held_out}
+    table = {label: vars(row) for label, row in quality_by_class(cutouts, held_out).items()}
+    info = {"labels": "project" if project else "model-labelled", "held_out": table}
+    return replace(model, arrays={**model.arrays, **arrays}, info={**model.info, **info})
+
+
+def _by_class(cutouts: Iterable[Cutout]) -> dict[str, list[Array]]:
+    patches: dict[str, list[Array]] = {label: [] for label in TITLES}
+    for each in cutouts:
+        patches.setdefault(each.patch.label, []).append(each.features)
+    return patches
+
+
+def _folds(cutouts: Sequence[Cutout]) -> Array:
+    """Each patch's fold. An eye stays within one, unless too few eyes have high-texture patches."""
+    groups = [each.image.eye or each.image.name for each in cutouts]
+    good = [k for k, each in enumerate(cutouts) if each.patch.label == "high"]
+    if len({groups[k] for k in good}) < FOLDS:
+        groups = [each.patch.key for each in cutouts]
+    turns = {group: turn for turn, group in enumerate(dict.fromkeys([*(groups[k] for k in good), *groups]))}
+    return np.array([turns[group] % FOLDS for group in groups])
+
+
+def unseen_quality(model: Model, cutouts: Sequence[Cutout]) -> Array:
+    """Each patch's Q. For one that the model trained on, it is that of the model trained again without its fold."""
+    places, held_out = (model.arrays.get(key, np.zeros(0)).tolist() for key in ("trained_at", "held_out"))
+    trained_on = {tuple(place): quality for place, quality in zip(places, held_out, strict=False)}
+    direct = gmm.patch_quality(model, [each.features for each in cutouts])
+    return np.array([trained_on.get((each.patch.x, each.patch.y), q) for each, q in zip(cutouts, direct, strict=True)])
+
+
+def quality_by_class(cutouts: Sequence[Cutout], qualities: Array) -> dict[str, ClassQuality]:
+    found = {label: qualities[[k for k, each in enumerate(cutouts) if each.patch.label == label]] for label in TITLES}
+    return {label: ClassQuality(len(q), float(q.mean()), float(q.std())) for label, q in found.items() if len(q)}
+
+
+def disagreements(cutouts: Sequence[Cutout], qualities: Array) -> list[int]:
+    """Indices of the patches on the wrong side of their class's Q, worst first: clear ones low, spoiled ones high."""
+    usual = np.array([gmm.CLASSES[each.patch.label] for each in cutouts])
+    gaps = np.where(usual > 0.5, usual - qualities, qualities - usual)
+    return [k for k in np.argsort(-gaps, kind="stable").tolist() if gaps[k] > 0.1]

@@ -1,10 +1,10 @@
 """Local quality from a Gaussian mixture of good texture (Cremer 2012, 4.1)."""
 
+import math
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
 
 import cv2
 import numpy as np
@@ -13,18 +13,21 @@ from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
 from irisstudio.core.models import Model
 from irisstudio.core.normalize import COLUMNS, ROWS, Strip, padded
+from irisstudio.core.quality.checks import check_seed, checked_arrays, damaged
 
 PATCH_ROWS, PATCH_COLUMNS = 11, 51
 FEATURES = ("grey level", "local mean", "local variance", "local contrast")
 GREY_LEVEL = 128.0
 FEWEST_PATCHES = 5
+MOST_COMPONENTS = 64
 LEAST_VARIANCE = 0.3  # of grey levels in 5 x 5; less is a blank or saturated area
 
 CLASSES = {"high": 0.75, "low": 0.55, "eyelash": 0.14, "eyelid": 0.07, "reflection": 0.05}
 """The thesis's classes of patch, with the mean Q that its Table 4.1 gives each. `high` trains the mixture."""
 
-# Where a class has no patches to measure, its distance is taken as this much above the training patches' own.
-USUAL_EXCESS = {"low": 0.7, "eyelash": 4.0, "eyelid": 8.0, "reflection": 20.0}
+USUAL_EYELID = 3.5  # an eyelid's distance over a good patch's, for when no eyelid is labelled
+STEEPNESSES = (3.0, 4.0, 5.0, 6.0, 7.0)
+TAIL = 0.06
 
 _PAIRS = np.triu_indices(len(FEATURES))
 
@@ -66,7 +69,11 @@ def window_mean(values: Array) -> Array:
 @lru_cache(maxsize=8)
 def _quadratic_form(model: Model) -> tuple[Array, Array]:
     """Each Gaussian's weighted log-density as a linear function of [products, features, 1], about a common centre."""
-    weights, means, covariances = (model.arrays[key].astype(float) for key in ("weights", "means", "covariances"))
+    weights, means, covariances, _ = checked_arrays(
+        model, weights=("k",), means=("k", 4), covariances=("k", 4, 4), mean_log_likelihood=()
+    )
+    if weights.min() <= 0 or np.linalg.eigvalsh(covariances).min() <= 0:
+        raise damaged(model)
     centre = (weights @ means).astype(np.float32)
     offsets, precisions = means - centre, np.linalg.inv(covariances)
     products = -precisions[:, *_PAIRS] * np.where(_PAIRS[0] == _PAIRS[1], 0.5, 1)
@@ -90,7 +97,8 @@ def log_likelihood(model: Model, observed: Array) -> Array:
 
 def to_scale(model: Model, distance: Array) -> Array:
     """Q from the exponent of eq. 4.5, by the model's monotonic mapping onto the thesis's scale."""
-    return np.asarray(np.interp(distance, model.arrays["scale_distance"], model.arrays["scale_quality"]), np.float32)
+    knots, qualities = checked_arrays(model, scale_distance=("n",), scale_quality=("n",))
+    return np.asarray(np.interp(distance, knots, qualities), np.float32)
 
 
 def quality_map(strip: Strip, model: Model) -> QualityMap:
@@ -104,20 +112,24 @@ def patch_distance(model: Model, patches: Array) -> Array:
     return np.asarray(np.abs(excess).mean((1, 2)))
 
 
-def train(patches: Mapping[str, Sequence[Array]], name: str, components: int = 10, seed: int = 0) -> Model:
-    """Fit the mixture to the `high` patches, each (4, 11, 51) features. Other classes only anchor the scale."""
+def patch_quality(model: Model, patches: Sequence[Array]) -> Array:
+    return to_scale(model, patch_distance(model, np.array(patches, np.float32))) if patches else np.zeros(0)
+
+
+def train(
+    patches: Mapping[str, Sequence[Array]], name: str, components: int = 10, seed: int = 0, most: int = 100_000
+) -> Model:
+    """Fit the mixture to at most `most` pixels of the `high` patches, each (4, 11, 51) features.
+
+    The other classes only anchor the scale.
+    """
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.mixture import GaussianMixture
 
-    good = np.array(patches.get("high", ()), np.float32)
-    if not 1 <= components <= 64:
-        raise IrisError(f"A quality model takes 1 to 64 components, not {components}.")
-    if len(good) < FEWEST_PATCHES:
-        raise IrisError(f"Training needs at least {FEWEST_PATCHES} high-texture patches, and there are {len(good)}.")
-    if np.median(good[:, 2]) < LEAST_VARIANCE:
-        raise IrisError("The high-texture patches are flat; label patches where the iris shows a pattern.")
-    mixture = GaussianMixture(components, covariance_type="full", tol=1e-2, reg_covar=1e-2, random_state=seed)
+    good = np.array(patches["high"], np.float32)
     observations = good.transpose(0, 2, 3, 1).reshape(-1, len(FEATURES)).astype(float)
+    observations = observations[:: math.ceil(len(observations) / most)]
+    mixture = GaussianMixture(components, covariance_type="full", tol=1e-2, reg_covar=1e-2, random_state=seed)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         mixture.fit(observations)
     arrays = {
@@ -126,20 +138,44 @@ def train(patches: Mapping[str, Sequence[Array]], name: str, components: int = 1
         "covariances": mixture.covariances_,
         "mean_log_likelihood": np.array(mixture.score(observations)),
     }
-    info: dict[str, Any] = {"components": components, "seed": seed, "patches": {k: len(v) for k, v in patches.items()}}
-    return Model("quality", name, arrays | _scale(Model("quality", name, arrays), patches), info)
-
-
-def _scale(model: Model, patches: Mapping[str, Sequence[Array]]) -> dict[str, Array]:
-    """Knots that send each class's median distance to its Q in Table 4.1; eq. 4.5 alone gives far lower values."""
-    distances = [0.0]
-    for label in CLASSES:
-        if len(patches.get(label, ())) >= FEWEST_PATCHES:
-            distance = float(np.median(patch_distance(model, np.array(patches[label], np.float32))))
-        else:
-            distance = distances[1] + USUAL_EXCESS[label]
-        distances.append(max(distance, distances[-1] + 0.3))
-    return {
-        "scale_distance": np.array([*distances, 10 * distances[-1]]),
-        "scale_quality": np.array([1, *CLASSES.values(), 0]),
+    unscaled = Model("quality", name, arrays)
+    distances = {
+        label: patch_distance(unscaled, np.array(found, np.float32)) for label, found in patches.items() if len(found)
     }
+    counts = {label: len(patches.get(label, ())) for label in CLASSES}
+    info = {"components": components, "seed": seed, "patches": counts}
+    return Model("quality", name, arrays | _scale(distances), info)
+
+
+def check_training(good: Sequence[Array], components: int, seed: int) -> None:
+    """Raise `IrisError` unless these high-texture patches and settings can give a sound model."""
+    if not 1 <= components <= MOST_COMPONENTS:
+        raise IrisError(f"A quality model takes 1 to {MOST_COMPONENTS} components, not {components}.")
+    check_seed(seed)
+    if len(good) < FEWEST_PATCHES:
+        raise IrisError(f"Training needs at least {FEWEST_PATCHES} high-texture patches, and there are {len(good)}.")
+    flat = sum(float(np.median(patch[2])) < LEAST_VARIANCE for patch in good)
+    if flat > len(good) / 5:
+        raise IrisError(f"{flat} of the {len(good)} high-texture patches are flat; label ones that show a pattern.")
+
+
+def _curve(relative: Array, steepness: float) -> Array:
+    """Falls from 1 through about a half at `relative` 1. The slow tail keeps bad places in order, even in 8 bits."""
+    return np.asarray((1 - TAIL) / (1 + relative**steepness) + TAIL / (1 + relative / 3))
+
+
+def _scale(distances: Mapping[str, Array]) -> dict[str, Array]:
+    """The falling curve that brings the classes' mean Q nearest to Table 4.1; eq. 4.5 alone gives far lower values."""
+    good = distances["high"]
+    measured = {label: found for label, found in distances.items() if label in CLASSES and len(found) >= FEWEST_PATCHES}
+    classes = {"high": good, "eyelid": good * USUAL_EYELID} | measured
+    middles = np.median(good) * np.geomspace(0.8, 4, 120)
+
+    def misfit(steepness: float) -> Array:
+        means = {label: _curve(found / middles[:, None], steepness).mean(1) for label, found in classes.items()}
+        return np.sum([(mean - CLASSES[label]) ** 2 / CLASSES[label] for label, mean in means.items()], 0)
+
+    misfits = np.array([misfit(steepness) for steepness in STEEPNESSES])
+    which, where = np.unravel_index(misfits.argmin(), misfits.shape)
+    relative = np.concatenate([np.linspace(0, 2.5, 51), np.geomspace(2.7, 200, 16)])
+    return {"scale_distance": relative * middles[where], "scale_quality": _curve(relative, STEEPNESSES[which])}

@@ -47,7 +47,7 @@ MEASURES = {
     each.name: each
     for each in (
         Measure("quality", "Mean Q", "Mean local quality over the whole strip, 0 to 1", decimals=2),
-        Measure("off_angle", "Off-angle score", "From the main reflection to the pupil's centre, in pupil radii", decimals=2),
+        Measure("off_angle", "Off-angle score", "Main reflection to pupil centre, in pupil radii", decimals=2),
         Measure("usable_area", "Usable iris", "The part of the ring free of eyelids, lashes and glints", "%", low=70),
         Measure("iris_sclera_contrast", "Iris–sclera contrast", "Contrast across the limbus, 0 to 100", low=5),
         Measure("iris_pupil_contrast", "Iris–pupil contrast", "Contrast across the pupil's edge, 0 to 100", low=30),

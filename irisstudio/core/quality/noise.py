@@ -2,17 +2,28 @@
 
 import warnings
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 
 import numpy as np
 
-from irisstudio.core.arrays import Array
+from irisstudio.core.arrays import Array, Shape
 from irisstudio.core.errors import IrisError
 from irisstudio.core.models import Model
-from irisstudio.core.normalize import COLUMNS, ROWS, Strip
+from irisstudio.core.normalize import COLUMNS, ROWS, Strip, to_strip
+from irisstudio.core.quality.checks import checked_arrays
 from irisstudio.core.quality.noise_features import FEATURES, features
+from irisstudio.core.segmentation import Occlusion, Raster, Segmentation
 
 HIDDEN_UNITS, STOPPING_ERROR = 5, 0.03
-ROUNDS, STEPS_A_ROUND = 12, 50
+MOST_HIDDEN_UNITS = 128
+ROUNDS, STEPS_A_ROUND = 8, 100
+SHAPES: dict[str, tuple[int | str, ...]] = {
+    "hidden_weights": ("hidden", len(FEATURES)),
+    "hidden_bias": ("hidden",),
+    "output_weights": (2, "hidden"),
+    "output_bias": (2,),
+    "prior": (),
+}
 
 
 def log_odds(network: Mapping[str, Array], observed: Array) -> Array:
@@ -24,8 +35,31 @@ def log_odds(network: Mapping[str, Array], observed: Array) -> Array:
 
 def noise_map(strip: Strip, model: Model) -> Array:
     """64 x 512: the probability that each pixel is noise, from the grey levels alone; 1 outside the image."""
+    checked_arrays(model, **SHAPES)
     odds = log_odds(model.arrays, features(strip.pixels).reshape(len(FEATURES), -1)).reshape(ROWS, COLUMNS)
     return np.where(strip.in_frame, 0.5 + 0.5 * np.tanh(odds / 2), 1).astype(np.float32)
+
+
+def with_noise(segmentation: Segmentation, noisy: Array, shape: Shape) -> Segmentation:
+    """The segmentation with a strip's noisy pixels added to its occlusion. What is already painted stays.
+
+    The classifier does not name the kind of noise, so it is marked as lashes: out of the usable mask, but still iris.
+    """
+    left, top, width, height = box = segmentation.box(shape)
+    if not width or not height:
+        return segmentation
+    rows, columns = to_strip(segmentation, left + np.arange(width), top + np.arange(height)[:, None])
+    found = noisy[np.clip(np.rint(rows).astype(int), 0, ROWS - 1), np.rint(columns).astype(int) % COLUMNS]
+    occlusion = segmentation.occlusion.full(shape) if segmentation.occlusion else np.zeros(shape, np.uint8)
+    occlusion[top : top + height, left : left + width][found & segmentation.mask_in(box, "usable")] = Occlusion.LASH
+    return replace(segmentation, occlusion=Raster.of(occlusion))
+
+
+def check_training(hidden: int, stopping_error: float) -> None:
+    if not 1 <= hidden <= MOST_HIDDEN_UNITS:
+        raise IrisError(f"A noise model takes 1 to {MOST_HIDDEN_UNITS} hidden units, not {hidden}.")
+    if not 0 <= stopping_error < 0.5:
+        raise IrisError(f"The stopping error is a fraction from 0 to under 0.5, not {stopping_error:g}.")
 
 
 def fit_network(
@@ -44,10 +78,6 @@ def fit_network(
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.neural_network import MLPClassifier
 
-    if not 1 <= hidden <= 256:
-        raise IrisError(f"A noise model takes 1 to 256 hidden units, not {hidden}.")
-    if not 0 <= stopping_error < 0.5:
-        raise IrisError(f"The stopping error is a fraction from 0 to under 0.5, not {stopping_error:g}.")
     observed = np.concatenate([noisy, clean], 1).T
     is_noise = np.arange(len(observed)) < noisy.shape[1]
     centre, spread = observed.mean(0), observed.std(0) + 1e-6

@@ -14,7 +14,7 @@ LEVELS = 16
 WAVELENGTHS = (6.0, 15.0, 38.0, 95.0)
 
 _HALF = WINDOW // 2
-_SIDES = np.r_[-56:16, 240:312]  # just below 3 and 9 o'clock, which eyelids reach last
+_SIDES = np.r_[-48:16, 240:304]  # just below 3 and 9 o'clock, which eyelids reach last
 
 
 def features(pixels: Array) -> Array:
@@ -34,9 +34,13 @@ def features(pixels: Array) -> Array:
 
 
 def _relative(pixels: Array) -> Array:
-    """Grey levels over the iris's own in the same row, so that exposure and sensor matter less."""
-    level = cv2.blur(np.median(pixels[:, _SIDES], 1, keepdims=True), (1, 9))
-    return np.asarray((pixels + 20) / (level + 20), np.float32)
+    """Grey levels as a ratio to the iris's own, so that exposure, lighting and the sensor's contrast matter less."""
+    by_row = cv2.blur(np.median(pixels[:, _SIDES], 1, keepdims=True), (1, 9))
+    ratio = (pixels + 20) / (by_row + 20)
+    by_column = np.clip(np.median(ratio[4:20], 0, keepdims=True), 0.85, 1.15)
+    ratio /= cv2.GaussianBlur(padded(by_column, 0, 90), (181, 1), 30)[:, 90:-90]
+    roughness = np.abs(np.diff(ratio[8:56:2, _SIDES[::3]])).mean() + 0.01
+    return np.asarray(np.maximum(1 + (ratio - 1) * np.sqrt(0.04 / roughness), 0), np.float32)
 
 
 def _histogram_statistics(grey: Array) -> tuple[Array, Array]:

@@ -11,6 +11,7 @@ from irisstudio.core.arrays import Array, sample
 from irisstudio.core.errors import IrisError
 from irisstudio.core.eye import Eye
 from irisstudio.core.models import Model
+from irisstudio.core.quality.checks import checked_arrays
 
 FLAG = KIND = "off-angle"
 THESIS_THRESHOLD = 1.0
@@ -70,7 +71,7 @@ def _merit(spot: Array, grey: Array, raised: Array) -> float:
 
 
 def threshold(model: Model) -> float:
-    return float(model.arrays["threshold"])
+    return float(checked_arrays(model, threshold=())[0])
 
 
 def is_off_angle(eye: Eye) -> bool:
@@ -88,8 +89,8 @@ def calibrate(
 
     With nothing flagged there is no ROC, and no reason to go below the thesis's one pupil radius.
     """
-    if not 0 < false_positives < 1:
-        raise IrisError(f"The share of false positives must lie between 0 and 1, not {false_positives:g}.")
+    if not 0 <= false_positives < 1:
+        raise IrisError(f"The share of false positives is a fraction from 0 to under 1, not {false_positives:g}.")
     if len(straight) < FEWEST_STRAIGHT:
         raise IrisError(
             f"Calibration needs at least {FEWEST_STRAIGHT} unflagged images with a reflection, "
@@ -109,3 +110,13 @@ def calibrate(
         arrays["false_negatives"] = np.searchsorted(np.sort(flagged), cuts, "right") / len(flagged)
         info["false_negatives"] = float(np.mean(np.array(flagged) <= limit))
     return Model(KIND, name, arrays, info)
+
+
+def describe(model: Model) -> str:
+    info = model.info
+    text = f"Off-angle starts at {threshold(model):.2f} pupil radii"
+    if info.get("straight"):
+        text += f", which marks {info['false_positives']:.1%} of {info['straight']} unflagged images"
+    if info.get("flagged"):
+        text += f" and misses {info['false_negatives']:.0%} of {info['flagged']} flagged ones"
+    return f"{text}."

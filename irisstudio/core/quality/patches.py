@@ -8,8 +8,17 @@ import numpy as np
 
 from irisstudio.core.arrays import Array
 from irisstudio.core.normalize import ROWS, Strip, to_image, to_strip
-from irisstudio.core.quality.gmm import PATCH_ROWS, features, window_mean
+from irisstudio.core.quality.gmm import GREY_LEVEL, PATCH_ROWS, features, window_mean
 from irisstudio.core.segmentation import Segmentation
+
+TITLES = {
+    "high": "High texture",
+    "low": "Low texture",
+    "eyelid": "Eyelid",
+    "eyelash": "Eyelash",
+    "reflection": "Reflection",
+}
+HALF_HEIGHT = PATCH_ROWS // 2
 
 
 @dataclass(frozen=True)
@@ -23,7 +32,7 @@ class Patch:
 
     @classmethod
     def on_strip(cls, segmentation: Segmentation, row: float, column: float, label: str = "high") -> Self:
-        x, y = to_image(segmentation, np.clip(row, PATCH_ROWS // 2, ROWS - 1 - PATCH_ROWS // 2), np.array(column))
+        x, y = to_image(segmentation, np.clip(row, HALF_HEIGHT, ROWS - 1 - HALF_HEIGHT), np.array(column))
         return cls(float(x), float(y), label)
 
     def position(self, segmentation: Segmentation) -> tuple[float, float] | None:
@@ -32,26 +41,28 @@ class Patch:
         return (float(row), float(column)) if -0.5 <= row <= ROWS - 0.5 else None
 
 
-def suggest(strip: Strip, label: str, rng: np.random.Generator) -> tuple[int, int] | None:
-    """Row and column of a patch that the mask and the texture mark as of a class, if the strip has one."""
-    _, mean, variance, _ = observed = features(strip)
-    clear = window_mean(strip.mask.astype(np.float32)) > 0.999
-    spoiled = strip.iris & ~strip.mask
-    bright = observed[0] > np.median(mean)
-    if label in ("high", "low"):
-        texture = window_mean(np.sqrt(variance))
-        # The very strongest "texture" is the pupil's edge or a missed lash.
-        low, high = np.quantile(texture[clear], (0.5, 0.9) if label == "high" else (0, 0.25)) if clear.any() else (0, 0)
-        candidates: Array = clear & (texture >= low) & (texture <= high)
-    else:
-        region, share = {
-            "eyelid": (strip.in_frame & ~strip.iris, 0.9),
-            "eyelash": (spoiled & ~bright, 0.25),
-            "reflection": (spoiled & bright, 0.1),
-        }[label]
-        candidates = window_mean(region.astype(np.float32)) > share
-    places = np.argwhere(candidates[PATCH_ROWS // 2 : -(PATCH_ROWS // 2)])
-    if not len(places):
-        return None
-    row, column = places[rng.integers(len(places))].tolist()
-    return row + PATCH_ROWS // 2, column
+def suggest(strip: Strip, rng: np.random.Generator) -> dict[str, tuple[int, int]]:
+    """For each class that the mask and the texture show somewhere on the strip, the row and column of one patch."""
+    grey, mean, variance, _ = features(strip)
+
+    def share(region: Array) -> Array:
+        return window_mean(region.astype(np.float32))[HALF_HEIGHT:-HALF_HEIGHT]
+
+    # A segmenter takes a few deep crypts for lashes, so a clear patch may hold some specks.
+    clear = (share(strip.iris) > 0.999) & (share(strip.mask) > 0.95)
+    texture, shade = share(np.sqrt(variance)), np.abs(share(mean) - GREY_LEVEL)
+    spoiled, bright = strip.iris & ~strip.mask, grey > GREY_LEVEL
+    candidates = {
+        # Strong "texture" much darker or brighter than the iris is the pupil's edge, a shadow or a missed lash.
+        "high": _lowest(shade, _lowest(-texture, clear, 0.7), 0.3),
+        "low": _lowest(texture, clear, 0.1),
+        "eyelid": share(strip.in_frame & ~strip.iris) > 0.9,
+        "eyelash": (share(spoiled & ~bright) > 0.15) & (share(strip.iris) > 0.9),
+        "reflection": share(strip.iris & (grey > GREY_LEVEL + 70)) > 0.05,
+    }
+    places = {label: np.argwhere(where) + np.array([HALF_HEIGHT, 0]) for label, where in candidates.items()}
+    return {label: tuple(found[rng.integers(len(found))].tolist()) for label, found in places.items() if len(found)}
+
+
+def _lowest(values: Array, among: Array, share: float) -> Array:
+    return among & (values <= np.quantile(values[among], share)) if among.any() else among

@@ -8,6 +8,7 @@ from irisstudio.core.arrays import Array, blur
 from irisstudio.core.errors import IrisError
 from irisstudio.core.models import Model
 from irisstudio.core.normalize import COLUMNS, ROWS, padded
+from irisstudio.core.quality.checks import checked_arrays
 
 COUNT, SPACING = 198, 5.0
 MARGIN = 4  # rows; a filter nearer than this to a boundary would see mostly the boundary
@@ -32,6 +33,12 @@ def least_occluded(frequency: Array, count: int = COUNT, spacing: float = SPACIN
             around = (np.arange(COLUMNS) - column + COLUMNS // 2) % COLUMNS - COLUMNS // 2
             free &= (np.arange(ROWS)[:, None] - row) ** 2 + around**2 >= spacing**2
     raise IrisError(f"Only {len(chosen)} points fit on the strip {spacing:g} pixels apart, not {count}.")
+
+
+def stored_points(model: Model) -> tuple[Array, Array, Array]:
+    """A model's rows, columns and occlusion frequency."""
+    rows, columns, frequency = checked_arrays(model, rows=("n",), columns=("n",), frequency=(ROWS, COLUMNS))
+    return rows.astype(int), columns.astype(int), frequency
 
 
 def train(masks: Iterable[Array], name: str, count: int = COUNT, spacing: float = SPACING) -> Model:

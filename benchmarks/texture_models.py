@@ -1,0 +1,45 @@
+"""Make the shipped quality, noise, points and off-angle models with the product's own commands.
+
+python benchmarks/texture_models.py DATA resources [KIND ...]
+"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from irisstudio.cli import main
+from irisstudio.formats.tables import format_table
+from irisstudio.workflows.dataset import open_dataset
+from irisstudio.workflows.patches import spread_over_eyes
+from irisstudio.workflows.sample import write_sample
+
+REAL = {"interval-train": 300, "iitd-train": 300, "lamp-train": 300}
+RECIPES = {
+    # IIT Delhi's texture varies most, so the mixture needs most examples of it.
+    "quality": ({"interval-train": 50, "iitd-train": 170, "lamp-train": 80}, ["--patches", "300"]),
+    "noise": ({"interval-train": 440, "iitd-train": 100, "lamp-train": 100, "synthetic": 160}, ["--hidden", "24"]),
+    "points": (REAL, []),
+    "off-angle": (REAL, []),
+}
+"""How many images each set gives, and the command's options."""
+
+
+def make(kind: str, data: Path, out: Path, scratch: Path) -> int:
+    counts, options = RECIPES[kind]
+    rows = []
+    for name, count in counts.items():
+        folder = write_sample(scratch / kind, count, 1, seed=1).parent if name == "synthetic" else data / name
+        dataset = open_dataset(folder / "labels.csv")
+        images = spread_over_eyes(dataset.images, count, 0)
+        rows += [{"image": str(dataset.path(image).resolve()), "eye": f"{name}/{image.eye}"} for image in images]
+    listed = scratch / f"{kind}.csv"
+    listed.write_text(format_table(["image", "eye"], rows))
+    model = out / f"{kind}.npz"
+    return main(["train", kind, str(listed), "--name", "shipped", "--out", str(model), "--overwrite", *options])
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        for kind in sys.argv[3:] or RECIPES:
+            if status := make(kind, Path(sys.argv[1]), Path(sys.argv[2]), Path(scratch)):
+                sys.exit(status)

@@ -1,0 +1,71 @@
+"""Maps of a strip as a figure: each one over the eye and over the strip, with its colour bar."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from irisstudio.core.arrays import Array
+from irisstudio.core.eye import Eye
+from irisstudio.core.normalize import COLUMNS, ROWS, to_image, wrap
+from irisstudio.figures.style import new_figure
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+OPACITY = 0.55
+REACH = 1.25  # iris radii shown around its centre
+
+
+@dataclass(frozen=True, eq=False)
+class Heatmap:
+    title: str
+    values: Array | None
+    """64 x 512, from 0 to 1; None shows the picture alone."""
+    colours: str = "viridis"
+    points: tuple[Array, Array] | None = None
+    """Rows and columns of application points."""
+
+    @classmethod
+    def of_quality(cls, eye: Eye) -> Self:
+        return cls(f"Local quality Q, model '{eye.models['quality'].name}'", eye.quality.values)
+
+
+def heatmap_figure(eye: Eye, title: str, maps: Sequence[Heatmap], opacity: float = OPACITY) -> "Figure":
+    """One row for each map."""
+    with new_figure(9, 0.3 + 2.3 * len(maps)) as figure:
+        figure.suptitle(title, x=0.01, ha="left")
+        rows = figure.subplots(len(maps), 2, width_ratios=(1, 3), squeeze=False)
+        for (on_eye, on_strip), each in zip(rows, maps, strict=True):
+            _draw_eye(on_eye, eye, each, opacity)
+            on_strip.imshow(eye.strip.pixels, "gray", vmin=0, vmax=255, aspect=1.5)
+            on_strip.set_xticks(np.linspace(0, COLUMNS - 1, 9), [f"{45 * k}°" for k in range(9)])
+            on_strip.set_yticks([4, ROWS - 5], ["pupil", "limbus"])
+            if each.values is not None:
+                laid = on_strip.imshow(each.values, each.colours, vmin=0, vmax=1, alpha=opacity, aspect=1.5)
+                figure.colorbar(laid, ax=on_strip, location="bottom", shrink=0.6, aspect=35, label=each.title, alpha=1)
+            if each.points:
+                _draw_points(on_strip, *each.points[::-1])
+    return figure
+
+
+def _draw_eye(axes: "Axes", eye: Eye, heatmap: Heatmap, opacity: float) -> None:
+    limbus = eye.segmentation.boundaries()[1]
+    reach = REACH * limbus.radius
+    axes.imshow(eye.image, "gray", vmin=0, vmax=255)
+    if heatmap.values is not None:
+        wrapped = wrap(heatmap.values, eye.segmentation, eye.grey.shape, 320)
+        height, width = np.multiply(wrapped.values.shape, wrapped.step)
+        left, top = wrapped.left - wrapped.step / 2, wrapped.top - wrapped.step / 2
+        extent = (left, left + width, top + height, top)
+        axes.imshow(wrapped.values, heatmap.colours, vmin=0, vmax=1, alpha=opacity, extent=extent)
+    if heatmap.points:
+        _draw_points(axes, *to_image(eye.segmentation, *heatmap.points))
+    axes.set(xlim=(limbus.x - reach, limbus.x + reach), ylim=(limbus.y + reach, limbus.y - reach))
+    axes.set_axis_off()
+
+
+def _draw_points(axes: "Axes", x: Array, y: Array) -> None:
+    axes.plot(x, y, "o", markersize=2.2, color="white", markeredgecolor="black", markeredgewidth=0.4)
