@@ -1,22 +1,51 @@
-"""`irisstudio new` and `irisstudio import`."""
+"""`irisstudio new`, `relink`, `import`, `undo-import` and `export`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
 from irisstudio.cli.app import Input, Overwrite, ProjectFile, app
-from irisstudio.cli.common import tell
+from irisstudio.cli.common import progress, tell, tell_failures
 
 
 @app.command
-def new(project: ProjectFile, source: Input, /) -> None:
+def new(
+    project: ProjectFile,
+    source: Input,
+    /,
+    *,
+    pattern: Annotated[str | None, Parameter(help="Where a path names the eye, as in `{subject}/{side}/*`.")] = None,
+) -> None:
     """Make a project over a folder or a list of images."""
+    from irisstudio.formats.names import printable
     from irisstudio.workflows.projects import new_project
 
-    listing = new_project(project, source).listing()
+    with progress() as job:
+        listing = new_project(project, source, pattern, job).listing()
     eyes = {image.eye for image in listing.images} - {""}
-    print(f"Made {project} with {len(listing.images)} images of {len(eyes)} eyes. {listing.labelling}")
+    print(printable(f"Made {project} with {len(listing.images)} images of {len(eyes)} eyes. {listing.labelling}"))
+
+
+@app.command
+def relink(
+    project: ProjectFile,
+    folder: Annotated[Path, Parameter(help="Where the images are now.")],
+    /,
+    *,
+    force: Annotated[bool, Parameter(help="Take files with the same names even if their content differs.")] = False,
+) -> None:
+    """Point a project at its images after they have moved."""
+    from irisstudio.formats.names import printable
+    from irisstudio.project.store import Project
+    from irisstudio.workflows import relink as links
+
+    opened = Project(project)
+    root = links.relink(opened, folder, force=force)
+    with progress() as job:
+        for name in links.changed_images(opened, job):
+            tell(f"The file of {name} has changed; its annotations are kept.")
+    print(printable(f"{project} now reads its images from {root}."))
 
 
 @app.command(name="import")
@@ -25,15 +54,64 @@ def import_(
     source: Annotated[Path, Parameter(help="A table, or a folder of annotation files.")],
     /,
     *,
-    format: Annotated[str, Parameter(help="csv or masks.")],
+    format: Annotated[str, Parameter(help="csv, masks, usit, osiris, labelme or irisseg-cc.")],
     layer: Annotated[str, Parameter(help="The layer to fill.")],
+    iris_value: Annotated[
+        str | None, Parameter(help="The iris's level, palette index or #rrggbb colour, in masks with more classes.")
+    ] = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Read annotations into a layer of a project."""
     from irisstudio.project.store import Project
     from irisstudio.workflows.exchange import import_annotations
 
-    result = import_annotations(Project(project), source, format, layer, overwrite=overwrite)
-    for name in result.unpaired:
-        tell(f"{name} matches no single image, and was left out.")
-    print(f"Imported {len(result.edit.changes)} images into the layer {layer}.")
+    with progress() as job:
+        result = import_annotations(
+            Project(project), source, format, layer, iris_value=iris_value, overwrite=overwrite, job=job
+        )
+    for line in [*(f"{name} matches no single image, and was left out." for name in result.unpaired), *result.notes]:
+        tell(line)
+    print(result.summary)
+
+
+@app.command
+def undo_import(
+    project: ProjectFile,
+    /,
+    *,
+    layer: Annotated[str | None, Parameter(help="Undo the last import into this layer.")] = None,
+) -> None:
+    """Take back the last import; images edited since keep their edits."""
+    from irisstudio.project.store import Project
+    from irisstudio.workflows.exchange import undoing_import
+
+    opened = Project(project)
+    opened.apply(edit := undoing_import(opened, layer))
+    print(f"{edit.label}, for {len(edit.changes)} images.")
+
+
+@app.command
+def export(
+    project: ProjectFile,
+    destination: Annotated[Path, Parameter(name="DEST", help="A file for csv and templates; otherwise a folder.")],
+    /,
+    *,
+    format: Annotated[str, Parameter(help="csv, masks, usit, osiris, labelme, strips or templates.")],
+    layer: Annotated[str | None, Parameter(help="The layer to write; by default your own.")] = None,
+    mask_kind: Annotated[Literal["iris", "usable"], Parameter(help="usable takes out lashes and glints.")] = "iris",
+    matcher: Annotated[str | None, Parameter(help="The matcher whose templates to write.")] = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Write a layer's ground truth for other tools."""
+    from irisstudio.project.store import Project
+    from irisstudio.workflows.exchange import export_annotations
+
+    opened = Project(project)
+    with progress() as job:
+        result = export_annotations(
+            opened, destination, format, layer, mask_kind=mask_kind, matcher=matcher, overwrite=overwrite, job=job
+        )
+    tell_failures(result.failures, len(result.written) + len(result.failures))
+    for note in result.notes:
+        tell(note)
+    print(result.summary)

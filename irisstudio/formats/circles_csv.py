@@ -7,11 +7,12 @@ import numpy as np
 
 from irisstudio.core.geometry import SIDES, Boundary, CircleLid, Contour, Ellipse, Lid, ParabolaLid, SplineLid
 from irisstudio.core.segmentation import PARTS, Failure, Segmentation
-from irisstudio.formats.annotations import Annotations, Pairing
-from irisstudio.formats.listing import Listing
-from irisstudio.formats.tables import Row, format_table, read_table
+from irisstudio.formats.annotations import Annotations, Outgoing, Pairing, Progress, no_progress
+from irisstudio.formats.listing import MOST_IMAGES, Listing
+from irisstudio.formats.tables import Row, format_table, iter_table
 
 CIRCLES = [f"{part}_{key}" for part in PARTS for key in "xyr"]
+LARGEST_NUMBER = 1e12
 FIRST_COLUMNS = ["image", *CIRCLES, "confidence", "error", "status"]
 
 
@@ -46,31 +47,47 @@ def format_rows(rows: Sequence[Mapping[str, object]]) -> str:
     return format_table(list(dict.fromkeys([*FIRST_COLUMNS, *(column for row in rows for column in row)])), rows)
 
 
-def read(source: Path, listing: Listing) -> Annotations:
-    annotations, pairing = Annotations(), Pairing(listing.images)
-    for row in read_table(source, ["image", *CIRCLES]):
-        image = pairing.find(row["image"])
-        if image is None:
-            annotations.unpaired.append(row["image"])
-        elif image.name in annotations.found:
+def encode(item: Outgoing) -> dict[str, object]:
+    return row_of(item.image.name, item.segmentation, item.status) | {"eye": item.image.eye, "note": item.image.note}
+
+
+def join(rows: Mapping[str, Mapping[str, object]]) -> bytes:
+    return format_rows(list(rows.values())).encode()
+
+
+def read(source: Path, listing: Listing, progress: Progress = no_progress) -> Annotations:
+    rows: dict[str, Row] = {}
+    for row in iter_table(source, ["image", *CIRCLES], most_rows=MOST_IMAGES):
+        if rows.setdefault(row.name("image"), row) is not row:
             raise row.error(f"{row['image']} has a row already")
-        elif any(row[column] for column in CIRCLES):
-            pupil, limbus = (_boundary(row, part) for part in PARTS)
-            found = Segmentation(
-                pupil, limbus, _lid(row, "upper"), _lid(row, "lower"), confidence=row.number("confidence")
-            )
-            if problem := found.problem():
-                raise row.error(problem[0].lower() + problem[1:-1])
-            annotations.found[image.name] = found
-            if row["status"].casefold() == "proposed":
+    annotations = Annotations()
+    paired = Pairing(listing.images, listing.root).pair(rows, annotations)
+    for done, (name, image) in enumerate(paired.items()):
+        progress(done, len(paired))
+        row, status = rows[name], rows[name]["status"].casefold()
+        if status != "unusable" and any(row[column] for column in CIRCLES):
+            annotations.found[image.name] = _segmentation(row)
+            if status == "proposed":
                 annotations.proposed.add(image.name)
+    if empty := [image.name for image in paired.values() if image.name not in annotations.found]:
+        annotations.notes.append(f"{len(empty)} rows have no circles or are marked unusable, such as {empty[0]}.")
     return annotations
+
+
+def _segmentation(row: Row) -> Segmentation:
+    pupil, limbus = (_boundary(row, part) for part in PARTS)
+    found = Segmentation(pupil, limbus, _lid(row, "upper"), _lid(row, "lower"), confidence=row.number("confidence"))
+    if problem := found.problem():
+        raise row.error(problem[0].lower() + problem[1:-1])
+    return found
 
 
 def _numbers(row: Row, prefix: str, keys: Iterable[str]) -> list[float]:
     """All of a group of cells, or none."""
     values = {f"{prefix}_{key}": row.number(f"{prefix}_{key}") for key in keys}
     given = [value for value in values.values() if value is not None]
+    if any(abs(value) > LARGEST_NUMBER for value in given):
+        raise row.error(f"the {prefix} is not at a usable position")
     if 0 < len(given) < len(values):
         raise row.error(f"{next(column for column, value in values.items() if value is None)} is empty")
     return given
@@ -88,7 +105,7 @@ def _boundary(row: Row, part: str) -> Boundary | None:
         return None
     x, y, radius = circle
     axes, radii = _numbers(row, part, ("a", "b", "angle")), _series(row, f"{part}_radii", 3)
-    if min([radius, *axes[:2], *radii]) <= 0:
+    if min([radius, *axes[:2], *radii]) < 0.5:
         raise row.error(f"the {part} has no size")
     shape = Contour(x, y, tuple(radii)) if radii else Ellipse(x, y, *axes) if axes else Ellipse.circle(x, y, radius)
     return shape.resized(radius)  # someone who corrects the radius by hand leaves the other columns as they were
@@ -96,7 +113,11 @@ def _boundary(row: Row, part: str) -> Boundary | None:
 
 def _lid(row: Row, side: str) -> Lid | None:
     if points := _series(row, f"{side}_points", 4, 2):
+        if len(set(points[::2])) < 2:
+            raise row.error(f"{side}_points needs two points side by side")
         return SplineLid.through(np.reshape(points, (-1, 2)))
     if circle := _numbers(row, side, "xyr"):
+        if circle[2] <= 0:
+            raise row.error(f"the {side} eyelid has no size")
         return CircleLid(*circle)
     return ParabolaLid(*parabola) if (parabola := _numbers(row, side, "abc")) else None

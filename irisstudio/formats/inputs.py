@@ -6,10 +6,28 @@ from irisstudio.core.errors import IrisError
 from irisstudio.core.models import Model
 
 LARGEST_FILE = 256 * 2**20
+PROJECT_SUFFIX = ".iris"
+
+
+def is_project(path: Path) -> bool:
+    """Whether a path is meant as a project: by its name, or by being an SQLite file."""
+    if path.suffix.lower() == PROJECT_SUFFIX:  # not opened: closing any handle drops this process's SQLite locks
+        return not path.is_dir()
+    try:
+        return path.is_file() and _start(path) == b"SQLite format 3\0"
+    except OSError:
+        return False
+
+
+def _start(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(16)
 
 
 def read_bytes(path: Path) -> bytes:
     try:
+        if path.exists() and not path.is_file():
+            raise IrisError(f"{path} is not a file.")
         if path.stat().st_size > LARGEST_FILE:
             raise IrisError(f"{path} is larger than the limit of 256 MB.")
         return path.read_bytes()

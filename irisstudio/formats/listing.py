@@ -1,19 +1,23 @@
 """The images of a folder or a list, with their eye labels."""
 
 import os
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
 
 from natsort import natsorted
 
 from irisstudio.core.errors import IrisError
 from irisstudio.formats.images import SUFFIXES
-from irisstudio.formats.layouts import read_eyes
-from irisstudio.formats.tables import read_table
+from irisstudio.formats.layouts import describe, read_eyes
+from irisstudio.formats.names import printable
+from irisstudio.formats.tables import iter_table
 
 MOST_IMAGES = 1_000_000
 NO_EYES_INSIDE = ("normalized_images", "__macosx")
+_MASK = re.compile(r"(?:^|/)(?:masks?|ground[ _-]?truth)/|_mask\.\w+$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -35,62 +39,89 @@ class Listing:
     images: list[ImageRef]
     labelling: str
     """How the eye labels were read, as a sentence."""
+    source: str = ""
+    """The name of the list or single image in `root` that it came from; empty for the folder itself."""
 
 
-def list_images(source: Path) -> Listing:
-    """The images of a folder, of a list, or one image."""
+def list_images(source: Path, pattern: str | None = None) -> Listing:
+    """The images of a folder, of a list, or one image. A `pattern` says how to read the eye from a path."""
     if source.is_dir():
-        return _labelled(source, natsorted(_walk(str(source))))
+        return _read_folder(source, pattern)
     if not source.exists():
         raise IrisError(f"{source} does not exist.")
     if source.suffix.lower() in SUFFIXES:
-        return _labelled(source.parent, [source.name])
-    return _read_list(source)
+        image = ImageRef(printable(source.name), source.name)
+        return labelled(Listing(source.parent.resolve(), [image], "", source.name), pattern)
+    listing = _read_list(source)
+    return labelled(listing, pattern) if pattern else listing
 
 
-def _walk(folder: str, prefix: str = "", above: tuple[str, ...] = ()) -> Iterator[str]:
-    """Image names under a folder; linked folders are followed, but not in circles."""
+def labelled(listing: Listing, pattern: str | None = None) -> Listing:
+    """The listing with every eye label read afresh from its path."""
+    labelling, eyes = _eyes(listing.root, [printable(image.path) for image in listing.images], pattern)
+    images = [replace(image, eye=eye) for image, eye in zip(listing.images, eyes, strict=True)]
+    return replace(listing, images=images, labelling=labelling)
+
+
+def _eyes(root: Path, names: Sequence[str], pattern: str | None) -> tuple[str, list[str]]:
+    layout, eyes = read_eyes(names, printable(root.as_posix()), pattern)
+    if pattern and not any(eyes):
+        raise IrisError(f"The pattern {pattern} fits none of the names, which look like {names[0]}.")
+    return describe(layout, eyes), eyes
+
+
+def list_files(folder: Path, endings: tuple[str, ...], *, deep: bool = True, most: int = 4 * MOST_IMAGES) -> list[str]:
+    """The relative paths of the files with these lower-case endings, in natural order."""
+    names = list(islice(_walk(str(folder), endings, deep), most + 1))
+    if len(names) > most:
+        raise IrisError(f"{folder} holds more than the limit of {most:,} files.")
+    return natsorted(names)
+
+
+def _walk(
+    folder: str, endings: tuple[str, ...], deep: bool, prefix: str = "", above: tuple[str, ...] = ()
+) -> Iterator[str]:
+    """Linked folders are followed, but not in circles. Hidden files are skipped."""
     real = os.path.realpath(folder)
     if real in above:
         return
     try:
-        entries = list(os.scandir(folder))
+        with os.scandir(folder) as entries:
+            for entry in entries:
+                lower = entry.name.lower()
+                if lower[0] == "." or lower in NO_EYES_INSIDE:
+                    continue
+                if not entry.is_dir():
+                    if lower.endswith(endings) and (entry.is_file() or entry.is_symlink()):
+                        yield prefix + entry.name
+                elif deep and lower not in ("lost+found", "$recycle.bin", "system volume information"):
+                    yield from _walk(entry.path, endings, deep, f"{prefix}{entry.name}/", (*above, real))
     except OSError as error:
-        raise IrisError(f"{folder} could not be read: {error.strerror}.") from error
-    for entry in entries:
-        lower = entry.name.lower()
-        if lower.startswith(".") or lower in NO_EYES_INSIDE:
-            continue
-        if entry.is_dir():
-            yield from _walk(entry.path, f"{prefix}{entry.name}/", (*above, real))
-        elif lower[lower.rfind(".") :] in SUFFIXES:
-            yield prefix + entry.name
+        raise IrisError(f"{error.filename or folder} could not be read: {error.strerror}.") from error
 
 
-def _check_count(source: Path, count: int) -> None:
-    if not count:
-        raise IrisError(f"{source} holds no images.")
-    if count > MOST_IMAGES:
-        raise IrisError(f"{source} holds more than the limit of a million images.")
-
-
-def _labelled(root: Path, names: list[str]) -> Listing:
-    _check_count(root, len(names))
-    layout, eyes = read_eyes(names, root.resolve().as_posix())
-    images = [ImageRef(name, name, eye) for name, eye in zip(names, eyes, strict=True)]
-    return Listing(root.resolve(), images, f"Names read as {layout.name}. {layout.caveat}".strip())
+def _read_folder(folder: Path, pattern: str | None) -> Listing:
+    found = list_files(folder, tuple(SUFFIXES), most=MOST_IMAGES)
+    if not found:
+        raise IrisError(f"{folder} holds no images.")
+    paths = [path for path in found if not _MASK.search(path)] or found
+    names, root = [printable(path) for path in paths], folder.resolve()
+    labelling, eyes = _eyes(root, names, pattern)
+    if masks := len(found) - len(paths):
+        labelling += f" {masks} files named as masks were left out."
+    return Listing(root, [ImageRef(*each) for each in zip(names, paths, eyes, strict=True)], labelling)
 
 
 def _read_list(path: Path) -> Listing:
     images: dict[str, ImageRef] = {}
-    for row in read_table(path, ["image"]):
-        if not row["image"]:
-            raise row.error("the image is missing")
-        if row["image"] in images:
-            raise row.error(f"{row['image']} is listed twice")
+    for row in iter_table(path, ["image"], most_rows=MOST_IMAGES):
+        name, relative = row.name("image"), row["image"].replace("\\", "/")
+        if (key := os.path.normpath(relative)) in images:
+            raise row.error(f"{name} is listed twice")
         others = {column: value for column, value in row.cells.items() if column not in ("image", "eye")}
-        images[row["image"]] = ImageRef(row["image"], row["image"].replace("\\", "/"), row["eye"], others)
-    _check_count(path, len(images))
-    labelled = any(image.eye for image in images.values())
-    labelling = "Eyes as the list names them." if labelled else "The list has no eye column."
-    return Listing(path.parent.resolve(), list(images.values()), labelling)
+        images[key] = ImageRef(name, relative, row["eye"], others)
+    if not images:
+        raise IrisError(f"{path} holds no images.")
+    has_eyes = any(image.eye for image in images.values())
+    labelling = "Eyes as the list names them." if has_eyes else "The list has no eye column."
+    return Listing(path.parent.resolve(), list(images.values()), labelling, path.name)

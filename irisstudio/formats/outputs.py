@@ -1,20 +1,49 @@
 """Writing results: whole or not at all, inside the folder asked for, and over nothing unasked."""
 
 import uuid
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from irisstudio.core.errors import IrisError
+from irisstudio.formats.inputs import is_project
+from irisstudio.formats.listing import Listing
 
 
-def check_free(paths: Iterable[Path | None], overwrite: bool) -> None:
-    """Call before the work starts, so that a refusal costs nothing."""
-    for path in paths:
-        if path and path.is_dir():
-            raise IrisError(f"{path} is a folder; give a file name.")
-        if path and not overwrite and path.exists():
-            raise IrisError(f"{path} already exists; choose another name or pass --overwrite.")
+class AlreadyThere(IrisError):
+    """Something would be replaced, and the user has not agreed to that."""
+
+
+def check_free(
+    paths: Iterable[Path | None], overwrite: bool, listing: Listing | None = None, *, inputs: Iterable[Path | None] = ()
+) -> None:
+    """Call before the work starts, so that a refusal costs nothing.
+
+    Even with `overwrite`, an output never replaces a project, an image or the list of `listing`, or one of `inputs`.
+    """
+    given = [path for path in paths if path]
+    if twice := [path for path, count in Counter(map(Path.absolute, given)).items() if count > 1]:
+        raise IrisError(f"Two outputs would both be written to {twice[0]}.")
+    if not (existing := [path for path in given if path.exists()]):
+        return
+    read = [path for path in inputs if path]
+    if listing:
+        read += [listing.root / name for name in (listing.source, *(image.path for image in listing.images))]
+    protected = {_identity(path) for path in read if path.is_file()}
+    for path in existing:
+        if not path.is_file():
+            raise IrisError(f"{path} is a {'folder' if path.is_dir() else 'device'}; give a file name.")
+        if _identity(path) in protected or is_project(path):
+            raise IrisError(f"{path} is one of the images, a list or a project, which is never overwritten.")
+    if not overwrite:
+        raise AlreadyThere(f"{existing[0]} already exists; choose another name or pass --overwrite.")
+
+
+def _identity(path: Path) -> tuple[int, int]:
+    """The same through links, and through other spellings where letter case does not count."""
+    status = path.stat()
+    return status.st_dev, status.st_ino
 
 
 def paths_under(folder: Path, names: Iterable[str], suffix: str) -> dict[str, Path]:

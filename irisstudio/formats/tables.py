@@ -4,16 +4,20 @@ import csv
 import io
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from irisstudio.core.errors import IrisError
 from irisstudio.formats.inputs import read_text
+from irisstudio.formats.names import printable
 
 DELIMITERS = ",;\t"
 HEADER_WITHIN = 50  # rows; titles and notes may come first
+HEADER_CHARACTERS = 100_000
 _FORMULA = r"(?='*[=+\-@\t\r])"  # a spreadsheet would run such a cell, unless an apostrophe leads
 
 
@@ -30,12 +34,20 @@ class Row:
     def error(self, problem: str) -> IrisError:
         return IrisError(f"{self.path}, line {self.line}: {problem}.")
 
+    def name(self, column: str) -> str:
+        """The cell's file name, which must be there."""
+        if not self[column]:
+            raise self.error(f"the {column} is missing")
+        if re.search("[\0\r\n]", self[column]):
+            raise self.error(f"the {column} is not a file name; look for an unclosed quote on or above this line")
+        return self[column]
+
     def number(self, column: str) -> float | None:
         """The cell's number, with a decimal point or comma; None if it is empty."""
         if not self[column]:
             return None
         try:
-            value = float(self[column].replace(",", "."))
+            value = float(self[column].replace(",", ".").replace("−", "-").replace("_", " "))
         except ValueError:
             value = math.nan
         if not math.isfinite(value):
@@ -48,36 +60,59 @@ def _column_name(cell: str) -> str:
 
 
 def read_table(path: Path, required: Sequence[str]) -> list[Row]:
+    return list(iter_table(path, required))
+
+
+def iter_table(path: Path, required: Sequence[str], *, most_rows: int | None = None) -> Iterator[Row]:
     """The rows below the first line that names all the `required` columns."""
     text = read_text(path)
+    if most_rows and text.count("\n") > most_rows and _filled_lines(text) > most_rows + 1:
+        raise IrisError(f"{path} has more than the limit of {most_rows:,} rows.")
     try:
-        headers = [
-            (len(cells), delimiter, index, names)
-            for delimiter in DELIMITERS
-            for index, cells in enumerate(islice(_reader(text, delimiter), HEADER_WITHIN))
-            if set(required) <= set(names := [_column_name(cell) for cell in cells])
-        ]
-        if not headers:
-            raise IrisError(
-                f"{path} needs a header row with the column{'s' * (len(required) > 1)} {', '.join(required)}."
-            )
-        _, delimiter, index, names = max(headers, key=lambda header: header[0])
-        if twice := [name for name in names if name and names.count(name) > 1]:
-            raise IrisError(f"{path} has two columns named {twice[0]}.")
-        rows = []
-        for line, cells in enumerate(islice(_reader(text, delimiter), index + 1, None), index + 2):
-            values = [re.sub(f"^'{_FORMULA}", "", cell.strip()) for cell in cells]
-            row = Row(path, line, {name: value for name, value in zip(names, values, strict=False) if name})
+        delimiter, index, names = _header(path, text, required)
+        reader = _reader(text, delimiter)
+        for cells in islice(reader, index + 1, None):
+            values = [_unguarded(cell.strip()) for cell in cells]
+            row = Row(path, reader.line_num, {name: value for name, value in zip(names, values, strict=False) if name})
             if any(values[len(names) :]):
                 raise row.error(f"there are more cells than the header's {len(names)} columns")
-            if any(values):
-                rows.append(row)
+            if any(values) and not _repeats_header(values, names):
+                yield row
     except csv.Error as error:
         raise IrisError(f"{path} is not a readable table: {error}.") from error
-    return rows
 
 
-def _reader(text: str, delimiter: str) -> Iterable[list[str]]:
+def _filled_lines(text: str) -> int:
+    return sum(1 for _ in re.finditer(r"[^\s,;].*", text))
+
+
+def _header(path: Path, text: str, required: Sequence[str]) -> tuple[str, int, list[str]]:
+    """The delimiter, the header's row and its column names."""
+    headers = [
+        (delimiter, index, names)
+        for delimiter in DELIMITERS
+        for index, cells in enumerate(islice(_reader(text[:HEADER_CHARACTERS], delimiter), HEADER_WITHIN))
+        if set(required) <= set(names := [_column_name(cell) for cell in cells])
+    ]
+    if not headers:
+        raise IrisError(f"{path} needs a header row with the column{'s' * (len(required) > 1)} {', '.join(required)}.")
+    delimiter, index, names = max(headers, key=lambda header: sum(map(bool, header[2])))
+    if twice := [name for name, count in Counter(names).items() if name and count > 1]:
+        raise IrisError(f"{path} has two columns named {twice[0]}.")
+    return delimiter, index, names
+
+
+def _repeats_header(values: Sequence[str], names: Sequence[str]) -> bool:
+    """As in tables joined end to end."""
+    pairs = zip(values, names, strict=False)
+    return all(len(value) >= len(name) and _column_name(value) == name for value, name in pairs)
+
+
+def _unguarded(cell: str) -> str:
+    return re.sub(f"^'{_FORMULA}", "", cell) if cell[:1] == "'" else cell
+
+
+def _reader(text: str, delimiter: str) -> Any:
     return csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
 
 
@@ -85,14 +120,14 @@ def format_table(columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -
     """CSV in which text stays text when a spreadsheet opens it."""
     buffer = io.StringIO()
     writer = csv.writer(buffer, lineterminator="\n")
-    writer.writerow(columns)
+    writer.writerow(map(_cell, columns))
     writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
     return buffer.getvalue()
 
 
 def _cell(value: object) -> object:
     if isinstance(value, str):
-        return re.sub(f"^{_FORMULA}", "'", value)
+        return re.sub(f"^{_FORMULA}", "'", printable(value))
     if isinstance(value, float):
         return f"{value:.7g}" if math.isfinite(value) else ""
     return value

@@ -1,12 +1,25 @@
-"""The File menu: opening things."""
+"""The File menu: opening projects, keeping them with their images, and saving them elsewhere."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QDialogButtonBox, QFileDialog, QMenu
 
-from irisstudio.gui.commands import Command
-from irisstudio.workflows.projects import demo_project, project_for
+from irisstudio.formats.inputs import PROJECT_SUFFIX
+from irisstudio.formats.names import printable
+from irisstudio.gui.commands import Command, make_actions
+from irisstudio.gui.names_dialog import NamesDialog, census
+from irisstudio.gui.notice import Notice
+from irisstudio.gui.session import Session
+from irisstudio.gui.widgets import Dialog, button, choice, label
+from irisstudio.project.records import Edit
+from irisstudio.project.store import Project
+from irisstudio.workflows.jobs import Job
+from irisstudio.workflows.projects import Opening, demo_project, prepare_opening, recent_projects, remember
+from irisstudio.workflows.relink import OtherContent, holds_same_names, relink
 
 if TYPE_CHECKING:
     from irisstudio.gui.window import Window
@@ -15,15 +28,58 @@ if TYPE_CHECKING:
 class Files:
     def __init__(self, window: "Window") -> None:
         self._window = window
+        self._project_actions: list[QAction] = []
+        self.notice = Notice(window)
+
+    @property
+    def _session(self) -> Session:
+        assert self._window.view
+        return self._window.view.session
 
     def commands(self) -> list[Command | None]:
+        return [*self._opening(), None, *self._on_project(), None, self._quit()]
+
+    def _opening(self) -> list[Command | None]:
         return [
             Command("Open a folder…", self.choose_folder, ("Ctrl+O",)),
             Command("Open a project or a list…", self.choose_file, ("Ctrl+Shift+O",)),
             Command("Open the demo", self.open_demo),
-            None,
-            Command("Quit", self._window.close, ("Ctrl+Q",)),
         ]
+
+    def _on_project(self) -> list[Command | None]:
+        return [
+            Command("Import annotations…", partial(self._exchange, "ImportDialog"), ("Ctrl+I",)),
+            Command("Undo the last import", self.undo_import, tip="Images that were edited since keep their edits."),
+            Command("Export ground truth…", partial(self._exchange, "ExportDialog"), ("Ctrl+E",)),
+            None,
+            Command("Eye labels…", self.review_names, tip="See how the names were read, or give a pattern or a list."),
+            Command("Relink the images…", self.choose_new_place, tip="Tell the project where its images have moved."),
+            Command("Save elsewhere…", self.choose_copy, tip="Go on working in a copy of the project."),
+        ]
+
+    def _quit(self) -> Command:
+        return Command("Quit", self._window.close, ("Ctrl+Q",))
+
+    def fill(self, menu: QMenu) -> None:
+        menu.addActions(make_actions(menu, self._opening()))
+        self.recent = menu.addMenu("Open recent")
+        self._project_actions = make_actions(menu, [None, *self._on_project()])
+        menu.addActions([*self._project_actions, *make_actions(menu, [None, self._quit()])])
+        menu.aboutToShow.connect(self._refresh_menu)
+        self._refresh_menu()
+
+    def _refresh_menu(self) -> None:
+        for action in self._project_actions:
+            action.setEnabled(self._window.view is not None)
+        self.recent.clear()
+        recent = [
+            Command(printable(str(path)).replace("&", "&&"), partial(self.open, path)) for path in recent_projects()
+        ]
+        for action in make_actions(self.recent, recent):
+            self.recent.addAction(action)
+        self.recent.setEnabled(bool(recent))
+
+    # Opening
 
     def choose_folder(self) -> None:
         if chosen := QFileDialog.getExistingDirectory(self._window, "Open a folder of eye images"):
@@ -35,7 +91,113 @@ class Files:
             self.open(Path(chosen))
 
     def open(self, source: Path) -> None:
-        self._window.jobs.start("Opening", lambda job: project_for(source), self._window.show_project)
+        self._window.jobs.start("Opening", lambda job: prepare_opening(source), self.finish_opening)
 
     def open_demo(self) -> None:
         self._window.jobs.start("Opening the demo", demo_project, self._window.show_project)
+
+    def finish_opening(self, opening: Opening) -> None:
+        """Open it; but for images that another project has annotated, offer that project first."""
+        if not opening.offers:
+            self._show(opening.open, opening.is_new)
+            return
+
+        def start_new() -> None:
+            dialog.reject()
+            self._show(opening.open, True)
+
+        offers = choice(printable(str(path)) for path in opening.offers)
+        dialog = Dialog(
+            self._window,
+            "These images have a project",
+            label("A project has these very images at another place. Was the folder moved or copied?"),
+            offers,
+            label("Relinking keeps all its annotations, and reads the images from here from now on.", "faint"),
+            action="Relink and open",
+            run=lambda: self._show(partial(opening.relink, opening.offers[offers.currentIndex()])),
+        )
+        dialog.setMinimumWidth(560)
+        if buttons := dialog.findChild(QDialogButtonBox):
+            buttons.addButton(button("Start an empty project", start_new), QDialogButtonBox.ButtonRole.ResetRole)
+        dialog.open()
+
+    def _show(self, make: Callable[[], Project], is_new: bool = False) -> None:
+        def show(project: Project) -> None:
+            self._window.show_project(project)
+            if is_new and self._window.view and self._session.project is project:
+                text = f"{census(list(self._session.images.values()))} {project.setting('labelling', '')}"
+                self.notice.tell(text, "Review the eye labels…", self.review_names)
+
+        self._window.jobs.start("Opening", lambda job: make(), show)
+
+    def opened(self, project: Project) -> None:
+        """The window calls this once it shows a project."""
+        remember(project.path)
+        self._refresh_menu()
+        self.notice.hide()
+        if not holds_same_names(list(self._session.images.values()), project.root):
+            text = f"The images are no longer in {printable(str(project.root))}. Their annotations are safe."
+            self.notice.tell(text, "Find the images…", self.choose_new_place)
+
+    # The open project
+
+    def _exchange(self, name: str) -> None:
+        from irisstudio.gui import exchange_dialogs  # it loads every format
+
+        getattr(exchange_dialogs, name)(self._window, self._session).open()
+
+    def undo_import(self) -> None:
+        from irisstudio.workflows.exchange import undoing_import
+
+        def commit(edit: Edit) -> None:
+            session.commit(edit)
+            session.said.emit(f"{edit.label}, for {len(edit.changes)} images")
+
+        session = self._session
+        session.jobs.start("Undoing the import", lambda job: undoing_import(session.project), commit)
+
+    def review_names(self) -> None:
+        NamesDialog(self._window, self._session).open()
+
+    def choose_new_place(self) -> None:
+        if chosen := QFileDialog.getExistingDirectory(self._window, "Where are the images now?"):
+            self.relink(Path(chosen))
+
+    def relink(self, folder: Path, force: bool = False) -> None:
+        session = self._session
+
+        def attempt(job: Job) -> Path | None:
+            try:
+                return relink(session.project, folder, force=force)
+            except OtherContent:
+                return None
+
+        def finish(root: Path | None) -> None:
+            if root:
+                self.notice.hide()
+                session.reload()
+                session.said.emit(f"The images are now read from {printable(str(root))}")
+                return
+            text = "These files have the project's names but other content, so its annotations may not fit them."
+            again = partial(self.relink, folder, True)
+            Dialog(self._window, "Other images", label(text), action="Use them anyway", run=again).open()
+
+        session.jobs.start("Relinking", attempt, finish)
+
+    def choose_copy(self) -> None:
+        suggested = Path.home() / f"{self._session.project.path.stem} copy{PROJECT_SUFFIX}"
+        never_replaces = QFileDialog.Option.DontConfirmOverwrite
+        kind = f"Projects (*{PROJECT_SUFFIX})"
+        if chosen := QFileDialog.getSaveFileName(self._window, "Save as", str(suggested), kind, "", never_replaces)[0]:
+            self.save_elsewhere(Path(chosen.removesuffix(PROJECT_SUFFIX) + PROJECT_SUFFIX))
+
+    def save_elsewhere(self, path: Path) -> None:
+        """Copy the project with every edit, written or not, and go on in the copy."""
+        saver, name = self._session.saver, self._session.current.name
+
+        def switch(project: Project) -> None:
+            self._window.show_project(project)
+            if self._window.view and name in self._session.images:
+                self._session.select(name)
+
+        self._window.jobs.start("Saving a copy", lambda job: saver.save_copy(path), switch)

@@ -1,10 +1,19 @@
 """The screen shown before anything is open."""
 
-from PySide6.QtWidgets import QLabel, QWidget
+from functools import partial
+from pathlib import Path
 
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel, QPushButton, QWidget
+
+from irisstudio.formats.names import printable
 from irisstudio.gui.files import Files
 from irisstudio.gui.theme import SKY, icon
-from irisstudio.gui.widgets import button, column, label, row
+from irisstudio.gui.widgets import button, column, label, panel, plain_tip, row
+from irisstudio.workflows.projects import recent_projects
+
+WIDTH = 520
+RECENT_SHOWN = 5
 
 
 class StartScreen(QWidget):
@@ -13,6 +22,7 @@ class StartScreen(QWidget):
         mark = QLabel()
         mark.setPixmap(icon("eye-outline", SKY).pixmap(56, 56))
         self.demo = button("Try the demo, with synthetic eyes", files.open_demo)
+        self.recent = [self._recent_button(files, path) for path in recent_projects()[:RECENT_SHOWN]]
         choices = column(
             row(mark, label("Iris Studio", "title", wrap=False), None, spacing=12),
             label("Make segmentation ground truth, label good texture, and see why a match failed.", "faint"),
@@ -22,4 +32,17 @@ class StartScreen(QWidget):
             label("Your images are never changed. Every edit is saved as you make it.", "faint"),
             spacing=12,
         )
-        self.setLayout(column(None, row(None, choices, None), None))
+        if self.recent:
+            choices.addLayout(column(label("Recent projects", "heading"), *self.recent, spacing=4))
+        box = panel(choices)
+        box.setFixedWidth(WIDTH)
+        self.setLayout(column(None, row(None, box, None), None))
+
+    def _recent_button(self, files: Files, path: Path) -> QPushButton:
+        text = printable(f"{path.stem}    in {path.parent}")
+        text = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, WIDTH - 60)
+        made = button(" " + text.replace("&", "&&"), partial(files.open, path))
+        made.setIcon(icon("history"))
+        made.setToolTip(plain_tip(printable(str(path))))
+        made.setStyleSheet("text-align: left")
+        return made

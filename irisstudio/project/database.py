@@ -1,17 +1,20 @@
 """The SQLite file under a project: its schema, its connections and its errors."""
 
+import os
+import re
+import shutil
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from irisstudio.core.errors import IrisError
+from irisstudio.formats.inputs import is_project as is_project
 
 APPLICATION_ID = int.from_bytes(b"IRIS")
 FORMAT_VERSION = 1
-SUFFIX = ".iris"
 LOCK_WAIT = 3.0  # seconds
 
 SCHEMA = f"""
@@ -37,15 +40,22 @@ CREATE TABLE patches (
     key TEXT PRIMARY KEY, image TEXT NOT NULL REFERENCES images, x REAL NOT NULL, y REAL NOT NULL, label TEXT NOT NULL
 );
 CREATE TABLE models (kind TEXT NOT NULL, name TEXT NOT NULL, data BLOB NOT NULL, PRIMARY KEY (kind, name));
+CREATE TABLE imports (
+    revision TEXT PRIMARY KEY REFERENCES versions, replaced TEXT REFERENCES versions, number INTEGER NOT NULL
+);
 """
+_OBJECTS = "SELECT type, name FROM sqlite_master WHERE sql IS NOT NULL AND name NOT LIKE 'sqlite%' AND type != 'index'"
+_TABLES = {("table", name) for name in re.findall(r"CREATE TABLE (\w+)", SCHEMA)}
 
-
-def is_project(path: Path) -> bool:
-    """Whether a path is meant as a project: by its name, or by being an SQLite file."""
-    if not path.is_file():
-        return path.suffix.lower() == SUFFIX and not path.is_dir()
-    with path.open("rb") as file:
-        return path.suffix.lower() == SUFFIX or file.read(16) == b"SQLite format 3\0"
+_CAUSES = {
+    sqlite3.SQLITE_NOTADB: "{} is not an Iris Studio project.",
+    sqlite3.SQLITE_CORRUPT: "{} is damaged, and was left as it is.",
+    sqlite3.SQLITE_FULL: "The disk that holds {} is full.",
+    sqlite3.SQLITE_BUSY: "Another program has locked {}.",
+    sqlite3.SQLITE_READONLY: "{} or its folder is read-only, or it was moved.",
+    sqlite3.SQLITE_CANTOPEN: "{} or its folder is read-only, or is gone.",
+    sqlite3.SQLITE_IOERR: "The disk that holds {} is full, failing or disconnected.",
+}
 
 
 class Database:
@@ -61,26 +71,31 @@ class Database:
             raise IrisError(f"{path} is not an Iris Studio project.")
         if version > FORMAT_VERSION:
             raise IrisError(f"{path} was made by a newer version of Iris Studio.")
+        if set(self.query(_OBJECTS)) != _TABLES:  # a trigger or a view would run its author's SQL
+            raise self.damaged()
 
     @staticmethod
     def initialise(path: Path) -> None:
-        connection = sqlite3.connect(path)
-        connection.executescript(f"BEGIN; {SCHEMA} COMMIT;")
-        connection.close()
+        with _explained(path.parent), closing(sqlite3.connect(path)) as connection:
+            connection.executescript(f"BEGIN; {SCHEMA} COMMIT;")
+
+    def damaged(self) -> IrisError:
+        return IrisError(_CAUSES[sqlite3.SQLITE_CORRUPT].format(self.path))
+
+    def verify(self) -> None:
+        """Read every page, so that nothing is ever written into a damaged file."""
+        if self.query("PRAGMA quick_check(1)") != [("ok",)]:
+            raise self.damaged()
 
     @contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:
-        try:
+        with _explained(self.path):
             if not hasattr(self._local, "connection"):
                 uri = f"{self.path.as_uri()}?mode=rw"
                 connection = sqlite3.connect(uri, LOCK_WAIT, uri=True, isolation_level=None)
                 connection.executescript("PRAGMA foreign_keys = ON; PRAGMA trusted_schema = OFF")
                 self._local.connection = connection
             yield self._local.connection
-        except sqlite3.Error as error:
-            if getattr(error, "sqlite_errorname", "") == "SQLITE_NOTADB":
-                raise IrisError(f"{self.path} is not an Iris Studio project.") from error
-            raise IrisError(f"The project {self.path} could not be used: {error}.") from error
 
     def query(self, sql: str, *parameters: object) -> list[Any]:
         with self._connection() as connection:
@@ -92,7 +107,30 @@ class Database:
             connection.execute("BEGIN IMMEDIATE")
             yield connection
 
+    def copy_to(self, path: Path) -> None:
+        try:
+            self.query("VACUUM INTO ?", os.fsencode(path))
+        except IrisError:
+            # It is locked, so take the bytes; the journal, taken after them, undoes a half-written change.
+            shutil.copyfile(self.path, path)
+            with suppress(FileNotFoundError):
+                shutil.copyfile(f"{self.path}-journal", f"{path}-journal")
+
+    def reconnect(self) -> None:
+        """A connection that opened read-only stays so. One whose file is gone is kept: it alone can still read it."""
+        if self.path.exists():
+            self.close()
+
     def close(self) -> None:
         """Close this thread's connection; the others close as their threads end."""
         if connection := vars(self._local).pop("connection", None):
             connection.close()
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.Error as error:
+        cause = _CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
+        raise IrisError(cause.format(path) if cause else f"The project {path} could not be used: {error}.") from error

@@ -4,12 +4,11 @@ import json
 from dataclasses import asdict
 from typing import Any
 
-import cv2
 import numpy as np
 
 from irisstudio.core.geometry import CircleLid, Contour, Ellipse, ParabolaLid, SplineLid
 from irisstudio.core.segmentation import Raster, Segmentation
-from irisstudio.formats.images import encode_png
+from irisstudio.formats.images import decode_png, encode_png
 
 SHAPES = {"ellipse": Ellipse, "contour": Contour, "circle": CircleLid, "parabola": ParabolaLid, "spline": SplineLid}
 _KINDS = {shape: kind for kind, shape in SHAPES.items()}
@@ -31,10 +30,8 @@ def decode(text: str, occlusion: bytes | None, base: bytes | None, confidence: f
     parts: dict[str, Any] = {name: _curve(**geometry[name]) for name in _CURVES if name in geometry}
     for name, png in zip(_RASTERS, (occlusion, base), strict=True):
         if name in geometry:
-            values = (
-                cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_GRAYSCALE) if png else np.zeros((0, 0), np.uint8)
-            )
-            parts[name] = Raster(geometry[name]["left"], geometry[name]["top"], np.asarray(values, np.uint8))
+            values = decode_png(png) if png else np.zeros((0, 0), np.uint8)
+            parts[name] = Raster(int(geometry[name]["left"]), int(geometry[name]["top"]), values)
     return Segmentation(**parts, confidence=confidence)
 
 
@@ -43,4 +40,4 @@ def _curve(kind: str, **fields: Any) -> Any:
 
 
 def _frozen(value: Any) -> Any:
-    return tuple(map(_frozen, value)) if isinstance(value, list) else value
+    return tuple(map(_frozen, value)) if isinstance(value, list) else float(value)

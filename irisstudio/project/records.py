@@ -3,7 +3,7 @@
 import time
 import uuid
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Any, Literal
 
 from irisstudio.core.quality.patches import Patch
 from irisstudio.core.segmentation import Segmentation
@@ -67,7 +67,23 @@ class Edit:
 
     label: str
     changes: tuple[Change, ...]
+    is_import: bool = False
+    """The project remembers an import, so that it can be undone in a later run."""
 
     def inverse(self) -> "Edit":
-        swapped = (replace(c, before=c.after, after=c.before) for c in reversed(self.changes))  # type: ignore[arg-type]
-        return Edit(self.label, tuple(swapped))
+        return Edit(self.label, tuple(leading(c, c.after, c.before) for c in reversed(self.changes)))
+
+
+def leading(change: Change, before: Any, after: Any) -> Change:
+    """A change to the same thing, between two other values."""
+    return replace(change, before=before, after=after)
+
+
+def target(change: Change) -> tuple[str, ...]:
+    """What a change is to: equal for all changes to one entry, one patch, or one image's details."""
+    match change:
+        case EntryChange(image, layer):
+            return "entry", image, layer
+        case PatchChange(image, old, new):
+            return "patch", image, next((patch.key for patch in (old, new) if patch), "")
+    return "image", change.image

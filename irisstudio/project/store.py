@@ -2,8 +2,8 @@
 
 import json
 import os
-import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,13 +13,21 @@ from irisstudio.core.quality.patches import Patch
 from irisstudio.formats.listing import ImageRef, Listing
 from irisstudio.formats.outputs import replacing
 from irisstudio.project.database import Database
-from irisstudio.project.encoding import decode, encode
-from irisstudio.project.records import Change, Edit, Entry, EntryChange, ImageChange, LayerKind, PatchChange, Status
+from irisstudio.project.records import Change, Edit, Entry, EntryChange, LayerKind, Status, leading, target
+from irisstudio.project.rows import (
+    CURRENT,
+    ENTRY,
+    IMAGE,
+    add_images,
+    entry_of,
+    holds,
+    image_of,
+    note_import,
+    stored,
+    write,
+)
 
 DEFAULT_LAYER = "manual"
-_ENTRY = "status, origin, assisted, time, revision, geometry, occlusion, base, confidence"
-_CURRENT = "entries JOIN versions USING (revision, image, layer)"
-_IMAGE = "name, path, eye, columns, note, flags"
 
 
 class Conflict(IrisError):
@@ -29,31 +37,44 @@ class Conflict(IrisError):
 class Project:
     """Each method that writes is one transaction, so there is nothing to save."""
 
-    def __init__(self, path: str | Path) -> None:
+    def __init__(self, path: str | Path, *, verify: bool = True) -> None:
+        """A damaged file is refused. Skip `verify`, which reads the whole file, only for a glance at its settings."""
         self._database = Database(Path(path))
         self.path = self._database.path
+        if verify:
+            self._database.verify()
+            places = self.setting("root")
+            has_root = isinstance(places, list) and places and all(isinstance(place, str) for place in places)
+            if not has_root or not self.image_count():
+                raise self._database.damaged()
 
     @classmethod
     def create(cls, path: Path, listing: Listing) -> Self:
-        if path.exists():
-            raise IrisError(f"{path} already exists; a project is never overwritten.")
-        with replacing(path) as partial:
+        with _new_file(path) as partial:
             Database.initialise(partial)
-            project = cls(partial)
-            project.set_root(listing.root)
-            project.set_setting("labelling", listing.labelling)
-            project.add_images(listing.images)
-            project.close()
+            with closing(cls(partial, verify=False)) as project, project._database.transaction() as connection:
+                project.set_root(listing.root)
+                project.set_setting("labelling", listing.labelling)
+                project.set_setting("source", listing.source)
+                add_images(connection, listing.images)
         return cls(path)
 
     def close(self) -> None:
         self._database.close()
 
+    @contextmanager
+    def _decoding(self) -> Iterator[None]:
+        try:
+            yield
+        except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError) as error:
+            raise self._database.damaged() from error
+
     # Settings
 
     def setting(self, key: str, default: Any = None) -> Any:
         rows = self._database.query("SELECT value FROM settings WHERE key = ?", key)
-        return json.loads(rows[0][0]) if rows else default
+        with self._decoding():
+            return json.loads(rows[0][0]) if rows else default
 
     def set_setting(self, key: str, value: object) -> None:
         self._database.query("INSERT OR REPLACE INTO settings VALUES (?, ?)", key, json.dumps(value))
@@ -69,31 +90,50 @@ class Project:
     def root(self) -> Path:
         """The images' folder: where it was, or at the same place relative to a project that moved with it."""
         places: list[Path] = [(self.path.parent / place).resolve() for place in self.setting("root")]
-        return next((place for place in places if place.is_dir()), places[0])
+        if len(present := [place for place in dict.fromkeys(places) if place.is_dir()]) > 1:
+            (first,) = self._images("LIMIT 1")
+            present.sort(key=lambda place: not (place / first.path).exists())
+        return (present or places)[0]
 
     def set_root(self, root: Path) -> None:
         beside = [os.path.relpath(root, self.path.parent)] if root.anchor == self.path.anchor else []
         self.set_setting("root", [Path(place).as_posix() for place in (str(root), *beside)])
 
     def images(self) -> list[ImageRef]:
-        return [_image(*row) for row in self._database.query(f"SELECT {_IMAGE} FROM images ORDER BY rowid")]
+        return self._images("ORDER BY rowid")
+
+    def _images(self, clause: str) -> list[ImageRef]:
+        with self._decoding():
+            return [image_of(*row) for row in self._database.query(f"SELECT {IMAGE} FROM images {clause}")]
+
+    def image_count(self) -> int:
+        return int(self._database.query("SELECT count(*) FROM images")[0][0])
 
     def listing(self) -> Listing:
-        return Listing(self.root, self.images(), self.setting("labelling", ""))
+        return Listing(self.root, self.images(), self.setting("labelling", ""), self.setting("source", ""))
 
     def add_images(self, images: Iterable[ImageRef]) -> None:
         """Images that the project has already are left as they are."""
         with self._database.transaction() as connection:
-            connection.executemany(
-                f"INSERT OR IGNORE INTO images ({_IMAGE}) VALUES (?, ?, ?, ?, ?, ?)", map(_row, images)
-            )
+            add_images(connection, images)
 
     def first_hash(self, image: str, seen: str) -> str:
         """The image's content hash when the project first saw it, which is `seen` if this is the first time."""
-        ((stored,),) = self._database.query("SELECT hash FROM images WHERE name = ?", image)
-        if stored is None:
-            self._database.query("UPDATE images SET hash = ? WHERE name = ? AND hash IS NULL", seen, image)
-        return str(stored or seen)
+        ((known,),) = self._database.query("SELECT hash FROM images WHERE name = ?", image)
+        if known is None:
+            self.set_hashes({image: seen})
+        return str(known or seen)
+
+    def hashes(self, most: int = -1) -> dict[str, tuple[str, str]]:
+        """The path and content hash of the images that have one, by name; `most` takes a fixed scatter of them."""
+        sql = "SELECT name, path, hash FROM images WHERE hash IS NOT NULL ORDER BY hash LIMIT ?"
+        return {name: (os.fsdecode(path), digest) for name, path, digest in self._database.query(sql, most)}
+
+    def set_hashes(self, hashes: Mapping[str, str], *, again: bool = False) -> None:
+        """An image's first hash stays, unless `again`."""
+        with self._database.transaction() as connection:
+            sql = "UPDATE images SET hash = ? WHERE name = ? AND (? OR hash IS NULL)"
+            connection.executemany(sql, ((digest, name, again) for name, digest in hashes.items()))
 
     # Layers
 
@@ -107,19 +147,21 @@ class Project:
             raise IrisError(f"The project has no layer named '{layer}'; it has {', '.join(layers) or 'none'}.")
 
     def entry(self, image: str, layer: str) -> Entry | None:
-        rows = self._database.query(f"SELECT {_ENTRY} FROM {_CURRENT} WHERE layer = ? AND image = ?", layer, image)
-        return _entry(*rows[0]) if rows else None
+        return next(iter(self._entries(f"{CURRENT} WHERE layer = ? AND image = ?", layer, image)), None)
+
+    def _entries(self, source: str, *parameters: object) -> list[Entry]:
+        with self._decoding():
+            return [entry_of(*row) for row in self._database.query(f"SELECT {ENTRY} FROM {source}", *parameters)]
 
     def statuses(self, layer: str) -> dict[str, Status]:
-        return dict(self._database.query(f"SELECT image, status FROM {_CURRENT} WHERE layer = ?", layer))
+        return dict(self._database.query(f"SELECT image, status FROM {CURRENT} WHERE layer = ?", layer))
 
     def confidences(self, layer: str) -> dict[str, float | None]:
-        return dict(self._database.query(f"SELECT image, confidence FROM {_CURRENT} WHERE layer = ?", layer))
+        return dict(self._database.query(f"SELECT image, confidence FROM {CURRENT} WHERE layer = ?", layer))
 
     def history(self, image: str, layer: str) -> list[Entry]:
         """Every version that the image has had in a layer, oldest first."""
-        sql = f"SELECT {_ENTRY} FROM versions WHERE image = ? AND layer = ? ORDER BY rowid"
-        return [_entry(*row) for row in self._database.query(sql, image, layer)]
+        return self._entries("versions WHERE image = ? AND layer = ? ORDER BY rowid", image, layer)
 
     # Patches and models
 
@@ -161,56 +203,53 @@ class Project:
 
     def apply(self, edit: Edit) -> None:
         """All of the edit or none of it; raises `Conflict` if the project no longer holds what it started from."""
+        try:
+            with self._database.transaction() as connection:
+                for change in edit.changes:
+                    if not holds(connection, change):
+                        raise Conflict(f"{change.image} was changed by another window or command.")
+                    write(connection, change)
+                if edit.is_import:
+                    note_import(connection, edit)
+        except IrisError:
+            self._database.reconnect()
+            raise
+
+    def changes_by_others(self, edits: Iterable[Edit]) -> Edit:
+        """From what these unwritten edits started from, to what the project holds instead."""
+        first: dict[tuple[str, ...], Change] = {}
+        for change in (change for edit in edits for change in edit.changes):
+            first.setdefault(target(change), change)
         with self._database.transaction() as connection:
-            for change in edit.changes:
-                if not _apply(connection, change):
-                    raise Conflict(f"{change.image} was changed by another window or command.")
+            stale = [change for change in first.values() if not holds(connection, change)]
+            changes = tuple(leading(change, change.before, stored(connection, change)) for change in stale)
+        return Edit("Changes by another window or command", changes)
+
+    def last_import(self, layer: str | None = None) -> Edit | None:
+        """What is left of the newest import: its changes to the images that no one has edited since."""
+        live = "imports JOIN entries USING (revision) WHERE layer = coalesce(?1, layer)"
+        sql = f"SELECT image, layer, replaced, revision FROM {live} AND number = (SELECT max(number) FROM {live})"
+        changes = tuple(
+            EntryChange(image, name, self._version(replaced), self._version(revision), "import")
+            for image, name, replaced, revision in self._database.query(sql, layer)
+        )
+        return Edit(f"Import {changes[0].after and changes[0].after.origin}", changes) if changes else None
+
+    def _version(self, revision: str | None) -> Entry | None:
+        return next(iter(self._entries("versions WHERE revision = ?", revision)), None)
+
+    def save_copy(self, path: Path, unwritten: Sequence[Edit] = ()) -> "Project":
+        """A new project file with all that this one holds, and the edits that it could not take."""
+        with _new_file(path) as partial:
+            self._database.copy_to(partial)
+            with closing(Project(partial)) as copy:
+                copy.set_root(self.root)
+                for edit in (copy.changes_by_others(unwritten).inverse(), *unwritten):
+                    copy.apply(edit)
+        return Project(path)
 
 
-def _apply(connection: sqlite3.Connection, change: Change) -> bool:
-    match change:
-        case EntryChange(image, layer, before, after, kind):
-            sql = "DELETE FROM entries WHERE layer = ? AND image = ? RETURNING revision"
-            if connection.execute(sql, (layer, image)).fetchall() != ([(before.revision,)] if before else []):
-                return False
-            if after:
-                about = after.status, after.origin, after.assisted, after.time, after.segmentation.confidence
-                version = after.revision, image, layer, *about, *encode(after.segmentation)
-                connection.execute("INSERT OR IGNORE INTO layers VALUES (?, ?)", (layer, kind))
-                connection.execute(f"INSERT OR IGNORE INTO versions VALUES ({', '.join('?' * len(version))})", version)
-                connection.execute("INSERT INTO entries VALUES (?, ?, ?)", (layer, image, after.revision))
-        case PatchChange(image, old, new):
-            sql = "DELETE FROM patches WHERE key = ? RETURNING x, y, label, key"
-            if old and [Patch(*row) for row in connection.execute(sql, (old.key,)).fetchall()] != [old]:
-                return False
-            if new:
-                connection.execute(
-                    "INSERT INTO patches VALUES (?, ?, ?, ?, ?)", (new.key, image, new.x, new.y, new.label)
-                )
-        case ImageChange(image, was, now):
-            if _image(*connection.execute(f"SELECT {_IMAGE} FROM images WHERE name = ?", (image,)).fetchone()) != was:
-                return False
-            connection.execute(f"UPDATE images SET ({_IMAGE}) = (?, ?, ?, ?, ?, ?) WHERE name = ?", (*_row(now), image))
-    return True
-
-
-def _row(image: ImageRef) -> tuple[str, ...]:
-    columns = json.dumps(dict(image.columns)) if image.columns else ""
-    return (
-        image.name,
-        image.path,
-        image.eye,
-        columns,
-        image.note,
-        json.dumps(sorted(image.flags)) if image.flags else "",
-    )
-
-
-def _image(name: str, path: str, eye: str, columns: str, note: str, flags: str) -> ImageRef:
-    return ImageRef(
-        name, path, eye, json.loads(columns) if columns else {}, note, frozenset(flags and json.loads(flags))
-    )
-
-
-def _entry(status: Status, origin: str, assisted: int, time: float, revision: str, *stored: Any) -> Entry:
-    return Entry(status, decode(*stored), origin, bool(assisted), time, revision)
+def _new_file(path: Path) -> AbstractContextManager[Path]:
+    if path.exists():
+        raise IrisError(f"{path} already exists; a project is never overwritten.")
+    return replacing(path)

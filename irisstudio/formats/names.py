@@ -1,0 +1,53 @@
+"""File names as text, and finding the image that a name in someone else's file means."""
+
+import os
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+
+Parts = tuple[str, ...]
+_UNDECODED = re.compile("[\udc80-\udcff]")
+_SIDES = {"l", "r", "left", "right"}
+
+
+def printable(name: str) -> str:
+    """A name in which each byte that is not valid UTF-8 is written like `%E9`."""
+    return name if name.isascii() else _UNDECODED.sub(lambda found: f"%{os.fsencode(found[0])[0]:02X}", name)
+
+
+def parts_of(name: str, extensions: Iterable[str]) -> Parts:
+    """Folders and stem, alike whatever the slashes, the letter case or the way that accents are composed."""
+    text = unicodedata.normalize("NFC", printable(name)).casefold()
+    while (split := text.rpartition("."))[0] and f".{split[2]}" in extensions:
+        text = split[0]
+    return tuple(part for part in re.split(r"[/\\]", text) if part not in ("", ".", ".."))
+
+
+def shared_length(a: Parts, b: Parts) -> int:
+    """How many parts two paths have in common, counted from their ends."""
+    pairs = zip(reversed(a), reversed(b), strict=False)
+    return next((k for k, (one, other) in enumerate(pairs) if one != other), min(len(a), len(b)))
+
+
+def are_siblings(one: str, other: str) -> bool:
+    """Whether two folder names look like members of one series, such as 001 and 002, or left and right."""
+    return {one, other} <= _SIDES or _series(one) == _series(other)
+
+
+def _series(folder: str) -> str:
+    return re.sub(r"\d+|(?<![a-z])(?:l|r|left|right)(?![a-z])", "#", folder)
+
+
+class Endings:
+    """Finds the paths that end most like a given one."""
+
+    def __init__(self, paths: Iterable[Parts]) -> None:
+        self._by_ending: defaultdict[Parts, list[int]] = defaultdict(list)
+        for index, path in enumerate(paths):
+            for start in range(len(path)):
+                self._by_ending[path[start:]].append(index)
+
+    def closest(self, path: Parts) -> list[int]:
+        """Their positions; none if no path has the same last part."""
+        return next((found for start in range(len(path)) if (found := self._by_ending.get(path[start:]))), [])
