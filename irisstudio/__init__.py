@@ -8,24 +8,30 @@ if TYPE_CHECKING:
     from irisstudio.core.eye import Eye as Eye
     from irisstudio.core.geometry import Ellipse as Ellipse
     from irisstudio.core.match.base import Templates as Templates
+    from irisstudio.core.metrics.rates import ErrorCurve as ErrorCurve
     from irisstudio.core.segmentation import Failure as Failure
     from irisstudio.core.segmentation import Segmentation as Segmentation
     from irisstudio.formats.images import read_image as read_image
     from irisstudio.formats.inputs import read_model as read_model
     from irisstudio.project.store import Project as Project
+    from irisstudio.workflows.calibrate import calibrate as calibrate
     from irisstudio.workflows.dataset import open_dataset as open_dataset
     from irisstudio.workflows.evaluate import evaluate as evaluate
+    from irisstudio.workflows.exchange import export_annotations as export_annotations
     from irisstudio.workflows.exchange import import_annotations as import_annotations
     from irisstudio.workflows.projects import new_project as new_project
     from irisstudio.workflows.sample import write_sample as write_sample
     from irisstudio.workflows.single import analyse as analyse
     from irisstudio.workflows.single import make_matcher as make_matcher
+    from irisstudio.workflows.single import make_segmenter as make_segmenter
     from irisstudio.workflows.single import match as match
     from irisstudio.workflows.single import segment as segment
+    from irisstudio.workflows.train_points import train_points as train_points
     from irisstudio.workflows.train_quality import train_quality as train_quality
 
 _HOMES = {
     "Ellipse": "core.geometry",
+    "ErrorCurve": "core.metrics.rates",
     "Eye": "core.eye",
     "Failure": "core.segmentation",
     "IrisError": "core.errors",
@@ -33,15 +39,19 @@ _HOMES = {
     "Segmentation": "core.segmentation",
     "Templates": "core.match.base",
     "analyse": "workflows.single",
+    "calibrate": "workflows.calibrate",
     "evaluate": "workflows.evaluate",
+    "export_annotations": "workflows.exchange",
     "import_annotations": "workflows.exchange",
     "make_matcher": "workflows.single",
+    "make_segmenter": "workflows.single",
     "match": "workflows.single",
     "new_project": "workflows.projects",
     "open_dataset": "workflows.dataset",
     "read_image": "formats.images",
     "read_model": "formats.inputs",
     "segment": "workflows.single",
+    "train_points": "workflows.train_points",
     "train_quality": "workflows.train_quality",
     "write_sample": "workflows.sample",
 }

@@ -108,7 +108,7 @@ def train_and_keep(
         raise IrisError("Only a project can keep a model; give --out FILE.")
     if project and name in project.model_names(kind):
         raise IrisError(f"The project already has a {kind} model named '{name}'.")
-    check_free([out], overwrite)
+    check_free([out], overwrite, dataset.listing)
     with progress() as job:
         model = fit(name or (project.unused_model_name(kind) if project else Path(out or kind).stem), job)
     if out:

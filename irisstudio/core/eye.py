@@ -30,7 +30,7 @@ class Eye:
 
     @lazy
     def strip(self) -> Strip:
-        return unwrap(self.grey, self.segmentation)
+        return unwrap(self.image, self.segmentation)
 
     @lazy
     def quality(self) -> QualityMap:

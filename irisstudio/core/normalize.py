@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from irisstudio.core.arrays import Array, Shape, halve, sample
+from irisstudio.core.arrays import Array, Shape, halve, sample, to_grey
 from irisstudio.core.geometry import angles
 from irisstudio.core.segmentation import Segmentation, counts_as_iris
 
@@ -61,10 +61,10 @@ def to_strip(segmentation: Segmentation, x: Array, y: Array) -> tuple[Array, Arr
     return (dx * sx + dy * sy) / length**2 * ROWS - 0.5, turn / 4 % COLUMNS
 
 
-def unwrap(grey: Array, segmentation: Segmentation) -> Strip:
-    """The strip of an 8-bit grey image; raises `IrisError` unless the boundaries form a ring."""
+def unwrap(image: Array, segmentation: Segmentation) -> Strip:
+    """The strip of an 8-bit grey or RGB image; raises `IrisError` unless the boundaries form a ring."""
     x, y = (a.astype(np.float32) for a in to_image(segmentation, np.arange(ROWS)[:, None], np.arange(COLUMNS)))
-    height, width = grey.shape
+    height, width = image.shape[:2]
     in_frame = (x >= -0.5) & (x <= width - 0.5) & (y >= -0.5) & (y <= height - 0.5)
     iris = in_frame & _between_lids(segmentation, x, y)
     if segmentation.base is not None:
@@ -73,7 +73,7 @@ def unwrap(grey: Array, segmentation: Segmentation) -> Strip:
     if segmentation.occlusion is not None:
         occlusion = segmentation.occlusion.at(x, y)
         mask, iris = iris & counts_as_iris(occlusion, "usable"), iris & counts_as_iris(occlusion, "iris")
-    return Strip(_resample(grey, x, y, segmentation.boundaries()[1].radius), mask, iris, in_frame)
+    return Strip(_resample(image, x, y, segmentation.boundaries()[1].radius), mask, iris, in_frame)
 
 
 def _between_lids(segmentation: Segmentation, x: Array, y: Array) -> Array:
@@ -86,11 +86,11 @@ def _between_lids(segmentation: Segmentation, x: Array, y: Array) -> Array:
     return np.asarray(cv2.remap(visible, (x - left) / step, (y - top) / row_step, cv2.INTER_NEAREST) > 0)
 
 
-def _resample(grey: Array, x: Array, y: Array, radius: float) -> Array:
+def _resample(image: Array, x: Array, y: Array, radius: float) -> Array:
     times = max(0, math.ceil(math.log2(radius / SHARPEST_RADIUS)))
-    height, width = grey.shape
+    height, width = image.shape[:2]
     left, top = (int(np.clip(a.min() - 8, 0, size - 1)) for a, size in ((x, width), (y, height)))
-    crop = grey[top : max(top, int(y.max())) + 9, left : max(left, int(x.max())) + 9]
+    crop = to_grey(image[top : max(top, int(y.max())) + 9, left : max(left, int(x.max())) + 9])
     return sample(halve(crop, times).astype(np.float32), (x - left) / 2**times, (y - top) / 2**times)
 
 

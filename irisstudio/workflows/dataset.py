@@ -13,9 +13,8 @@ from irisstudio.core.segment import SEGMENTERS, Segmenter
 from irisstudio.core.segment.from_mask import outline_mask
 from irisstudio.core.segmentation import Failure, Segmentation
 from irisstudio.formats.images import read_image
-from irisstudio.formats.inputs import read_model
+from irisstudio.formats.inputs import is_project, read_model
 from irisstudio.formats.listing import ImageRef, Listing, list_images
-from irisstudio.project.database import is_project
 from irisstudio.project.records import Entry
 from irisstudio.project.store import Project
 from irisstudio.workflows.jobs import Job

@@ -32,7 +32,7 @@ def segment(
 ) -> Segmentation | Failure:
     """Find the iris in an image."""
     if segmenter is None or isinstance(segmenter, str):
-        segmenter = SEGMENTERS.create(segmenter or SEGMENTERS.default, {}, DEFAULT_MODELS.using(models))
+        segmenter = make_segmenter(segmenter, models)
     return segmenter.segment(_pixels(image))
 
 
@@ -46,6 +46,11 @@ def analyse(
     if isinstance(eye, Failure):
         raise IrisError(eye.reason if isinstance(image, np.ndarray) else f"{image}: {eye.reason}")
     return eye
+
+
+def make_segmenter(name: str | None = None, models: Sequence[Model] = (), **settings: object) -> Segmenter:
+    """A segmenter by name, with its parameters; the default one if there is no name."""
+    return SEGMENTERS.create(name or SEGMENTERS.default, settings, DEFAULT_MODELS.using(models))
 
 
 def make_matcher(name: str | None = None, models: Sequence[Model] = (), **settings: object) -> Matcher:
