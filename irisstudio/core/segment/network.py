@@ -1,7 +1,6 @@
 """The default segmenter: one small network finds the iris, a second outlines it, and curves are fitted to its maps."""
 
 import math
-import threading
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
@@ -9,8 +8,8 @@ import cv2
 import numpy as np
 
 from irisstudio.core.arrays import Array, to_grey
-from irisstudio.core.errors import IrisError
 from irisstudio.core.geometry import Ellipse
+from irisstudio.core.inference import infer
 from irisstudio.core.models import DEFAULT_MODELS, Model, Models
 from irisstudio.core.segment.network_maps import read_maps
 from irisstudio.core.segment.network_views import (
@@ -28,20 +27,9 @@ LEAST_SCORE = 0.1
 LEAST_CONFIDENCE = 0.1
 SURE = 0.5
 
-_loaded = threading.local()  # threads that share a cv2.dnn.Net get wrong results
-
 
 def _run(model: Model, part: str, pixels: Array, outputs: list[str]) -> list[Array]:
-    if getattr(_loaded, "digest", None) != model.digest:
-        _loaded.digest, _loaded.nets = model.digest, {}
-    nets = _loaded.nets
-    try:
-        if part not in nets:
-            nets[part] = cv2.dnn.readNetFromONNX(model.arrays[part])
-        nets[part].setInput(network_input(pixels)[None])
-        return [maps[0] for maps in nets[part].forward(outputs)]
-    except (cv2.error, KeyError) as error:
-        raise IrisError(f"The segmenter model '{model.name}' is damaged.") from error
+    return infer(model, part, network_input(pixels), outputs)
 
 
 @dataclass(frozen=True)

@@ -1,18 +1,18 @@
-"""The training loop, for a new network and for fine-tuning one."""
+"""The segmenter's losses, and training either of its networks."""
 
-import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 import torch
 from torch.nn import functional
 
 from irisstudio.core.arrays import Array
-from irisstudio.core.segment.learning.architecture import Trainable
+from irisstudio.core.segment.learning.architecture import locator, outliner
 from irisstudio.core.segment.learning.examples import Example, locator_sample, outliner_sample
+from irisstudio.core.segment.network_views import LOCATOR_SIZE, OUTLINER_SIZE
+from irisstudio.core.trainable import Tensors, Trainable, fit
 
 BATCH = 16
-Tensors = dict[str, torch.Tensor]
 
 
 def _locator_loss(output: Tensors, target: Tensors) -> torch.Tensor:
@@ -32,6 +32,12 @@ def _outliner_loss(output: Tensors, target: Tensors) -> torch.Tensor:
     return 10 * shapes + 4 * detail
 
 
+_PARTS = {
+    "locator": (locator, LOCATOR_SIZE, locator_sample, _locator_loss),
+    "outliner": (outliner, OUTLINER_SIZE, outliner_sample, _outliner_loss),
+}
+
+
 def train_part(
     part: str,
     groups: Sequence[Sequence[Example]],
@@ -47,28 +53,10 @@ def train_part(
     """
     torch.manual_seed(seed)
     rng = np.random.default_rng(seed)
-    draw, loss_of = (locator_sample, _locator_loss) if part == "locator" else (outliner_sample, _outliner_loss)
-    network = Trainable(part, start).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-    peak = 5e-3 if start is None else 3e-4
-    optimiser = torch.optim.AdamW(network.parameters(), peak, betas=(0.9, 0.99), weight_decay=0.02, fused=True)
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda step: min((step + 1) / (0.03 * steps + 1), 0.5 + 0.5 * math.cos(math.pi * step / steps))
-    )
-    half_precision = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
-    for _ in range(steps):
+    layout, size, sample, loss_of = _PARTS[part]
+
+    def draw() -> list[Mapping[str, Array]]:
         chosen = (groups[k] for k in rng.integers(len(groups), size=BATCH))
-        samples = [draw(group[int(rng.integers(len(group)))], rng) for group in chosen]
-        batch = {
-            name: torch.from_numpy(np.stack([each[name] for each in samples], dtype=np.float32)) for name in samples[0]
-        }
-        with torch.autocast("cpu", torch.bfloat16, enabled=half_precision):
-            output = network(batch["image"].contiguous(memory_format=torch.channels_last))
-        loss = loss_of(output, batch)
-        optimiser.zero_grad()
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(network.parameters(), 2.0)
-        optimiser.step()
-        schedule.step()
-        on_step(loss.item())
-    exported: Array = network.to_onnx()
-    return exported
+        return [sample(group[int(rng.integers(len(group)))], rng) for group in chosen]
+
+    return fit(Trainable(layout, (size, size), start), draw, loss_of, steps, 5e-3 if start is None else 3e-4, on_step)

@@ -1,0 +1,124 @@
+"""The default matcher: a quick look at every pair, and a closer one, which allows deformation, where it is in doubt."""
+
+import zlib
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from irisstudio.core.arrays import Array
+from irisstudio.core.eye import Eye
+from irisstudio.core.match import cascade_code
+from irisstudio.core.match.base import Templates
+from irisstudio.core.match.cascade_code import CODE_ROWS, FILTERS, STEP
+from irisstudio.core.match.cascade_kernels import (
+    ALONG,
+    COLUMNS,
+    DOWN,
+    RINGS,
+    SECTORS,
+    WIDTH,
+    agreement,
+    closer_scores,
+    quick_scores,
+    slides,
+)
+from irisstudio.core.match.evidence import Arrows, Evidence, Note, Points, StripMap
+from irisstudio.core.match.gabor import DEGREES_PER_SHIFT, shifts_within
+from irisstudio.core.match.overlap import share_too_little, usable, visible_bits
+from irisstudio.core.match.rotation import rotation_curve
+from irisstudio.core.match.thresholds import threshold_of
+from irisstudio.core.methods import setting
+from irisstudio.core.models import DEFAULT_MODELS, Models
+
+QUICK_GAIN = 1.35  # the quick look reads half of the rows; this puts its score just under the closer look's
+BEST_SCORE = 100.0  # about what an image scores against itself
+
+
+def _distance(score: Array) -> Array:
+    """0.5 at chance, like a Hamming distance, and never below 0."""
+    return np.asarray(0.5 - 0.5 * np.minimum(score / BEST_SCORE, 1), np.float32)
+
+
+def _words(bits: Array) -> tuple[Array, Array]:
+    """(8, 30, 256) bits packed for the quick look (every second row, column by column) and for the closer one."""
+    points = np.zeros((COLUMNS, 32), np.uint8)
+    points[:, :CODE_ROWS] = (
+        (bits.view(np.uint8) << np.arange(FILTERS, dtype=np.uint8)[:, None, None]).sum(0, np.uint8).T
+    )
+    return np.ascontiguousarray(points[:, ::2]).view("<u8").ravel(), points.view("<u8").T
+
+
+@dataclass(frozen=True)
+class Cascade:
+    name: ClassVar[str] = "cascade"
+    rotation: float = setting(40.0, "Largest rotation searched, in degrees", within=(0, 180))
+    gate: float = setting(0.465, "Pairs under this quick distance get the closer look", within=(0, 0.5))
+    models: Models = DEFAULT_MODELS
+
+    @property
+    def threshold(self) -> float:
+        return threshold_of(self)
+
+    def encode(self, eye: Eye) -> Templates:
+        mask = usable(eye.strip)
+        code = cascade_code.signs(eye.strip.pixels, mask, self.models["code"])
+        (quick_code, close_code), (quick_mask, close_mask) = _words(code > 0), _words(code != 0)
+        return Templates.single(
+            quick_code=quick_code,
+            quick_mask=quick_mask,
+            code=close_code,
+            mask=close_mask,
+            weight=np.array(cascade_code.redundancy(code) ** -0.25),
+            order=np.array(zlib.crc32(code.tobytes())),
+            visible=visible_bits(mask),
+        )
+
+    def _quick(self, probe: Templates, gallery: Templates) -> Array:
+        """(n, shifts) scores."""
+        codes = probe["quick_code"][0], probe["quick_mask"][0], gallery["quick_code"], gallery["quick_mask"]
+        return quick_scores(*codes, shifts_within(self.rotation), QUICK_GAIN * (probe["weight"] * gallery["weight"]))
+
+    def compare(self, probe: Templates, gallery: Templates) -> tuple[Array, Array]:
+        by_shift = self._quick(probe, gallery)
+        # The closer look is directional, so each pair has a fixed first eye; ties in rotation go its way too.
+        leads, reach = probe["order"] <= gallery["order"], by_shift.shape[1] // 2
+        turns = np.where(leads, by_shift.argmax(1) - reach, reach - by_shift[:, ::-1].argmax(1))
+        distance = _distance(by_shift[np.arange(len(turns)), turns + reach])
+        doubtful = np.flatnonzero(distance < self.gate)
+        codes = probe["code"][0], probe["mask"][0], gallery["code"], gallery["mask"]
+        scores = closer_scores(*codes, doubtful, turns, leads)
+        distance[doubtful] = _distance(scores * (probe["weight"] * gallery["weight"][doubtful]))
+        distance[share_too_little(probe, gallery)] = np.nan
+        return distance, np.where(np.isnan(distance), 0, turns * DEGREES_PER_SHIFT).astype(np.float32)
+
+    def explain(self, a: Eye, b: Eye) -> list[Evidence]:
+        first, second = self.encode(a), self.encode(b)
+        by_shift = _distance(self._quick(first, second)[0])
+        turn = int(by_shift.argmin()) - len(by_shift) // 2
+        net, shared = agreement(first["code"][0], first["mask"][0], second["code"][0], second["mask"][0], turn)
+        is_doubtful = by_shift.min() < self.gate
+        down, along = (slides(net, shared) - (DOWN, ALONG)).transpose(2, 0, 1) * is_doubtful
+        ring, sector = np.indices((RINGS, SECTORS))
+        rows, columns = np.indices((CODE_ROWS, COLUMNS))
+        piece = rows // 16, columns // WIDTH
+        code_a, code_b = (cascade_code.signs(e.strip.pixels, usable(e.strip), self.models["code"]) for e in (a, b))
+        slid_rows = rows + down[piece]
+        product = code_a * code_b[:, slid_rows.clip(0, CODE_ROWS - 1), (columns + turn + along[piece]) % COLUMNS]
+        both = np.count_nonzero(product, 0) * ((slid_rows >= 0) & (slid_rows < CODE_ROWS))
+        share = np.full((32, COLUMNS), np.nan)
+        np.divide((product < 0).sum(0), both, out=share[:CODE_ROWS], where=both > 0)
+        shown = (both > 0) & (rows % 4 == 1) & (columns % 2 == 0)
+        route = "left the pair in doubt, so each piece of iris was let slide" if is_doubtful else "ruled the pair out"
+        evidence: list[Evidence] = [
+            Points("Shared iris", STEP * rows[shown], STEP * columns[shown]),
+            StripMap("Share of bits that disagree", share, 0.0, 1.0),
+            rotation_curve(by_shift),
+            Note("Route", f"The quick look gave {by_shift.min():.3f} against a gate of {self.gate:g}, and {route}."),
+        ]
+        if is_doubtful:
+            live = net.any((2, 3))
+            centres = STEP * 16 * (ring[live] + 0.5), STEP * WIDTH * (sector[live] + 0.5)
+            moves = STEP * down[live], STEP * along[live]
+            evidence.append(Arrows("How each piece slid", *centres, *moves, lambda k: np.asarray(net[live][k])))
+        return evidence

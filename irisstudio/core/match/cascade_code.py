@@ -1,0 +1,47 @@
+"""The cascade's iris code: eight learned filters, each giving +1, -1 or, where it is unsure, nothing."""
+
+import cv2
+import numpy as np
+
+from irisstudio.core.arrays import Array
+from irisstudio.core.inference import infer
+from irisstudio.core.models import Model
+from irisstudio.core.normalize import COLUMNS, ROWS, padded
+
+FILTERS = 8
+STEP = 2  # strip pixels to a point of the code
+CODE_ROWS = 30  # the outermost rows are mostly limbus, not iris
+MARGIN = 24  # columns repeated across the seam
+INPUT_SHAPE = (ROWS, COLUMNS + 2 * MARGIN)
+SURE = 0.4  # of a filter's full response
+
+
+def _local_mean(values: Array) -> Array:
+    return np.asarray(cv2.blur(padded(values, 0, 20), (41, 15))[:, 20:-20])
+
+
+def network_input(pixels: Array, mask: Array) -> Array:
+    """The usable texture, free of lighting and overall contrast; and the mask."""
+    weight, level = mask.astype(np.float32), np.log(pixels + 8)
+    texture = (level - _local_mean(level * weight) / (_local_mean(weight) + 1e-4)) * weight
+    spread = np.abs(texture).sum() / (weight.sum() + 1) + 1e-3
+    return np.stack([padded(each, 0, MARGIN) for each in (np.arcsinh(texture / spread), weight)], dtype=np.float32)
+
+
+def signs(pixels: Array, mask: Array, model: Model) -> Array:
+    """(8, 30, 256) int8 code of a strip."""
+    (output,) = infer(model, "encoder", network_input(pixels, mask), ["code"])
+    response, level = output[:, :CODE_ROWS, MARGIN // STEP : -MARGIN // STEP], np.float32(np.arctanh(SURE))
+    code = (response > level).view(np.int8) - (response < -level).view(np.int8)
+    return np.asarray(code * mask[: STEP * CODE_ROWS : STEP, ::STEP])
+
+
+def redundancy(code: Array) -> float:
+    """How much neighbouring bits repeat each other, from the code's spectrum: more in a blurred image.
+
+    Two strangers' codes agree by chance in proportion to its root, so dividing by it puts all sensors on one scale.
+    """
+    spectra = (cv2.dft(plane, flags=cv2.DFT_COMPLEX_OUTPUT) for plane in code.astype(np.float32))
+    squares = sum(np.square(spectrum) for spectrum in spectra)
+    power = np.asarray(squares) @ np.ones(2, np.float32)
+    return float(np.mean(power * power) / np.mean(power) ** 2) if power.any() else 1.0
