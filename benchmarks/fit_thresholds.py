@@ -17,6 +17,10 @@ VARIANTS = {
     "cremer": [{"selection": "fixed"}],
     "krichen": [{"selection": "fixed"}, {"selection": "all"}],
     "rodrigues": [{"mask": True}, {"points": "uniform"}, {"points": "uniform", "mask": True}],
+    "garza": [{"equalise": "tiles"}],
+    # Real eyes share more coarse pattern than synthetic ones, so these thresholds cannot be carried over.
+    "kim-cho": [{"coarse": 6}, {"coarse": 8}],
+    "zero-crossing": [{"coarse": 6}, {"coarse": 8}],
 }
 
 

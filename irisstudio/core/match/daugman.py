@@ -55,7 +55,8 @@ class Daugman:
         return Templates.single(**{name: array.ravel() for name, array in arrays.items()})
 
     def compare(self, probe: Templates, gallery: Templates) -> tuple[Array, Array]:
-        return lowest(self._by_shift(probe, gallery))
+        distance, rotation = lowest(self._by_shift(probe, gallery))
+        return np.maximum(distance, 0), rotation  # eq. 3.3 passes zero for near copies that share many bits
 
     def _by_shift(self, probe: Templates, gallery: Templates) -> Array:
         reach = gabor.shifts_within(self.rotation)

@@ -19,6 +19,8 @@ from irisstudio.core.methods import setting
 from irisstudio.core.models import DEFAULT_MODELS, Models
 from irisstudio.core.normalize import COLUMNS, ROWS
 
+TILES = (16, 4)  # along and down the strip
+
 
 @dataclass(frozen=True)
 class Garza:
@@ -28,6 +30,9 @@ class Garza:
     na: int = setting(5, "Past outputs in the model", within=(1, 20))
     nb: int = setting(5, "Past inputs in the model", within=(1, 20))
     scan: str = setting("rows", "The order in which cells are read", choices=("rows", "columns"))
+    equalise: str = setting(
+        "strip", "The whole strip at once, as in the paper, or by tiles", choices=("strip", "tiles")
+    )
     rotation: float = rotation_setting()
     models: Models = DEFAULT_MODELS
 
@@ -45,8 +50,13 @@ class Garza:
         order = np.arange(cells.size).reshape(self._shape).ravel("F" if self.scan == "rows" else "C")
         return np.asarray(cells.ravel()[order[np.argsort(order) - np.arange(1, count + 1)[:, None]]])
 
+    def _equalised(self, pixels: Array) -> Array:
+        if self.equalise == "strip":
+            return equalised(pixels)
+        return np.asarray(cv2.createCLAHE(0, TILES).apply(pixels.astype(np.uint8)), np.float32) / 255
+
     def encode(self, eye: Eye) -> Templates:
-        output = cv2.resize(equalised(eye.strip.pixels), self._shape, interpolation=cv2.INTER_AREA).T.ravel()
+        output = cv2.resize(self._equalised(eye.strip.pixels), self._shape, interpolation=cv2.INTER_AREA).T.ravel()
         inputs = self._past(np.indices(self._shape)[1] + 1.0, self.nb)
         # The input's lags are nearly collinear, so take the solution of least norm.
         theta = np.linalg.lstsq(np.concatenate([self._past(output, self.na), inputs]).T, output, rcond=1e-6)[0]
@@ -63,8 +73,8 @@ class Garza:
     def _by_shift(self, probe: Templates, gallery: Templates) -> Array:
         columns, rows = self._shape
         past = self._past(np.arange(columns * rows, dtype=np.uint32), self.na)
-        arrays = (each[name] for each in (probe, gallery) for name in ("output", "free", "a"))
-        by_shift = mean_residuals(*arrays, past, rows, round(self.rotation * columns / 360))
+        own, others = ((each["output"], each["free"], each["a"]) for each in (probe, gallery))
+        by_shift = mean_residuals(*own, *others, past, rows, round(self.rotation * columns / 360))
         by_shift[share_too_little(probe, gallery)] = np.inf
         return by_shift
 
@@ -100,7 +110,7 @@ def _residuals(free: Array, a: Array, output: Array, past: Array, rows: int, rea
         predicted[size + k] = predicted[k]
     result = np.empty(2 * reach + 1, np.float32)
     for shift in range(-reach, reach + 1):
-        turned, total = predicted[shift * rows % size :], 0
+        turned, total = predicted[shift * rows % size :], np.int64(0)
         for k in range(size):
             # Whole numbers may be summed in any order, which lets the compiler use vectors.
             total += np.int32((free[k] - turned[k]) ** 2 * np.float32(2**20))

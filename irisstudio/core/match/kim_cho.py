@@ -28,7 +28,7 @@ class _OnCircles:
     """What the two methods share, so that they differ only in how they compare a band."""
 
     circles: int = setting(16, "Circles along which signals are taken", choices=(8, 16, 24, 32))
-    coarse: float = setting(3.0, "Sigma of the low-pass signal f0, in strip pixels", within=(2, 24))
+    coarse: float = setting(3.0, "Sigma of the low-pass signal f0, in strip pixels", choices=(2.0, 3.0, 4.0, 6.0, 8.0))
     fine: float = setting(0.5, "Sigma of f1, as a share of f0's", within=(0.1, 0.9))
     left_out: float = setting(90.0, "The sector above the pupil that is ignored, in degrees", within=(0, 150))
     rotation: float = rotation_setting()
@@ -71,7 +71,7 @@ class KimCho(_OnCircles):
     def _bytes(self, signals: Array) -> Array:
         """A ring of int8, column by column, and zero where it is ignored."""
         signals = signals * self._kept
-        return np.rint(signals.T * (127 / (np.abs(signals).max() or 1))).astype(np.int8).ravel()
+        return np.asarray(np.rint(signals.T * (127 / (np.abs(signals).max() or 1))), np.int8).ravel()
 
     def _by_shift(self, name: str, probe: Templates, gallery: Templates) -> Array:
         kept, reach = np.repeat(self._kept, self.circles).astype(np.int8), gabor.shifts_within(self.rotation)

@@ -16,6 +16,7 @@ from irisstudio.core.match.thresholds import threshold_of
 from irisstudio.core.methods import setting
 from irisstudio.core.models import DEFAULT_MODELS, Models
 from irisstudio.core.normalize import COLUMNS, ROWS
+from irisstudio.core.quality.points import stored_points
 
 BANK = gabor.BANK[:3]
 BITS_PER_POINT = 2 * len(BANK)
@@ -41,8 +42,7 @@ class Rodrigues:
         if self.points == "uniform":
             columns = np.arange(UNIFORM_COLUMNS) * COLUMNS // UNIFORM_COLUMNS
             return np.repeat(gabor.grid_rows(UNIFORM_ROWS), UNIFORM_COLUMNS), np.tile(columns, UNIFORM_ROWS)
-        arrays = self.models["points"].arrays
-        return arrays["rows"], arrays["columns"]
+        return stored_points(self.models["points"])[:2]
 
     def encode(self, eye: Eye) -> Templates:
         """The points sampled again for each rotation. Each eye of a pair turns by half, so A and B can swap."""
@@ -83,7 +83,7 @@ class Rodrigues:
         return [
             Points(f"{len(rows)} {self.points} points", rows, columns),
             StripMap("Share of bits that disagree", disagreement, 0.0, 1.0),
-            StripMap("Share of training images occluded", self.models["points"].arrays["frequency"], 0.0, 1.0),
+            StripMap("Share of training images occluded", stored_points(self.models["points"])[2], 0.0, 1.0),
             rotation_curve(by_shift),
         ]
 

@@ -1,7 +1,8 @@
 """Decision thresholds: a stored model of where each matcher's impostor distances lie.
 
-An entry belongs to a matcher with particular settings. Other settings can change the scale of the distance, so their
-threshold is carried over from the nearest entry by what they do to the distances between synthetic eyes.
+An entry belongs to a matcher with particular settings. Other settings, and other quality, noise or points models,
+can change the scale of the distance. Their threshold is carried over from the nearest entry, by what they do to the
+distances between synthetic eyes.
 """
 
 import json
@@ -18,10 +19,11 @@ from irisstudio.core.errors import IrisError
 from irisstudio.core.eye import Eye
 from irisstudio.core.match.base import Templates
 from irisstudio.core.methods import settings_of
-from irisstudio.core.models import Model, shipped
+from irisstudio.core.models import DEFAULT_MODELS, Model, Models, shipped
 from irisstudio.core.segmentation import Segmentation
 
 KIND = "thresholds"
+UNRELATED = (KIND, "segmenter", "off-angle")  # kinds of model that leave the scale of a distance alone
 FEWEST_IMPOSTORS = 200
 TAIL_PAIRS = 20  # a rate is read from the data only while this many pairs lie beyond it
 STAND_INS = 24
@@ -53,26 +55,35 @@ def key_of(matcher: Any) -> str:
 @lru_cache(maxsize=256)
 def scale_of(matcher: Any, model: Model) -> Scale:
     """The model's entry for a matcher, else the shipped one, else one carried over from the nearest settings."""
-    own = scales_in(model)
-    entries = own | {key: scale for key, scale in scales_in(shipped(KIND)).items() if key not in own}
-    if key_of(matcher) in entries:
-        return entries[key_of(matcher)]
-    defaults = {each.name: each.default for each in settings_of(matcher)}
-    relatives = {}
-    for key, scale in entries.items():
-        name, values = json.loads(key)
-        if name == matcher.name and values.keys() <= defaults.keys():
-            relatives[replace(matcher, **defaults | values)] = scale
+    matcher = replace(
+        matcher, models=Models(tuple(each for each in matcher.models.chosen if each.kind not in UNRELATED))
+    )
+    relatives = _calibrated(matcher, model)
+    if matcher in relatives:
+        return relatives[matcher]
     median, spread = _synthetic_impostors(matcher)
     if not relatives:
         return Scale(median, median - UNCALIBRATED_DEVIATIONS * spread)
-    nearest = max(relatives, key=lambda other: sum(getattr(other, name) == getattr(matcher, name) for name in defaults))
+    names = [each.name for each in settings_of(matcher)]
+    nearest = max(relatives, key=lambda other: sum(getattr(other, name) == getattr(matcher, name) for name in names))
     known, (known_median, known_spread) = relatives[nearest], _synthetic_impostors(nearest)
     if (median, spread) == (known_median, known_spread):
         return known
     stretch = median / known_median
     gap = (known.median - known.threshold) * max(stretch, spread / known_spread) * CARRY_MARGIN
     return Scale(known.median * stretch, max(known.median * stretch - gap, 0.0))
+
+
+def _calibrated(matcher: Any, model: Model) -> dict[Any, Scale]:
+    """The matchers of this one's name that have an entry. A shipped entry holds for the shipped models alone."""
+    as_shipped, defaults = scales_in(shipped(KIND)), {each.name: each.default for each in settings_of(matcher)}
+    found = {}
+    for key, scale in (as_shipped | scales_in(model)).items():
+        name, values = json.loads(key)
+        if name == matcher.name and values.keys() <= defaults.keys():
+            models = DEFAULT_MODELS if scale == as_shipped.get(key) else matcher.models
+            found[replace(matcher, models=models, **defaults | values)] = scale
+    return found
 
 
 @cache
@@ -115,7 +126,12 @@ def fit_scale(impostor: Array, far: float) -> Scale:
 def scales_in(model: Model) -> dict[str, Scale]:
     try:
         rows = zip(*(model.arrays[name].tolist() for name in ("keys", "medians", "thresholds")), strict=True)
-        return {str(key): Scale(float(median), float(threshold)) for key, median, threshold in rows}
+        scales = {str(key): Scale(float(median), float(threshold)) for key, median, threshold in rows}
+        for key, scale in scales.items():
+            _, values = json.loads(key)
+            if not isinstance(values, dict) or not -np.inf < scale.threshold <= scale.median < np.inf:
+                raise ValueError(key)
+        return scales
     except (KeyError, ValueError, TypeError):
         raise IrisError(f"The model '{model.name}' does not hold thresholds.") from None
 

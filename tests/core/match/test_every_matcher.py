@@ -6,11 +6,21 @@ import pytest
 from irisstudio.core.geometry import ParabolaLid
 from irisstudio.core.match import MATCHERS
 from irisstudio.core.match.base import Templates, compare
+from irisstudio.core.methods import settings_of
+
+VARIANTS = [
+    *(("daugman", {"variant": each}) for each in ("mask", "no-mask", "weighted", "switched")),
+    ("daugman", {"mask": "both"}),
+    ("cremer", {"selection": "fixed"}),
+    ("krichen", {"selection": "all"}),
+    ("cremer-hybrid", {"good_quality": 1}),
+    ("rodrigues", {"points": "uniform", "mask": True}),
+]
 
 
-@pytest.fixture(params=list(MATCHERS))
+@pytest.fixture(params=[*((name, {}) for name in MATCHERS), *VARIANTS], ids=str)
 def matcher(request):
-    return MATCHERS.create(request.param)
+    return MATCHERS.create(*request.param)
 
 
 def test_the_same_eye_is_nearer_than_another(matcher, eyes):
@@ -34,8 +44,24 @@ def test_eyes_that_share_no_iris_are_undecided(matcher, eyes):
     assert compare(matcher, top, bottom, explain=True).decision == "undecided"
 
 
-@pytest.mark.parametrize("name", ["daugman", "cremer"])
-def test_the_rotation_is_found(name, eyes):
-    result = compare(MATCHERS.create(name), eyes[0], eyes[1])
-    assert result.decision == "match"
-    assert result.rotation_deg == pytest.approx(7, abs=1.5)
+def test_blank_images_are_undecided(matcher, eyes):
+    first, second = (replace(eye, image=np.full_like(eye.image, 90)) for eye in eyes[::2])
+    assert compare(matcher, first, second, explain=True).decision == "undecided"
+
+
+def test_the_rotation_is_found_and_changes_sign_with_the_order(matcher, eyes):
+    result = compare(matcher, eyes[0], eyes[1])
+    assert result.decision == "match" or matcher.name == "garza"
+    assert result.rotation_deg == pytest.approx(7, abs=3 if matcher.name == "garza" else 1.5)
+    assert compare(matcher, eyes[1], eyes[0]).rotation_deg == -result.rotation_deg
+
+
+@pytest.mark.parametrize("name", [name for name in MATCHERS if name != "cascade"])
+def test_every_setting_works_at_its_limits(name, eyes):
+    for each in settings_of(MATCHERS[name]):
+        for value in each.choices or ((True, False) if each.low is None else (each.low, each.high)):
+            matcher = MATCHERS.create(name, {each.name: value})
+            gallery = Templates.join([matcher.encode(eye) for eye in eyes[:2]])
+            forth, back = (matcher.compare(probe, gallery)[0] for probe in gallery)
+            assert 0 <= forth[0] < forth[1] == back[0], (each.name, value)
+            assert matcher.explain(*eyes[:2])
