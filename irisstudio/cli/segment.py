@@ -31,7 +31,7 @@ def segment(
     from irisstudio.workflows.segment import segment_dataset
 
     dataset, _ = open_methods(source, segmenter, layer, models, settings)
-    check_free([csv], overwrite)
+    check_free([csv], overwrite, dataset.listing, inputs=models)
     with progress(jobs) as job:
         results = segment_dataset(dataset, masks=masks, mask_kind=mask_kind, overwrite=overwrite, job=job)
     rows = [

@@ -22,9 +22,7 @@ def segment_dataset(
 ) -> dict[str, Entry | Failure]:
     """Every image's segmentation by name, writing its mask under `masks` if asked."""
     paths = paths_under(masks, (image.name for image in dataset.images), ".png") if masks else {}
-    check_free(paths.values(), overwrite)
-    if paths and (clash := {path.resolve() for path in paths.values()} & set(map(dataset.path, dataset.images))):
-        raise IrisError(f"{min(clash)} is one of the images; write the masks to another folder.")
+    check_free(paths.values(), overwrite, dataset.listing)
 
     def one(image: ImageRef) -> tuple[str, Entry | Failure]:
         try:
