@@ -7,6 +7,7 @@ MATCHERS: Registry[Matcher] = Registry(
     "matcher",
     __name__,
     {
+        "cascade": "cascade:Cascade",
         "daugman": "daugman:Daugman",
         "cremer": "cremer:Cremer",
         "krichen": "krichen:Krichen",
