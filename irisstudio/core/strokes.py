@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 from enum import Enum
+from itertools import pairwise
 
 import cv2
 import numpy as np
 
 from irisstudio.core.arrays import Array, Shape
 from irisstudio.core.geometry import Point, angles
-from irisstudio.core.normalize import ROWS, to_image
+from irisstudio.core.normalize import COLUMNS, ROWS, to_image
 from irisstudio.core.segmentation import Occlusion, Raster, Segmentation
 
 FINEST_RADIUS = 0.71  # half a pixel's diagonal: the finest brush still covers every pixel that it crosses
@@ -46,20 +47,24 @@ def swept(start: Point, end: Point, radius: float, shape: Shape) -> Raster:
 
 def swept_on_strip(ring: Segmentation, start: Point, end: Point, radii: Point, shape: Shape) -> Raster:
     """The same for a stroke on the strip, where points and the brush's radii are (column, row)."""
+    # In pieces, because the outline of a whole turn would overlap itself and leave a hole there.
+    stops = np.linspace(start, end, 2 + int(abs(end[0] - start[0]) / (COLUMNS / 4)))
     nib = np.stack([np.cos(angles(24)), np.sin(angles(24))], 1) * radii
-    hull = cv2.convexHull(np.concatenate([nib + start, nib + end]).astype(np.float32))[:, 0]
-    # A straight edge on the strip is an arc on the eye, so each is cut into steps of about one strip pixel.
-    edges = zip(hull, np.roll(hull, -1, 0), strict=True)
-    columns, rows = np.concatenate([np.linspace(a, b, 2 + int(np.abs(b - a).max())) for a, b in edges]).T
-    if rows.max() < -0.5 or rows.min() > ROWS - 0.5:
-        return Raster.of(np.zeros((0, 0)))
-    outline = np.stack(to_image(ring, rows.clip(-0.5, ROWS - 0.5), columns), 1)
-    left, top, right, bottom = _box_around(outline, 1, shape)
+    hulls = [cv2.convexHull(np.concatenate([nib + a, nib + b]).astype(np.float32))[:, 0] for a, b in pairwise(stops)]
+    outlines = [_on_eye(ring, hull) for hull in hulls if hull[:, 1].max() > -0.5 and hull[:, 1].min() < ROWS - 0.5]
+    left, top, right, bottom = _box_around(np.concatenate(outlines), 1, shape) if outlines else (0, 0, 0, 0)
     covered = np.zeros((bottom - top, right - left), np.uint8)
-    if covered.size:
+    for outline in outlines if covered.size else ():
         fixed_point = np.rint((outline - (left, top)) * 2**_FRACTION_BITS).astype(np.int32)
         cv2.fillPoly(covered, [fixed_point], (1,), shift=_FRACTION_BITS)
     return Raster.of(covered, left, top)
+
+
+def _on_eye(ring: Segmentation, corners: Array) -> Array:
+    """A polygon of the strip, in the image. Its straight edges become arcs, so they are cut into short steps."""
+    edges = pairwise([*corners, corners[0]])
+    columns, rows = np.concatenate([np.linspace(a, b, 2 + int(np.abs(b - a).max())) for a, b in edges]).T
+    return np.stack(to_image(ring, rows.clip(-0.5, ROWS - 0.5), columns), 1)
 
 
 def painted(segmentation: Segmentation, covered: Raster, ink: Ink) -> Segmentation:

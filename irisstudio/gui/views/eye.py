@@ -39,6 +39,10 @@ class EyeView(PictureView):
                 self.fit()
         self.redraw()
 
+    def on_analysed(self) -> None:
+        if not self.tool_has_mouse:  # a drag has just been painted
+            self.redraw()
+
     def fit(self) -> None:
         super().fit()
         if self._pixels is not None:

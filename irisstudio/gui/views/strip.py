@@ -33,6 +33,9 @@ class StripView(PictureView):
         self.is_stretched = False
         """Whether the iris's own grey levels are spread out, for the view only."""
 
+    def on_changed(self) -> None:
+        """Nothing to paint until the strip catches up."""
+
     def on_analysed(self) -> None:
         assert self.document
         eye = self.document.eye
@@ -40,7 +43,7 @@ class StripView(PictureView):
         self.show_pixels(None if eye is None else self._turned(self._shades(eye.strip)))
         if eye is None:
             self.heatmap.clear()
-        self.redraw()
+            self.redraw()  # new pixels repaint the view by themselves, and asking too would paint it twice
 
     def _shades(self, strip: Strip) -> Array:
         pixels, iris = strip.pixels, strip.pixels[::4, ::4][strip.mask[::4, ::4]]

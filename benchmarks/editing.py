@@ -1,0 +1,125 @@
+"""Times a drag frame and the step to the next image in the Annotate workspace.
+
+    xvfb-run -a python benchmarks/editing.py FOLDER_OF_IMAGES
+
+A frame runs from a mouse event until the eye, the strip and its heatmap are painted for that position. The large
+images are the folder's first ones, enlarged to 4000 x 3000.
+"""
+
+import math
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PySide6.QtCore import QEvent, QSettings, Qt
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QApplication
+
+from irisstudio.formats.images import read_image
+from irisstudio.formats.listing import list_images
+from irisstudio.gui.window import Window
+from irisstudio.workflows.projects import new_project
+
+FRAMES = 60
+LEFT, NONE = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
+
+
+def wait(until: Callable[[], object]) -> None:
+    while not until():
+        time.sleep(0.0002)
+        QApplication.processEvents()
+    QApplication.processEvents()
+
+
+def timed(step: Callable[[], object], until: Callable[[], object]) -> tuple[float, float]:
+    """Milliseconds on the clock, and of processor time on all threads."""
+    start = time.perf_counter(), time.process_time()
+    step()
+    wait(until)
+    return 1000 * (time.perf_counter() - start[0]), 1000 * (time.process_time() - start[1])
+
+
+def report(title: str, times: list[tuple[float, float]]) -> None:
+    clock, processor = np.array(times).T
+    print(f"{title:58}{np.median(clock):8.1f}{np.percentile(clock, 95):8.1f}{np.median(processor):8.1f}", flush=True)
+
+
+class Bench:
+    def __init__(self, window: Window) -> None:
+        self.session, self.workspace = window.view.session, window.view.workspace
+
+    def rest(self) -> None:
+        wait(lambda: self.session.idle)
+        wait(lambda: self.session.idle and not self.workspace.panels.distances.pause.isActive())
+
+    def _is_shown(self) -> bool:
+        document = self.session.current
+        return not document.is_loading and (document.eye is None or document.eye.segmentation is document.segmentation)
+
+    def _mouse(self, kind: QEvent.Type, x: float, y: float) -> None:
+        view = self.workspace.eye_view
+        at = view.screen_point(x, y)
+        button = NONE if kind == QEvent.Type.MouseMove else LEFT
+        event = QMouseEvent(kind, at, view.mapToGlobal(at), button, LEFT, Qt.KeyboardModifier.NoModifier)
+        QApplication.sendEvent(view.viewport(), event)
+
+    def drag(self, tool: str) -> list[tuple[float, float]]:
+        self.workspace.tools.pick(tool)
+        self.rest()
+        limbus = self.session.current.segmentation.limbus
+        x, y, reach = limbus.x + 0.7 * limbus.radius, limbus.y, 0.06 * limbus.radius
+        self._mouse(QEvent.Type.MouseButtonPress, x, y)
+        times = []
+        for k in range(FRAMES):
+            to = x + reach * math.cos(k / 4), y + reach * math.sin(k / 4)
+            times.append(timed(lambda to=to: self._mouse(QEvent.Type.MouseMove, *to), self._is_shown))
+        self._mouse(QEvent.Type.MouseButtonRelease, *to)
+        self.session.undo()
+        return times
+
+    def accept(self, count: int) -> list[tuple[float, float]]:
+        times = []
+        for _ in range(count):
+            self.rest()
+            times.append(timed(self.workspace.action("Accept").trigger, self._is_shown))
+        return times
+
+
+def measure(title: str, folder: Path, project: Path) -> None:
+    window = Window()
+    window.show_project(new_project(project, folder))
+    window.show()
+    bench = Bench(window)
+    distance = bench.workspace.panels.distance_section.header
+    distance.setChecked(False)
+    report(f"{title}: drag the limbus", bench.drag("adjust"))
+    report(f"{title}: brush", bench.drag("brush"))
+    distance.setChecked(True)
+    report(f"{title}: drag the limbus, with the distance", bench.drag("adjust"))
+    report(f"{title}: accept and show the next", bench.accept(min(20, len(bench.session.images) - 1)))
+    window.close()
+
+
+def main(folder: Path) -> None:
+    _application = QApplication([])
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, name)
+        print(f"{'milliseconds':58}{'median':>8}{'95%':>8}{'CPU':>8}")
+        measure("As they are", folder, scratch / "own.iris")
+        for kind in ("grey", "colour"):
+            (eye := scratch / kind / "001" / "L").mkdir(parents=True)
+            for k, image in enumerate(list_images(folder).images[:4]):
+                large = cv2.resize(read_image(folder / image.path), (4000, 3000), interpolation=cv2.INTER_CUBIC)
+                if kind == "colour" and large.ndim == 2:
+                    large = cv2.applyColorMap(large, cv2.COLORMAP_PINK)
+                cv2.imwrite(str(eye / f"{k}.jpg"), large)
+            measure(f"4000 x 3000 {kind}", scratch / kind, scratch / f"{kind}.iris")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

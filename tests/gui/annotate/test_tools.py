@@ -1,0 +1,193 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractItemView
+
+from irisstudio.core.geometry import CircleLid, Contour, Ellipse, angles, rim_distance
+from irisstudio.core.normalize import to_image
+from irisstudio.core.segmentation import Occlusion, Raster, Segmentation
+
+SHIFT, CONTROL = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier
+SHAPE = 360, 480
+
+
+def numbers(shape):
+    return pytest.approx((shape.x, shape.y, shape.radius), abs=1e-6)
+
+
+def right_click(ui, view, point):
+    QTest.mouseClick(view.viewport(), Qt.MouseButton.RightButton, pos=view.screen_point(*point).toPoint())
+    ui.settle()
+
+
+def height(lid, x, side="upper"):
+    return float(lid.height(np.array([x], float), side)[0])
+
+
+def test_a_rim_resizes_the_inside_moves_and_each_is_one_step(ui, document, view):
+    start = document.segmentation
+    ui.drag(view, (271, 180), (274, 180), (276.5, 180))
+    assert numbers(document.segmentation.pupil) == (240, 180, 35.5)
+    ui.drag(view, (300, 200), (305, 190), (303, 196))
+    assert numbers(document.segmentation.limbus) == (243, 176, 100)
+    ui.click(view, (240, 180))
+    assert [edit.label for edit in ui.session.done] == ["Resize the pupil", "Move the limbus"]
+    ui.keys("Ctrl+Z", "Ctrl+Z")
+    assert document.segmentation == start
+
+
+def test_the_nearest_rim_takes_the_click(ui, document, view):
+    document.commit(replace(document.segmentation, pupil=Ellipse.circle(240, 180, 95)), "Set up")
+    for x, part in ((337, "pupil"), (338, "limbus")):
+        ui.click(view, (x, 180))
+        assert ui.workspace.tools.selected == part
+
+
+def test_a_circle_stretches_into_an_ellipse_with_handles_and_bends_into_a_contour(ui, document, view):
+    ui.drag(view, (270, 180), (280, 180), modifiers=SHIFT)
+    ui.drag(view, (240, 150), (240, 156))
+    pupil = document.segmentation.pupil
+    assert (pupil.a, pupil.b) == pytest.approx((40, 24))
+    ui.drag(view, (340, 180), (348, 180), modifiers=CONTROL)
+    limbus = document.segmentation.limbus
+    assert isinstance(limbus, Contour)
+    assert limbus.points(angles(2))[:, 0] == pytest.approx([348, 140])
+    ui.drag(view, (140, 180), (135, 180))
+    assert document.segmentation.limbus.points(angles(2))[:, 0] == pytest.approx([348, 135])
+    ui.keys("R")
+    assert document.segmentation.limbus.is_circle
+
+
+@pytest.mark.parametrize("key", ["Esc", "Ctrl+Z", "D"])
+def test_a_drag_can_be_abandoned(ui, document, view, key):
+    start = document.own
+    ui.press(view, (240, 180))
+    ui.move(view, (250, 180))
+    ui.keys(key)
+    ui.move(view, (255, 180))
+    ui.release(view, (255, 180))
+    assert (document.own, document.segmentation, ui.session.done) == (start, start.segmentation, [])
+
+
+def test_points_fit_a_circle_then_an_ellipse_and_follow_undo(ui, document, view):
+    oval = Ellipse(243.3, 178.6, 41, 33, 30)
+    points = oval.points(angles(6))
+    ui.keys("1")
+    for point in points[:3]:
+        ui.click(view, point)
+    assert document.segmentation.pupil.is_circle
+    assert rim_distance(document.segmentation.pupil, points[:3]) == pytest.approx([0, 0, 0], abs=1e-6)
+    ui.click(view, points[3])
+    ui.drag(view, points[4] + 12, points[4])
+    assert vars(document.segmentation.pupil) == pytest.approx(vars(oval))
+    ui.keys("Ctrl+Z")
+    assert ui.workspace.tools.points.points == pytest.approx(points[:4])
+    ui.keys("Ctrl+Y")
+    right_click(ui, view, points[0])
+    ui.keys("Backspace")
+    assert ui.workspace.tools.points.points == pytest.approx(points[1:4])
+    assert document.segmentation.pupil.is_circle
+
+
+def test_drawing_anew_stores_no_ground_truth_until_both_rims_are_marked(ui, view):
+    document = ui.session.current
+    proposal = document.segmentation
+    ui.keys("N", "Space")
+    assert (document.segmentation, document.own, ui.session.current) == (Segmentation(), None, document)
+    ui.keys("Esc")
+    assert document.segmentation == proposal
+    ui.keys("N")
+    for point in proposal.pupil.points(angles(3)):
+        ui.click(view, point)
+    assert not ui.session.project.entry(document.name, "manual").is_ground_truth
+    assert ui.workspace.panels.status.text() == "Unfinished"
+    for point in proposal.limbus.points(angles(3)):
+        ui.click(view, point)
+    assert (document.own.status, document.own.origin, document.segmentation.upper) == ("edited", "", None)
+    ui.keys("M")
+    found, expected = document.segmentation.mask(SHAPE), proposal.mask(SHAPE)
+    assert document.segmentation.upper
+    assert (found & expected).sum() / (found | expected).sum() > 0.85
+
+
+def test_snapping_brings_a_rough_boundary_back_to_the_edge(ui, view):
+    document = ui.session.current
+    good = document.segmentation
+    ui.drag(view, (good.pupil.x, good.pupil.y), (good.pupil.x + 4, good.pupil.y - 2))
+    ui.keys("S")
+    assert np.abs(rim_distance(good.pupil, document.segmentation.pupil.points(angles(16)))).max() < 1.5
+    assert document.segmentation.limbus == good.limbus
+
+
+def test_nudges_and_a_held_arrow_is_one_step(ui, document, view):
+    ui.click(view, (240, 180))
+    ui.keys("Right", "Shift+Up", "Ctrl+Up", "Ctrl+Shift+Down")
+    assert numbers(document.segmentation.pupil) == (241, 179.9, 30.9)
+    for _ in range(5):
+        QTest.keyPress(view, Qt.Key.Key_Left)
+    QTest.keyRelease(view, Qt.Key.Key_Left)
+    assert (document.own.segmentation.pupil.x, len(ui.session.done)) == (pytest.approx(236), 5)
+    ui.window.view.images.findChild(QAbstractItemView, options=Qt.FindChildOption.FindDirectChildrenOnly).setFocus()
+    ui.keys("Down")
+    assert len(ui.session.done) == 5, "in the list, arrows choose images"
+
+
+def test_eyelids_are_clicked_and_have_handles(ui, document, view):
+    ui.keys("3")
+    for point in ((320, 120), (160, 125), (240, 100)):
+        ui.click(view, point)
+    ui.keys("V")
+    ui.drag(view, (240, 100), (244, 110))
+    assert np.array(document.segmentation.upper.points) == pytest.approx(np.array([(160, 125), (244, 110), (320, 120)]))
+    on_curve = 200, height(document.segmentation.upper, 200)
+    ui.click(view, on_curve, CONTROL)
+    assert document.segmentation.upper.points[1] == pytest.approx(on_curve)
+    right_click(ui, view, (244, 110))
+    assert [round(x) for x, _ in document.segmentation.upper.points] == [160, 200, 320]
+    ui.keys("Del")
+    assert document.segmentation.upper is None
+
+
+@pytest.mark.parametrize("is_circle", [False, True])
+def test_a_parabola_or_a_circle_is_an_editable_eyelid(ui, document, view, is_circle):
+    if is_circle:
+        document.commit(replace(document.segmentation, lower=CircleLid(240, 55, 200)), "Set up")
+    start = document.segmentation.lower
+    ui.drag(view, (222, height(start, 222, "lower")), (222, height(start, 222, "lower") - 5))
+    assert type(document.segmentation.lower) is type(start)
+    ui.drag(view, (240, 250), (240, 240))
+    assert height(document.segmentation.lower, 240) == pytest.approx(240)
+
+
+def test_a_fast_stroke_has_no_gaps_on_the_eye_or_the_strip(ui, document, view):
+    ui.keys("B")
+    ui.drag(view, (160, 220), (320, 220))
+    assert (document.segmentation.occlusion.full(SHAPE)[220, 160:321] == Occlusion.LASH).all()
+    ui.keys("E", "]")
+    ui.drag(view, (320, 220), (160, 220))
+    assert document.segmentation.occlusion is None
+    ui.keys("B", "B")
+    ui.drag(ui.workspace.strip_view, (230, 25), (500, 25))
+    x, y = to_image(document.segmentation, np.array([[25]]), np.arange(230, 501))
+    assert (document.segmentation.occlusion.at(x, y) == Occlusion.GLINT).all()
+    assert not document.eye.strip.mask[25, 230:501].any()
+    ui.drag(ui.workspace.strip_view, (230, 25), (300, 25), modifiers=SHIFT)
+    assert document.eye.strip.mask[25, 230:300].all()
+    assert len(ui.session.done) == 4
+
+
+def test_an_imported_mask_without_boundaries_is_painted_both_ways_and_accepted(ui, document, view):
+    mask = document.segmentation.mask(SHAPE)
+    document.commit(Segmentation(base=Raster.of(mask)), "Set up")
+    ui.keys("B", "B", "B")
+    ui.click(view, (300, 180))
+    ui.keys("B")
+    ui.click(view, (350, 180))
+    edited = document.own.segmentation.mask(SHAPE)
+    assert (edited[180, 300], edited[180, 350], document.own.status) == (False, True, "edited")
+    assert np.array_equal(edited[:, :290], mask[:, :290])
+    ui.keys("Space")
+    assert ui.session.current is not document
