@@ -1,0 +1,133 @@
+"""What the experiments share: a labelled set in memory, seeded samples of its pairs, and error rates."""
+
+import argparse
+import csv
+import time
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+
+import irisstudio
+
+BANDS = tuple(pairwise((0, 0.13, 0.26, 0.39, 0.52, 1)))  # of GlobQ1: the thesis's five categories
+FEWEST_PAIRS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """The distances of some pairs. NaN, for a failed image or too little shared iris, is never accepted."""
+
+    distance: np.ndarray
+    genuine: np.ndarray
+    seconds: float = 0.0
+
+    def where(self, chosen):
+        return Scores(self.distance[chosen], self.genuine[chosen])
+
+    @cached_property
+    def curve(self):
+        """None if there are too few pairs of either kind."""
+        kinds = self.distance[self.genuine], self.distance[~self.genuine]
+        return irisstudio.ErrorCurve.of(*kinds) if min(map(len, kinds)) >= FEWEST_PAIRS else None
+
+    def eer(self):
+        return f"{100 * self.curve.equal_error()[0]:.2f}" if self.curve else "-"
+
+    def frr(self, far):
+        """A dash where the impostor pairs are too few to show that FAR."""
+        return f"{100 * self.curve.frr_at(far):.2f}" if self.curve and far * (~self.genuine).sum() >= 3 else "-"
+
+    def counts(self):
+        return f"{self.genuine.sum():,} + {(~self.genuine).sum():,}"
+
+
+class Study:
+    """Pairs are named by their index in `first` and `second`, which count the images."""
+
+    def __init__(self, dataset, images, pairs):
+        self.dataset, self.most_pairs = dataset.subset(whole_eyes(dataset.images, images)), pairs
+        self.labels = np.array([image.eye for image in self.dataset.images])
+        self.first, self.second = np.triu_indices(len(self.labels), 1)
+        self.genuine = self.labels[self.first] == self.labels[self.second]
+
+    @cached_property
+    def eyes(self):
+        """An `Eye` or a `Failure` for each image."""
+        return [eye for _, eye in self.dataset.map_eyes("Segmenting", lambda eye: eye)]
+
+    def both(self, chosen):
+        """The pairs of the chosen images."""
+        return chosen[self.first] & chosen[self.second]
+
+    def sample(self, where=True, genuine=None, impostor=None):
+        """Of the pairs `where` is true, at most so many of each kind, drawn at random; all genuine ones by default."""
+        rng = np.random.default_rng(0)
+        kinds = (self.genuine, genuine), (~self.genuine, min(impostor or self.most_pairs, self.most_pairs))
+        return np.sort(np.concatenate([rng.permutation(np.flatnonzero(kind & where))[:most] for kind, most in kinds]))
+
+    def scores(self, matcher, pairs, eyes=None, measure=None):
+        """The matcher's distances, or another `measure` of one template against many."""
+        eyes = eyes or self.eyes
+        good = np.array([isinstance(eye, irisstudio.Eye) for eye in eyes])
+        gallery = irisstudio.Templates.join([matcher.encode(eyes[k]) for k in np.flatnonzero(good)])
+        measure = measure or (lambda probe, others: matcher.compare(probe, others)[0])
+        measure(gallery.take([0]), gallery.take([0]))  # loads the kernels before the clock starts
+        place, distance = good.cumsum() - 1, np.full(len(pairs), np.nan)
+        usable, started = np.flatnonzero(self.both(good)[pairs]), time.process_time()
+        first, second = place[self.first[pairs[usable]]], place[self.second[pairs[usable]]]
+        for start, end in pairwise([*np.unique(first, return_index=True)[1], len(first)]):
+            distance[usable[start:end]] = measure(gallery.take([first[start]]), gallery.take(second[start:end]))
+        return Scores(distance, self.genuine[pairs], time.process_time() - started)
+
+    @cached_property
+    def bands(self):
+        """Each GlobQ1 band's name, and which pairs are in it."""
+        cremer = irisstudio.make_matcher("cremer")
+        quality = self.scores(cremer, np.arange(len(self.first)), measure=cremer.glob_q1).distance
+        return {f"{low:g} to {high:g}": (quality > low) & (quality <= high) for low, high in BANDS}
+
+
+def whole_eyes(images, most):
+    """At most so many labelled images, of eyes drawn at random."""
+    eyes = sorted({image.eye for image in images if image.eye})
+    rank = dict(zip(eyes, np.random.default_rng(0).permutation(len(eyes)), strict=True))
+    return sorted((image for image in images if image.eye), key=lambda image: rank[image.eye])[:most]
+
+
+def marked_circles(path):
+    """Each image's pupil and limbus, from a file like the one that `irisstudio segment --csv` writes."""
+    with Path(path).open(newline="", encoding="utf-8") as file:
+        return {
+            row["image"]: {
+                part: irisstudio.Ellipse.circle(*(row[f"{part}_{key}"] for key in "xyr"))
+                for part in ("pupil", "limbus")
+            }
+            for row in csv.DictReader(file)
+            if row["pupil_r"] and row["limbus_r"]
+        }
+
+
+def table(title, header, rows):
+    """Print a Markdown table."""
+    print(f"\n{title}\n")
+    for row in (header, ["---"] * len(header), *rows):
+        print("|", " | ".join(map(str, row)), "|", flush=True)
+
+
+def main(*experiments, arguments=None):
+    parser = argparse.ArgumentParser(description=experiments[0].__doc__ if len(experiments) == 1 else None)
+    parser.add_argument("input", help="a CSV list with the columns image and eye, a labelled folder, or a project")
+    parser.add_argument("--images", type=int, default=1500, help="use at most so many images (1 MB of memory each)")
+    parser.add_argument("--pairs", type=int, default=1_000_000, help="use at most so many impostor pairs")
+    chosen = parser.parse_args(arguments)
+    try:
+        study = Study(irisstudio.open_dataset(chosen.input), chosen.images, chosen.pairs)
+        if not study.genuine.any() or study.genuine.all():
+            raise irisstudio.IrisError("An experiment needs eye labels, with several images of several eyes.")
+        for experiment in experiments:
+            experiment(study)
+    except irisstudio.IrisError as error:
+        parser.exit(2, f"{error}\n")

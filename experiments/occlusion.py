@@ -1,0 +1,28 @@
+"""Cremer 2012, 5.1 and 5.2."""
+
+from common import main, table
+
+from irisstudio import make_matcher
+
+ARMS = {
+    "No mask": make_matcher("daugman", variant="no-mask"),
+    "Mask": make_matcher("daugman", variant="mask"),
+    "Mask, normalised": make_matcher("daugman", variant="normalised"),
+    "Proença's noise mask": make_matcher("daugman", variant="mask", mask="proenca"),
+    "Weighted": make_matcher("daugman", variant="weighted"),
+    "Switched": make_matcher("daugman", variant="switched"),
+    "Selection, N/M = 1/3": make_matcher("cremer", selection="fixed"),
+    "Selection, adaptive": make_matcher("cremer"),
+}
+
+
+def run(study):
+    """No mask, mask, weighting, switching and selection."""
+    pairs = study.sample()
+    found = {arm: study.scores(matcher, pairs) for arm, matcher in ARMS.items()}
+    rows = [[arm, scores.eer(), scores.frr(1e-4)] for arm, scores in found.items()]
+    table(f"Handling occlusion, on {found['Mask'].counts()} pairs", ["Method", "EER %", "FRR % at FAR 1e-4"], rows)
+
+
+if __name__ == "__main__":
+    main(run)

@@ -1,0 +1,22 @@
+"""Rodrigues et al., Table I."""
+
+import numpy as np
+from common import main, table
+
+from irisstudio import make_matcher, train_points
+
+
+def run(study):
+    """Least occluded or uniform points, with or without a mask. Half of the eyes give the points, half the pairs."""
+    trains = np.unique(study.labels, return_inverse=True)[1] % 2 == 0
+    model = train_points(study.dataset.subset(study.dataset.images[k] for k in np.flatnonzero(trains)))
+    pairs, rows = study.sample(study.both(~trains)), []
+    for points in ("least-occluded", "uniform"):
+        for mask in (True, False):
+            scores = study.scores(make_matcher("rodrigues", [model], points=points, mask=mask), pairs)
+            rows.append([points, "yes" if mask else "no", scores.eer(), scores.frr(1e-3)])
+    table(f"Application points, on {scores.counts()} pairs", ["Points", "Mask", "EER %", "FRR % at FAR 1e-3"], rows)
+
+
+if __name__ == "__main__":
+    main(run)

@@ -1,0 +1,33 @@
+"""Cremer 2012, 5.3, 5.4, 6.1 and 6.2."""
+
+import numpy as np
+from common import main, table
+
+from irisstudio import make_matcher
+
+SHARES = {"1/6": 1 / 6, "1/3": 1 / 3, "1/2": 1 / 2, "2/3": 2 / 3, "5/6": 5 / 6, "1": 1}
+GRIDS = ((4, 32), (4, 64), (8, 64), (8, 128))
+# The most genuine and impostor pairs, overall and in one band: krichen is some 200 times slower.
+SAMPLES = {"cremer": ((None, 100_000), (None, 20_000)), "krichen": ((3000, 3000), (500, 500))}
+
+
+def run(study):
+    """The sweeps of N/M, overall and by GlobQ1 band, and of M, for both matchers."""
+    for name, (overall, in_band) in SAMPLES.items():
+        samples = {"All": study.sample(True, *overall)}
+        samples |= {band: study.sample(where, *in_band) for band, where in study.bands.items()}
+        pairs = np.unique(np.concatenate(list(samples.values())))
+        swept = [study.scores(make_matcher(name, selection="fixed", share=share), pairs) for share in SHARES.values()]
+        rows = []
+        for band, sample in samples.items():
+            found = [scores.where(np.isin(pairs, sample)) for scores in swept]
+            rows.append([band, found[0].counts(), *(scores.eer() for scores in found)])
+        table(f"{name}: EER % against N/M", ["GlobQ1", "Pairs", *SHARES], rows)
+
+        grids = [make_matcher(name, selection="fixed", rows=rows, columns=columns) for rows, columns in GRIDS]
+        found = [study.scores(matcher, samples["All"]).eer() for matcher in grids]
+        table(f"{name}: EER % against M, at N/M = 1/3", [rows * columns for rows, columns in GRIDS], [found])
+
+
+if __name__ == "__main__":
+    main(run)
