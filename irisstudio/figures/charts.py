@@ -95,8 +95,8 @@ class _RateScale:
         powers = range(self.decades, 0, -1 if self.decades < 8 else -2)
         rates = np.array([*(10.0**-power for power in powers), self.highest])
         places = self(rates).tolist()
-        texts = [np.format_float_positional(100 * rate, 10, trim="-") for rate in rates]
-        margin = 0.02 * (places[-1] - places[0])
+        texts = ["0", *(np.format_float_positional(100 * rate, 10, trim="-") for rate in rates[1:])]
+        margin = 0.04 * (places[-1] - places[0])
         return Axis(label, (places[0] - margin, places[-1] + margin), list(zip(places, texts, strict=True)))
 
 

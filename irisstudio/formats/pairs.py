@@ -11,18 +11,14 @@ from irisstudio.core.errors import IrisError
 from irisstudio.core.metrics.pairs import Pairs
 from irisstudio.formats.annotations import Pairing
 from irisstudio.formats.listing import ImageRef
-from irisstudio.formats.tables import read_table
+from irisstudio.formats.tables import iter_table
 
 COLUMNS = ("image1", "image2")
 
 
 def read_pairs(path: Path) -> list[tuple[str, str]]:
-    """The names in the columns `image1` and `image2`."""
-    pairs = []
-    for row in read_table(path, COLUMNS):
-        if not (row["image1"] and row["image2"]):
-            raise row.error("a pair needs two images")
-        pairs.append((row["image1"], row["image2"]))
+    """The names in the columns `image1` and `image2`, or in a list of two columns with no header."""
+    pairs = [(row.name("image1"), row.name("image2")) for row in iter_table(path, COLUMNS, header_optional=True)]
     if not pairs:
         raise IrisError(f"{path} holds no pairs.")
     return pairs

@@ -8,7 +8,6 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +17,7 @@ from irisstudio.core.errors import IrisError
 from irisstudio.formats.inputs import LARGEST_FILE
 from irisstudio.formats.listing import ImageRef
 from irisstudio.formats.pairs import COLUMNS, PairTable, positions_of
-from irisstudio.formats.tables import Row, iter_table
+from irisstudio.formats.tables import Row, has_columns, iter_table
 
 BOB_COLUMNS = ("bio_ref_subject_id", "probe_subject_id", "probe_key", "score")
 NO_RESULT = ("", "nan", "na", "inf", "+inf", "-inf", "none")
@@ -123,16 +122,9 @@ def _map_matrix(archive: zipfile.ZipFile, size: int) -> Array:
 
 def _rows(path: Path) -> Iterator[Row]:
     """The rows under whichever of the three headers the file has."""
-    problems = []
     for columns in (BOB_COLUMNS, (*COLUMNS, "distance"), (*COLUMNS, "score")):
-        try:
-            return chain([next(rows := iter(iter_table(path, columns)))], rows)
-        except StopIteration:
-            return iter(())
-        except IrisError as error:
-            problems.append(error)
-    if other := [error for error in problems if "header row" not in str(error)]:
-        raise other[0]
+        if has_columns(path, columns):
+            return iter_table(path, columns)
     raise IrisError(f"{path} needs the columns image1, image2 and distance or score, or {', '.join(BOB_COLUMNS)}.")
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from irisstudio.core.arrays import Array
 from irisstudio.core.metrics.pairs import Pairs
 from irisstudio.core.segmentation import Failure
 from irisstudio.workflows.evaluation import Evaluation
@@ -13,9 +14,10 @@ from irisstudio.workflows.findings import Finding, Kind
 
 BEYOND_DOUBT = 0.2
 """A single match is believed if it is this far from the threshold towards the usual genuine distance."""
-STRANGERS_NEARER = 0.02
-"""An image is no nearer to its mates than chance if this share of impostor pairs is nearer."""
-CLEAR_ENOUGH = 0.9  # of its mates' usable iris; a poorer image can fail to match without being misfiled
+BY_CHANCE = 0.02
+"""An image is a stranger to its mates if as many strangers would come as near at least this often."""
+CLEAR_ENOUGH = np.array([0.85, 0.5, 0.75])
+"""Of its mates' usable iris, quality and confidence: a poorer image can fail to match without being misfiled."""
 _SIDE = re.compile(r"(?<![a-z])(?:left|right|l|r)(?![a-z])", re.IGNORECASE)
 
 Links = defaultdict[int, defaultdict[str, list[tuple[float, int]]]]
@@ -101,10 +103,10 @@ class LabelCheck:
         if len(mates) < 2 or not performance or 2 * sum(self._fits(k, image.eye) for _, k in mates) <= len(mates):
             return None
         (distance, nearest), impostor = mates[0], performance.thin_impostor
-        if impostor.share_within(np.array([distance]))[0] < STRANGERS_NEARER:
+        if impostor.share_within(np.array([distance]))[0] * len(mates) < BY_CHANCE:
             return None
         own, *others = (self._clearness(k) for k in (position, *(mate for _, mate in mates[:5])))
-        if own < CLEAR_ENOUGH * np.median(others):
+        if (own < CLEAR_ENOUGH * np.median(others, 0)).any():
             return None
         reason = (
             f"It is filed under {image.eye}, and is as clear as its {len(mates)} mates, which match one another; "
@@ -112,7 +114,9 @@ class LabelCheck:
         )
         return Finding("wrong-eye", (image.name,), reason, (self._images[nearest].name, image.name))
 
-    def _clearness(self, position: int) -> float:
-        """The share of the strip that is usable, weighted by its quality."""
+    def _clearness(self, position: int) -> Array:
+        """The share of the strip that is usable, its mean quality, and the segmenter's confidence."""
         eye = self._result.system.dataset.eye(self._images[position])
-        return 0.0 if isinstance(eye, Failure) else float((eye.quality.values * eye.strip.mask).mean())
+        if isinstance(eye, Failure):
+            return np.zeros(3)
+        return np.array([eye.strip.mask.mean(), eye.quality.values.mean(), eye.segmentation.confidence or 1])

@@ -57,11 +57,11 @@ def encode_each(dataset: Dataset, encoders: Sequence[Encoder], job: Job | None =
         keys = [method and key_of("template", method, state) for method in methods]
         stored = [cache.get(key) if cache and key else None for key in keys]
         eye = dataset.eye(image) if None in stored else None
-        if eye and cache and _state(dataset, image) != state:  # edited meanwhile: the keys describe the old entry
+        if cache and None in stored and _state(dataset, image) != state:  # edited meanwhile: the keys are out of date
             return one(image)
         found: list[tuple[Templates | Failure, str]] = []
         for encoder, key, arrays in zip(encoders, keys, stored, strict=True):
-            result = _encode(encoder, eye) if eye and arrays is None else Templates(arrays or {})
+            result = _encode(encoder, eye) if eye is not None and arrays is None else Templates(arrays or {})
             if cache and key and arrays is None and isinstance(result, Templates):
                 cache.put(key, result.arrays)
             found.append((result, key))

@@ -31,7 +31,7 @@ def misfit(grey: Array, marked: Segmentation, opinion: Segmentation) -> str | No
     # With no eyelids drawn, the ring covers them by design.
     if marked.base is not None or (marked.limbus and marked.upper and marked.lower):
         own, other = (each.mask(grey.shape[:2]) for each in (marked, opinion))
-        overlap = np.count_nonzero(own & other) / max(np.count_nonzero(own | other), 1)
+        overlap = float((own & other).sum() / ((own | other).sum() or 1))
         if overlap < LEAST_OVERLAP:
             return f"the mask overlaps the iris in the image at an IoU of only {overlap:.2f}"
     return None

@@ -29,7 +29,7 @@ class Pairs:
     @classmethod
     def join(cls, parts: Sequence["Pairs"]) -> Self:
         if not parts:
-            return cls.of(*np.zeros((3, 0)))
+            return cls.of(np.zeros(0), np.zeros(0), np.zeros(0))
         return cls(*map(np.concatenate, zip(*(part._arrays for part in parts), strict=True)))
 
     @property
@@ -42,7 +42,7 @@ class Pairs:
     @property
     def count(self) -> int:
         """How many pairs these stand for."""
-        return round(self.weight.sum())
+        return round(float(self.weight.sum()))
 
     def take(self, which: slice | Array) -> Self:
         return type(self)(*(array[which] for array in self._arrays))

@@ -24,7 +24,7 @@ class ErrorCurve:
     @classmethod
     def of(cls, genuine: Array, impostor: Array) -> Self:
         """From plain distances, in any order."""
-        unnamed = (Pairs.of(*np.zeros((2, len(each))), np.sort(each)) for each in (genuine, impostor))
+        unnamed = (Pairs.of(np.zeros(len(each)), np.zeros(len(each)), np.sort(each)) for each in (genuine, impostor))
         return cls.between(next(unnamed), next(unnamed))
 
     @classmethod

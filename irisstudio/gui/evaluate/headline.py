@@ -14,6 +14,7 @@ class Headline(QWidget):
         self.name, self.eer, self.details = label(role="heading"), label(role="title"), label(role="faint")
         self.counts = form({})
         self.counts.setVerticalSpacing(3)
+        self.counts.setContentsMargins(0, 8, 0, 0)
         self.setLayout(column(self.name, self.eer, self.details, self.counts, spacing=4))
         self.hide()
 

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from irisstudio.figures.charts import Chart
 from irisstudio.figures.report import Table
 from irisstudio.gui.commands import Command
+from irisstudio.gui.evaluate.annotation import show_annotation
 from irisstudio.gui.evaluate.chart_view import ChartView
 from irisstudio.gui.evaluate.headline import Headline
 from irisstudio.gui.evaluate.outputs import Outputs
@@ -225,7 +226,7 @@ class EvaluateWorkspace(Workspace):
     def _show(self) -> None:
         view = self.views[min(self.setup.current, len(self.views) - 1)] if self.views else None
         self._top.setCurrentIndex(bool(view and view.charts))
-        self.headline.show_result(view and view.result)
+        self.headline.show_result(view.result if view else None)
         pages: list[tuple[Table, Opener | None]] = []
         if view and view.charts:
             for chart in self.charts:
@@ -244,8 +245,12 @@ class EvaluateWorkspace(Workspace):
         self._open(*names)
 
     def _open_finding(self, finding: Finding) -> None:
-        self._open(*(finding.pair or finding.images[:1]))
-        self.session.said.emit(finding.reason)
+        session = self.session
+        if finding.layer not in ("", session.layer) and (entry := session.entry(finding.images[0], finding.layer)):
+            show_annotation(self, session, finding, entry)
+        else:
+            self._open(*(finding.pair or finding.images[:1]))
+            session.said.emit(finding.reason)
 
     def _open(self, a: str, b: str | None = None) -> None:
         if not {a, b or a} <= self.session.images.keys():

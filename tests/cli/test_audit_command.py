@@ -1,0 +1,60 @@
+import csv
+import json
+import shutil
+
+import cv2
+
+from irisstudio.core.synthetic import Capture, render
+from irisstudio.formats.tables import format_table
+
+
+def findings(run, *words):
+    status, out, _ = run("audit", *words, "--json")
+    assert status == 0
+    found = json.loads(out)["findings"]
+    assert all(each.keys() == {"kind", "images", "reason"} for each in found)
+    return [(each["kind"], *(name.rpartition("/")[2] for name in each["images"])) for each in found]
+
+
+def test_a_sound_database_has_no_findings(run, sample):
+    assert findings(run, sample / "circles.csv") == []
+    assert run("audit", sample / "images")[:2] == (0, "Findings: 0, in 12 images.\n")
+
+
+def test_wrong_labels_are_found(run, own_sample):
+    images = own_sample / "images"
+    shutil.move(images / "001-L/001-L-01.png", images / "001-R")
+    (images / "009-L").mkdir()
+    shutil.move(images / "002-L/002-L-03.png", images / "009-L")
+    cv2.imwrite(
+        str(images / "002-R/stranger.png"), render(77, Capture(width=480, height=360, radius=85, openness=1.3)).image
+    )
+    assert findings(run, images) == [
+        ("same-eye", "002-L-01.png", "002-L-02.png", "002-L-03.png"),
+        ("wrong-eye", "stranger.png"),
+        ("wrong-side", "001-L-01.png"),
+    ]
+
+
+def test_copies_are_found_without_labels_even_if_resized_and_compressed(run, own_sample):
+    folder = own_sample / "images" / "001-L"
+    shutil.copy(folder / "001-L-01.png", folder / "copy.png")
+    cv2.imwrite(str(folder / "same.bmp"), cv2.imread(str(folder / "001-L-02.png")))
+    smaller = cv2.resize(cv2.imread(str(folder / "001-L-03.png")), (400, 300), interpolation=cv2.INTER_AREA)
+    cv2.imwrite(str(folder / "small.jpg"), smaller, [cv2.IMWRITE_JPEG_QUALITY, 85])
+    (folder / "damaged.png").write_text("no image")
+    copies = (1, "copy.png"), (2, "same.bmp"), (3, "small.jpg")
+    assert findings(run, folder) == [("duplicate", f"001-L-0{number}.png", name) for number, name in copies]
+
+
+def test_spoiled_circles_are_found_in_a_list_and_in_a_layer_and_nothing_changes(run, own_sample, project):
+    rows = list(csv.DictReader((path := own_sample / "circles.csv").read_text().splitlines()))
+    for row, column in ((rows[1], "pupil_x"), (rows[7], "limbus_r")):
+        row[column] = float(row[column]) + 12
+    path.write_text(format_table(list(rows[0]), rows))
+    expected = [("annotation", "001-L-02.png"), ("annotation", "002-L-02.png")]
+    assert findings(run, path) == expected
+    assert run("import", project.path, path, "--format", "csv", "--layer", "marked")[0] == 0
+    before = project.path.read_bytes()
+    assert findings(run, project.path) == expected
+    assert project.path.read_bytes() == before
