@@ -20,7 +20,8 @@ class DetailsPanel(QWidget):
         super().__init__()
         self._session = session
         self._shown = session.current.image
-        self.eye = QLineEdit(placeholderText="No label", toolTip="Images of one eye share a label.")
+        self.eye = QLineEdit(placeholderText="No label")
+        self.eye.setToolTip("Images of one eye share a label.")
         self.note = QLineEdit(placeholderText="Add a note")
         self.flags = {flag: QCheckBox(flag.capitalize()) for flag in FLAGS}
         for field in (self.eye, self.note):

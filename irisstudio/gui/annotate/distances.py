@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from operator import itemgetter
 from statistics import median
 
 from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
@@ -17,7 +18,8 @@ from irisstudio.workflows.warmup import ensure_compiled
 
 MOST_MATES = 8
 PAUSE_MS = 150  # on a new image, so that paging through the list starts no comparisons
-DOT = 4.5
+DOT = 4.0
+LANES = 0, -8, 8
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class DistanceScale(QWidget):
         self.before: float | None = None
         self.message = ""
         self.setMouseTracking(True)
-        self.setFixedHeight(2 * self.fontMetrics().height() + 26)
+        self.setFixedHeight(2 * self.fontMetrics().height() + 30)
 
     def _place(self, distance: float) -> QPointF:
         assert self.reading
@@ -52,9 +54,13 @@ class DistanceScale(QWidget):
         low, high = min(0, *distances), max(1.4 * self.reading.threshold, *distances)
         return QPointF(DOT + 1 + (distance - low) / (high - low or 1) * (self.width() - 2 * DOT - 2), self.height() / 2)
 
+    def dots(self) -> dict[str, QPointF]:
+        """By image. Neighbours stand at different heights, so that equal distances can be told apart."""
+        ranked = sorted(self.reading.distances.items(), key=itemgetter(1)) if self.reading else []
+        return {name: self._place(each) + QPointF(0, LANES[k % len(LANES)]) for k, (name, each) in enumerate(ranked)}
+
     def image_at(self, point: QPointF) -> str | None:
-        distances = self.reading.distances if self.reading else {}
-        gaps = {name: (self._place(each) - point).manhattanLength() for name, each in distances.items()}
+        gaps = {name: (dot - point).manhattanLength() for name, dot in self.dots().items()}
         return min((name for name in gaps if gaps[name] < 3 * DOT), key=gaps.__getitem__, default=None)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -90,11 +96,11 @@ class DistanceScale(QWidget):
         matches = sum(each <= reading.threshold for each in reading.distances.values())
         painter.setPen(QColor(colours.good if matches == len(reading.distances) else colours.bad))
         painter.drawText(area, side.AlignTop | side.AlignRight, f"{matches} of {len(reading.distances)} match")
-        for distance in reading.distances.values():
-            is_match = distance <= reading.threshold
+        for name, dot in self.dots().items():
+            is_match = reading.distances[name] <= reading.threshold
             painter.setPen(pen(colours.window if is_match else colours.bad, 1 if is_match else 2))
             painter.setBrush(QColor(colours.good if is_match else colours.window))
-            painter.drawEllipse(self._place(distance), DOT, DOT)
+            painter.drawEllipse(dot, DOT, DOT)
 
 
 class DistancePanel(QWidget):
@@ -154,7 +160,10 @@ class DistancePanel(QWidget):
             self._restart()
 
     def _forget_all(self) -> None:
-        self._session.matcher.run(lambda: setattr(self, "_gallery", None))
+        def forget() -> None:
+            self._gallery = None
+
+        self._session.matcher.run(forget)
         self._restart()
 
     def _tell(self, message: str) -> None:

@@ -2,16 +2,26 @@
 
 import time
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QPainter, QShowEvent
-from PySide6.QtWidgets import QListWidget, QWidget
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from irisstudio.gui.session import Session
 from irisstudio.gui.theme import PURPLE
+from irisstudio.gui.views.editing import BLANK, CURVE_NAMES
 from irisstudio.gui.views.eye import EyeView, paint_outlines
 from irisstudio.gui.widgets import button, column
 from irisstudio.project.records import Edit, Entry, EntryChange
 
 ROWS_IN_VIEW = 5
+PIECES = CURVE_NAMES | {"occlusion": "paint", "base": "mask"}
+
+
+def summary(entry: Entry, earlier: Entry | None) -> str:
+    """What a version changed, or else its status."""
+    now, before = entry.segmentation, earlier.segmentation if earlier else BLANK
+    changed = ", ".join(name for piece, name in PIECES.items() if getattr(now, piece) != getattr(before, piece))
+    return {"edited": changed or "edited", "proposed": "unfinished"}.get(entry.status, entry.status)
 
 
 class HistoryPanel(QWidget):
@@ -23,6 +33,7 @@ class HistoryPanel(QWidget):
         self._versions: list[Entry] = []
         self._listed: object = None
         self.list = QListWidget()
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setFixedHeight(ROWS_IN_VIEW * (self.fontMetrics().height() + 2) + 6)
         self.list.currentRowChanged.connect(self._choose)
         self.list.itemActivated.connect(self.restore)
@@ -54,14 +65,21 @@ class HistoryPanel(QWidget):
         document = self._session.current
         self.list.clear()
         self._versions = list(stored)
-        for entry in stored:
+        for entry, earlier in zip(stored, [*stored[1:], document.proposal], strict=False):
             is_current = document.own and entry.revision == document.own.revision
             when = time.strftime("%d %b %H:%M:%S", time.localtime(entry.time))
-            self.list.addItem(f"{when}   {entry.status}{'   (current)' if is_current else ''}")
+            self._add(f"{when}  {summary(entry, earlier)}", is_current=bool(is_current))
         if document.proposal:
             self._versions.append(document.proposal)
-            self.list.addItem("The proposal" + ("" if document.own else "   (current)"))
+            self._add("The proposal", is_current=document.own is None)
         self._choose()
+
+    def _add(self, text: str, *, is_current: bool) -> None:
+        item = QListWidgetItem(text, self.list)
+        font = item.font()
+        font.setBold(is_current)
+        item.setFont(font)
+        item.setToolTip(text + "\nThis is the current version." * is_current)
 
     @property
     def _chosen(self) -> Entry | None:
@@ -76,7 +94,7 @@ class HistoryPanel(QWidget):
 
     def _paint(self, painter: QPainter) -> None:
         if chosen := self._chosen:
-            paint_outlines(painter, chosen.segmentation, colour=PURPLE)
+            paint_outlines(painter, chosen.segmentation, dashed=True, colour=PURPLE)
 
     def restore(self) -> None:
         """As a new version, so that nothing later is lost. Going back to the proposal leaves the image to be done."""

@@ -12,6 +12,7 @@ from irisstudio.gui.annotate.tone import TonePanel
 from irisstudio.gui.document import Document
 from irisstudio.gui.measures_panel import MeasuresPanel
 from irisstudio.gui.preferences import preferences
+from irisstudio.gui.segmenter_panel import SegmenterPanel
 from irisstudio.gui.session import Session
 from irisstudio.gui.views.editing import BLANK, why_unfinished
 from irisstudio.gui.views.eye import EyeView
@@ -54,6 +55,8 @@ class Inspector(QWidget):
         self._add("Quality measures", MeasuresPanel(session))
         self._add("Contrast (view only)", self.tone)
         self._add("History", self.history)
+        self.segmenter = SegmenterPanel(session)
+        self._add("Segmenter", self.segmenter)
         self.distance_section = self.sections["Distance to the same eye"]
         layout = column(*self.sections.values(), None, spacing=4)
         layout.setContentsMargins(10, 2, 10, 10)
@@ -74,6 +77,7 @@ class Inspector(QWidget):
         set_role(self.status, role)
         self.source.setText(source)
         self.numbers.show_boundaries(document.segmentation)
-        self.distance_section.setVisible(not self._session.blind)
+        for section in (self.distance_section, self.sections["Segmenter"]):
+            section.setVisible(not self._session.blind)
         self.details.follow()
         self.history.follow()

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QWheelEvent
@@ -25,14 +26,17 @@ FIELDS = {
 
 
 def with_number(boundary: Boundary, name: str, value: float) -> Boundary:
-    return grown(boundary, value - boundary.radius) if name == "radius" else replace(boundary, **{name: value})
+    change: dict[str, Any] = {name: value}
+    return grown(boundary, value - boundary.radius) if name == "radius" else replace(boundary, **change)
 
 
 class _Number(QDoubleSpinBox):
     entered = Signal()
 
     def __init__(self, prefix: str, tip: str, low: float, high: float) -> None:
-        super().__init__(decimals=1, prefix=prefix, toolTip=tip, minimum=low, maximum=high, keyboardTracking=False)
+        super().__init__(decimals=1, prefix=prefix, minimum=low, maximum=high)
+        self.setToolTip(tip)
+        self.setKeyboardTracking(False)
         self.setButtonSymbols(QDoubleSpinBox.ButtonSymbols.NoButtons)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)

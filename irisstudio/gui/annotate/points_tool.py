@@ -111,6 +111,6 @@ class PointsTool(EditTool):
         cursor = None if self._held else self.cursor_at
         if self.segmentation and cursor and not self._is_on_limbus(*cursor):
             coming = self._fit(np.vstack([self.points, cursor]))
-            painter.setPen(pen(tint(colour, 150), 1))
+            painter.setPen(pen(tint(colour, 200), 1.2))
             paint_curve(painter, with_curve(self.segmentation, self.curve, coming), self.curve)
         paint_handles(painter, self.points, colour)

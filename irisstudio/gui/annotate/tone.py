@@ -14,7 +14,7 @@ GREYS = np.linspace(0, 1, 256)
 def tone_table(brightness: float, contrast: float, gamma: float) -> Array:
     """256 bytes. Gamma above 1 lifts the shadows; contrast then multiplies about the middle grey."""
     toned = (GREYS ** (1 / gamma) - 0.5 + brightness) * contrast + 0.5
-    return np.rint(255 * toned.clip(0, 1)).astype(np.uint8)
+    return np.asarray(np.rint(255 * toned.clip(0, 1)), np.uint8)
 
 
 class TonePanel(QWidget):
@@ -23,11 +23,9 @@ class TonePanel(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.sliders = {
-            name: QSlider(Qt.Orientation.Horizontal, minimum=-STEPS, maximum=STEPS)
-            for name in ("Brightness", "Contrast", "Gamma")
-        }
+        self.sliders = {name: QSlider(Qt.Orientation.Horizontal) for name in ("Brightness", "Contrast", "Gamma")}
         for slider in self.sliders.values():
+            slider.setRange(-STEPS, STEPS)
             slider.valueChanged.connect(self._tell)
         self.setLayout(column(form(dict(self.sliders)), row(None, button("Reset", self.reset))))
 

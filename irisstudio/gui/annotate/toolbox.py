@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QComboBox
 
+from irisstudio.core.geometry import SIDES
 from irisstudio.core.reshape import CURVES, Curve, Form
 from irisstudio.gui.annotate.points_tool import PointsTool
 from irisstudio.gui.commands import Command
@@ -49,7 +50,9 @@ class Toolbox(QObject):
             "eraser": tuple(BrushTool(view, self.brush, is_assisted, erases=True) for view in self._views),
         }
         self.brush_options = BrushOptions(self.brush)
-        self.form = QComboBox(focusPolicy=Qt.FocusPolicy.NoFocus, toolTip="What is fitted to the clicked points")
+        self.form = QComboBox()
+        self.form.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.form.setToolTip("What is fitted to the clicked points")
         self.form.addItems(list(FORMS))
         self.form.currentTextChanged.connect(lambda text: self.points.set_form(FORMS[text]))
         self.options = panel(row(None, self.form, self.brush_options))
@@ -96,14 +99,23 @@ class Toolbox(QObject):
         self.changed.emit()
 
     def hints(self) -> list[str]:
-        curve = self.selected
+        """What the mouse and the keys do now, most useful first."""
+        curve, found = self.selected, self.adjust.segmentation
+        if found is None:
+            return ["X marks the image unusable", "D goes to the next"]
+        if not (found.limbus or self.name in ("pupil", "limbus") or (found.base and self.name not in SIDES)):
+            return ["Press 1 for the pupil or 2 for the limbus, and click 3 points on its rim", "X unusable"]
+        if self.name == "brush" and found.base:
+            return ["The ink Iris adds to the imported mask and Not iris takes away", "B next ink", "[ ] size"]
         if self.name == "brush":
             return ["Drag to paint", "Shift+drag erases", "B next ink", "[ ] size", "Right-drag pans", "Space accepts"]
         if self.name == "eraser":
             return ["Drag to erase", "[ ] size", "Right-drag pans", "V adjusts", "Space accepts"]
         if self.name in ("pupil", "limbus"):
             clicks = f"Click 3 points on the {self.name}, 5 for an ellipse"
-            return [clicks, "Right-click removes one", "S snaps", "M proposes the mask", "V adjusts"]
+            if found.problem():
+                return [clicks, "Right-click removes one", "Esc cancels", "X unusable"]
+            return [clicks, "S snaps it, Shift+S both", "M proposes the mask", "V adjusts", "Space accepts"]
         if self.name in CURVES:
             clicks = f"Click along the {CURVE_NAMES[self.name]}"
             return [clicks, "Right-click removes a point", "V adjusts", "Space accepts"]

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction, QActionGroup, QHideEvent
+from PySide6.QtGui import QAction, QActionGroup, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QMenu, QToolBar
 
 from irisstudio.core.reshape import CURVES, with_curve
@@ -72,6 +72,7 @@ class AnnotateWorkspace(Workspace):
             Command("Make a circle", edits.make_circle, ("R",)),
             Command("Remove the selected curve", edits.remove_selected, ("Del",)),
             Command("Remove all paint", partial(edits.apply, "Remove all paint", partial(replace, occlusion=None))),
+            Command("Fine-tune the segmenter…", self.panels.segmenter.fine_tune),
             Command("Cancel", self._cancel, ("Esc",), tip="Abandon the drag, or go back to the Adjust tool."),
         ]
 
@@ -79,7 +80,7 @@ class AnnotateWorkspace(Workspace):
         tone, distance = self.panels.tone, self.panels.distance_section.header
         return [
             Command("Fit", self._fit, ("F",), "fit-to-screen-outline", tip="Show the whole image."),
-            self._switch("Follow iris", "Z", "image-filter-center-focus", "Zoom to the iris of each image.", False),
+            self._switch("Follow iris", "Z", "image-filter-center-focus", "Zoom to the iris of each image.", True),
             self._switch("Heatmap", "Q", "gradient-horizontal", "Show local quality on the strip.", True),
             Command("Distance to the same eye", distance.setChecked, ("C",), checked=distance.isChecked()),
             Command("Hide overlays while held", self._start_peek, ("H",)),
@@ -178,6 +179,9 @@ class AnnotateWorkspace(Workspace):
         self._on_changed()
         self._on_analysed()
 
+    def showEvent(self, event: QShowEvent) -> None:
+        self.activated()
+
     def hideEvent(self, event: QHideEvent) -> None:
         if not event.spontaneous():
             self._leave()
@@ -188,12 +192,13 @@ class AnnotateWorkspace(Workspace):
             self._document.interrupt()
 
     def _on_changed(self) -> None:
-        if self._document is not self.session.current or self.isHidden():
+        if self._document is not self.session.current or not self.isVisible():
             return
         if self._awaits_image and not self._document.is_loading:
             self._awaits_image = False
             self._prepare_for(self._document)
         self.panels.follow()
+        self._show_tool()
 
     def _prepare_for(self, document: Document) -> None:
         """Hand over the tool that a new image most likely needs. A brush stays in hand."""
@@ -205,7 +210,7 @@ class AnnotateWorkspace(Workspace):
             self.eye_view.fit_iris()
 
     def _on_analysed(self) -> None:
-        if self._document is self.session.current:
+        if self._document is self.session.current and self.isVisible():
             self._show_heatmap()
             self.panels.distances.follow()
 
@@ -213,7 +218,8 @@ class AnnotateWorkspace(Workspace):
 
     def _show_tool(self) -> None:
         self._tool_actions[self.tools.name].setChecked(True)
-        self.set_hint("  ·  ".join(self.tools.hints()))
+        if (hint := "  ·  ".join(self.tools.hints())) != self.hint:
+            self.set_hint(hint)
 
     def _show_heatmap(self) -> None:
         eye = self.session.current.eye

@@ -10,7 +10,7 @@ from irisstudio.core.segmentation import Raster
 from irisstudio.core.strokes import Ink, painted, swept, swept_on_strip
 from irisstudio.gui.theme import pen
 from irisstudio.gui.views.editing import EditTool
-from irisstudio.gui.views.picture import PictureView
+from irisstudio.gui.views.picture import PictureView, magnification
 from irisstudio.gui.views.strip import StripView
 from irisstudio.gui.widgets import label, row
 
@@ -55,8 +55,8 @@ class BrushTool(EditTool):
         brush.changed.connect(view.redraw)
 
     def _radii(self) -> tuple[float, float]:
-        scale = self.view.to_screen()
-        return self._brush.size / 2 / abs(scale.m11()), self._brush.size / 2 / abs(scale.m22())
+        across, down = magnification(self.view.to_screen())
+        return self._brush.size / 2 / across, self._brush.size / 2 / down
 
     def press(self, x: float, y: float, modifiers: Qt.KeyboardModifier) -> bool:
         if self.segmentation is None or (self.segmentation.limbus is None and self.segmentation.base is None):
@@ -105,15 +105,17 @@ class BrushOptions(QWidget):
     def __init__(self, brush: Brush) -> None:
         super().__init__()
         self._brush = brush
-        self.ink = QComboBox(focusPolicy=Qt.FocusPolicy.NoFocus)
+        self.ink = QComboBox()
         self.ink.addItems(list(INKS))
         self.ink.setToolTip(
             "Lashes and glints stay in the iris mask and leave the usable one.\n"
             "Not iris leaves both. Iris adds to an imported mask."
         )
         self.ink.textActivated.connect(lambda name: brush.set_ink(INKS[name]))
-        self.slider = QSlider(Qt.Orientation.Horizontal, minimum=SIZES[0], maximum=SIZES[1])
-        self.slider.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setRange(*SIZES)
+        for control in (self.ink, self.slider):
+            control.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.slider.setFixedWidth(80)
         self.slider.setToolTip("The brush's width on the screen")
         self.slider.valueChanged.connect(brush.set_size)

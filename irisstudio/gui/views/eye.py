@@ -10,9 +10,8 @@ from irisstudio.core.normalize import wrap
 from irisstudio.core.reshape import CURVES, Curve, curve_of, lid_curve
 from irisstudio.core.segmentation import Raster, Segmentation
 from irisstudio.gui.theme import GREEN, PURPLE, SHAPE_COLOURS, VERMILION, pen, tint
-from irisstudio.gui.views.picture import PictureView, polygon
+from irisstudio.gui.views.picture import PictureView, magnification, polygon
 
-RIM = angles(120)
 COVERED = tint(VERMILION, 60)
 OCCLUSION_COLOURS = [0, tint(VERMILION, 130).rgba(), tint(PURPLE, 170).rgba(), tint(VERMILION, 90).rgba()]
 
@@ -49,8 +48,9 @@ class EyeView(PictureView):
             self._fitted_shape = self._pixels.shape[:2]
 
     def fit_iris(self) -> None:
-        if self.document and (limbus := self.document.segmentation.limbus):
-            reach = 1.25 * max(limbus.radius, 4)
+        """Never so close that a wrong, tiny limbus would hide where the iris is."""
+        if self.document and self._pixels is not None and (limbus := self.document.segmentation.limbus):
+            reach = max(1.25 * limbus.radius, min(self._pixels.shape[:2]) / 12)
             self.box.setRange(QRectF(limbus.x - reach, limbus.y - reach, 2 * reach, 2 * reach), padding=0)
         else:
             self.fit()
@@ -80,10 +80,16 @@ class EyeView(PictureView):
             paint_outlines(painter, self.document.segmentation, dashed=self.shows_proposal)
 
 
+def _rim(painter: QPainter, boundary: Boundary) -> Array:
+    """Enough points that the polygon stays within a fifth of a screen pixel of the rim, at any zoom."""
+    on_screen = boundary.radius * magnification(painter.transform())[0]
+    return boundary.points(angles(64 * (1 + int(np.sqrt(min(1e5, on_screen)) / 13))))
+
+
 def paint_curve(painter: QPainter, segmentation: Segmentation, curve: Curve) -> None:
     shape = curve_of(segmentation, curve)
     if isinstance(shape, Boundary):
-        painter.drawPolygon(polygon(shape.points(RIM)))
+        painter.drawPolygon(polygon(_rim(painter, shape)))
     elif shape and segmentation.limbus and curve in SIDES:
         painter.drawPolyline(polygon(lid_curve(shape, curve, segmentation.limbus)))
 
@@ -103,7 +109,7 @@ def paint_mask(painter: QPainter, segmentation: Segmentation) -> None:
             reach.addRect(_area_of(segmentation.base))
         else:
             for boundary in filter(None, (limbus, segmentation.pupil)):
-                reach.addPolygon(polygon(boundary.points(RIM)))
+                reach.addPolygon(polygon(_rim(painter, boundary)))
         painter.setClipPath(reach, Qt.ClipOperation.IntersectClip)
         for side, outward in zip(SIDES, (-2, 2), strict=True):
             if lid := segmentation.lid(side):

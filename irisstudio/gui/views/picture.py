@@ -3,6 +3,7 @@
 Positions here follow the project's rule: (0, 0) is the centre of the first pixel.
 """
 
+import math
 import sys
 from collections.abc import Callable
 from functools import cache
@@ -66,6 +67,11 @@ def polygon(points: Array) -> QPolygonF:
     if len(points):
         pg.functions.ndarray_from_qpolygonf(made)[:] = points
     return made
+
+
+def magnification(transform: QTransform) -> tuple[float, float]:
+    """Screen pixels to one of the picture, along its x and its y, however it is turned."""
+    return math.hypot(transform.m11(), transform.m12()), math.hypot(transform.m21(), transform.m22())
 
 
 @cache
@@ -166,12 +172,14 @@ class PictureView(pg.GraphicsView):
         transform: QTransform = self.box.childGroup.sceneTransform() * self.viewportTransform()
         return transform
 
-    def _to_picture(self, on_screen: QPointF) -> QPointF:
-        self.box.updateMatrix()
-        return self.to_screen().inverted()[0].map(on_screen)
+    def _to_range(self, on_screen: QPointF) -> QPointF:
+        """In the coordinates of the view's range, which are the picture's unless that is turned."""
+        point: QPointF = self.box.mapSceneToView(self.viewportTransform().inverted()[0].map(on_screen))
+        return point
 
     def position(self, event: QMouseEvent) -> tuple[float, float]:
-        point = self._to_picture(event.position())
+        self.box.updateMatrix()
+        point = self.to_screen().inverted()[0].map(event.position())
         return point.x(), point.y()
 
     def screen_point(self, x: float, y: float) -> QPointF:
@@ -181,7 +189,7 @@ class PictureView(pg.GraphicsView):
     @property
     def pixel_size(self) -> float:
         """Picture pixels to one on the screen."""
-        return 1 / abs(self.to_screen().m11())
+        return 1 / magnification(self.to_screen())[0]
 
     # Zooming and panning
 
@@ -195,14 +203,14 @@ class PictureView(pg.GraphicsView):
         """Magnify about a point of the screen, or about the middle."""
         if self._untoned is None:
             return
-        centre = self._to_picture(QPointF(self.viewport().rect().center()) if on_screen is None else on_screen)
+        centre = self._to_range(QPointF(self.viewport().rect().center()) if on_screen is None else on_screen)
         least, most = SMALLEST_PICTURE / max(self._untoned.shape) * self.pixel_size, LARGEST_PIXEL * self.pixel_size
         scale = 1 / min(max(factor, min(least, 1)), max(most, 1))
         _, zooms_down = self.box.mouseEnabled()
         self.box.scaleBy(x=scale, y=scale if zooms_down else None, center=centre)
 
     def pan(self, on_screen: QPointF) -> None:
-        shift = self._to_picture(QPointF()) - self._to_picture(on_screen)
+        shift = self._to_range(QPointF()) - self._to_range(on_screen)
         self.box.translateBy(x=shift.x(), y=shift.y())
 
     def wheelEvent(self, event: QWheelEvent) -> None:

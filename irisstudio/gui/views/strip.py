@@ -49,7 +49,7 @@ class StripView(PictureView):
         pixels, iris = strip.pixels, strip.pixels[::4, ::4][strip.mask[::4, ::4]]
         if self.is_stretched and iris.size:
             pixels = 128 + (pixels - iris.mean()) * min(STRETCHED_SPREAD / (iris.std() + 1), 4)
-        return np.rint(pixels.clip(0, 255)).astype(np.uint8)
+        return np.asarray(np.rint(pixels.clip(0, 255)), np.uint8)
 
     def _turned(self, values: Array) -> Array:
         return np.roll(values, -self.shift, 1)

@@ -13,8 +13,8 @@ ROUGH = Segmentation(
 
 @pytest.fixture
 def ui(ui):
-    """With the distance switched off, so that nothing waits for a matcher."""
-    ui.keys("C")
+    """On the whole image, with the distance switched off, so that nothing waits for a matcher."""
+    ui.keys("C", "Z")
     assert not ui.workspace.panels.distances.isVisible()
     return ui
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
 from irisstudio.core.segmentation import Raster
@@ -57,7 +57,7 @@ def test_typed_numbers_change_one_value_and_give_the_keys_back(ui, document):
 def test_eye_label_note_and_flags_are_kept(ui):
     details, name = ui.workspace.panels.details, ui.session.current.name
     type_into(ui, details.eye, "009-R")
-    QTest.keyClick(details.flags["off-angle"], Qt.Key.Key_Select)
+    QTest.mouseClick(details.flags["off-angle"], Qt.MouseButton.LeftButton, pos=QPoint(8, 8))
     details.note.setFocus()
     QTest.keyClicks(details.note, "x <b>ptosis")
     ui.session.select(ui.session.order[-1])
@@ -75,6 +75,7 @@ def test_history_survives_a_restart_and_restores(ui, open_window, document, view
     history = ui.workspace.panels.history
     QTest.mouseClick(ui.workspace.panels.sections["History"].header, Qt.MouseButton.LeftButton)
     ui.settle()
+    assert history.list.item(0).text().endswith("  pupil")
     for row, expected in ((1, first), (3, ui.session.current.proposal.segmentation)):
         history.list.setCurrentRow(row)
         QTest.mouseClick(history.restore_button, Qt.MouseButton.LeftButton)
@@ -101,6 +102,9 @@ def test_the_distance_follows_a_drag_and_marks_the_entry_assisted(ui, view, qtbo
     assert not np.array_equal(ui.workspace.strip_view.heatmap.image, heatmap, equal_nan=True)
     ui.release(view, (pupil.x + 15, pupil.y + 10))
     assert ui.session.project.entry(document.name, "manual").assisted
+    other, dot = next(iter(scale.dots().items()))
+    QTest.mouseClick(scale, Qt.MouseButton.LeftButton, pos=dot.toPoint())
+    assert [each.name for each in ui.workspace.pair] == [other, document.name]
 
 
 def test_blind_mode_shows_no_distance_and_hands_over_the_pupil_tool(ui):
