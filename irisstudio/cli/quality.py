@@ -83,6 +83,8 @@ def train_quality(
     print(f"{'class':12}{'patches':>8}{'mean':>7}{'SD':>7}{'thesis':>8}")
     for label, row in model.info["held_out"].items():
         print(f"{label:12}{row['count']:8}{row['mean']:7.2f}{row['spread']:7.2f}{CLASSES[label]:8.2f}")
+    if model.info["auc"] is not None:
+        print(f"Q tells clear patches from spoiled ones at AUC {model.info['auc']:.3f}.")
 
 
 @train.command(name="noise")
@@ -135,7 +137,7 @@ def train_points(
     overwrite: Overwrite = False,
 ) -> None:
     """Choose the application points that INPUT's masks occlude least (Rodrigues et al.)."""
-    from irisstudio.core.quality.points import stored_points
+    from irisstudio.core.quality.points import describe, stored_points
     from irisstudio.formats.osiris_points import format_points
     from irisstudio.formats.outputs import check_free, write_bytes
     from irisstudio.workflows.train_points import train_points as fit
@@ -150,13 +152,9 @@ def train_points(
         overwrite,
         lambda name, job: fit(dataset, name, count=count, spacing=spacing, job=job),
     )
-    rows, columns, frequency = stored_points(model)
     if osiris:
-        write_bytes(osiris, format_points(rows, columns))
-    print(
-        f"Trained '{model.name}' on {model.info['images']} images: its {len(rows)} points are occluded "
-        f"{frequency[rows, columns].mean():.1%} of the time, and the whole strip {frequency.mean():.1%}."
-    )
+        write_bytes(osiris, format_points(*stored_points(model)[:2]))
+    print(f"Trained '{model.name}'. {describe(model)}")
 
 
 @train.command(name="off-angle")

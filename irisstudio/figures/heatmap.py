@@ -8,6 +8,7 @@ import numpy as np
 
 from irisstudio.core.arrays import Array
 from irisstudio.core.eye import Eye
+from irisstudio.core.models import Model
 from irisstudio.core.normalize import COLUMNS, ROWS, to_image, wrap
 from irisstudio.figures.style import new_figure
 
@@ -27,25 +28,32 @@ class Heatmap:
     colours: str = "viridis"
     points: tuple[Array, Array] | None = None
     """Rows and columns of application points."""
+    model: str = ""
+    """The name of the model that made it, where that matters."""
 
     @classmethod
-    def of_quality(cls, eye: Eye) -> Self:
-        return cls(f"Local quality Q, model '{eye.models['quality'].name}'", eye.quality.values)
+    def of_quality(cls, values: Array, model: Model) -> Self:
+        return cls("Local quality Q", values, model=f"Model: {model.name}")
 
 
 def heatmap_figure(eye: Eye, title: str, maps: Sequence[Heatmap], opacity: float = OPACITY) -> "Figure":
     """One row for each map."""
-    with new_figure(9, 0.3 + 2.3 * len(maps)) as figure:
+    from matplotlib.cm import ScalarMappable
+    from matplotlib.colors import Normalize
+
+    with new_figure(9.5, 0.3 + 2.6 * len(maps)) as figure:
         figure.suptitle(title, x=0.01, ha="left")
-        rows = figure.subplots(len(maps), 2, width_ratios=(1, 3), squeeze=False)
+        rows = figure.subplots(len(maps), 2, width_ratios=(1, 2.4), squeeze=False)
         for (on_eye, on_strip), each in zip(rows, maps, strict=True):
             _draw_eye(on_eye, eye, each, opacity)
             on_strip.imshow(eye.strip.pixels, "gray", vmin=0, vmax=255, aspect=1.5)
             on_strip.set_xticks(np.linspace(0, COLUMNS - 1, 9), [f"{45 * k}°" for k in range(9)])
             on_strip.set_yticks([4, ROWS - 5], ["pupil", "limbus"])
+            on_strip.set(title=each.model, anchor=(0.5, 0.8))
             if each.values is not None:
-                laid = on_strip.imshow(each.values, each.colours, vmin=0, vmax=1, alpha=opacity, aspect=1.5)
-                figure.colorbar(laid, ax=on_strip, location="bottom", shrink=0.6, aspect=35, label=each.title, alpha=1)
+                on_strip.imshow(each.values, each.colours, vmin=0, vmax=1, alpha=opacity, aspect=1.5)
+                key = on_strip.inset_axes((0.2, -0.42, 0.6, 0.1), in_layout=False)
+                figure.colorbar(ScalarMappable(Normalize(0, 1), each.colours), key, label=each.title, location="bottom")
             if each.points:
                 _draw_points(on_strip, *each.points[::-1])
     return figure

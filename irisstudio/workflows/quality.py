@@ -48,7 +48,8 @@ def measure_dataset(
             with replacing(paths[image.name]) as partial:
                 np.save(partial, eye.quality.values)
         elif heatmaps:
-            save_figure(heatmap_figure(eye, image.name, [Heatmap.of_quality(eye)]), paths[image.name])
+            heatmap = Heatmap.of_quality(eye.quality.values, eye.models["quality"])
+            save_figure(heatmap_figure(eye, image.name, [heatmap]), paths[image.name])
         return measure(eye)
 
     return dict(zip(names, (job or Job()).map("Measuring quality", one, dataset.images), strict=True))
@@ -62,7 +63,7 @@ def format_measures(measured: Measured, models: Models) -> str:
         else {"image": name, **values, "out_of_range": " ".join(out_of_range(values, models))}
         for name, values in measured.items()
     )
-    return format_table(["image", *MEASURES, "out_of_range", "error"], rows)
+    return format_table(["image", *MEASURES, "reflection_x", "reflection_y", "out_of_range", "error"], rows)
 
 
 def calibrate_off_angle(

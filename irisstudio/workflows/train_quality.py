@@ -13,6 +13,7 @@ from irisstudio.workflows.dataset import Dataset
 from irisstudio.workflows.jobs import Job
 from irisstudio.workflows.patches import Cutout, read_patches, suggest_patches
 
+CLEAR = ("high", "low")
 FOLDS = 3
 FOLD_PIXELS = 10_000
 
@@ -54,7 +55,11 @@ def train_quality(
         )
     arrays = {"trained_at": np.array([(each.patch.x, each.patch.y) for each in cutouts]), "held_out": held_out}
     table = {label: vars(row) for label, row in quality_by_class(cutouts, held_out).items()}
-    info = {"labels": "project" if project else "model-labelled", "held_out": table}
+    info = {
+        "labels": "project" if project else "model-labelled",
+        "held_out": table,
+        "auc": separation(cutouts, held_out),
+    }
     return replace(model, arrays={**model.arrays, **arrays}, info={**model.info, **info})
 
 
@@ -88,8 +93,18 @@ def quality_by_class(cutouts: Sequence[Cutout], qualities: Array) -> dict[str, C
     return {label: ClassQuality(len(q), float(q.mean()), float(q.std())) for label, q in found.items() if len(q)}
 
 
+def separation(cutouts: Sequence[Cutout], qualities: Array) -> float | None:
+    """The chance that a clear patch has a higher Q than a spoiled one (AUC), which no choice of scale changes."""
+    is_clear = np.array([each.patch.label in CLEAR for each in cutouts], bool)
+    clear, spoiled = qualities[is_clear], np.sort(qualities[~is_clear])
+    if not len(clear) or not len(spoiled):
+        return None
+    beaten = np.searchsorted(spoiled, clear, "left") + np.searchsorted(spoiled, clear, "right")
+    return float(beaten.mean() / 2 / len(spoiled))
+
+
 def disagreements(cutouts: Sequence[Cutout], qualities: Array) -> list[int]:
     """Indices of the patches on the wrong side of their class's Q, worst first: clear ones low, spoiled ones high."""
     usual = np.array([gmm.CLASSES[each.patch.label] for each in cutouts])
-    gaps = np.where(usual > 0.5, usual - qualities, qualities - usual)
+    gaps = np.where([each.patch.label in CLEAR for each in cutouts], usual - qualities, qualities - usual)
     return [k for k in np.argsort(-gaps, kind="stable").tolist() if gaps[k] > 0.1]

@@ -1,4 +1,8 @@
-"""Refusing a damaged model file or an impossible seed with a sentence, before NumPy meets it."""
+"""What the trained models share: refusing a damaged file or a bad seed with a sentence, and how they are fitted."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
 
@@ -30,3 +34,13 @@ def checked_arrays(model: Model, **shapes: tuple[int | str, ...]) -> list[Array]
 def check_seed(seed: int) -> None:
     if not 0 <= seed <= LARGEST_SEED:
         raise IrisError(f"A seed is a whole number from 0 to {LARGEST_SEED}, not {seed}.")
+
+
+@contextmanager
+def fitting() -> Iterator[None]:
+    """Run scikit-learn on one thread, so that a seed gives one model, and let it stop at our limits in silence."""
+    from sklearn.exceptions import ConvergenceWarning
+    from threadpoolctl import threadpool_limits
+
+    with threadpool_limits(1), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        yield

@@ -1,7 +1,6 @@
 """Local quality from a Gaussian mixture of good texture (Cremer 2012, 4.1)."""
 
 import math
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -13,7 +12,7 @@ from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
 from irisstudio.core.models import Model
 from irisstudio.core.normalize import COLUMNS, ROWS, Strip, padded
-from irisstudio.core.quality.checks import check_seed, checked_arrays, damaged
+from irisstudio.core.quality.checks import check_seed, checked_arrays, damaged, fitting
 
 PATCH_ROWS, PATCH_COLUMNS = 11, 51
 FEATURES = ("grey level", "local mean", "local variance", "local contrast")
@@ -123,14 +122,13 @@ def train(
 
     The other classes only anchor the scale.
     """
-    from sklearn.exceptions import ConvergenceWarning
     from sklearn.mixture import GaussianMixture
 
     good = np.array(patches["high"], np.float32)
     observations = good.transpose(0, 2, 3, 1).reshape(-1, len(FEATURES)).astype(float)
     observations = observations[:: math.ceil(len(observations) / most)]
     mixture = GaussianMixture(components, covariance_type="full", tol=1e-2, reg_covar=1e-2, random_state=seed)
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+    with fitting():
         mixture.fit(observations)
     arrays = {
         "weights": mixture.weights_,

@@ -62,7 +62,7 @@ MEASURES = {
 
 
 def measure(eye: Eye) -> dict[str, float]:
-    """Every one of `MEASURES`. NaN means that the image does not show what it takes, such as a reflection."""
+    """Every one of `MEASURES`, and where the off-angle score's reflection is. NaN is what the image does not show."""
     pupil, limbus = eye.segmentation.boundaries()
     reflection = off_angle.off_angle(eye)
     sclera_contrast, pupil_contrast = _contrasts(eye)
@@ -78,11 +78,13 @@ def measure(eye: Eye) -> dict[str, float]:
         "concentricity": 100 * max(0, 1 - math.hypot(pupil.x - limbus.x, pupil.y - limbus.y) / limbus.radius),
         "margin": _margin(eye),
         "sharpness": _sharpness(eye),
+        "reflection_x": reflection.x if reflection else math.nan,
+        "reflection_y": reflection.y if reflection else math.nan,
     }
 
 
 def out_of_range(values: dict[str, float], models: Models) -> list[str]:
-    return [name for name, value in values.items() if not MEASURES[name].is_good(value, models)]
+    return [name for name, each in MEASURES.items() if not each.is_good(values[name], models)]
 
 
 def _usable_area(eye: Eye) -> float:

@@ -1,6 +1,5 @@
 """Proença and Alexandre's classifier of noisy strip pixels: eight features into a network with one hidden layer."""
 
-import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
@@ -10,7 +9,7 @@ from irisstudio.core.arrays import Array, Shape
 from irisstudio.core.errors import IrisError
 from irisstudio.core.models import Model
 from irisstudio.core.normalize import COLUMNS, ROWS, Strip, to_strip
-from irisstudio.core.quality.checks import checked_arrays
+from irisstudio.core.quality.checks import checked_arrays, fitting
 from irisstudio.core.quality.noise_features import FEATURES, features
 from irisstudio.core.segmentation import Occlusion, Raster, Segmentation
 
@@ -33,9 +32,13 @@ def log_odds(network: Mapping[str, Array], observed: Array) -> Array:
     return np.asarray((noisy - clean) / 2 + network["prior"])
 
 
+def check(model: Model) -> None:
+    checked_arrays(model, **SHAPES)
+
+
 def noise_map(strip: Strip, model: Model) -> Array:
     """64 x 512: the probability that each pixel is noise, from the grey levels alone; 1 outside the image."""
-    checked_arrays(model, **SHAPES)
+    check(model)
     odds = log_odds(model.arrays, features(strip.pixels).reshape(len(FEATURES), -1)).reshape(ROWS, COLUMNS)
     return np.where(strip.in_frame, 0.5 + 0.5 * np.tanh(odds / 2), 1).astype(np.float32)
 
@@ -75,7 +78,6 @@ def fit_network(
 
     The samples are balanced and strips are not, so the output is shifted to the `noise_share` of real pixels.
     """
-    from sklearn.exceptions import ConvergenceWarning
     from sklearn.neural_network import MLPClassifier
 
     observed = np.concatenate([noisy, clean], 1).T
@@ -85,7 +87,7 @@ def fit_network(
     net = MLPClassifier((hidden,), "tanh", solver="lbfgs", max_iter=STEPS_A_ROUND, warm_start=True, random_state=seed)
     for done in range(ROUNDS):
         on_round(done, ROUNDS)
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        with fitting():
             net.fit(inputs, np.column_stack([~is_noise, is_noise]))
         error = np.mean(net.predict_proba(inputs).argmax(1) != is_noise)
         if error <= stopping_error:

@@ -53,3 +53,11 @@ def train(masks: Iterable[Array], name: str, count: int = COUNT, spacing: float 
     rows, columns = least_occluded(frequency, count, spacing)
     arrays = {"rows": rows, "columns": columns, "frequency": frequency}
     return Model("points", name, arrays, {"images": images, "spacing": spacing})
+
+
+def describe(model: Model) -> str:
+    rows, columns, frequency = stored_points(model)
+    return (
+        f"Over {model.info.get('images')} images its {len(rows)} points are occluded "
+        f"{frequency[rows, columns].mean():.1%} of the time, and the whole strip {frequency.mean():.1%}."
+    )

@@ -1,0 +1,35 @@
+"""Asking where to write something, and writing it in the background."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from irisstudio.formats.outputs import check_free
+from irisstudio.gui.session import Session
+from irisstudio.workflows.jobs import Job
+
+
+def save_as(
+    parent: QWidget, session: Session, title: str, name: str, kinds: dict[str, str], write: Callable[[Path], object]
+) -> None:
+    """`kinds` maps each ending to its description. The dialog adds the ending, and asks before it replaces a file."""
+    filters = {f"{description} (*.{ending})": ending for ending, description in kinds.items()}
+    dialog = QFileDialog(parent, title, str(session.project.path.parent), ";;".join(filters))
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(next(iter(kinds)))
+    dialog.selectFile(name)
+    dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(filters[chosen]))
+    listing = session.dataset().listing
+
+    def start(chosen: str) -> None:
+        def work(job: Job) -> None:
+            check_free([Path(chosen)], True, listing)
+            write(Path(chosen))
+
+        session.jobs.start(title, work, lambda _: session.said.emit(f"Wrote {chosen}"))
+
+    dialog.fileSelected.connect(start)
+    dialog.open()
