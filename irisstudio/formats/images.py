@@ -33,7 +33,8 @@ def read_image(path: str | Path) -> Array:
 def opened(path: str | Path) -> Iterator[ImageFile]:
     """The file, decoded as far as its header. Whatever goes wrong while it is open becomes an `IrisError`."""
     try:
-        with Image.open(path, formats=DECODERS) as image:
+        # Given a path, Pillow would map the file into memory, which scrambles a rotated TIFF.
+        with Path(path).open("rb") as file, Image.open(file, formats=DECODERS) as image:
             if image.width * image.height > LARGEST_IMAGE:
                 raise Image.DecompressionBombError
             yield image

@@ -79,7 +79,7 @@ def _wildcard(piece: str) -> str:
 def read_eyes(names: Sequence[str], parents: str = "", pattern: str | None = None) -> tuple[Layout, list[str]]:
     """The layout that most names follow, and each one's eye. `parents` is the path of the folder that holds them."""
     paths = [f"{parents}/{name}" for name in names]
-    layout = pattern_layout(pattern) if pattern else _database(paths[:: max(1, len(paths) // PROBED)] + paths[-1:])
+    layout = pattern_layout(pattern) if pattern else _database(paths[:: max(1, len(paths) // PROBED)])
     if layout:
         return layout, [layout.eye(path) or "" for path in paths]
     folders = [name.rpartition("/")[0] for name in names]

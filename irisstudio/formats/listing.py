@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
@@ -17,6 +18,7 @@ from irisstudio.formats.tables import iter_table
 
 MOST_IMAGES = 1_000_000
 NO_EYES_INSIDE = ("normalized_images", "__macosx")
+_ENDINGS = tuple(SUFFIXES)
 _MASK = re.compile(r"(?:^|/)(?:masks?|ground[ _-]?truth)/|_mask\.\w+$", re.IGNORECASE)
 
 
@@ -101,7 +103,7 @@ def _walk(
 
 
 def _read_folder(folder: Path, pattern: str | None) -> Listing:
-    found = list_files(folder, tuple(SUFFIXES), most=MOST_IMAGES)
+    found = list_files(folder, _ENDINGS, most=MOST_IMAGES)
     if not found:
         raise IrisError(f"{folder} holds no images.")
     paths = [path for path in found if not _MASK.search(path)] or found
@@ -112,10 +114,20 @@ def _read_folder(folder: Path, pattern: str | None) -> Listing:
     return Listing(root, [ImageRef(*each) for each in zip(names, paths, eyes, strict=True)], labelling)
 
 
+def _as_on_disk(root: Path, relative: str) -> str:
+    """macOS stores an accent apart from its letter, and other systems do not."""
+    if relative.isascii():
+        return relative
+    spellings = relative, unicodedata.normalize("NFC", relative), unicodedata.normalize("NFD", relative)
+    return next((each for each in spellings if os.path.lexists(root / each)), relative)
+
+
 def _read_list(path: Path) -> Listing:
     images: dict[str, ImageRef] = {}
     for row in iter_table(path, ["image"], most_rows=MOST_IMAGES):
-        name, relative = row.name("image"), row["image"].replace("\\", "/")
+        name, relative = row.name("image"), _as_on_disk(path.parent, row["image"].replace("\\", "/"))
+        if not name.lower().endswith(_ENDINGS) and not os.path.lexists(path.parent / relative):
+            raise row.error(f"'{name}' is not the name of an image file")
         if (key := os.path.normpath(relative)) in images:
             raise row.error(f"{name} is listed twice")
         others = {column: value for column, value in row.cells.items() if column not in ("image", "eye")}

@@ -4,6 +4,7 @@ import csv
 import io
 import math
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -18,6 +19,8 @@ from irisstudio.formats.names import printable
 DELIMITERS = ",;\t"
 HEADER_WITHIN = 50  # rows; titles and notes may come first
 HEADER_CHARACTERS = 100_000
+_THOUSANDS = re.compile(r"-?[1-9][.,]\d{3}")
+_DECIMAL_COMMA = re.compile(r"-?(?![1-9],\d{3}$)\d+,\d+")
 _FORMULA = r"(?='*[=+\-@\t\r])"  # a spreadsheet would run such a cell, unless an apostrophe leads
 
 
@@ -26,6 +29,7 @@ class Row:
     path: Path
     line: int
     cells: Mapping[str, str]
+    delimiter: str = ""
 
     def __getitem__(self, column: str) -> str:
         """The cell's text; empty if the table has no such column."""
@@ -44,15 +48,21 @@ class Row:
 
     def number(self, column: str) -> float | None:
         """The cell's number, with a decimal point or comma; None if it is empty."""
-        if not self[column]:
+        if not (text := self[column]):
             return None
+        if _THOUSANDS.fullmatch(text) and self._is_ambiguous(text):
+            raise self.error(f"{column} is '{text}', which may be thousands or decimals; save it without separators")
         try:
-            value = float(self[column].replace(",", ".").replace("−", "-").replace("_", " "))
+            value = float(unicodedata.normalize("NFKC", text).replace(",", ".").replace("−", "-").replace("_", " "))
         except ValueError:
             value = math.nan
         if not math.isfinite(value):
             raise self.error(f"{column} is '{self[column]}', which is not a number")
         return value
+
+    def _is_ambiguous(self, text: str) -> bool:
+        has_decimal_commas = any(_DECIMAL_COMMA.fullmatch(cell) for cell in self.cells.values())
+        return has_decimal_commas if "." in text else self.delimiter == "," and not has_decimal_commas
 
 
 def _column_name(cell: str) -> str:
@@ -63,20 +73,30 @@ def read_table(path: Path, required: Sequence[str]) -> list[Row]:
     return list(iter_table(path, required))
 
 
-def iter_table(path: Path, required: Sequence[str], *, most_rows: int | None = None) -> Iterator[Row]:
-    """The rows below the first line that names all the `required` columns."""
+def has_columns(path: Path, columns: Sequence[str]) -> bool:
+    return bool(_headers(read_text(path), columns))
+
+
+def iter_table(
+    path: Path, required: Sequence[str], *, most_rows: int | None = None, header_optional: bool = False
+) -> Iterator[Row]:
+    """The rows below the first line that names all the `required` columns.
+
+    With `header_optional`, a table of just those columns, in order, may go without; spaces may then part its cells.
+    """
     text = read_text(path)
-    if most_rows and text.count("\n") > most_rows and _filled_lines(text) > most_rows + 1:
-        raise IrisError(f"{path} has more than the limit of {most_rows:,} rows.")
     try:
-        delimiter, index, names = _header(path, text, required)
+        delimiter, index, names = _header(path, text, required, header_optional)
+        if most_rows and text.count("\n") > most_rows and _filled_lines(text) > most_rows + index + 1:
+            raise IrisError(f"{path} has more than the limit of {most_rows:,} rows.")
         reader = _reader(text, delimiter)
         for cells in islice(reader, index + 1, None):
             values = [_unguarded(cell.strip()) for cell in cells]
-            row = Row(path, reader.line_num, {name: value for name, value in zip(names, values, strict=False) if name})
+            named = {name: value for name, value in zip(names, values, strict=False) if name}
+            row = Row(path, reader.line_num, named, delimiter)
             if any(values[len(names) :]):
-                raise row.error(f"there are more cells than the header's {len(names)} columns")
-            if any(values) and not _repeats_header(values, names):
+                raise row.error(f"there are more cells than the table's {len(names)} columns")
+            if any(values) and not values[0].startswith("```") and not _repeats_header(values, names):
                 yield row
     except csv.Error as error:
         raise IrisError(f"{path} is not a readable table: {error}.") from error
@@ -86,14 +106,26 @@ def _filled_lines(text: str) -> int:
     return sum(1 for _ in re.finditer(r"[^\s,;].*", text))
 
 
-def _header(path: Path, text: str, required: Sequence[str]) -> tuple[str, int, list[str]]:
-    """The delimiter, the header's row and its column names."""
-    headers = [
+def _first_rows(text: str, delimiter: str) -> list[list[str]]:
+    return list(islice(_reader(text[:HEADER_CHARACTERS], delimiter), HEADER_WITHIN))
+
+
+def _headers(text: str, required: Sequence[str]) -> list[tuple[str, int, list[str]]]:
+    return [
         (delimiter, index, names)
         for delimiter in DELIMITERS
-        for index, cells in enumerate(islice(_reader(text[:HEADER_CHARACTERS], delimiter), HEADER_WITHIN))
+        for index, cells in enumerate(_first_rows(text, delimiter))
         if set(required) <= set(names := [_column_name(cell) for cell in cells])
     ]
+
+
+def _header(path: Path, text: str, required: Sequence[str], is_optional: bool) -> tuple[str, int, list[str]]:
+    """The delimiter, the header's row and its column names."""
+    if not (headers := _headers(text, required)) and is_optional:
+        for delimiter in DELIMITERS + " ":
+            widths = [width for cells in _first_rows(text, delimiter) if (width := sum(map(bool, cells)))]
+            if 2 * widths.count(len(required)) > len(widths):
+                return delimiter, -1, list(required)
     if not headers:
         raise IrisError(f"{path} needs a header row with the column{'s' * (len(required) > 1)} {', '.join(required)}.")
     delimiter, index, names = max(headers, key=lambda header: sum(map(bool, header[2])))

@@ -137,7 +137,7 @@ class Files:
         self.notice.hide()
         if not holds_same_names(list(self._session.images.values()), project.root):
             text = f"The images are no longer in {printable(str(project.root))}. Their annotations are safe."
-            self.notice.tell(text, "Find the images…", self.choose_new_place)
+            self._window.banner.offer(text, "Find the images…", self.choose_new_place)
 
     # The open project
 
@@ -174,7 +174,7 @@ class Files:
 
         def finish(root: Path | None) -> None:
             if root:
-                self.notice.hide()
+                self._window.banner.hide()
                 session.reload()
                 session.said.emit(f"The images are now read from {printable(str(root))}")
                 return

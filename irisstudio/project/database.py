@@ -109,7 +109,7 @@ class Database:
 
     def copy_to(self, path: Path) -> None:
         try:
-            self.query("VACUUM INTO ?", os.fsencode(path))
+            self.query("VACUUM INTO CAST(? AS TEXT)", os.fsencode(path))
         except IrisError:
             # It is locked, so take the bytes; the journal, taken after them, undoes a half-written change.
             shutil.copyfile(self.path, path)

@@ -89,7 +89,10 @@ class Project:
     @property
     def root(self) -> Path:
         """The images' folder: where it was, or at the same place relative to a project that moved with it."""
-        places: list[Path] = [(self.path.parent / place).resolve() for place in self.setting("root")]
+        return self._root_from(self.path.parent)
+
+    def _root_from(self, folder: Path) -> Path:
+        places: list[Path] = [(folder / place).resolve() for place in self.setting("root")]
         if len(present := [place for place in dict.fromkeys(places) if place.is_dir()]) > 1:
             (first,) = self._images("LIMIT 1")
             present.sort(key=lambda place: not (place / first.path).exists())
@@ -243,7 +246,7 @@ class Project:
         with _new_file(path) as partial:
             self._database.copy_to(partial)
             with closing(Project(partial)) as copy:
-                copy.set_root(self.root)
+                copy.set_root(copy._root_from(self.path.parent))  # this one may be locked
                 for edit in (copy.changes_by_others(unwritten).inverse(), *unwritten):
                     copy.apply(edit)
         return Project(path)
