@@ -13,21 +13,27 @@ if TYPE_CHECKING:
     from irisstudio.core.segmentation import Segmentation as Segmentation
     from irisstudio.formats.images import read_image as read_image
     from irisstudio.formats.inputs import read_model as read_model
+    from irisstudio.formats.scores_in import read_scores as read_scores
     from irisstudio.project.store import Project as Project
+    from irisstudio.workflows.audit import audit as audit
     from irisstudio.workflows.calibrate import calibrate as calibrate
     from irisstudio.workflows.dataset import open_dataset as open_dataset
     from irisstudio.workflows.evaluate import evaluate as evaluate
+    from irisstudio.workflows.evaluate import evaluate_systems as evaluate_systems
     from irisstudio.workflows.exchange import export_annotations as export_annotations
     from irisstudio.workflows.exchange import import_annotations as import_annotations
     from irisstudio.workflows.projects import new_project as new_project
+    from irisstudio.workflows.report import write_report as write_report
     from irisstudio.workflows.sample import write_sample as write_sample
     from irisstudio.workflows.single import analyse as analyse
     from irisstudio.workflows.single import make_matcher as make_matcher
     from irisstudio.workflows.single import make_segmenter as make_segmenter
     from irisstudio.workflows.single import match as match
     from irisstudio.workflows.single import segment as segment
+    from irisstudio.workflows.systems import System as System
     from irisstudio.workflows.train_points import train_points as train_points
     from irisstudio.workflows.train_quality import train_quality as train_quality
+    from irisstudio.workflows.train_segmenter import train_segmenter as train_segmenter
 
 _HOMES = {
     "Ellipse": "core.geometry",
@@ -37,10 +43,13 @@ _HOMES = {
     "IrisError": "core.errors",
     "Project": "project.store",
     "Segmentation": "core.segmentation",
+    "System": "workflows.systems",
     "Templates": "core.match.base",
     "analyse": "workflows.single",
+    "audit": "workflows.audit",
     "calibrate": "workflows.calibrate",
     "evaluate": "workflows.evaluate",
+    "evaluate_systems": "workflows.evaluate",
     "export_annotations": "workflows.exchange",
     "import_annotations": "workflows.exchange",
     "make_matcher": "workflows.single",
@@ -50,9 +59,12 @@ _HOMES = {
     "open_dataset": "workflows.dataset",
     "read_image": "formats.images",
     "read_model": "formats.inputs",
+    "read_scores": "formats.scores_in",
     "segment": "workflows.single",
     "train_points": "workflows.train_points",
     "train_quality": "workflows.train_quality",
+    "train_segmenter": "workflows.train_segmenter",
+    "write_report": "workflows.report",
     "write_sample": "workflows.sample",
 }
 
