@@ -171,7 +171,7 @@ def _scale(distances: Mapping[str, Array]) -> dict[str, Array]:
 
     def misfit(steepness: float) -> Array:
         means = {label: _curve(found / middles[:, None], steepness).mean(1) for label, found in classes.items()}
-        return np.sum([(mean - CLASSES[label]) ** 2 / CLASSES[label] for label, mean in means.items()], 0)
+        return np.asarray(sum((mean - CLASSES[label]) ** 2 / CLASSES[label] for label, mean in means.items()))
 
     misfits = np.array([misfit(steepness) for steepness in STEEPNESSES])
     which, where = np.unravel_index(misfits.argmin(), misfits.shape)

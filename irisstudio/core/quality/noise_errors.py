@@ -44,7 +44,7 @@ def _by_position(train: Pixels, test: Pixels) -> Array:
         (each.features[0] // CELL_ROWS * COLUMNS + each.features[1] // CELL_COLUMNS).astype(int)
         for each in (train, test)
     )
-    return np.bincount(known, 2.0 * train.is_noise - 1, ROWS * COLUMNS)[asked] > 0
+    return np.asarray(np.bincount(known, 2.0 * train.is_noise - 1, ROWS * COLUMNS)[asked] > 0)
 
 
 def _by_threshold(known: Array, is_noise: Array, asked: Array) -> Array:

@@ -21,7 +21,7 @@ def features(pixels: Array) -> Array:
     """(8, 64, 512) from a strip's grey levels. No mask is used."""
     grey = padded(_relative(pixels), _HALF, _HALF)
     square = np.ones((WINDOW, WINDOW), np.uint8)
-    steps = sum(np.square(np.gradient(grey, axis=axis)) for axis in (0, 1))
+    steps = np.square(np.gradient(grey)).sum(0)
     statistics = (
         *_histogram_statistics(grey),
         np.log(cv2.blur(grey * grey, square.shape) + 1e-3),

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QAbstractListModel, QItemSelection, QItemSelectionModel, QSize, Qt
 from PySide6.QtGui import QColor, QIcon, QImage, QPainter, QPixmap
-from PySide6.QtWidgets import QListView, QStackedLayout, QTabBar, QWidget
+from PySide6.QtWidgets import QListView, QStackedWidget, QTabBar, QWidget
 
 from irisstudio.core.quality.gmm import GREY_LEVEL, PATCH_COLUMNS, PATCH_ROWS
 from irisstudio.core.quality.patches import TITLES
@@ -71,7 +71,8 @@ class Gallery(QWidget):
             self.tabs.addTab(title)
         self.classes = choice(["", *TITLES])
         self._thumbnails = _Thumbnails(self)
-        self.view = QListView(viewMode=QListView.ViewMode.IconMode, iconSize=THUMBNAIL, uniformItemSizes=True)
+        self.view = QListView(viewMode=QListView.ViewMode.IconMode, uniformItemSizes=True)
+        self.view.setIconSize(THUMBNAIL)
         self.view.setGridSize(THUMBNAIL + QSize(10, self.fontMetrics().height() + 12))
         self.view.setMovement(QListView.Movement.Static)
         self.view.setResizeMode(QListView.ResizeMode.Adjust)
@@ -80,7 +81,7 @@ class Gallery(QWidget):
         self._empty = label(role="faint")
         self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._empty.setMargin(16)
-        self._pages = QStackedLayout()
+        self._pages = QStackedWidget()
         self._pages.addWidget(self._empty)
         self._pages.addWidget(self.view)
         self._accept, self._remove = button("", self.accept, primary=True), button("", labelling.delete)

@@ -80,14 +80,21 @@ def step(box: QComboBox) -> None:
     box.setCurrentIndex((box.currentIndex() + 1) % box.count())
 
 
+def _percent_slider(lowest: int, value: int) -> QSlider:
+    slider = QSlider(Qt.Orientation.Horizontal)
+    slider.setRange(lowest, 100)
+    slider.setValue(value)
+    return slider
+
+
 class MapControls(QWidget):
     changed = Signal()
 
     def __init__(self) -> None:
         super().__init__()
         self.map, self.points = choice(MAPS), choice(POINTS)
-        self.opacity = QSlider(Qt.Orientation.Horizontal, maximum=100, value=round(100 * OPACITY))
-        self.share = QSlider(Qt.Orientation.Horizontal, minimum=2, maximum=100, value=33)
+        self.opacity = _percent_slider(0, round(100 * OPACITY))
+        self.share = _percent_slider(2, 33)
         self._count = label(wrap=False)
         self._count.setFixedWidth(self.fontMetrics().horizontalAdvance("0.00 (0000)"))
         self._count.setToolTip(f"N/M, and N of the grid's {_GRID[0].size} points")

@@ -23,7 +23,9 @@ SHIPPED = "Shipped"
 
 
 def _tool(name: str, tip: str, run: Callable[[], object]) -> QToolButton:
-    made = QToolButton(toolTip=tip, accessibleName=tip)
+    made = QToolButton()
+    made.setToolTip(tip)
+    made.setAccessibleName(tip)
     made.setIcon(icon(name))
     made.clicked.connect(lambda: run())
     return made

@@ -31,7 +31,7 @@ from irisstudio.gui.widgets import Section, column, label, panel, row
 from irisstudio.gui.workspace import Workspace, stacked
 from irisstudio.workflows.patches import export_patches
 
-HINT = "Click adds a patch  ·  1–5 class  ·  S suggests  ·  T trains  ·  C compares  ·  M next map  ·  H hides it  ·  P points"
+HINT = "Click adds a patch  ·  1–5 class  ·  S suggests  ·  T trains  ·  C compares  ·  H hides the map"
 SELECTED_HINT = "Drag moves  ·  1–5 relabels  ·  Del removes  ·  Esc deselects"
 SUGGESTION_HINT = "Return accepts  ·  1–5 accepts as that class  ·  Del rejects  ·  Esc deselects"
 READOUT = "Point at the iris to read its value and features."
