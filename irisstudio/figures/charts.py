@@ -18,6 +18,8 @@ ONE_PAIR = 0.4  # the height of a histogram's bar for a single pair, where each 
 GENUINE, IMPOSTOR = 0, 1
 SOLID_LINES = 6  # beyond this many, colours repeat with dashes
 
+Scale = Callable[[Array], Array]
+
 
 @dataclass(frozen=True, eq=False)
 class Series:
@@ -58,8 +60,6 @@ class Chart:
     series: Sequence[Series]
     threshold: float | None = None
     """Where the matcher's threshold lies along x."""
-    legend_at: tuple[float, float] = (1, 0)
-    """Where the lines leave room, as shares of the width and the height from the top left."""
 
     def point_near(self, x: float, y: float) -> tuple[float, float, Array] | None:
         """The nearest point that stands for a pair, as it looks on a square plot, and that pair."""
@@ -82,7 +82,7 @@ class _RateScale:
 
     trials: int
     highest: float
-    transform: Callable[[Array], Array]
+    transform: Scale
 
     @property
     def decades(self) -> int:
@@ -95,7 +95,7 @@ class _RateScale:
         powers = range(self.decades, 0, -1 if self.decades < 8 else -2)
         rates = np.array([*(10.0**-power for power in powers), self.highest])
         places = self(rates).tolist()
-        texts = ["0", *(np.format_float_positional(100 * rate, 10, trim="-") for rate in rates[1:])]
+        texts = ["0", *(f"{100 * rate:g}" if rate > 5e-5 else f"1e{math.log10(100 * rate):.0f}" for rate in rates[1:])]
         margin = 0.04 * (places[-1] - places[0])
         return Axis(label, (places[0] - margin, places[-1] + margin), list(zip(places, texts, strict=True)))
 
@@ -121,24 +121,29 @@ def _most(performances: Mapping[str, Performance], kind: int) -> int:
     return max(each.counts[kind] for each in performances.values())
 
 
-def det_chart(performances: Mapping[str, Performance], title: str = "DET") -> Chart:
-    across, up = (_RateScale(_most(performances, kind), 0.5, _probit) for kind in (IMPOSTOR, GENUINE))
-    series = [
-        Series(name, across(far), up(frr), _positions(steps), number)
+def _staircase(name: str, x: Array, y: Array, pairs: Pairs, number: int) -> Series:
+    """Each y holds until the next x."""
+    return Series(name, x.repeat(2)[1:], y.repeat(2)[:-1], _positions(pairs).repeat(2, 0)[:-1], number)
+
+
+def _trade_offs(performances: Mapping[str, Performance], across: Scale, up: Scale) -> list[Series]:
+    """A line of FRR against FAR for each."""
+    return [
+        _staircase(name, across(far), up(frr), steps, number)
         for number, (name, (steps, far, frr)) in enumerate((name, _steps(each)) for name, each in performances.items())
     ]
-    return Chart(title, across.axis("FAR (%)"), up.axis("FRR (%)"), series)
+
+
+def det_chart(performances: Mapping[str, Performance], title: str = "DET") -> Chart:
+    across, up = (_RateScale(_most(performances, kind), 0.5, _probit) for kind in (IMPOSTOR, GENUINE))
+    return Chart(title, across.axis("FAR (%)"), up.axis("FRR (%)"), _trade_offs(performances, across, up))
 
 
 def roc_chart(performances: Mapping[str, Performance]) -> Chart:
     across = _RateScale(_most(performances, IMPOSTOR), 1, np.log10)
-    series = [
-        Series(name, across(far), 100 * (1 - frr), _positions(steps), number)
-        for number, (name, (steps, far, frr)) in enumerate((name, _steps(each)) for name, each in performances.items())
-    ]
     lowest = 1 - max(each.curve.frr_at(0) for each in performances.values())
-    up = _percent_axis("Genuine pairs accepted (%)", 100 * lowest)
-    return Chart("ROC", across.axis("FAR (%)"), up, series, legend_at=(1, 1))
+    series = _trade_offs(performances, across, lambda frr: 100 * (1 - frr))
+    return Chart("ROC", across.axis("FAR (%)"), _percent_axis("Genuine pairs accepted (%)", 100 * lowest), series)
 
 
 def _percent_axis(label: str, lowest: float) -> Axis:
@@ -161,12 +166,11 @@ def threshold_chart(performance: Performance) -> Chart:
     rejected = genuine.take(genuine.distance.searchsorted(at, "right").clip(0, len(genuine) - 1))
     accepted = impostor.take((impostor.distance.searchsorted(at, "right") - 1).clip(0))
     series = [
-        # A rate holds from one step to the next.
-        Series(name, at.repeat(2)[1:], up(rates).repeat(2)[:-1], _positions(pairs).repeat(2, 0)[:-1], kind)
+        _staircase(name, at, up(rates), pairs, kind)
         for name, rates, pairs, kind in (("FRR", frr, rejected, GENUINE), ("FAR", far, accepted, IMPOSTOR))
     ]
     across = _distance_axis(performance, "Threshold (distance)")
-    return Chart("FAR and FRR", across, up.axis("Error rate (%)"), series, performance.threshold, (0, 1))
+    return Chart("FAR and FRR", across, up.axis("Error rate (%)"), series, performance.threshold)
 
 
 def histogram_chart(performance: Performance) -> Chart:
@@ -179,9 +183,9 @@ def histogram_chart(performance: Performance) -> Chart:
         worst = pairs.take((bounds[1:] - 1 if kind == GENUINE else bounds[:-1]).clip(0, len(pairs) - 1))
         heights = np.where(counts > 0, np.log10(np.maximum(counts, 1)) + ONE_PAIR, 0)
         series.append(Series(name, edges, heights, np.where(counts[:, None] > 0, _positions(worst), -1), kind))
-    top = 1.25 * max(*(each.y.max() for each in series), 1)
+    top = 1.08 * max(*(each.y.max() for each in series), 1)
     ticks = [(power + ONE_PAIR, f"{10**power:,}") for power in range(math.ceil(top))]
-    return Chart("Distances", across, Axis("Pairs", (0, top), ticks), series, performance.threshold, (0, 0))
+    return Chart("Distances", across, Axis("Pairs", (0, top), ticks), series, performance.threshold)
 
 
 def cmc_chart(performances: Mapping[str, Performance]) -> Chart:
@@ -195,7 +199,7 @@ def cmc_chart(performances: Mapping[str, Performance]) -> Chart:
         series.append(Series(name, ranks, 100 * found / len(order), missed, number))
     across = Axis("Rank", (0.5, DEEPEST_RANK + 0.5), [(rank, str(rank)) for rank in (1, 5, 10, 15, 20)])
     up = _percent_axis("Probes identified (%)", min(each.y[0] for each in series))
-    return Chart("CMC", across, up, series, legend_at=(1, 1))
+    return Chart("CMC", across, up, series)
 
 
 def rejection_chart(title: str, curves: Mapping[str, Rejection]) -> Chart:
@@ -205,5 +209,5 @@ def rejection_chart(title: str, curves: Mapping[str, Rejection]) -> Chart:
         for number, (name, each) in enumerate(curves.items())
     ]
     top = max(*(each.y.max() for each in series), 0.01)
-    up = Axis("EER of the pairs left (%)", (-0.03 * top, 1.15 * top))
-    return Chart(title, Axis("Pairs rejected, worst first (%)", (0, 50)), up, series)
+    up = Axis("EER of the pairs left (%)", (-0.04 * top, 1.08 * top))
+    return Chart(title, Axis("Pairs rejected, worst first (%)", (-1.5, 51.5)), up, series)

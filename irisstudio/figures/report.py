@@ -34,7 +34,6 @@ class Part:
 
 
 def chart_svg(chart: Chart) -> bytes:
-    is_crowded = len(chart.series) > 6
     with new_figure(5.2, 3.9) as figure:
         axes = figure.subplots()
         drawn: list[Any] = []
@@ -57,10 +56,7 @@ def chart_svg(chart: Chart) -> bytes:
         axes.set_axisbelow(True)
         axes.grid(True)
         names = [each.name for each in chart.series]
-        if is_crowded:
-            figure.legend(drawn, names, loc="outside lower center", ncols=3)
-        else:
-            axes.legend(drawn, names, loc="best")
+        figure.legend(drawn, names, loc="outside lower center", ncols=max(1, 72 // (max(map(len, names)) + 4)))
     return figure_bytes(figure, "svg")
 
 

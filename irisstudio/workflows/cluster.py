@@ -1,5 +1,6 @@
 """A Dask cluster as the executor for tiles. Workers get the matcher and templates, never a file or an image."""
 
+import logging
 import warnings
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
@@ -27,6 +28,8 @@ def _prepare_worker() -> str:
 def cluster_pool(address: str) -> Iterator[Pool]:
     require_extra("cluster", "distributed")
     from distributed import Client, KilledWorker
+    from distributed.client import ClosedClientError
+    from distributed.utils import silence_logging_cmgr
 
     try:
         client = Client(address, timeout=SECONDS_TO_ANSWER, set_as_default=False)
@@ -39,11 +42,11 @@ def cluster_pool(address: str) -> Iterator[Pool]:
             warnings.filterwarnings("ignore", "Sending large graph")
             return client.submit(_same, value, pure=False)
 
-    with client:
+    with silence_logging_cmgr(logging.CRITICAL), client:  # it logs a lost connection as pages of tracebacks
         threads = _check_workers(client, address)
         try:
             yield Pool(client.get_executor(pure=False), threads, share)
-        except (KilledWorker, CancelledError) as error:
+        except (KilledWorker, CancelledError, ClosedClientError) as error:
             raise IrisError(f"The cluster at {address} stopped before the work was done.") from error
 
 

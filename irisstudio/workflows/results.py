@@ -22,8 +22,8 @@ def percent(fraction: float | None, sign: bool = False) -> str:
     if fraction is None:
         return NONE
     value = round(100 * float(fraction), 9) + 0.0
-    decimals = max(2, 1 - math.floor(math.log10(abs(value)))) if value else 2
-    return f"{value:{'+' * sign}.{decimals}f}"
+    decimals = max(2, 1 - math.floor(math.log10(abs(float(f"{value:.2g}"))))) if value else 2
+    return f"{value:{'+' * (sign and value != 0)}.{decimals}f}"
 
 
 def distance_text(distance: float | None) -> str:

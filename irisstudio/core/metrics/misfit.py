@@ -4,6 +4,7 @@ import numpy as np
 
 from irisstudio.core.arrays import Array
 from irisstudio.core.geometry import Boundary, angles, rim_distance
+from irisstudio.core.metrics.overlap import mask_scores
 from irisstudio.core.segment.rays import Rays, rim_weights
 from irisstudio.core.segmentation import PARTS, Part, Segmentation
 
@@ -30,8 +31,7 @@ def misfit(grey: Array, marked: Segmentation, opinion: Segmentation) -> str | No
                     return f"the {part} is about {gap:.0f} px from its edge in the image"
     # With no eyelids drawn, the ring covers them by design.
     if marked.base is not None or (marked.limbus and marked.upper and marked.lower):
-        own, other = (each.mask(grey.shape[:2]) for each in (marked, opinion))
-        overlap = float((own & other).sum() / ((own | other).sum() or 1))
+        overlap = mask_scores(opinion.mask(grey.shape[:2]), marked.mask(grey.shape[:2]))["iou"]
         if overlap < LEAST_OVERLAP:
             return f"the mask overlaps the iris in the image at an IoU of only {overlap:.2f}"
     return None

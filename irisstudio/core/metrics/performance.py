@@ -144,7 +144,7 @@ class Performance:
         if self.threshold is not None:
             point = int(curve.thresholds.searchsorted(self.threshold))
             for name, rates, trials in (("FRR", curve.frr, genuine), ("FAR", curve.far, impostor)):
-                rate = Rate(f"{name} at the matcher's threshold", rates[point], trials, self.threshold)
+                rate = Rate(f"{name}, matcher's threshold", rates[point], trials, self.threshold)
                 yield f"{name.lower()}_percent_at_threshold", rate
         size, enough = self.statistics.search, bool(round(curve.far[point] * impostor) >= FEWEST_ERRORS)
         value = far_of_search(curve.far[point], size)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from irisstudio.core.arrays import Array
-from irisstudio.core.metrics.pairs import Pairs
+from irisstudio.core.metrics.pairs import Pairs, share_among_first
 from irisstudio.core.metrics.rates import ErrorCurve
 
 SHARES = np.r_[0, 0.005, np.arange(1, 10) / 100, np.arange(5, 26) / 50]
@@ -26,12 +26,15 @@ def reject_by_quality(genuine: Pairs, impostor: Pairs, quality: Array) -> Reject
     quality = np.where(np.isnan(quality), -np.inf, quality)
     weight, order = np.concatenate([genuine.weight, impostor.weight]), np.argsort(quality)
     reached = np.cumsum(weight[order]) / weight.sum()
+    thresholds = ErrorCurve.between(genuine, impostor).thresholds
+    accepted = [pairs.distance.searchsorted(thresholds, "right") for pairs in (genuine, impostor)]
     shares, errors, worst = [], [], []
     for level in np.unique(quality[order][reached.searchsorted(SHARES)]):
-        kept = quality >= level
-        mates, strangers = genuine.take(kept[: len(genuine)]), impostor.take(kept[len(genuine) :])
-        if len(mates) and len(strangers):
-            shares.append(weight[~kept].sum() / weight.sum())
-            errors.append(ErrorCurve.between(mates, strangers).equal_error()[0])
-            worst.append((mates.first[-1], mates.second[-1]))
+        kept = np.split(weight * (quality >= level), [len(genuine)])
+        if all(each.any() for each in kept):
+            passed, far = map(share_among_first, kept, accepted)
+            shares.append(weight[quality < level].sum() / weight.sum())
+            errors.append(ErrorCurve(thresholds, far, 1 - passed).equal_error()[0])
+            last = np.flatnonzero(kept[0])[-1]
+            worst.append((genuine.first[last], genuine.second[last]))
     return Rejection(np.array(shares), np.array(errors), np.array(worst))

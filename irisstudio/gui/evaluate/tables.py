@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QHeaderView, QTabWidget, QWidget
 
 from irisstudio.figures import report
 from irisstudio.gui.table import Table
-from irisstudio.gui.widgets import column, label, row
+from irisstudio.gui.widgets import column, label
 
 Opener = Callable[[int], object]
 
@@ -29,8 +29,13 @@ class Page(QWidget):
             self.table.setTextElideMode(Qt.TextElideMode.ElideRight)
             for k in range(len(content.header) - 1):
                 self.table.horizontalHeader().setSectionResizeMode(k, QHeaderView.ResizeMode.ResizeToContents)
-        notes = [row(label("  ".join(content.notes), "faint"), margin=6)] if content.notes else []
-        self.setLayout(column(self.table, *notes, spacing=0))
+        notes = label("  ".join(content.notes), "faint")
+        notes.setMargin(6)
+        self.setLayout(column(self.table, notes, spacing=0))
+        notes.setVisible(bool(content.notes))
+        if not content.rows:
+            self.table.hide()
+            notes.setAlignment(Qt.AlignmentFlag.AlignCenter)
 
     def _open(self, index: QModelIndex) -> None:
         if self._opener:

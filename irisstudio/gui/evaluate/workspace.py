@@ -31,6 +31,7 @@ from irisstudio.workflows.warmup import ensure_compiled
 
 QUICK_PAIRS = 5_000_000  # up to here, an edit brings the results up to date unasked
 HINT = "F5 evaluates  ·  Click a plot or a row to open that pair in Match"
+RECALIBRATE = "Recalibrate the threshold on this project…"
 WELCOME = (
     "Compare the images with one another for the error rates, the plots and the worst pairs. "
     "The audit looks for wrong labels, duplicates and bad annotations, and changes nothing."
@@ -89,10 +90,12 @@ class EvaluateWorkspace(Workspace):
         self._top.addWidget(self._empty_state())
         self._top.addWidget(panel(row(*self.charts, spacing=1)))
         self.setLayout(column(toolbar, stacked((self._top, 6), (self.pages, 5)), spacing=0))
-        self.inspector = panel(column(self.headline, self.setup, None, margin=10))
+        recalibrate = button("Recalibrate the threshold…", self.action(RECALIBRATE).trigger)
+        self.inspector = panel(column(self.headline, self.setup, recalibrate, None, margin=10, spacing=10))
         for chart in self.charts:
             chart.pair_clicked.connect(session.pair_requested)
             chart.pair_hovered.connect(lambda a, b: self.set_hint(f"Click to open {a} and {b} in Match"))
+            chart.left.connect(lambda: self.set_hint(HINT))
         self.setup.changed.connect(self._setup_changed)
         self.setup.systems.picked.connect(self._show)
         session.edited.connect(self._edited)
@@ -115,7 +118,7 @@ class EvaluateWorkspace(Workspace):
             Command("Change the system…", setup.edit_system),
             Command("Remove the system", setup.remove_system),
             Command(
-                "Recalibrate the threshold on this project…",
+                RECALIBRATE,
                 lambda: outputs.recalibrate(setup.recipes[setup.current], self.run),
             ),
             Command("Use the shipped thresholds", outputs.use_shipped_thresholds),
@@ -158,8 +161,11 @@ class EvaluateWorkspace(Workspace):
                 self.views, self._follows_edits = views, views[0].result.trials.total <= QUICK_PAIRS
                 self._shown_version = version
                 rates = [each.result.performance and each.result.performance.rates["eer_percent"] for each in views]
+                # This picks a system again, which shows its results.
                 self.setup.show_systems([results.percent(rate.value if rate else None) for rate in rates])
-                self.session.said.emit(f"Evaluated; {sum(view.result.compared for view in views):,} pairs were new.")
+                self.session.said.emit(
+                    f"Evaluated; {sum(view.result.compared for view in views):,} comparisons were new."
+                )
 
         self._job = self.session.jobs.start("Evaluating", work, done)
 
@@ -207,7 +213,7 @@ class EvaluateWorkspace(Workspace):
 
     def _setup_changed(self) -> None:
         self._changed()
-        if self.views or self._job:
+        if self._job or any(recipe.scores for recipe in self.setup.recipes):
             self.run()
 
     # Showing
