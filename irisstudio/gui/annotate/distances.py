@@ -205,7 +205,7 @@ class DistancePanel(QWidget):
         if reading.distances:
             if reading.is_complete and self._first_median is None:
                 self._first_median = reading.median
-            has_moved = self._first_median is not None and reading.median != self._first_median
+            has_moved = self._first_median is not None and abs(reading.median - self._first_median) >= 5e-4
             self.scale.reading, self.scale.before = reading, self._first_median if has_moved else None
             self.scale.update()
         elif reading.is_complete:

@@ -33,6 +33,7 @@ class KeyEdits:
         self._session, self._tools, self._is_assisted = session, tools, is_assisted
         self._nudging: Gesture | None = None
         self._arrow = HeldKey(parent, self._end_nudge)
+        self._verdict_key = HeldKey(parent)
         self._computing: Document | None = None
 
     def _say(self, text: str) -> None:
@@ -62,8 +63,12 @@ class KeyEdits:
 
     # Verdicts
 
+    def _is_fresh_press(self) -> bool:
+        self._verdict_key.hold()
+        return not self._verdict_key.is_repeating
+
     def accept(self) -> None:
-        if document := self._document():
+        if self._is_fresh_press() and (document := self._document()):
             if problem := why_unfinished(document.segmentation):
                 self._say(f"{problem} Mend that, or press X to mark the image unusable.")
             else:
@@ -71,7 +76,7 @@ class KeyEdits:
                 self._conclude(document, "Accept", None if is_done else "accepted")
 
     def mark_unusable(self) -> None:
-        if document := self._document(needs_pixels=False):
+        if self._is_fresh_press() and (document := self._document(needs_pixels=False)):
             document.interrupt()
             is_done = document.own is not None and document.own.status == "unusable"
             self._conclude(document, "Mark unusable", None if is_done else "unusable")
@@ -117,7 +122,8 @@ class KeyEdits:
         gesture = Gesture(document, label, self._is_assisted)
         start = gesture.start
         if start.base is not None and not (start.pupil or start.limbus) and document.eye:
-            start = document.eye.segmentation  # with the boundaries that fit the imported mask
+            fitted = document.eye.segmentation  # has the boundaries that fit the imported mask
+            start = replace(start, pupil=fitted.pupil, limbus=fitted.limbus)
 
         def done(result: Segmentation) -> None:
             self._computing = None

@@ -119,6 +119,8 @@ class Toolbox(QObject):
         if self.name in CURVES:
             clicks = f"Click along the {CURVE_NAMES[self.name]}"
             return [clicks, "Right-click removes a point", "V adjusts", "Space accepts"]
+        if not found.limbus:
+            return ["Space accepts the imported mask", "B paints on it", "S fits boundaries to it", "X unusable"]
         if curve is None:
             return [
                 "Space accepts",

@@ -113,7 +113,8 @@ class AdjustTool(EditTool):
             return None
         shapes = {part: shape for part in PARTS if (shape := segmentation.boundary(part))}
         if missing := [part for part in PARTS if part not in shapes]:
-            return _draw(missing[0], x, y)
+            is_bare_mask = segmentation.base is not None and not shapes  # complete as it is
+            return None if is_bare_mask else _draw(missing[0], x, y)
         reach = GRAB * self.view.pixel_size
         outside = {part: float(rim_distance(shape, np.array([[x, y]]))[0]) for part, shape in shapes.items()}
         near = [

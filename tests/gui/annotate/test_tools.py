@@ -182,6 +182,8 @@ def test_a_fast_stroke_has_no_gaps_on_the_eye_or_the_strip(ui, document, view):
 def test_an_imported_mask_without_boundaries_is_painted_both_ways_and_accepted(ui, document, view):
     mask = document.segmentation.mask(SHAPE)
     document.commit(Segmentation(base=Raster.of(mask)), "Set up")
+    ui.drag(view, (240, 180), (260, 180))
+    assert document.segmentation.pupil is None
     ui.keys("B", "B", "B")
     ui.click(view, (300, 180))
     ui.keys("B")
@@ -191,3 +193,6 @@ def test_an_imported_mask_without_boundaries_is_painted_both_ways_and_accepted(u
     assert np.array_equal(edited[:, :290], mask[:, :290])
     ui.keys("Space")
     assert ui.session.current is not document
+    ui.keys("A", "S")
+    assert not document.segmentation.problem()
+    assert np.array_equal(document.segmentation.mask(SHAPE), edited)

@@ -3,8 +3,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 from irisstudio.core.segmentation import Raster
 from irisstudio.project.store import Project
@@ -28,6 +30,17 @@ def test_one_key_accepts_with_the_origin_and_one_marks_unusable(ui):
     assert (ui.session.statuses[second], ui.session.current.name) == ("unusable", third)
     ui.keys("Ctrl+Z", "Ctrl+Z")
     assert (ui.session.statuses, ui.session.current.name) == ({}, first)
+
+
+def test_a_held_key_accepts_one_image_even_if_its_repeats_are_not_marked(ui, view):
+    view.setFocus()
+    assert not ui.session.document(ui.session.neighbour(1)).is_loading, "the next proposal is ready beforehand"
+    for moment in range(1, 4):
+        QTest.keyPress(view, Qt.Key.Key_Space)
+        release = QKeyEvent(QEvent.Type.KeyRelease, Qt.Key.Key_Space, Qt.KeyboardModifier.NoModifier)
+        release.setTimestamp(moment)
+        QApplication.sendEvent(view, release)
+    assert len(ui.session.done) == 1
 
 
 def test_keys_change_nothing_while_the_image_is_loading(ui):
@@ -103,8 +116,10 @@ def test_the_distance_follows_a_drag_and_marks_the_entry_assisted(ui, view, qtbo
     ui.release(view, (pupil.x + 15, pupil.y + 10))
     assert ui.session.project.entry(document.name, "manual").assisted
     other, dot = next(iter(scale.dots().items()))
-    QTest.mouseClick(scale, Qt.MouseButton.LeftButton, pos=dot.toPoint())
-    assert [each.name for each in ui.workspace.pair] == [other, document.name]
+    ui.session.pair_requested.disconnect()
+    with qtbot.waitSignal(ui.session.pair_requested) as request:
+        QTest.mouseClick(scale, Qt.MouseButton.LeftButton, pos=dot.toPoint())
+    assert request.args == [other, document.name]
 
 
 def test_blind_mode_shows_no_distance_and_hands_over_the_pupil_tool(ui):

@@ -1,0 +1,37 @@
+import random
+
+from driving import LEFT, NO_BUTTON, PLAIN
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from irisstudio.gui.views.editing import why_unfinished
+
+KEYS = "V V V 1 2 3 4 B B E N S M R X A D F Z H + - ] Space Esc Del Backspace Left Ctrl+Down Ctrl+Z Ctrl+Y"
+MODIFIERS = PLAIN, PLAIN, Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier
+
+
+def test_random_clicks_and_keys_leave_sound_entries_that_undo_removes(ui, view):
+    chance, is_down = random.Random(0), False
+    for _ in range(400):
+        target = chance.choice([view] * 4 + [ui.workspace.strip_view])
+        point = chance.gauss(240, 90), chance.gauss(180, 80) / (1 if target is view else 6)
+        if (roll := chance.random()) < 0.25:
+            QTest.keySequence(QApplication.focusWidget(), QKeySequence(chance.choice(KEYS.split())))
+        elif roll < 0.55:
+            ui.move(is_down or target, point, LEFT if is_down else NO_BUTTON)
+        elif is_down:
+            ui.release(is_down, point)
+            is_down = False
+        else:
+            ui.press(is_down := target, point, chance.choice(MODIFIERS))
+    ui.keys("Esc", "Esc")
+    project = ui.session.project
+    entries = [project.entry(name, "manual") for name in project.statuses("manual")]
+    assert len(ui.session.done) > 10
+    assert not any(why_unfinished(entry.segmentation) for entry in entries if entry.is_ground_truth)
+    while ui.session.done:
+        ui.session.undo()
+    ui.settle()
+    assert (project.statuses("manual"), ui.session.saver.problem) == ({}, "")
