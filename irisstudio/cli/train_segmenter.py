@@ -23,6 +23,10 @@ def train_segmenter(
     from_scratch: Annotated[bool, Parameter(help="Start from random weights, not from the model in use.")] = False,
     self_label: Annotated[bool, Parameter(help="Also learn from proposals that matching confirms.")] = False,
     by_folder: Annotated[bool, Parameter(help="Draw evenly from each top folder.")] = False,
+    weights: Annotated[
+        tuple[int, int, int],
+        Parameter(help="How often to draw from each annotated source, each model-labelled one, and synthetic eyes."),
+    ] = (2, 1, 1),
     seed: Annotated[int, Parameter(help="The same seed gives the same model on the same computer.")] = 0,
     models: ModelFiles = (),
     json: Json = False,
@@ -32,10 +36,10 @@ def train_segmenter(
     from irisstudio.workflows import train_segmenter as training
 
     training.check_installed()
-    recipe = training.Recipe(steps, locator_steps, synthetic, aside, from_scratch, self_label, by_folder, seed)
+    recipe = training.Recipe(steps, locator_steps, synthetic, aside, from_scratch, self_label, by_folder, weights, seed)
     dataset, _ = open_methods(source, None, layer, models)
     project = dataset.project
-    in_use = project and project.setting("models", {}).get("segmenter")
+    in_use = project.setting("models", {}).get("segmenter") if project else None
     model = train_and_keep(
         dataset,
         "segmenter",

@@ -19,8 +19,7 @@ def fine_tune(project: Project, layer: str, recipe: Recipe, job: Job) -> Model:
     """Train on a layer and store the model in the project, which then uses it unless it scored worse."""
     context = multiprocessing.get_context("spawn")
     inbox, outbox = context.Pipe(duplex=False)
-    cores = max(1, job.workers - 1)
-    process = context.Process(target=_train, args=(project.path, layer, recipe, cores, outbox), daemon=True)
+    process = context.Process(target=_train, args=(project.path, layer, recipe, job.workers, outbox), daemon=True)
     process.start()
     outbox.close()
     try:

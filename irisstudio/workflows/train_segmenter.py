@@ -45,6 +45,8 @@ class Recipe:
     """Also learn from images without ground truth, where matching confirms the network's proposal."""
     by_folder: bool = False
     """Draw evenly from each top folder, so that a large source does not drown a small one."""
+    weights: tuple[int, int, int] = (2, 1, 1)
+    """How often each annotated source, each model-labelled source and the synthetic eyes are drawn from."""
     seed: int = 0
 
     def __post_init__(self) -> None:
@@ -52,6 +54,8 @@ class Recipe:
             raise IrisError("Steps, synthetic eyes and the seed cannot be negative.")
         if not (all if self.from_scratch else any)((self.steps, self.locator_steps)):
             raise IrisError("Training needs at least one step, and from scratch one for each of the two networks.")
+        if not all(1 <= weight <= 100 for weight in self.weights):
+            raise IrisError("Each of the weights must be from 1 to 100.")
         if not 0 <= self.aside < 1:
             raise IrisError(f"The share of eyes kept aside must be from 0 to under 1, not {self.aside:g}.")
 
@@ -79,9 +83,9 @@ def train_segmenter(
     if not learned and not confirmed:
         raise IrisError(_why_nothing(dataset, layer, left_out, recipe))
 
-    groups = 2 * _groups(dataset, learned, recipe, job) + _groups(dataset, confirmed, recipe, job)
-    if synthetic := list(job.map("Drawing synthetic eyes", synthetic_example, range(recipe.synthetic))):
-        groups += [synthetic] * max(1, round(0.4 * len(groups)))
+    synthetic: Sequence[Example] = list(job.map("Drawing synthetic eyes", synthetic_example, range(recipe.synthetic)))
+    kinds = _groups(dataset, learned, recipe, job), _groups(dataset, confirmed, recipe, job), [synthetic]
+    groups = [group for kind, weight in zip(kinds, recipe.weights, strict=True) for group in kind * weight if group]
     start = dataset.models["segmenter"]
     model = Model("segmenter", name, {**start.arrays, **_fit(start, groups, recipe, job)})
     info = {
@@ -167,7 +171,8 @@ def _fit(start: Model, groups: list[Sequence[Example]], recipe: Recipe, job: Job
 
     from irisstudio.core.segment.learning.training import train_part
 
-    torch.set_num_threads(job.workers)
+    # Its threads wait for one another, so one that loses its core to another program stalls them all.
+    torch.set_num_threads(max(1, min(4, job.workers // 2)))
     steps = {"outliner": recipe.steps, "locator": recipe.locator_steps}
     done = itertools.count(1)
     return {

@@ -3,18 +3,18 @@
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import numpy as np
 
 from irisstudio.core.arrays import Array, halve, to_grey
-from irisstudio.core.geometry import Boundary, Contour, Ellipse
+from irisstudio.core.geometry import Boundary
 from irisstudio.core.segment.likeness import likeness
 from irisstudio.core.segment.occlusion import with_occlusion
 from irisstudio.core.segment.rays import read_at, without_glints
 from irisstudio.core.segmentation import Failure, Segmentation
 
-Rim = TypeVar("Rim", Ellipse, Contour)
+Rim = TypeVar("Rim", bound=Boundary)
 Ring = tuple[Boundary, Boundary]
 LARGEST_SIDE, SMALLEST_SIDE = 800, 48
 LEAST_CONFIDENCE, SURE = 0.25, 0.8
@@ -46,6 +46,11 @@ def halvings(image: Array, side: int) -> int:
     return max(0, math.ceil(math.log2(max(*image.shape, 1) / side)))
 
 
+def limbus_prior(ratio: Array) -> Array:
+    """How much an edge counts at so many pupil radii. Close in, it is more often the collarette than the limbus."""
+    return np.asarray(np.interp(ratio, [1.3, 1.9], [0.5, 1]))
+
+
 def window_around(grey: Array, centre: Boundary, scale: float, reach: int, hide: float = 0.0) -> Array:
     """A square of `reach` pixels to each side of a centre, each of them `scale` pixels of the image.
 
@@ -57,4 +62,6 @@ def window_around(grey: Array, centre: Boundary, scale: float, reach: int, hide:
 
 
 def scaled(boundary: Rim, factor: float) -> Rim:
-    return replace(boundary.resized(boundary.radius * factor), x=boundary.x * factor, y=boundary.y * factor)
+    """The boundary as it lies in an image that is `factor` times as large."""
+    moved = boundary.moved(boundary.x * (factor - 1), boundary.y * (factor - 1))
+    return cast(Rim, moved.resized(boundary.radius * factor))

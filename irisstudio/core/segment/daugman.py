@@ -11,7 +11,7 @@ import numpy as np
 from irisstudio.core.arrays import Array, blur, halve, sample
 from irisstudio.core.geometry import Ellipse, angles
 from irisstudio.core.methods import setting
-from irisstudio.core.segment.classic import EYELIDS_HELP, halvings, scaled, segment_with, window_around
+from irisstudio.core.segment.classic import EYELIDS_HELP, halvings, limbus_prior, scaled, segment_with, window_around
 from irisstudio.core.segment.rays import log_levels
 from irisstudio.core.segmentation import Failure, Segmentation
 
@@ -38,7 +38,8 @@ def circles(grey: Array, smoothing: float = 1.0) -> Iterator[tuple[Ellipse, Elli
     """Pupils with their limbi, strongest first. A strong circle may be either, so it is tried as both."""
     fine = log_levels(blur(grey.astype(np.float32), smoothing))
     for rough, step in _strong_circles(grey):
-        circle = _climb(fine, rough, step, WHOLE_RIM, PUPIL_CAP)
+        # A glint on the rim can leave the thumbnail's peak further off than one climb reaches.
+        circle = _climb(fine, _climb(fine, rough, step, WHOLE_RIM, PUPIL_CAP), 2.0, WHOLE_RIM, PUPIL_CAP)
         if circle.radius < 4:
             continue
         inner = _pupil_within(fine, circle) if circle.radius > 15 else None
@@ -74,7 +75,7 @@ def _climb(image: Array, circle: Ellipse, step: float, theta: Array, cap: float,
     spacing = max(step / 2, 1.0)
     while True:
         centres, radii = _grid(circle.x, circle.y, step, 2), circle.radius + np.arange(-6, 7) * spacing
-        astray = np.square((centres - len(image) // 2) / circle.radius).sum(1, keepdims=True)
+        astray = np.square((centres - len(image) // 2) / max(circle.radius, 1)).sum(1, keepdims=True)
         scores = operator(image, centres, radii, theta, cap)[:, 2:-2] / (1 + centring * astray)
         circle = _strongest(scores, centres, radii[2:-2])
         if step < 0.5:
@@ -90,9 +91,8 @@ def _strong_circles(grey: Array) -> Iterator[tuple[Ellipse, float]]:
     darkest = np.argsort(lattice, None)[: max(50, lattice.size // 6)]
     centres = 2.0 * np.stack(np.unravel_index(darkest, lattice.shape)[::-1], 1)
     radii = np.arange(1.0, 0.32 * min(coarse.shape) + 2)
-    scores = operator(coarse, centres, radii, WHOLE_RIM[::2], 0.3) * (
-        radii / (radii + 3)
-    )  # lashes make small dark spots
+    scores = operator(coarse, centres, radii, WHOLE_RIM[::2], 0.3)
+    scores *= radii / (radii + 3)  # lashes make small dark spots
     for _ in range(CANDIDATES):
         peak = _strongest(scores, centres, radii)
         yield Ellipse.circle(peak.x * size, peak.y * size, peak.radius * size), size
@@ -122,6 +122,7 @@ def _limbus_around(grey: Array, pupil: Ellipse, smoothing: float) -> Ellipse:
     centres = _grid(middle, middle, 1.5, 3)
     radii = WINDOW_PUPIL * np.geomspace(1.35, 5.5, 56)
     astray = np.hypot(*(centres - middle).T)[:, None] / radii
-    scores = operator(smooth, centres, radii, FLANKS, LIMBUS_CAP / 3) * (1 - 3 * astray)
+    scores = operator(smooth, centres, radii, FLANKS, LIMBUS_CAP / 3)
+    scores *= (1 - 3 * astray) * limbus_prior(radii / WINDOW_PUPIL)
     found = _climb(smooth, _strongest(scores, centres, radii), 0.75, FLANKS, LIMBUS_CAP, CENTRING)
     return scaled(found.moved(-middle, -middle), scale).moved(pupil.x, pupil.y)

@@ -47,7 +47,7 @@ def find_eyelid(grey: Array, pupil: Boundary, limbus: Boundary, side: Side) -> S
     outward = -1 if side == "upper" else 1
     x, y = np.meshgrid(limbus.x + ACROSS * limbus.radius, limbus.y + outward * OUTWARD * limbus.radius)
     cues = _cues(grey, x, y, pupil, limbus)
-    merit = np.sum([WEIGHTS[name][side == "lower"] * cue for name, cue in cues.items()], 0, np.float32)
+    merit = np.asarray(sum(WEIGHTS[name][side == "lower"] * cue for name, cue in cues.items()), np.float32)
 
     def along(knots: Array) -> Array:
         rows = (knots @ _BASIS - OUTWARD[0]) / CELL

@@ -33,7 +33,7 @@ def greedy_snake(edges: Array, nodes: Array, step: float, continuity: float, cur
             energy = continuity * _to_unit(uneven) + bending[turn, None] * _to_unit(bend) - image * strength / span
             best = energy.argmin(1)
             nodes[turn] += step * MOVES[best]
-            moved += np.count_nonzero(best)
+            moved += int(np.count_nonzero(best))
         if moved <= SETTLED * len(nodes):
             break
         bending[_corners(nodes) & (sample(edges, *nodes.T[:, None])[0] > strong)] = 0

@@ -8,11 +8,12 @@ from typing import ClassVar
 import cv2
 import numpy as np
 
-from irisstudio.core.arrays import Array, blur, halve, sample
+from irisstudio.core.arrays import Array, blur, sample
 from irisstudio.core.errors import IrisError
 from irisstudio.core.geometry import Boundary, Contour, Ellipse, angles, fit_robustly, rim_distance
 from irisstudio.core.methods import setting
-from irisstudio.core.segment.classic import EYELIDS_HELP, Ring, halvings, segment_with, window_around
+from irisstudio.core.segment.classic import EYELIDS_HELP, Ring, limbus_prior, segment_with, window_around
+from irisstudio.core.segment.dark_spots import dark_spots
 from irisstudio.core.segment.greedy_snake import greedy_snake
 from irisstudio.core.segment.rays import log_levels, on_flanks, saturated
 from irisstudio.core.segmentation import Failure, Segmentation
@@ -40,7 +41,7 @@ class KimCho:
         return segment_with(self._rings, image, self.eyelids)
 
     def _rings(self, grey: Array) -> Iterator[Ring]:
-        for spot in dark_spots(grey):
+        for spot in dark_spots(grey)[:CANDIDATES]:
             scale = spot.radius / PUPIL_RADIUS
             window = window_around(grey, spot, scale, HALF_WINDOW)
             with suppress(IrisError):  # the classes are not shaped like an eye
@@ -59,62 +60,15 @@ class KimCho:
             flanks[(beyond > 1) & (beyond < 1.3)],
         )
         classes = classify(np.concatenate(bands, None), np.array([np.median(band) for band in bands]))
-        along = cv2.remap(majority_filter(classes[window], self.majority), *rays.astype(np.float32), cv2.INTER_NEAREST)
-        starts = (
-            _border(along == PUPIL, np.full(len(THETA), PUPIL_RADIUS), 0.4, np.ones(len(THETA))),
-            _border(along != BRIGHT, rough, 0.08, FLANKS * 1.0),
-        )
-        levels = log_levels(window)
-        pupil, limbus = (
-            greedy_snake(
-                _outward_gradient(blur(levels, sigma)), start, step, self.continuity, self.curvature, self.edge
-            )
-            for start, sigma, step in zip(starts, (0.8, 0.03 * rough.mean()), (0.5, 0.35), strict=True)
-        )
-        return pupil, limbus
+        columns, rows = np.rint(rays).astype(int)
+        along = majority_filter(classes[window], self.majority)[rows, columns]
+        pupil = _border(along == PUPIL, np.full(len(THETA), PUPIL_RADIUS), 0.45)
+        limbus = _border(along != BRIGHT, rough, 0.06)
+        return self._snake(window, pupil, 0.8, 0.5), self._snake(window, limbus, 0.03 * rough.mean(), 0.35)
 
-
-def dark_spots(grey: Array) -> list[Ellipse]:
-    """Where a pupil may be: the largest discs that fit under rising thresholds, those with most contrast first."""
-    times = halvings(grey, 200)
-    small = cv2.medianBlur(halve(grey, times), 3)
-    levels = log_levels(small)
-    # Against its surroundings, a pupil is darker than a shadow at the edge of the frame.
-    relative = levels - 0.5 * cv2.blur(levels, (41, 41))
-    spots: list[tuple[float, float, float, float]] = []
-    for threshold in np.linspace(*np.percentile(relative, [0.1, 35]), 16)[1:]:
-        depth = cv2.distanceTransform(np.pad(relative <= threshold, 1).view(np.uint8), cv2.DIST_L2, 5)[1:-1, 1:-1]
-        for _ in range(3):
-            _, radius, _, (x, y) = cv2.minMaxLoc(depth)
-            if radius < 2.5:
-                break
-            cv2.circle(depth, (x, y), round(2 * radius), (0,), -1)
-            ring = sample(
-                levels,
-                *(
-                    np.array([x, y])[:, None, None]
-                    + UNIT.T[:, :, None] * [0.3 * radius, 0.8 * radius - 0.5, 1.2 * radius + 1]
-                ),
-            )
-            spots.append(
-                (
-                    float(
-                        np.tanh((ring[:, 2] - ring[:, 1]) / 0.4).mean() - 0.5 * np.abs(ring[:, 1] - ring[:, 0]).mean()
-                    ),
-                    x,
-                    y,
-                    radius,
-                )
-            )
-    chosen: list[Ellipse] = []
-    for _, *circle in sorted(spots, reverse=True):
-        spot = Ellipse.circle(*(2**times * each for each in circle))
-        if all(
-            np.hypot(spot.x - each.x, spot.y - each.y) + abs(spot.radius - each.radius) > 0.5 * each.radius
-            for each in chosen
-        ):
-            chosen.append(spot)
-    return chosen[:CANDIDATES]
+    def _snake(self, window: Array, start: Array, sigma: float, step: float) -> Array:
+        edges = _outward_gradient(blur(window.astype(np.float32), sigma))
+        return greedy_snake(edges, start, step, self.continuity, self.curvature, self.edge)
 
 
 def classify(pixels: Array, means: Array) -> Array:
@@ -144,21 +98,20 @@ def _rough_limbus(profiles: Array) -> Array:
     radii = PUPIL_RADIUS * np.geomspace(1.4, 4.7, 60)
     levels = log_levels(profiles)
     outside, inside = (sample(levels, *np.meshgrid(k * radii, np.arange(len(THETA)))) for k in (1.05, 0.95))
-    rise = saturated(outside - inside, 0.05)
+    rise = saturated(outside - inside, 0.05) * limbus_prior(radii / PUPIL_RADIUS)
     left, right = (rise[FLANKS & side].mean(0) for side in (UNIT[:, 0] < 0, UNIT[:, 0] > 0))
     merit = left[:, None] + right - 6 * np.log(radii[:, None] / radii) ** 2
     to_left, to_right = radii[list(np.unravel_index(merit.argmax(), merit.shape))]
     return np.asarray((to_right + to_left) / 2 + (to_right - to_left) / 2 * UNIT[:, 0])
 
 
-def _border(inside: Array, expected: Array, slack: float, weights: Array) -> Array:
-    """Nodes on the circle that fits where the rays leave a class, if they do within `slack` of the expected reach."""
+def _border(inside: Array, expected: Array, slack: float) -> Array:
+    """Nodes where the rays leave a class, or at the expected reach for those that do not within `slack` of it."""
     near = np.abs(REACH / expected[:, None] - 1) < slack
     share = (inside & near).sum(1) / near.sum(1)
-    crossed = (share > 0) & (share < 1)
-    radii = expected * np.where(crossed, 1 + slack * (2 * share - 1), 1)
-    points = HALF_WINDOW + UNIT * radii[:, None]
-    return fit_robustly(points, 0.05 * radii.mean(), np.inf, weights * (0.3 + crossed) + 0.05).points(THETA)
+    radii = expected * np.where((share > 0) & (share < 1), 1 + slack * (2 * share - 1), 1)
+    steady = np.median([np.roll(radii, shift) for shift in range(-2, 3)], 0)
+    return np.asarray(HALF_WINDOW + UNIT * steady[:, None])
 
 
 def _outward_gradient(levels: Array) -> Array:
@@ -170,8 +123,8 @@ def _outward_gradient(levels: Array) -> Array:
 def _free_pupil(nodes: Array) -> Boundary:
     """The snake as a contour. Nodes that a glint or an eyelid led astray go back to the ellipse through the others."""
     size = float(np.ptp(nodes, axis=0).mean()) / 2
-    rim = fit_robustly(nodes, 0.03 * size, 0.05)
-    astray = np.abs(rim_distance(rim, nodes)) > 0.07 * size
+    rim = fit_robustly(nodes, 0.04 * size, 0.02)
+    astray = np.abs(rim_distance(rim, nodes)) > 0.1 * size
     centre = np.array([rim.x, rim.y])
     nodes = np.where(astray[:, None], centre + (nodes - centre) / np.sqrt(rim.level(*nodes.T) + 1e-9)[:, None], nodes)
     return Contour.through((np.roll(nodes, 1, 0) + 6 * nodes + np.roll(nodes, -1, 0)) / 8, len(THETA))

@@ -44,4 +44,4 @@ def with_occlusion(grey: Array, found: Segmentation, *, eyelids: bool = True) ->
 def _connected(marks: Array, roots: Array) -> Array:
     """The marks that reach the roots, over small gaps. The others are the iris's own furrows."""
     count, labels = cv2.connectedComponents(cv2.dilate(marks.view(np.uint8), np.ones((3, 1), np.uint8)))
-    return np.asarray(marks & (np.bincount(labels[marks & roots], minlength=count) > 0)[labels])
+    return np.asarray(marks & (np.bincount(labels[marks & roots], minlength=count) > 0).take(np.asarray(labels)))

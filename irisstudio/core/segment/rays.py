@@ -11,8 +11,8 @@ from irisstudio.core.arrays import Array, halve, sample
 from irisstudio.core.geometry import Boundary
 from irisstudio.core.segmentation import Part, Segmentation
 
-BLUR = {"pupil": 0.02, "limbus": 0.025}  # along the rays, in radii
-HALF_RISE = {"pupil": 8.0, "limbus": 2.0}  # the slope of log grey per radius that counts as half an edge
+BLUR = {"pupil": 0.02, "limbus": 0.015}  # along the rays, in radii
+HALF_RISE = {"pupil": 8.0, "limbus": 1.5}  # the slope of log grey per radius that counts as half an edge
 
 
 def log_levels(grey: Array) -> Array:
@@ -39,7 +39,10 @@ def without_glints(grey: Array, size: int) -> Array:
     """8-bit grey levels with bright spots under `size` pixels wide levelled, so that they do not pass for edges."""
     thinning = max(1, size // 3)
     around = cv2.resize(cv2.medianBlur(np.ascontiguousarray(grey[::thinning, ::thinning]), 7), grey.shape[::-1])
-    bright = cv2.dilate((cv2.subtract(grey, around) > 60).view(np.uint8), np.ones((size // 2 | 1,) * 2, np.uint8))
+    bright = cv2.dilate(
+        ((cv2.subtract(grey, around) > 50) & (grey > 0.7 * grey.max())).view(np.uint8),
+        np.ones((size // 2 | 1,) * 2, np.uint8),
+    )
     return np.where(bright, cv2.morphologyEx(grey, cv2.MORPH_OPEN, np.ones((size | 1,) * 2, np.uint8)), grey)
 
 
@@ -57,7 +60,7 @@ def evidence_for(levels: Array, inside: Array, outside: Array, on_left: Array) -
 
 def on_flanks(theta: Array) -> Array:
     """The angles at which eyelids seldom cover the limbus."""
-    return np.asarray((np.sin(theta) <= 0.45) & (np.sin(theta) >= -0.8))
+    return np.asarray((np.sin(theta) <= 0.45) & (np.sin(theta) >= -0.7))
 
 
 def rim_weights(theta: Array, part: Part, context: Segmentation) -> Array:
@@ -98,6 +101,7 @@ class Rays:
     def clear_of(self, context: Segmentation, part: Part) -> Array:
         """Which samples lie in the image, between the eyelids and, for the limbus, outside the pupil."""
         clear = self.in_frame & context.between_lids(self.x, self.y)
+        clear = cv2.erode(clear.view(np.uint8), np.ones((1, 9), np.uint8)) > 0  # an eyelid's own edge is blurred
         if part == "limbus" and context.pupil and context.pupil.radius > 0:
             clear &= context.pupil.level(self.x, self.y) > 1.15**2
         return np.asarray(clear)

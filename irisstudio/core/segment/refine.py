@@ -20,7 +20,9 @@ THETA = angles(64)
 SCALES = np.linspace(0.5, 1.5, 101)
 STEP = float(SCALES[1] - SCALES[0])
 STARTS = 10
-REGION_WEIGHT = {"pupil": 0.05, "limbus": 0.02}
+LEASH = 0.2  # a slight pull to the rough boundary, which holds it where there is no edge
+REGION_WEIGHT = {"pupil": 0.05, "limbus": 0.01}
+_LIMITS = np.array([[-0.35, -0.35, 0.6, -0.2, -0.2], [0.35, 0.35, 1.4, 0.2, 0.2]])
 _BASIS = np.stack([np.cos(THETA), np.sin(THETA), np.ones_like(THETA), np.cos(2 * THETA), np.sin(2 * THETA)])
 
 
@@ -57,11 +59,12 @@ class Energy:
         rays = Rays.through(grey, rough, THETA, SCALES, part)
         valid = rays.clear_of(context, part)
         weights = rim_weights(THETA, part, context)
-        edge = np.abs(rays.rise(part)) * valid
+        edge = np.abs(rays.rise(part))
+        edge = (edge - np.median(edge, 1, keepdims=True)) * valid  # so hidden samples count neither for nor against
         trusted = valid & (weights[:, None] > 0.5)
         inside, outside = (trusted & (np.abs(SCALES - middle) < 0.15) for middle in (0.8, 1.2))
         region = np.cumsum(evidence_for(rays.levels, inside, outside, np.cos(THETA)[:, None] < 0) * valid, 1)
-        table = (-edge - REGION_WEIGHT[part] * region).astype(np.float32)
+        table = (LEASH * (SCALES - 1) ** 2 - edge - REGION_WEIGHT[part] * region).astype(np.float32)
         return cls(rough, table, weights / weights.sum())
 
     def of(self, shapes: Array) -> Array:
@@ -78,9 +81,7 @@ class Energy:
             slope = np.gradient(cv2.GaussianBlur(self.table, (0, 1), smoothing), axis=1)
             for _ in range(12):
                 shapes -= STEP * np.clip(rate * _along(slope, shapes) @ push, -2, 2)
-                shapes = np.clip(
-                    shapes, [-0.35, -0.35, 0.6, -0.2, -0.2][: len(basis)], [0.35, 0.35, 1.4, 0.2, 0.2][: len(basis)]
-                )
+                shapes = np.clip(shapes, *_LIMITS[:, : len(basis)])
         return np.asarray(shapes[self.of(shapes).argmin()])
 
     def boundary(self, shape: Array) -> Boundary:
