@@ -29,9 +29,10 @@ def compare(
     from irisstudio.project.store import Project
     from irisstudio.workflows.compare import BOUNDARY_ERRORS, MASK_SCORES, compare_layers
 
-    check_free([csv], overwrite)
+    opened = Project(project)
+    check_free([csv], overwrite, opened.listing())
     with progress(jobs) as job:
-        result = compare_layers(Project(project), first, second, mask_kind=mask_kind, job=job)
+        result = compare_layers(opened, first, second, mask_kind=mask_kind, job=job)
     if not result.scores and not result.failures:
         raise IrisError(f"The layers {first} and {second} have no usable image in common.")
     tell_failures(result.failures, len(result.scores) + len(result.failures))

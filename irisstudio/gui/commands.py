@@ -34,6 +34,7 @@ def _action(parent: QWidget, command: Command | None) -> QAction:
         action.setSeparator(True)
         return action
     action.setText(command.text)
+    action.setObjectName(command.text)  # the text may change, as Undo's does
     action.setShortcuts([QKeySequence(key) for key in command.keys])
     title = f"{command.text} ({command.keys[0]})" if command.keys else command.text
     action.setToolTip(f"{title}\n{command.tip}".strip())

@@ -4,23 +4,19 @@ from collections.abc import Callable
 from functools import partial
 from statistics import fmean
 
-from PySide6.QtGui import QPainter
-
-from irisstudio.core.segmentation import PARTS, Raster
+from irisstudio.core.segmentation import PARTS
 from irisstudio.gui.commands import Command
+from irisstudio.gui.layer_overlay import COLOURS, Masks, paint_layers, trace_masks
 from irisstudio.gui.session import Session
 from irisstudio.gui.table import Table
-from irisstudio.gui.theme import ORANGE, SKY, icon, tint
-from irisstudio.gui.views.eye import EyeView, paint_outlines, paint_raster
+from irisstudio.gui.theme import icon
+from irisstudio.gui.views.eye import EyeView
 from irisstudio.gui.widgets import choice, column, form, label, panel
 from irisstudio.gui.workspace import Workspace, stacked
 from irisstudio.project.records import Edit, Entry, EntryChange, Status
 from irisstudio.workflows.compare import LayerComparison, compare_layers
 from irisstudio.workflows.jobs import Job
 
-COLOURS = ORANGE, SKY
-ONLY_IN_ONE = [0, tint(ORANGE, 110).rgba(), tint(SKY, 110).rgba(), 0]
-"""By the first mask plus twice the second."""
 SCORES = {"iou": "IoU", "f1": "F1", "e1": "E1", "e2": "E2"} | {
     f"{part}_{error.lower()}_px": f"{part.title()} {error}"
     for part in PARTS
@@ -47,9 +43,9 @@ class CompareWorkspace(Workspace):
         self._edited: set[str] = set()
         """Images whose scores an edit has outdated."""
         self._entries: list[Entry | None] = [None, None]
-        self._difference: Raster | None = None
+        self._masks: Masks | None = None
         self.view = EyeView()
-        self.view.overlays = {"layers": self._paint_layers}
+        self.view.overlays = {"layers": lambda painter: paint_layers(painter, self._entries, self._masks)}
         titles = {score: SCORES[score] + ", px" * score.endswith("_px") for score in LISTED}
         self.table = Table({"Image, worst first": ""} | {titles[score]: _number_format(score) for score in LISTED})
         toolbar = self.set_commands(
@@ -67,6 +63,7 @@ class CompareWorkspace(Workspace):
         for number, colour in enumerate(COLOURS):
             self.menu_actions[number].setIcon(icon(f"numeric-{number + 1}-circle", colour))
         self.setLayout(column(toolbar, stacked((self.view, 5), (self.table, 2)), spacing=0))
+        self.setFocusProxy(self.table)
         self.layers = choice(), choice()
         self.counts, self._about = label(), label(role="faint")
         self.scores = Table({"Score": "", "This image": "s", "Mean": "s"})
@@ -204,16 +201,10 @@ class CompareWorkspace(Workspace):
         for action, entry in zip(self.menu_actions, entries, strict=False):
             action.setEnabled(entry is not None)
         self._show_scores(name)
-        self._set_difference(None)
+        self._set_masks(None)
         self.session.editor.forget(self)
-        first, second = entries
-        if first and second and pixels is not None:
-
-            def difference() -> Raster:
-                a, b = (entry.segmentation.mask(pixels.shape[:2]) for entry in (first, second))
-                return Raster.of(a + 2 * b)
-
-            self.session.editor.run(difference, self._set_difference, key=self)
+        if pixels is not None:
+            self.session.editor.run(partial(trace_masks, entries, pixels.shape[:2]), self._set_masks, key=self)
 
     def _show_scores(self, name: str) -> None:
         scores = self.result.scores if self.result else {}
@@ -230,16 +221,9 @@ class CompareWorkspace(Workspace):
         else:
             self.table.selectionModel().clear()
 
-    def _set_difference(self, difference: Raster | None) -> None:
-        self._difference = difference
+    def _set_masks(self, masks: Masks | None) -> None:
+        self._masks = masks
         self.view.redraw()
-
-    def _paint_layers(self, painter: QPainter) -> None:
-        if self._difference:
-            paint_raster(painter, self._difference, ONLY_IN_ONE)
-        for entry, colour in zip(self._entries, COLOURS, strict=True):
-            if entry:
-                paint_outlines(painter, entry.segmentation, dashed=not entry.is_ground_truth, colour=colour)
 
     def take(self, which: int) -> None:
         """Copy one layer's version into the person's layer, and go to the next row."""

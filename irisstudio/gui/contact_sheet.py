@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent, QShowEvent
+from PySide6.QtGui import QKeyEvent
 
 from irisstudio.formats.listing import ImageRef
 from irisstudio.gui.commands import Command
@@ -48,6 +48,7 @@ class ContactSheet(Workspace):
         )
         self.action("Accept the page").setAutoRepeat(False)
         self.setLayout(column(toolbar, self.grid, spacing=0))
+        self.setFocusProxy(self.grid)
         self.page_size = choice(PAGE_SIZES)
         self.page_size.setCurrentText("20")
         self.page_size.setCurrentText(str(preferences().value("sheet_size")))
@@ -87,9 +88,6 @@ class ContactSheet(Workspace):
         self.grid.refresh(before)
         self.grid.refresh(self.grid.current)
         self._describe()
-
-    def showEvent(self, event: QShowEvent) -> None:
-        self.grid.setFocus()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, columns, names = Qt.Key, self.grid.columns, self.grid.names
@@ -166,15 +164,16 @@ class ContactSheet(Workspace):
         session, wanted = self.session, [*self.grid.names, *self._next]
         self._drop(self._wanted - set(wanted))
         dataset = session.dataset()
-        proposals = replace(dataset, layers=dataset.layers[1:])
+        segmenter_only = replace(dataset, layers=())
 
-        def make(image: ImageRef, layer: str) -> Tile:
-            return make_tile(proposals, image, session.entry(image.name, layer))
+        def make(image: ImageRef) -> Tile:
+            stored = next(filter(None, (session.entry(image.name, layer) for layer in dataset.layers)), None)
+            return make_tile(segmenter_only, image, stored)
 
         for name in wanted:
             if name not in self._wanted:
                 self._wanted.add(name)
-                task = partial(make, session.images[name], session.layer)
+                task = partial(make, session.images[name])
                 session.background.run(task, partial(self._show_tile, name), key=("tile", name))
 
     def _show_tile(self, name: str, tile: Tile) -> None:

@@ -64,11 +64,14 @@ class Document(QObject):
 
     def load(self) -> None:
         dataset, image, layer = self.session.dataset(), self.image, self.session.layer
-        proposals = replace(dataset, layers=dataset.layers[1:])
 
         def propose(pixels: Array) -> Entry | Failure:
+            if stored := next(
+                filter(None, (self.session.entry(image.name, each) for each in dataset.layers[1:])), None
+            ):
+                return stored
             try:
-                return proposals.entry(image, pixels) if proposals.segmenter else NOT_DRAWN
+                return replace(dataset, layers=()).entry(image, pixels) if dataset.segmenter else NOT_DRAWN
             except IrisError as error:  # the image can still be marked by hand
                 return Failure(str(error))
 

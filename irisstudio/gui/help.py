@@ -4,43 +4,55 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Mapping
-from importlib.resources import files
 from pathlib import Path
 
 from platformdirs import user_data_path
+from PySide6.QtCore import QSize
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QGridLayout, QScrollArea, QWidget
+from PySide6.QtWidgets import QGridLayout, QMenu, QWidget
 
 from irisstudio.formats.outputs import write_bytes
-from irisstudio.gui.widgets import Dialog, column, label, panel, row
+from irisstudio.gui.theme import RESOURCES
+from irisstudio.gui.widgets import Dialog, column, label, panel, row, scrolling
 
-RESOURCES = files("irisstudio.resources")
-
-
-def shortcuts(actions: Iterable[QAction], style: QKeySequence.SequenceFormat) -> list[tuple[str, str]]:
-    """The text and the keys of each action that has keys."""
-    return [
-        (action.text().rstrip("…"), ", ".join(key.toString(style) for key in action.shortcuts()))
-        for action in actions
-        if action.shortcuts()
-    ]
+LINES_A_COLUMN = 31
 
 
-def show_shortcuts(parent: QWidget, columns: Iterable[Mapping[str, Iterable[QAction]]]) -> None:
-    sheet = row(margin=4, spacing=32)
-    for groups in columns:
-        grid = QGridLayout(verticalSpacing=3, horizontalSpacing=18)
-        for title, actions in groups.items():
-            if listed := shortcuts(actions, QKeySequence.SequenceFormat.NativeText):
-                grid.addWidget(label(title, "heading", wrap=False), grid.rowCount(), 0, 1, 2)
-            for text, keys in listed:
-                grid.addWidget(label(text, wrap=False), line := grid.rowCount(), 0)
-                grid.addWidget(label(keys, "faint", wrap=False), line, 1)
-        sheet.addLayout(column(grid, None))
-    scroller = QScrollArea(widgetResizable=True, frameShape=QScrollArea.Shape.NoFrame)
-    scroller.setWidget(panel(sheet))
-    dialog = Dialog(parent, "Keyboard shortcuts", scroller)
-    dialog.resize(sheet.sizeHint().width() + 64, min(sheet.sizeHint().height() + 90, parent.height() - 40))
+def shortcuts(
+    menus: Mapping[str, Iterable[QAction]], style: QKeySequence.SequenceFormat
+) -> dict[str, list[tuple[str, str]]]:
+    """By menu and submenu, the text and the keys of each action that has keys."""
+    found = {}
+    for title, actions in menus.items():
+        found[title] = [
+            (
+                action.objectName().rstrip("…") or action.text(),
+                ", ".join(key.toString(style) for key in action.shortcuts()),
+            )
+            for action in actions
+            if action.shortcuts()
+        ]
+        submenus = {
+            f"{title}: {each.text()}": menu.actions() for each in actions if isinstance(menu := each.menu(), QMenu)
+        }
+        found |= shortcuts(submenus, style)
+    return {title: listed for title, listed in found.items() if listed}
+
+
+def show_shortcuts(parent: QWidget, menus: Mapping[str, Iterable[QAction]]) -> None:
+    sheet, grid = row(margin=4, spacing=32), None
+    for title, listed in shortcuts(menus, QKeySequence.SequenceFormat.NativeText).items():
+        if grid is None or grid.rowCount() + len(listed) > LINES_A_COLUMN:
+            grid = QGridLayout()
+            grid.setVerticalSpacing(3)
+            grid.setHorizontalSpacing(18)
+            sheet.addLayout(column(grid, None))
+        grid.addWidget(label(title, "heading", wrap=False), grid.rowCount(), 0, 1, 2)
+        for text, keys in listed:
+            grid.addWidget(label(text, wrap=False), line := grid.rowCount(), 0)
+            grid.addWidget(label(keys, "faint", wrap=False), line, 1)
+    dialog = Dialog(parent, "Keyboard shortcuts", scrolling(panel(sheet)))
+    dialog.resize((sheet.sizeHint() + QSize(48, 90)).boundedTo(parent.size()))
     dialog.open()
 
 

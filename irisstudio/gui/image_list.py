@@ -41,6 +41,10 @@ class _View(QTableView):
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.mousePressEvent(event)
 
+    def rows_in_view(self) -> range:
+        last = self.rowAt(self.viewport().height())
+        return range(max(self.rowAt(0), 0), len(self._rows.rows) if last < 0 else last + 1)
+
     def keyboardSearch(self, search: str) -> None:
         """A stray letter must not jump to another image."""
 
@@ -60,7 +64,10 @@ class ImageList(QWidget):
         self.search.addAction(icon("magnify"), QLineEdit.ActionPosition.LeadingPosition)
         self.status, self.eye, self.sort = choice(STATUS_FILTERS), choice(), SortChoice(session)
         self.eye.setView(QListView(uniformItemSizes=True))
-        self.reverse = QToolButton(icon=icon("swap-vertical"), checkable=True, toolTip="Reverse the order")
+        self.reverse = QToolButton()
+        self.reverse.setIcon(icon("swap-vertical"))
+        self.reverse.setCheckable(True)
+        self.reverse.setToolTip("Reverse the order")
         self.progress = label(role="faint")
         self._bar = QProgressBar(textVisible=False)
         self._bar.setFixedHeight(4)
@@ -176,6 +183,7 @@ class ImageList(QWidget):
             self._kept = "" if self._passes(current) else current
             if any(each.image != current for each in edit.changes) or current not in self._session.order:
                 self._arrange()
+        self.model.refresh({change.image for change in edit.changes}, self.table.rows_in_view())
         self._show_progress()
 
     def _show_progress(self) -> None:
@@ -188,7 +196,6 @@ class ImageList(QWidget):
         )
         self.progress.setText(f"{done:,} of {total:,} done{shown}")
         self.progress.setToolTip(", ".join(f"{counts[each]:,} {each}" for each in ("accepted", "edited", "unusable")))
-        self.table.viewport().update()
 
     # The current image
 

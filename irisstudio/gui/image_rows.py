@@ -1,11 +1,13 @@
 """The rows of the image list: which images pass the filters, and how each is shown."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, Qt
-from PySide6.QtGui import QColor, QFont
+from PySide6.QtCore import QAbstractTableModel, QSize, Qt
+from PySide6.QtGui import QColor, QFont, QIcon
 
 from irisstudio.formats.listing import ImageRef
 from irisstudio.gui.session import Session
@@ -57,10 +59,19 @@ class Heading:
 
 def by_eye(images: Iterable[ImageRef]) -> list[Heading]:
     """The eyes in the order in which they first appear."""
-    groups: dict[str, list[str]] = {}
+    groups: defaultdict[str, list[str]] = defaultdict(list)
     for image in images:
-        groups.setdefault(image.eye, []).append(image.name)
+        groups[image.eye].append(image.name)
     return [Heading(*group) for group in groups.items()]
+
+
+@cache
+def _row_icon(*look: str) -> QIcon:
+    """Drawn once for each screen scale: a font icon would run Python code for every row that is painted."""
+    drawn = QIcon()
+    for side in (16, 20, 24, 32, 48):
+        drawn.addPixmap(icon(*look).pixmap(QSize(side, side), 1.0))
+    return drawn
 
 
 class Rows(QAbstractTableModel):
@@ -78,6 +89,14 @@ class Rows(QAbstractTableModel):
         self.beginResetModel()
         self.rows = rows
         self.endResetModel()
+
+    def refresh(self, names: set[str], among: range) -> None:
+        """Repaint the rows of these images, and of their eyes."""
+        for at in among:
+            row = self.rows[at]
+            if row in names if isinstance(row, str) else not names.isdisjoint(row.names):
+                for column in range(2):  # for a range of cells, Qt repaints the whole view
+                    self.dataChanged.emit(self.index(at, column), self.index(at, column))
 
     def rowCount(self, parent: Index | None = None) -> int:
         return len(self.rows)
@@ -104,13 +123,13 @@ class Rows(QAbstractTableModel):
             image = self._session.images[name]
             facts = ", ".join((image.eye or NO_EYE, STATUS_WORDS.get(status) or str(status), *sorted(image.flags)))
             return plain_tip(f"{name}\n{facts}\n{image.note}".strip())
-        return icon(*STATUS_ICONS[status]) if role == Role.DecorationRole else None
+        return _row_icon(*STATUS_ICONS[status]) if role == Role.DecorationRole else None
 
     def _heading(self, heading: Heading, role: int) -> Any:
         if role == Role.DisplayRole:
             return heading.eye or NO_EYE
         if role == Role.DecorationRole:
-            return icon("chevron-right" if heading.eye in self.folded else "chevron-down")
+            return _row_icon("chevron-right" if heading.eye in self.folded else "chevron-down")
         if role == Role.FontRole:
             font = QFont()
             font.setBold(True)

@@ -24,7 +24,8 @@ class SortChoice(QComboBox):
     changed = Signal()
 
     def __init__(self, session: Session) -> None:
-        super().__init__(minimumContentsLength=6, maxVisibleItems=20, toolTip="The order of the images")
+        super().__init__(minimumContentsLength=6, maxVisibleItems=20)
+        self.setToolTip("The order of the images")
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self._session = session
         self.names: list[str] | None = None

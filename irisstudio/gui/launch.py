@@ -4,8 +4,12 @@ import gc
 import os
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from irisstudio.core.errors import IrisError
+
+if TYPE_CHECKING:
+    from PySide6.QtWidgets import QApplication
 
 NO_DISPLAY = "There is no display for the window: run it on a desktop or with ssh -X, or see irisstudio --help."
 MISSING_LIBRARIES = (
@@ -13,7 +17,7 @@ MISSING_LIBRARIES = (
     "Ubuntu run: sudo apt install libegl1 libgl1 libdbus-1-3 libfontconfig1 libglib2.0-0 libxkbcommon-x11-0 "
     "libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0"
 )
-PRELOAD_AFTER = 500  # ms; the first image goes first
+PRELOAD_AFTER = 800  # ms; the first image goes first
 SWITCH_INTERVAL = 0.0005  # s; the GUI thread waits this long for a busy worker after every call into Qt
 
 
@@ -21,11 +25,37 @@ def launch(source: Path | None, project: Path | None, demo: bool) -> None:
     if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
         raise IrisError(NO_DISPLAY)
     gc.disable()  # nearly all that starting makes is kept, so collecting meanwhile only costs time
-    from irisstudio.workflows.projects import project_for
-
-    opened = project_for(source, project) if source else project_for(project) if project else None
     try:
-        from PySide6.QtCore import QTimer, QtMsgType, qInstallMessageHandler
+        from irisstudio.workflows.projects import prepare_opening
+
+        opening = prepare_opening(source, project) if source else prepare_opening(project) if project else None
+        application = _start_qt()
+
+        from PySide6.QtCore import QTimer
+
+        from irisstudio.gui.preload import Preload
+        from irisstudio.gui.status import show_exceptions
+        from irisstudio.gui.window import Window
+
+        gc.freeze()
+    finally:
+        gc.enable()
+    window, preload = Window(), Preload()
+    sys.setswitchinterval(SWITCH_INTERVAL)
+    show_exceptions(window.banner)
+    if opening:
+        window.files.finish_opening(opening)
+    elif demo:
+        window.files.open_demo()
+    window.show()
+    QTimer.singleShot(PRELOAD_AFTER, preload.start)
+    application.exec()
+    preload.stop()
+
+
+def _start_qt() -> "QApplication":
+    try:
+        from PySide6.QtCore import QtMsgType, qInstallMessageHandler
         from PySide6.QtWidgets import QApplication
     except ImportError as error:
         raise IrisError(f"{MISSING_LIBRARIES} ({error}).") from error
@@ -38,23 +68,5 @@ def launch(source: Path | None, project: Path | None, demo: bool) -> None:
     qInstallMessageHandler(stop_plainly)
     application = QApplication(["irisstudio"])
     qInstallMessageHandler(None)
-
     application.setDesktopFileName("irisstudio")
-
-    from irisstudio.gui.preload import Preload
-    from irisstudio.gui.status import show_exceptions
-    from irisstudio.gui.window import Window
-
-    window, preload = Window(), Preload()
-    show_exceptions(window.banner)
-    if opened:
-        window.show_project(opened)
-    elif demo:
-        window.files.open_demo()
-    window.show()
-    gc.freeze()
-    gc.enable()
-    sys.setswitchinterval(SWITCH_INTERVAL)
-    QTimer.singleShot(PRELOAD_AFTER, preload.start)
-    application.exec()
-    preload.stop()
+    return application

@@ -6,11 +6,8 @@ from pathlib import Path
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QWidget
 
 from irisstudio.core.errors import IrisError
-from irisstudio.core.methods import Setting, settings_of
-from irisstudio.core.segment import SEGMENTERS
 from irisstudio.gui.session import Session
-from irisstudio.gui.views.settings_form import SettingsForm
-from irisstudio.gui.widgets import Dialog, choice, column, form, label
+from irisstudio.gui.widgets import Dialog, choice, form, label
 from irisstudio.project.store import Project
 from irisstudio.workflows.jobs import Job
 from irisstudio.workflows.layers import Merge, Proposals, plan_merge, propose_all
@@ -28,49 +25,25 @@ class LayersDialog(Dialog):
         for name in layers:
             self.start_from.addItem(f"The layer {name}", name)
         self.start_from.setCurrentIndex(max(self.start_from.findData(project.setting("start_from")), 0))
-        self.segmenter = choice(SEGMENTERS)
-        self.segmenter.setCurrentText(project.setting("segmenter", SEGMENTERS.default))
-        self._settings = SettingsForm(self._declared(), project.setting("segmenter_settings"))
-        self._proposals = column(
-            label("Where you have no entry yet", "heading"),
-            form({"Start from": self.start_from, "Segmenter": self.segmenter}),
-            self._settings,
+        items = (
+            form({"Your layer": self.own}),
+            label("Your edits go to your layer. Type a new name to start one for another annotator.", "faint"),
+            form({"Start from": self.start_from}),
+            label("What an image shows until you accept or edit it. That layer is never changed.", "faint"),
+            self.blind,
         )
-        about = label("Your edits go to your layer. Type a new name to start one for another annotator.", "faint")
-        items = form({"Your layer": self.own}), about, self.blind, self._proposals
         super().__init__(parent, "Layers", *items, action="Apply", run=self._apply)
-        self.segmenter.currentIndexChanged.connect(self._show_settings)
-        self.blind.toggled.connect(self._enable)
-        self._enable()
-
-    def _declared(self) -> list[Setting]:
-        return settings_of(SEGMENTERS[self.segmenter.currentText()])
-
-    def _show_settings(self) -> None:
-        old, self._settings = self._settings, SettingsForm(self._declared())
-        self._proposals.replaceWidget(old, self._settings)
-        old.deleteLater()
-
-    def _enable(self) -> None:
-        for each in (self.start_from, self.segmenter, self._settings):
-            each.setEnabled(not self.blind.isChecked())
+        self.start_from.setDisabled(session.blind)
+        self.blind.toggled.connect(lambda blind: self.start_from.setDisabled(blind or session.blind))
 
     def _apply(self) -> None:
-        session, own, segmenter = self._session, self.own.currentText().strip(), self.segmenter.currentText()
+        session, own = self._session, self.own.currentText().strip()
         if not own:
             raise IrisError("Your layer needs a name.")
         if own != session.layer and session.project.layers().get(own, "person") != "person":
             raise IrisError(f"The layer {own} is not a person's; choose another name, and start from {own}.")
-        values = self._settings.values()
-        SEGMENTERS.create(segmenter, values, session.models)  # the project would not open with settings that it refuses
         start_from = session.project.setting("start_from") if session.blind else self.start_from.currentData()
-        session.configure(
-            layer=own,
-            blind=self.blind.isChecked(),
-            start_from=None if start_from == own else start_from,
-            segmenter=segmenter,
-            segmenter_settings=values,
-        )
+        session.configure(layer=own, blind=self.blind.isChecked(), start_from=None if start_from == own else start_from)
 
 
 def run_segmenter(session: Session) -> None:

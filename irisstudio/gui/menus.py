@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 Menus = dict[str, list[Command | None]]
 UNDO, REDO, BLIND = "Undo", "Redo", "Blind mode"
-CHOOSE_LAYERS, RUN_SEGMENTER = "Choose layers and segmenter…", "Run the segmenter on all images"
+CHOOSE_LAYERS, RUN_SEGMENTER = "Choose your layer and its start…", "Run the segmenter on all images"
 
 
 def window_menus(window: "Window") -> Menus:

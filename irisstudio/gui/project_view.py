@@ -4,13 +4,14 @@ import pkgutil
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QScrollArea, QSizePolicy, QSplitter, QStackedWidget, QTabBar, QToolButton, QWidget
+from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedWidget, QTabBar, QToolButton, QWidget
 
+from irisstudio.gui.changed_image import ChangedImage
 from irisstudio.gui.image_list import ImageList
 from irisstudio.gui.preferences import preferences, remember_sizes
 from irisstudio.gui.session import Session
 from irisstudio.gui.theme import ORANGE, icon
-from irisstudio.gui.widgets import column, label, panel, plain_tip, row
+from irisstudio.gui.widgets import column, label, panel, plain_tip, row, scrolling
 from irisstudio.gui.workspace import Workspace
 
 WORKSPACES = {
@@ -34,9 +35,11 @@ class ProjectView(QSplitter):
         super().__init__(childrenCollapsible=False, handleWidth=1)
         self.session = session
         self.images = ImageList(session)
-        self.tabs = QTabBar(drawBase=False, expanding=False, focusPolicy=Qt.FocusPolicy.NoFocus)
+        self.tabs = QTabBar(drawBase=False, expanding=False)
+        self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.layer_button = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.inspectors, self._pages = QStackedWidget(), QStackedWidget()
+        self._pages.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self._built: dict[str, tuple[Workspace, QWidget]] = {}
         self._notice, self._no_inspector = label(BLIND_NOTICE, "faint"), QWidget()
         self._notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -44,9 +47,10 @@ class ProjectView(QSplitter):
         self.inspectors.addWidget(self._no_inspector)
         for title in WORKSPACES:
             self.tabs.addTab(title)
+        self.changed_image = ChangedImage(session)
         header = panel(row(self.tabs, None, self.layer_button))
         header.setProperty("role", "header")
-        for widget in (self.images, panel(column(header, self._pages, spacing=0)), self.inspectors):
+        for widget in (self.images, panel(column(header, self.changed_image, self._pages, spacing=0)), self.inspectors):
             self.addWidget(widget)
         self.setStretchFactor(1, 1)
         self.setSizes([LIST_WIDTH, 860, INSPECTOR_WIDTH])
@@ -104,16 +108,14 @@ class ProjectView(QSplitter):
             workspace.hint_changed.connect(self.hint_changed)
             for index, splitter in enumerate(workspace.findChildren(QSplitter)):
                 remember_sizes(splitter, f"{title} {index}")
-            scroller = QScrollArea(widgetResizable=True, frameShape=QScrollArea.Shape.NoFrame)
+            scroller = scrolling(workspace.inspector)
             scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-            scroller.setWidget(workspace.inspector)
             self._pages.addWidget(workspace)
             self.inspectors.addWidget(scroller)
             self._built[title] = workspace, scroller
         return self._built[title]
 
     def _activate(self) -> None:
-        self.session.current.interrupt()
         page, inspector = (self._notice, self._no_inspector) if self.is_covered else self._build(self.title)
         for index in range(self._pages.count()):  # a hidden page must not widen the window
             each = self._pages.widget(index)
@@ -122,8 +124,15 @@ class ProjectView(QSplitter):
             each.setSizePolicy(policy, policy)
         self._pages.setCurrentWidget(page)
         self.inspectors.setCurrentWidget(inspector)
+        self.session.current.interrupt()
         self._current_changed()
+        self.take_focus()
         self.workspace_changed.emit()
+
+    def take_focus(self) -> None:
+        """Never leave the keys with a text field, where the letters would not be shortcuts."""
+        page = self._pages.currentWidget()
+        ((page and page.focusProxy()) or self.images.table).setFocus()
 
     def _current_changed(self) -> None:
         if not self.is_covered:

@@ -2,11 +2,13 @@
 
 from collections import deque
 from dataclasses import replace
+from pathlib import Path
 from weakref import WeakValueDictionary
 
 from PySide6.QtCore import QObject, Signal
 
 from irisstudio.core.models import Models
+from irisstudio.formats.listing import ImageRef
 from irisstudio.gui.document import Document
 from irisstudio.gui.saver import Saver
 from irisstudio.gui.workers import Jobs, Worker
@@ -136,6 +138,9 @@ class Session(QObject):
 
     # Images
 
+    def path(self, image: ImageRef) -> Path:
+        return self._dataset.path(image)
+
     def document(self, name: str) -> Document:
         """The image's one `Document`, which lives while it is recent or someone holds it."""
         document = self._documents.get(name)
@@ -221,6 +226,8 @@ class Session(QObject):
                     self.statuses[image] = entry.status
                 if document:
                     document.set_own(entry)
+            case EntryChange(_, layer) if document and layer in self._dataset.layers:
+                document.load()
             case PatchChange(image, old, new):
                 others = [patch for patch in self.patches.get(image, []) if patch not in (old, new)]
                 self.patches[image] = [*others, new] if new else others

@@ -41,11 +41,11 @@ class Tile:
         return self.confidence is not None and self.confidence < DOUBTFUL
 
 
-def make_tile(dataset: Dataset, image: ImageRef, own: Entry | None) -> Tile:
-    """The iris and what would be accepted for it: the person's entry, or else the dataset's."""
+def make_tile(dataset: Dataset, image: ImageRef, stored: Entry | None) -> Tile:
+    """The iris and what would be accepted for it: the stored entry, or else a new proposal."""
     try:
         pixels = dataset.read(image)
-        found = own or dataset.entry(image, pixels)
+        found = stored or dataset.entry(image, pixels)
     except IrisError as error:
         return Tile(None, QRectF(), None, str(error))
     height, width = pixels.shape[:2]

@@ -72,6 +72,7 @@ class Table(QTableView):
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         header = self.horizontalHeader()
         header.setHighlightSections(False)
+        header.setMinimumSectionSize(self.fontMetrics().horizontalAdvance("00.0000"))
         header.setResizeContentsPrecision(0)  # measure the rows in view only
         for index, number_format in enumerate(columns.values()):
             mode = QHeaderView.ResizeMode
@@ -81,6 +82,9 @@ class Table(QTableView):
     def _pick(self, index: QModelIndex) -> None:
         if index.isValid():
             self.picked.emit(index.row())
+
+    def keyboardSearch(self, search: str) -> None:
+        """Letters are the workspace's shortcuts; a stray one must not jump to another row."""
 
     def set_rows(self, rows: Sequence[Sequence[object]]) -> None:
         self.cells.beginResetModel()

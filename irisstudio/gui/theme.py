@@ -2,11 +2,15 @@
 
 from dataclasses import dataclass
 from functools import cache
+from importlib.resources import files
+from pathlib import Path
 
 import qtawesome
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QPalette, QPen
 from PySide6.QtWidgets import QApplication
+
+RESOURCES = Path(str(files("irisstudio.resources")))
 
 # Okabe and Ito's set, which stays distinct under colour blindness.
 ORANGE, SKY, GREEN, YELLOW = "#E69F00", "#56B4E9", "#009E73", "#F0E442"
@@ -59,14 +63,28 @@ QTabWidget::pane {{ border: 0; border-top: 1px solid {line}; }}
 QWidget[role="header"] {{ border-bottom: 1px solid {line}; }}
 QTabBar::tab {{ padding: 7px 16px; color: {faint}; border-bottom: 2px solid transparent; }}
 QTabBar::tab:selected {{ color: {text}; border-bottom-color: {accent}; }}
-QComboBox {{ combobox-popup: 0; }}
+QComboBox {{ background: {button}; border: 1px solid {line}; border-radius: 4px; padding: 3px 6px; combobox-popup: 0; }}
+QComboBox:hover, QComboBox:focus {{ border-color: {accent}; }}
+QComboBox::drop-down {{ border: 0; width: 18px; }}
+QComboBox::down-arrow {{ image: url("{chevron}"); width: 12px; height: 12px; }}
+QComboBox QAbstractItemView {{ background: {panel}; border: 1px solid {line}; selection-background-color: {accent}; }}
+QScrollBar {{ background: transparent; }}
+QScrollBar:vertical {{ width: 10px; }}
+QScrollBar:horizontal {{ height: 10px; }}
+QScrollBar::handle {{ background: {line}; border-radius: 3px; margin: 2px; min-height: 28px; min-width: 6px; }}
+QScrollBar::handle:horizontal {{ min-height: 6px; min-width: 28px; }}
+QScrollBar::handle:hover {{ background: {faint}; }}
+QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
+QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
+QCheckBox::indicator:unchecked {{ background: {panel}; border: 1px solid {faint}; border-radius: 2px; }}
+QTableView {{ outline: 0; }}
 QProgressBar {{ background: {line}; border: 0; border-radius: 2px; }}
 QProgressBar::chunk {{ background: {accent}; border-radius: 2px; }}
 QWidget[role="banner"] {{ background: {panel}; border-left: 4px solid {bad}; border-bottom: 1px solid {line}; }}
 QSplitter::handle {{ background: {line}; }}
 QStatusBar {{ border-top: 1px solid {line}; }}
 QStatusBar::item {{ border: 0; }}
-QLabel[role="heading"] {{ color: {faint}; font-weight: 600; padding-top: 10px; }}
+QLabel[role="heading"] {{ color: {faint}; font-weight: 600; padding-top: 10px; qproperty-indent: 0; }}
 QLabel[role="faint"] {{ color: {faint}; }}
 QLabel[role="title"] {{ font-size: 20pt; font-weight: 600; }}
 QLabel[role="good"] {{ color: {good}; font-weight: 600; }}
@@ -105,7 +123,7 @@ class Theme(QObject):
         for each in (role.Text, role.WindowText, role.ButtonText):
             palette.setColor(QPalette.ColorGroup.Disabled, each, tint(colours.faint, 150))
         application.setPalette(palette)
-        application.setStyleSheet(_STYLE.format(**vars(colours)))
+        application.setStyleSheet(_STYLE.format(**vars(colours), chevron=(RESOURCES / "chevron.svg").as_posix()))
         self.changed.emit()
 
 

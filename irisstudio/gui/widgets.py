@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QPushButton,
+    QScrollArea,
     QSizePolicy,
     QToolButton,
     QVBoxLayout,
@@ -93,13 +94,23 @@ def panel(layout: QLayout) -> QWidget:
     return made
 
 
+def scrolling(content: QWidget) -> QScrollArea:
+    made = QScrollArea(widgetResizable=True)
+    made.setFrameShape(QScrollArea.Shape.NoFrame)
+    made.setWidget(content)
+    return made
+
+
 class Section(QWidget):
     """A heading that folds its content away when clicked."""
 
     def __init__(self, title: str, content: QWidget | QLayout, *, folded: bool = False) -> None:
         super().__init__()
         self.content = panel(content) if isinstance(content, QLayout) else content
-        self.header = QToolButton(text=title, checkable=True, checked=not folded)
+        self.header = QToolButton()
+        self.header.setText(title)
+        self.header.setCheckable(True)
+        self.header.setChecked(not folded)
         self.header.setProperty("role", "heading")
         self.header.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.header.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
@@ -134,12 +145,11 @@ class Dialog(QDialog):
         self.setMinimumWidth(420)
         self._run = run
         self.problem = label(role="bad")
-        buttons = QDialogButtonBox(self)
+        buttons = QDialogButtonBox()
         buttons.addButton("Cancel" if action else "Close", QDialogButtonBox.ButtonRole.RejectRole)
         if action:
             main = buttons.addButton(action, QDialogButtonBox.ButtonRole.AcceptRole)
-            main.setProperty("role", "primary")
-            main.setDefault(True)
+            set_role(main, "primary")
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         self.setLayout(column(*items, self.problem, buttons, margin=16, spacing=10))

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QAbstractSpinBox, QLineEdit, QMainWindow, QSizePol
 
 from irisstudio.core.errors import IrisError
 from irisstudio.gui import help, menus
+from irisstudio.gui.collector import Collector
 from irisstudio.gui.commands import make_actions, show_switch
 from irisstudio.gui.files import Files
 from irisstudio.gui.preferences import last_image_key, preferences, stored_state
@@ -16,7 +17,7 @@ from irisstudio.gui.save_status import SaveStatus
 from irisstudio.gui.session import Session
 from irisstudio.gui.start import StartScreen
 from irisstudio.gui.status import Banner, JobStatus
-from irisstudio.gui.theme import THEMES, theme
+from irisstudio.gui.theme import RESOURCES, THEMES, theme
 from irisstudio.gui.widgets import column, label, panel
 from irisstudio.gui.workers import Jobs
 from irisstudio.project.store import Project
@@ -26,9 +27,11 @@ FIELD_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape, Qt.Key.Key
 
 class Window(QMainWindow):
     def __init__(self) -> None:
-        super().__init__(acceptDrops=True, windowTitle="Iris Studio")
+        super().__init__()
+        self._collector = Collector(self)
+        self.setAcceptDrops(True)
         theme.apply(name if (name := str(preferences().value("theme"))) in THEMES else "dark")
-        self.setWindowIcon(QIcon(str(help.RESOURCES / "irisstudio.svg")))
+        self.setWindowIcon(QIcon(str(RESOURCES / "irisstudio.svg")))
         if not self.restoreGeometry(stored_state("geometry")):
             self.resize(1366, 740)
         self.view: ProjectView | None = None
@@ -40,9 +43,9 @@ class Window(QMainWindow):
         self.start = StartScreen(self.files)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.start)
-        self._layout = column(self.banner, self._pages, spacing=0)
-        self._layout.setStretch(1, 1)
-        self.setCentralWidget(panel(self._layout))
+        layout = column(self.banner, self._pages, spacing=0)
+        layout.setStretch(1, 1)
+        self.setCentralWidget(panel(layout))
         self.hint = label(role="faint", wrap=False)
         self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.hint.setIndent(6)
@@ -53,7 +56,7 @@ class Window(QMainWindow):
         """The project's, by their first text."""
         titles = "File", "Edit", "View", "Layers", "Tools", "Help"
         self.menus = {title: self.menuBar().addMenu(f"&{title}") for title in titles}
-        self.menus["File"].addActions(make_actions(self.menus["File"], self.files.commands()))
+        self.files.fill(self.menus["File"])
         for title, commands in menus.window_menus(self).items():
             self.menus[title].addActions(make_actions(self, commands))
         self._show_workspace()
@@ -87,8 +90,9 @@ class Window(QMainWindow):
         session.reloaded.connect(self._show_state)
         self._show_workspace()
         self._show_state()
-        self.view.images.table.setFocus()
+        self.view.take_focus()
         session.select(session.current.name)
+        self.files.opened(project)
 
     def _add_menus(self, view: ProjectView) -> None:
         for title, commands in menus.project_menus(view).items():
@@ -133,8 +137,7 @@ class Window(QMainWindow):
     def show_shortcuts(self) -> None:
         """Those of the workspace in front, beside those that work everywhere."""
         everywhere = {title: menu.actions() for title, menu in self.menus.items() if title != "Tools"}
-        here: list[dict[str, list[QAction]]] = [{self.view.title: self.view.tools}] if self.view else []
-        help.show_shortcuts(self, [*here, everywhere])
+        help.show_shortcuts(self, ({self.view.title: self.view.tools} if self.view else {}) | everywhere)
 
     def event(self, event: QEvent) -> bool:
         """Return in a field ends the typing; as a shortcut it would accept the image."""
@@ -189,6 +192,7 @@ class Window(QMainWindow):
         if event.isAccepted():
             preferences().setValue("geometry", self.saveGeometry())
             self.jobs.close()
+            self._collector.close()
 
 
 def _dropped_paths(data: QMimeData) -> list[Path]:

@@ -1,8 +1,10 @@
 """Work off the GUI thread. Callbacks always run on the GUI thread."""
 
 import time
+from collections import deque
 from collections.abc import Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from functools import partial
 from threading import Lock
 from typing import Any, TypeVar
@@ -15,26 +17,40 @@ from irisstudio.workflows.jobs import Cancelled, Job
 Result = TypeVar("Result")
 
 
+@dataclass(eq=False)
+class _Task:
+    run: Callable[[], Any]
+    done: Callable[[Any], object]
+    on_error: Callable[[str], object]
+    key: Hashable
+    live: bool
+    outcome: Callable[[], object] | None = None
+
+
 class Worker(QObject):
-    """One thread that runs tasks in order."""
+    """One thread that runs tasks in order.
+
+    A task may hold the last reference to a Qt object, so the thread lets go of it before the GUI thread does.
+    """
 
     failed = Signal(str)
     """An `IrisError` from a task that has no `on_error`."""
-    _finished = Signal(object)
+    _finished = Signal()
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._thread = ThreadPoolExecutor(1)
-        self._newest: dict[Hashable, object] = {}
-        self._waiting: list[tuple[Hashable, Callable[[], None]]] = []
+        self._newest: dict[Hashable, _Task] = {}
+        self._waiting: list[_Task] = []
+        self._started: deque[_Task] = deque()
         self._lock = Lock()
         self._closed = False
-        self._unfinished = 0
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     @property
     def idle(self) -> bool:
-        return not self._unfinished
+        with self._lock:
+            return not (self._waiting or self._started)
 
     def run(
         self,
@@ -51,57 +67,54 @@ class Worker(QObject):
         """
         if self._closed:
             return
-        ticket = object()
+        queued = _Task(task, done, on_error or self.failed.emit, key, live)
         if key is not None:
-            self._newest[key] = ticket
-
-        def is_current() -> bool:
-            return key is None or self._newest.get(key) is ticket
-
-        def finish(outcome: Callable[[], object] | None) -> None:
-            wanted = is_current() or (live and key in self._newest)
-            if is_current():
-                self._newest.pop(key, None)
-            if outcome and wanted:
-                outcome()
-
-        def work() -> None:
-            outcome: Callable[[], object] | None = None
-            try:
-                outcome = partial(done, task()) if is_current() else None
-            except IrisError as error:
-                outcome = partial(on_error or self.failed.emit, str(error))
-            except Exception as error:
-                outcome = partial(_raise, error)
-            self._finished.emit(partial(finish, outcome))
-
-        self._unfinished += 1
+            self._newest[key] = queued
         with self._lock:
-            self._waiting.append((key, work))
-        self._thread.submit(self._run_next)
-
-    def _run_next(self) -> None:
-        with self._lock:
-            _, work = self._waiting.pop(0)
-        work()
+            self._waiting.append(queued)
+        self._thread.submit(self._work)
 
     def hurry(self, key: Hashable) -> None:
         """Let the task with this key go before the others that wait."""
         with self._lock:
-            self._waiting.sort(key=lambda waiting: waiting[0] != key)
+            self._waiting.sort(key=lambda task: task.key != key)
 
     def forget(self, key: Hashable) -> None:
         """Drop the task with this key, if there is one."""
         self._newest.pop(key, None)
 
-    def _deliver(self, finish: Callable[[], None]) -> None:
-        self._unfinished -= 1
-        if not self._closed:
-            finish()
+    def _is_current(self, task: _Task) -> bool:
+        return task.key is None or self._newest.get(task.key) is task
+
+    def _work(self) -> None:
+        self._run_next()
+        self._finished.emit()
+
+    def _run_next(self) -> None:
+        with self._lock:
+            self._started.append(task := self._waiting.pop(0))
+        try:
+            task.outcome = partial(task.done, task.run()) if self._is_current(task) else None
+        except IrisError as error:
+            task.outcome = partial(task.on_error, str(error))
+        except Exception as error:
+            task.outcome = partial(_raise, error)
+
+    def _deliver(self) -> None:
+        if self._closed:
+            return
+        task = self._started.popleft()
+        is_wanted = self._is_current(task) or (task.live and task.key in self._newest)
+        if self._is_current(task):
+            self.forget(task.key)
+        if task.outcome and is_wanted:
+            task.outcome()
 
     def close(self) -> None:
         self._closed = True
         self._thread.shutdown(cancel_futures=True)
+        for tasks in (self._newest, self._waiting, self._started):
+            tasks.clear()
 
 
 def _raise(error: Exception) -> None:

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import count
-from pathlib import PurePosixPath
 
 from irisstudio.core.errors import IrisError
 from irisstudio.core.methods import settings_of
@@ -115,7 +114,7 @@ def plan_merge(project: Project, other: Project, job: Job | None = None) -> Merg
     if not theirs:
         raise IrisError(f"{other.path} holds no annotations.")
     annotated = {name for layer in theirs for name in other.statuses(layer)}
-    paired = _pair(project.images(), other.images())
+    paired = _pair(project, other)
     if annotated.isdisjoint(paired):
         raise IrisError(f"No image annotated in {other.path} is in this project.")
     changes: list[EntryChange] = []
@@ -146,13 +145,13 @@ def _holds(project: Project, layer: str, entries: dict[str, Entry]) -> bool:
     )
 
 
-def _pair(ours: list[ImageRef], theirs: list[ImageRef]) -> dict[str, str]:
-    """Their names to ours. One path must end with the other: a file name alone repeats from eye to eye."""
-    pairing, paired = Pairing(ours), {}
-    for image in theirs:
-        if found := pairing.find(image.name):
-            folders = (reversed(PurePosixPath(each.path.casefold()).parent.parts) for each in (image, found))
-            if found.name == image.name or all(a == b or ".." in (a, b) for a, b in zip(*folders, strict=False)):
-                paired[image.name] = found.name
+def _pair(ours: Project, theirs: Project) -> dict[str, str]:
+    """Their names to ours. A namesake with other content is left out, as are two that would become one."""
+    pairing, our_hashes, their_hashes = Pairing(ours.images(), ours.root), ours.hashes(), theirs.hashes()
+    paired = {image.name: found.name for image in theirs.images() if (found := pairing.find(image.name))}
     claims = Counter(paired.values())
-    return {name: our_name for name, our_name in paired.items() if name == our_name or claims[our_name] == 1}
+
+    def differ(name: str, our_name: str) -> bool:
+        return name in their_hashes and our_name in our_hashes and their_hashes[name][1] != our_hashes[our_name][1]
+
+    return {a: b for a, b in paired.items() if (a == b or claims[b] == 1) and not differ(a, b)}

@@ -1,0 +1,215 @@
+"""The window's speed and memory, on synthetic 640 x 480 eyes.
+
+    xvfb-run -a -s "-screen 0 1366x768x24" python benchmarks/window.py [--images 20000] [--viewed 2000]
+
+Each figure comes from a new `irisstudio` process with a home folder of its own, driven by real key and mouse events.
+Times are wall-clock, so run it on a quiet machine. It needs Linux or macOS.
+"""
+
+import argparse
+import json
+import os
+import resource
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+IMAGES_AN_EYE = 10
+FRAME = 1 / 60
+
+
+class Driver:
+    """Runs inside the window's process, in place of its event loop."""
+
+    def __init__(self, application, started):
+        from irisstudio.gui.window import Window
+
+        self.application, self.started = application, started
+        self.window = next(each for each in application.topLevelWidgets() if isinstance(each, Window))
+        self.longest_stall = 0.0
+        self.until(self.window.windowHandle().isExposed)
+        self.window.activateWindow()
+
+    @property
+    def session(self):
+        return self.window.view.session
+
+    def turn(self, action=lambda: None):
+        """One turn of the event loop, which paints whatever changed."""
+        before = time.perf_counter()
+        action()
+        self.application.processEvents()
+        self.longest_stall = max(self.longest_stall, time.perf_counter() - before)
+
+    def until(self, condition):
+        self.turn()
+        while not condition():
+            time.sleep(0.0005)
+            self.turn()
+        self.turn()
+
+    def wait(self, seconds):
+        end = time.perf_counter() + seconds
+        self.until(lambda: time.perf_counter() > end)
+
+    def key(self, sequence):
+        from PySide6.QtGui import QKeySequence
+        from PySide6.QtTest import QTest
+
+        self.turn(lambda: QTest.keySequence(self.application.focusWidget() or self.window, QKeySequence(sequence)))
+
+    def mouse(self, view, kind, x, y):
+        from PySide6.QtCore import QEvent, Qt
+        from PySide6.QtGui import QMouseEvent
+
+        at, left, none = view.screen_point(x, y), Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
+        buttons = none if kind == "MouseMove" else left, none if kind == "MouseButtonRelease" else left
+        event = QMouseEvent(QEvent.Type[kind], at, view.mapToGlobal(at), *buttons, Qt.KeyboardModifier.NoModifier)
+        self.application.sendEvent(view.viewport(), event)
+
+    def until_shown(self):
+        """The image, its proposal and its strip are on screen."""
+        self.until(lambda: self.window.view and self.session.current.eye)
+
+    def settle(self):
+        self.until(lambda: self.session.idle)
+
+    def start(self):
+        return {"seconds": time.time() - self.started}
+
+    def open(self):
+        self.until_shown()
+        return self.start()
+
+    def first_run(self):
+        """The longest that the window is deaf while every tab is opened for the first time."""
+        self.until_shown()
+        stalls = {}
+        for name, key in {"waiting": "", "Texture": 2, "Match": 3, "Evaluate": 4, "sheet": 5, "Compare": 6}.items():
+            self.longest_stall = 0.0
+            self.key(f"Ctrl+{key}") if key else self.wait(3)
+            self.settle()
+            stalls[name] = 1000 * self.longest_stall
+        return stalls
+
+    def work(self):
+        self.until_shown()
+        self.wait(3)
+        figures = {"next": self.time_key("D"), "accept": self.time_key("Space")}
+        self.window.view.images.status.setCurrentText("To do")
+        figures |= {"filtered": self.time_key("Space"), "drag": self.time_drag()}
+        for _ in range(int(os.environ["VIEWED"])):
+            self.key("D")
+            self.until_shown()
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+        return figures | {"megabytes": peak / 1e6}
+
+    def time_key(self, key):
+        times = []
+        for _ in range(40):
+            self.settle()
+            name, before = self.session.current.name, time.perf_counter()
+            self.key(key)
+            self.until_shown()
+            times.append(1000 * (time.perf_counter() - before))
+            assert self.session.current.name != name
+        return times
+
+    def time_drag(self):
+        """From a move of the mouse until the circle, the strip and the heatmap are painted for it."""
+        view, strip = self.window.view.workspace.eye_view, self.window.view.workspace.strip_view
+        document, times = self.session.current, []
+        self.settle()
+        assert strip.heatmap.image is not None
+        pupil = document.segmentation.pupil
+        self.mouse(view, "MouseButtonPress", pupil.x, pupil.y)
+        for step in range(120):
+            before = time.perf_counter()
+            self.mouse(view, "MouseMove", pupil.x + 3 + step % 7, pupil.y + step % 5)
+            self.until(lambda: document.eye.segmentation == document.segmentation)
+            times.append(1000 * (time.perf_counter() - before))
+            assert document.is_dragging
+            self.wait(FRAME - times[-1] / 1000)
+        self.mouse(view, "MouseButtonRelease", pupil.x, pupil.y)
+        return times
+
+
+def child(scenario, started, *arguments):
+    from irisstudio.cli import main
+
+    class Hook:
+        """Takes over the event loop once the program has imported Qt itself, so that its start is its own."""
+
+        def find_spec(self, name, *_):
+            if name == "irisstudio.gui.window":
+                application = sys.modules["PySide6.QtWidgets"].QApplication.instance()
+                application.exec = lambda: drive(application)
+
+    def drive(application):
+        driver = Driver(application, float(started))
+        print(json.dumps(getattr(driver, scenario)()), flush=True)
+        driver.window.close()
+
+    sys.meta_path.insert(0, Hook())
+    sys.exit(main(arguments))
+
+
+def make_images(folder, count):
+    """Hard links to a few drawn eyes."""
+    from irisstudio.workflows.sample import write_sample
+
+    write_sample(folder / "drawn", eyes=2, samples=IMAGES_AN_EYE)
+    drawn = sorted((folder / "drawn/images").rglob("*.png"))
+    for index in range(count):
+        eye = f"{index // IMAGES_AN_EYE + 1:04}-L"
+        (folder / "images" / eye).mkdir(parents=True, exist_ok=True)
+        os.link(drawn[index % len(drawn)], folder / "images" / eye / f"{eye}-{index % IMAGES_AN_EYE + 1:02}.png")
+    return folder / "images"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--images", type=int, default=20_000)
+    parser.add_argument("--viewed", type=int, default=2_000)
+    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--no-first-run", action="store_true", help="skip the run that compiles every kernel")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        images = make_images(folder, options.images)
+        environment = os.environ | {"HOME": name, "VIEWED": str(options.viewed), "NUMBA_CACHE_DIR": f"{name}/numba"}
+        environment |= {"XDG_CACHE_HOME": f"{name}/cache", "XDG_CONFIG_HOME": f"{name}/config"}
+        if options.no_first_run:
+            del environment["NUMBA_CACHE_DIR"]
+
+        def run(scenario, *arguments):
+            command = [sys.executable, __file__, "child", scenario, str(time.time()), *map(str, arguments)]
+            return json.loads(subprocess.run(command, env=environment, check=True, stdout=subprocess.PIPE).stdout)
+
+        def report(what, values, unit, target):
+            figure = f"{statistics.median(values):.3g} {unit}"
+            worst = f", 95% within {statistics.quantiles(values, n=20)[-1]:.3g}" if len(values) >= 20 else ""
+            print(f"{what:52} {figure + worst:28} target {target} {unit}", flush=True)
+
+        if not options.no_first_run:
+            for tab, stall in run("first_run", folder / "drawn/images").items():
+                report(f"Longest stall on the first run: {tab}", [stall], "ms", 100)
+        repeats = range(options.repeats)
+        report("First window", [run("start")["seconds"] for _ in repeats], "s", 1.0)
+        new = [run("open", images, "--project", folder / f"{k}.iris")["seconds"] for k in repeats]
+        report(f"{options.images:,} images usable, new project", new, "s", 1.3)
+        again = [run("open", images, "--project", folder / "0.iris")["seconds"] for _ in repeats]
+        report(f"{options.images:,} images usable, opened again", again, "s", 1.3)
+        work = run("work", folder / "0.iris")
+        report("Next image", work["next"], "ms", 20)
+        report("Accept and next", work["accept"], "ms", 20)
+        report("Accept and next, list filtered to To do", work["filtered"], "ms", 20)
+        report("Drag frame, with strip and heatmap", work["drag"], "ms", 16)
+        report(f"Peak memory after {options.viewed:,} images", [work["megabytes"]], "MB", 400)
+
+
+if __name__ == "__main__":
+    child(*sys.argv[2:]) if sys.argv[1:2] == ["child"] else main()
