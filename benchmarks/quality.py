@@ -28,6 +28,7 @@ from irisstudio.formats.masks import read_mask
 from irisstudio.workflows.dataset import open_dataset
 from irisstudio.workflows.jobs import single_threaded_libraries
 from irisstudio.workflows.patches import spread_over_eyes, suggest_patches
+from irisstudio.workflows.train_quality import train_quality
 
 SETS = ("interval-bench", "iitd-bench", "lamp-bench", "mmu1-bench")
 QUALITY_EDGES = (0, 0.1, 0.2, 0.4, 0.6, 0.8, 1)
@@ -114,11 +115,13 @@ def main(data: Path, count: int) -> None:
     made = (render(10**6 + k, Capture.typical(10**6 + k)) for k in range(100))
     strips = [Eye(each.image, each.truth).strip for each in made]
     print(f"100 unseen synthetic eyes\n  {noise_errors(strips)}")
-    cutouts = suggest_patches(open_dataset(data / "interval-train" / "labels.csv"), 50)
+    dataset = open_dataset(data / "interval-train" / "labels.csv")
+    cutouts = suggest_patches(dataset, 50)
     patches = {"high": [each.features for each in cutouts if each.patch.label == "high"]}
     print(f"quality map {milliseconds(lambda: gmm.quality_map(strips[0], shipped('quality')), 200):.2f} ms")
     print(f"noise map {milliseconds(lambda: noise_map(strips[0], shipped('noise')), 50):.1f} ms")
     print(f"training on {len(patches['high'])} patches {milliseconds(lambda: gmm.train(patches, 'timed'), 3):.0f} ms")
+    print(f"with segmenting 50 images and the held-out folds {milliseconds(lambda: train_quality(dataset), 1):.0f} ms")
 
 
 if __name__ == "__main__":

@@ -48,7 +48,7 @@ class MeasuresPanel(QWidget):
                 self._document.analysed.disconnect(self._settled.start)
             self._document = self.session.current
             self._document.analysed.connect(self._settled.start)
-            self.session.editor.forget(self)
+            self.session.background.forget(self)
             self._show({})
         self._settled.start()
 
@@ -57,9 +57,9 @@ class MeasuresPanel(QWidget):
         if not self.isVisible() or document.is_dragging:
             return
         if eye := document.eye:
-            self.session.editor.run(lambda: measure(eye), self._show, key=self)
+            self.session.background.run(lambda: measure(eye), self._show, key=self)
         else:
-            self.session.editor.forget(self)
+            self.session.background.forget(self)
             self._show({})
 
     def _show(self, values: dict[str, float]) -> None:

@@ -16,8 +16,6 @@ MARGIN = 4  # rows; a filter nearer than this to a boundary would see mostly the
 
 def least_occluded(frequency: Array, count: int = COUNT, spacing: float = SPACING) -> tuple[Array, Array]:
     """Rows and columns of the `count` least occluded pixels that lie `spacing` apart, also across the seam."""
-    if count < 1 or not 1 <= spacing <= COLUMNS:
-        raise IrisError(f"Choose at least one point, and a spacing of 1 to {COLUMNS} pixels.")
     surroundings = blur(padded(frequency.astype(np.float32), 32, 32), 10)[32:-32, 32:-32]
     free = np.zeros((ROWS, COLUMNS), bool)
     free[MARGIN:-MARGIN] = True
@@ -43,6 +41,8 @@ def stored_points(model: Model) -> tuple[Array, Array, Array]:
 
 def train(masks: Iterable[Array], name: str, count: int = COUNT, spacing: float = SPACING) -> Model:
     """From strips' masks, True on usable iris: the points, and the share of the strips that occlude each pixel."""
+    if count < 1 or not 1 <= spacing <= COLUMNS:
+        raise IrisError(f"Choose at least one point, and a spacing of 1 to {COLUMNS} pixels.")
     occluded, images = np.zeros((ROWS, COLUMNS), np.int32), 0
     for mask in masks:
         occluded += ~mask

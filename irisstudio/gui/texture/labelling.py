@@ -86,8 +86,13 @@ class Labelling(QObject):
         self._rounds += 1
         dataset, seed = self.session.dataset(), self._rounds + sum(map(len, self.session.patches.values()))
         self.session.jobs.start(
-            "Finding patches", lambda job: suggest_patches(dataset, SUGGESTED_AT_ONCE, seed, job), self.offer
+            "Finding patches", lambda job: suggest_patches(dataset, SUGGESTED_AT_ONCE, seed, job), self._found
         )
+
+    def _found(self, suggestions: list[Cutout]) -> None:
+        self.offer(suggestions)
+        if not suggestions:
+            self.session.said.emit("No patch could be suggested, because no image that was tried shows an iris.")
 
     def offer(self, suggestions: list[Cutout]) -> None:
         self._suggested = suggestions

@@ -44,14 +44,12 @@ class Library(QObject):
         session, self._is_busy = self._session, True
         names = [self._stale.pop() for _ in range(min(IMAGES_A_TASK, len(self._stale)))]
         patches = {name: [each for each in session.patches.get(name, []) if each.label in TITLES] for name in names}
-        dataset, is_last = session.dataset(), not self._stale
+        dataset = session.dataset()
 
-        def read() -> tuple[list[Cutout], Array] | None:
+        def read() -> tuple[list[Cutout], Array]:
             session.saver.wait()
             found = read_patches(dataset, patches, Job(workers=1))
             self._by_image = self._by_image | {name: [c for c in found if c.image.name == name] for name in names}
-            if not is_last:
-                return None
             cutouts = [each for image in dataset.images for each in self._by_image.get(image.name, ())]
             return cutouts, unseen_quality(dataset.models["quality"], cutouts)
 
@@ -59,7 +57,7 @@ class Library(QObject):
 
     def _read(self, result: tuple[list[Cutout], Array] | None) -> None:
         self._is_busy = False
-        if result and not self._stale:
+        if result:
             self.cutouts, self.qualities = result
             self.changed.emit()
         self.catch_up()

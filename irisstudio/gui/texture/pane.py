@@ -5,6 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QFontMetrics, QPainter
+from PySide6.QtWidgets import QSizePolicy
 
 from irisstudio.core.normalize import to_image
 from irisstudio.core.quality.off_angle import OffAngle
@@ -29,6 +30,7 @@ class Pane:
         self._framed: Document | None = None
         for view, tool in zip(self.views, (EyePatchTool, PatchTool), strict=True):
             del view.overlays["mask"]
+            view.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)  # two panes share evenly
             view.set_tool(made := tool(view, labelling, redraw))
             view.hovered.connect(lambda x, y, made=made: hovered(made.place(x, y)))
             view.left.connect(lambda: hovered(None))

@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtGui import QActionGroup
+from PySide6.QtGui import QActionGroup, QShowEvent
 from PySide6.QtWidgets import QFileDialog, QSizePolicy, QSplitter
 
 from irisstudio.core.arrays import Array
@@ -131,8 +131,10 @@ class TextureWorkspace(Workspace):
                 before.analysed.disconnect(self._refresh)
             document.analysed.connect(self._refresh)
             self.labelling.select(())
-        self.library.catch_up()
         self._refresh()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.library.catch_up()
 
     def _reloaded(self) -> None:
         if self.session.blind:
