@@ -105,7 +105,7 @@ def kill_once(path, seed):
             traceback.print_exc()
             os._exit(1)
     os.close(writing)
-    with open(reading) as pipe:
+    with os.fdopen(reading) as pipe:
         first = pipe.readline()
         time.sleep(random.Random(seed).uniform(0, LONGEST_LIFE))
         os.kill(victim, signal.SIGKILL)

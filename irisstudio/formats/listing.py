@@ -44,6 +44,10 @@ class Listing:
     source: str = ""
     """The name of the list or single image in `root` that it came from; empty for the folder itself."""
 
+    @property
+    def is_list(self) -> bool:
+        return bool(self.source) and not self.source.lower().endswith(_ENDINGS)
+
 
 def list_images(source: Path, pattern: str | None = None) -> Listing:
     """The images of a folder, of a list, or one image. A `pattern` says how to read the eye from a path."""

@@ -69,10 +69,6 @@ def _column_name(cell: str) -> str:
     return re.sub(r"[\s_-]+", "_", cell.strip().casefold())
 
 
-def read_table(path: Path, required: Sequence[str]) -> list[Row]:
-    return list(iter_table(path, required))
-
-
 def has_columns(path: Path, columns: Sequence[str]) -> bool:
     return bool(_headers(read_text(path), columns))
 

@@ -26,7 +26,7 @@ MASK_KINDS: dict[str, MaskKind] = {
 def _format_choice(formats: Mapping[str, Format]) -> QComboBox:
     made = choice()
     for name, each in formats.items():
-        made.addItem(f"{name}: {each.about}", name)
+        made.addItem(f"{each.about} ({name})", name)
     return made
 
 

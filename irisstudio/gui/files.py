@@ -1,6 +1,5 @@
 """The File menu: opening projects, keeping them with their images, and saving them elsewhere."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -36,9 +35,6 @@ class Files:
         assert self._window.view
         return self._window.view.session
 
-    def commands(self) -> list[Command | None]:
-        return [*self._opening(), None, *self._on_project(), None, self._quit()]
-
     def _opening(self) -> list[Command | None]:
         return [
             Command("Open a folder…", self.choose_folder, ("Ctrl+O",)),
@@ -48,23 +44,22 @@ class Files:
 
     def _on_project(self) -> list[Command | None]:
         return [
-            Command("Import annotations…", partial(self._exchange, "ImportDialog"), ("Ctrl+I",)),
+            Command("Import annotations…", self.choose_import, ("Ctrl+I",)),
             Command("Undo the last import", self.undo_import, tip="Images that were edited since keep their edits."),
-            Command("Export ground truth…", partial(self._exchange, "ExportDialog"), ("Ctrl+E",)),
+            Command("Export ground truth…", self.choose_export, ("Ctrl+E",)),
             None,
             Command("Eye labels…", self.review_names, tip="See how the names were read, or give a pattern or a list."),
             Command("Relink the images…", self.choose_new_place, tip="Tell the project where its images have moved."),
             Command("Save elsewhere…", self.choose_copy, tip="Go on working in a copy of the project."),
         ]
 
-    def _quit(self) -> Command:
-        return Command("Quit", self._window.close, ("Ctrl+Q",))
-
     def fill(self, menu: QMenu) -> None:
         menu.addActions(make_actions(menu, self._opening()))
         self.recent = menu.addMenu("Open recent")
         self._project_actions = make_actions(menu, [None, *self._on_project()])
-        menu.addActions([*self._project_actions, *make_actions(menu, [None, self._quit()])])
+        menu.addActions(
+            [*self._project_actions, *make_actions(menu, [None, Command("Quit", self._window.close, ("Ctrl+Q",))])]
+        )
         menu.aboutToShow.connect(self._refresh_menu)
         self._refresh_menu()
 
@@ -75,8 +70,7 @@ class Files:
         recent = [
             Command(printable(str(path)).replace("&", "&&"), partial(self.open, path)) for path in recent_projects()
         ]
-        for action in make_actions(self.recent, recent):
-            self.recent.addAction(action)
+        self.recent.addActions(make_actions(self.recent, recent))
         self.recent.setEnabled(bool(recent))
 
     # Opening
@@ -99,12 +93,12 @@ class Files:
     def finish_opening(self, opening: Opening) -> None:
         """Open it; but for images that another project has annotated, offer that project first."""
         if not opening.offers:
-            self._show(opening.open, opening.is_new)
+            self._show(opening)
             return
 
         def start_new() -> None:
             dialog.reject()
-            self._show(opening.open, True)
+            self._show(opening)
 
         offers = choice(printable(str(path)) for path in opening.offers)
         dialog = Dialog(
@@ -114,21 +108,33 @@ class Files:
             offers,
             label("Relinking keeps all its annotations, and reads the images from here from now on.", "faint"),
             action="Relink and open",
-            run=lambda: self._show(partial(opening.relink, opening.offers[offers.currentIndex()])),
+            run=lambda: self._show(opening, opening.offers[offers.currentIndex()]),
         )
         dialog.setMinimumWidth(560)
         if buttons := dialog.findChild(QDialogButtonBox):
             buttons.addButton(button("Start an empty project", start_new), QDialogButtonBox.ButtonRole.ResetRole)
         dialog.open()
 
-    def _show(self, make: Callable[[], Project], is_new: bool = False) -> None:
+    def _show(self, opening: Opening, offered: Path | None = None) -> None:
+        is_new = opening.is_new and not offered
+
         def show(project: Project) -> None:
             self._window.show_project(project)
-            if is_new and self._window.view and self._session.project is project:
-                text = f"{census(list(self._session.images.values()))} {project.setting('labelling', '')}"
+            if not self._window.view or self._session.project is not project or not opening.listing:
+                return
+            images, listing = self._session.images, opening.listing
+            if is_new:
+                text = f"{census(listing.images)} {listing.labelling}"
                 self.notice.tell(text, "Review the eye labels…", self.review_names)
+            elif listing.is_list and any(
+                each.eye not in ("", images.get(each.name, each).eye) for each in listing.images
+            ):
+                text = f"Some of the project's eye labels differ from those in {printable(listing.source)}."
+                self.notice.tell(
+                    text, "Review the list's labels…", partial(self.review_names, listing.root / listing.source)
+                )
 
-        self._window.jobs.start("Opening", lambda job: make(), show)
+        self._window.jobs.start("Opening", lambda job: opening.relink(offered) if offered else opening.open(), show)
 
     def opened(self, project: Project) -> None:
         """The window calls this once it shows a project."""
@@ -141,10 +147,15 @@ class Files:
 
     # The open project
 
-    def _exchange(self, name: str) -> None:
-        from irisstudio.gui import exchange_dialogs  # it loads every format
+    def choose_import(self) -> None:
+        from irisstudio.gui.exchange_dialogs import ImportDialog  # it loads every format, so not at the start
 
-        getattr(exchange_dialogs, name)(self._window, self._session).open()
+        ImportDialog(self._window, self._session).open()
+
+    def choose_export(self) -> None:
+        from irisstudio.gui.exchange_dialogs import ExportDialog
+
+        ExportDialog(self._window, self._session).open()
 
     def undo_import(self) -> None:
         from irisstudio.workflows.exchange import undoing_import
@@ -156,8 +167,12 @@ class Files:
         session = self._session
         session.jobs.start("Undoing the import", lambda job: undoing_import(session.project), commit)
 
-    def review_names(self) -> None:
-        NamesDialog(self._window, self._session).open()
+    def review_names(self, from_list: Path | None = None) -> None:
+        self.notice.hide()
+        dialog = NamesDialog(self._window, self._session)
+        if from_list:
+            dialog.try_list(from_list)
+        dialog.open()
 
     def choose_new_place(self) -> None:
         if chosen := QFileDialog.getExistingDirectory(self._window, "Where are the images now?"):

@@ -53,8 +53,11 @@ class NamesDialog(Dialog):
     def _choose_list(self) -> None:
         kinds = "Lists with the columns image and eye (*.csv *.tsv *.txt);;All files (*)"
         if chosen := QFileDialog.getOpenFileName(self, "Read eye labels from a list", "", kinds)[0]:
-            self.pattern.clear()
-            self._preview(partial(labels_from_list, self._current, Path(chosen)))
+            self.try_list(Path(chosen))
+
+    def try_list(self, path: Path) -> None:
+        self.pattern.clear()
+        self._preview(partial(labels_from_list, self._current, path))
 
     def _preview(self, read: Callable[[], Listing]) -> None:
         self._chosen = None

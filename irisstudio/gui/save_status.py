@@ -71,7 +71,7 @@ class SaveStatus(QWidget):
         self._saver.wait()
         if self._saver.pending:
             choice = QMessageBox.StandardButton
-            text = f"{len(self._saver.pending)} edits are not saved: {printable(self._saver.problem)}"
+            text = f"Your last {len(self._saver.pending)} edit(s) could not be saved: {printable(self._saver.problem)}"
             box = QMessageBox(QMessageBox.Icon.Warning, "Not saved", text, choice.Discard | choice.Cancel, self)
             elsewhere = box.addButton("Save elsewhere…", QMessageBox.ButtonRole.ActionRole)
             box.setTextFormat(Qt.TextFormat.PlainText)
@@ -80,6 +80,5 @@ class SaveStatus(QWidget):
                 if box.clickedButton() is elsewhere:
                     self._save_elsewhere()
                 return False
-        self._saver.changed.disconnect(self._refresh)  # or a late signal would start the timer on a closed saver
         self._timer.stop()
         return True

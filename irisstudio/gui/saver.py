@@ -8,7 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from irisstudio.core.errors import IrisError
-from irisstudio.project.records import Edit, leading, target
+from irisstudio.project.records import Edit, leading, overruling, target
 from irisstudio.project.store import Conflict, Project
 
 
@@ -42,9 +42,8 @@ class Saver(QObject):
         self._is_queued = False
         try:
             if overruled:
-                edits = [overruled.inverse(), *self.pending.copy()]
-                self._project.apply(Edit(overruled.label, tuple(each for edit in edits for each in edit.changes)))
-                for _ in edits[1:]:
+                self._project.apply(overruling(overruled, edits := self.pending.copy()))
+                for _ in edits:
                     self.pending.popleft()
             while self.pending:
                 self._project.apply(self.pending[0])

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 from irisstudio.core.errors import IrisError
-from irisstudio.formats.inputs import is_project as is_project
 
 APPLICATION_ID = int.from_bytes(b"IRIS")
 FORMAT_VERSION = 1

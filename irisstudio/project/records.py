@@ -2,6 +2,7 @@
 
 import time
 import uuid
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -77,6 +78,16 @@ class Edit:
 def leading(change: Change, before: Any, after: Any) -> Change:
     """A change to the same thing, between two other values."""
     return replace(change, before=before, after=after)
+
+
+def overruling(theirs: Edit, mine: Iterable[Edit]) -> Edit:
+    """One edit that takes back someone else's changes and then makes these, each going on from the one before."""
+    latest: dict[tuple[str, ...], object] = {}
+    changes = []
+    for change in (change for edit in (theirs.inverse(), *mine) for change in edit.changes):
+        changes.append(leading(change, latest.get(target(change), change.before), change.after))
+        latest[target(change)] = change.after
+    return Edit("Keep my version", tuple(changes))
 
 
 def target(change: Change) -> tuple[str, ...]:

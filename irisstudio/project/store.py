@@ -13,7 +13,7 @@ from irisstudio.core.quality.patches import Patch
 from irisstudio.formats.listing import ImageRef, Listing
 from irisstudio.formats.outputs import replacing
 from irisstudio.project.database import Database
-from irisstudio.project.records import Change, Edit, Entry, EntryChange, LayerKind, Status, leading, target
+from irisstudio.project.records import Change, Edit, Entry, EntryChange, LayerKind, Status, leading, overruling, target
 from irisstudio.project.rows import (
     CURRENT,
     ENTRY,
@@ -247,8 +247,7 @@ class Project:
             self._database.copy_to(partial)
             with closing(Project(partial)) as copy:
                 copy.set_root(copy._root_from(self.path.parent))  # this one may be locked
-                for edit in (copy.changes_by_others(unwritten).inverse(), *unwritten):
-                    copy.apply(edit)
+                copy.apply(overruling(copy.changes_by_others(unwritten), unwritten))
         return Project(path)
 
 

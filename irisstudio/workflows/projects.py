@@ -17,10 +17,7 @@ from irisstudio.formats.outputs import write_bytes
 from irisstudio.formats.tables import iter_table
 from irisstudio.project.store import Project
 from irisstudio.workflows.jobs import Job
-from irisstudio.workflows.relink import accept_image as accept_image
-from irisstudio.workflows.relink import changed_images as changed_images
 from irisstudio.workflows.relink import holds_same_images, probe, record_hashes
-from irisstudio.workflows.relink import image_changed as image_changed
 from irisstudio.workflows.sample import write_sample
 
 MOST_RECENT = 8
@@ -31,11 +28,16 @@ def home() -> Path:
 
 
 def new_project(path: str | Path, source: str | Path, pattern: str | None = None, job: Job | None = None) -> Project:
-    """A project over a folder, an image or a list. The images stay where they are.
+    """A project over a folder, an image, a list, or another project's images. The images stay where they are.
 
     A `pattern` such as `{subject}/{side}/*` says how to read the eye from a path.
     """
-    project = _create(Path(path), listing := list_images(Path(source), pattern))
+    if is_project(Path(source)):
+        with closing(Project(source)) as other:
+            listing = labelled(other.listing(), pattern) if pattern else other.listing()
+    else:
+        listing = list_images(Path(source), pattern)
+    project = _create(Path(path), listing)
     if pattern:
         project.set_setting("pattern", pattern)
     record_hashes(project, listing.images, job)

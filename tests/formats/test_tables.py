@@ -4,14 +4,14 @@ from hypothesis import strategies as st
 
 from irisstudio.core.errors import IrisError
 from irisstudio.formats.inputs import LARGEST_FILE
-from irisstudio.formats.tables import format_table, iter_table, read_table
+from irisstudio.formats.tables import format_table, iter_table
 
 CLEAN = "image,pupil_x,pupil_y\nZoë/a b.png,155.25,-7.5\nb.png,1200,3\n"
 GERMAN = CLEAN.replace(",", ";").replace("155.25", "155,25").replace("7.5", "7,5")
 
 
 def values(path):
-    return [(row["image"], row.number("pupil_x"), row.number("pupil_y")) for row in read_table(path, ["image"])]
+    return [(row["image"], row.number("pupil_x"), row.number("pupil_y")) for row in iter_table(path, ["image"])]
 
 
 @pytest.mark.parametrize(
@@ -72,4 +72,4 @@ def test_text_stays_text_in_a_spreadsheet_and_comes_back(tmp_path_factory, note)
     text = format_table(["image", "note"], [{"image": "a.png", "note": note}])
     assert text.partition("a.png,")[2].removeprefix('"')[0] not in "=+-@"
     (path := tmp_path_factory.getbasetemp() / "notes.csv").write_bytes(text.encode())
-    assert read_table(path, ["image"])[0]["note"] == note
+    assert next(iter_table(path, ["image"]))["note"] == note

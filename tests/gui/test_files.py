@@ -55,6 +55,19 @@ def test_a_new_folder_shows_how_its_names_were_read_and_takes_a_pattern(open_win
     assert ui.session.images[FIRST].eye == "001-L"
 
 
+def test_a_list_whose_labels_changed_is_pointed_out(open_window, own_sample):
+    project_for(path := own_sample / "labels.csv").close()
+    path.write_text(path.read_text().replace(",001-L\n", ",corrected\n"))
+    ui = open_window()
+    ui.window.files.open(path)
+    ui.settle()
+    assert "differ from those in labels.csv" in ui.window.files.notice.text.text()
+    ui.window.files.notice.action.click()
+    dialog(ui).accept()
+    assert ui.session.images[f"images/{FIRST}"].eye == "corrected"
+    ui.settle()
+
+
 def test_an_import_is_one_step_of_undo(ui, sample, project):
     fill_and_accept(ui, "Import", "csv", source=sample / "circles.csv")
     assert len(project.statuses("circles")) == 12

@@ -121,6 +121,12 @@ def test_two_writers_do_not_overwrite_each_other(small):
     assert small.changes_by_others([mine]).changes == (theirs,)
 
 
+def test_unwritten_edits_reach_a_copy_even_if_one_started_from_a_stale_version(small, tmp_path):
+    edits = [Edit("Draw", (change(small, "a.png", found),)) for found in EVERY_KIND[:2]]
+    with closing(small.save_copy(tmp_path / "copy.iris", edits)) as copy:
+        assert [entry.segmentation for entry in copy.history("a.png", "manual")] == [RING, *EVERY_KIND[:2]]
+
+
 def overwrite(start, data):
     return lambda path: path.write_bytes((old := path.read_bytes())[:start] + data + old[start + len(data) :])
 

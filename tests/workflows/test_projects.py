@@ -91,6 +91,12 @@ def test_new_reads_the_eyes_by_a_pattern(run, sample, tmp_path):
     assert "two eyes count as one" in out
 
 
+def test_a_new_project_can_take_another_ones_images_without_its_annotations(project, sample, tmp_path):
+    import_annotations(project, sample / "circles.csv", "csv", "manual")
+    second = new_project(tmp_path / "second.iris", project.path)
+    assert (second.listing(), second.layers()) == (project.listing(), {})
+
+
 def test_a_list_can_label_a_folders_images(project, tmp_path):
     (path := tmp_path / "sides.csv").write_text("image;eye\n001-L-01;ann left\nnobody;x\n")
     listing = labels_from_list(project.listing(), path)
