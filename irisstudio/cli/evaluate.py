@@ -49,10 +49,12 @@ def evaluate(
     split: Annotated[str | None, Parameter(group=FIGURES, help="Also give the rates by this column's values.")] = None,
     far: Annotated[tuple[float, ...], Parameter(group=FIGURES, help="Give FRR at this FAR, such as 1e-6.")] = (),
     frr: Annotated[tuple[float, ...], Parameter(group=FIGURES, help="Give FAR at this FRR, such as 0.05.")] = (),
-    search: Annotated[int, Parameter(group=FIGURES, help="Give the FAR for a search of this many.")] = 1000,
+    search: Annotated[
+        int, Parameter(group=FIGURES, help="Give the FAR for a search of this many; 1000 unless given.")
+    ] = 1000,
     intervals: Annotated[
         Literal["bootstrap", "parametric"],
-        Parameter(group=FIGURES, help="Resample eyes, or take pairs as independent."),
+        Parameter(group=FIGURES, help="Resample eyes (the default), or take pairs as independent."),
     ] = "bootstrap",
     scores: Annotated[
         Path | None, Parameter(group=OUTPUTS, help="Write the distances: .npz, or .csv for bob.measure.")

@@ -54,11 +54,9 @@ def _copy_matrix(source: IO[bytes], target: IO[bytes], shape: tuple[int, int]) -
     shutil.copyfileobj(source, target, 2**22)
 
 
-@contextmanager
-def listed_writer(path: Path, images: Sequence[ImageRef], table: PairTable) -> Iterator[Sink]:
+def write_listed(path: Path, images: Sequence[ImageRef], table: PairTable) -> None:
     """`names`, and `i`, `j` and `distance` in the order of the pair list."""
     with replacing(path) as partial:
-        yield table.put
         _save(partial, images, {"i": table.first, "j": table.second, "distance": table.distance})
 
 

@@ -1,8 +1,8 @@
 """Evaluating systems on a dataset: encode, compare in tiles, and reduce or write the distances as they come."""
 
-from collections.abc import Callable, Collection, Generator, Sequence
+from collections.abc import Collection, Generator, Sequence
 from concurrent.futures import Executor
-from contextlib import AbstractContextManager, ExitStack, nullcontext
+from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import zip_longest
@@ -20,7 +20,7 @@ from irisstudio.core.metrics.tally import Ranker, Tally
 from irisstudio.core.quality.profile import Profiler
 from irisstudio.formats.pairs import PairTable, read_pairs
 from irisstudio.formats.scores_in import ScoreFile
-from irisstudio.formats.scores_out import Sink, bob_writer, is_bob_csv, listed_writer, matrix_writer, put_both_ways
+from irisstudio.formats.scores_out import Sink, bob_writer, is_bob_csv, matrix_writer, put_both_ways, write_listed
 from irisstudio.workflows.cluster import cluster_pool
 from irisstudio.workflows.dataset import Dataset, open_dataset
 from irisstudio.workflows.encoding import Encoded, Encoder, encode_each
@@ -29,6 +29,8 @@ from irisstudio.workflows.jobs import Job
 from irisstudio.workflows.plan import Plan, Trials
 from irisstudio.workflows.systems import System, named_apart
 from irisstudio.workflows.tiles import Pool, TileRunner, local_pool
+
+Batches = Generator[Pairs, None, None]
 
 
 def evaluate(
@@ -77,8 +79,10 @@ def evaluate_systems(
         raise IrisError("A bob.measure CSV needs eye labels; without them, write the scores to an .npz file.")
     with _pool(executor, job) as pool:
         encodings = _encode(systems, trials, quality and trials.is_labelled, job)
-        run = _Run(trials, pool, job, statistics or Statistics())
-        return [run.evaluate(system, *encodings.pop(system), path) for system, path in zip_longest(systems, scores)]
+        return [
+            _Run(system, trials, job).evaluate(*encodings.pop(system), pool, path, statistics or Statistics())
+            for system, path in zip_longest(systems, scores)
+        ]
 
 
 def trials_of(systems: Sequence[System], plan: Plan) -> Trials:
@@ -119,70 +123,86 @@ def _encode(
     return found
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Run:
+    """One system's pass over the pairs."""
+
+    system: System
     trials: Trials
-    pool: Pool
     job: Job
-    statistics: Statistics
+    done: int = 0
+    compared: int = 0
 
     def evaluate(
-        self, system: System, encoded: Encoded | None, profiles: Encoded | None, path: Path | None
+        self, encoded: Encoded | None, profiles: Encoded | None, pool: Pool, path: Path | None, statistics: Statistics
     ) -> Evaluation:
-        trials, method, runner, threshold = self.trials, system.method, None, None
-        tally, ranker = Tally(trials.eyes, trials.total), Ranker(trials.eyes, both_ways=trials.gallery is None)
-        done, stage = 0, f"Comparing by {system.name}"
-
-        def report() -> None:
-            self.job.report(stage, done, trials.total)
-
+        trials, method = self.trials, self.system.method
         if isinstance(method, ScoreFile):
-            failures, batches = self._from_file(method)
+            failures, batches, threshold = self._absent_from(method), self._read(method), None
         else:
             assert encoded
-            dataset, subset = system.dataset, trials.listed and len(trials.images)
-            project = dataset.project and dataset.project.path
-            slot = method, dataset.models, dataset.segmenter, dataset.layers, project, subset
-            runner, failures = TileRunner(method, encoded, self.pool, slot), encoded.failures
-            batches = (Pairs.of(*trials.cells(tile), found) for tile, found in runner.run(trials.tiles(), report))
-        with ExitStack() as stack:
-            report()
-            stack.callback(batches.close)
-            every, counted, kept = self._sinks(path, stack)
-            counted += [tally.add, ranker.add] if trials.is_labelled else []
-            for pairs in batches:
-                for sinks, chosen in ((every, pairs), (counted, trials.counted(pairs) if counted else pairs)):
-                    for sink in sinks:
-                        sink(chosen)
-                done += len(pairs)
-                report()
+            failures, batches, threshold = (
+                encoded.failures,
+                self._compare(method, encoded, pool),
+                float(method.threshold),
+            )
+        tally, ranker = Tally(trials.eyes, trials.total), Ranker(trials.eyes, both_ways=trials.gallery is None)
+        kept = self._feed(batches, [tally.add, ranker.add] if trials.is_labelled else [], path)
         genuine, impostor, performance = tally.genuine(), tally.impostor(), None
         if len(genuine) and len(impostor):
-            threshold = None if isinstance(method, ScoreFile) else float(method.threshold)
-            performance = Performance(genuine, impostor, trials.eyes, ranker.ranking(), threshold, self.statistics)
-        return Evaluation(system, trials, failures, performance, runner.compared if runner else 0, kept(), profiles)
+            performance = Performance(genuine, impostor, trials.eyes, ranker.ranking(), threshold, statistics)
+        return Evaluation(self.system, trials, failures, performance, self.compared, kept, profiles)
 
-    def _from_file(self, file: ScoreFile) -> tuple[dict[str, str], Generator[Pairs, None, None]]:
+    def _report(self) -> None:
+        self.job.report(f"Comparing by {self.system.name}", self.done, self.trials.total)
+
+    def _compare(self, matcher: Matcher, encoded: Encoded, pool: Pool) -> Batches:
+        dataset, trials = self.system.dataset, self.trials
+        project, subset = dataset.project and dataset.project.path, trials.listed and len(trials.images)
+        slot = matcher, dataset.models, dataset.segmenter, dataset.layers, project, subset
+        runner = TileRunner(matcher, encoded, pool, slot)
+        for tile, distance in runner.run(trials.tiles(getattr(matcher, "cost", 1)), self._report):
+            yield Pairs.of(*trials.cells(tile), distance)
+        self.compared = runner.compared
+
+    def _places_in(self, file: ScoreFile) -> Array:
+        """Where each image of the trials is among those that the file was read with."""
         places = {image.name: place for place, image in enumerate(file.images)}
-        place = np.array([places[image.name] for image in self.trials.images])
-        absent = np.flatnonzero(~np.isin(place, file.present))
-        cells = map(self.trials.cells, self.trials.tiles())
-        return (
-            {self.trials.images[position].name: f"{file.name} has no score for it." for position in absent},
-            (Pairs.of(first, second, file.lookup(place[first], place[second])) for first, second in cells),
-        )
+        if any(image.name not in places for image in self.trials.images):
+            raise IrisError(f"{file.name} was read for other images than these.")
+        return np.array([places[image.name] for image in self.trials.images])
 
-    def _sinks(self, path: Path | None, stack: ExitStack) -> tuple[list[Sink], list[Sink], Callable[[], Array | None]]:
-        """What takes every pair, what takes those that count, and a function that gives the distances kept."""
-        trials, size = self.trials, len(self.trials.images)
-        counted = [stack.enter_context(bob_writer(path, trials.images))] if path and is_bob_csv(path) else []
-        path = None if counted else path
-        if trials.listed is not None:
-            table = PairTable(*trials.listed)
-            sink = stack.enter_context(listed_writer(path, trials.images, table)) if path else table.put
-            return [sink], counted, lambda: table.distance
-        every = [stack.enter_context(matrix_writer(path, trials.images, trials.gallery))] if path else []
-        if size > LARGEST_MATRIX:
-            return every, counted, lambda: None
-        matrix = np.full((size, size), np.nan, np.float32)
-        return [*every, partial(put_both_ways, matrix)], counted, lambda: matrix
+    def _absent_from(self, file: ScoreFile) -> dict[str, str]:
+        absent = np.flatnonzero(~np.isin(self._places_in(file), file.present))
+        return {self.trials.images[position].name: f"{file.name} has no score for it." for position in absent}
+
+    def _read(self, file: ScoreFile) -> Batches:
+        place = self._places_in(file)
+        for first, second in map(self.trials.cells, self.trials.tiles()):
+            yield Pairs.of(first, second, file.lookup(place[first], place[second]))
+
+    def _feed(self, batches: Batches, reducers: list[Sink], path: Path | None) -> Array | None:
+        """Give the pairs that count to the reducers, and write the file. Returns the distances, if they are kept."""
+        trials, size, matrix = self.trials, len(self.trials.images), None
+        table = PairTable(*trials.listed) if trials.listed else None
+        with ExitStack() as stack, closing(batches):
+            keepers: list[Sink] = [table.put] if table else []
+            if not table and size <= LARGEST_MATRIX:
+                matrix = np.full((size, size), np.nan, np.float32)
+                keepers.append(partial(put_both_ways, matrix))
+            if path and is_bob_csv(path):
+                reducers = [*reducers, stack.enter_context(bob_writer(path, trials.images))]
+            elif path and not table:
+                keepers.append(stack.enter_context(matrix_writer(path, trials.images, trials.gallery)))
+            self._report()
+            for pairs in batches:
+                for keep in keepers:
+                    keep(pairs)
+                counted = trials.counted(pairs) if reducers else pairs
+                for reduce in reducers:
+                    reduce(counted)
+                self.done += len(pairs)
+                self._report()
+        if path and table and not is_bob_csv(path):
+            write_listed(path, trials.images, table)
+        return table.distance if table else matrix

@@ -16,7 +16,7 @@ from irisstudio.formats.listing import ImageRef, list_images
 from irisstudio.formats.pairs import positions_of
 from irisstudio.workflows.dataset import Dataset
 
-BLOCK, TILE_ROWS = 512, 64
+BLOCK, TILE_ROWS, SLOW_TILE_ROWS = 512, 64, 4
 """A tile is 64 images against a block of 512: wide enough that the matcher's kernel outweighs Python."""
 MOST_SPLIT_VALUES, MOST_CROSSED_VALUES = 20, 4
 HOW_TO_LABEL = (
@@ -113,10 +113,11 @@ class Trials:
     def why_no_rates(self) -> str:
         return "The chosen pairs must include genuine and impostor ones." if self.is_labelled else HOW_TO_LABEL
 
-    def tiles(self) -> Iterator[Tile]:
-        size = len(self.images)
-        for top in range(0, size, TILE_ROWS):
-            rows = slice(top, min(top + TILE_ROWS, size))
+    def tiles(self, cost: int = 1) -> Iterator[Tile]:
+        """A matcher that is `cost` times slower than a code gets lower tiles, so that its progress still shows."""
+        size, height = len(self.images), TILE_ROWS if cost < 10 else SLOW_TILE_ROWS
+        for top in range(0, size, height):
+            rows = slice(top, min(top + height, size))
             for left in range(top - top % BLOCK, size, BLOCK):
                 columns = slice(left, min(left + BLOCK, size))
                 if (wanted := self._wanted(rows, columns)).any():
