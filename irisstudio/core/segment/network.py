@@ -11,7 +11,7 @@ from irisstudio.core.arrays import Array, to_grey
 from irisstudio.core.geometry import Ellipse
 from irisstudio.core.inference import infer
 from irisstudio.core.models import DEFAULT_MODELS, Model, Models
-from irisstudio.core.segment.network_maps import read_maps
+from irisstudio.core.segment.network_maps import NO_EYE, read_maps
 from irisstudio.core.segment.network_views import (
     LOCATOR_SIZE,
     OUTLINER_RADIUS,
@@ -22,9 +22,8 @@ from irisstudio.core.segment.network_views import (
 )
 from irisstudio.core.segmentation import Failure, Segmentation
 
-NO_EYE = Failure("No open eye was found in the image.")
 LEAST_SCORE = 0.1
-LEAST_CONFIDENCE = 0.1
+LEAST_CONFIDENCE = 0.2
 SURE = 0.5
 
 
@@ -42,14 +41,17 @@ class Network:
         height, width = grey.shape
         side = max(height, width)
         best = self._best_in(grey, [View.around((width - 1) / 2, (height - 1) / 2, side / LOCATOR_SIZE, LOCATOR_SIZE)])
-        if _confidence(best) < SURE and side > 4 * LOCATOR_SIZE:
+        if _confidence(best) < SURE / 2 and side > 4 * LOCATOR_SIZE:
             best = max(best, self._best_in(grey, _tiles(width, height)), key=_confidence)
         return best if _confidence(best) >= LEAST_CONFIDENCE else NO_EYE
 
     def _best_in(self, grey: Array, views: list[View]) -> Segmentation | Failure:
         candidates = sorted((each for view in views for each in self._locate(grey, view)), key=lambda each: -each[0])
+        circles = [circle for _, circle in candidates[:3]]
+        # A large pupil can pass for a dark iris, and a dark iris for a pupil.
+        circles += [first.resized(first.radius * factor) for first in circles[:1] for factor in (1.7, 0.65)]
         best: Segmentation | Failure = NO_EYE
-        for _, circle in candidates[:3]:
+        for circle in circles:
             best = max(best, self.outline(grey, circle), key=_confidence)
             if _confidence(best) >= SURE:
                 break

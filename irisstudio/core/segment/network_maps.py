@@ -11,8 +11,9 @@ from irisstudio.core.geometry import Ellipse, Side, SplineLid, angles, fit_ellip
 from irisstudio.core.segment.network_views import DISC, EDGE_WIDTH, LOWER, PUPIL, STRIDE, UPPER, View
 from irisstudio.core.segmentation import Failure, Occlusion, Raster, Segmentation
 
-NO_IRIS = Failure("No open eye was found in the image.")
+NO_EYE = Failure("No open eye was found in the image.")
 RAYS = angles(64)
+HIDDEN_WEIGHT = 0.1  # a rim under an eyelid is only the network's guess
 ROUND_ENOUGH = 0.015  # axes closer than this are shown as a circle
 
 _KNOTS = np.linspace(-1, 1, 5)
@@ -24,15 +25,16 @@ _BENDS, _KINKS = (np.diff(np.eye(len(_KNOTS)), order, axis=0) for order in (2, 3
 def read_maps(maps: Array, detail: Array, view: View, shape: Shape) -> Segmentation | Failure:
     """`maps` are signed distances as logits, one cell to `STRIDE` pixels; `detail` holds lashes and glints."""
     try:
-        pupil, pupil_sureness = _rim(maps[PUPIL], view)
-        limbus, limbus_sureness = _rim(maps[DISC], view)
+        opening = np.minimum(maps[UPPER], maps[LOWER])
+        pupil, pupil_sureness = _rim(maps[PUPIL], opening, view)
+        limbus, limbus_sureness = _rim(maps[DISC], opening, view)
     except IrisError:
-        return NO_IRIS
+        return NO_EYE
     found = Segmentation(
         pupil, limbus, _lid(maps[UPPER], "upper", limbus, view), _lid(maps[LOWER], "lower", limbus, view)
     )
     if found.problem():
-        return NO_IRIS
+        return NO_EYE
     ring = np.concatenate([pupil.points(RAYS) * (1 - t) + limbus.points(RAYS) * t for t in (0.2, 0.5, 0.8)])
     visible = float(np.mean(found.between_lids(*ring.T) & (ring >= 0).all(1) & (ring < shape[::-1]).all(1)))
     confidence = pupil_sureness * limbus_sureness * min(1.0, visible / 0.6)
@@ -44,11 +46,11 @@ def _read(cells: Array, view: View, x: Array, y: Array) -> Array:
     return sample(cells, (u + 0.5) / STRIDE - 0.5, (v + 0.5) / STRIDE - 0.5)
 
 
-def _rim(logits: Array, view: View) -> tuple[Ellipse, float]:
+def _rim(logits: Array, opening: Array, view: View) -> tuple[Ellipse, float]:
     """The ellipse where a disc's map crosses zero, and how cleanly it does, from 0 to 1."""
     count, _, stats, centres = cv2.connectedComponentsWithStats((logits > 0).view(np.uint8))
     if count < 2:
-        raise IrisError(NO_IRIS.reason)
+        raise IrisError(NO_EYE.reason)
     largest = 1 + stats[1:, cv2.CC_STAT_AREA].argmax()
     x, y = view.to_image(*((centres[largest] + 0.5) * STRIDE - 0.5))
     reach = np.linspace(0, 1.6 * np.sqrt(stats[largest, cv2.CC_STAT_AREA] / np.pi) + 1, 64) * STRIDE * view.scale
@@ -57,14 +59,17 @@ def _rim(logits: Array, view: View) -> tuple[Ellipse, float]:
     first = np.maximum((rays <= 0).argmax(1), 1)[:, None]
     inside, outside = (np.take_along_axis(rays, first + k, 1) for k in (-1, 0))
     crossed = ((inside > 0) & (outside <= 0))[:, 0]
+    if crossed.sum() < len(RAYS) / 2:
+        raise IrisError(NO_EYE.reason)
     drop = np.maximum(inside - outside, 1e-6)
     radii = reach[first - 1] + reach[1] * inside / drop
     points = np.hstack([x + radii * cos, y - radii * sin])[crossed]
     # A sure edge falls as steeply as the training targets did; a doubtful one is smeared.
     steepness = np.minimum(drop[crossed, 0] / reach[1] * view.scale * EDGE_WIDTH, 1)
-    rim = fit_ellipse(points, steepness**2)
-    misfit = float(np.sqrt(np.mean(rim_distance(rim, points) ** 2))) / view.scale
-    sureness = float(steepness.sum()) / len(RAYS) / (1 + (misfit / 1.5) ** 2)
+    weights = np.where(_read(opening, view, *points.T[:, None])[0] > 0, 1, HIDDEN_WEIGHT)
+    rim = fit_ellipse(points, weights * steepness**2)
+    misfit = float(np.sqrt(np.average(rim_distance(rim, points) ** 2, weights=weights))) / view.scale
+    sureness = float(np.average(steepness, weights=weights) * crossed.mean()) / (1 + (misfit / 1.5) ** 2)
     return Ellipse.circle(rim.x, rim.y, rim.radius) if rim.a / rim.b < 1 + ROUND_ENOUGH else rim, sureness
 
 

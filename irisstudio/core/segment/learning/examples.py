@@ -43,10 +43,10 @@ def synthetic_example(number: int) -> Example:
     return Example(to_grey(eye.image), eye.truth, is_open)
 
 
-def _distortion(scale: float, rng: np.random.Generator) -> Array:
+def _distortion(scale: float, rng: np.random.Generator, harsh: bool) -> Array:
     """A random mirror, turn and squash: the squash stands in for an off-angle gaze."""
-    turn = rng.normal(0, 0.14)
-    squash = math.exp(rng.normal(0, 0.12 if rng.random() < 0.25 else 0.015))
+    turn = rng.normal(0, 0.14 if harsh else 0.08)
+    squash = math.exp(rng.normal(0, 0.12 if harsh and rng.random() < 0.25 else 0.015))
     cos, sin = math.cos(turn), math.sin(turn)
     return np.asarray(scale * np.array([[cos, -sin], [sin, cos]]) @ np.diag([rng.choice([-1, 1]) * squash, 1 / squash]))
 
@@ -85,14 +85,15 @@ def _relight(pixels: Array, distances: Array, radius: float, rng: np.random.Gene
     return pixels
 
 
-def _degrade(pixels: Array, rng: np.random.Generator, softest: float) -> Array:
+def _degrade(pixels: Array, rng: np.random.Generator, softest: float, strength: float = 1) -> Array:
     """Uneven light, gamma, defocus and sensor noise; the result is 8-bit."""
     size = len(pixels)
-    pixels = pixels * np.exp(noise((size, size), size / 2, rng) * rng.uniform(0, 0.22))
-    pixels = cv2.pow(np.maximum(pixels, 0) / 255, math.exp(rng.normal(0, 0.3))) * (255 * rng.uniform(0.5, 1.3))
+    pixels = pixels * np.exp(noise((size, size), size / 2, rng) * rng.uniform(0, 0.22 * strength))
+    pixels = cv2.pow(np.maximum(pixels, 0) / 255, math.exp(rng.normal(0, 0.3 * strength)))
+    pixels *= 255 * (1 + strength * rng.uniform(-0.5, 0.3))
     if rng.random() < 0.4:
         pixels = blur(pixels, rng.uniform(0.4, softest))
-    pixels += noise((size, size), rng.uniform(1, 3), rng) * rng.exponential(1.5) + rng.uniform(-8, 20)
+    pixels += noise((size, size), rng.uniform(1, 3), rng) * rng.exponential(1.5 * strength) + rng.uniform(-8, 20)
     return np.asarray(np.clip(pixels, 0, 255), np.uint8)
 
 
@@ -119,12 +120,12 @@ def _spots(size: int, centre: Array, radius: float, rng: np.random.Generator) ->
     return blur(layer.astype(np.float32) / 255, rng.uniform(0.5, 1.3))
 
 
-def locator_sample(example: Example, rng: np.random.Generator) -> Sample:
+def locator_sample(example: Example, rng: np.random.Generator, harsh: bool) -> Sample:
     limbus = example.truth.boundaries()[1]
     height, width = example.grey.shape
     whole = limbus.radius * LOCATOR_SIZE / max(height, width)
     radius = whole * math.exp(rng.normal(0, 0.25)) if rng.random() < 0.4 else math.exp(rng.uniform(1.2, 4.2))
-    linear = _distortion(limbus.radius / radius, rng)
+    linear = _distortion(limbus.radius / radius, rng, harsh)
     shift = linear @ rng.uniform(-1, 1, 2) * rng.uniform(0.2, 1) * (LOCATOR_SIZE / 2 - 0.4 * radius)
     view = View.around(limbus.x + shift[0], limbus.y + shift[1], linear, LOCATOR_SIZE)
     u, v = (float(each) for each in view.from_image(np.array(limbus.x), np.array(limbus.y)))
@@ -178,24 +179,26 @@ def _hanging_lashes(upper: Array, rng: np.random.Generator) -> Array:
     return blur(cv2.resize(layer, (size, size), interpolation=cv2.INTER_AREA) / np.float32(255), rng.uniform(0.3, 1.1))
 
 
-def outliner_sample(example: Example, rng: np.random.Generator) -> Sample:
+def outliner_sample(example: Example, rng: np.random.Generator, harsh: bool) -> Sample:
+    """A view that is not `harsh` keeps the image's own contrasts, which tell where people put a faint limbus."""
     limbus = example.truth.boundaries()[1]
-    slack = 2.2 if rng.random() < 0.2 else 1.0  # now and then the locator is well off
+    slack = 2.2 if harsh and rng.random() < 0.3 else 1.0  # now and then the locator is well off
     radius = OUTLINER_RADIUS * math.exp(rng.normal(0, 0.06 * slack))
     x, y = np.array([limbus.x, limbus.y]) + rng.normal(0, 0.06 * slack * limbus.radius, 2)
     is_eye = example.is_open
     if rng.random() < 0.04:  # skin, brow or clutter
         y, is_eye = y + rng.choice([-1, 1]) * rng.uniform(2.2, 3) * limbus.radius, False
-    view = View.around(x, y, _distortion(limbus.radius / radius, rng), OUTLINER_SIZE)
+    view = View.around(x, y, _distortion(limbus.radius / radius, rng, harsh), OUTLINER_SIZE)
     distances = _distances(example.truth, view)
     pixels = view.cut(example.grey).astype(np.float32)
     detail, detail_weights = _occlusion_targets(example, view, pixels, distances)
-    pixels = _relight(pixels, distances, radius, rng)
+    if harsh:
+        pixels = _relight(pixels, distances, radius, rng)
     if rng.random() < 0.3:
         glints = _spots(view.size, np.full(2, view.size / 2), radius, rng)
         pixels += glints * (rng.uniform(235, 300) - pixels)
         detail[1] = np.maximum(detail[1], glints)
-    if example.truth.upper and example.truth.occlusion is None and rng.random() < 0.35:
+    if example.truth.upper and example.truth.occlusion is None and harsh and rng.random() < 0.35:
         hairs = _hanging_lashes(distances[2], rng)
         pixels *= 1 - hairs * rng.uniform(0.5, 0.95)
         detail[0] = np.maximum(detail[0], np.clip(4 * hairs - 0.6, 0, 1))
@@ -204,9 +207,10 @@ def outliner_sample(example: Example, rng: np.random.Generator) -> Sample:
         pixels = _clutter(view.size, rng)
     maps = (0.5 + 0.5 * np.tanh(distances / EDGE_WIDTH / 2)) * is_eye
     weights = np.ones_like(maps)
+    weights[:2] = np.where(distances[2:].min(0) > -3, 1, 0.3)  # a hidden rim is the label's guess
     weights[2:] = (distances[1] > -3) * is_eye  # masks say nothing of the eyelids beside the iris
     return {
-        "image": network_input(_degrade(pixels, rng, 2.2)),
+        "image": network_input(_degrade(pixels, rng, 2.2 if harsh else 0.8, 1 if harsh else 0.4)),
         "maps": maps,
         "weights": weights,
         "detail": detail,

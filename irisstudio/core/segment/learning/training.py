@@ -54,9 +54,10 @@ def train_part(
     torch.manual_seed(seed)
     rng = np.random.default_rng(seed)
     layout, size, sample, loss_of = _PARTS[part]
+    peak_rate, harsh_share = (5e-3, 1.0) if start is None else (8e-4, 0.4)
 
     def draw() -> list[Mapping[str, Array]]:
         chosen = (groups[k] for k in rng.integers(len(groups), size=BATCH))
-        return [sample(group[int(rng.integers(len(group)))], rng) for group in chosen]
+        return [sample(group[int(rng.integers(len(group)))], rng, rng.random() < harsh_share) for group in chosen]
 
-    return fit(Trainable(layout, (size, size), start), draw, loss_of, steps, 5e-3 if start is None else 3e-4, on_step)
+    return fit(Trainable(layout, (size, size), start), draw, loss_of, steps, peak_rate, on_step)
