@@ -82,6 +82,12 @@ class Study:
             distance[usable[start:end]] = measure(gallery.take([first[start]]), gallery.take(second[start:end]))
         return Scores(distance, self.genuine[pairs], time.process_time() - started)
 
+    def scores_by_group(self, matcher, samples):
+        """The scores of several named samples, with each image encoded and each pair compared once."""
+        pairs = np.unique(np.concatenate(list(samples.values())))
+        scores = self.scores(matcher, pairs)
+        return {name: scores.where(np.isin(pairs, sample)) for name, sample in samples.items()}
+
     @cached_property
     def bands(self):
         """Each GlobQ1 band's name, and which pairs are in it."""

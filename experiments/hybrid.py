@@ -13,12 +13,13 @@ def run(study):
     hybrid = make_matcher("cremer-hybrid")
     is_off = np.array([isinstance(eye, Eye) and hybrid.encode(eye)["off_angle"].item() for eye in study.eyes])
     groups = {f"GlobQ1 {band}": where for band, where in study.bands.items()} | {"Off-angle": ~study.both(~is_off)}
-    samples = {"All": study.sample(True, 3000, 3000)}
-    samples |= {group: study.sample(where, 1000, 1000) for group, where in groups.items()}
-    found = {group: [study.scores(make_matcher(name), pairs) for name in NAMES] for group, pairs in samples.items()}
-    rows = [[group, row[0].counts(), *(scores.eer() for scores in row)] for group, row in found.items()]
+    matchers = list(map(make_matcher, NAMES))
+    samples = {group: study.sample(where, 1000, 1000) for group, where in groups.items()}
+    found = [study.scores_by_group(matcher, samples) for matcher in matchers]
+    rows = [[group, found[0][group].counts(), *(each[group].eer() for each in found)] for group in groups]
+    timed = [study.scores(matcher, study.sample(True, 500, 500)) for matcher in matchers]
     rows.append(
-        ["Milliseconds a pair", "", *(f"{1000 * each.seconds / len(each.distance):.2f}" for each in found["All"])]
+        ["Milliseconds a pair", timed[0].counts(), *(f"{1000 * s.seconds / len(s.distance):.2f}" for s in timed)]
     )
     table(f"EER %, with {is_off.sum()} off-angle images", ["Pairs", "Genuine + impostor", *NAMES], rows)
 

@@ -18,7 +18,7 @@ ARMS = {
 
 def run(study):
     """No mask, mask, weighting, switching and selection."""
-    pairs = study.sample()
+    pairs = study.sample(impostor=300_000)
     found = {arm: study.scores(matcher, pairs) for arm, matcher in ARMS.items()}
     rows = [[arm, scores.eer(), scores.frr(1e-4)] for arm, scores in found.items()]
     table(f"Handling occlusion, on {found['Mask'].counts()} pairs", ["Method", "EER %", "FRR % at FAR 1e-4"], rows)

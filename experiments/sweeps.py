@@ -1,6 +1,5 @@
 """Cremer 2012, 5.3, 5.4, 6.1 and 6.2."""
 
-import numpy as np
 from common import main, table
 
 from irisstudio import make_matcher
@@ -8,7 +7,7 @@ from irisstudio import make_matcher
 SHARES = {"1/6": 1 / 6, "1/3": 1 / 3, "1/2": 1 / 2, "2/3": 2 / 3, "5/6": 5 / 6, "1": 1}
 GRIDS = ((4, 32), (4, 64), (8, 64), (8, 128))
 # The most genuine and impostor pairs, overall and in one band: krichen is some 200 times slower.
-SAMPLES = {"cremer": ((None, 100_000), (None, 20_000)), "krichen": ((3000, 3000), (500, 500))}
+SAMPLES = {"cremer": ((None, 50_000), (None, 10_000)), "krichen": ((2000, 1000), (400, 400))}
 
 
 def run(study):
@@ -16,12 +15,9 @@ def run(study):
     for name, (overall, in_band) in SAMPLES.items():
         samples = {"All": study.sample(True, *overall)}
         samples |= {band: study.sample(where, *in_band) for band, where in study.bands.items()}
-        pairs = np.unique(np.concatenate(list(samples.values())))
-        swept = [study.scores(make_matcher(name, selection="fixed", share=share), pairs) for share in SHARES.values()]
-        rows = []
-        for band, sample in samples.items():
-            found = [scores.where(np.isin(pairs, sample)) for scores in swept]
-            rows.append([band, found[0].counts(), *(scores.eer() for scores in found)])
+        matchers = [make_matcher(name, selection="fixed", share=share) for share in SHARES.values()]
+        swept = [study.scores_by_group(matcher, samples) for matcher in matchers]
+        rows = [[band, swept[0][band].counts(), *(found[band].eer() for found in swept)] for band in samples]
         table(f"{name}: EER % against N/M", ["GlobQ1", "Pairs", *SHARES], rows)
 
         grids = [make_matcher(name, selection="fixed", rows=rows, columns=columns) for rows, columns in GRIDS]
