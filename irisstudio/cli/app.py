@@ -16,8 +16,12 @@ app.command(train)
 
 Input = Annotated[Path, Parameter(name="INPUT", help="A folder, an image, a project file or a CSV list.")]
 ProjectFile = Annotated[Path, Parameter(name="PROJECT", help="A project file (.iris).")]
-Settings = Annotated[tuple[str, ...], Parameter(name="--set", help="KEY=VALUE for a method's parameter; may repeat.")]
-ModelFiles = Annotated[tuple[Path, ...], Parameter(name="--model", help="A trained model's file; may repeat.")]
+Settings = Annotated[
+    tuple[str, ...], Parameter(name="--set", show_default=False, help="KEY=VALUE for a method's parameter; may repeat.")
+]
+ModelFiles = Annotated[
+    tuple[Path, ...], Parameter(name="--model", show_default=False, help="A trained model's file; may repeat.")
+]
 SegmenterName = Annotated[str | None, Parameter(name="--segmenter", help="The segmenter; network unless given.")]
 LayerName = Annotated[str | None, Parameter(name="--layer", help="Take segmentations from this layer of a project.")]
 Overwrite = Annotated[bool, Parameter(help="Replace outputs that exist.")]

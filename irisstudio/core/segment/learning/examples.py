@@ -90,7 +90,7 @@ def _degrade(pixels: Array, rng: np.random.Generator, softest: float, strength: 
     size = len(pixels)
     pixels = pixels * np.exp(noise((size, size), size / 2, rng) * rng.uniform(0, 0.22 * strength))
     pixels = cv2.pow(np.maximum(pixels, 0) / 255, math.exp(rng.normal(0, 0.3 * strength)))
-    pixels *= 255 * (1 + strength * rng.uniform(-0.5, 0.3))
+    pixels = pixels * (255 * (1 + strength * rng.uniform(-0.5, 0.3)))
     if rng.random() < 0.4:
         pixels = blur(pixels, rng.uniform(0.4, softest))
     pixels += noise((size, size), rng.uniform(1, 3), rng) * rng.exponential(1.5 * strength) + rng.uniform(-8, 20)
