@@ -15,7 +15,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from PySide6.QtCore import QEvent, QSettings, Qt
+from PySide6.QtCore import QEvent, QEventLoop, QSettings, Qt, QTimer
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication
 
@@ -24,28 +24,30 @@ from irisstudio.formats.listing import list_images
 from irisstudio.gui.window import Window
 from irisstudio.workflows.projects import new_project
 
+Times = list[float]
+CLOCKS = time.perf_counter, time.thread_time, time.process_time
 FRAMES = 60
 LEFT, NONE = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
 
 
 def wait(until: Callable[[], object]) -> None:
     while not until():
-        time.sleep(0.0002)
-        QApplication.processEvents()
+        QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
     QApplication.processEvents()
 
 
-def timed(step: Callable[[], object], until: Callable[[], object]) -> tuple[float, float]:
-    """Milliseconds on the clock, and of processor time on all threads."""
-    start = time.perf_counter(), time.process_time()
+def timed(step: Callable[[], object], until: Callable[[], object]) -> Times:
+    """Milliseconds on the clock, and of processor time on the window's thread and on all, reading ahead included."""
+    start = [clock() for clock in CLOCKS]
     step()
     wait(until)
-    return 1000 * (time.perf_counter() - start[0]), 1000 * (time.process_time() - start[1])
+    return [1000 * (clock() - then) for clock, then in zip(CLOCKS, start, strict=True)]
 
 
-def report(title: str, times: list[tuple[float, float]]) -> None:
-    clock, processor = np.array(times).T
-    print(f"{title:58}{np.median(clock):8.1f}{np.percentile(clock, 95):8.1f}{np.median(processor):8.1f}", flush=True)
+def report(title: str, times: list[Times]) -> None:
+    clock, window, every = np.array(times).T
+    figures = np.median(clock), np.percentile(clock, 95), np.median(window), np.median(every)
+    print(f"{title:56}", *(f"{each:11.1f}" for each in figures), flush=True)
 
 
 class Bench:
@@ -67,7 +69,7 @@ class Bench:
         event = QMouseEvent(kind, at, view.mapToGlobal(at), button, LEFT, Qt.KeyboardModifier.NoModifier)
         QApplication.sendEvent(view.viewport(), event)
 
-    def drag(self, tool: str) -> list[tuple[float, float]]:
+    def drag(self, tool: str) -> list[Times]:
         self.workspace.tools.pick(tool)
         self.rest()
         limbus = self.session.current.segmentation.limbus
@@ -81,7 +83,7 @@ class Bench:
         self.session.undo()
         return times
 
-    def accept(self, count: int) -> list[tuple[float, float]]:
+    def accept(self, count: int) -> list[Times]:
         times = []
         for _ in range(count):
             self.rest()
@@ -105,11 +107,12 @@ def measure(title: str, folder: Path, project: Path) -> None:
 
 
 def main(folder: Path) -> None:
-    _application = QApplication([])
+    application = QApplication([])
+    QTimer(application).start(100)  # so that a wait for a worker that sends no event still ends
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, name)
-        print(f"{'milliseconds':58}{'median':>8}{'95%':>8}{'CPU':>8}")
+        print(f"{'milliseconds':56}", *(f"{each:>11}" for each in ("median", "95%", "window CPU", "all CPU")))
         measure("As they are", folder, scratch / "own.iris")
         for kind in ("grey", "colour"):
             (eye := scratch / kind / "001" / "L").mkdir(parents=True)

@@ -6,6 +6,7 @@ from PySide6.QtCore import QObject, QPointF, Qt, Signal
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QComboBox, QSlider, QWidget
 
+from irisstudio.core.eye import Eye
 from irisstudio.core.segmentation import Raster
 from irisstudio.core.strokes import Ink, painted, swept, swept_on_strip
 from irisstudio.gui.theme import pen
@@ -52,6 +53,7 @@ class BrushTool(EditTool):
         super().__init__(view, is_assisted)
         self._brush, self._erases = brush, erases
         self._ink = brush.ink
+        self._eye: Eye | None = None
         brush.changed.connect(view.redraw)
 
     def _radii(self) -> tuple[float, float]:
@@ -62,8 +64,9 @@ class BrushTool(EditTool):
         if self.segmentation is None or (self.segmentation.limbus is None and self.segmentation.base is None):
             return False
         self._ink = Ink.ERASE if self._erases or modifiers & Qt.KeyboardModifier.ShiftModifier else self._brush.ink
-        self.begin("Erase" if self._ink is Ink.ERASE else f"Paint {self._ink.value}")
-        self.cursor_at = x, y
+        gesture = self.begin("Erase" if self._ink is Ink.ERASE else f"Paint {self._ink.value}")
+        # Boundaries that are fitted to an imported mask shift as it is painted; a stroke keeps to the first ones.
+        self.cursor_at, self._eye = (x, y), gesture.document.eye
         self.drag(x, y)
         return True
 
@@ -87,10 +90,10 @@ class BrushTool(EditTool):
         shape = document.pixels.shape[:2]
         if not isinstance(self.view, StripView):
             return swept(start, end, self._radii()[0], shape)
-        if document.eye is None:
+        if self._eye is None:
             return None
         start, end = ((column + self.view.shift, strip_row) for column, strip_row in (start, end))
-        return swept_on_strip(document.eye.segmentation, start, end, self._radii(), shape)
+        return swept_on_strip(self._eye.segmentation, start, end, self._radii(), shape)
 
     def paint(self, painter: QPainter) -> None:
         if self.cursor_at:

@@ -147,14 +147,15 @@ class PictureView(pg.GraphicsView):
         self.set_tool(self.tool)
 
     def redraw(self) -> None:
-        self.viewport().update()
+        """Through the scene, which merges this with its items' changes; the viewport would paint a second time."""
+        self.plot.update()
 
     def show_pixels(self, pixels: Array | None) -> None:
         self._untoned = pixels
         if pixels is None:
             self.picture.clear()
         else:
-            self.picture.setImage(pixels if self._tone is None else cv2.LUT(pixels, self._tone), levels=(0, 255))
+            self.picture.setImage(pixels if self._tone is None else cv2.LUT(pixels, self._tone), autoLevels=False)
             self.picture.setRect(QRectF(-0.5, -0.5, pixels.shape[1], pixels.shape[0]))
 
     def set_tone(self, table: Array | None) -> None:

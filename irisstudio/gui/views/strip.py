@@ -43,7 +43,7 @@ class StripView(PictureView):
         self.show_pixels(None if eye is None else self._turned(self._shades(eye.strip)))
         if eye is None:
             self.heatmap.clear()
-            self.redraw()  # new pixels repaint the view by themselves, and asking too would paint it twice
+        self.redraw()
 
     def _shades(self, strip: Strip) -> Array:
         pixels, iris = strip.pixels, strip.pixels[::4, ::4][strip.mask[::4, ::4]]

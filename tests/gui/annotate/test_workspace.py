@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 from irisstudio.core.segmentation import Raster
 from irisstudio.project.store import Project
+from irisstudio.workflows.projects import project_for
 
 
 def type_into(ui, field, text):
@@ -167,3 +168,12 @@ def test_following_the_iris_zooms_to_each_image(ui, view):
     assert (centre.x(), centre.y()) == pytest.approx((limbus.x, limbus.y))
     ui.keys("F")
     assert view.box.viewRect().height() >= 360
+
+
+def test_a_damaged_image_can_be_marked_unusable_but_not_accepted(open_window, own_sample):
+    (own_sample / "images/001-L/001-L-01.png").write_bytes(b"not a picture")
+    ui = open_window(project_for(own_sample / "images"))
+    ui.keys("Space", "N", "S")
+    assert ui.session.statuses == {}
+    ui.keys("X")
+    assert ui.session.statuses == {"001-L/001-L-01.png": "unusable"}
