@@ -3,7 +3,8 @@
     xvfb-run -a -s "-screen 0 1366x768x24" python benchmarks/window.py [--images 20000] [--viewed 2000]
 
 Each figure comes from a new `irisstudio` process with a home folder of its own, driven by real key and mouse events.
-Times are wall-clock, so run it on a quiet machine. It needs Linux or macOS.
+Times are wall-clock, so run it on a quiet machine; on a busy one, --cpu-time counts the GUI thread's own time instead,
+and every thread's for the start and the drag. It needs Linux or macOS.
 """
 
 import argparse
@@ -19,6 +20,9 @@ from pathlib import Path
 
 IMAGES_AN_EYE = 10
 FRAME = 1 / 60
+IS_CPU_TIME = bool(os.environ.get("CPU_TIME"))
+clock = time.thread_time if IS_CPU_TIME else time.perf_counter
+whole_clock = time.process_time if IS_CPU_TIME else time.perf_counter
 
 
 class Driver:
@@ -39,15 +43,15 @@ class Driver:
 
     def turn(self, action=lambda: None):
         """One turn of the event loop, which paints whatever changed."""
-        before = time.perf_counter()
+        before = clock()
         action()
         self.application.processEvents()
-        self.longest_stall = max(self.longest_stall, time.perf_counter() - before)
+        self.longest_stall = max(self.longest_stall, clock() - before)
 
     def until(self, condition):
         self.turn()
         while not condition():
-            time.sleep(0.0005)
+            time.sleep(0.005 if IS_CPU_TIME else 0.0005)
             self.turn()
         self.turn()
 
@@ -78,7 +82,7 @@ class Driver:
         self.until(lambda: self.session.idle)
 
     def start(self):
-        return {"seconds": time.time() - self.started}
+        return {"seconds": whole_clock() if IS_CPU_TIME else time.time() - self.started}
 
     def open(self):
         self.until_shown()
@@ -111,10 +115,10 @@ class Driver:
         times = []
         for _ in range(40):
             self.settle()
-            name, before = self.session.current.name, time.perf_counter()
+            name, before = self.session.current.name, clock()
             self.key(key)
             self.until_shown()
-            times.append(1000 * (time.perf_counter() - before))
+            times.append(1000 * (clock() - before))
             assert self.session.current.name != name
         return times
 
@@ -127,10 +131,10 @@ class Driver:
         pupil = document.segmentation.pupil
         self.mouse(view, "MouseButtonPress", pupil.x, pupil.y)
         for step in range(120):
-            before = time.perf_counter()
+            before = whole_clock()
             self.mouse(view, "MouseMove", pupil.x + 3 + step % 7, pupil.y + step % 5)
             self.until(lambda: document.eye.segmentation == document.segmentation)
-            times.append(1000 * (time.perf_counter() - before))
+            times.append(1000 * (whole_clock() - before))
             assert document.is_dragging
             self.wait(FRAME - times[-1] / 1000)
         self.mouse(view, "MouseButtonRelease", pupil.x, pupil.y)
@@ -176,12 +180,14 @@ def main():
     parser.add_argument("--viewed", type=int, default=2_000)
     parser.add_argument("--repeats", type=int, default=5)
     parser.add_argument("--no-first-run", action="store_true", help="skip the run that compiles every kernel")
+    parser.add_argument("--cpu-time", action="store_true")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         images = make_images(folder, options.images)
         environment = os.environ | {"HOME": name, "VIEWED": str(options.viewed), "NUMBA_CACHE_DIR": f"{name}/numba"}
         environment |= {"XDG_CACHE_HOME": f"{name}/cache", "XDG_CONFIG_HOME": f"{name}/config"}
+        environment["CPU_TIME"] = "1" * options.cpu_time
         if options.no_first_run:
             del environment["NUMBA_CACHE_DIR"]
 

@@ -13,7 +13,7 @@ from irisstudio.gui.image_sort import SortChoice
 from irisstudio.gui.session import Session
 from irisstudio.gui.table import compact
 from irisstudio.gui.theme import icon
-from irisstudio.gui.widgets import choice, column, label, row
+from irisstudio.gui.widgets import choice, column, label, row, set_progress
 from irisstudio.project.records import Edit, ImageChange
 
 
@@ -189,8 +189,7 @@ class ImageList(QWidget):
     def _show_progress(self) -> None:
         counts, total, listed = Counter(self._session.statuses.values()), len(self._session.images), self._session.order
         done = counts["accepted"] + counts["edited"] + counts["unusable"]
-        self._bar.setRange(0, total)
-        self._bar.setValue(done)
+        set_progress(self._bar, done, total)
         shown = (
             "" if len(listed) == total else f"\n{len(listed):,} shown" if listed else "\nNo image passes the filters"
         )

@@ -47,6 +47,7 @@ def launch(source: Path | None, project: Path | None, demo: bool) -> None:
         window.files.finish_opening(opening)
     elif demo:
         window.files.open_demo()
+    del opening  # it holds a listing of every image
     window.show()
     QTimer.singleShot(PRELOAD_AFTER, preload.start)
     application.exec()

@@ -12,7 +12,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QApplication, QProgressBar, QWidget
 
 from irisstudio.core.errors import IrisError
-from irisstudio.gui.widgets import button, label, row
+from irisstudio.gui.widgets import button, label, row, set_progress
 from irisstudio.gui.workers import Jobs
 
 
@@ -38,8 +38,7 @@ class JobStatus(QWidget):
         self._text.setText(
             stage + (f", {left / 60:.0f} min left" if left > 90 else f", {left:.0f} s left" if left else "")
         )
-        self._bar.setRange(0, 1000 if total else 0)
-        self._bar.setValue(1000 * done // max(total, 1))
+        set_progress(self._bar, 1000 * done // max(total, 1), 1000 if total else 0)
         self.show()
 
 

@@ -100,6 +100,11 @@ class Theme(QObject):
     def colours(self) -> Colours:
         return THEMES[self.name or "dark"]
 
+    @property
+    def style_sheet(self) -> str:
+        """For a window. On the application, it would also restyle pyqtgraph's many hidden forms, which is slow."""
+        return _STYLE.format(**vars(self.colours), chevron=(RESOURCES / "chevron.svg").as_posix())
+
     def apply(self, name: str) -> None:
         application = QApplication.instance()
         assert isinstance(application, QApplication)
@@ -123,7 +128,6 @@ class Theme(QObject):
         for each in (role.Text, role.WindowText, role.ButtonText):
             palette.setColor(QPalette.ColorGroup.Disabled, each, tint(colours.faint, 150))
         application.setPalette(palette)
-        application.setStyleSheet(_STYLE.format(**vars(colours), chevron=(RESOURCES / "chevron.svg").as_posix()))
         self.changed.emit()
 
 

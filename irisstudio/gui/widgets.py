@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QProgressBar,
     QPushButton,
     QScrollArea,
     QSizePolicy,
@@ -92,6 +93,14 @@ def panel(layout: QLayout) -> QWidget:
     made = QWidget()
     made.setLayout(layout)
     return made
+
+
+def set_progress(bar: QProgressBar, done: int, total: int) -> None:
+    """Left to itself, a bar repaints at once, and takes the whole half-updated window with it."""
+    bar.setUpdatesEnabled(False)
+    bar.setRange(0, total)
+    bar.setValue(done)
+    bar.setUpdatesEnabled(True)
 
 
 def scrolling(content: QWidget) -> QScrollArea:

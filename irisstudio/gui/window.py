@@ -31,6 +31,8 @@ class Window(QMainWindow):
         self._collector = Collector(self)
         self.setAcceptDrops(True)
         theme.apply(name if (name := str(preferences().value("theme"))) in THEMES else "dark")
+        self._restyle()
+        theme.changed.connect(self._restyle)
         self.setWindowIcon(QIcon(str(RESOURCES / "irisstudio.svg")))
         if not self.restoreGeometry(stored_state("geometry")):
             self.resize(1366, 740)
@@ -129,6 +131,9 @@ class Window(QMainWindow):
         self.setWindowTitle(
             f"{session.current.name} - {session.project.path.stem} - Iris Studio" if session else "Iris Studio"
         )
+
+    def _restyle(self) -> None:
+        self.setStyleSheet(theme.style_sheet)
 
     def set_dark(self, dark: bool) -> None:
         theme.apply("dark" if dark else "light")

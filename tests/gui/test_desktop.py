@@ -84,7 +84,7 @@ def test_a_changed_file_is_flagged_until_it_is_accepted(open_window, own_sample,
 
 
 def test_qt_objects_die_on_the_gui_thread(ui):
-    threads = []
+    threads, kept = [], []
 
     def doomed(is_in_a_cycle):
         made = QObject()
@@ -93,8 +93,8 @@ def test_qt_objects_die_on_the_gui_thread(ui):
         return made
 
     doomed(is_in_a_cycle=True)
-    ui.session.background.run(lambda held=doomed(is_in_a_cycle=False): len([[] for _ in range(100_000)]))  # noqa: B008
-    ui.qtbot.waitUntil(lambda: len(threads) == 2, timeout=60_000)
+    ui.session.background.run(lambda held=doomed(is_in_a_cycle=False): [[] for _ in range(9999)], kept.append)  # noqa: B008
+    ui.qtbot.waitUntil(lambda: len(threads) == 2, timeout=20_000)
     assert threads == [threading.main_thread()] * 2
 
 
