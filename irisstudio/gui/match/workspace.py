@@ -1,21 +1,40 @@
 """The Match workspace."""
 
-from PySide6.QtWidgets import QComboBox
+from functools import partial
+from pathlib import Path
 
-from irisstudio.core.match import MATCHERS
-from irisstudio.core.match.base import Comparison, compare
-from irisstudio.core.match.evidence import Points
-from irisstudio.core.normalize import COLUMNS, DEGREES_PER_COLUMN, to_image
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QHideEvent
+from PySide6.QtWidgets import QFileDialog, QToolButton
+
+from irisstudio.core.match.base import Comparison
+from irisstudio.core.match.diagnosis_fixes import NAMES, Fix
+from irisstudio.core.methods import settings_of
+from irisstudio.figures.pair import pair_figure
+from irisstudio.figures.style import save_figure
 from irisstudio.gui.commands import Command
 from irisstudio.gui.document import Document
+from irisstudio.gui.match.analysis import Analysis
+from irisstudio.gui.match.inspector import Inspector
+from irisstudio.gui.match.pair_view import PairView, PointPicker
+from irisstudio.gui.match.plots import PlotRow
+from irisstudio.gui.match.population import Population
+from irisstudio.gui.match.search_layer import SearchDocument
 from irisstudio.gui.session import Session
 from irisstudio.gui.views.adjust import AdjustTool
-from irisstudio.gui.views.dots import dots
-from irisstudio.gui.views.eye import EyeView
-from irisstudio.gui.views.strip import StripView
-from irisstudio.gui.widgets import column, form, label, panel, row
+from irisstudio.gui.views.brush import Brush, BrushOptions, BrushTool
+from irisstudio.gui.views.held import HeldKey
+from irisstudio.gui.widgets import button, column
 from irisstudio.gui.workspace import Workspace, stacked
-from irisstudio.workflows.warmup import ensure_compiled
+from irisstudio.project.records import Edit
+
+LABELS = {True: "Labelled as the same eye", False: "Labelled as different eyes", None: "Not labelled by eye"}
+HINTS = {
+    False: "Pick B in the list  ·  P makes it A  ·  M mates  ·  I impostors  ·  Hold Space to blink  ·  Drag a circle",
+    True: "Paint on an eye or a strip, and the distance follows  ·  Shift erases  ·  [ ] size  ·  B ends",
+}
+ICON_ONLY = "Previous mate", "Previous impostor", "Swap A and B", "Points and arrows", "Export a figure…"
+FIGURE_KINDS = "PNG picture (*.png);;SVG drawing (*.svg);;PDF document (*.pdf)"
 
 
 class MatchWorkspace(Workspace):
@@ -23,71 +42,258 @@ class MatchWorkspace(Workspace):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.eye_views, self.strip_views = (EyeView(), EyeView()), (StripView(), StripView())
         self.pair: list[Document] = []
-        self.comparison: Comparison | None = None
-        for view in self.eye_views:
-            view.set_tool(AdjustTool(view, lambda: True))
-        toolbar = self.set_commands([Command("Use as A", self._pin, ("P",), "pin-outline")])
-        eyes = panel(row(*self.eye_views, spacing=1))
-        self.setLayout(column(toolbar, stacked((eyes, 5), *((view, 2) for view in self.strip_views)), spacing=0))
-        self.matcher = QComboBox()
-        self.matcher.addItems(list(MATCHERS))
-        self.matcher.currentIndexChanged.connect(self._compare)
-        self.fields = {name: label() for name in ("A", "B", "Distance", "Threshold", "Decision", "Rotation")}
-        facts = form({"Matcher": self.matcher, **self.fields})
-        self.inspector = panel(column(label("Comparison", "heading"), facts, None, margin=10))
-        self.set_hint("Pick B in the list  ·  P makes it A  ·  Drag a circle and the distance follows")
+        """The images as the person's layer has them; `analysis.documents` are those on screen."""
+        self.analysis, self.population = Analysis(session, self), Population(session, self)
+        self.view, self.plots, self.brush = PairView(), PlotRow(), Brush()
+        self.eye_views, self.strip_views = self.view.eye_views, self.view.strip_views
+        self.panel = Inspector(button("Keep as mine", self._keep), button("Discard", self._discard))
+        self.inspector, self.matcher = self.panel, self.panel.matcher
+        self._trials: list[SearchDocument] = []
+        self._blinking = HeldKey(self, partial(self.view.blink, False))
+        self._form_is_for = ""
+        toolbar = self.set_commands(self._commands())
+        for text in ICON_ONLY:
+            if isinstance(tool := toolbar.widgetForAction(self.action(text)), QToolButton):
+                tool.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
+        self._brush_options = BrushOptions(self.brush)
+        self.view.add_to_key(self._brush_options)
+        parts = (self.view.eyes, 26), (self.view.strips, 21), (self.plots, 18)
+        self.setLayout(column(toolbar, stacked(*parts), spacing=0))
+        self._use_brush(False)
+        self._connect()
+
+    def _commands(self) -> list[Command | None]:
+        return [
+            Command("Use as A", self._pin, ("P",), "pin-outline", tip="Make the list's current image A."),
+            Command("Swap A and B", self._swap, ("X",), "swap-horizontal"),
+            None,
+            Command("Previous mate", partial(self._step_mates, -1), ("Shift+M",), "chevron-left"),
+            Command("Mate", partial(self._step_mates, 1), ("M",), "chevron-right", tip="The next image of A's eye."),
+            Command("Previous impostor", partial(self._step_impostors, -1), ("Shift+I",), "chevron-left"),
+            Command("Impostor", partial(self._step_impostors, 1), ("I",), "chevron-right", tip="The next nearest."),
+            Command("Search all images for impostors", self.population.search_all, ("Shift+F",)),
+            None,
+            Command("Blink", self._blink, ("Space",), "eye-refresh-outline", tip="Hold to exchange A and B in place."),
+            Command("Points and arrows", self.view.show_marks, ("O",), "dots-grid", checked=True),
+            Command("Next map", self.view.next_heatmap, ("H",)),
+            Command("Fit the irises", self.view.fit, ("F",)),
+            None,
+            Command("Brush", self._use_brush, ("B",), "brush", checked=False, tip="Paint either image's mask."),
+            Command("Smaller brush", partial(self.brush.grow, 0.8), ("[",)),
+            Command("Larger brush", partial(self.brush.grow, 1.25), ("]",)),
+            Command("Search layer", self._use_search, ("S",), "flask-outline", False, "Edit apart from ground truth."),
+            Command("Try the first suggestion", self._try_first, ("T",)),
+            Command("Keep the trial as mine", self._keep),
+            Command("Discard the trial", self._discard),
+            None,
+            Command("Export a figure…", self._choose_figure, ("Ctrl+Shift+E",), "image-move"),
+        ]
+
+    def _connect(self) -> None:
+        self.analysis.restarted.connect(self.panel.forget_findings)
+        self.analysis.studied.connect(self._show_study)
+        self.analysis.rested.connect(self._place_pair)
+        self.analysis.diagnosed.connect(self.panel.show_diagnosis)
+        self.analysis.judged.connect(self.panel.show_verdict)
+        self.population.changed.connect(self._show_population)
+        self.matcher.currentTextChanged.connect(self._choose_matcher)
+        self.panel.settings_changed.connect(self._configure)
+        self.panel.fix_chosen.connect(self._try)
+        self.panel.image_chosen.connect(self._show_b)
+        self.view.picked.connect(self.plots.show_surface)
+        self.session.reloaded.connect(self._reloaded)
+
+    @property
+    def comparison(self) -> Comparison | None:
+        return self.analysis.study.comparison if self.analysis.study else None
+
+    # Which pair
 
     def activated(self) -> None:
-        self._bind(self.pair[0] if self.pair else self.session.current, self.session.current)
+        session, current = self.session, self.session.current
+        if current in self.pair:
+            self._bind(*self.pair)
+        elif self.analysis.documents:
+            self._bind(self.pair[0], current)
+        else:
+            other = next(iter(session.mates(current.name)), None) or session.neighbour(1)
+            self._bind(current, session.document(session.neighbour(-1) if other == current.name else other))
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not event.spontaneous():
+            self.population.stop()
+            self.analysis.bind([])
+
+    def _reloaded(self) -> None:
+        if any(document.name not in self.session.images for document in self.pair):
+            self.pair = []
+            self._release_trials()
+            self.analysis.bind([])
+            if self.isVisible():
+                self.activated()
 
     def show_pair(self, a: str, b: str) -> None:
+        self._bind(self.session.document(a), self.session.document(b))
         self.session.select(b)
-        self._bind(self.session.document(a), self.session.current)
-
-    def _pin(self) -> None:
-        self._bind(self.session.current, self.session.current)
 
     def _bind(self, a: Document, b: Document) -> None:
-        for document in set(self.pair):
-            document.analysed.disconnect(self._compare)
-        self.pair = [a, b]
-        for document in set(self.pair):
-            document.analysed.connect(self._compare)
-        for document, eye_view, strip_view, name in zip(self.pair, self.eye_views, self.strip_views, "AB", strict=True):
-            eye_view.bind(document)
-            strip_view.bind(document)
-            self.fields[name].setText(document.name)
-        self._compare()
+        if [a, b] != self.pair:
+            self.pair = [a, b]
+            self.action("Search layer").setChecked(False)
+            self._show_documents()
+        elif not self.analysis.documents:
+            self._show_documents()
 
-    def _compare(self) -> None:
-        a, b = (document.eye for document in self.pair)
-        name, models = self.matcher.currentText(), self.session.models
+    def _release_trials(self) -> None:
+        for trial in set(self._trials):
+            trial.release()
+        self._trials = []
 
-        def work() -> Comparison | None:
-            ensure_compiled()
-            return compare(MATCHERS.create(name, {}, models), a, b, explain=True) if a and b else None
+    def _show_documents(self) -> None:
+        self._release_trials()
+        if self.action("Search layer").isChecked():
+            trials = {document: SearchDocument(document) for document in set(self.pair)}
+            self._trials = [trials[document] for document in self.pair]
+        shown: list[Document] = [*(self._trials or self.pair)]
+        self.panel.trial.setVisible(bool(self._trials))
+        self.view.bind(shown)
+        self.analysis.bind(shown)
 
-        self.session.matcher.run(work, self._show, key=self)
+    def _show_b(self, name: str) -> None:
+        self.show_pair(self.pair[0].name, name)
 
-    def _show(self, result: Comparison | None) -> None:
-        self.comparison = result
-        self.fields["Distance"].setText(f"{result.distance:.3f}" if result and result.distance is not None else "none")
-        self.fields["Threshold"].setText(f"{result.threshold:.3f}" if result else "")
-        self.fields["Decision"].setText(result.decision if result else "undecided")
-        self.fields["Rotation"].setText(f"{result.rotation_deg:+.1f}°" if result else "")
-        points = next((each for each in result.evidence if isinstance(each, Points)), None) if result else None
-        shifts = 0, round(result.rotation_deg / DEGREES_PER_COLUMN) if result else 0
-        for document, eye_view, strip_view, shift in zip(
-            self.pair, self.eye_views, self.strip_views, shifts, strict=True
-        ):
-            strip_view.shift = shift
-            for view in (eye_view, strip_view):
-                view.overlays.pop("points", None)
-            if points and document.eye:
-                strip_view.overlays["points"] = dots(points.columns, points.rows, size=2)
-                on_eye = to_image(document.eye.segmentation, points.rows, (points.columns + shift) % COLUMNS)
-                eye_view.overlays["points"] = dots(*on_eye, size=2)
-            strip_view.on_analysed()
-            eye_view.redraw()
+    def _pin(self) -> None:
+        """The image that was A stays on as B, until another is picked."""
+        if self.session.current is not self.pair[0]:
+            self._bind(self.session.current, self.pair[0])
+
+    def _swap(self) -> None:
+        self.show_pair(self.pair[1].name, self.pair[0].name)
+
+    def _step(self, names: list[str], step: int, kind: str, otherwise: str) -> None:
+        if not names:
+            self.session.said.emit(otherwise)
+            return
+        now = self.pair[1].name
+        place = (names.index(now) + step) % len(names) if now in names else min(step, 0) % len(names)
+        self._show_b(names[place])
+        self.session.said.emit(f"{kind} {place + 1} of {len(names)}")
+
+    def _step_mates(self, step: int) -> None:
+        self._step(self.session.mates(self.pair[0].name), step, "Mate", "No other image is labelled as A's eye.")
+
+    def _step_impostors(self, step: int) -> None:
+        names = [name for name, _ in self.population.nearest]
+        self._step(names, step, "Nearest impostor", f"No impostor of A has been found. {self.population.scope}")
+
+    # Results
+
+    def _choose_matcher(self, name: str) -> None:
+        self.analysis.matcher_name = name
+        self.analysis.restart()
+
+    def _configure(self, values: dict[str, object]) -> None:
+        self.analysis.settings[self._form_is_for].update(values)
+        self.analysis.restart()
+
+    def _show_study(self) -> None:
+        study, name = self.analysis.study, self.analysis.matcher_name
+        if self.analysis.documents:
+            self.view.show_study(study)
+        self.plots.show_study(study)
+        self.plots.show_distributions(self.population.distributions_of(self.analysis.matcher) if study else "", study)
+        if study is None:
+            self.panel.show_problem(self.analysis.problem)
+            return
+        self.panel.show_study(study, LABELS[self.analysis.same_eye])
+        if self._form_is_for != name:
+            self._form_is_for = name
+            self.panel.show_settings(settings_of(self.analysis.matcher), self.analysis.settings[name])
+
+    def _place_pair(self) -> None:
+        assert self.analysis.matcher and self.analysis.study
+        self.population.follow(self.analysis.matcher, self.pair[0].image, self.analysis.study.eyes[0])
+
+    def _show_population(self) -> None:
+        if study := self.analysis.study:
+            self.plots.show_distributions(self.population.distributions_of(self.analysis.matcher), study)
+        self.panel.show_neighbours(self.population.nearest, self.population.scope)
+
+    # Editing
+
+    def _blink(self) -> None:
+        self.view.blink(True)
+        self._blinking.hold()
+
+    def _use_brush(self, paints: bool) -> None:
+        for eye_view, strip_view in zip(self.eye_views, self.strip_views, strict=True):
+            eye_view.set_tool(BrushTool(eye_view, self.brush, _yes) if paints else AdjustTool(eye_view, _yes))
+            strip_view.set_tool(BrushTool(strip_view, self.brush, _yes) if paints else PointPicker(self.view))
+        self._brush_options.setVisible(paints)
+        self.set_hint(HINTS[paints])
+
+    def _use_search(self, _: bool) -> None:
+        self._show_documents()
+
+    def _try_first(self) -> None:
+        if self.panel.try_buttons:
+            self.panel.try_buttons[0].click()
+        else:
+            self.session.said.emit("There is no suggestion to try.")
+
+    def _try(self, fix: Fix) -> None:
+        if fix.segmentation is None:
+            self._configure(dict(fix.settings))
+            self._form_is_for = ""
+            self.panel.sections["Settings"].header.setChecked(True)
+            return
+        seen = [document.segmentation for document in self.analysis.documents]
+        self.action("Search layer").setChecked(True)
+        side = NAMES.index(fix.image)
+        changed, other = self._trials[side], self._trials[1 - side]
+        stale = other.discarded() if other.segmentation != seen[1 - side] else ()  # the fix was measured without it
+        self.session.commit(Edit("Try a suggestion", (changed.change(fix.segmentation, "proposed"), *stale)))
+
+    def _keep(self) -> None:
+        self._end_trial(Edit("Keep the trial", tuple(change for each in set(self._trials) for change in each.kept())))
+
+    def _discard(self) -> None:
+        changes = tuple(change for each in set(self._trials) for change in each.discarded())
+        self._end_trial(Edit("Discard the trial", changes))
+
+    def _end_trial(self, edit: Edit) -> None:
+        self.action("Search layer").setChecked(False)
+        self.session.commit(edit)
+
+    # The figure
+
+    def _choose_figure(self) -> None:
+        dialog = QFileDialog(self, "Export a figure", "match.png", FIGURE_KINDS)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix("png")
+        dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(kind[-4:-1]))
+        dialog.fileSelected.connect(lambda name: self.export_figure(Path(name)))
+        dialog.open()
+
+    def export_figure(self, path: Path) -> None:
+        if (study := self.analysis.study) is None:
+            self.session.failed.emit("There is no comparison to draw; choose two images that each show an iris.")
+            return
+        found = self.population.distributions_of(self.analysis.matcher)
+        draw = partial(
+            pair_figure,
+            study,
+            (self.pair[0].name, self.pair[1].name),
+            self.analysis.diagnosis,
+            None if isinstance(found, str) else found,
+            self.view.heatmap.currentText(),
+            self.view.shows_marks,
+        )
+        self.session.matcher.run(lambda: save_figure(draw(), path), lambda _: self.session.said.emit(f"Wrote {path}"))
+
+
+def _yes() -> bool:
+    """Every edit here is made with a distance in view."""
+    return True

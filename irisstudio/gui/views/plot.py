@@ -25,6 +25,8 @@ class Plot(pg.PlotWidget):
         super().__init__(enableMenu=False)
         self.item: pg.PlotItem = self.getPlotItem()
         self.item.hideButtons()
+        for side in ("bottom", "left"):
+            self.item.getAxis(side).enableAutoSIPrefix(False)
         self.item.setMouseEnabled(x=False, y=False)
         self.item.layout.setContentsMargins(4, 6, 12, 4)
         self.legend = self.item.addLegend(offset=(-2, 1), verSpacing=-7, labelTextSize="8pt")
@@ -78,7 +80,7 @@ class Plot(pg.PlotWidget):
     ) -> pg.InfiniteLine:
         """A line across the plot, dashed grey unless it has a colour, with its text `place` of the way along."""
         rule = pg.InfiniteLine(at, 90 if vertical else 0)
-        caption = pg.InfLineLabel(rule, text.replace("{", "{{").replace("}", "}}"), position=place)
+        caption = rule.label = pg.InfLineLabel(rule, text.replace("{", "{{").replace("}", "}}"), position=place)
         caption.anchors = [(0, 0.5), (1, 0.5)] if vertical else [(0.5, 0), (0.5, 1)]
 
         def recolour() -> None:
@@ -108,7 +110,6 @@ class Plot(pg.PlotWidget):
             name.setText(name.text, color=colours.text)
         for side, text in (("bottom", x_label), ("left", y_label)):
             axis = self.item.getAxis(side)
-            axis.enableAutoSIPrefix(False)
             axis.setStyle(maxTickLevel=1)
             axis.setLabel(text, color=colours.faint)
             axis.setPen(colours.line)
