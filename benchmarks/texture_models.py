@@ -17,7 +17,7 @@ REAL = {"interval-train": 300, "iitd-train": 300, "lamp-train": 300}
 RECIPES = {
     # IIT Delhi's texture varies most, so the mixture needs most examples of it.
     "quality": ({"interval-train": 50, "iitd-train": 170, "lamp-train": 80}, ["--patches", "300"]),
-    "noise": ({"interval-train": 440, "iitd-train": 100, "lamp-train": 100, "synthetic": 160}, ["--hidden", "24"]),
+    "noise": ({"interval-train": 440, "iitd-train": 100, "lamp-train": 100, "synthetic": 260}, ["--hidden", "32"]),
     "points": (REAL, []),
     "off-angle": (REAL, []),
 }
