@@ -8,7 +8,8 @@ import numpy as np
 from irisstudio.core.arrays import Array, blur
 
 THUMBNAIL = 16
-ALIKE_FROM_AFAR, ALIKE_IN_DETAIL = 0.9995, 0.97
+ALIKE_FROM_AFAR, ALIKE_IN_DETAIL = 0.9998, 0.92
+"""On the training sets, copies reach 0.9999 and 0.94, and two captures of one eye stay under 0.8 in detail."""
 CANDIDATES = 5  # for each image, so that a thousand blank frames do not make half a million pairs
 CHUNK = 256
 

@@ -9,8 +9,8 @@ from irisstudio.core.segment.rays import Rays, rim_weights
 from irisstudio.core.segmentation import PARTS, Part, Segmentation
 
 THETA, SCALES = angles(64), np.linspace(0.8, 1.2, 41)
-# About 1 in 500 of the circles that people marked on the CASIA-Interval training set is beyond these.
-LARGEST_GAP = {"pupil": 0.03, "limbus": 0.065}
+# Just above the widest gaps among the circles that people marked on the CASIA-Interval training set: 0.036 and 0.072.
+LARGEST_GAP = {"pupil": 0.04, "limbus": 0.075}
 """In iris radii: the root mean square over the visible rim."""
 WEAKEST_EDGE = {"pupil": 0.6, "limbus": 0.95}
 """As a share of the second opinion's edge. A boundary that is far from it but on as good an edge may be right."""

@@ -20,7 +20,7 @@ class Page(QWidget):
         self.content, self._opener = content, opener
         self.table = Table({title: "s" * (k >= content.text_columns) for k, title in enumerate(content.header)})
         self.table.set_rows(content.rows)
-        self.table.horizontalHeader().setMinimumSectionSize(116)
+        self.table.horizontalHeader().setMinimumSectionSize(116 if len(content.header) < 7 else 90)
         if opener:
             self.table.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
             self.table.clicked.connect(self._open)
