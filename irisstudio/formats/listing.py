@@ -5,10 +5,11 @@ import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from itertools import islice
 from pathlib import Path
 
-from natsort import natsorted
+from natsort import natsort_keygen
 
 from irisstudio.core.errors import IrisError
 from irisstudio.formats.images import SUFFIXES
@@ -18,18 +19,19 @@ from irisstudio.formats.tables import iter_table
 
 MOST_IMAGES = 1_000_000
 NO_EYES_INSIDE = ("normalized_images", "__macosx")
+_NO_COLUMNS: Mapping[str, str] = {}  # shared, since a project may hold a million images
 _ENDINGS = tuple(SUFFIXES)
 _MASK = re.compile(r"(?:^|/)(?:masks?|ground[ _-]?truth)/|_mask\.\w+$", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class ImageRef:
     name: str
     """How every output names it: its path relative to the folder, or as the list wrote it."""
     path: str
     """Relative to the root of its listing or project, with forward slashes."""
     eye: str = ""
-    columns: Mapping[str, str] = field(default_factory=dict, hash=False)
+    columns: Mapping[str, str] = field(default_factory=lambda: _NO_COLUMNS, hash=False)
     """A list's other columns, such as session or sensor."""
     note: str = ""
     flags: frozenset[str] = frozenset()
@@ -81,17 +83,18 @@ def list_files(folder: Path, endings: tuple[str, ...], *, deep: bool = True, mos
     names = list(islice(_walk(str(folder), endings, deep), most + 1))
     if len(names) > most:
         raise IrisError(f"{folder} holds more than the limit of {most:,} files.")
-    return natsorted(names)
+    natural = cache(natsort_keygen())  # folders repeat, and in some databases so do file names
+    return sorted(names, key=lambda name: tuple(map(natural, name.rpartition("/")[::2])))
 
 
 def _walk(
-    folder: str, endings: tuple[str, ...], deep: bool, prefix: str = "", above: tuple[str, ...] = ()
+    folder: str, endings: tuple[str, ...], deep: bool, prefix: str = "", above: tuple[os.stat_result, ...] = ()
 ) -> Iterator[str]:
     """Linked folders are followed, but not in circles. Hidden files are skipped."""
-    real = os.path.realpath(folder)
-    if real in above:
-        return
     try:
+        real = Path(folder).stat()
+        if any(os.path.samestat(real, each) for each in above):
+            return
         with os.scandir(folder) as entries:
             for entry in entries:
                 lower = entry.name.lower()

@@ -2,7 +2,9 @@
 
 import json
 import os
+import sys
 from collections.abc import Iterable
+from dataclasses import replace
 from sqlite3 import Connection
 from typing import Any
 
@@ -24,8 +26,10 @@ def _image_row(image: ImageRef) -> tuple[str | bytes, ...]:
 
 
 def image_of(name: str, path: str | bytes, eye: str, columns: str, note: str, flags: str) -> ImageRef:
-    others = json.loads(columns) if columns else {}
-    return ImageRef(name, os.fsdecode(path), eye, others, note, frozenset(flags and json.loads(flags)))
+    image = ImageRef(name, name if path == name else os.fsdecode(path), sys.intern(eye), note=note)
+    if columns or flags:
+        return replace(image, columns=json.loads(columns or "{}"), flags=frozenset(json.loads(flags or "[]")))
+    return image
 
 
 def entry_of(status: Status, origin: str, assisted: int, time: float, revision: str, *encoded: Any) -> Entry:

@@ -109,6 +109,9 @@ class Project:
         with self._decoding():
             return [image_of(*row) for row in self._database.query(f"SELECT {IMAGE} FROM images {clause}")]
 
+    def paths(self) -> set[str]:
+        return {os.fsdecode(path) for (path,) in self._database.query("SELECT path FROM images")}
+
     def image_count(self) -> int:
         return int(self._database.query("SELECT count(*) FROM images")[0][0])
 

@@ -75,7 +75,7 @@ class Opening:
         project, listing = Project(path), self.listing
         if project.root != listing.root:
             project.set_root(listing.root)
-        known = {image.path for image in project.images()}
+        known = project.paths()
         if project.setting("source", "") == listing.source and any(each.path not in known for each in listing.images):
             with suppress(IrisError):  # a read-only project still opens
                 if pattern := project.setting("pattern"):

@@ -76,6 +76,13 @@ def test_stray_files_and_masks_are_not_eyes(tmp_path):
     assert "2 files named as masks" in found.labelling
 
 
+def test_linked_folders_are_followed_but_not_in_circles(tmp_path):
+    folder_of(tmp_path, "eyes/10/1.png", "elsewhere/1.png")
+    (tmp_path / "eyes/9").symlink_to(tmp_path / "elsewhere")
+    (tmp_path / "eyes/10/up").symlink_to(tmp_path / "eyes")
+    assert [image.name for image in list_images(tmp_path / "eyes").images] == ["9/1.png", "10/1.png"]
+
+
 def test_a_folder_with_no_images_is_named(tmp_path):
     with pytest.raises(IrisError, match=f"{tmp_path.name} holds no images"):
         list_images(folder_of(tmp_path, "notes.txt"))
