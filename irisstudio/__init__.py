@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from irisstudio.workflows.evaluate import evaluate_systems as evaluate_systems
     from irisstudio.workflows.exchange import export_annotations as export_annotations
     from irisstudio.workflows.exchange import import_annotations as import_annotations
+    from irisstudio.workflows.pair import diagnose as diagnose
+    from irisstudio.workflows.pair import write_match_figure as write_match_figure
     from irisstudio.workflows.projects import new_project as new_project
     from irisstudio.workflows.report import write_report as write_report
     from irisstudio.workflows.sample import write_sample as write_sample
@@ -48,6 +50,7 @@ _HOMES = {
     "analyse": "workflows.single",
     "audit": "workflows.audit",
     "calibrate": "workflows.calibrate",
+    "diagnose": "workflows.pair",
     "evaluate": "workflows.evaluate",
     "evaluate_systems": "workflows.evaluate",
     "export_annotations": "workflows.exchange",
@@ -64,6 +67,7 @@ _HOMES = {
     "train_points": "workflows.train_points",
     "train_quality": "workflows.train_quality",
     "train_segmenter": "workflows.train_segmenter",
+    "write_match_figure": "workflows.pair",
     "write_report": "workflows.report",
     "write_sample": "workflows.sample",
 }
