@@ -203,6 +203,8 @@ def main():
         if not options.no_first_run:
             for tab, stall in run("first_run", folder / "drawn/images").items():
                 report(f"Longest stall on the first run: {tab}", [stall], "ms", 100)
+        warm_up = "from irisstudio.workflows.warmup import ensure_compiled; ensure_compiled()"
+        subprocess.run([sys.executable, "-c", warm_up], env=environment, check=True)
         repeats = range(options.repeats)
         report("First window", [run("start")["seconds"] for _ in repeats], "s", 1.0)
         new = [run("open", images, "--project", folder / f"{k}.iris")["seconds"] for k in repeats]

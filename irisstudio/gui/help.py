@@ -52,7 +52,8 @@ def show_shortcuts(parent: QWidget, menus: Mapping[str, Iterable[QAction]]) -> N
             grid.addWidget(label(text, wrap=False), line := grid.rowCount(), 0)
             grid.addWidget(label(keys, "faint", wrap=False), line, 1)
     dialog = Dialog(parent, "Keyboard shortcuts", scrolling(panel(sheet)))
-    dialog.resize((sheet.sizeHint() + QSize(48, 90)).boundedTo(parent.size()))
+    dialog.ensurePolished()
+    dialog.resize((sheet.sizeHint() + QSize(56, 96)).boundedTo(parent.size()))
     dialog.open()
 
 

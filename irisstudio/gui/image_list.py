@@ -124,7 +124,7 @@ class ImageList(QWidget):
 
     def _sorted(self) -> None:
         self._arrange()
-        if self.sort.names and self._session.order:
+        if self.sort.names and self._session.order and self.sort.is_awaited and not self._session.current.is_dragging:
             self._session.select(self._session.order[0])
         self._session.order_changed.emit()
 

@@ -71,6 +71,7 @@ def _row_icon(*look: str) -> QIcon:
     drawn = QIcon()
     for side in (16, 20, 24, 32, 48):
         drawn.addPixmap(icon(*look).pixmap(QSize(side, side), 1.0))
+        drawn.addPixmap(icon(look[0], "white").pixmap(QSize(side, side), 1.0), QIcon.Mode.Selected)
     return drawn
 
 

@@ -32,6 +32,8 @@ class SortChoice(QComboBox):
         """Every image, in order; None while the list is grouped by eye."""
         self.value_text: Callable[[str], str] | None = None
         self.is_reversed = False
+        self.is_awaited = False
+        """Whether the user has done nothing since choosing the order, and so expects to land on its first image."""
         self._measured: dict[str, dict[str, float] | Failure] = {}
         self._job: Job | None = None
         self._basis = self._current_basis()
@@ -40,6 +42,8 @@ class SortChoice(QComboBox):
         for key, measure in MEASURES.items():
             self.addItem(f"By {measure.title[0].lower()}{measure.title[1:]}", key)
         self.currentIndexChanged.connect(self._sort)
+        self.activated.connect(lambda: self._job or self._sort())  # choosing it again renews it
+        session.current_changed.connect(self._move_on)
         session.edited.connect(self._forget_edited)
         session.reloaded.connect(self._reloaded)
 
@@ -58,14 +62,18 @@ class SortChoice(QComboBox):
             self._basis = basis
             self.setCurrentText(BY_EYE)
 
+    def _move_on(self) -> None:
+        self.is_awaited = False
+
     def _forget_edited(self, edit: Edit) -> None:
+        self._move_on()
         for change in edit.changes:
             self._measured.pop(change.image, None)
 
     def _sort(self) -> None:
         if self._job:
             self._job.cancel()
-        self._job = None
+        self._job, self.is_awaited = None, True
         self._session.background.forget(self)
         names, chosen = list(self._session.images), self.currentText()
         if chosen == BY_EYE:

@@ -16,6 +16,7 @@ from irisstudio.project.records import Change, Edit, Entry, EntryChange, ImageCh
 from irisstudio.project.store import Project
 from irisstudio.workflows.dataset import Dataset, project_dataset
 from irisstudio.workflows.jobs import single_threaded_libraries
+from irisstudio.workflows.warmup import ensure_compiled
 
 KEPT_OPEN = 10
 READ_AHEAD = 3
@@ -48,8 +49,8 @@ class Session(QObject):
         """Reads images and proposes segmentations."""
         self.editor = Worker(self)
         """Follows a drag; its tasks take a few milliseconds at most."""
-        self.matcher = Worker(self)
-        """Compares the images on screen. Its tasks call `ensure_compiled` first."""
+        self.matcher = Worker(self, needs=ensure_compiled)
+        """Compares the images on screen. It waits for the kernels to be compiled."""
         self.background = Worker(self)
         """Small chores that must not delay the next image: thumbnails, sorting, checking files."""
         self.jobs = Jobs(self, self.saver.wait)

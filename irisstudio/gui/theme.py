@@ -149,6 +149,7 @@ def tint(colour: str, alpha: int) -> QColor:
 
 def pen(colour: str | QColor, width: float = 1.5, dashed: bool = False) -> QPen:
     """A pen whose width is in screen pixels at any zoom."""
-    made = QPen(QColor(colour), width, Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
+    scale = QApplication.primaryScreen().devicePixelRatio()  # Qt would count the device's pixels
+    made = QPen(QColor(colour), width * scale, Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
     made.setCosmetic(True)
     return made

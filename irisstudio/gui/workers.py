@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
-from threading import Lock
+from threading import Lock, Thread
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -37,8 +37,10 @@ class Worker(QObject):
     """An `IrisError` from a task that has no `on_error`."""
     _finished = Signal()
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, needs: Callable[[], object] | None = None) -> None:
+        """`needs` runs before the first task. It may be slow: closing does not wait for it, as it does for a task."""
         super().__init__(parent)
+        self._needs = Thread(target=needs, daemon=True) if needs else None
         self._thread = ThreadPoolExecutor(1)
         self._newest: dict[Hashable, _Task] = {}
         self._waiting: list[_Task] = []
@@ -87,8 +89,14 @@ class Worker(QObject):
         return task.key is None or self._newest.get(task.key) is task
 
     def _work(self) -> None:
-        self._run_next()
-        self._finished.emit()
+        needs, self._needs = self._needs, None
+        if needs:
+            needs.start()
+            while needs.is_alive() and not self._closed:
+                needs.join(0.02)
+        if not self._closed:
+            self._run_next()
+            self._finished.emit()
 
     def _run_next(self) -> None:
         with self._lock:

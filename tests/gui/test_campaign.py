@@ -134,6 +134,17 @@ def test_sorting_by_a_measure_either_way_and_by_name(ui):
     assert ui.session.order == sorted(measured, reverse=True)
 
 
+def test_an_order_that_arrives_late_leaves_the_user_on_their_image(ui):
+    gate, images = threading.Event(), ui.window.view.images
+    ui.session.background.run(gate.wait)
+    images.sort.setCurrentText("By name")
+    ui.session.select("001-R/001-R-02.png")
+    gate.set()
+    ui.settle()
+    assert images.sort.names
+    assert ui.session.current.name == "001-R/001-R-02.png"
+
+
 # The contact sheet
 
 

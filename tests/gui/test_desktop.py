@@ -114,6 +114,16 @@ def test_a_worker_hurries_replaces_and_forgets(qtbot):
     assert delivered == ["urgent", "new"]
 
 
+def test_closing_does_not_wait_for_the_kernels(qtbot):
+    parent, asked, compiled, ran = QObject(), threading.Event(), threading.Event(), []
+    worker = Worker(parent, needs=lambda: asked.set() or compiled.wait(20) or ran.append("waited"))
+    worker.run(lambda: ran.append("task"))
+    asked.wait()
+    worker.close()
+    compiled.set()
+    assert ran == []
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="desktop entries are Linux's")
 def test_the_desktop_entry_starts_this_installation(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
