@@ -17,7 +17,7 @@ from irisstudio.workflows.train_segmenter import Recipe, check_installed, compar
 
 LENGTHS = {
     "Normal: a few minutes": Recipe(),
-    "Quick: under a minute": Recipe(steps=250, locator_steps=80, synthetic=150),
+    "Quick: about a minute": Recipe(steps=250, locator_steps=80, synthetic=150),
     "Thorough: five times as long": Recipe(steps=6000, locator_steps=2000, synthetic=1500),
 }
 

@@ -75,8 +75,8 @@ def _labelled(image: ImageRef, grey: Array, marked: Segmentation, network: Netwo
         if marked.problem():
             raise IrisError("The mask does not fit two ellipses and two eyelids.")
     pupil, limbus = marked.boundaries()
-    if marked.base is None and (marked.upper or marked.lower):
-        return Labelled(image, marked, marked)
+    if marked.upper or marked.lower:
+        return Labelled(image, replace(marked, base=None), marked)
     # Boundaries alone would teach that eyelids never cover the iris, so the network keeps its own.
     seen = network.segment(grey)
     if isinstance(seen, Failure):
