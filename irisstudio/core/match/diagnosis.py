@@ -20,9 +20,10 @@ Kind = Literal["boundary", "eyelid", "rotation", "occlusion", "dilation", "blur"
 
 # The measurement at which each condition starts to count, and that at which it could fail a pair alone.
 SHARED_IRIS = 0.45, 0.2
-DILATION_GAP = 0.13, 0.32
+DILATION_GAP = 0.12, 0.28
 DETAIL_RATIO = 0.8, 0.55
 LEAST_DETAIL = 0.45, 0.2
+EDGE_BLUR_GAP = 0.012, 0.032
 GAZE_DEGREES = 27.0, 38.0
 FAINTEST_EDGE = {"pupil": 2.5, "limbus": 0.5}
 
@@ -56,7 +57,8 @@ def diagnose(matcher: Matcher, a: Eye, b: Eye, same_eye: bool | None = None) -> 
         if comparison.decision == "match":
             return Diagnosis(comparison, (), "No cause found: the textures are no more alike than chance allows.")
         return Diagnosis(comparison, (), "Nothing failed: these are different eyes, and they do not match.")
-    found = (*_fixable(trials), *_conditions(trials), *_blur(trials.eyes), *_identity(trials, same_eye))
+    blur = sorted(_blur(trials.corrected_eyes), key=lambda cause: cause.weight)[-1:]
+    found = (*_fixable(trials), *_conditions(trials), *blur, *_identity(trials, same_eye))
     causes = tuple(sorted((cause for cause in found if cause.weight > 0), key=lambda cause: -cause.weight))
     if comparison.decision == "match" and same_eye is not False:
         summary = "The pair matches, in spite of this." if causes else "Nothing failed: the pair matches."
@@ -109,7 +111,8 @@ def _conditions(trials: Trials) -> Iterator[Cause]:
 
     for side, eye in enumerate(eyes):
         outline, name = measures.pupil_outline(eye), NAMES[side]
-        if outline and (weight := _ramp(gaze := measures.gaze_degrees(outline), GAZE_DEGREES)):
+        if outline and (gaze := measures.gaze_degrees(outline)) > GAZE_DEGREES[0]:
+            weight = 0.95 * _ramp(gaze, GAZE_DEGREES)  # behind a certain cause: a pupil can be oval by nature
             text = f"{name}'s pupil is {1 - outline.b / outline.a:.0%} narrower than long, as if seen from {gaze:.0f}°."
             fix = trials.ellipses(side, outline)
             text += f" {_effect(fix, trials.comparison)}" if fix else ""
@@ -122,16 +125,19 @@ def _blur(eyes: tuple[Eye, Eye]) -> Iterator[Cause]:
     first, second = map(measures.fine_detail, eyes)
     if first and second:
         name, least, most = NAMES[second < first], min(first, second), max(first, second)
-        if weight := _ramp(least / most, DETAIL_RATIO):
-            text = f"{name}'s iris has {least / most:.0%} of the fine detail of {NAMES[second >= first]}'s."
-            yield Cause("blur", f"Blur in {name}", text, weight, name)
-        else:
-            text = f"Fine detail has {first:.0%} of the coarse contrast in A and {second:.0%} in B; over 50% is usual."
-            yield Cause("blur", "Blur in both images", text, _ramp(most, LEAST_DETAIL))
+        text = f"{name}'s iris has {least / most:.0%} of the fine detail of {NAMES[second >= first]}'s."
+        yield Cause("blur", f"Blur in {name}", text, _ramp(least / most, DETAIL_RATIO), name)
+        text = f"Fine detail has {first:.0%} of the coarse contrast in A and {second:.0%} in B; over 50% is usual."
+        yield Cause("blur", "Blur in both images", text, _ramp(most, LEAST_DETAIL))
+    first, second = map(measures.edge_blur, eyes)
+    if first and second:
+        name = NAMES[second > first]
+        text = f"The pupil's edge is spread over {first:.1%} of the iris's radius in A and {second:.1%} in B."
+        yield Cause("blur", f"Blur in {name}", text, _ramp(abs(first - second), EDGE_BLUR_GAP), name)
 
 
 def _identity(trials: Trials, same_eye: bool | None) -> Iterator[Cause]:
-    score = f"a likeness of {trials.likeness.score:.1f}, where different eyes stay under {trials.CHANCE:g}"
+    score = f"a likeness of {trials.likeness.score:.1f}, and it takes {trials.CHANCE:g} to be beyond chance"
     if trials.is_one_iris:
         if same_eye is False:
             yield Cause("label", "Likely wrong label", f"The labels differ, but the textures reach {score}.", 1)

@@ -50,7 +50,7 @@ class Trials:
     """Any search lowers an impostor's distance too, so nothing is offered unless the textures are beyond chance."""
 
     CHANCE = 8.0
-    """No impostor pair of the train sets reaches this likeness, after all of the searches."""
+    """After the searches, impostor pairs of the train sets reach a likeness of about 5.6, and the highest 7."""
 
     def __init__(self, matcher: Matcher, a: Eye, b: Eye, comparison: Comparison) -> None:
         self.matcher, self.eyes, self.comparison = matcher, (a, b), comparison

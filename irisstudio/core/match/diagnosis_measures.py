@@ -44,6 +44,17 @@ def edge_strength(eye: Eye, boundary: Boundary) -> float:
     return float(np.mean(np.sign(rise) * np.sqrt(np.abs(rise)))) if rise.size else 0.0
 
 
+def edge_blur(eye: Eye) -> float | None:
+    """The Gaussian spread of the pupil's edge in limbus radii, which noise sways less than it does fine detail."""
+    pupil, limbus = eye.segmentation.boundaries()
+    offsets = limbus.radius * np.linspace(-0.15, 0.15, 31)
+    steep, whole = (_rise(eye, pupil, offsets, span * limbus.radius)[2] for span in (0.02, 0.16))
+    if steep.shape[1] < len(_RIM) / 4 or (step := float(np.median(whole.max(0)))) < 10:
+        return None
+    slope = max(float(np.median(steep.max(0))), 1) / 0.03
+    return step / slope / math.sqrt(2 * math.pi)
+
+
 def pupil_outline(eye: Eye) -> Ellipse | None:
     """The ellipse that the pupil's edge follows in the image; None if it follows none, or is partly hidden."""
     outline, limbus = eye.segmentation.boundaries()

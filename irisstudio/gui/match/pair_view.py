@@ -22,7 +22,8 @@ from irisstudio.gui.views.strip import StripView
 from irisstudio.gui.widgets import choice, column, label, panel, plain_tip, row, set_role
 
 NO_HEATMAP = "No map"
-DENSE_POINTS = 900
+DENSE_POINTS = 600
+HEATMAP_OPACITY = 0.38  # the texture must stay readable under a map and its points
 
 
 class PointPicker(Tool):
@@ -65,6 +66,7 @@ class PairView(QWidget):
             self.eye_views[side].hovered.connect(partial(self._hover_eye, side))
             self.strip_views[side].hovered.connect(lambda x, y: self.point_at((y, x)))
             for view in (self.eye_views[side], self.strip_views[side]):
+                view.heatmap.setOpacity(HEATMAP_OPACITY)
                 view.left.connect(partial(self.point_at, None))
         self.documents: list[Document] = []
         self.study: Study | None = None

@@ -61,7 +61,7 @@ class EvidencePlot(QWidget):
             self.plot.show_message("Click a point on a strip.")
             return
         low, high = float(np.nanmin(self.surface)), float(np.nanmax(self.surface))
-        self.plot.start(f"{low:.2f} (dark) to {high:.2f} (bright)", "Along the angle (px)", "Inwards (px)")
+        self.plot.start(f"{low:.2f} (dark) to {high:.2f} (bright)", "Shift along the angle (steps)", "Along the radius")
         height, width = self.surface.shape
         image = pg.ImageItem(self.surface[::-1], axisOrder="row-major", levels=(low, high), lut=colour_table())
         image.setRect(QRectF(-width / 2, -height / 2, width, height))
@@ -105,7 +105,7 @@ class PlotRow(QWidget):
         for kind, (caption, heights) in kinds.items():
             self.among.add_histogram(edges, heights, caption, GENUINE if kind == "genuine" else IMPOSTOR)
         if study:
-            self.among.add_rule(study.comparison.threshold, "threshold", place=0.35)
+            self.among.add_rule(study.comparison.threshold, "threshold", place=0.25)
             if (distance := study.comparison.distance) is not None:
-                self.among.add_rule(distance, "this pair", GREEN, place=0.55)
+                self.among.add_rule(distance, "this pair", GREEN, place=0.45)
                 self.among.setToolTip(distributions.place(distance))

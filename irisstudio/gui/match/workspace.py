@@ -12,6 +12,7 @@ from irisstudio.core.match.diagnosis_fixes import NAMES, Fix
 from irisstudio.core.methods import settings_of
 from irisstudio.figures.pair import pair_figure
 from irisstudio.figures.style import save_figure
+from irisstudio.formats.outputs import check_free
 from irisstudio.gui.commands import Command
 from irisstudio.gui.document import Document
 from irisstudio.gui.match.analysis import Analysis
@@ -291,7 +292,13 @@ class MatchWorkspace(Workspace):
             self.view.heatmap.currentText(),
             self.view.shows_marks,
         )
-        self.session.matcher.run(lambda: save_figure(draw(), path), lambda _: self.session.said.emit(f"Wrote {path}"))
+        listing = self.session.dataset().listing
+
+        def write() -> None:
+            check_free([path], overwrite=True, listing=listing)  # the dialog has asked; an eye image is never replaced
+            save_figure(draw(), path)
+
+        self.session.matcher.run(write, lambda _: self.session.said.emit(f"Wrote {path}"))
 
 
 def _yes() -> bool:

@@ -16,6 +16,28 @@ SERIES = (SKY, ORANGE, GREEN, PURPLE, VERMILION, BLUE, "#999999", "#B8A900")
 GENUINE, IMPOSTOR = SKY, ORANGE
 
 
+class _Swatch(pg.ItemSample):
+    """A legend's key, no taller than its text."""
+
+    def __init__(self, item: pg.PlotDataItem) -> None:
+        super().__init__(item)
+        self.setFixedHeight(16)
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        look = self.item.opts
+        if look["symbol"]:
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(pg.mkBrush(look["symbolBrush"]))
+            painter.drawEllipse(7, 5, 6, 6)
+            return
+        painter.setPen(pg.mkPen(look["pen"]))
+        if look["fillLevel"] is None:
+            painter.drawLine(2, 8, 18, 8)
+        else:
+            painter.setBrush(pg.mkBrush(look["fillBrush"]))
+            painter.drawRect(4, 4, 13, 8)
+
+
 class Plot(pg.PlotWidget):
     """Call `start`, then add lines, dots, histograms and rules. All text is shown as it is, never as markup."""
 
@@ -29,7 +51,7 @@ class Plot(pg.PlotWidget):
             self.item.getAxis(side).enableAutoSIPrefix(False)
         self.item.setMouseEnabled(x=False, y=False)
         self.item.layout.setContentsMargins(4, 6, 12, 4)
-        self.legend = self.item.addLegend(offset=(-2, 1), verSpacing=-7, labelTextSize="8pt")
+        self.legend = self.item.addLegend(offset=(-2, 1), verSpacing=-4, labelTextSize="8pt", sampleType=_Swatch)
         self.setMinimumSize(160, 120)
         self._texts = "", "", ""
         self._series = 0

@@ -1,0 +1,123 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from driving import NO_BUTTON
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from irisstudio.core.match import MATCHERS
+from irisstudio.core.normalize import to_image
+from irisstudio.gui.match.search_layer import SEARCH_LAYER
+from irisstudio.workflows.projects import project_for
+
+FIRST, MATE, THIRD = (f"001-L/001-L-0{k}.png" for k in (1, 2, 3))
+
+
+@pytest.fixture
+def match(ui):
+    ui.keys("Ctrl+3")
+    return ui.workspace
+
+
+def names(match):
+    return [document.name for document in match.pair]
+
+
+def test_it_steps_through_mates_and_the_nearest_impostors(ui, match):
+    assert names(match) == [FIRST, MATE]
+    assert [row[0] for row in match.panel.verdicts.cells.rows if row[1] is not None] == list(MATCHERS)
+    found = match.population.distributions_of(match.analysis.matcher)
+    assert (len(found.genuine), len(found.impostor)) == (12, 54)
+    ui.keys("M")
+    assert names(match) == [FIRST, THIRD]
+    nearest = match.population.nearest
+    assert len(nearest) == 9
+    ui.keys("I", "I")
+    assert (names(match)[1], match.comparison.distance) == nearest[1]
+    ui.keys("X")
+    assert (names(match), match.comparison.distance) == ([nearest[1][0], FIRST], nearest[1][1])
+
+
+def test_the_distance_follows_a_drag_and_a_suggestion_stays_out_of_ground_truth(ui, match):
+    good, view, pupil = match.comparison.distance, match.eye_views[1], match.pair[1].segmentation.pupil
+    ui.press(view, (pupil.x, pupil.y))
+    ui.move(view, (pupil.x + 13, pupil.y))
+    ui.settle()
+    assert match.comparison.distance > good + 0.05
+    ui.release(view, (pupil.x + 13, pupil.y))
+    spoiled, promised = match.pair[1].own, match.analysis.diagnosis.causes[0].fix.comparison.distance
+    assert spoiled.assisted
+
+    ui.keys("T")
+    project = ui.session.project
+    assert match.comparison.distance == promised
+    assert project.layers()[SEARCH_LAYER] == "search"
+    assert not project.entry(MATE, SEARCH_LAYER).is_ground_truth
+    assert project.entry(MATE, ui.session.layer).revision == spoiled.revision
+    ui.keys("Ctrl+Z")
+    assert match.comparison.distance > promised
+    ui.keys("Ctrl+Y")
+    match.action("Keep the trial as mine").trigger()
+    ui.settle()
+    assert match.comparison.distance == promised
+    assert project.entry(MATE, SEARCH_LAYER) is None
+    assert project.entry(MATE, ui.session.layer).segmentation.pupil.x == pytest.approx(pupil.x, abs=3)
+
+
+def test_a_rotation_suggestion_changes_the_setting(ui, match):
+    match.show_pair(MATE, THIRD)
+    match.matcher.setCurrentText("daugman")
+    ui.settle()
+    turn = abs(match.comparison.rotation_deg)
+    assert turn > 2
+    match.panel.form.fields["rotation"].setValue(0)
+    ui.settle()
+    assert match.comparison.rotation_deg == 0
+    ui.keys("T")
+    assert abs(match.comparison.rotation_deg) == turn < match.panel.form.values()["rotation"]
+
+
+def test_one_cursor_blinking_the_brush_and_a_point_s_surface(ui, match):
+    study = match.analysis.study
+    on_b = to_image(study.eyes[1].segmentation, np.array(20), np.array(384 + study.shifts[1]))
+    ui.move(match.eye_views[1], tuple(map(float, on_b)), NO_BUTTON)
+    assert match.view.readout.text().startswith("270°, row 20")
+    assert all("cursor" in view.overlays for view in (*match.eye_views, *match.strip_views))
+
+    match.eye_views[0].setFocus()
+    QTest.keyPress(match.eye_views[0], Qt.Key.Key_Space)
+    assert (match.strip_views[0].document.name, match.strip_views[0].shift) == (MATE, study.shifts[1])
+    QTest.keyRelease(match.eye_views[0], Qt.Key.Key_Space)
+    assert match.strip_views[0].document.name == FIRST
+
+    ui.keys("B")
+    ui.drag(match.strip_views[0], (300, 30), (460, 30))
+    assert match.analysis.study.eyes[0].strip.mask.sum() < study.eyes[0].strip.mask.sum()
+    ui.keys("B")
+
+    match.matcher.setCurrentText("krichen")
+    ui.settle()
+    assert "arrows" in match.eye_views[0].overlays
+    ui.click(match.strip_views[0], (384, 30))
+    assert match.plots.evidence[1].surface.ndim == 2
+
+
+def test_the_figure_is_written_but_never_over_an_eye_image(open_window, own_sample, tmp_path):
+    ui = open_window(project_for(own_sample / "images"))
+    ui.keys("Ctrl+3")
+    image = own_sample / "images" / THIRD
+    before = image.read_bytes()
+    for path in (image, tmp_path / "pair.pdf"):
+        ui.workspace.export_figure(path)
+        ui.settle()
+    assert image.read_bytes() == before
+    assert (tmp_path / "pair.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_an_image_without_an_iris_gives_its_reason_and_no_old_result(ui, match):
+    match.pair[1].commit(replace(match.pair[1].segmentation, pupil=None), "Remove the pupil")
+    ui.settle()
+    assert match.comparison is None
+    assert match.panel.details.text() == "B: There is no pupil boundary."
+    assert "points" not in match.strip_views[0].overlays
