@@ -61,6 +61,7 @@ class CompareWorkspace(Workspace):
             ]
         )
         for number, colour in enumerate(COLOURS):
+            self.menu_actions[number].setAutoRepeat(False)
             self.menu_actions[number].setIcon(icon(f"numeric-{number + 1}-circle", colour))
         self.setLayout(column(toolbar, stacked((self.view, 5), (self.table, 2)), spacing=0))
         self.setFocusProxy(self.table)

@@ -42,7 +42,7 @@ class SortChoice(QComboBox):
         for key, measure in MEASURES.items():
             self.addItem(f"By {measure.title[0].lower()}{measure.title[1:]}", key)
         self.currentIndexChanged.connect(self._sort)
-        self.activated.connect(lambda: self._job or self._sort())  # choosing it again renews it
+        self.activated.connect(self._renew)
         session.current_changed.connect(self._move_on)
         session.edited.connect(self._forget_edited)
         session.reloaded.connect(self._reloaded)
@@ -61,6 +61,11 @@ class SortChoice(QComboBox):
         if self._basis != (basis := self._current_basis()):
             self._basis = basis
             self.setCurrentText(BY_EYE)
+
+    def _renew(self) -> None:
+        """Choosing the same order again takes the edits since into account."""
+        if not self._job:
+            self._sort()
 
     def _move_on(self) -> None:
         self.is_awaited = False

@@ -101,6 +101,7 @@ class Window(QMainWindow):
             actions, menu = make_actions(view, commands), self.menus[title]
             menu.insertActions(menu.actions()[0], actions) if menu.actions() else menu.addActions(actions)
             self._actions |= {action.text(): action for action in actions}
+        self._actions[menus.BLIND].triggered.connect(self._show_state)  # also if the project refused the change
         view.layer_button.clicked.connect(self._actions[menus.CHOOSE_LAYERS].trigger)
 
     def _show_state(self) -> None:
