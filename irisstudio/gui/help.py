@@ -51,8 +51,7 @@ def show_shortcuts(parent: QWidget, menus: Mapping[str, Iterable[QAction]]) -> N
         for text, keys in listed:
             grid.addWidget(label(text, wrap=False), line := grid.rowCount(), 0)
             grid.addWidget(label(keys, "faint", wrap=False), line, 1)
-    dialog = Dialog(parent, "Keyboard shortcuts", scrolling(panel(sheet)))
-    dialog.ensurePolished()
+    dialog = Dialog(parent, "Keyboard shortcuts", scrolling(panel(sheet), parent))
     dialog.resize((sheet.sizeHint() + QSize(56, 96)).boundedTo(parent.size()))
     dialog.open()
 

@@ -166,14 +166,17 @@ class ImageList(QWidget):
 
     def _drop_kept(self) -> None:
         """Take one image out, which is much quicker than filtering a long list again."""
-        self._session.order.remove(self._kept)
-        eye = self._session.images[self._kept].eye
+        name, self._kept = self._kept, ""
+        self._session.order.remove(name)
+        self.model.remove(name)
+        eye = self._session.images[name].eye
         if heading := next((each for each in self._headings if each.eye == eye), None):
-            heading.names.remove(self._kept)
+            heading.names.remove(name)
+            self.model.refresh(set(heading.names), self.table.rows_in_view())
             if not heading.names:
                 self._headings.remove(heading)
-        self._kept = ""
-        self._show_rows()
+                self.model.remove(heading)
+        self._show_progress()
 
     def _edited(self, edit: Edit) -> None:
         current = self._session.current.name
@@ -218,12 +221,10 @@ class ImageList(QWidget):
         if not self._passes(current.name):
             self._kept = current.name
             self._arrange()
-        elif self._kept:
+            return
+        self._show_rows() if was_folded else self._show_current()
+        if self._kept:  # last, because Qt would pick another image if the current row went
             self._drop_kept()
-        elif was_folded:
-            self._show_rows()
-        else:
-            self._show_current()
 
     def _show_current(self) -> None:
         name, shown = self._session.current.name, self.table.currentIndex().row()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QSize, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QIcon
 
 from irisstudio.formats.listing import ImageRef
@@ -90,6 +90,13 @@ class Rows(QAbstractTableModel):
         self.beginResetModel()
         self.rows = rows
         self.endResetModel()
+
+    def remove(self, row: Heading | str) -> None:
+        if row in self.rows:
+            at = self.rows.index(row)
+            self.beginRemoveRows(QModelIndex(), at, at)
+            del self.rows[at]
+            self.endRemoveRows()
 
     def refresh(self, names: set[str], among: range) -> None:
         """Repaint the rows of these images, and of their eyes."""

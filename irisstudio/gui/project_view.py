@@ -31,8 +31,8 @@ class ProjectView(QSplitter):
     workspace_changed = Signal()
     hint_changed = Signal()
 
-    def __init__(self, session: Session) -> None:
-        super().__init__(childrenCollapsible=False, handleWidth=1)
+    def __init__(self, session: Session, parent: QWidget) -> None:
+        super().__init__(parent, childrenCollapsible=False, handleWidth=1)
         self.session = session
         self.images = ImageList(session)
         self.tabs = QTabBar(drawBase=False, expanding=False)
@@ -108,7 +108,7 @@ class ProjectView(QSplitter):
             workspace.hint_changed.connect(self.hint_changed)
             for index, splitter in enumerate(workspace.findChildren(QSplitter)):
                 remember_sizes(splitter, f"{title} {index}")
-            scroller = scrolling(workspace.inspector)
+            scroller = scrolling(workspace.inspector, self.inspectors)
             scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
             self._pages.addWidget(workspace)
             self.inspectors.addWidget(scroller)

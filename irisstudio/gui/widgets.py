@@ -103,8 +103,9 @@ def set_progress(bar: QProgressBar, done: int, total: int) -> None:
     bar.setUpdatesEnabled(True)
 
 
-def scrolling(content: QWidget) -> QScrollArea:
-    made = QScrollArea(widgetResizable=True)
+def scrolling(content: QWidget, parent: QWidget) -> QScrollArea:
+    """The content is measured at once, so it needs a parent that brings the window's style."""
+    made = QScrollArea(parent, widgetResizable=True)
     made.setFrameShape(QScrollArea.Shape.NoFrame)
     made.setWidget(content)
     return made

@@ -78,7 +78,7 @@ class Window(QMainWindow):
         self.banner.hide()
         session.failed.connect(self.banner.tell)
         session.said.connect(lambda text: self.statusBar().showMessage(text, 5000))
-        self.view, self.save_status = ProjectView(session), SaveStatus(session)
+        self.view, self.save_status = ProjectView(session, self._pages), SaveStatus(session)
         job_status = JobStatus(session.jobs)
         self._project_widgets = [self.view, job_status, self.save_status]
         self._pages.setCurrentIndex(self._pages.addWidget(self.view))

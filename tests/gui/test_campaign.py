@@ -66,6 +66,9 @@ def test_the_to_do_filter_follows_edits_and_undo_without_skipping_an_image(ui):
     ui.keys("Ctrl+Z")
     assert ui.session.current.name == names[2]
     assert ui.session.order == [names[0], *names[2:]]
+    ui.keys("X", "A", "X")
+    assert [row if isinstance(row, str) else row.eye for row in images.model.rows][:2] == ["001-R", names[3]]
+    assert images.model.rows[images.table.currentIndex().row()] == ui.session.current.name == names[3]
     images.status.setCurrentText("Accepted")
     assert ui.session.order == [ui.session.current.name] == [names[1]]
 
