@@ -53,7 +53,7 @@ def _words(bits: Array) -> tuple[Array, Array]:
 class Cascade:
     name: ClassVar[str] = "cascade"
     rotation: float = setting(40.0, "Largest rotation searched, in degrees", within=(0, 180))
-    gate: float = setting(0.465, "Pairs under this quick distance get the closer look", within=(0, 0.5))
+    gate: float = setting(0.469, "Pairs under this quick distance get the closer look", within=(0, 0.5))
     models: Models = DEFAULT_MODELS
 
     @property
