@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from irisstudio.core.geometry import Ellipse as Ellipse
     from irisstudio.core.match.base import Templates as Templates
     from irisstudio.core.metrics.rates import ErrorCurve as ErrorCurve
+    from irisstudio.core.quality.measures import measure as measure
     from irisstudio.core.segmentation import Failure as Failure
     from irisstudio.core.segmentation import Segmentation as Segmentation
     from irisstudio.formats.images import read_image as read_image
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from irisstudio.workflows.pair import diagnose as diagnose
     from irisstudio.workflows.pair import write_match_figure as write_match_figure
     from irisstudio.workflows.projects import new_project as new_project
+    from irisstudio.workflows.quality import measure_dataset as measure_dataset
     from irisstudio.workflows.report import write_report as write_report
     from irisstudio.workflows.sample import write_sample as write_sample
     from irisstudio.workflows.single import analyse as analyse
@@ -33,6 +35,8 @@ if TYPE_CHECKING:
     from irisstudio.workflows.single import match as match
     from irisstudio.workflows.single import segment as segment
     from irisstudio.workflows.systems import System as System
+    from irisstudio.workflows.train_code import train_code as train_code
+    from irisstudio.workflows.train_noise import train_noise as train_noise
     from irisstudio.workflows.train_points import train_points as train_points
     from irisstudio.workflows.train_quality import train_quality as train_quality
     from irisstudio.workflows.train_segmenter import train_segmenter as train_segmenter
@@ -58,12 +62,16 @@ _HOMES = {
     "make_matcher": "workflows.single",
     "make_segmenter": "workflows.single",
     "match": "workflows.single",
+    "measure": "core.quality.measures",
+    "measure_dataset": "workflows.quality",
     "new_project": "workflows.projects",
     "open_dataset": "workflows.dataset",
     "read_image": "formats.images",
     "read_model": "formats.inputs",
     "read_scores": "formats.scores_in",
     "segment": "workflows.single",
+    "train_code": "workflows.train_code",
+    "train_noise": "workflows.train_noise",
     "train_points": "workflows.train_points",
     "train_quality": "workflows.train_quality",
     "train_segmenter": "workflows.train_segmenter",
