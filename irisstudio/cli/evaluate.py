@@ -86,13 +86,18 @@ def evaluate(
     paths = [scores.with_stem(scores.stem + f"-{k + 1}" * bool(k)) for k in range(len(systems))] if scores else []
     inputs = [each for each in (pairs, probes, *read_scores, *models) if each]
     check_free([*paths, report], overwrite, dataset.listing, inputs=inputs)
-    if report and report.resolve() in map(Path.resolve, paths):
-        raise IrisError("--scores and --report need different files.")
     if (report or not scores) and not trials_of(systems, plan).is_labelled:
         raise IrisError(HOW_TO_LABEL)
     with progress(jobs) as job:
         results = evaluate_systems(
-            systems, plan, job, scores=paths, quality=bool(report), statistics=statistics, executor=scheduler
+            systems,
+            plan,
+            job,
+            scores=paths,
+            overwrite=overwrite,
+            quality=bool(report),
+            statistics=statistics,
+            executor=scheduler,
         )
     for result, path in zip(results, paths if len(paths) > 1 else (), strict=False):
         tell(f"The scores of {result.name} are in {path}.")
@@ -102,7 +107,7 @@ def evaluate(
         tell(results[0].trials.why_no_rates())
     _show(results, json)
     if report:
-        write_report(report, results, images=report_images)
+        write_report(report, results, images=report_images, overwrite=overwrite)
 
 
 def _systems(

@@ -72,7 +72,7 @@ def bob_writer(path: Path, images: Sequence[ImageRef]) -> Iterator[Sink]:
         format_table(["eye", "name"], [{"eye": image.eye, "name": image.name}]).partition("\n")[2][:-1]
         for image in images
     ]
-    with replacing(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
+    with replacing(path) as partial, partial.open("w", encoding="utf-8", errors="surrogateescape", newline="") as file:
         file.write("probe_subject_id,probe_key,bio_ref_subject_id,bio_ref_key,score\n")
 
         def add(pairs: Pairs) -> None:

@@ -18,6 +18,7 @@ from irisstudio.core.metrics.pairs import Pairs
 from irisstudio.core.metrics.performance import Performance, Statistics
 from irisstudio.core.metrics.tally import Ranker, Tally
 from irisstudio.core.quality.profile import Profiler
+from irisstudio.formats.outputs import check_free
 from irisstudio.formats.pairs import PairTable, read_pairs
 from irisstudio.formats.scores_in import ScoreFile
 from irisstudio.formats.scores_out import Sink, bob_writer, is_bob_csv, matrix_writer, put_both_ways, write_listed
@@ -43,6 +44,7 @@ def evaluate(
     exclude: Sequence[str] = (),
     split: str | None = None,
     scores: str | Path | None = None,
+    overwrite: bool = False,
     quality: bool = False,
     statistics: Statistics | None = None,
     executor: Executor | str | None = None,
@@ -58,7 +60,7 @@ def evaluate(
     plan = Plan(read_pairs(Path(pairs)) if isinstance(pairs, str | Path) else pairs, gallery, tuple(exclude), split)
     systems, paths = [System(dataset, matcher)], [Path(scores)] if scores else []
     return evaluate_systems(
-        systems, plan, job, scores=paths, quality=quality, statistics=statistics, executor=executor
+        systems, plan, job, scores=paths, overwrite=overwrite, quality=quality, statistics=statistics, executor=executor
     )[0]
 
 
@@ -68,6 +70,7 @@ def evaluate_systems(
     job: Job | None = None,
     *,
     scores: Sequence[Path] = (),
+    overwrite: bool = False,
     quality: bool = False,
     statistics: Statistics | None = None,
     executor: Executor | str | None = None,
@@ -75,6 +78,7 @@ def evaluate_systems(
     """Several systems on the same pairs, each with its file in `scores`. One `Dataset` is segmented once."""
     job, systems = job or Job(), named_apart(systems)
     trials = trials_of(systems, plan or Plan())
+    check_free(scores, overwrite, systems[0].dataset.listing)
     if sum(map(is_bob_csv, scores)) and not trials.is_labelled:
         raise IrisError("A bob.measure CSV needs eye labels; without them, write the scores to an .npz file.")
     with _pool(executor, job) as pool:

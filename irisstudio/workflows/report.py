@@ -11,7 +11,7 @@ import cv2
 from irisstudio.core.errors import IrisError
 from irisstudio.figures.report import Part, Table, render_report
 from irisstudio.formats.images import encode_png
-from irisstudio.formats.outputs import write_bytes
+from irisstudio.formats.outputs import check_free, write_bytes
 from irisstudio.workflows.cache import code_version
 from irisstudio.workflows.evaluation import Evaluation
 from irisstudio.workflows.results import (
@@ -26,10 +26,13 @@ from irisstudio.workflows.results import (
 LISTED_PAIRS, PICTURED_PAIRS, PICTURE_WIDTH = 25, 4, 320
 
 
-def write_report(path: str | Path, results: Evaluation | Sequence[Evaluation], *, images: bool = False) -> None:
+def write_report(
+    path: str | Path, results: Evaluation | Sequence[Evaluation], *, images: bool = False, overwrite: bool = False
+) -> None:
     """One HTML file. It holds no eye unless `images` asks for those of the worst pairs."""
     results = [results] if isinstance(results, Evaluation) else results
     first, is_alone = results[0], len(results) == 1
+    check_free([Path(path)], overwrite, first.system.dataset.listing)
     parts = [] if is_alone else [Part("All systems", [comparison_table(results)], shared_charts(results))]
     for result in results:
         charts = [*(shared_charts(results) if is_alone else ()), *own_charts(result)]

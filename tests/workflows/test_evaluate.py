@@ -14,6 +14,7 @@ from irisstudio.workflows import results
 from irisstudio.workflows.evaluate import evaluate
 from irisstudio.workflows.jobs import Cancelled, Job
 from irisstudio.workflows.plan import choose_gallery
+from irisstudio.workflows.report import write_report
 
 BROKEN = (0, 63, 64, 511, 512, 599)
 
@@ -85,6 +86,15 @@ def test_when_every_image_fails_there_are_still_rates_tables_and_charts():
     assert "nan" not in str(results.own_tables(result))
     for chart in results.shared_charts([result]) + results.own_charts(result):
         assert np.isfinite([*chart.x.limits, *chart.y.limits]).all()
+
+
+def test_scores_and_reports_are_not_overwritten_unasked(tmp_path):
+    (path := tmp_path / "mine.npz").write_text("mine")
+    with pytest.raises(IrisError, match="already exists"):
+        evaluate(toy_dataset(8), ToyMatcher(), scores=path)
+    with pytest.raises(IrisError, match="already exists"):
+        write_report(path, evaluate(toy_dataset(8), ToyMatcher()))
+    assert path.read_text() == "mine"
 
 
 def test_a_cancelled_run_leaves_no_file(tmp_path):

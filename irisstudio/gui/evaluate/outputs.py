@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QCheckBox, QFileDialog, QWidget
 
 from irisstudio.core.errors import IrisError
 from irisstudio.core.match.thresholds import KIND
-from irisstudio.formats.outputs import check_free
 from irisstudio.formats.scores_in import ScoreFile
 from irisstudio.gui.evaluate.systems import Recipe, build
 from irisstudio.gui.session import Session
@@ -28,9 +27,7 @@ class Outputs:
     def __init__(self, parent: QWidget, session: Session) -> None:
         self._parent, self._session = parent, session
 
-    def _save(
-        self, title: str, kinds: dict[str, str], results: Sequence[Evaluation], write: Callable[[Path, Job], object]
-    ) -> None:
+    def _save(self, title: str, kinds: dict[str, str], write: Callable[[Path, Job], object]) -> None:
         start = self._session.project.path.with_suffix(next(iter(kinds.values())))
         chosen, kind = QFileDialog.getSaveFileName(self._parent, title, str(start), ";;".join(kinds))
         if not chosen:
@@ -41,7 +38,6 @@ class Outputs:
         def work(job: Job) -> None:
             if path.exists() and not is_as_typed:  # the dialog asked only about the name as it was typed
                 raise IrisError(f"{path} already exists; choose it in the dialog to replace it.")
-            check_free([path], True, results[0].system.dataset.listing)
             write(path, job)
 
         self._session.jobs.start(title, work, lambda _: self._session.said.emit(f"Wrote {path}"))
@@ -55,8 +51,7 @@ class Outputs:
             self._save(
                 "Writing the report",
                 {"HTML (*.html)": ".html"},
-                results,
-                lambda path, job: write_report(path, results, images=images),
+                lambda path, job: write_report(path, results, images=images, overwrite=True),
             )
 
         Dialog(self._parent, "Report", text, eyes, action="Save…", run=save).open()
@@ -67,8 +62,7 @@ class Outputs:
         self._save(
             "Writing the scores",
             SCORE_KINDS,
-            [result],
-            lambda path, job: evaluate_systems(systems, plan, job, scores=[path]),
+            lambda path, job: evaluate_systems(systems, plan, job, scores=[path], overwrite=True),
         )
 
     def recalibrate(self, recipe: Recipe, done: Callable[[], object]) -> None:
