@@ -46,7 +46,7 @@ def pair_figure(
             f"rotation {result.rotation_deg:+.1f}°",
             fontweight="bold",
         )
-        top, middle, plots, bottom = figure.subfigures(4, 1, height_ratios=heights)
+        top, middle, plots, bottom = figure.subfigures(4, 1, squeeze=False, height_ratios=heights)[:, 0]
         *eyes, table = top.subplots(1, 3, width_ratios=(1, 1, 0.85))
         strips = middle.subplots(2, 1, sharex=True)
         for side in (0, 1):

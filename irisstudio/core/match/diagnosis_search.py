@@ -88,7 +88,7 @@ def _uncovered(eye: Eye, x: Array, y: Array) -> Array:
         clear &= found.occlusion.at(x, y) == 0
     if found.base is not None:
         clear &= found.base.at(x, y) > 0
-    return clear
+    return np.asarray(clear)
 
 
 def _detail(picture: Array, clear: Array, bearing: Array) -> Array:

@@ -43,6 +43,10 @@ class Analysis(QObject):
         a, b = (document.image.eye for document in self.documents)
         return a == b if a and b else None
 
+    @property
+    def is_dragging(self) -> bool:
+        return any(document.is_dragging for document in self.documents)
+
     def bind(self, documents: list[Document]) -> None:
         """Follow a pair; or none, while the workspace is hidden."""
         for document in set(self.documents):
@@ -77,8 +81,7 @@ class Analysis(QObject):
             if documents is self.documents and name == self.matcher_name and all(each.eye for each in documents):
                 self._show(*result)
 
-        is_dragging = any(document.is_dragging for document in documents)
-        self._worker.run(work, show, key=self, live=is_dragging, on_error=self._fail)
+        self._worker.run(work, show, key=self, live=self.is_dragging, on_error=self._fail)
 
     def _maker(self, name: str) -> "partial[Matcher]":
         """Creating a matcher imports its kernels, which is for the worker to do."""
@@ -92,7 +95,7 @@ class Analysis(QObject):
         self.matcher, self.study = matcher, study
         self.studied.emit()
         pairs = zip(self.documents, study.eyes, strict=True)
-        if any(document.is_dragging or document.eye is not eye for document, eye in pairs):
+        if self.is_dragging or any(document.eye is not eye for document, eye in pairs):
             return
         task = partial(diagnose, matcher, *study.eyes, self.same_eye)
         self._worker.run(task, self._show_diagnosis, key=(self, "diagnosis"))

@@ -47,17 +47,15 @@ class Inspector(QWidget):
             lambda index: self.image_chosen.emit(self.neighbours.cells.rows[index.row()][0])
         )
         self._verdicts: dict[str, tuple[object, ...]] = {}
-        self.sections = {
-            title: Section(title, content, folded=title == "Settings")
-            for title, content in {
-                "Settings": self._settings,
-                "Why did it fail?": column(self.summary, self._causes),
-                "Evidence": self._notes,
-                "Quality": self.quality,
-                "Every matcher": self.verdicts,
-                "Nearest impostors of A": column(self.scope, self.neighbours),
-            }.items()
+        contents: dict[str, QWidget | QLayout] = {
+            "Settings": self._settings,
+            "Why did it fail?": column(self.summary, self._causes),
+            "Evidence": self._notes,
+            "Quality": self.quality,
+            "Every matcher": self.verdicts,
+            "Nearest impostors of A": column(self.scope, self.neighbours),
         }
+        self.sections = {title: Section(title, each, folded=title == "Settings") for title, each in contents.items()}
         top = self.matcher, row(self.distance, None, self.decision), self.details, self.trial
         self.setLayout(column(*top, *self.sections.values(), None, margin=10, spacing=4))
         self.trial.hide()

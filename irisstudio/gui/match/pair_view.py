@@ -142,7 +142,7 @@ class PairView(QWidget):
                     view.show_heatmap(heatmap.values[side], heatmap.low, heatmap.high, heatmap.colours)
                 else:
                     view.show_heatmap(None)
-            if study and self.shows_marks:
+            if study and self.shows_marks and not any(each.is_dragging for each in self.documents):
                 self._lay_marks(study, place)
 
     def _write_caption(self, caption: QLabel, letter: str, document: Document) -> None:
@@ -163,7 +163,8 @@ class PairView(QWidget):
             rows, columns = (np.concatenate([getattr(each, name) for each in points]) for name in ("rows", "columns"))
             size = 1.3 if len(rows) > DENSE_POINTS else 2.2
             on_strip["points"] = dots(columns, rows, size=size)
-            on_eye["points"] = dots(*self._on_eye(place, rows, columns).T, size=size)
+            x, y = self._on_eye(place, rows, columns).T
+            on_eye["points"] = dots(x, y, size=size)
         for each in study.evidence(Arrows)[: 1 - self._order[place]]:
             ends = (each.rows, each.columns), (each.rows + each.down, each.columns + each.along)
             on_strip["arrows"] = marks.arrows(*(np.stack([columns, rows], 1) for rows, columns in ends))

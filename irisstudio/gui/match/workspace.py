@@ -78,6 +78,7 @@ class MatchWorkspace(Workspace):
             Command("Blink", self._blink, ("Space",), "eye-refresh-outline", tip="Hold to exchange A and B in place."),
             Command("Points and arrows", self.view.show_marks, ("O",), "dots-grid", checked=True),
             Command("Next map", self.view.next_heatmap, ("H",)),
+            Command("One wide plot", self.plots.widen, ("W",), checked=False),
             Command("Fit the irises", self.view.fit, ("F",)),
             None,
             Command("Brush", self._use_brush, ("B",), "brush", checked=False, tip="Paint either image's mask."),
@@ -202,8 +203,11 @@ class MatchWorkspace(Workspace):
         study, name = self.analysis.study, self.analysis.matcher_name
         if self.analysis.documents:
             self.view.show_study(study)
-        self.plots.show_study(study)
-        self.plots.show_distributions(self.population.distributions_of(self.analysis.matcher) if study else "", study)
+        if study and self.analysis.is_dragging:  # drawing the plots anew would make the drag lag
+            self.plots.move_pair(study.comparison.distance)
+        else:
+            self.plots.show_study(study)
+            self._show_distributions()
         if study is None:
             self.panel.show_problem(self.analysis.problem)
             return
@@ -216,9 +220,12 @@ class MatchWorkspace(Workspace):
         assert self.analysis.matcher and self.analysis.study
         self.population.follow(self.analysis.matcher, self.pair[0].image, self.analysis.study.eyes[0])
 
+    def _show_distributions(self) -> None:
+        study = self.analysis.study
+        self.plots.show_distributions(self.population.distributions_of(self.analysis.matcher) if study else "", study)
+
     def _show_population(self) -> None:
-        if study := self.analysis.study:
-            self.plots.show_distributions(self.population.distributions_of(self.analysis.matcher), study)
+        self._show_distributions()
         self.panel.show_neighbours(self.population.nearest, self.population.scope)
 
     # Editing

@@ -82,7 +82,7 @@ class Plot(pg.PlotWidget):
         for name, (x, y) in curves.lines.items():
             self.add_line(x, y, name if is_named else "")
         for name, (x, y) in marks.items():
-            self.add_dots(x, y, name if is_named else "")
+            self.add_dots(x, y, name if is_named else "", size=3.5)
 
     def add_line(self, x: Array, y: Array, name: str = "", colour: str = "", *, dashed: bool = False) -> None:
         """NaN leaves a gap. A line with a name is in the legend; one with no colour takes the next."""
