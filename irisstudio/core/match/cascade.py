@@ -4,6 +4,7 @@ import zlib
 from dataclasses import dataclass
 from typing import ClassVar
 
+import cv2
 import numpy as np
 
 from irisstudio.core.arrays import Array
@@ -15,15 +16,15 @@ from irisstudio.core.match.cascade_kernels import (
     ALONG,
     COLUMNS,
     DOWN,
+    RING_ROWS,
     RINGS,
-    SECTORS,
     WIDTH,
     agreement,
     closer_scores,
     quick_scores,
     slides,
 )
-from irisstudio.core.match.evidence import Arrows, Evidence, Note, Points, StripMap
+from irisstudio.core.match.evidence import Arrows, Evidence, Note, StripMap
 from irisstudio.core.match.gabor import DEGREES_PER_SHIFT, shifts_within
 from irisstudio.core.match.overlap import share_too_little, usable, visible_bits
 from irisstudio.core.match.rotation import rotation_curve
@@ -42,7 +43,7 @@ def _distance(score: Array) -> Array:
 
 def _words(bits: Array) -> tuple[Array, Array]:
     """(8, 30, 256) bits packed for the quick look (every second row, column by column) and for the closer one."""
-    points = np.zeros((COLUMNS, 32), np.uint8)
+    points = np.zeros((COLUMNS, RINGS * RING_ROWS), np.uint8)
     points[:, :CODE_ROWS] = (
         (bits.view(np.uint8) << np.arange(FILTERS, dtype=np.uint8)[:, None, None]).sum(0, np.uint8).T
     )
@@ -95,30 +96,32 @@ class Cascade:
     def explain(self, a: Eye, b: Eye) -> list[Evidence]:
         first, second = self.encode(a), self.encode(b)
         by_shift = _distance(self._quick(first, second)[0])
-        turn = int(by_shift.argmin()) - len(by_shift) // 2
+        turn, passed = int(by_shift.argmin()) - len(by_shift) // 2, by_shift.min() < self.gate
         net, shared = agreement(first["code"][0], first["mask"][0], second["code"][0], second["mask"][0], turn)
-        is_doubtful = by_shift.min() < self.gate
-        down, along = (slides(net, shared) - (DOWN, ALONG)).transpose(2, 0, 1) * is_doubtful
-        ring, sector = np.indices((RINGS, SECTORS))
-        rows, columns = np.indices((CODE_ROWS, COLUMNS))
-        piece = rows // 16, columns // WIDTH
-        code_a, code_b = (cascade_code.signs(e.strip.pixels, usable(e.strip), self.models["code"]) for e in (a, b))
-        slid_rows = rows + down[piece]
-        product = code_a * code_b[:, slid_rows.clip(0, CODE_ROWS - 1), (columns + turn + along[piece]) % COLUMNS]
-        both = np.count_nonzero(product, 0) * ((slid_rows >= 0) & (slid_rows < CODE_ROWS))
-        share = np.full((32, COLUMNS), np.nan)
-        np.divide((product < 0).sum(0), both, out=share[:CODE_ROWS], where=both > 0)
-        shown = (both > 0) & (rows % 4 == 1) & (columns % 2 == 0)
-        route = "left the pair in doubt, so each piece of iris was let slide" if is_doubtful else "ruled the pair out"
+        down, along = (slides(net, shared) - (DOWN, ALONG)).transpose(2, 0, 1) * passed
+        codes = (cascade_code.signs(eye.strip.pixels, usable(eye.strip), self.models["code"]) for eye in (a, b))
+        route = "could not rule the pair out, so each piece of iris was let slide" if passed else "ruled the pair out"
         evidence: list[Evidence] = [
-            Points("Shared iris", STEP * rows[shown], STEP * columns[shown]),
-            StripMap("Share of bits that disagree", share, 0.0, 1.0),
+            StripMap("Share of bits that disagree", _disagreement(next(codes), next(codes), down, along + turn), 0, 1),
             rotation_curve(by_shift),
             Note("Route", f"The quick look gave {by_shift.min():.3f} against a gate of {self.gate:g}, and {route}."),
         ]
-        if is_doubtful:
-            live = net.any((2, 3))
-            centres = STEP * 16 * (ring[live] + 0.5), STEP * WIDTH * (sector[live] + 0.5)
-            moves = STEP * down[live], STEP * along[live]
-            evidence.append(Arrows("How each piece slid", *centres, *moves, lambda k: np.asarray(net[live][k])))
+        if passed:
+            ring, sector = np.nonzero(net.any((2, 3)))
+            centres = STEP * RING_ROWS * (ring + 0.5), STEP * WIDTH * (sector + 0.5)
+            moves, surfaces = (STEP * down[ring, sector], STEP * along[ring, sector]), net[ring, sector]
+            evidence.append(Arrows("How each piece slid", *centres, *moves, lambda k: np.asarray(surfaces[k])))
         return evidence
+
+
+def _disagreement(code_a: Array, code_b: Array, down: Array, along: Array) -> Array:
+    """The share of bits that differ near each point, once each piece of B has slid; NaN where none is shared."""
+    rows, columns = np.indices((RINGS * RING_ROWS, COLUMNS))
+    piece = rows // RING_ROWS, columns // WIDTH
+    below = RINGS * RING_ROWS - CODE_ROWS
+    code_a, code_b = (
+        np.pad(code, ((0, 0), (0, below + extra), (0, 0))) for code, extra in ((code_a, 0), (code_b, DOWN))
+    )
+    product = code_a * code_b[:, rows + down[piece], (columns + along[piece]) % COLUMNS]
+    wrong, shared = (cv2.blur(bits.sum(0, np.float32), (5, 3)) for bits in (product < 0, product != 0))
+    return np.asarray(np.divide(wrong, shared, out=np.full(shared.shape, np.nan), where=shared > 0.5))

@@ -12,7 +12,7 @@ from irisstudio.core.match.hamming import count_bits
 
 WORDS, COLUMNS = 4, 256
 RINGS, SECTORS = 2, 16
-WIDTH = COLUMNS // SECTORS
+RING_ROWS, WIDTH = 8 * WORDS // RINGS, COLUMNS // SECTORS
 DOWN, ALONG = 3, 4  # the furthest that a piece slides, in code rows and columns
 FIRST_SECTOR = SECTORS // 4  # the chain of sectors opens at 12 o'clock, under the eyelid
 STIFFNESS, PULL = 0.4, 0.025  # in score: a step between neighbouring sectors, and a sector's squared slide
