@@ -25,6 +25,7 @@ DETAIL_RATIO = 0.8, 0.55
 LEAST_DETAIL = 0.45, 0.2
 EDGE_BLUR_GAP = 0.012, 0.032
 GAZE_DEGREES = 27.0, 38.0
+UNPROVEN = 0.58  # just under the weight of a wrong label
 FAINTEST_EDGE = {"pupil": 2.5, "limbus": 0.5}
 
 
@@ -105,9 +106,11 @@ def _conditions(trials: Trials) -> Iterator[Cause]:
     weight = 1 if trials.comparison.distance is None else _ramp(shared, SHARED_IRIS)
     yield Cause("occlusion", "Little shared iris", text, weight, NAMES[int(np.argmin(usable))])
 
+    # The searches undo most of dilation and gaze, so these explain less if no likeness is found even then.
+    credit = 1 if trials.is_one_iris else UNPROVEN
     first, second = map(dilation, eyes)
     text = f"The pupil spans {first:.0%} of the iris in A and {second:.0%} in B, and the iris stretches unevenly."
-    yield Cause("dilation", "Different dilation", text, _ramp(abs(first - second), DILATION_GAP))
+    yield Cause("dilation", "Different dilation", text, credit * _ramp(abs(first - second), DILATION_GAP))
 
     for side, eye in enumerate(eyes):
         outline, name = measures.pupil_outline(eye), NAMES[side]
@@ -116,7 +119,7 @@ def _conditions(trials: Trials) -> Iterator[Cause]:
             text = f"{name}'s pupil is {1 - outline.b / outline.a:.0%} narrower than long, as if seen from {gaze:.0f}°."
             fix = trials.ellipses(side, outline)
             text += f" {_effect(fix, trials.comparison)}" if fix else ""
-            yield Cause("gaze", f"Off-angle gaze in {name}", text, weight, name, fix)
+            yield Cause("gaze", f"Off-angle gaze in {name}", text, weight if fix else credit * weight, name, fix)
         elif "off-angle" in eye.flags:
             yield Cause("gaze", f"Off-angle gaze in {name}", f"{name} is flagged as off-angle.", 0.4, name)
 

@@ -213,8 +213,11 @@ class MatchWorkspace(Workspace):
             return
         self.panel.show_study(study, LABELS[self.analysis.same_eye])
         if self._form_is_for != name:
-            self._form_is_for = name
-            self.panel.show_settings(settings_of(self.analysis.matcher), self.analysis.settings[name])
+            self._show_settings()
+
+    def _show_settings(self) -> None:
+        self._form_is_for = name = self.analysis.matcher_name
+        self.panel.show_settings(settings_of(self.analysis.matcher), self.analysis.settings[name])
 
     def _place_pair(self) -> None:
         assert self.analysis.matcher and self.analysis.study
@@ -253,7 +256,7 @@ class MatchWorkspace(Workspace):
     def _try(self, fix: Fix) -> None:
         if fix.segmentation is None:
             self._configure(dict(fix.settings))
-            self._form_is_for = ""
+            self._show_settings()
             self.panel.sections["Settings"].header.setChecked(True)
             return
         seen = [document.segmentation for document in self.analysis.documents]

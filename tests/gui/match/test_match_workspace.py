@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from driving import NO_BUTTON
+from PIL import Image
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
@@ -65,17 +66,18 @@ def test_the_distance_follows_a_drag_and_a_suggestion_stays_out_of_ground_truth(
     assert project.entry(MATE, ui.session.layer).segmentation.pupil.x == pytest.approx(pupil.x, abs=3)
 
 
-def test_a_rotation_suggestion_changes_the_setting(ui, match):
-    match.show_pair(MATE, THIRD)
-    match.matcher.setCurrentText("daugman")
+def test_a_rotation_suggestion_changes_the_setting(open_window, own_sample):
+    Image.open(own_sample / "images" / FIRST).rotate(20).save(own_sample / "images" / MATE)
+    ui = open_window(project_for(own_sample / "images"))
+    ui.keys("Ctrl+3")
+    match = ui.workspace
+    match.panel.form.fields["rotation"].setValue(5)
     ui.settle()
-    turn = abs(match.comparison.rotation_deg)
-    assert turn > 2
-    match.panel.form.fields["rotation"].setValue(0)
-    ui.settle()
-    assert match.comparison.rotation_deg == 0
+    assert match.comparison.decision == "no-match"
     ui.keys("T")
-    assert abs(match.comparison.rotation_deg) == turn < match.panel.form.values()["rotation"]
+    assert match.comparison.decision == "match"
+    assert match.comparison.rotation_deg == pytest.approx(20, abs=2)
+    assert match.panel.form.values()["rotation"] > 20
 
 
 def test_one_cursor_blinking_the_brush_and_a_point_s_surface(ui, match):
