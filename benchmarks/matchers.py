@@ -13,7 +13,7 @@ from irisstudio.workflows.jobs import single_threaded_libraries
 
 TIMED_FILES = 40
 GALLERY = 500
-SECONDS = 2.0
+SECONDS = 1.0
 
 
 def milliseconds_a_file(matcher, dataset):
