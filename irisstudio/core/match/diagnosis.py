@@ -26,6 +26,8 @@ LEAST_DETAIL = 0.45, 0.2
 EDGE_BLUR_GAP = 0.012, 0.032
 GAZE_DEGREES = 27.0, 38.0
 UNPROVEN = 0.58  # just under the weight of a wrong label
+UNNATURAL_GAZE = 34.0, 44.0  # more oval than a pupil is by nature
+MOST_FOR_GAZE = 0.95  # behind blur and occlusion, which can make a pupil seem oval
 FAINTEST_EDGE = {"pupil": 2.5, "limbus": 0.5}
 
 
@@ -115,11 +117,11 @@ def _conditions(trials: Trials) -> Iterator[Cause]:
     for side, eye in enumerate(eyes):
         outline, name = measures.pupil_outline(eye), NAMES[side]
         if outline and (gaze := measures.gaze_degrees(outline)) > GAZE_DEGREES[0]:
-            weight = 0.95 * _ramp(gaze, GAZE_DEGREES)  # behind a certain cause: a pupil can be oval by nature
             text = f"{name}'s pupil is {1 - outline.b / outline.a:.0%} narrower than long, as if seen from {gaze:.0f}°."
             fix = trials.ellipses(side, outline)
             text += f" {_effect(fix, trials.comparison)}" if fix else ""
-            yield Cause("gaze", f"Off-angle gaze in {name}", text, weight if fix else credit * weight, name, fix)
+            weight = max((1 if fix else credit) * _ramp(gaze, GAZE_DEGREES), _ramp(gaze, UNNATURAL_GAZE))
+            yield Cause("gaze", f"Off-angle gaze in {name}", text, MOST_FOR_GAZE * weight, name, fix)
         elif "off-angle" in eye.flags:
             yield Cause("gaze", f"Off-angle gaze in {name}", f"{name} is flagged as off-angle.", 0.4, name)
 
