@@ -75,7 +75,7 @@ class KimCho(_OnCircles):
 
     def _by_shift(self, name: str, probe: Templates, gallery: Templates) -> Array:
         kept, reach = np.repeat(self._kept, self.circles).astype(np.int8), gabor.shifts_within(self.rotation)
-        return (1 - correlations(probe[name][0], gallery[name], kept, reach, self.circles)) / 2
+        return np.asarray((1 - correlations(probe[name][0], gallery[name], kept, reach, self.circles)) / 2)
 
     def compare(self, probe: Templates, gallery: Templates) -> tuple[Array, Array]:
         low, band = (self._by_shift(name, probe, gallery) for name in ("low", "band"))
