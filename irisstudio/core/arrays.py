@@ -27,6 +27,11 @@ def sample(image: Array, x: Array, y: Array) -> Array:
     )
 
 
+def sample_reduced(image: Array, x: Array, y: Array, times: int) -> Array:
+    """Like `sample`, from the image halved so many times, so that points far apart do not alias."""
+    return sample(halve(image, times), x / 2**times, y / 2**times)
+
+
 def blur(image: Array, sigma: float) -> Array:
     return cv2.GaussianBlur(image, (0, 0), sigma)
 
@@ -36,3 +41,18 @@ def halve(image: Array, times: int) -> Array:
     for _ in range(times):
         image = cv2.pyrDown(image)
     return image
+
+
+def in_frame(image: Array, x: Array, y: Array) -> Array:
+    """Whether each point lies among the centres of the image's pixels."""
+    return np.asarray((x >= 0) & (y >= 0) & (x <= image.shape[1] - 1) & (y <= image.shape[0] - 1))
+
+
+def log_levels(grey: Array) -> Array:
+    """On log grey levels an edge counts by its ratio, whatever the exposure."""
+    return np.asarray(np.log(grey.astype(np.float32) + 8))
+
+
+def sigmoid(logits: Array) -> Array:
+    """The logistic function, in a form that cannot overflow."""
+    return np.asarray(0.5 + 0.5 * np.tanh(logits / 2))

@@ -43,6 +43,11 @@ class Ellipse:
         return math.sqrt(abs(self.a * self.b))
 
     @property
+    def radii(self) -> tuple[float, float]:
+        """Like a contour's, these span the rim's distances from the centre."""
+        return self.a, self.b
+
+    @property
     def is_circle(self) -> bool:
         return self.a == self.b
 
@@ -173,6 +178,11 @@ def spline(knots: Array, heights: Array, x: Array) -> Array:
     return np.asarray(curve + (x - within) * np.where(x < knots[0], slopes[0], slopes[-1]))
 
 
+def spline_basis(knots: Array, x: Array) -> Array:
+    """(knots, len(x)): the heights at the knots, times this, give the spline at `x`."""
+    return np.stack([spline(knots, unit, x) for unit in np.eye(len(knots))])
+
+
 def uncovered(lid: Lid, side: Side, x: Array, y: Array) -> Array:
     """Whether each point is on the open side of an eyelid. `x` and `y` broadcast."""
     if isinstance(lid, CircleLid):
@@ -192,6 +202,7 @@ def fit_ellipse(points: Array, weights: Array | None = None, roundness: float = 
     centre = points.mean(0)
     scale = math.sqrt(np.square(points - centre).sum(1).mean()) or 1.0
     x, y = ((points - centre) / scale).T
+    # The conic x² + y² + d x + e y + f + p (x² - y²) + 2 q x y = 0, which is a circle where p and q are 0.
     terms = np.stack([x, y, np.ones_like(x), x * x - y * y, 2 * x * y], 1)[:, : 3 if math.isinf(roundness) else 5]
     weighted = terms.T * (1 / len(x) if weights is None else weights / (weights.sum() or 1.0))
     normal = weighted @ terms + np.diag([0, 0, 0, roundness, roundness][: terms.shape[1]])

@@ -3,16 +3,16 @@
 import threading
 
 import cv2
+import numpy as np
 
 from irisstudio.core.arrays import Array
-from irisstudio.core.errors import IrisError
 from irisstudio.core.models import Model
 
 _loaded = threading.local()  # threads that share a cv2.dnn.Net get wrong results
 
 
-def infer(model: Model, part: str, channels: Array, outputs: list[str]) -> list[Array]:
-    """The named outputs of the network in `model.arrays[part]` for one (channels, height, width) input."""
+def infer(model: Model, part: str, channels: Array, **outputs: tuple[int, int, int]) -> list[Array]:
+    """The outputs, given by name and shape, of the network `model.arrays[part]` for (channels, height, width)."""
     nets = vars(_loaded)
     try:
         digest, net = nets.get(part, (None, None))
@@ -20,6 +20,9 @@ def infer(model: Model, part: str, channels: Array, outputs: list[str]) -> list[
             net = cv2.dnn.readNetFromONNX(model.arrays[part])
             nets[part] = model.digest, net
         net.setInput(channels[None])
-        return [maps[0] for maps in net.forward(outputs)]
+        found = [maps[0] for maps in net.forward(list(outputs))]
     except (cv2.error, KeyError) as error:
-        raise IrisError(f"The {model.kind} model '{model.name}' is damaged.") from error
+        raise model.damaged() from error
+    if [maps.shape for maps in found] != list(outputs.values()) or not all(np.isfinite(maps).all() for maps in found):
+        raise model.damaged()
+    return found

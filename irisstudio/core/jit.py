@@ -1,7 +1,8 @@
 """Compiled kernels: one decorator, and the processor's bit count."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from contextlib import suppress
+from typing import Any, TypeVar, cast
 
 import numba
 from numba.extending import intrinsic
@@ -14,8 +15,10 @@ def kernel(function: Function) -> Function:
 
     The cache notices edits to the kernel's own file only, so keep a kernel's helpers beside it.
     """
-    compiled: Function = numba.njit(cache=True, nogil=True, error_model="numpy")(function)
-    return compiled
+    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    with suppress(RuntimeError):  # no folder can be written, so each run compiles anew
+        compiled.enable_caching()
+    return cast(Function, compiled)
 
 
 def _popcount(context: Any, word: Any) -> Any:

@@ -3,7 +3,6 @@
 import hashlib
 import io
 import json
-import zipfile
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
@@ -16,6 +15,7 @@ from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
 
 LARGEST_MODEL = 256 * 2**20
+LARGEST_VALUE = 1e9  # more would overflow the methods' float32 arithmetic
 FORMAT_VERSION = 1
 
 
@@ -36,6 +36,22 @@ class Model:
             digest.update(key.encode() + np.ascontiguousarray(self.arrays[key]).tobytes())
         return digest.hexdigest()[:12]
 
+    def damaged(self) -> IrisError:
+        return IrisError(f"The {self.kind} model '{self.name}' is damaged.")
+
+    def checked(self, **shapes: tuple[int | str, ...]) -> list[Array]:
+        """The named arrays, as floats of the given shapes. A letter stands for any one size above 0."""
+        sizes: dict[str, int] = {}
+        for key, shape in shapes.items():
+            array = self.arrays.get(key)
+            if array is None or array.dtype.kind not in "fiu" or array.ndim != len(shape) or not array.size:
+                raise self.damaged()
+            pairs = zip(shape, array.shape, strict=True)
+            wanted = tuple(sizes.setdefault(size, found) if isinstance(size, str) else size for size, found in pairs)
+            if array.shape != wanted or not (np.abs(array, dtype=float) < LARGEST_VALUE).all():
+                raise self.damaged()
+        return [self.arrays[key].astype(float) for key in shapes]
+
     def to_bytes(self) -> bytes:
         header = {"version": FORMAT_VERSION, "kind": self.kind, "name": self.name, "info": dict(self.info)}
         contents: dict[str, Any] = {"header": np.array(json.dumps(header)), **self.arrays}
@@ -49,13 +65,15 @@ class Model:
             with np.load(io.BytesIO(data), allow_pickle=False) as stored:
                 if sum(member.file_size for member in stored.zip.infolist()) > LARGEST_MODEL:
                     raise IrisError(f"{source} unpacks to more than the 256 MB that a model may take.")
-                arrays = dict(stored)
+                arrays = {key: np.asarray(value) for key, value in stored.items()}
             header = json.loads(str(arrays.pop("header")))
             if header["version"] > FORMAT_VERSION:
                 raise IrisError(f"{source} is a model from a newer version of Iris Studio.")
             return cls(str(header["kind"]), str(header["name"]), arrays, dict(header["info"]))
-        except (OSError, ValueError, KeyError, TypeError, EOFError, MemoryError, zipfile.BadZipFile) as error:
-            raise IrisError(f"{source} is not an Iris Studio model.") from error
+        except IrisError:
+            raise
+        except Exception as error:  # zipfile, zlib and NumPy raise many kinds on a damaged file
+            raise IrisError(f"{source} is damaged or is not an Iris Studio model.") from error
 
 
 @cache

@@ -1,6 +1,5 @@
 """Where the iris is in an image: boundaries, eyelids and painted occlusion."""
 
-import math
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Literal, Self
@@ -10,7 +9,7 @@ import numpy as np
 
 from irisstudio.core.arrays import Array, Shape
 from irisstudio.core.errors import IrisError
-from irisstudio.core.geometry import SIDES, Boundary, Lid, Side, angles, uncovered
+from irisstudio.core.geometry import SIDES, Boundary, Ellipse, Lid, Side, angles, uncovered
 
 MaskKind = Literal["iris", "usable"]
 """`iris` is all iris between the eyelids, as in the field's ground truth; `usable` leaves out lashes and glints."""
@@ -18,6 +17,7 @@ MaskKind = Literal["iris", "usable"]
 Part = Literal["pupil", "limbus"]
 PARTS: tuple[Part, Part] = ("pupil", "limbus")
 LARGEST_COORDINATE = 1e6
+SMALLEST_RADIUS = 0.5
 
 
 class Occlusion(IntEnum):
@@ -40,9 +40,9 @@ class Raster:
         """Crop an array whose first pixel lies at (left, top)."""
         values = np.ascontiguousarray(values, np.uint8)
         x, y, width, height = cv2.boundingRect(values) if values.size else (0, 0, 0, 0)
-        return (
-            cls(left + x, top + y, values[y : y + height, x : x + width].copy()) if width else cls(0, 0, values[:0, :0])
-        )
+        if not width:
+            return cls(0, 0, values[:0, :0])
+        return cls(left + x, top + y, values[y : y + height, x : x + width].copy())
 
     def __eq__(self, other: object) -> bool:
         return (
@@ -103,9 +103,9 @@ class Segmentation:
             boundary = self.boundary(part)
             if boundary is None:
                 return f"There is no {part} boundary."
-            if not all(abs(value) < LARGEST_COORDINATE for value in (boundary.x, boundary.y, boundary.radius)):
+            if not _is_in_reach(boundary):
                 return f"The {part} is not at a usable position."
-            if boundary.radius < 0.5:
+            if min(boundary.radii) < SMALLEST_RADIUS:
                 return f"The {part} has no size."
         assert self.pupil and self.limbus
         if self.limbus.level(*self.pupil.points(angles(32)).T).max() >= 1:
@@ -132,7 +132,7 @@ class Segmentation:
         if self.base is not None:
             low = np.array([self.base.left, self.base.top])
             high = low + self.base.values.shape[::-1]
-        elif self.limbus and math.isfinite(self.limbus.x + self.limbus.y + self.limbus.radius):
+        elif self.limbus and _is_in_reach(self.limbus):
             rim = self.limbus.points(angles(256))
             low, high = rim.min(0) - 1, rim.max(0) + 2
         else:
@@ -146,9 +146,9 @@ class Segmentation:
         x, y = np.arange(left, left + width, dtype=float), np.arange(top, top + height, dtype=float)[:, None]
         if self.base is not None:
             mask = self.base.window(*box) > 0
-        elif self.limbus and self.limbus.radius > 0:
+        elif self.limbus and min(self.limbus.radii) > 0:
             mask = self.limbus.level(x, y) <= 1
-            if self.pupil and self.pupil.radius > 0:
+            if self.pupil and min(self.pupil.radii) > 0:
                 mask &= self.pupil.level(x, y) > 1
         else:
             return np.zeros((height, width), bool)
@@ -163,6 +163,12 @@ class Segmentation:
         mask = np.zeros(shape, bool)
         mask[top : top + height, left : left + width] = self.mask_in(box, kind)
         return mask
+
+
+def _is_in_reach(boundary: Boundary) -> bool:
+    """False for NaN too."""
+    angle = boundary.angle if isinstance(boundary, Ellipse) else 0
+    return all(abs(value) < LARGEST_COORDINATE for value in (boundary.x, boundary.y, angle, *boundary.radii))
 
 
 def counts_as_iris(occlusion: Array, kind: MaskKind) -> Array:

@@ -10,6 +10,7 @@ from irisstudio.core.geometry import SIDES
 from irisstudio.core.segmentation import Segmentation
 
 TEXTURE_SHAPE = (128, 1024)
+FRACTION_BITS = 4  # OpenCV draws between pixels in fixed point
 
 
 class Canvas:
@@ -26,6 +27,10 @@ class Canvas:
     def place(self, points: Array) -> Array:
         """Pixel coordinates of (u, v) points."""
         return np.asarray(self.centre + self.radius * points @ self._axes)
+
+
+def blend(under: Array, over: Array | float, opacity: Array) -> Array:
+    return np.asarray(under + (np.asarray(over, np.float32) - under) * opacity[..., None])
 
 
 def noise(shape: Shape, grain: float, rng: np.random.Generator) -> Array:
@@ -60,21 +65,19 @@ def iris_texture(rng: np.random.Generator) -> Array:
     detail += 0.1 * np.exp(-np.minimum(((depth - collarette) / 0.035) ** 2, 30))
     ruff = np.exp(-depth / 0.025) * (0.5 + 0.12 * _ring_noise(50, 3, rng))
     rim = rng.uniform(0.0, 0.35) * np.exp((depth - 1) / 0.12)
-    return np.asarray(
-        (1 + rng.uniform(0.7, 1.15) * detail + rng.normal(0, 0.07) * inner) * (1 - ruff) * (1 - rim), np.float32
-    )
+    brightness = 1 + rng.uniform(0.7, 1.15) * detail + rng.normal(0, 0.07) * inner
+    return np.asarray(brightness * (1 - ruff) * (1 - rim), np.float32)
 
 
 def draw_hairs(layer: Array, roots: Array, heading: Array, length: Array, width: int, rng: np.random.Generator) -> None:
     """Draw curved, tapering strokes from (n, 2) roots; `heading` is in radians, counter-clockwise."""
     steps = 8
-    turning = heading[:, None] + (0.5 * np.cos(heading) + rng.normal(0, 0.3, len(roots)))[:, None] * np.linspace(
-        0, 1, steps
-    )
+    curl = 0.5 * np.cos(heading) + rng.normal(0, 0.3, len(roots))
+    turning = heading[:, None] + curl[:, None] * np.linspace(0, 1, steps)
     moves = np.stack([np.cos(turning), -np.sin(turning)], -1) * (length / steps)[:, None, None]
-    paths = np.rint(16 * (roots[:, None] + np.cumsum(moves, 1) - moves[:, :1])).astype(np.int32)
-    cv2.polylines(layer, list(paths), False, (150,), max(1, width - 1), cv2.LINE_AA, 4)
-    cv2.polylines(layer, [path[:5] for path in paths], False, (235,), width, cv2.LINE_AA, 4)
+    paths = np.rint(2**FRACTION_BITS * (roots[:, None] + np.cumsum(moves, 1) - moves[:, :1])).astype(np.int32)
+    cv2.polylines(layer, list(paths), False, (150,), max(1, width - 1), cv2.LINE_AA, FRACTION_BITS)
+    cv2.polylines(layer, [path[:5] for path in paths], False, (235,), width, cv2.LINE_AA, FRACTION_BITS)
 
 
 def lashes(
@@ -90,13 +93,11 @@ def lashes(
             count = int(rng.uniform(70, 130) * (1 if upper else 0.35))
             along = rng.uniform(-0.92, 0.92, count)
             x = canvas.centre[0] + along * reach * canvas.radius
-            y = lid.height(x, side) + canvas.radius * (
-                -rng.uniform(0, 0.14, count) if upper else rng.uniform(0.1, 0.2, count)
-            )
+            set_back = -rng.uniform(0, 0.14, count) if upper else rng.uniform(0.1, 0.2, count)
+            y = lid.height(x, side) + canvas.radius * set_back
             down = rng.random(count) < droop**1.5 if upper else np.ones(count, bool)
-            heading = (np.pi / 2 - 0.9 * along - rng.normal(0, 0.25) + rng.normal(0, 0.16, count)) * np.where(
-                down, -1, 1
-            )
+            upwards = np.pi / 2 - 0.9 * along - rng.normal(0, 0.25) + rng.normal(0, 0.16, count)
+            heading = np.where(down, -upwards, upwards)
             lengths = length * canvas.radius * rng.uniform(0.4, 1.15, count) * (1 if upper else 0.55)
             draw_hairs(layer, np.stack([x, y], 1) * fine + 0.5, heading, lengths * fine, width, rng)
     return np.asarray(cv2.resize(layer, canvas.shape[::-1], interpolation=cv2.INTER_AREA) / np.float32(255))

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from irisstudio.core.geometry import SIDES, Boundary, CircleLid, Contour, Ellipse, Lid, ParabolaLid, SplineLid
-from irisstudio.core.segmentation import PARTS, Failure, Segmentation
+from irisstudio.core.segmentation import LARGEST_COORDINATE, PARTS, SMALLEST_RADIUS, Failure, Segmentation
 from irisstudio.formats.annotations import Annotations, Outgoing, Pairing, Progress, no_progress
 from irisstudio.formats.listing import MOST_IMAGES, Listing
 from irisstudio.formats.tables import Row, format_table, iter_table
@@ -94,7 +94,9 @@ def _numbers(row: Row, prefix: str, keys: Iterable[str]) -> list[float]:
 
 
 def _series(row: Row, column: str, fewest: int, multiple: int = 1) -> list[float]:
-    values = [Row(row.path, row.line, {column: word}).number(column) or 0.0 for word in row[column].split()]
+    values = row.numbers(column)
+    if any(abs(value) > LARGEST_COORDINATE for value in values):
+        raise row.error(f"{column} is not at a usable position")
     if values and (len(values) < fewest or len(values) % multiple):
         raise row.error(f"{column} has too few numbers")
     return values
@@ -105,7 +107,7 @@ def _boundary(row: Row, part: str) -> Boundary | None:
         return None
     x, y, radius = circle
     axes, radii = _numbers(row, part, ("a", "b", "angle")), _series(row, f"{part}_radii", 3)
-    if min([radius, *axes[:2], *radii]) < 0.5:
+    if min([radius, *axes[:2], *radii]) < SMALLEST_RADIUS:
         raise row.error(f"the {part} has no size")
     shape = Contour(x, y, tuple(radii)) if radii else Ellipse(x, y, *axes) if axes else Ellipse.circle(x, y, radius)
     return shape.resized(radius)  # someone who corrects the radius by hand leaves the other columns as they were

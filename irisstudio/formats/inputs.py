@@ -1,5 +1,6 @@
 """Reading a file that a user brings."""
 
+import math
 from pathlib import Path
 
 from irisstudio.core.errors import IrisError
@@ -36,9 +37,18 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_text(path: Path) -> str:
+    """UTF-8, UTF-16 or Windows-1252: the first that decodes the whole file."""
     from charset_normalizer import from_bytes
 
-    decoded = from_bytes(read_bytes(path), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    # Judged by how natural its words look, a short UTF-8 list of file names can pass for Windows-1252.
+    decoded = from_bytes(
+        read_bytes(path),
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        steps=1,
+        chunk_size=1,
+        threshold=math.inf,
+        preemptive_behaviour=False,
+    ).best()
     if decoded is None:
         raise IrisError(f"{path} is not text; save it as UTF-8.")
     return str(decoded)

@@ -7,9 +7,10 @@ from functools import cached_property
 from posixpath import commonpath
 
 from irisstudio.core.errors import IrisError
+from irisstudio.formats.images import SUFFIXES
+from irisstudio.formats.names import SIDES
 
 PROBED = 200
-_SIDES = {"l": "L", "left": "L", "r": "R", "right": "R"}
 _ORDER = ("eye", "subject", "side")
 
 
@@ -30,7 +31,7 @@ class Layout:
             return None
         named = found.groupdict()
         groups = [named[key] for key in _ORDER if key in named] or found.groups()
-        return "-".join(_SIDES.get(group.lower(), group) for group in groups)
+        return "-".join(SIDES.get(group.lower(), group) for group in groups)
 
 
 DATABASES = (
@@ -57,7 +58,8 @@ UNLABELLED = Layout(
 def pattern_layout(pattern: str) -> Layout:
     """A user's own layout, such as `{subject}/{side}/*` or `{eye:3}_*`."""
     pieces = re.split(r"(\{[^{}]*\}|\*+|\?)", pattern.strip().replace("\\", "/").strip("/"))
-    pieces[-1] = re.sub(r"\.(?:bmp|png|jpe?g|tiff?|pgm|ppm|jp2|j2k)$", "", pieces[-1], flags=re.IGNORECASE)
+    if pieces[-1].lower().endswith(tuple(SUFFIXES)):
+        pieces[-1] = pieces[-1].rpartition(".")[0]
     fields = [piece[1:-1].partition(":")[0] for piece in pieces[1::2] if piece.startswith("{")]
     expression = "".join(_wildcard(piece) if k % 2 else re.escape(piece) for k, piece in enumerate(pieces))
     if not {"eye", "subject"} & set(fields) or len(set(fields)) < len(fields):

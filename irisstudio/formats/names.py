@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 Parts = tuple[str, ...]
 _UNDECODED = re.compile("[\udc80-\udcff]")
-_SIDES = {"l", "r", "left", "right"}
+SIDES = {"l": "L", "left": "L", "r": "R", "right": "R"}
 
 
 def printable(name: str) -> str:
@@ -32,7 +32,7 @@ def shared_length(a: Parts, b: Parts) -> int:
 
 def are_siblings(one: str, other: str) -> bool:
     """Whether two folder names look like members of one series, such as 001 and 002, or left and right."""
-    return {one, other} <= _SIDES or _series(one) == _series(other)
+    return {one, other} <= SIDES.keys() or _series(one) == _series(other)
 
 
 def _series(folder: str) -> str:

@@ -1,5 +1,6 @@
 """Writing results: whole or not at all, inside the folder asked for, and over nothing unasked."""
 
+import os
 import uuid
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -25,8 +26,23 @@ def check_free(
     given = [path for path in paths if path]
     if twice := [path for path, count in Counter(map(Path.absolute, given)).items() if count > 1]:
         raise IrisError(f"Two outputs would both be written to {twice[0]}.")
-    if not (existing := [path for path in given if path.exists()]):
-        return
+    if existing := [path for path in given if path.exists()]:
+        _check_replaceable(existing, listing, inputs)
+    for path in {path.parent: path for path in given}.values():
+        _check_writable(path)
+    if existing and not overwrite:
+        raise AlreadyThere(f"{existing[0]} already exists; choose another name or pass --overwrite.")
+
+
+def _check_writable(path: Path) -> None:
+    folder = next(each for each in path.absolute().parents if os.path.lexists(each))
+    if not folder.is_dir():
+        raise IrisError(f"{path} could not be written: {folder} is not a folder.")
+    if not os.access(folder, os.W_OK):
+        raise IrisError(f"{path} could not be written: the folder {folder} is read-only.")
+
+
+def _check_replaceable(existing: list[Path], listing: Listing | None, inputs: Iterable[Path | None]) -> None:
     read = [path for path in inputs if path]
     if listing:
         read += [listing.root / name for name in (listing.source, *(image.path for image in listing.images))]
@@ -36,8 +52,6 @@ def check_free(
             raise IrisError(f"{path} is a {'folder' if path.is_dir() else 'device'}; give a file name.")
         if _identity(path) in protected or is_project(path):
             raise IrisError(f"{path} is one of the images, a list or a project, which is never overwritten.")
-    if not overwrite:
-        raise AlreadyThere(f"{existing[0]} already exists; choose another name or pass --overwrite.")
 
 
 def _identity(path: Path) -> tuple[int, int]:

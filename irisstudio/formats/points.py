@@ -30,8 +30,7 @@ LID_POINTS = 17
 def read_numbers(path: Path) -> list[list[float]]:
     """The numbers on each line that has any, between spaces."""
     lines = enumerate(read_text(path).splitlines(), 1)
-    rows = ([Row(path, line, {"a value": word}) for word in text.split()] for line, text in lines)
-    return [[cell.number("a value") or 0.0 for cell in row] for row in rows if row]
+    return [Row(path, line, {"a value": text}).numbers("a value") for line, text in lines if text.strip()]
 
 
 @contextmanager

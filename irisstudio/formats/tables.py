@@ -12,6 +12,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from irisstudio.core.errors import IrisError
 from irisstudio.formats.inputs import read_text
 from irisstudio.formats.names import printable
@@ -59,6 +61,10 @@ class Row:
         if not math.isfinite(value):
             raise self.error(f"{column} is '{self[column]}', which is not a number")
         return value
+
+    def numbers(self, column: str) -> list[float]:
+        """The cell's numbers, between spaces."""
+        return [Row(self.path, self.line, {column: word}).number(column) or 0.0 for word in self[column].split()]
 
     def _is_ambiguous(self, text: str) -> bool:
         has_decimal_commas = any(_DECIMAL_COMMA.fullmatch(cell) for cell in self.cells.values())
@@ -156,6 +162,6 @@ def format_table(columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -
 def _cell(value: object) -> object:
     if isinstance(value, str):
         return re.sub(f"^{_FORMULA}", "'", printable(value))
-    if isinstance(value, float):
+    if isinstance(value, float | np.floating):
         return f"{value:.7g}" if math.isfinite(value) else ""
     return value

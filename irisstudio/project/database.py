@@ -61,6 +61,8 @@ class Database:
     """Usable from any thread: each has its own connection. Every failure is an `IrisError`."""
 
     def __init__(self, path: Path) -> None:
+        if path.is_dir():
+            raise IrisError(f"{path} is a folder, not a project; make one with irisstudio new.")
         if not path.is_file():
             raise IrisError(f"{path} does not exist.")
         self.path = path.resolve()
@@ -130,6 +132,8 @@ class Database:
 def _explained(path: Path) -> Iterator[None]:
     try:
         yield
+    except UnicodeEncodeError as error:
+        raise IrisError(f"The project cannot hold {error.object!a}, which is not valid text.") from error
     except sqlite3.Error as error:
         cause = _CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
         raise IrisError(cause.format(path) if cause else f"The project {path} could not be used: {error}.") from error

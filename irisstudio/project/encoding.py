@@ -7,17 +7,18 @@ from typing import Any
 import numpy as np
 
 from irisstudio.core.geometry import CircleLid, Contour, Ellipse, ParabolaLid, SplineLid
+from irisstudio.core.reshape import CURVES
 from irisstudio.core.segmentation import Raster, Segmentation
 from irisstudio.formats.images import decode_png, encode_png
 
 SHAPES = {"ellipse": Ellipse, "contour": Contour, "circle": CircleLid, "parabola": ParabolaLid, "spline": SplineLid}
 _KINDS = {shape: kind for kind, shape in SHAPES.items()}
-_CURVES, _RASTERS = ("pupil", "limbus", "upper", "lower"), ("occlusion", "base")
+_RASTERS = ("occlusion", "base")
 
 
 def encode(segmentation: Segmentation) -> tuple[str, bytes | None, bytes | None]:
     """The geometry, the occlusion and the base mask."""
-    curves = {name: getattr(segmentation, name) for name in _CURVES}
+    curves = {name: getattr(segmentation, name) for name in CURVES}
     rasters = {name: getattr(segmentation, name) for name in _RASTERS}
     geometry = {name: {"kind": _KINDS[type(curve)], **asdict(curve)} for name, curve in curves.items() if curve}
     geometry |= {name: {"left": each.left, "top": each.top} for name, each in rasters.items() if each}
@@ -27,7 +28,7 @@ def encode(segmentation: Segmentation) -> tuple[str, bytes | None, bytes | None]
 
 def decode(text: str, occlusion: bytes | None, base: bytes | None, confidence: float | None) -> Segmentation:
     geometry = json.loads(text)
-    parts: dict[str, Any] = {name: _curve(**geometry[name]) for name in _CURVES if name in geometry}
+    parts: dict[str, Any] = {name: _curve(**geometry[name]) for name in CURVES if name in geometry}
     for name, png in zip(_RASTERS, (occlusion, base), strict=True):
         if name in geometry:
             values = decode_png(png) if png else np.zeros((0, 0), np.uint8)

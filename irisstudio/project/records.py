@@ -40,7 +40,7 @@ class EntryChange:
     before: Entry | None
     after: Entry | None
     kind: LayerKind = "person"
-    """Of the layer, should this change create it."""
+    """Of the layer, should this change give it its first entry."""
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,17 @@ from irisstudio.core.quality.patches import Patch
 from irisstudio.formats.listing import ImageRef
 from irisstudio.formats.names import printable
 from irisstudio.project.encoding import decode, encode
-from irisstudio.project.records import Change, Edit, Entry, EntryChange, ImageChange, PatchChange, Status, target
+from irisstudio.project.records import (
+    Change,
+    Edit,
+    Entry,
+    EntryChange,
+    ImageChange,
+    LayerKind,
+    PatchChange,
+    Status,
+    target,
+)
 
 ENTRY = "status, origin, assisted, time, revision, geometry, occlusion, base, confidence"
 CURRENT = "entries JOIN versions USING (revision, image, layer)"
@@ -65,13 +75,14 @@ def holds(connection: Connection, change: Change) -> bool:
 def write(connection: Connection, change: Change) -> None:
     match change:
         case EntryChange(image, layer, _, after, kind):
-            connection.execute("DELETE FROM entries WHERE layer = ? AND image = ?", (layer, image))
             if after:
+                _name_layer(connection, layer, kind)
                 about = after.status, after.origin, after.assisted, after.time, after.segmentation.confidence
                 version = after.revision, image, layer, *about, *encode(after.segmentation)
-                connection.execute("INSERT OR IGNORE INTO layers VALUES (?, ?)", (layer, kind))
                 connection.execute(f"INSERT OR IGNORE INTO versions VALUES ({', '.join('?' * len(version))})", version)
-                connection.execute("INSERT INTO entries VALUES (?, ?, ?)", (layer, image, after.revision))
+                connection.execute("INSERT OR REPLACE INTO entries VALUES (?, ?, ?)", (layer, image, after.revision))
+            else:
+                connection.execute("DELETE FROM entries WHERE layer = ? AND image = ?", (layer, image))
         case PatchChange(image, old, new):
             if old:
                 connection.execute("DELETE FROM patches WHERE key = ?", (old.key,))
@@ -81,6 +92,23 @@ def write(connection: Connection, change: Change) -> None:
         case ImageChange(image, _, now):
             sql = f"UPDATE images SET ({IMAGE}) = (?, ?, ?, ?, ?, ?) WHERE name = ?"
             connection.execute(sql, (*_image_row(now), image))
+
+
+def _name_layer(connection: Connection, layer: str, kind: LayerKind) -> None:
+    """A layer that holds something keeps its kind; one that was emptied takes the new one."""
+    connection.execute(
+        "INSERT INTO layers VALUES (?1, ?2) ON CONFLICT (name) DO UPDATE SET kind = ?2 "
+        "WHERE NOT EXISTS (SELECT 1 FROM entries WHERE layer = ?1)",
+        (layer, kind),
+    )
+
+
+def rename_layer(connection: Connection, old: str, new: str) -> None:
+    """`new` may be the name of an emptied layer, whose history is kept."""
+    connection.execute("PRAGMA defer_foreign_keys = ON")  # until the transaction ends
+    connection.execute("DELETE FROM layers WHERE name = ?", (new,))
+    for table, column in (("layers", "name"), ("versions", "layer"), ("entries", "layer")):
+        connection.execute(f"UPDATE {table} SET {column} = ? WHERE {column} = ?", (new, old))
 
 
 def note_import(connection: Connection, edit: Edit) -> None:

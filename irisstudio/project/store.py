@@ -23,6 +23,7 @@ from irisstudio.project.rows import (
     holds,
     image_of,
     note_import,
+    rename_layer,
     stored,
     write,
 )
@@ -151,6 +152,19 @@ class Project:
     def check_layer(self, layer: str) -> None:
         if layer not in (layers := self.layers()):
             raise IrisError(f"The project has no layer named '{layer}'; it has {', '.join(layers) or 'none'}.")
+
+    def rename_layer(self, old: str, new: str) -> None:
+        """Its entries, its history and the settings that name it all follow."""
+        with self._database.transaction() as connection:
+            self.check_layer(old)
+            if not new.strip():
+                raise IrisError("A layer needs a name.")
+            if new in self.layers():
+                raise IrisError(f"The project already has a layer named '{new}'.")
+            rename_layer(connection, old, new)
+            for key, default in (("layer", DEFAULT_LAYER), ("start_from", None)):
+                if self.setting(key, default) == old:
+                    self.set_setting(key, new)
 
     def entry(self, image: str, layer: str) -> Entry | None:
         return next(iter(self._entries(f"{CURRENT} WHERE layer = ? AND image = ?", layer, image)), None)

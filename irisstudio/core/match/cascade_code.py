@@ -13,6 +13,7 @@ STEP = 2  # strip pixels to a point of the code
 CODE_ROWS = 30  # the outermost rows are mostly limbus, not iris
 MARGIN = 24  # columns repeated across the seam
 INPUT_SHAPE = (ROWS, COLUMNS + 2 * MARGIN)
+OUTPUT_SHAPE = (FILTERS, INPUT_SHAPE[0] // STEP, INPUT_SHAPE[1] // STEP)
 SURE = 0.4  # of a filter's full response
 
 
@@ -30,7 +31,7 @@ def network_input(pixels: Array, mask: Array) -> Array:
 
 def signs(pixels: Array, mask: Array, model: Model) -> Array:
     """(8, 30, 256) int8 code of a strip."""
-    (output,) = infer(model, "encoder", network_input(pixels, mask), ["code"])
+    (output,) = infer(model, "encoder", network_input(pixels, mask), code=OUTPUT_SHAPE)
     response, level = output[:, :CODE_ROWS, MARGIN // STEP : -MARGIN // STEP], np.float32(np.arctanh(SURE))
     code = (response > level).view(np.int8) - (response < -level).view(np.int8)
     return np.asarray(code * mask[: STEP * CODE_ROWS : STEP, ::STEP])

@@ -40,9 +40,8 @@ class Tally:
                 parts.append(pairs.take(np.flatnonzero(chosen)))
         self._held += int(np.count_nonzero(low))
         if self._held > 1.5 * self._kept:
-            self._cutoff = np.partition(np.concatenate([part.distance for part in self._lowest]), self._kept)[
-                self._kept
-            ]
+            held = np.concatenate([part.distance for part in self._lowest])
+            self._cutoff = np.partition(held, self._kept)[self._kept]
             self._lowest = [part.take(part.distance < self._cutoff) for part in self._lowest]
             self._held = sum(map(len, self._lowest))
 

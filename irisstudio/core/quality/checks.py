@@ -1,34 +1,12 @@
-"""What the trained models share: refusing a damaged file or a bad seed with a sentence, and how they are fitted."""
+"""What makes a scikit-learn fit repeatable: a valid seed, and one thread."""
 
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import numpy as np
-
-from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
-from irisstudio.core.models import Model
 
 LARGEST_SEED = 2**31 - 1
-
-
-def damaged(model: Model) -> IrisError:
-    return IrisError(f"The {model.kind} model '{model.name}' is damaged.")
-
-
-def checked_arrays(model: Model, **shapes: tuple[int | str, ...]) -> list[Array]:
-    """The named arrays, as finite floats of the given shapes. A letter stands for any one size above 0."""
-    sizes: dict[str, int] = {}
-    for key, shape in shapes.items():
-        array = model.arrays.get(key)
-        if array is None or array.dtype.kind not in "fiu" or array.ndim != len(shape) or not array.size:
-            raise damaged(model)
-        pairs = zip(shape, array.shape, strict=True)
-        wanted = tuple(sizes.setdefault(size, found) if isinstance(size, str) else size for size, found in pairs)
-        if array.shape != wanted or not np.isfinite(array).all():
-            raise damaged(model)
-    return [model.arrays[key].astype(float) for key in shapes]
 
 
 def check_seed(seed: int) -> None:

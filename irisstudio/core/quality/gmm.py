@@ -12,13 +12,14 @@ from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
 from irisstudio.core.models import Model
 from irisstudio.core.normalize import COLUMNS, ROWS, Strip, padded
-from irisstudio.core.quality.checks import check_seed, checked_arrays, damaged, fitting
+from irisstudio.core.quality.checks import check_seed, fitting
 
 PATCH_ROWS, PATCH_COLUMNS = 11, 51
 FEATURES = ("grey level", "local mean", "local variance", "local contrast")
 GREY_LEVEL = 128.0
 FEWEST_PATCHES = 5
 MOST_COMPONENTS = 64
+LEAST_SPREAD = 1e-6  # a Gaussian's variance in any direction; training keeps it far above this
 LEAST_VARIANCE = 0.3  # of grey levels in 5 x 5; less is a blank or saturated area
 
 CLASSES = {"high": 0.75, "low": 0.55, "eyelash": 0.14, "eyelid": 0.07, "reflection": 0.05}
@@ -27,6 +28,8 @@ CLASSES = {"high": 0.75, "low": 0.55, "eyelash": 0.14, "eyelid": 0.07, "reflecti
 USUAL_EYELID = 3.5  # an eyelid's distance over a good patch's, for when no eyelid is labelled
 STEEPNESSES = (3.0, 4.0, 5.0, 6.0, 7.0)
 TAIL = 0.06
+
+BLOCK = 4096  # pixels scored at a time, which stay in the processor's cache
 
 _PAIRS = np.triu_indices(len(FEATURES))
 
@@ -52,9 +55,8 @@ def features(strip: Strip) -> Array:
 def patch_window(row: float, column: float) -> tuple[Array, Array]:
     """Row and column indices of the 11 x 51 patch at a strip position: kept within the rows, wrapped at the seam."""
     top = min(max(round(row) - PATCH_ROWS // 2, 0), ROWS - PATCH_ROWS)
-    return top + np.arange(PATCH_ROWS)[:, None], (
-        round(column) - PATCH_COLUMNS // 2 + np.arange(PATCH_COLUMNS)
-    ) % COLUMNS
+    left = round(column) - PATCH_COLUMNS // 2
+    return top + np.arange(PATCH_ROWS)[:, None], (left + np.arange(PATCH_COLUMNS)) % COLUMNS
 
 
 def window_mean(values: Array) -> Array:
@@ -68,11 +70,12 @@ def window_mean(values: Array) -> Array:
 @lru_cache(maxsize=8)
 def _quadratic_form(model: Model) -> tuple[Array, Array]:
     """Each Gaussian's weighted log-density as a linear function of [products, features, 1], about a common centre."""
-    weights, means, covariances, _ = checked_arrays(
-        model, weights=("k",), means=("k", 4), covariances=("k", 4, 4), mean_log_likelihood=()
+    weights, means, covariances, _ = model.checked(
+        weights=("k",), means=("k", 4), covariances=("k", 4, 4), mean_log_likelihood=()
     )
-    if weights.min() <= 0 or np.linalg.eigvalsh(covariances).min() <= 0:
-        raise damaged(model)
+    is_symmetric = np.allclose(covariances, covariances.swapaxes(1, 2))
+    if weights.min() <= 0 or not is_symmetric or np.linalg.eigvalsh(covariances).min() < LEAST_SPREAD:
+        raise model.damaged()
     centre = (weights @ means).astype(np.float32)
     offsets, precisions = means - centre, np.linalg.inv(covariances)
     products = -precisions[:, *_PAIRS] * np.where(_PAIRS[0] == _PAIRS[1], 0.5, 1)
@@ -86,17 +89,19 @@ def log_likelihood(model: Model, observed: Array) -> Array:
     centre, form = _quadratic_form(model)
     flat = observed.reshape(len(FEATURES), -1)
     result = np.empty(flat.shape[1], np.float32)
-    for start in range(0, len(result), 4096):  # blocks that stay in the processor's cache
-        x = flat[:, start : start + 4096] - centre[:, None]
+    for start in range(0, len(result), BLOCK):
+        x = flat[:, start : start + BLOCK] - centre[:, None]
         logs = form @ np.concatenate([x[_PAIRS[0]] * x[_PAIRS[1]], x, np.ones_like(x[:1])])
         peak = logs.max(0)
-        result[start : start + 4096] = peak + np.log(np.exp(np.maximum(logs - peak, -40)).sum(0))
+        result[start : start + BLOCK] = peak + np.log(np.exp(np.maximum(logs - peak, -40)).sum(0))
     return result.reshape(observed.shape[1:])
 
 
 def to_scale(model: Model, distance: Array) -> Array:
     """Q from the exponent of eq. 4.5, by the model's monotonic mapping onto the thesis's scale."""
-    knots, qualities = checked_arrays(model, scale_distance=("n",), scale_quality=("n",))
+    knots, qualities = model.checked(scale_distance=("n",), scale_quality=("n",))
+    if (np.diff(knots) < 0).any() or qualities.min() < 0 or qualities.max() > 1:
+        raise model.damaged()
     return np.asarray(np.interp(distance, knots, qualities), np.float32)
 
 

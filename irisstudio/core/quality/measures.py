@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from irisstudio.core.arrays import Array, sample
+from irisstudio.core.arrays import Array, in_frame, sample
 from irisstudio.core.eye import Eye
 from irisstudio.core.geometry import Boundary, angles
 from irisstudio.core.models import Models
-from irisstudio.core.normalize import ROWS, to_image
+from irisstudio.core.normalize import COLUMNS, ROWS, to_image
 from irisstudio.core.quality import off_angle
 
 HALF_SHARP = 400_000.0  # the mean squared response that scores 50
@@ -89,7 +89,7 @@ def out_of_range(values: dict[str, float], models: Models) -> list[str]:
 
 def _usable_area(eye: Eye) -> float:
     """Each strip pixel counts for the area of the image that it covers."""
-    x, y = to_image(eye.segmentation, np.arange(ROWS + 1)[:, None] - 0.5, np.arange(0, 513, 4))
+    x, y = to_image(eye.segmentation, np.arange(ROWS + 1)[:, None] - 0.5, np.arange(0, COLUMNS + 1, 4))
     area = np.abs(np.diff(x, axis=0)[:, 1:] * np.diff(y)[1:] - np.diff(y, axis=0)[:, 1:] * np.diff(x)[1:])
     return float(100 * area[eye.strip.mask[:, 2::4]].sum() / area.sum())
 
@@ -103,8 +103,7 @@ def _level(eye: Eye, boundary: Boundary, inner: float, outer: float) -> float:
     centre = np.array([boundary.x, boundary.y])
     reach = np.sqrt(np.linspace(inner**2, outer**2, 8))[:, None, None]
     x, y = np.moveaxis(centre + reach * (boundary.points(angles(96)) - centre), -1, 0)
-    height, width = eye.grey.shape
-    shown = (x >= 0) & (x <= width - 1) & (y >= 0) & (y <= height - 1) & eye.segmentation.between_lids(x, y)
+    shown = in_frame(eye.grey, x, y) & eye.segmentation.between_lids(x, y)
     return _median(sample(eye.grey, x, y)[shown])
 
 

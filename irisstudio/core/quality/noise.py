@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from irisstudio.core.arrays import Array, Shape
+from irisstudio.core.arrays import Array, Shape, sigmoid
 from irisstudio.core.errors import IrisError
 from irisstudio.core.models import Model
 from irisstudio.core.normalize import COLUMNS, ROWS, Strip, to_strip
-from irisstudio.core.quality.checks import checked_arrays, fitting
+from irisstudio.core.quality.checks import fitting
 from irisstudio.core.quality.noise_features import FEATURES, features
 from irisstudio.core.segmentation import Occlusion, Raster, Segmentation
 
@@ -33,14 +33,14 @@ def log_odds(network: Mapping[str, Array], observed: Array) -> Array:
 
 
 def check(model: Model) -> None:
-    checked_arrays(model, **SHAPES)
+    model.checked(**SHAPES)
 
 
 def noise_map(strip: Strip, model: Model) -> Array:
     """64 x 512: the probability that each pixel is noise, from the grey levels alone; 1 outside the image."""
     check(model)
     odds = log_odds(model.arrays, features(strip.pixels).reshape(len(FEATURES), -1)).reshape(ROWS, COLUMNS)
-    return np.where(strip.in_frame, 0.5 + 0.5 * np.tanh(odds / 2), 1).astype(np.float32)
+    return np.where(strip.in_frame, sigmoid(odds), 1).astype(np.float32)
 
 
 def with_noise(segmentation: Segmentation, noisy: Array, shape: Shape) -> Segmentation:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import cv2
@@ -11,7 +12,6 @@ from irisstudio.core.arrays import Array, sample
 from irisstudio.core.errors import IrisError
 from irisstudio.core.eye import Eye
 from irisstudio.core.models import Model
-from irisstudio.core.quality.checks import checked_arrays
 
 FLAG = KIND = "off-angle"
 THESIS_THRESHOLD = 1.0
@@ -44,13 +44,10 @@ def off_angle(eye: Eye) -> OffAngle | None:
     raised = cv2.morphologyEx(view, cv2.MORPH_TOPHAT, np.ones((WIDEST_SPOT, WIDEST_SPOT), np.uint8))
     raised[(limbus.level(x[:1], y[:, :1]) > 0.9) | ~eye.segmentation.between_lids(x[:1], y[:, :1])] = 0
     spots = (raised > max(LEAST_CONTRAST, raised.max() / 2)) & (view > 0.6 * view[raised > 0].max(initial=0))
-    count, labels, boxes, centres = cv2.connectedComponentsWithStats(spots.view(np.uint8))
-    merits = [
-        _merit(labels[box] == k, view[box], raised[box])
-        for k, (left, top, width, height, _) in enumerate(boxes)
-        if k and (box := (slice(top, top + height), slice(left, left + width)))
-    ]
-    if count == 1 or not max(merits):
+    _, labels, boxes, centres = cv2.connectedComponentsWithStats(spots.view(np.uint8))
+    places = [np.s_[top : top + height, left : left + width] for left, top, width, height, _ in boxes[1:]]
+    merits = [_merit(labels[place] == k, view[place], raised[place]) for k, place in enumerate(places, 1)]
+    if not any(merits):
         return None
     main = 1 + int(np.argmax(merits))
     at_x, at_y = (centres[main] * scale + (x[0, 0], y[0, 0])).tolist()
@@ -71,7 +68,7 @@ def _merit(spot: Array, grey: Array, raised: Array) -> float:
 
 
 def threshold(model: Model) -> float:
-    return float(checked_arrays(model, threshold=())[0])
+    return float(model.checked(threshold=())[0])
 
 
 def is_off_angle(eye: Eye) -> bool:
@@ -115,8 +112,7 @@ def calibrate(
 def describe(model: Model) -> str:
     info = model.info
     text = f"Off-angle starts at {threshold(model):.2f} pupil radii"
-    if info.get("straight"):
+    with suppress(KeyError, TypeError, ValueError):  # with nothing flagged there are no false negatives
         text += f", which marks {info['false_positives']:.1%} of {info['straight']} unflagged images"
-    if info.get("flagged"):
         text += f" and misses {info['false_negatives']:.0%} of {info['flagged']} flagged ones"
     return f"{text}."

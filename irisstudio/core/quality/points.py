@@ -8,7 +8,6 @@ from irisstudio.core.arrays import Array, blur
 from irisstudio.core.errors import IrisError
 from irisstudio.core.models import Model
 from irisstudio.core.normalize import COLUMNS, ROWS, padded
-from irisstudio.core.quality.checks import checked_arrays
 
 COUNT, SPACING = 198, 5.0
 MARGIN = 4  # rows; a filter nearer than this to a boundary would see mostly the boundary
@@ -35,7 +34,9 @@ def least_occluded(frequency: Array, count: int = COUNT, spacing: float = SPACIN
 
 def stored_points(model: Model) -> tuple[Array, Array, Array]:
     """A model's rows, columns and occlusion frequency."""
-    rows, columns, frequency = checked_arrays(model, rows=("n",), columns=("n",), frequency=(ROWS, COLUMNS))
+    rows, columns, frequency = model.checked(rows=("n",), columns=("n",), frequency=(ROWS, COLUMNS))
+    if min(rows.min(), columns.min()) < 0 or rows.max() >= ROWS or columns.max() >= COLUMNS:
+        raise model.damaged()
     return rows.astype(int), columns.astype(int), frequency
 
 

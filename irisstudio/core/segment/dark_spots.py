@@ -5,10 +5,9 @@ import math
 import cv2
 import numpy as np
 
-from irisstudio.core.arrays import Array, halve, sample
+from irisstudio.core.arrays import Array, halve, log_levels, sample
 from irisstudio.core.geometry import Ellipse, angles
 from irisstudio.core.segment.classic import halvings, scaled
-from irisstudio.core.segment.rays import log_levels
 
 _UNIT = Ellipse.circle(0, 0, 1).points(angles(48))
 

@@ -8,11 +8,10 @@ from typing import ClassVar
 import cv2
 import numpy as np
 
-from irisstudio.core.arrays import Array, blur, halve, sample
+from irisstudio.core.arrays import Array, blur, halve, log_levels, sample
 from irisstudio.core.geometry import Ellipse, angles
 from irisstudio.core.methods import setting
 from irisstudio.core.segment.classic import EYELIDS_HELP, halvings, limbus_prior, scaled, segment_with, window_around
-from irisstudio.core.segment.rays import log_levels
 from irisstudio.core.segmentation import Failure, Segmentation
 
 WHOLE_RIM = angles(32)

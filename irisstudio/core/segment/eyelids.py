@@ -9,9 +9,9 @@ import itertools
 import cv2
 import numpy as np
 
-from irisstudio.core.arrays import Array, sample
-from irisstudio.core.geometry import Boundary, Side, SplineLid, spline
-from irisstudio.core.segment.rays import evidence_for, in_frame, log_levels, read_at, saturated, without_glints
+from irisstudio.core.arrays import Array, in_frame, log_levels, sample
+from irisstudio.core.geometry import Boundary, Side, SplineLid, spline_basis
+from irisstudio.core.segment.rays import evidence_for, read_at, saturated, without_glints
 
 CELL = 0.02
 ACROSS, OUTWARD = np.arange(-70, 71) * CELL, np.arange(-25, 71) * CELL
@@ -32,7 +32,7 @@ WEIGHTS = {  # fitted to the masks of the training sets, then rounded
 STIFFNESS = 150.0
 
 _COLUMNS = np.arange(0, len(ACROSS), 4)
-_BASIS = np.stack([spline(KNOTS, unit, ACROSS[_COLUMNS]) for unit in np.eye(len(KNOTS))])
+_BASIS = spline_basis(KNOTS, ACROSS[_COLUMNS])
 _ARCS = np.array(
     list(itertools.product(np.arange(0.1, 1.3, 0.03), np.arange(0.04, 0.35, 0.06), np.arange(-3, 4) * 0.06))
 )

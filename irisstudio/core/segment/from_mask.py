@@ -8,11 +8,16 @@ from irisstudio.core.errors import IrisError
 from irisstudio.core.geometry import Ellipse, ParabolaLid, fit_circle, fit_ellipse, fit_robustly, rim_distance
 from irisstudio.core.segmentation import Failure, Segmentation
 
+NOT_AN_IRIS = Failure("The mask is not shaped like an iris.")
+FEWEST_PIXELS = 50
+SHEDDING = ((0.05, 1), (0.03, 0.1), (0.02, 0.02), (0.015, 0.005), (0.01, 0.002), (0.008, 0.002))
+"""For each round of the limbus's fit: how far inside it a point may lie, in radii, and the pull towards a circle."""
+
 
 def outline_mask(mask: Array) -> Segmentation | Failure:
     """The ellipses and parabolas that best explain a boolean iris mask."""
     mask = np.ascontiguousarray(mask, np.uint8)
-    if mask.sum() < 50:
+    if mask.sum() < FEWEST_PIXELS:
         return Failure("The mask is empty.")
     hull = cv2.fillConvexPoly(np.zeros_like(mask), cv2.convexHull(cv2.findNonZero(mask)), (1,))
     hollow = cv2.morphologyEx(hull - (mask & hull), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
@@ -25,11 +30,11 @@ def outline_mask(mask: Array) -> Segmentation | Failure:
         outer = _edge_between(mask > 0, hull == 0)
         limbus = _limbus(outer, pupil)
     except IrisError:
-        return Failure("The mask is not shaped like an iris.")
+        return NOT_AN_IRIS
     cut = outer[rim_distance(limbus, outer) < -max(1.5, 0.015 * limbus.radius)]
     above = cut[:, 1] < limbus.y
     found = Segmentation(pupil, limbus, _lid(cut[above], limbus), _lid(cut[~above], limbus))
-    return Failure("The mask is not shaped like an iris.") if found.problem() else found
+    return NOT_AN_IRIS if found.problem() else found
 
 
 def _edge_between(one: Array, other: Array) -> Array:
@@ -43,7 +48,7 @@ def _limbus(outer: Array, pupil: Ellipse) -> Ellipse:
     """Eyelids only ever cut into the disc, so shed the points inside the fit until the rim alone is left."""
     dx, dy = (outer - (pupil.x, pupil.y)).T
     limbus = fit_circle(outer[(dy > -0.2 * np.abs(dx)) & (dy < 0.6 * np.abs(dx))])
-    for slack, roundness in ((0.05, 1), (0.03, 0.1), (0.02, 0.02), (0.015, 0.005), (0.01, 0.002), (0.008, 0.002)):
+    for slack, roundness in SHEDDING:
         limbus = fit_ellipse(outer[rim_distance(limbus, outer) > -max(0.7, slack * limbus.radius)], None, roundness)
     return limbus
 

@@ -8,14 +8,14 @@ from typing import ClassVar
 import cv2
 import numpy as np
 
-from irisstudio.core.arrays import Array, blur, sample
+from irisstudio.core.arrays import Array, blur, log_levels, sample
 from irisstudio.core.errors import IrisError
 from irisstudio.core.geometry import Boundary, Contour, Ellipse, angles, fit_robustly, rim_distance
 from irisstudio.core.methods import setting
 from irisstudio.core.segment.classic import EYELIDS_HELP, Ring, limbus_prior, segment_with, window_around
 from irisstudio.core.segment.dark_spots import dark_spots
 from irisstudio.core.segment.greedy_snake import greedy_snake
-from irisstudio.core.segment.rays import log_levels, on_flanks, saturated
+from irisstudio.core.segment.rays import on_flanks, saturated
 from irisstudio.core.segmentation import Failure, Segmentation
 
 PUPIL, IRIS, BRIGHT = range(3)

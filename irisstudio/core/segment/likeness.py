@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from irisstudio.core.arrays import Array, sample
+from irisstudio.core.arrays import Array, log_levels, sample
 from irisstudio.core.geometry import Boundary, angles
-from irisstudio.core.segment.rays import Rays, log_levels, on_flanks, saturated
+from irisstudio.core.segment.rays import Rays, on_flanks, saturated
 from irisstudio.core.segmentation import Segmentation
 
 THETA, SCALES = angles(32), np.linspace(0.3, 1.2, 46)

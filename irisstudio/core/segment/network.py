@@ -7,15 +7,16 @@ from typing import ClassVar
 import cv2
 import numpy as np
 
-from irisstudio.core.arrays import Array, to_grey
+from irisstudio.core.arrays import Array, sigmoid, to_grey
 from irisstudio.core.geometry import Ellipse
 from irisstudio.core.inference import infer
-from irisstudio.core.models import DEFAULT_MODELS, Model, Models
+from irisstudio.core.models import DEFAULT_MODELS, Models
 from irisstudio.core.segment.network_maps import NO_EYE, read_maps
 from irisstudio.core.segment.network_views import (
     LOCATOR_SIZE,
     OUTLINER_RADIUS,
     OUTLINER_SIZE,
+    STRIDE,
     View,
     cell_centres,
     network_input,
@@ -25,10 +26,7 @@ from irisstudio.core.segmentation import Failure, Segmentation
 LEAST_SCORE = 0.1
 LEAST_CONFIDENCE = 0.2
 SURE = 0.5
-
-
-def _run(model: Model, part: str, pixels: Array, outputs: list[str]) -> list[Array]:
-    return infer(model, part, network_input(pixels), outputs)
+WELL_CENTRED, WELL_SCALED = 0.15, 0.13  # of the radius: how far a view may be off before it is taken again
 
 
 @dataclass(frozen=True)
@@ -57,10 +55,15 @@ class Network:
                 break
         return best
 
+    def _run(self, part: str, view: View, grey: Array, **more: tuple[int, int, int]) -> list[Array]:
+        """A network's four maps of a view, and any more outputs."""
+        cells = view.size // STRIDE
+        return infer(self.models["segmenter"], part, network_input(view.cut(grey)), maps=(4, cells, cells), **more)
+
     def _locate(self, grey: Array, view: View) -> list[tuple[float, Ellipse]]:
         """Likely irises in a view, each with its score."""
-        ((logit, dx, dy, log_radius),) = _run(self.models["segmenter"], "locator", view.cut(grey), ["maps"])
-        score = 0.5 + 0.5 * np.tanh(logit / 2)
+        ((logit, dx, dy, log_radius),) = self._run("locator", view, grey)
+        score = sigmoid(logit)
         cells, found = cell_centres(view.size), []
         for row, column in np.argwhere((score >= cv2.dilate(score, np.ones((5, 5)))) & (score > LEAST_SCORE)):
             radius = math.exp(min(log_radius[row, column], 6))
@@ -72,13 +75,13 @@ class Network:
         """Segment the iris that lies roughly at a circle, looking again while the view is badly framed."""
         for _ in range(3):
             view = View.around(near.x, near.y, near.radius / OUTLINER_RADIUS, OUTLINER_SIZE)
-            maps, detail = _run(self.models["segmenter"], "outliner", view.cut(grey), ["maps", "detail"])
+            maps, detail = self._run("outliner", view, grey, detail=(8, view.size // 2, view.size // 2))
             found = read_maps(maps, detail, view, grey.shape)
             if isinstance(found, Failure):
                 return found
             limbus = found.boundaries()[1]
             shift = math.hypot(limbus.x - near.x, limbus.y - near.y) / limbus.radius
-            if shift < 0.15 and abs(math.log(limbus.radius / near.radius)) < 0.13:
+            if shift < WELL_CENTRED and abs(math.log(limbus.radius / near.radius)) < WELL_SCALED:
                 return found
             near = Ellipse.circle(limbus.x, limbus.y, limbus.radius)
             unsettled = replace(found, confidence=_confidence(found) / 2)
@@ -86,7 +89,7 @@ class Network:
 
 
 def _confidence(found: Segmentation | Failure) -> float:
-    return found.confidence or 0.0 if isinstance(found, Segmentation) else 0.0
+    return (found.confidence or 0.0) if isinstance(found, Segmentation) else 0.0
 
 
 def _tiles(width: int, height: int) -> list[View]:

@@ -7,7 +7,7 @@ from typing import Self
 import cv2
 import numpy as np
 
-from irisstudio.core.arrays import Array, halve
+from irisstudio.core.arrays import Array, halve, log_levels
 
 LOCATOR_SIZE, OUTLINER_SIZE = 128, 192
 STRIDE = 4  # view pixels to a cell of the output maps
@@ -15,7 +15,7 @@ OUTLINER_RADIUS = 72.0  # the iris's radius in the outliner's view
 EDGE_WIDTH = 2.0  # view pixels to one unit of logit across a boundary
 PUPIL, DISC, UPPER, LOWER = range(4)
 
-_LOGARITHM = np.log(np.arange(256, dtype=np.float32) + 8)
+_LOGARITHM = log_levels(np.arange(256))
 
 
 @dataclass(frozen=True, eq=False)

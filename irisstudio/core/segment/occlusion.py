@@ -25,18 +25,21 @@ def with_occlusion(grey: Array, found: Segmentation, *, eyelids: bool = True) ->
         return found
     low, level, high = np.percentile(pixels[mask][::3], [25, 50, 75]).tolist()
     spread = high - low + 3
-    lash, glint = (max(3, round(each * limbus.radius) | 1) for each in (LASH_WIDTH, GLINT_WIDTH))
+    # A wider filter than this changes nothing, and would take gigabytes for a limbus far larger than the image.
+    widest = 2 * max(width, height)
+    lash, glint = (max(3, min(round(each * limbus.radius), widest) | 1) for each in (LASH_WIDTH, GLINT_WIDTH))
+
     lashes = pixels < level - 2.5 * spread
     if upper:
         below = np.arange(top, top + height)[:, None] - upper.height(np.arange(left, left + width), "upper")
         darker = cv2.morphologyEx(pixels, cv2.MORPH_BLACKHAT, np.ones((1, lash), np.uint8))
         thin = mask & (darker > 2.5 * np.percentile(darker[mask][::3], 75) + 5) & (pixels < level - 0.5 * spread)
         lashes |= _connected(thin, below < LASH_ROOT * limbus.radius)
+
     brighter = cv2.morphologyEx(np.maximum(pixels, round(level)), cv2.MORPH_TOPHAT, np.ones((glint, glint), np.uint8))
-    glints = (pixels > min(level + 4 * spread + 50, max(250, high))) | (
-        brighter > min(2 * spread + 45, 0.7 * (280 - level))
-    )
-    glints = cv2.dilate((glints & mask).view(np.uint8), np.ones((3, 3), np.uint8)) > 0
+    glaring = pixels > min(level + 4 * spread + 50, max(250, high))
+    sparkling = brighter > min(2 * spread + 45, 0.7 * (280 - level))
+    glints = cv2.dilate(((glaring | sparkling) & mask).view(np.uint8), np.ones((3, 3), np.uint8)) > 0
     values = np.select([glints, lashes], [Occlusion.GLINT, Occlusion.LASH]) * mask
     return replace(found, occlusion=Raster.of(values, left, top))
 

@@ -7,17 +7,14 @@ from typing import Self
 import cv2
 import numpy as np
 
-from irisstudio.core.arrays import Array, halve, sample
+from irisstudio.core.arrays import Array, in_frame, log_levels, sample_reduced
 from irisstudio.core.geometry import Boundary
 from irisstudio.core.segmentation import Part, Segmentation
 
 BLUR = {"pupil": 0.02, "limbus": 0.015}  # along the rays, in radii
+GLINT_SIZE = {"pupil": 0.3, "limbus": 0.15}  # at most, in radii
+GLINT_CONTRAST = 50  # grey levels above the surroundings
 HALF_RISE = {"pupil": 8.0, "limbus": 1.5}  # the slope of log grey per radius that counts as half an edge
-
-
-def log_levels(grey: Array) -> Array:
-    """On log grey levels an edge counts by its ratio, whatever the exposure."""
-    return np.asarray(np.log(grey.astype(np.float32) + 8))
 
 
 def saturated(values: Array, half: float) -> Array:
@@ -25,25 +22,19 @@ def saturated(values: Array, half: float) -> Array:
     return np.asarray(values / (np.abs(values) + half))
 
 
-def in_frame(image: Array, x: Array, y: Array) -> Array:
-    return np.asarray((x >= 0) & (y >= 0) & (x <= image.shape[1] - 1) & (y <= image.shape[0] - 1))
-
-
 def read_at(grey: Array, x: Array, y: Array, spacing: float) -> Array:
     """8-bit grey levels at points about `spacing` pixels apart, averaged first if that would skip detail."""
     times = max(0, math.floor(math.log2(max(spacing, 1e-6)) + 0.3))
-    return sample(halve(grey, times), x / 2**times, y / 2**times)
+    return sample_reduced(grey, x, y, times)
 
 
 def without_glints(grey: Array, size: int) -> Array:
     """8-bit grey levels with bright spots under `size` pixels wide levelled, so that they do not pass for edges."""
     thinning = max(1, size // 3)
     around = cv2.resize(cv2.medianBlur(np.ascontiguousarray(grey[::thinning, ::thinning]), 7), grey.shape[::-1])
-    bright = cv2.dilate(
-        ((cv2.subtract(grey, around) > 50) & (grey > 0.7 * grey.max())).view(np.uint8),
-        np.ones((size // 2 | 1,) * 2, np.uint8),
-    )
-    return np.where(bright, cv2.morphologyEx(grey, cv2.MORPH_OPEN, np.ones((size | 1,) * 2, np.uint8)), grey)
+    bright = (cv2.subtract(grey, around) > GLINT_CONTRAST) & (grey > 0.7 * grey.max())
+    with_halo = cv2.dilate(bright.view(np.uint8), np.ones((size // 2 | 1,) * 2, np.uint8))
+    return np.where(with_halo, cv2.morphologyEx(grey, cv2.MORPH_OPEN, np.ones((size | 1,) * 2, np.uint8)), grey)
 
 
 def evidence_for(levels: Array, inside: Array, outside: Array, on_left: Array) -> Array:
@@ -86,9 +77,7 @@ class Rays:
         fan = (theta[:, None] + np.array([-1, 0, 1]) * (theta[1] - theta[0]) / 3).ravel()
         dx, dy = (boundary.points(fan) - (boundary.x, boundary.y)).T
         x, y = boundary.x + np.outer(dx, scales), boundary.y + np.outer(dy, scales)
-        pixels = without_glints(
-            read_at(grey, x, y, step * boundary.radius), round((0.3 if part == "pupil" else 0.15) / step)
-        )
+        pixels = without_glints(read_at(grey, x, y, step * boundary.radius), round(GLINT_SIZE[part] / step))
         levels = log_levels(pixels).reshape(len(theta), 3, -1).mean(1)
         x, y = x[1::3], y[1::3]
         return cls(x, y, levels, in_frame(grey, x, y), step)
