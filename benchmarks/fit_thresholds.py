@@ -9,6 +9,7 @@ from pathlib import Path
 import irisstudio
 from irisstudio.core.match import MATCHERS
 from irisstudio.core.models import shipped
+from irisstudio.workflows.calibrate import calibrate
 
 FAR = 1e-6  # a hundredfold margin, so that false accepts stay under 1e-4 on other sensors
 SHIPPED = Path(__file__).parents[1] / "resources" / "thresholds.npz"
@@ -27,7 +28,7 @@ VARIANTS = {
 def fit(data, names):
     matchers = [irisstudio.make_matcher(name, **values) for name in names for values in ({}, *VARIANTS.get(name, ()))]
     datasets = [irisstudio.open_dataset(labels) for labels in sorted(data.glob("*-train/labels.csv"))]
-    model = irisstudio.calibrate(datasets, matchers, FAR, "shipped")
+    model = calibrate(datasets, matchers, FAR, "shipped")
     SHIPPED.write_bytes(model.to_bytes())
     shipped.cache_clear()
     for key, threshold in zip(model.arrays["keys"], model.arrays["thresholds"], strict=True):

@@ -3,13 +3,13 @@
 import numpy as np
 from common import main, table
 
-from irisstudio import make_matcher, train_points
+from irisstudio import make_matcher, train
 
 
 def run(study):
     """Least occluded or uniform points, with or without a mask. Half of the eyes give the points, half the pairs."""
     trains = np.unique(study.labels, return_inverse=True)[1] % 2 == 0
-    model = train_points(study.dataset.subset(study.dataset.images[k] for k in np.flatnonzero(trains)))
+    model = train("points", study.dataset.subset(study.dataset.images[k] for k in np.flatnonzero(trains)))
     pairs, rows = study.sample(study.both(~trains)), []
     for points in ("least-occluded", "uniform"):
         for mask in (True, False):

@@ -6,6 +6,7 @@ from hypothesis import settings
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ["IRISSTUDIO_DEBUG"] = "1"
 
 from irisstudio.cli import main
 from irisstudio.core.eye import Eye

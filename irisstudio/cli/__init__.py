@@ -4,33 +4,72 @@ Each module of this package adds its commands to `app`, and imports its workflow
 `--help` quick.
 """
 
+import atexit
+import gc
+import io
 import os
 import pkgutil
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from cyclopts import CycloptsError
-
-from irisstudio.cli.app import app
 from irisstudio.core.errors import IrisError
+
+DEBUG_VARIABLE = "IRISSTUDIO_DEBUG"
+USUAL_COLLECTING = gc.get_threshold()
+COLLECT_EVERY = 50_000  # objects; at Python's usual rate, much of a short command goes on searching its imports
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command. The status is 0 if the job ran, and 2, with one sentence, if it could not."""
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, and slow the start
-    for module in pkgutil.iter_modules(__path__):
-        import_module(f"{__name__}.{module.name}")
+    if arguments is None:
+        _prepare_process()
     try:
-        app(arguments, exit_on_error=False, print_error=False, result_action="return_value")
-    except (IrisError, CycloptsError) as error:
-        print(" ".join(str(error).split()), file=sys.stderr)
-        return 2
+        _run(list(sys.argv[1:] if arguments is None else arguments))
+        sys.stdout.flush()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except OSError as error:
-        print(f"{error.filename or 'A file'} could not be used: {error.strerror or error}.", file=sys.stderr)
-        return 2
     except KeyboardInterrupt:
+        print("Stopped.", file=sys.stderr)
         return 130
+    except Exception as error:
+        if os.environ.get(DEBUG_VARIABLE) and not isinstance(error, IrisError | OSError):
+            raise
+        print(" ".join(_sentence(error).split()), file=sys.stderr)
+        return 2
     return 0
+
+
+def _prepare_process() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, and slow the start
+    gc.set_threshold(COLLECT_EVERY)
+    atexit.register(gc.freeze)  # nothing is worth collecting on the way out
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # not every console has every letter
+
+
+def _run(words: list[str]) -> None:
+    from cyclopts import CycloptsError, UnusedCliTokensError
+
+    from irisstudio.cli.app import app, check_command
+
+    for module in pkgutil.iter_modules(__path__):
+        import_module(f"{__name__}.{module.name}")
+    check_command(words)
+    try:
+        app(words, exit_on_error=False, print_error=False, result_action="return_value")
+    except UnusedCliTokensError as error:
+        extra = " ".join(error.unused_tokens or ())
+        raise IrisError(f"'{extra}' was not expected; add --help to see what the command takes.") from None
+    except CycloptsError as error:
+        raise IrisError(str(error)) from None
+
+
+def _sentence(error: Exception) -> str:
+    if isinstance(error, IrisError):
+        return str(error)
+    if isinstance(error, OSError):
+        return f"{error.filename or 'A file'} could not be used: {error.strerror or error}."
+    if isinstance(error, MemoryError):
+        return "There is not enough memory; try fewer --jobs or fewer images."
+    return f"Iris Studio met a fault of its own ({error!r}); set {DEBUG_VARIABLE}=1 to see where."

@@ -1,31 +1,53 @@
 """The command tree, and the options that are spelled alike on every command."""
 
+from collections.abc import Sequence
+from difflib import get_close_matches
+from os.path import lexists
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
-from cyclopts import App, Parameter
+from cyclopts import App, Group, Parameter
+
+from irisstudio.core.errors import IrisError
+
+IMAGES, PROJECTS, OTHER = (Group.create_ordered(name) for name in ("Images", "Projects", "More"))
 
 app = App(
     name="irisstudio",
     help="Iris annotation and analysis. With no command, opens the window.",
+    usage="Usage: irisstudio [INPUT] [OPTIONS]\n       irisstudio COMMAND [--help]",
     help_format="plaintext",
+    group_commands=OTHER,
     default_parameter=Parameter(negative=()),
+    suppress_keyboard_interrupt=False,
 )
-train = App(name="train", help="Train a model, into a project or a file.", help_format="plaintext")
-app.command(train)
 
+
+def check_command(words: Sequence[str]) -> None:
+    """A mistyped command would otherwise be taken for the folder to open."""
+    if words and not words[0].startswith("-") and words[0] not in app and not lexists(words[0]):
+        likely = get_close_matches(words[0], list(app), 1)
+        hint = f"did you mean {likely[0]}?" if likely else "see irisstudio --help."
+        raise IrisError(f"There is no command, file or folder named {words[0]}; {hint}")
+
+
+def option(help: str, **more: Any) -> Parameter:
+    """A switch, or an option that may repeat: neither has a default worth showing."""
+    return Parameter(help=help, show_default=False, **more)
+
+
+Names = tuple[str, ...]
 Input = Annotated[Path, Parameter(name="INPUT", help="A folder, an image, a project file or a CSV list.")]
 ProjectFile = Annotated[Path, Parameter(name="PROJECT", help="A project file (.iris).")]
-Settings = Annotated[
-    tuple[str, ...], Parameter(name="--set", show_default=False, help="KEY=VALUE for a method's parameter; may repeat.")
-]
-ModelFiles = Annotated[
-    tuple[Path, ...], Parameter(name="--model", show_default=False, help="A trained model's file; may repeat.")
-]
+Settings = Annotated[Names, option("KEY=VALUE for a segmenter's or matcher's parameter. May repeat.", name="--set")]
+ModelFiles = Annotated[tuple[Path, ...], option("A model's file, from irisstudio train. May repeat.", name="--model")]
+MatcherName = Annotated[str | None, Parameter(name="--matcher", help="The matcher; cascade unless given.")]
 SegmenterName = Annotated[str | None, Parameter(name="--segmenter", help="The segmenter; network unless given.")]
 LayerName = Annotated[str | None, Parameter(name="--layer", help="Take segmentations from this layer of a project.")]
-Overwrite = Annotated[bool, Parameter(help="Replace outputs that exist.")]
-Json = Annotated[bool, Parameter(name="--json", help="Print the result as JSON.")]
+MaskKind = Annotated[
+    Literal["iris", "usable"], Parameter(help="iris is all between the eyelids; usable takes out lashes and glints.")
+]
+TableFile = Annotated[Path | None, Parameter(name="--csv", help="Write the table here instead of printing it.")]
+Overwrite = Annotated[bool, option("Replace outputs that exist.")]
+Json = Annotated[bool, option("Print the result as JSON.", name="--json")]
 Jobs = Annotated[int | None, Parameter(help="Cores to use; all unless given.")]
-ModelOut = Annotated[Path | None, Parameter(name="--out", help="Write the model to this file.")]
-ModelName = Annotated[str | None, Parameter(name="--name", help="The model's name.")]

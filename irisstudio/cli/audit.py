@@ -2,23 +2,31 @@
 
 from typing import Annotated
 
-from cyclopts import Parameter
-
-from irisstudio.cli.app import Input, Jobs, Json, ModelFiles, SegmenterName, Settings, app
+from irisstudio.cli.app import (
+    IMAGES,
+    Input,
+    Jobs,
+    Json,
+    MatcherName,
+    ModelFiles,
+    Names,
+    SegmenterName,
+    Settings,
+    app,
+    option,
+)
 from irisstudio.cli.common import open_methods, progress, show, tell, tell_failures
 
 NAMED_IMAGES = 4
 
 
-@app.command
+@app.command(group=IMAGES)
 def audit(
     source: Input,
     /,
     *,
-    layer: Annotated[
-        tuple[str, ...], Parameter(help="Check this layer of a project; those of people and imports unless given.")
-    ] = (),
-    matcher: Annotated[str | None, Parameter(help="The matcher; cascade unless given.")] = None,
+    layer: Annotated[Names, option("Check this layer; those of people and imports unless given. May repeat.")] = (),
+    matcher: MatcherName = None,
     segmenter: SegmenterName = None,
     settings: Settings = (),
     models: ModelFiles = (),
@@ -26,16 +34,12 @@ def audit(
     jobs: Jobs = None,
 ) -> None:
     """Look for wrong labels, duplicate images and annotations that disagree with the image. Changes nothing."""
-    from irisstudio.core.match import MATCHERS
-    from irisstudio.formats import circles_csv
     from irisstudio.workflows import audit as workflow
     from irisstudio.workflows.findings import TITLES
 
-    dataset, (chosen,) = open_methods(source, segmenter, None, models, settings, [matcher or MATCHERS.default])
-    has_circles = not dataset.project and set(circles_csv.CIRCLES) <= dataset.images[0].columns.keys()
-    circles = circles_csv.read(source, dataset.listing).found if has_circles else None
+    dataset, (chosen,) = open_methods(source, segmenter, None, models, settings, [matcher])
     with progress(jobs) as job:
-        result = workflow.audit(dataset, chosen, job, layers=layer, annotations=circles)
+        result = workflow.audit(dataset, chosen, job, layers=layer)
     tell_failures(result.failures, len(dataset.images))
     if not result.labels_checked:
         tell(

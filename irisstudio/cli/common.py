@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -12,15 +12,19 @@ from irisstudio.core.errors import IrisError
 
 if TYPE_CHECKING:
     from irisstudio.core.match.base import Matcher
-    from irisstudio.core.models import Model
     from irisstudio.workflows.dataset import Dataset
     from irisstudio.workflows.jobs import Job
 
 
+def key_and_value(text: str, option: str) -> tuple[str, str]:
+    key, is_pair, value = text.partition("=")
+    if not is_pair:
+        raise IrisError(f"{option} takes KEY=VALUE, not '{text}'.")
+    return key, value
+
+
 def parse_settings(pairs: Sequence[str]) -> dict[str, str]:
-    if bad := [pair for pair in pairs if "=" not in pair]:
-        raise IrisError(f"--set takes KEY=VALUE, not '{bad[0]}'.")
-    return dict(pair.split("=", 1) for pair in pairs)
+    return dict(key_and_value(pair, "--set") for pair in pairs)
 
 
 def open_methods(
@@ -29,17 +33,35 @@ def open_methods(
     layer: str | None,
     models: Sequence[Path],
     settings: Sequence[str] = (),
-    matchers: Sequence[str] = (),
+    matchers: Sequence[str | None] = (),
+    *,
+    reads: Collection[str] = (),
 ) -> "tuple[Dataset, list[Matcher]]":
-    """The dataset and the matchers that the common options describe."""
-    from irisstudio.core.match import MATCHERS
-    from irisstudio.workflows.configure import configured
+    """The dataset and the matchers that the common options describe. The command itself `reads` some kinds of model."""
+    from irisstudio.workflows.configure import configured, matcher_of
     from irisstudio.workflows.dataset import open_dataset
 
     dataset = open_dataset(source, segmenter=segmenter, layer=layer, models=models)
-    methods = [dataset.segmenter, *(MATCHERS.create(name, {}, dataset.models) for name in matchers)]
+    methods = [dataset.segmenter, *(matcher_of(name, dataset.models) for name in matchers)]
     chosen, *created = configured(methods, parse_settings(settings))
+    tell_unused(models, [chosen, *created], reads)
     return replace(dataset, segmenter=chosen), created
+
+
+def tell_unused(files: Sequence[Path], methods: Iterable[object], reads: Collection[str] = ()) -> None:
+    """Name each model that changes nothing, lest the result be taken as its effect."""
+    if not files:
+        return
+    from irisstudio.formats.inputs import read_model
+    from irisstudio.workflows.model_use import kinds_read_by
+
+    unused = {file: kind for file in files if (kind := read_model(file).kind) not in reads}
+    for method in filter(None, methods):
+        if unused:
+            read = kinds_read_by(method)
+            unused = {file: kind for file, kind in unused.items() if kind not in read}
+    for file, kind in unused.items():
+        tell(f"{file} changes nothing here: none of the chosen methods uses a {kind} model.")
 
 
 @contextmanager
@@ -66,11 +88,22 @@ def tell(message: str) -> None:
     print(message, file=sys.stderr)
 
 
+def failures_in(results: Mapping[str, object]) -> dict[str, str]:
+    from irisstudio.core.segmentation import Failure
+
+    return {name: each.reason for name, each in results.items() if isinstance(each, Failure)}
+
+
 def tell_failures(failures: Mapping[str, str], total: int) -> None:
     for name, reason in failures.items():
         tell(f"{name}: {reason}")
     if failures:
         tell(f"{len(failures)} of {total} images failed.")
+
+
+def tell_unpaired(names: Iterable[str]) -> None:
+    for name in names:
+        tell(f"{name} matches no single image, and was left out.")
 
 
 def show(result: Mapping[str, object], as_json: bool) -> None:
@@ -90,30 +123,3 @@ def write_table(text: str, path: Path | None) -> None:
         write_bytes(path, text.encode())
     else:
         sys.stdout.write(text)
-
-
-def train_and_keep(
-    dataset: "Dataset",
-    kind: str,
-    name: str | None,
-    out: Path | None,
-    overwrite: bool,
-    fit: "Callable[[str, Job], Model]",
-) -> "Model":
-    """Run `fit` with a name and a job. The model goes to `out`, and into the project, if any, which then uses it."""
-    from irisstudio.formats.outputs import check_free, write_bytes
-
-    project = dataset.project
-    if not project and not out:
-        raise IrisError("Only a project can keep a model; give --out FILE.")
-    if project and name in project.model_names(kind):
-        raise IrisError(f"The project already has a {kind} model named '{name}'.")
-    check_free([out], overwrite, dataset.listing)
-    with progress() as job:
-        model = fit(name or (project.unused_model_name(kind) if project else Path(out or kind).stem), job)
-    if out:
-        write_bytes(out, model.to_bytes())
-    if project:
-        project.add_model(model)
-        project.use_model(kind, model.name)
-    return model

@@ -1,25 +1,33 @@
 """`irisstudio compare`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from cyclopts import Parameter
 
-from irisstudio.cli.app import Jobs, Json, Overwrite, ProjectFile, app
+from irisstudio.cli.app import (
+    PROJECTS,
+    Jobs,
+    Json,
+    MaskKind,
+    Overwrite,
+    ProjectFile,
+    app,
+)
 from irisstudio.cli.common import progress, show, tell_failures, write_table
 from irisstudio.core.errors import IrisError
 
 
-@app.command
+@app.command(group=PROJECTS)
 def compare(
     project: ProjectFile,
-    first: Annotated[str, Parameter(help="A layer; E2 takes it as the reference.")],
+    first: Annotated[str, Parameter(help="A layer: the reference, such as the ground truth.")],
     second: Annotated[str, Parameter(help="Another layer.")],
     /,
     *,
     json: Json = False,
     csv: Annotated[Path | None, Parameter(help="Write each image's scores to this file, worst first.")] = None,
-    mask_kind: Annotated[Literal["iris", "usable"], Parameter(help="usable leaves out lashes and glints.")] = "iris",
+    mask_kind: MaskKind = "iris",
     jobs: Jobs = None,
     overwrite: Overwrite = False,
 ) -> None:

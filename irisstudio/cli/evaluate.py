@@ -4,10 +4,22 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from cyclopts import Parameter
+from cyclopts import Group, Parameter
 
-from irisstudio.cli.app import Input, Jobs, Json, ModelFiles, Overwrite, Settings, app
-from irisstudio.cli.common import open_methods, parse_settings, progress, show, tell, tell_failures
+from irisstudio.cli.app import (
+    IMAGES,
+    OTHER,
+    Input,
+    Jobs,
+    Json,
+    ModelFiles,
+    Names,
+    Overwrite,
+    Settings,
+    app,
+    option,
+)
+from irisstudio.cli.common import key_and_value, parse_settings, progress, show, tell, tell_failures, tell_unused
 from irisstudio.core.errors import IrisError
 
 if TYPE_CHECKING:
@@ -15,28 +27,29 @@ if TYPE_CHECKING:
     from irisstudio.workflows.evaluation import Evaluation
     from irisstudio.workflows.systems import System
 
-Names = tuple[str, ...]
-SYSTEMS, PAIRS, FIGURES, OUTPUTS = "What to evaluate", "Which pairs", "Which figures", "Outputs"
+SYSTEMS, PAIRS, FIGURES, OUTPUTS = map(
+    Group.create_ordered, ("What to evaluate", "Which pairs", "Which figures", "Outputs")
+)
 
 
-@app.command
+@app.command(group=IMAGES)
 def evaluate(
     source: Input,
     /,
     *,
-    matcher: Annotated[Names, Parameter(group=SYSTEMS, help="A matcher; cascade unless given. May repeat.")] = (),
-    segmenter: Annotated[Names, Parameter(group=SYSTEMS, help="A segmenter; network unless given. May repeat.")] = (),
-    layer: Annotated[Names, Parameter(group=SYSTEMS, help="A layer of a project, instead. May repeat.")] = (),
+    matcher: Annotated[Names, option("A matcher; cascade unless given. May repeat.", group=SYSTEMS)] = (),
+    segmenter: Annotated[Names, option("A segmenter; network unless given. May repeat.", group=SYSTEMS)] = (),
+    layer: Annotated[Names, option("A layer of a project, instead. May repeat.", group=SYSTEMS)] = (),
     versus: Annotated[
         Names,
-        Parameter(
-            group=SYSTEMS,
-            help="Add the first system with one change: matcher=, segmenter=, layer=, model=FILE, model=shipped, "
+        option(
+            "Add the first system with one change: matcher=, segmenter=, layer=, model=FILE, model=shipped, "
             "or a setting's KEY=VALUE. May repeat.",
+            group=SYSTEMS,
         ),
     ] = (),
     read_scores: Annotated[
-        tuple[Path, ...], Parameter(group=SYSTEMS, help="Scores of your own algorithm, .npz or CSV. May repeat.")
+        tuple[Path, ...], option("Scores of your own algorithm, .npz or CSV. May repeat.", group=SYSTEMS)
     ] = (),
     pairs: Annotated[Path | None, Parameter(group=PAIRS, help="A CSV list with the columns image1 and image2.")] = None,
     probes: Annotated[Path | None, Parameter(group=PAIRS, help="A folder or list to match against INPUT.")] = None,
@@ -44,23 +57,21 @@ def evaluate(
         str | None, Parameter(group=PAIRS, help="first (of each eye) or COLUMN=VALUE; the other images are probes.")
     ] = None,
     exclude: Annotated[
-        Names, Parameter(group=PAIRS, help="Leave pairs out of the rates: same:COLUMN or different:COLUMN. May repeat.")
+        Names, option("Leave pairs out of the rates: same:COLUMN or different:COLUMN. May repeat.", group=PAIRS)
     ] = (),
     split: Annotated[str | None, Parameter(group=FIGURES, help="Also give the rates by this column's values.")] = None,
-    far: Annotated[tuple[float, ...], Parameter(group=FIGURES, help="Give FRR at this FAR, such as 1e-6.")] = (),
-    frr: Annotated[tuple[float, ...], Parameter(group=FIGURES, help="Give FAR at this FRR, such as 0.05.")] = (),
-    search: Annotated[
-        int, Parameter(group=FIGURES, help="Give the FAR for a search of this many; 1000 unless given.")
-    ] = 1000,
+    far: Annotated[tuple[float, ...], option("Give FRR at this FAR, such as 1e-6. May repeat.", group=FIGURES)] = (),
+    frr: Annotated[tuple[float, ...], option("Give FAR at this FRR, such as 0.05. May repeat.", group=FIGURES)] = (),
+    search: Annotated[int, Parameter(group=FIGURES, help="Give the FAR for a search among this many eyes.")] = 1000,
     intervals: Annotated[
         Literal["bootstrap", "parametric"],
-        Parameter(group=FIGURES, help="Resample eyes (the default), or take pairs as independent."),
+        Parameter(group=FIGURES, help="bootstrap resamples eyes; parametric takes pairs as independent."),
     ] = "bootstrap",
     scores: Annotated[
         Path | None, Parameter(group=OUTPUTS, help="Write the distances: .npz, or .csv for bob.measure.")
     ] = None,
     report: Annotated[Path | None, Parameter(group=OUTPUTS, help="Write a one-file HTML report.")] = None,
-    report_images: Annotated[bool, Parameter(group=OUTPUTS, help="Put the worst pairs' eyes in the report.")] = False,
+    report_images: Annotated[bool, option("Put the worst pairs' eyes in the report.", group=OUTPUTS)] = False,
     settings: Settings = (),
     models: ModelFiles = (),
     json: Json = False,
@@ -72,22 +83,28 @@ def evaluate(
     from irisstudio.core.metrics.performance import Statistics
     from irisstudio.formats.outputs import check_free
     from irisstudio.formats.pairs import read_pairs
+    from irisstudio.formats.scores_in import ScoreFile
     from irisstudio.workflows.evaluate import evaluate_systems, trials_of
     from irisstudio.workflows.plan import HOW_TO_LABEL, Plan, choose_gallery
     from irisstudio.workflows.report import write_report
+    from irisstudio.workflows.systems import SHIPPED
 
     if sum(bool(each) for each in (pairs, probes, gallery)) > 1:
         raise IrisError("Choose one of --pairs, --probes and --gallery.")
     statistics = Statistics(intervals, far or Statistics.fars, frr or Statistics.frrs, search)
-    systems, enrolled = _systems(source, probes, matcher, segmenter, layer, versus, read_scores, models, settings)
+    changes = [key_and_value(change, "--versus") for change in versus]
+    systems, enrolled = _systems(source, probes, matcher, segmenter, layer, changes, read_scores, models, settings)
     dataset = systems[0].dataset
     enrolled = choose_gallery(dataset.images, gallery) if gallery else enrolled
+    files = [*models, *(Path(value) for key, value in changes if key == "model" and value != SHIPPED)]
+    methods = [each for system in systems for each in (system.method, system.dataset.segmenter)]
+    tell_unused(files, [each for each in methods if not isinstance(each, ScoreFile)])
     plan = Plan(read_pairs(pairs) if pairs else None, enrolled, exclude, split)
     paths = [scores.with_stem(scores.stem + f"-{k + 1}" * bool(k)) for k in range(len(systems))] if scores else []
-    inputs = [each for each in (pairs, probes, *read_scores, *models) if each]
+    inputs = [each for each in (pairs, probes, *read_scores, *files) if each]
     check_free([*paths, report], overwrite, dataset.listing, inputs=inputs)
     if (report or not scores) and not trials_of(systems, plan).is_labelled:
-        raise IrisError(HOW_TO_LABEL)
+        raise IrisError(HOW_TO_LABEL if report else f"{HOW_TO_LABEL[:-1]}; --scores FILE needs none.")
     with progress(jobs) as job:
         results = evaluate_systems(
             systems,
@@ -116,7 +133,7 @@ def _systems(
     matchers: Names,
     segmenters: Names,
     layers: Names,
-    versus: Names,
+    changes: Sequence[tuple[str, str]],
     score_files: Sequence[Path],
     models: Sequence[Path],
     settings: Names,
@@ -124,20 +141,20 @@ def _systems(
     """Every matcher on every source of segmentations, then the rest; and the gallery, if there are probes."""
     from irisstudio.core.match import MATCHERS
     from irisstudio.formats.scores_in import read_scores
+    from irisstudio.workflows.dataset import open_dataset
     from irisstudio.workflows.plan import with_probes
     from irisstudio.workflows.systems import System, crossed
 
     if segmenters and layers:
         raise IrisError("Choose segmenters or layers, not both; --versus segmenter=NAME sets one beside a layer.")
-    if bad := [change for change in versus if "=" not in change]:
-        raise IrisError(f"--versus takes KEY=VALUE, not '{bad[0]}'.")
-    if not matchers and (not score_files or segmenters or layers or versus):
+    if not matchers and (not score_files or segmenters or layers or changes):
         matchers = (MATCHERS.default,)
-    dataset, created = open_methods(source, None, next(iter(layers), None), models, (), matchers)
+    dataset = open_dataset(source, models=models)
+    created = [MATCHERS.create(name, {}, dataset.models) for name in matchers]
     dataset, gallery = with_probes(dataset, probes) if probes else (dataset, None)
     kind, sources = ("layer", layers) if layers else ("segmenter", segmenters)
     systems = crossed(dataset, created, kind, sources, parse_settings(settings))
-    systems += [systems[0].changed(*change.split("=", 1)) for change in versus]
+    systems += [systems[0].changed(*change) for change in changes]
     dataset = systems[0].dataset if systems else dataset
     return systems + [System(dataset, read_scores(path, dataset.images)) for path in score_files], gallery
 
@@ -165,8 +182,8 @@ def _text(table: "Table") -> str:
     return "\n".join([*lines, *table.notes])
 
 
-@app.command
-def cache(*, clear: Annotated[bool, Parameter(help="Remove all that it holds.")] = False, json: Json = False) -> None:
+@app.command(group=OTHER)
+def cache(*, clear: Annotated[bool, option("Remove all that it holds.")] = False, json: Json = False) -> None:
     """Show or clear the cache of projects' templates and distances."""
     from irisstudio.workflows.cache import Cache
 

@@ -5,11 +5,20 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from irisstudio.cli.app import Jobs, ModelFiles, ProjectFile, SegmenterName, Settings, app
-from irisstudio.cli.common import open_methods, progress, tell, tell_failures
+from irisstudio.cli.app import (
+    PROJECTS,
+    Jobs,
+    ModelFiles,
+    ProjectFile,
+    SegmenterName,
+    Settings,
+    app,
+    option,
+)
+from irisstudio.cli.common import open_methods, progress, tell, tell_failures, tell_unpaired
 
 
-@app.command
+@app.command(group=PROJECTS)
 def propose(
     project: ProjectFile,
     /,
@@ -18,7 +27,7 @@ def propose(
     settings: Settings = (),
     models: ModelFiles = (),
     jobs: Jobs = None,
-    overwrite: Annotated[bool, Parameter(help="Replace the proposals that the layer has.")] = False,
+    overwrite: Annotated[bool, option("Replace the proposals that the layer has.")] = False,
 ) -> None:
     """Run a segmenter over a project's images, into a layer of its own."""
     from irisstudio.project.store import Project
@@ -31,9 +40,11 @@ def propose(
         result = propose_all(opened, dataset.segmenter, again=overwrite, job=job)
     tell_failures(result.failures, result.made + len(result.failures))
     print(f"Wrote {result.made} proposals to the layer {result.layer}.")
+    if kept := len(dataset.images) - result.made - len(result.failures):
+        tell(f"The layer had {kept} images already; --overwrite replaces their proposals.")
 
 
-@app.command
+@app.command(group=PROJECTS)
 def merge(project: ProjectFile, other: Annotated[Path, Parameter(help="Another annotator's project.")], /) -> None:
     """Add another project's layers to a project, as new layers."""
     from irisstudio.project.store import Project
@@ -43,6 +54,5 @@ def merge(project: ProjectFile, other: Annotated[Path, Parameter(help="Another a
     with progress() as job:
         planned = plan_merge(opened, Project(other), job)
     opened.apply(planned.edit)
-    for name in planned.unpaired:
-        tell(f"{name} matches no single image, and was left out.")
+    tell_unpaired(planned.unpaired)
     print(planned.describe())

@@ -5,8 +5,18 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from irisstudio.cli.app import Json, ModelFiles, Overwrite, SegmenterName, Settings, app
-from irisstudio.cli.common import parse_settings, show, tell
+from irisstudio.cli.app import (
+    IMAGES,
+    Json,
+    MatcherName,
+    ModelFiles,
+    Overwrite,
+    SegmenterName,
+    Settings,
+    app,
+    option,
+)
+from irisstudio.cli.common import parse_settings, show, tell, tell_unused
 
 if TYPE_CHECKING:
     from irisstudio.core.match.diagnosis import Cause
@@ -14,36 +24,31 @@ if TYPE_CHECKING:
 DOUBTFUL = 0.35  # a segmenter's confidence
 
 
-@app.command
+@app.command(group=IMAGES)
 def match(
     a: Annotated[Path, Parameter(help="An image.")],
     b: Annotated[Path, Parameter(help="Another image.")],
     /,
     *,
-    matcher: Annotated[str | None, Parameter(help="The matcher; cascade unless given.")] = None,
+    matcher: MatcherName = None,
     segmenter: SegmenterName = None,
     settings: Settings = (),
     models: ModelFiles = (),
-    why: Annotated[bool, Parameter(help="List the likely causes of a failure, each with its measurement.")] = False,
+    why: Annotated[bool, option("List the likely causes of a failure, each with its measurement.")] = False,
     figure: Annotated[Path | None, Parameter(help="Draw the comparison into this .png, .svg or .pdf file.")] = None,
     overwrite: Overwrite = False,
     json: Json = False,
 ) -> None:
     """Compare two images. A lower distance means more alike."""
-    from irisstudio.core.models import Models
-    from irisstudio.core.segment import SEGMENTERS
-    from irisstudio.formats.inputs import read_model
     from irisstudio.formats.outputs import check_free
     from irisstudio.workflows import single
-    from irisstudio.workflows.configure import configured
+    from irisstudio.workflows.configure import configured, load_models, make_matcher, make_segmenter
 
     check_free([figure], overwrite, inputs=[a, b, *models])
-    loaded = tuple(map(read_model, models))
-    methods = (
-        SEGMENTERS.create(segmenter or SEGMENTERS.default, {}, Models(loaded)),
-        single.make_matcher(matcher, loaded),
-    )
+    loaded = load_models(models)
+    methods = make_segmenter(segmenter, loaded), make_matcher(matcher, loaded)
     finder, comparer = configured(methods, parse_settings(settings))
+    tell_unused(models, [finder, comparer], ("quality", "off-angle") if why or figure else ())
     eyes = single.analyse(a, finder, loaded), single.analyse(b, finder, loaded)
     for path, eye in zip((a, b), eyes, strict=True):
         if (confidence := eye.segmentation.confidence) is not None and confidence < DOUBTFUL:

@@ -1,21 +1,30 @@
 """`irisstudio new`, `relink`, `import`, `undo-import` and `export`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from cyclopts import Parameter
 
-from irisstudio.cli.app import Input, Overwrite, ProjectFile, app
-from irisstudio.cli.common import progress, tell, tell_failures
+from irisstudio.cli.app import (
+    PROJECTS,
+    Input,
+    Jobs,
+    MaskKind,
+    Overwrite,
+    ProjectFile,
+    app,
+    option,
+)
+from irisstudio.cli.common import progress, tell, tell_failures, tell_unpaired
 
 
-@app.command
+@app.command(group=PROJECTS)
 def new(
     project: ProjectFile,
     source: Input,
     /,
     *,
-    pattern: Annotated[str | None, Parameter(help="Where a path names the eye, as in `{subject}/{side}/*`.")] = None,
+    pattern: Annotated[str | None, Parameter(help="Where a path names the eye, as in {subject}/{side}/*.")] = None,
 ) -> None:
     """Make a project over a folder or a list of images."""
     from irisstudio.formats.names import printable
@@ -27,13 +36,13 @@ def new(
     print(printable(f"Made {project} with {len(listing.images)} images of {len(eyes)} eyes. {listing.labelling}"))
 
 
-@app.command
+@app.command(group=PROJECTS)
 def relink(
     project: ProjectFile,
     folder: Annotated[Path, Parameter(help="Where the images are now.")],
     /,
     *,
-    force: Annotated[bool, Parameter(help="Take files with the same names even if their content differs.")] = False,
+    force: Annotated[bool, option("Take files with the same names even if their content differs.")] = False,
 ) -> None:
     """Point a project at its images after they have moved."""
     from irisstudio.formats.names import printable
@@ -48,7 +57,7 @@ def relink(
     print(printable(f"{project} now reads its images from {root}."))
 
 
-@app.command(name="import")
+@app.command(name="import", group=PROJECTS)
 def import_(
     project: ProjectFile,
     source: Annotated[Path, Parameter(help="A table, or a folder of annotation files.")],
@@ -60,21 +69,20 @@ def import_(
         str | None, Parameter(help="The iris's level, palette index or #rrggbb colour, in masks with more classes.")
     ] = None,
     overwrite: Overwrite = False,
+    jobs: Jobs = None,
 ) -> None:
     """Read annotations into a layer of a project."""
-    from irisstudio.project.store import Project
     from irisstudio.workflows.exchange import import_annotations
 
-    with progress() as job:
-        result = import_annotations(
-            Project(project), source, format, layer, iris_value=iris_value, overwrite=overwrite, job=job
-        )
-    for line in [*(f"{name} matches no single image, and was left out." for name in result.unpaired), *result.notes]:
-        tell(line)
+    with progress(jobs) as job:
+        result = import_annotations(project, source, format, layer, iris_value=iris_value, overwrite=overwrite, job=job)
+    tell_unpaired(result.unpaired)
+    for note in result.notes:
+        tell(note)
     print(result.summary)
 
 
-@app.command
+@app.command(group=PROJECTS)
 def undo_import(
     project: ProjectFile,
     /,
@@ -90,7 +98,7 @@ def undo_import(
     print(f"{edit.label}, for {len(edit.changes)} images.")
 
 
-@app.command
+@app.command(group=PROJECTS)
 def export(
     project: ProjectFile,
     destination: Annotated[Path, Parameter(name="DEST", help="A file for csv and templates; otherwise a folder.")],
@@ -98,18 +106,17 @@ def export(
     *,
     format: Annotated[str, Parameter(help="csv, masks, usit, osiris, labelme, strips or templates.")],
     layer: Annotated[str | None, Parameter(help="The layer to write; by default your own.")] = None,
-    mask_kind: Annotated[Literal["iris", "usable"], Parameter(help="usable takes out lashes and glints.")] = "iris",
-    matcher: Annotated[str | None, Parameter(help="The matcher whose templates to write.")] = None,
+    mask_kind: MaskKind = "iris",
+    matcher: Annotated[str | None, Parameter(help="For the format templates; cascade unless given.")] = None,
     overwrite: Overwrite = False,
+    jobs: Jobs = None,
 ) -> None:
     """Write a layer's ground truth for other tools."""
-    from irisstudio.project.store import Project
     from irisstudio.workflows.exchange import export_annotations
 
-    opened = Project(project)
-    with progress() as job:
+    with progress(jobs) as job:
         result = export_annotations(
-            opened, destination, format, layer, mask_kind=mask_kind, matcher=matcher, overwrite=overwrite, job=job
+            project, destination, format, layer, mask_kind=mask_kind, matcher=matcher, overwrite=overwrite, job=job
         )
     tell_failures(result.failures, len(result.written) + len(result.failures))
     for note in result.notes:

@@ -5,11 +5,11 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from irisstudio.cli.app import Overwrite, app
+from irisstudio.cli.app import IMAGES, Overwrite, app
 from irisstudio.cli.common import progress
 
 
-@app.command
+@app.command(group=IMAGES)
 def sample(
     folder: Annotated[Path, Parameter(name="DIR", help="Where to write images, masks and lists.")],
     /,

@@ -1,23 +1,35 @@
 """`irisstudio segment`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from cyclopts import Parameter
 
-from irisstudio.cli.app import Input, Jobs, LayerName, ModelFiles, Overwrite, SegmenterName, Settings, app
-from irisstudio.cli.common import open_methods, progress, tell_failures, write_table
+from irisstudio.cli.app import (
+    IMAGES,
+    Input,
+    Jobs,
+    LayerName,
+    MaskKind,
+    ModelFiles,
+    Overwrite,
+    SegmenterName,
+    Settings,
+    TableFile,
+    app,
+)
+from irisstudio.cli.common import failures_in, open_methods, progress, tell_failures, write_table
 
 
-@app.command
+@app.command(group=IMAGES)
 def segment(
     source: Input,
     /,
     *,
     segmenter: SegmenterName = None,
-    csv: Annotated[Path | None, Parameter(help="Write the table here instead of printing it.")] = None,
+    csv: TableFile = None,
     masks: Annotated[Path | None, Parameter(help="Write a PNG mask for each image under this folder.")] = None,
-    mask_kind: Annotated[Literal["iris", "usable"], Parameter(help="usable takes out lashes and glints.")] = "iris",
+    mask_kind: MaskKind = "iris",
     layer: LayerName = None,
     settings: Settings = (),
     models: ModelFiles = (),
@@ -39,4 +51,4 @@ def segment(
         for name, entry in results.items()
     ]
     write_table(format_rows(rows), csv)
-    tell_failures({name: entry.reason for name, entry in results.items() if isinstance(entry, Failure)}, len(results))
+    tell_failures(failures_in(results), len(results))

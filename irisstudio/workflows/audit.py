@@ -5,21 +5,21 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 
 from irisstudio.core.arrays import Array, to_grey
 from irisstudio.core.errors import IrisError
-from irisstudio.core.match.base import Matcher
 from irisstudio.core.metrics.duplicates import is_copy, look_alikes, thumbnail
 from irisstudio.core.metrics.misfit import misfit
 from irisstudio.core.segment import SEGMENTERS
 from irisstudio.core.segmentation import Failure, Segmentation
+from irisstudio.formats import circles_csv
 from irisstudio.formats.images import content_hash
 from irisstudio.formats.listing import ImageRef
 from irisstudio.workflows.audit_labels import LabelCheck
-from irisstudio.workflows.dataset import Dataset, open_dataset
+from irisstudio.workflows.configure import MatcherChoice, matcher_of, models_of
+from irisstudio.workflows.dataset import Dataset, Source, open_dataset
 from irisstudio.workflows.evaluate import evaluate
 from irisstudio.workflows.findings import TITLES, Finding
 from irisstudio.workflows.jobs import Job
@@ -53,8 +53,8 @@ class _Look:
 
 
 def audit(
-    dataset: Dataset | str | Path,
-    matcher: Matcher | None = None,
+    source: Source,
+    matcher: MatcherChoice = None,
     job: Job | None = None,
     *,
     layers: Sequence[str] | None = None,
@@ -62,14 +62,17 @@ def audit(
 ) -> Audit:
     """Check the labels, look for duplicates, and check `annotations` (by image name) and a project's `layers`.
 
-    Unless named, the layers are those of people and imports.
+    Unless given, the annotations are a list's circles, and the layers are those of people and imports.
     """
-    job, dataset = job or Job(), dataset if isinstance(dataset, Dataset) else open_dataset(dataset)
+    job, dataset = job or Job(), open_dataset(source, models=models_of(matcher))
+    matcher, given = (
+        matcher_of(matcher, dataset.models),
+        _listed_circles(dataset) if annotations is None else annotations,
+    )
     # The segmenter alone, so that a bad annotation cannot pass for a bad label.
-    segmenter = dataset.segmenter or SEGMENTERS.create(SEGMENTERS.default, {}, dataset.models)
-    dataset = replace(dataset, segmenter=segmenter, layers=())
+    dataset = open_dataset(dataset, segmenter=dataset.segmenter or SEGMENTERS.default)
     layers = _layers(dataset, layers)
-    looked = job.map("Checking images", lambda image: _look(dataset, image, layers, annotations or {}), dataset.images)
+    looked = job.map("Checking images", lambda image: _look(dataset, image, layers, given), dataset.images)
     results = dict(zip(dataset.images, looked, strict=True))
     looks = {image: look for image, look in results.items() if isinstance(look, _Look)}
     failures = {image.name: look.reason for image, look in results.items() if isinstance(look, Failure)}
@@ -86,6 +89,13 @@ def audit(
     return Audit(sorted(findings, key=lambda finding: list(TITLES).index(finding.kind)), failures, labels_checked)
 
 
+def _listed_circles(dataset: Dataset) -> Mapping[str, Segmentation]:
+    listing = dataset.listing
+    if dataset.project or not listing.images or not set(circles_csv.CIRCLES) <= listing.images[0].columns.keys():
+        return {}
+    return circles_csv.read(listing.root / listing.source, listing).found
+
+
 def _layers(dataset: Dataset, named: Sequence[str] | None) -> Sequence[str]:
     if dataset.project is None:
         if named:
@@ -99,10 +109,8 @@ def _layers(dataset: Dataset, named: Sequence[str] | None) -> Sequence[str]:
 def _look(
     dataset: Dataset, image: ImageRef, layers: Sequence[str], given: Mapping[str, Segmentation]
 ) -> _Look | Failure:
-    try:
-        pixels = dataset.read(image)
-    except IrisError as error:
-        return Failure(str(error))
+    if isinstance(pixels := dataset.pixels(image), Failure):
+        return pixels
     grey, marked = to_grey(pixels), {"": given[image.name]} if image.name in given else {}
     for layer in layers:
         if dataset.project and (entry := dataset.project.entry(image.name, layer)) and entry.status != "unusable":

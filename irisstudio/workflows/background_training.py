@@ -12,7 +12,8 @@ from irisstudio.core.models import Model
 from irisstudio.project.store import Project
 from irisstudio.workflows.dataset import project_dataset
 from irisstudio.workflows.jobs import Job
-from irisstudio.workflows.train_segmenter import Recipe, is_worse, train_segmenter
+from irisstudio.workflows.train import keep_model
+from irisstudio.workflows.train_segmenter import Recipe, train_segmenter
 
 
 def fine_tune(project: Project, layer: str, recipe: Recipe, job: Job) -> Model:
@@ -28,9 +29,7 @@ def fine_tune(project: Project, layer: str, recipe: Recipe, job: Job) -> Model:
         process.terminate()
         process.join()
         inbox.close()
-    project.add_model(model)
-    if not is_worse(model):
-        project.use_model(model.kind, model.name)
+    keep_model(project, model)
     return model
 
 

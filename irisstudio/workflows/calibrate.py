@@ -10,7 +10,8 @@ from irisstudio.core.match.base import Matcher, Templates
 from irisstudio.core.match.thresholds import KIND, fit_scale, key_of, scales_in, thresholds_model
 from irisstudio.core.models import Model
 from irisstudio.core.segmentation import Failure
-from irisstudio.workflows.dataset import Dataset
+from irisstudio.workflows.configure import MatcherChoice, matcher_of, models_of
+from irisstudio.workflows.dataset import Dataset, open_dataset
 from irisstudio.workflows.jobs import Job
 
 MOST_IMAGES = 2000
@@ -19,7 +20,7 @@ MOST_PAIRS = 1_000_000
 
 def calibrate(
     dataset: Dataset | Sequence[Dataset],
-    matchers: Sequence[Matcher],
+    matchers: Sequence[MatcherChoice] = (None,),
     far: float = 1e-4,
     name: str = KIND,
     job: Job | None = None,
@@ -30,11 +31,13 @@ def calibrate(
     """
     if not 1e-12 <= far <= 0.1:
         raise IrisError(f"The false accept rate must be a fraction from 1e-12 to 0.1, not {far:g}.")
-    datasets = [dataset] if isinstance(dataset, Dataset) else dataset
-    by_dataset = [impostor_distances(each, matchers, job or Job()) for each in datasets]
+    given = [model for matcher in matchers for model in models_of(matcher)]
+    datasets = [open_dataset(each, models=given) for each in ([dataset] if isinstance(dataset, Dataset) else dataset)]
+    chosen = [matcher_of(matcher, datasets[0].models) for matcher in matchers]
+    by_dataset = [impostor_distances(each, chosen, job or Job()) for each in datasets]
     current = datasets[0].models[KIND]
     scales, fitted = scales_in(current), dict(current.info.get("fitted", {}))
-    for matcher, samples in zip(matchers, zip(*by_dataset, strict=True), strict=True):
+    for matcher, samples in zip(chosen, zip(*by_dataset, strict=True), strict=True):
         scales[key_of(matcher)] = min((fit_scale(each, far) for each in samples), key=lambda scale: scale.threshold)
         fitted[key_of(matcher)] = {"far": far, "pairs": sum(int(np.isfinite(each).sum()) for each in samples)}
     return thresholds_model(name, scales, {"fitted": fitted})

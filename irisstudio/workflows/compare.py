@@ -2,16 +2,15 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from pathlib import Path
 from statistics import fmean, median
 
 from irisstudio.core.arrays import Shape
-from irisstudio.core.errors import IrisError
 from irisstudio.core.metrics.overlap import boundary_errors, mask_scores
-from irisstudio.core.segment.from_mask import outline_mask
 from irisstudio.core.segmentation import PARTS, Failure, MaskKind, Segmentation
 from irisstudio.formats.listing import ImageRef
 from irisstudio.project.store import Project
-from irisstudio.workflows.dataset import Dataset
+from irisstudio.workflows.dataset import Dataset, as_project, with_boundaries
 from irisstudio.workflows.jobs import Job
 
 MASK_SCORES = ("iou", "f1", "e1", "e2")
@@ -63,7 +62,7 @@ class LayerComparison:
 
 
 def compare_layers(
-    project: Project,
+    project: str | Path | Project,
     first: str,
     second: str,
     *,
@@ -72,6 +71,7 @@ def compare_layers(
     job: Job | None = None,
 ) -> LayerComparison:
     """Compare the images that are in both layers, or those of them in `names`. `first` is E2's reference."""
+    project = as_project(project)
     if names is None:
         project.check_layer(first)
         project.check_layer(second)
@@ -80,14 +80,12 @@ def compare_layers(
     in_first, in_second = _counted(project, first), _counted(project, second)
 
     def one(image: ImageRef) -> tuple[str, Scores | Failure]:
-        try:
-            shape = dataset.read(image).shape[:2]
-        except IrisError as error:
-            return image.name, Failure(str(error))
+        if isinstance(pixels := dataset.pixels(image), Failure):
+            return image.name, pixels
         a, b = project.entry(image.name, first), project.entry(image.name, second)
         if not (a and b):
             return image.name, Failure("Its entry was removed during the comparison.")
-        return image.name, compare_segmentations(a.segmentation, b.segmentation, shape, mask_kind)
+        return image.name, compare_segmentations(a.segmentation, b.segmentation, pixels.shape[:2], mask_kind)
 
     shared, only_first, only_second = (
         [image for image in images if image.name in wanted]
@@ -122,7 +120,5 @@ def compare_segmentations(a: Segmentation, b: Segmentation, shape: Shape, mask_k
 
 def _outlined(found: Segmentation, shape: Shape) -> Segmentation:
     """A mask that came without boundaries is judged by those that fit it."""
-    if found.base is None or found.pupil or found.limbus:
-        return found
-    fitted = outline_mask(found.base.full(shape))
+    fitted = with_boundaries(found, shape)
     return found if isinstance(fitted, Failure) else fitted

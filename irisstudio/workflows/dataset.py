@@ -1,22 +1,25 @@
 """Images, and where their segmentations come from. Every workflow starts from one of these."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from os.path import lexists
 from pathlib import Path
 from typing import TypeVar
 
-from irisstudio.core.arrays import Array
+from irisstudio.core.arrays import Array, Shape
 from irisstudio.core.errors import IrisError
 from irisstudio.core.eye import Eye
-from irisstudio.core.models import DEFAULT_MODELS, Model, Models
+from irisstudio.core.models import DEFAULT_MODELS, Models
 from irisstudio.core.segment import SEGMENTERS, Segmenter
 from irisstudio.core.segment.from_mask import outline_mask
 from irisstudio.core.segmentation import Failure, Segmentation
 from irisstudio.formats.images import read_image
-from irisstudio.formats.inputs import is_project, read_model
+from irisstudio.formats.inputs import is_project
 from irisstudio.formats.listing import ImageRef, Listing, list_images
+from irisstudio.formats.names import printable
 from irisstudio.project.records import Entry
 from irisstudio.project.store import Project
+from irisstudio.workflows.configure import ModelChoices, SegmenterChoice, load_models, models_of, segmenter_of, using
 from irisstudio.workflows.jobs import Job
 
 Result = TypeVar("Result")
@@ -46,6 +49,14 @@ class Dataset:
     def read(self, image: ImageRef) -> Array:
         return read_image(self.path(image))
 
+    def pixels(self, image: ImageRef) -> Array | Failure:
+        """For a batch, which names the image itself. Only a missing file's reason says where it was looked for."""
+        try:
+            return self.read(image)
+        except IrisError as error:
+            path = self.path(image)
+            return Failure(str(error).replace(printable(str(path)), "The file") if lexists(path) else str(error))
+
     def stored(self, image: ImageRef) -> Entry | None:
         project = self.project
         return next((entry for layer in self.layers if project and (entry := project.entry(image.name, layer))), None)
@@ -61,10 +72,8 @@ class Dataset:
 
     def eye(self, image: ImageRef) -> Eye | Failure:
         """The image, ready to encode or measure. A bad image is a `Failure`, never an exception."""
-        try:
-            pixels = self.read(image)
-        except IrisError as error:
-            return Failure(str(error))
+        if isinstance(pixels := self.pixels(image), Failure):
+            return pixels
         entry = self.entry(image, pixels)
         if isinstance(entry, Failure):
             return entry
@@ -82,50 +91,68 @@ class Dataset:
         return (job or Job()).map(stage, one, self.images)
 
 
+Source = str | Path | Project | Dataset
+"""A folder, an image, a list or a project, opened or not."""
+
+
+def eye_key(image: ImageRef) -> str:
+    """An image without an eye label counts as an eye of its own."""
+    return image.eye or image.name
+
+
+def with_boundaries(found: Segmentation, shape: Shape) -> Segmentation | Failure:
+    """An imported mask with no boundaries gets the ones that fit it; anything else stays as it is."""
+    if found.base is None or found.pupil or found.limbus:
+        return found
+    fitted = outline_mask(found.base.full(shape))
+    return fitted if isinstance(fitted, Failure) else replace(found, pupil=fitted.pupil, limbus=fitted.limbus)
+
+
 def eye_of(pixels: Array, found: Segmentation, models: Models, flags: frozenset[str] = frozenset()) -> Eye | Failure:
-    """An `Eye`, or why there is none. An imported mask with no boundaries gets the ones that fit it."""
-    if found.base is not None and not (found.pupil or found.limbus):
-        fitted = outline_mask(found.base.full(pixels.shape[:2]))
-        if isinstance(fitted, Failure):
-            return fitted
-        found = replace(found, pupil=fitted.pupil, limbus=fitted.limbus)
-    return Failure(problem) if (problem := found.problem()) else Eye(pixels, found, models, flags)
+    """An `Eye`, or why there is none."""
+    if isinstance(ring := with_boundaries(found, pixels.shape[:2]), Failure):
+        return ring
+    return Failure(problem) if (problem := ring.problem()) else Eye(pixels, ring, models, flags)
 
 
-def project_dataset(project: Project, models: Sequence[Model] = ()) -> Dataset:
+def as_project(project: str | Path | Project) -> Project:
+    return project if isinstance(project, Project) else Project(project)
+
+
+def project_dataset(project: Project) -> Dataset:
     """What the window shows: the person's layer, then the layer that they start from, if any, then proposals."""
-    in_use = project.models().using(models)
+    in_use = project.models()
     name = project.setting("segmenter", SEGMENTERS.default)
     segmenter = SEGMENTERS.create(name, project.setting("segmenter_settings"), in_use)
     layers = (project.own_layer, *filter(None, [project.setting("start_from")]))
     return Dataset(project.listing(), segmenter, in_use, project, layers)
 
 
+def with_models(dataset: Dataset, models: Models) -> Dataset:
+    return replace(dataset, models=models, segmenter=using(dataset.segmenter, models))
+
+
 def open_dataset(
-    source: str | Path,
-    *,
-    segmenter: str | Segmenter | None = None,
-    layer: str | None = None,
-    models: Sequence[Model | str | Path] = (),
+    source: Source, *, segmenter: SegmenterChoice = None, layer: str | None = None, models: ModelChoices = ()
 ) -> Dataset:
-    """A folder, an image, a list or a project.
+    """A folder, an image, a list or a project; or another dataset with these changes.
 
     A project gives what its window shows: the person's work, and proposals elsewhere. Name a `segmenter` or a
     `layer` to use that alone.
     """
     if segmenter and layer:
         raise IrisError("Choose a segmenter or a layer, not both.")
-    loaded = [model if isinstance(model, Model) else read_model(model) for model in models]
-    if is_project(Path(source)):
-        dataset = project_dataset(Project(source), loaded)
+    if isinstance(source, Dataset):
+        dataset = source
+    elif isinstance(source, Project) or is_project(Path(source)):
+        dataset = project_dataset(as_project(source))
     else:
-        dataset = Dataset(list_images(Path(source)), None, DEFAULT_MODELS.using(loaded))
-        segmenter = segmenter or SEGMENTERS.default
+        dataset = Dataset(list_images(Path(source)), SEGMENTERS.create(SEGMENTERS.default))
+    if (in_use := dataset.models.using([*load_models(models), *models_of(segmenter)])) != dataset.models:
+        dataset = with_models(dataset, in_use)
     if layer:
         if dataset.project is None:
-            raise IrisError(f"Only a project has layers, and {source} is not one.")
+            raise IrisError("Only a project has layers; make one with irisstudio new.")
         dataset.project.check_layer(layer)
         return replace(dataset, segmenter=None, layers=(layer,))
-    if isinstance(segmenter, str):
-        segmenter = SEGMENTERS.create(segmenter, {}, dataset.models)
-    return replace(dataset, segmenter=segmenter, layers=()) if segmenter else dataset
+    return replace(dataset, segmenter=segmenter_of(segmenter, in_use), layers=()) if segmenter else dataset

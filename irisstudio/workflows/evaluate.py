@@ -12,7 +12,6 @@ import numpy as np
 
 from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
-from irisstudio.core.match import MATCHERS
 from irisstudio.core.match.base import Matcher
 from irisstudio.core.metrics.pairs import Pairs
 from irisstudio.core.metrics.performance import Performance, Statistics
@@ -20,10 +19,11 @@ from irisstudio.core.metrics.tally import Ranker, Tally
 from irisstudio.core.quality.profile import Profiler
 from irisstudio.formats.outputs import check_free
 from irisstudio.formats.pairs import PairTable, read_pairs
-from irisstudio.formats.scores_in import ScoreFile
+from irisstudio.formats.scores_in import ScoreFile, read_scores
 from irisstudio.formats.scores_out import Sink, bob_writer, is_bob_csv, matrix_writer, put_both_ways, write_listed
 from irisstudio.workflows.cluster import cluster_pool
-from irisstudio.workflows.dataset import Dataset, open_dataset
+from irisstudio.workflows.configure import MatcherChoice, matcher_of, models_of
+from irisstudio.workflows.dataset import Source, open_dataset
 from irisstudio.workflows.encoding import Encoded, Encoder, encode_each
 from irisstudio.workflows.evaluation import LARGEST_MATRIX, Evaluation
 from irisstudio.workflows.jobs import Job
@@ -35,8 +35,8 @@ Batches = Generator[Pairs, None, None]
 
 
 def evaluate(
-    dataset: Dataset | str | Path,
-    matcher: str | Matcher | ScoreFile | None = None,
+    source: Source,
+    matcher: MatcherChoice | Path | ScoreFile = None,
     job: Job | None = None,
     *,
     pairs: str | Path | Sequence[tuple[str, str]] | None = None,
@@ -51,12 +51,15 @@ def evaluate(
 ) -> Evaluation:
     """One matcher on all pairs, on `pairs` (a list's file, or pairs of names), or on `gallery` against the rest.
 
+    A `Path` in the matcher's place is a file of another algorithm's scores.
     `scores` is a file to write the distances to, and `quality` adds the curves of error against rejection.
     `executor` is any `concurrent.futures` executor or the address of a Dask scheduler; all local cores unless given.
     """
-    dataset = dataset if isinstance(dataset, Dataset) else open_dataset(dataset)
-    if matcher is None or isinstance(matcher, str):
-        matcher = MATCHERS.create(matcher or MATCHERS.default, {}, dataset.models)
+    dataset = open_dataset(source, models=models_of(matcher))
+    if isinstance(matcher, Path):
+        matcher = read_scores(matcher, dataset.images)
+    elif not isinstance(matcher, ScoreFile):
+        matcher = matcher_of(matcher, dataset.models)
     plan = Plan(read_pairs(Path(pairs)) if isinstance(pairs, str | Path) else pairs, gallery, tuple(exclude), split)
     systems, paths = [System(dataset, matcher)], [Path(scores)] if scores else []
     return evaluate_systems(

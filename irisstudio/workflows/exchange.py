@@ -7,9 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from irisstudio.core.errors import IrisError
-from irisstudio.core.match import MATCHERS
-from irisstudio.core.match.base import Matcher
-from irisstudio.core.segment.from_mask import outline_mask
 from irisstudio.core.segmentation import Failure, MaskKind
 from irisstudio.formats.annotations import Annotations, Outgoing
 from irisstudio.formats.catalogue import READABLE, WRITABLE, Format, choose
@@ -18,6 +15,8 @@ from irisstudio.formats.names import printable
 from irisstudio.formats.outputs import AlreadyThere, check_free, paths_under, write_bytes
 from irisstudio.project.records import Edit, Entry, EntryChange
 from irisstudio.project.store import Project
+from irisstudio.workflows.configure import MatcherChoice, matcher_of, models_of
+from irisstudio.workflows.dataset import as_project, with_boundaries
 from irisstudio.workflows.jobs import Job
 from irisstudio.workflows.relink import changed_images, record_hashes
 
@@ -81,7 +80,7 @@ def _why_nothing(source: Path, format: str, annotations: Annotations, listing: L
 
 
 def import_annotations(
-    project: Project,
+    project: str | Path | Project,
     source: str | Path,
     format: str,
     layer: str,
@@ -91,6 +90,7 @@ def import_annotations(
     job: Job | None = None,
 ) -> Import:
     """Read all of `source` into a layer, or none of it."""
+    project = as_project(project)
     result = read_annotations(project, source, format, layer, iris_value, job)
     if result.replaced and not overwrite:
         first = result.replaced[0]
@@ -123,20 +123,23 @@ class Export:
 
 
 def export_annotations(
-    project: Project,
+    project: str | Path | Project,
     destination: str | Path,
     format: str,
     layer: str | None = None,
     *,
     mask_kind: MaskKind = "iris",
-    matcher: str | Matcher | None = None,
+    matcher: MatcherChoice = None,
     overwrite: bool = False,
     job: Job | None = None,
 ) -> Export:
     """Write a layer's ground truth, by default the person's own. Proposals and unusable images are left out."""
+    project = as_project(project)
     chosen, job, layer = choose(WRITABLE, format, "export"), job or Job(), layer or project.own_layer
     project.check_layer(layer)
-    listing, statuses, models = project.listing(), project.statuses(layer), project.models()
+    if matcher and format != "templates":
+        raise IrisError("Only the format templates takes a matcher.")
+    listing, statuses, models = project.listing(), project.statuses(layer), project.models().using(models_of(matcher))
     counts = Counter(statuses.values())
     result = Export(Path(destination), proposals=counts["proposed"], unusable=counts["unusable"])
     if not (images := [image for image in listing.images if statuses.get(image.name) in ("accepted", "edited")]):
@@ -144,9 +147,7 @@ def export_annotations(
     paths = _paths(chosen, result.destination, images)
     every = [result.destination] if chosen.join else [path for files in paths.values() for path in files]
     check_free(every, overwrite, listing)
-    if format == "templates" and (matcher is None or isinstance(matcher, str)):
-        matcher = MATCHERS.create(matcher or MATCHERS.default, {}, models)
-    encoder, fitted = None if isinstance(matcher, str) else matcher, []
+    encoder, fitted = matcher_of(matcher, models) if format == "templates" else None, []
 
     def encode(image: ImageRef) -> Any:
         if not (entry := project.entry(image.name, layer)):
@@ -200,10 +201,7 @@ def _paths(chosen: Format, destination: Path, images: list[ImageRef]) -> dict[st
 
 def _with_ring(item: Outgoing) -> Outgoing:
     """A mask that came without boundaries gets the ones that fit it."""
-    found = item.segmentation
-    if found.base is None or found.pupil or found.limbus:
-        found.boundaries()
-        return item
-    if isinstance(fit := outline_mask(found.base.full(item.shape)), Failure):
-        raise IrisError(fit.reason)
-    return replace(item, segmentation=replace(found, pupil=fit.pupil, limbus=fit.limbus))
+    if isinstance(ring := with_boundaries(item.segmentation, item.shape), Failure):
+        raise IrisError(ring.reason)
+    ring.boundaries()  # raises if they form no ring
+    return item if ring is item.segmentation else replace(item, segmentation=ring)

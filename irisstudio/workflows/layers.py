@@ -13,6 +13,7 @@ from irisstudio.formats.annotations import Pairing
 from irisstudio.formats.listing import ImageRef
 from irisstudio.project.records import Edit, Entry, EntryChange
 from irisstudio.project.store import DEFAULT_LAYER, Project
+from irisstudio.workflows.configure import models_of
 from irisstudio.workflows.dataset import Dataset
 from irisstudio.workflows.jobs import Job
 
@@ -25,8 +26,7 @@ def _free_name(wanted: str, taken: Collection[str]) -> str:
 
 def segmenter_layer(project: Project, segmenter: Segmenter) -> str:
     """The layer for a segmenter's proposals. Its name tells the model and the settings, so that runs never mix."""
-    models = getattr(segmenter, "models", None)
-    details = [model.name for model in (models.chosen if models else ()) if model.kind == "segmenter"]
+    details = [model.name for model in models_of(segmenter) if model.kind == "segmenter"]
     for setting in settings_of(segmenter):
         if (value := getattr(segmenter, setting.name)) != setting.default:
             details.append(f"{setting.name}={value}")
@@ -52,11 +52,8 @@ def propose_all(project: Project, segmenter: Segmenter, *, again: bool = False, 
     images = [image for image in dataset.images if image.name not in kept]
 
     def one(image: ImageRef) -> tuple[str, Entry | Failure]:
-        try:
-            pixels = dataset.read(image)
-        except IrisError as error:
-            return image.name, Failure(str(error))
-        return image.name, dataset.entry(image, pixels)
+        pixels = dataset.pixels(image)
+        return image.name, pixels if isinstance(pixels, Failure) else dataset.entry(image, pixels)
 
     failures: dict[str, str] = {}
     unwritten: list[EntryChange] = []

@@ -16,10 +16,11 @@ from irisstudio.figures.pair import pair_figure
 from irisstudio.figures.style import figure_format, save_figure
 from irisstudio.formats.listing import ImageRef
 from irisstudio.formats.outputs import check_free
-from irisstudio.workflows.dataset import Dataset
+from irisstudio.workflows.configure import MatcherChoice
+from irisstudio.workflows.dataset import Dataset, eye_key
 from irisstudio.workflows.encoding import Encoded, encode_dataset
 from irisstudio.workflows.jobs import Job
-from irisstudio.workflows.single import Picture, analyse, make_matcher
+from irisstudio.workflows.single import Picture, prepare_pair
 
 SAMPLE_IMAGES = 300
 SAMPLE_PER_EYE = 6
@@ -28,18 +29,11 @@ PAIRING_SECONDS = 4.0  # of processor time; a slow matcher's distributions rest 
 NEAREST = 10
 
 
-def _prepared(a: Picture | Eye, b: Picture | Eye, matcher: str | Matcher | None) -> tuple[Matcher, Eye, Eye]:
-    first, second = (each if isinstance(each, Eye) else analyse(each) for each in (a, b))
-    if matcher is None or isinstance(matcher, str):
-        matcher = make_matcher(matcher, first.models.chosen)
-    return matcher, first, second
-
-
 def diagnose(
-    a: Picture | Eye, b: Picture | Eye, matcher: str | Matcher | None = None, *, same_eye: bool | None = None
+    a: Picture | Eye, b: Picture | Eye, matcher: MatcherChoice = None, *, same_eye: bool | None = None
 ) -> diagnosis.Diagnosis:
     """Why two images do not match: ranked causes, with fixes. `same_eye` is what their labels say, if known."""
-    return diagnosis.diagnose(*_prepared(a, b, matcher), same_eye)
+    return diagnosis.diagnose(*prepare_pair(a, b, matcher), same_eye)
 
 
 def study_pair(matcher: Matcher, a: Eye, b: Eye) -> Study:
@@ -64,7 +58,7 @@ def write_match_figure(
     a: Picture | Eye,
     b: Picture | Eye,
     path: str | Path,
-    matcher: str | Matcher | None = None,
+    matcher: MatcherChoice = None,
     *,
     names: tuple[str, str] = ("", ""),
     overwrite: bool = False,
@@ -72,7 +66,7 @@ def write_match_figure(
     """The Match view of two images as a PNG, SVG or PDF file."""
     figure_format(Path(path))
     check_free([Path(path)], overwrite, inputs=[Path(each) for each in (a, b) if isinstance(each, str | Path)])
-    prepared = _prepared(a, b, matcher)
+    prepared = prepare_pair(a, b, matcher)
     save_figure(pair_figure(study_pair(*prepared), names, diagnosis.diagnose(*prepared)), Path(path))
 
 
@@ -125,7 +119,7 @@ def _sample(images: list[ImageRef], rng: np.random.Generator) -> list[ImageRef]:
         return images
     by_eye = defaultdict(list)
     for image in images:
-        by_eye[image.eye or image.name].append(image)
+        by_eye[eye_key(image)].append(image)
     groups = list(by_eye.values())
     per_eye = max(SAMPLE_PER_EYE, SAMPLE_IMAGES // len(groups))
     return [image for k in rng.permutation(len(groups)) for image in groups[k][:per_eye]][:SAMPLE_IMAGES]

@@ -16,7 +16,7 @@ from irisstudio.formats.images import encode_png
 from irisstudio.formats.listing import ImageRef
 from irisstudio.formats.outputs import check_free, write_bytes
 from irisstudio.formats.tables import format_table
-from irisstudio.workflows.dataset import Dataset
+from irisstudio.workflows.dataset import Dataset, eye_key
 from irisstudio.workflows.jobs import Job
 
 MOST_SUGGESTED = 5000
@@ -62,7 +62,7 @@ def spread_over_eyes(images: Sequence[ImageRef], count: int, seed: int) -> list[
     taken: dict[str, int] = {}
     turns = []
     for index in np.random.default_rng(seed).permutation(len(images)).tolist():
-        eye = images[index].eye or images[index].name
+        eye = eye_key(images[index])
         taken[eye] = taken.get(eye, 0) + 1
         turns.append((taken[eye], images[index]))
     return [image for _, image in sorted(turns, key=lambda turn: turn[0])[:count]]

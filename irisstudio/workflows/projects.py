@@ -10,6 +10,7 @@ from pathlib import Path
 
 from irisstudio.core.errors import IrisError
 from irisstudio.formats.annotations import Annotations, Pairing
+from irisstudio.formats.images import SUFFIXES
 from irisstudio.formats.inputs import PROJECT_SUFFIX, is_project, read_bytes
 from irisstudio.formats.listing import MOST_IMAGES, Listing, labelled, list_images
 from irisstudio.formats.names import printable
@@ -32,6 +33,10 @@ def new_project(path: str | Path, source: str | Path, pattern: str | None = None
 
     A `pattern` such as `{subject}/{side}/*` says how to read the eye from a path.
     """
+    if Path(path).is_dir() or Path(path).suffix.lower() in (*SUFFIXES, ".csv"):
+        raise IrisError(
+            f"{path} is no name for a project; give a new file such as work{PROJECT_SUFFIX}, then the images."
+        )
     if is_project(Path(source)):
         with closing(Project(source)) as other:
             listing = labelled(other.listing(), pattern) if pattern else other.listing()

@@ -19,7 +19,7 @@ from irisstudio.figures.style import save_figure
 from irisstudio.formats.listing import ImageRef
 from irisstudio.formats.outputs import check_free, paths_under, replacing
 from irisstudio.formats.tables import format_table
-from irisstudio.workflows.dataset import Dataset
+from irisstudio.workflows.dataset import Dataset, Source, open_dataset
 from irisstudio.workflows.jobs import Job
 
 HeatmapFormat = Literal["png", "svg", "npy"]
@@ -28,7 +28,7 @@ MOST_MATES = 30
 
 
 def measure_dataset(
-    dataset: Dataset,
+    source: Source,
     job: Job | None = None,
     *,
     heatmaps: str | Path | None = None,
@@ -36,6 +36,7 @@ def measure_dataset(
     overwrite: bool = False,
 ) -> Measured:
     """Each image's `MEASURES`, by its name. `heatmaps` is a folder for a figure of each, or for its 64 x 512 array."""
+    dataset = open_dataset(source)
     names = [image.name for image in dataset.images]
     paths = paths_under(Path(heatmaps), names, f".{heatmap_format}") if heatmaps else {}
     check_free(paths.values(), overwrite, dataset.listing)

@@ -2,33 +2,31 @@
 
 from pathlib import Path
 
-from irisstudio.core.errors import IrisError
 from irisstudio.core.segmentation import Failure, MaskKind
 from irisstudio.formats.images import encode_png
 from irisstudio.formats.listing import ImageRef
 from irisstudio.formats.outputs import check_free, paths_under, write_bytes
 from irisstudio.project.records import Entry
-from irisstudio.workflows.dataset import UNUSABLE, Dataset
+from irisstudio.workflows.dataset import UNUSABLE, Source, open_dataset
 from irisstudio.workflows.jobs import Job
 
 
 def segment_dataset(
-    dataset: Dataset,
+    source: Source,
     *,
-    masks: Path | None = None,
+    masks: str | Path | None = None,
     mask_kind: MaskKind = "iris",
     overwrite: bool = False,
     job: Job | None = None,
 ) -> dict[str, Entry | Failure]:
     """Every image's segmentation by name, writing its mask under `masks` if asked."""
-    paths = paths_under(masks, (image.name for image in dataset.images), ".png") if masks else {}
+    dataset = open_dataset(source)
+    paths = paths_under(Path(masks), (image.name for image in dataset.images), ".png") if masks else {}
     check_free(paths.values(), overwrite, dataset.listing)
 
     def one(image: ImageRef) -> tuple[str, Entry | Failure]:
-        try:
-            pixels = dataset.read(image)
-        except IrisError as error:
-            return image.name, Failure(str(error))
+        if isinstance(pixels := dataset.pixels(image), Failure):
+            return image.name, pixels
         entry = dataset.entry(image, pixels)
         if isinstance(entry, Entry) and entry.status == "unusable":
             return image.name, UNUSABLE

@@ -18,7 +18,7 @@ from irisstudio.core.segment.from_mask import outline_mask
 from irisstudio.core.segment.network import Network
 from irisstudio.core.segmentation import Failure, Segmentation
 from irisstudio.formats.listing import ImageRef
-from irisstudio.workflows.dataset import Dataset
+from irisstudio.workflows.dataset import Dataset, eye_key
 from irisstudio.workflows.jobs import Job
 from irisstudio.workflows.relink import changed_images
 
@@ -33,11 +33,6 @@ class Labelled:
     """Boundaries and eyelids, which is what the network draws."""
     truth: Segmentation
     """What a result is scored against: the imported mask if there is one, else `curves`."""
-
-
-def eye_key(image: ImageRef) -> str:
-    """An image without an eye label counts as an eye of its own."""
-    return image.eye or image.name
 
 
 def eyes_aside(images: Sequence[ImageRef], share: float) -> set[str]:

@@ -1,6 +1,6 @@
 """One image or one pair, from a path or an array: the short way in from a notebook."""
 
-from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,12 +8,19 @@ import numpy as np
 from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
 from irisstudio.core.eye import Eye
-from irisstudio.core.match import MATCHERS
 from irisstudio.core.match.base import Comparison, Matcher, compare
-from irisstudio.core.models import DEFAULT_MODELS, Model
-from irisstudio.core.segment import SEGMENTERS, Segmenter
+from irisstudio.core.models import DEFAULT_MODELS
 from irisstudio.core.segmentation import Failure, Segmentation
 from irisstudio.formats.images import read_image
+from irisstudio.workflows.configure import (
+    MatcherChoice,
+    ModelChoices,
+    SegmenterChoice,
+    load_models,
+    matcher_of,
+    models_of,
+    segmenter_of,
+)
 from irisstudio.workflows.dataset import eye_of
 
 Picture = str | Path | Array
@@ -27,42 +34,34 @@ def _pixels(image: Picture) -> Array:
     return np.ascontiguousarray(image)
 
 
-def segment(
-    image: Picture, segmenter: str | Segmenter | None = None, models: Sequence[Model] = ()
-) -> Segmentation | Failure:
+def segment(image: Picture, segmenter: SegmenterChoice = None, models: ModelChoices = ()) -> Segmentation | Failure:
     """Find the iris in an image."""
-    if segmenter is None or isinstance(segmenter, str):
-        segmenter = make_segmenter(segmenter, models)
-    return segmenter.segment(_pixels(image))
+    return segmenter_of(segmenter, DEFAULT_MODELS.using(load_models(models))).segment(_pixels(image))
 
 
-def analyse(
-    image: Picture, segmenter: str | Segmenter | Segmentation | None = None, models: Sequence[Model] = ()
-) -> Eye:
+def analyse(image: Picture, segmenter: SegmenterChoice | Segmentation = None, models: ModelChoices = ()) -> Eye:
     """An image with its segmentation, strip and quality map; raises `IrisError` if no iris is found."""
-    pixels = _pixels(image)
-    found = segmenter if isinstance(segmenter, Segmentation) else segment(pixels, segmenter, models)
-    eye = found if isinstance(found, Failure) else eye_of(pixels, found, DEFAULT_MODELS.using(models))
+    pixels, loaded = _pixels(image), load_models(models)
+    found = segmenter if isinstance(segmenter, Segmentation) else segment(pixels, segmenter, loaded)
+    eye = found if isinstance(found, Failure) else eye_of(pixels, found, DEFAULT_MODELS.using(loaded))
     if isinstance(eye, Failure):
         raise IrisError(eye.reason if isinstance(image, np.ndarray) else f"{image}: {eye.reason}")
     return eye
 
 
-def make_segmenter(name: str | None = None, models: Sequence[Model] = (), **settings: object) -> Segmenter:
-    """A segmenter by name, with its parameters; the default one if there is no name."""
-    return SEGMENTERS.create(name or SEGMENTERS.default, settings, DEFAULT_MODELS.using(models))
+def prepare_pair(a: Picture | Eye, b: Picture | Eye, matcher: MatcherChoice) -> tuple[Matcher, Eye, Eye]:
+    """The matcher and the two eyes, all with the same models, whichever of them was given those."""
+    given = [model for each in (b, a) if isinstance(each, Eye) for model in each.models.chosen]
+    models = DEFAULT_MODELS.using([*given, *models_of(matcher)])
+
+    def prepared(image: Picture | Eye) -> Eye:
+        if not isinstance(image, Eye):
+            return analyse(image, None, models.chosen)
+        return image if image.models == models else replace(image, models=models)
+
+    return matcher_of(matcher, models), prepared(a), prepared(b)
 
 
-def make_matcher(name: str | None = None, models: Sequence[Model] = (), **settings: object) -> Matcher:
-    """A matcher by name, with its parameters; the default one if there is no name."""
-    return MATCHERS.create(name or MATCHERS.default, settings, DEFAULT_MODELS.using(models))
-
-
-def match(
-    a: Picture | Eye, b: Picture | Eye, matcher: str | Matcher | None = None, *, explain: bool = False
-) -> Comparison:
+def match(a: Picture | Eye, b: Picture | Eye, matcher: MatcherChoice = None, *, explain: bool = False) -> Comparison:
     """Compare two images; `explain` adds the matcher's evidence."""
-    first, second = (each if isinstance(each, Eye) else analyse(each) for each in (a, b))
-    if matcher is None or isinstance(matcher, str):
-        matcher = make_matcher(matcher, first.models.chosen)
-    return compare(matcher, first, second, explain=explain)
+    return compare(*prepare_pair(a, b, matcher), explain=explain)

@@ -8,15 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from irisstudio.core.errors import IrisError
-from irisstudio.core.match import MATCHERS
 from irisstudio.core.match.base import Matcher
 from irisstudio.core.methods import settings_of
 from irisstudio.core.models import Models
-from irisstudio.core.segment import SEGMENTERS
 from irisstudio.formats.inputs import read_model
 from irisstudio.formats.scores_in import ScoreFile
-from irisstudio.workflows.configure import configured
-from irisstudio.workflows.dataset import Dataset
+from irisstudio.workflows.configure import configured, matcher_of, using
+from irisstudio.workflows.dataset import Dataset, open_dataset, with_models
 
 SHIPPED = "shipped"
 
@@ -37,12 +35,12 @@ class System:
         if isinstance(method, ScoreFile):
             raise IrisError(f"The scores in {method.name} cannot be computed again with another {key}.")
         if key == "matcher":
-            return System(dataset, MATCHERS.create(value, {}, dataset.models), value)
+            return System(dataset, matcher_of(value, dataset.models), value)
         if key in ("segmenter", "layer"):
             dataset = segmented_by(dataset, key, value)
         elif key == "model":
             models = Models() if value == SHIPPED else dataset.models.using([read_model(value)])
-            dataset, method, value = with_models(dataset, models), _using(method, models), Path(value).name
+            dataset, method, value = with_models(dataset, models), using(method, models), Path(value).name
         else:
             segmenter, method = configured([dataset.segmenter, method], {key: value})
             dataset = dataset if segmenter is dataset.segmenter else replace(dataset, segmenter=segmenter)
@@ -66,12 +64,7 @@ class System:
 
 def segmented_by(dataset: Dataset, kind: str, name: str) -> Dataset:
     """The dataset with its segmentations from one `segmenter` or one `layer` alone."""
-    if kind == "segmenter":
-        return replace(dataset, segmenter=SEGMENTERS.create(name, {}, dataset.models), layers=())
-    if dataset.project is None:
-        raise IrisError("Only a project has layers.")
-    dataset.project.check_layer(name)
-    return replace(dataset, segmenter=None, layers=(name,))
+    return open_dataset(dataset, segmenter=name) if kind == "segmenter" else open_dataset(dataset, layer=name)
 
 
 def crossed(
@@ -86,14 +79,6 @@ def crossed(
         for k, each in enumerate(datasets)
         for matcher in methods[len(datasets) :]
     ]
-
-
-def with_models(dataset: Dataset, models: Models) -> Dataset:
-    return replace(dataset, models=models, segmenter=_using(dataset.segmenter, models))
-
-
-def _using(method: Any, models: Models) -> Any:
-    return replace(method, models=models) if hasattr(method, "models") else method
 
 
 def _with_settings(method: Any) -> str:

@@ -12,7 +12,7 @@ from irisstudio.core.quality import noise
 from irisstudio.core.quality.noise_errors import Pixels, error_table
 from irisstudio.core.quality.noise_features import FEATURES, features
 from irisstudio.formats.listing import ImageRef
-from irisstudio.workflows.dataset import Dataset
+from irisstudio.workflows.dataset import Dataset, eye_key
 from irisstudio.workflows.jobs import Job
 from irisstudio.workflows.patches import spread_over_eyes
 
@@ -89,11 +89,11 @@ def _draw_pixels(dataset: Dataset, images: Sequence[ImageRef], seed: int, job: J
 
 def _held_out(images: Sequence[ImageRef]) -> set[ImageRef]:
     """Whole eyes, unless all the images are of one."""
-    eyes = list(dict.fromkeys(image.eye or image.name for image in images))
+    eyes = list(dict.fromkeys(eye_key(image) for image in images))
     if len(eyes) == 1:
         return set(images[1::HELD_OUT])
     chosen = set(eyes[1::HELD_OUT])
-    return {image for image in images if (image.eye or image.name) in chosen}
+    return {image for image in images if eye_key(image) in chosen}
 
 
 def _joined(parts: Sequence[Pixels]) -> Pixels:

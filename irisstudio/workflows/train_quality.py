@@ -9,7 +9,7 @@ from irisstudio.core.arrays import Array
 from irisstudio.core.models import Model
 from irisstudio.core.quality import gmm
 from irisstudio.core.quality.patches import TITLES
-from irisstudio.workflows.dataset import Dataset
+from irisstudio.workflows.dataset import Dataset, eye_key
 from irisstudio.workflows.jobs import Job
 from irisstudio.workflows.patches import Cutout, read_patches, suggest_patches
 
@@ -72,7 +72,7 @@ def _by_class(cutouts: Iterable[Cutout]) -> dict[str, list[Array]]:
 
 def _folds(cutouts: Sequence[Cutout]) -> Array:
     """Each patch's fold. An eye stays within one, unless too few eyes have high-texture patches."""
-    groups = [each.image.eye or each.image.name for each in cutouts]
+    groups = [eye_key(each.image) for each in cutouts]
     good = [k for k, each in enumerate(cutouts) if each.patch.label == "high"]
     if len({groups[k] for k in good}) < FOLDS:
         groups = [each.patch.key for each in cutouts]

@@ -15,9 +15,9 @@ from irisstudio.core.models import Model
 from irisstudio.core.segment.learning.examples import Example, synthetic_example
 from irisstudio.core.segment.network import Network
 from irisstudio.core.segmentation import PARTS, Failure
-from irisstudio.workflows.dataset import Dataset
+from irisstudio.workflows.dataset import Dataset, eye_key
 from irisstudio.workflows.jobs import Job
-from irisstudio.workflows.segmenter_examples import Labelled, confirmed_by_matching, eye_key, eyes_aside, ground_truth
+from irisstudio.workflows.segmenter_examples import Labelled, confirmed_by_matching, eyes_aside, ground_truth
 
 KEPT_IN_MEMORY = 2**30  # bytes of each source's images; the rest are read again whenever they are drawn
 POOR_IOU = 0.85

@@ -8,12 +8,12 @@ from irisstudio.core.models import shipped
 from irisstudio.project.records import Edit, Entry, EntryChange
 from irisstudio.workflows import cache, plan
 from irisstudio.workflows.cache import Cache
+from irisstudio.workflows.configure import make_matcher
 from irisstudio.workflows.dataset import Dataset, open_dataset, project_dataset
 from irisstudio.workflows.encoding import encode_dataset
 from irisstudio.workflows.evaluate import evaluate
 from irisstudio.workflows.jobs import Cancelled, Job
 from irisstudio.workflows.projects import new_project
-from irisstudio.workflows.single import make_matcher
 
 
 @pytest.fixture

@@ -61,7 +61,7 @@ def test_the_command_compares_circles_with_masks_and_goes_past_a_bad_image(run, 
     assert (status, summary["images"], summary["failed"]) == (0, 11, 1)
     assert summary["mean_iou"] > 0.8
     assert summary["median_pupil_centre_px"] < 1, "boundaries are fitted to the masks"
-    assert "001-L-01.png is damaged" in err
+    assert "001-L-01.png: The file is damaged" in err
     *scored, failed = csv.DictReader((tmp_path / "scores.csv").read_text().splitlines())
     assert [row["iou"] for row in scored] == sorted((row["iou"] for row in scored), key=float)
     assert failed["error"]

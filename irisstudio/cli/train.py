@@ -1,0 +1,239 @@
+"""`irisstudio train`, with a command for each kind of model."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from cyclopts import App, Parameter
+
+from irisstudio.cli.app import (
+    OTHER,
+    Input,
+    Jobs,
+    Json,
+    LayerName,
+    ModelFiles,
+    Names,
+    Overwrite,
+    SegmenterName,
+    Settings,
+    app,
+    option,
+)
+from irisstudio.cli.common import open_methods, progress, show, tell
+
+if TYPE_CHECKING:
+    from irisstudio.core.models import Model
+    from irisstudio.workflows.dataset import Dataset
+
+train = App(
+    name="train",
+    help="Train a model, into a project or a file.",
+    help_format="plaintext",
+    group=OTHER,
+    group_commands="Models",
+)
+app.command(train)
+
+Seed = Annotated[int, Parameter(help="The same seed gives the same model.")]
+
+
+@Parameter(name="*")
+@dataclass(frozen=True)
+class Training:
+    name: Annotated[str | None, Parameter(help="The model's name.")] = None
+    out: Annotated[Path | None, Parameter(help="Write the model to this file; needed unless INPUT is a project.")] = (
+        None
+    )
+    layer: LayerName = None
+    models: ModelFiles = ()
+    overwrite: Overwrite = False
+    jobs: Jobs = None
+
+    def run(self, kind: str, dataset: "Dataset", **options: Any) -> "Model":
+        from irisstudio.workflows.train import train
+
+        keep = bool(dataset.project) or not self.out
+        with progress(self.jobs) as job:
+            return train(
+                kind, dataset, name=self.name, out=self.out, keep=keep, overwrite=self.overwrite, job=job, **options
+            )
+
+
+@Parameter(name="*")
+@dataclass(frozen=True)
+class OnEyes(Training):
+    """For the models that learn from segmented images."""
+
+    segmenter: SegmenterName = None
+    settings: Settings = ()
+
+    def open(self, source: Path, *reads: str) -> "Dataset":
+        return open_methods(source, self.segmenter, self.layer, self.models, self.settings, reads=reads)[0]
+
+
+USUAL = OnEyes()
+
+
+@train.command
+def quality(
+    source: Input,
+    /,
+    *,
+    components: Annotated[int, Parameter(help="Gaussians in the mixture.")] = 10,
+    patches: Annotated[int, Parameter(help="Patches of each class to suggest, if INPUT is not a project.")] = 50,
+    seed: Seed = 0,
+    shared: OnEyes = USUAL,
+) -> None:
+    """Train the texture-quality mixture on a project's patches, or on suggested ones."""
+    from irisstudio.core.quality.gmm import CLASSES
+
+    model = shared.run("quality", shared.open(source), components=components, seed=seed, count=patches)
+    print(f"Trained '{model.name}' on {model.info['patches']['high']} high-texture patches. Q on held-out patches:")
+    print(f"{'class':12}{'patches':>8}{'mean':>7}{'SD':>7}{'thesis':>8}")
+    for label, row in model.info["held_out"].items():
+        print(f"{label:12}{row['count']:8}{row['mean']:7.2f}{row['spread']:7.2f}{CLASSES[label]:8.2f}")
+    if model.info["auc"] is not None:
+        print(f"Q tells clear patches from spoiled ones at AUC {model.info['auc']:.3f}.")
+
+
+@train.command
+def noise(
+    source: Input,
+    /,
+    *,
+    hidden: Annotated[int, Parameter(help="Units in the hidden layer.")] = 5,
+    stopping_error: Annotated[float, Parameter(help="Stop at this fraction of training pixels wrong.")] = 0.03,
+    seed: Seed = 0,
+    shared: OnEyes = USUAL,
+) -> None:
+    """Train Proença's noise classifier on a project's masks and painted occlusions, or on a segmenter's."""
+    model = shared.run("noise", shared.open(source), hidden=hidden, stopping_error=stopping_error, seed=seed)
+    info = model.info
+    print(f"Trained '{model.name}' on {info['images']} images. Pixels of {info['held_out_images']} held-out images:")
+    print(f"{'rule':18}{'error %':>9}{'false positives %':>19}{'false negatives %':>19}")
+    for rule, rates in info["errors"].items():
+        print("{:18}{:9.2f}{:19.2f}{:19.2f}".format(rule, *rates.values()))
+
+
+@train.command
+def points(
+    source: Input,
+    /,
+    *,
+    count: Annotated[int, Parameter(help="How many points.")] = 198,
+    spacing: Annotated[float, Parameter(help="The least distance between points, in strip pixels.")] = 5.0,
+    osiris: Annotated[Path | None, Parameter(help="Also write the points as OSIRIS's points.txt here.")] = None,
+    shared: OnEyes = USUAL,
+) -> None:
+    """Choose the application points that INPUT's masks occlude least (Rodrigues et al.)."""
+    from irisstudio.core.quality.points import describe, stored_points
+    from irisstudio.formats.osiris_points import format_points
+    from irisstudio.formats.outputs import check_free, write_bytes
+
+    dataset = shared.open(source)
+    check_free([shared.out, osiris], shared.overwrite, dataset.listing)
+    model = shared.run("points", dataset, count=count, spacing=spacing)
+    if osiris:
+        write_bytes(osiris, format_points(*stored_points(model)[:2]))
+    print(f"Trained '{model.name}'. {describe(model)}")
+
+
+@train.command
+def off_angle(
+    source: Input,
+    /,
+    *,
+    false_positives: Annotated[float, Parameter(help="The fraction of unflagged images that may pass it.")] = 0.015,
+    shared: OnEyes = USUAL,
+) -> None:
+    """Calibrate the off-angle threshold for a sensor, from the images that are flagged off-angle and the rest."""
+    from irisstudio.core.quality.off_angle import KIND, describe
+
+    model = shared.run(KIND, shared.open(source), false_positives=false_positives)
+    print(f"Trained '{model.name}'. {describe(model)}")
+
+
+@train.command
+def thresholds(
+    source: Input,
+    /,
+    *,
+    matcher: Annotated[Names, option("A matcher; cascade unless given. May repeat.")] = (),
+    far: Annotated[float, Parameter(help="The false accept rate to allow, as a fraction.")] = 1e-4,
+    shared: OnEyes = USUAL,
+) -> None:
+    """Set matchers' thresholds from the pairs of different eyes in INPUT. Other matchers keep theirs."""
+    from irisstudio.core.match.thresholds import KIND, TAIL_PAIRS, key_of, scales_in
+
+    dataset, matchers = open_methods(
+        source, shared.segmenter, shared.layer, shared.models, shared.settings, matcher or [None]
+    )
+    model = shared.run(KIND, dataset, matchers=matchers, far=far)
+    for each in matchers:
+        threshold, pairs = scales_in(model)[key_of(each)].threshold, model.info["fitted"][key_of(each)]["pairs"]
+        print(f"{each.name}: threshold {threshold:.4f} for a false accept rate of {far:g}, from {pairs:,} pairs.")
+        if pairs * far < TAIL_PAIRS:
+            tell(f"{pairs:,} pairs are too few to show that rate, so the threshold of {each.name} is extrapolated.")
+
+
+@train.command
+def code(
+    source: Input,
+    /,
+    *,
+    steps: Annotated[int, Parameter(help="Batches to train on.")] = 1000,
+    from_scratch: Annotated[bool, option("Start from random weights, not from the model in use.")] = False,
+    seed: Seed = 0,
+    shared: OnEyes = USUAL,
+) -> None:
+    """Learn the filters of the cascade matcher from images with eye labels."""
+    model = shared.run("code", shared.open(source, "code"), steps=steps, from_scratch=from_scratch, seed=seed)
+    print(f"Trained '{model.name}' on {model.info['eyes']} eyes.")
+    tell("New filters can move the distances; run irisstudio train thresholds with them.")
+
+
+@train.command
+def segmenter(
+    source: Input,
+    /,
+    *,
+    steps: Annotated[int, Parameter(help="Steps for the network that outlines the iris.")] = 1200,
+    locator_steps: Annotated[int, Parameter(help="Steps for the network that finds it.")] = 400,
+    synthetic: Annotated[int, Parameter(help="Synthetic eyes to mix in.")] = 400,
+    aside: Annotated[float, Parameter(help="The share of annotated eyes to keep out of training, to score on.")] = 0.2,
+    from_scratch: Annotated[bool, option("Start from random weights, not from the model in use.")] = False,
+    self_label: Annotated[bool, option("Also learn from proposals that matching confirms.")] = False,
+    by_folder: Annotated[bool, option("Draw evenly from each top folder.")] = False,
+    weights: Annotated[
+        tuple[int, int, int],
+        Parameter(help="How often to draw from each annotated source, each model-labelled one, and synthetic eyes."),
+    ] = (2, 1, 1),
+    seed: Seed = 0,
+    json: Json = False,
+    shared: Training = USUAL,
+) -> None:
+    """Fine-tune the segmenter network on the accepted and edited images of a layer, by default your own."""
+    from irisstudio.workflows.train_segmenter import Recipe, check_installed, comparison, is_worse
+
+    check_installed()
+    recipe = Recipe(steps, locator_steps, synthetic, aside, from_scratch, self_label, by_folder, weights, seed)
+    dataset, _ = open_methods(source, None, shared.layer, shared.models, reads=["segmenter"])
+    model = shared.run("segmenter", dataset, **vars(recipe))
+    info = model.info
+    for image, reason in info["left_out"].items():
+        tell(f"{image} was left out: {reason}")
+    if dataset.project and is_worse(model):
+        tell("The new model scored lower, so the project stores it but goes on with the one it had.")
+    if json:
+        show({"name": model.name, **info}, True)
+        return
+    print(
+        f"Trained '{model.name}' on {info['annotated']} annotated images, {info['model_labelled']} model-labelled "
+        f"ones and {synthetic} synthetic eyes."
+    )
+    if rows := comparison(model):
+        heading = f"{info['tested']} images kept aside", "before", "after"
+        print("\n".join(f"{title:24}{before:>8}{after:>8}" for title, before, after in (heading, *rows)))
+    else:
+        print("No annotated eye was kept aside, so there are no scores.")
