@@ -14,8 +14,8 @@ from irisstudio.formats.scores_in import read_scores
 from irisstudio.gui.views.settings_form import SettingsForm
 from irisstudio.gui.widgets import Dialog, choice, column, form, label
 from irisstudio.project.store import Project
-from irisstudio.workflows.dataset import Dataset
-from irisstudio.workflows.systems import System, segmented_by, with_models
+from irisstudio.workflows.dataset import Dataset, with_models
+from irisstudio.workflows.systems import System, segmented_by
 
 Source = tuple[str, str]
 """`segmenter` or `layer`, and its name."""
