@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 Shape = tuple[int, int]
+LONGEST_SIDE = 32_000  # pixels; OpenCV resamples with 16-bit coordinates
 
 
 def to_grey(image: Array) -> Array:

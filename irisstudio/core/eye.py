@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from irisstudio.core.arrays import Array, to_grey
+from irisstudio.core.arrays import LONGEST_SIDE, Array, to_grey
+from irisstudio.core.errors import IrisError
 from irisstudio.core.lazy import lazy
 from irisstudio.core.models import DEFAULT_MODELS, Models
 from irisstudio.core.normalize import Strip, unwrap
@@ -23,6 +24,8 @@ class Eye:
 
     def __post_init__(self) -> None:
         self.segmentation.boundaries()
+        if max(self.image.shape) > LONGEST_SIDE:
+            raise IrisError(f"The image is longer than the limit of {LONGEST_SIDE:,} pixels a side.")
 
     @lazy
     def grey(self) -> Array:

@@ -119,3 +119,9 @@ def padded(values: Array, rows: int, columns: int) -> Array:
     """A strip-shaped array continued across the seam, and mirrored at the pupil and the limbus."""
     around = cv2.copyMakeBorder(values, 0, 0, columns, columns, cv2.BORDER_WRAP)
     return cv2.copyMakeBorder(around, rows, rows, 0, 0, cv2.BORDER_REFLECT_101)
+
+
+def local_mean(values: Array, rows: int, columns: int) -> Array:
+    """The mean of a strip-shaped array over a window of odd size around each pixel, wrapped at the seam."""
+    half = columns // 2
+    return np.asarray(cv2.blur(padded(values, 0, half), (columns, rows))[:, half:-half])

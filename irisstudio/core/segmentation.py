@@ -105,7 +105,7 @@ class Segmentation:
                 return f"There is no {part} boundary."
             if not _is_in_reach(boundary):
                 return f"The {part} is not at a usable position."
-            if min(boundary.radii) < SMALLEST_RADIUS:
+            if not _has_area(boundary):
                 return f"The {part} has no size."
         assert self.pupil and self.limbus
         if self.limbus.level(*self.pupil.points(angles(32)).T).max() >= 1:
@@ -146,9 +146,9 @@ class Segmentation:
         x, y = np.arange(left, left + width, dtype=float), np.arange(top, top + height, dtype=float)[:, None]
         if self.base is not None:
             mask = self.base.window(*box) > 0
-        elif self.limbus and min(self.limbus.radii) > 0:
+        elif self.limbus and _has_area(self.limbus):
             mask = self.limbus.level(x, y) <= 1
-            if self.pupil and min(self.pupil.radii) > 0:
+            if self.pupil and _has_area(self.pupil):
                 mask &= self.pupil.level(x, y) > 1
         else:
             return np.zeros((height, width), bool)
@@ -169,6 +169,10 @@ def _is_in_reach(boundary: Boundary) -> bool:
     """False for NaN too."""
     angle = boundary.angle if isinstance(boundary, Ellipse) else 0
     return all(abs(value) < LARGEST_COORDINATE for value in (boundary.x, boundary.y, angle, *boundary.radii))
+
+
+def _has_area(boundary: Boundary) -> bool:
+    return _is_in_reach(boundary) and min(boundary.radii) >= SMALLEST_RADIUS
 
 
 def counts_as_iris(occlusion: Array, kind: MaskKind) -> Array:

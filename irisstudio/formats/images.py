@@ -12,7 +12,7 @@ from PIL import Image, ImageOps
 from PIL.ImageFile import ImageFile
 from PIL.TiffImagePlugin import BITSPERSAMPLE, TiffImageFile
 
-from irisstudio.core.arrays import Array
+from irisstudio.core.arrays import LONGEST_SIDE, Array
 from irisstudio.core.errors import IrisError
 from irisstudio.formats.names import printable
 
@@ -32,22 +32,25 @@ def read_image(path: str | Path) -> Array:
 @contextmanager
 def opened(path: str | Path) -> Iterator[ImageFile]:
     """The file, decoded as far as its header. Whatever goes wrong while it is open becomes an `IrisError`."""
+    shown = printable(str(path))
     try:
         # Given a path, Pillow would map the file into memory, which scrambles a rotated TIFF.
         with Path(path).open("rb") as file, Image.open(file, formats=DECODERS) as image:
             if image.width * image.height > LARGEST_IMAGE:
                 raise Image.DecompressionBombError
+            if max(image.size) > LONGEST_SIDE:
+                raise IrisError(f"{shown} is longer than the limit of {LONGEST_SIDE:,} pixels a side.")
             yield image
     except FileNotFoundError:
-        raise IrisError(f"{printable(str(path))} does not exist.") from None
+        raise IrisError(f"{shown} does not exist.") from None
     except Image.DecompressionBombError:
-        raise IrisError(f"{printable(str(path))} is larger than the limit of 64 megapixels.") from None
+        raise IrisError(f"{shown} is larger than the limit of 64 megapixels.") from None
     except (PermissionError, IsADirectoryError) as error:
-        raise IrisError(f"{printable(str(path))} could not be read: {error.strerror}.") from error
+        raise IrisError(f"{shown} could not be read: {error.strerror}.") from error
     except IrisError:
         raise
     except Exception as error:  # a decoder may raise anything on a damaged file
-        raise IrisError(f"{printable(str(path))} is damaged or is not an image.") from error
+        raise IrisError(f"{shown} is damaged or is not an image.") from error
 
 
 def read_levels(path: str | Path) -> Array:

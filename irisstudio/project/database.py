@@ -93,7 +93,7 @@ class Database:
         with _explained(self.path):
             if not hasattr(self._local, "connection"):
                 uri = f"{self.path.as_uri()}?mode=rw"
-                connection = sqlite3.connect(uri, LOCK_WAIT, uri=True, isolation_level=None)
+                connection = sqlite3.connect(uri, timeout=LOCK_WAIT, uri=True, isolation_level=None)
                 connection.executescript("PRAGMA foreign_keys = ON; PRAGMA trusted_schema = OFF")
                 self._local.connection = connection
             yield self._local.connection

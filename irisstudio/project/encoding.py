@@ -20,7 +20,9 @@ def encode(segmentation: Segmentation) -> tuple[str, bytes | None, bytes | None]
     """The geometry, the occlusion and the base mask."""
     curves = {name: getattr(segmentation, name) for name in CURVES}
     rasters = {name: getattr(segmentation, name) for name in _RASTERS}
-    geometry = {name: {"kind": _KINDS[type(curve)], **asdict(curve)} for name, curve in curves.items() if curve}
+    geometry: dict[str, Any] = {
+        name: {"kind": _KINDS[type(curve)], **asdict(curve)} for name, curve in curves.items() if curve
+    }
     geometry |= {name: {"left": each.left, "top": each.top} for name, each in rasters.items() if each}
     occlusion, base = (encode_png(each.values) if each and each.values.size else None for each in rasters.values())
     return json.dumps(geometry, default=float), occlusion, base
@@ -37,8 +39,13 @@ def decode(text: str, occlusion: bytes | None, base: bytes | None, confidence: f
 
 
 def _curve(kind: str, **fields: Any) -> Any:
-    return SHAPES[kind](**{name: _frozen(value) for name, value in fields.items()})
+    return SHAPES[kind](**{name: _field(name, value) for name, value in fields.items()})
 
 
-def _frozen(value: Any) -> Any:
-    return tuple(map(_frozen, value)) if isinstance(value, list) else float(value)
+def _field(name: str, value: Any) -> Any:
+    """Raises `ValueError` or `TypeError` unless the value has the form that its name calls for."""
+    if name not in ("radii", "points"):
+        return float(value)
+    if len(value) < 2:
+        raise ValueError(name)
+    return tuple(map(float, value)) if name == "radii" else tuple((float(x), float(y)) for x, y in value)

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from irisstudio.core.geometry import Ellipse
-from irisstudio.core.normalize import to_image, to_strip, unwrap, wrap
+from irisstudio.core.normalize import local_mean, to_image, to_strip, unwrap, wrap
 from irisstudio.core.segmentation import Segmentation
 
 RING = Segmentation(Ellipse.circle(100, 100, 20), Ellipse.circle(100, 100, 84))
@@ -38,3 +38,10 @@ def test_a_map_laid_back_on_the_eye_lands_where_it_came_from():
     at = wrapped.values[round(100 - wrapped.top)]
     assert at[round(150 - wrapped.left)] == pytest.approx(29.5, abs=0.05)
     assert np.isnan(at[round(100 - wrapped.left)])
+
+
+@given(st.integers(0, 511))
+def test_a_local_mean_does_not_notice_the_seam(turn):
+    values = np.random.default_rng(0).random((64, 512), np.float32)
+    found = local_mean(np.roll(values, turn, 1), 5, 11)
+    assert found[30, turn] == pytest.approx(np.roll(values, 5, 1)[28:33, :11].mean(), abs=1e-5)

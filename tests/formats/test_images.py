@@ -94,3 +94,9 @@ def test_an_image_past_the_limit_is_refused_from_its_header(tmp_path, side):
     (path := tmp_path / "huge.pgm").write_bytes(f"P5 {side} {side} 255\n".encode())
     with pytest.raises(IrisError, match="64 megapixels"):
         read_image(path)
+
+
+def test_an_image_too_long_to_resample_is_refused(tmp_path):
+    Image.new("L", (33_000, 9)).save(tmp_path / "long.png")
+    with pytest.raises(IrisError, match="32,000 pixels a side"):
+        read_image(tmp_path / "long.png")

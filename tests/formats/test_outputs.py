@@ -39,3 +39,13 @@ def test_a_write_that_fails_leaves_the_old_file_and_nothing_else(tmp_path):
         partial.write_text("half")
         raise OSError(28, "No space left on device")
     assert [each.read_text() for each in tmp_path.iterdir()] == ["old"]
+
+
+def test_an_output_that_cannot_be_written_is_refused_before_the_work(tmp_path, monkeypatch):
+    (tmp_path / "notes.txt").touch()
+    with pytest.raises(IrisError, match=r"notes\.txt is not a folder"):
+        check_free([tmp_path / "notes.txt" / "new" / "report.html"], False)
+    check_free([tmp_path / "new" / "report.html"], False)
+    monkeypatch.setattr("os.access", lambda path, mode: False)
+    with pytest.raises(IrisError, match="read-only"):
+        check_free([tmp_path / "new" / "report.html"], False)

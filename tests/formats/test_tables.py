@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -73,3 +74,14 @@ def test_text_stays_text_in_a_spreadsheet_and_comes_back(tmp_path_factory, note)
     assert text.partition("a.png,")[2].removeprefix('"')[0] not in "=+-@"
     (path := tmp_path_factory.getbasetemp() / "notes.csv").write_bytes(text.encode())
     assert next(iter_table(path, ["image"]))["note"] == note
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("name", ["глаз.png", "€.png", "½/°1.png", "眼睛.png", "coding=cp1252/é.png"])
+def test_unicode_is_never_taken_for_windows_1252(tmp_path, name, encoding):
+    (path := tmp_path / "list.csv").write_bytes(f"image,eye\n{name},1\n".encode(encoding))
+    assert [row["image"] for row in iter_table(path, ["image"])] == [name]
+
+
+def test_a_missing_number_of_any_precision_is_written_as_an_empty_cell():
+    assert format_table(["a", "b"], [{"a": np.float32("nan"), "b": np.float32(0.25)}]) == "a,b\n,0.25\n"

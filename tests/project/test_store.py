@@ -189,3 +189,54 @@ def test_a_project_whose_file_was_deleted_can_still_be_saved_elsewhere(small, tm
         small.apply(edit)
     with closing(small.save_copy(tmp_path / "copy.iris", [edit])) as copy:
         assert copy.statuses("manual") == {"a.png": "edited", "b.png": "edited"}
+
+
+def test_an_emptied_layer_takes_the_kind_of_its_next_entry(project):
+    image = project.images()[0].name
+    imported = Edit("Import", (replace(change(project, image, RING, "x"), kind="import"),))
+    project.apply(imported)
+    edited = Edit("Edit", (change(project, image, EVERY_KIND[0], "x"),))
+    project.apply(edited)
+    assert project.layers() == {"x": "import"}
+    for edit in (edited, imported):
+        project.apply(edit.inverse())
+    project.apply(Edit("Draw", (change(project, image, RING, "x"),)))
+    assert project.layers() == {"x": "person"}
+
+
+def test_a_renamed_layer_keeps_its_entries_history_and_roles(project):
+    image = project.images()[0].name
+    for layer, found in (("ann", RING), ("ann", None), ("manual", RING), ("manual", EVERY_KIND[0]), ("bob", RING)):
+        project.apply(Edit("Draw", (change(project, image, found, layer),)))
+    project.set_setting("start_from", "bob")
+    for name, problem in (("bob", "already has"), (" ", "needs a name"), ("caf\udce9", "not valid text")):
+        with pytest.raises(IrisError, match=problem):
+            project.rename_layer("manual", name)
+    project.rename_layer("manual", "ann")
+    project.rename_layer("bob", "robert")
+    assert (list(project.layers()), project.own_layer) == (["ann", "robert"], "ann")
+    assert project.setting("start_from") == "robert"
+    assert project.entry(image, "ann").segmentation == EVERY_KIND[0]
+    assert len(project.history(image, "ann")) == 3
+
+
+def test_a_folder_is_not_said_to_be_missing(tmp_path):
+    with pytest.raises(IrisError, match="is a folder, not a project"):
+        Project(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "geometry",
+    [
+        '{"pupil": {"kind": "ellipse", "x": [], "y": 1, "a": 2, "b": 2}}',
+        '{"pupil": {"kind": "contour", "x": 1, "y": 1, "radii": []}}',
+        '{"upper": {"kind": "spline", "points": [[1, 2], [3]]}}',
+    ],
+)
+def test_misshapen_geometry_is_damage(project, geometry):
+    image = project.images()[0].name
+    project.apply(Edit("Draw", (change(project, image, RING),)))
+    with closing(sqlite3.connect(project.path)) as connection, connection:
+        connection.execute("UPDATE versions SET geometry = ?", (geometry,))
+    with pytest.raises(IrisError, match="damaged"):
+        project.entry(image, "manual")

@@ -43,7 +43,10 @@ class Templates:
 
 
 class Matcher(Protocol):
-    """A distance is lower for more alike eyes, symmetric, and depends on that pair alone."""
+    """A distance is lower for more alike eyes, symmetric, and depends on that pair alone.
+
+    A slow matcher may add `cost`, a pair's time against that of the quick ones, and then gets smaller batches.
+    """
 
     @property
     def name(self) -> str: ...

@@ -28,9 +28,8 @@ from irisstudio.core.match.evidence import Arrows, Evidence, Note, StripMap
 from irisstudio.core.match.gabor import DEGREES_PER_SHIFT, shifts_within
 from irisstudio.core.match.overlap import share_too_little, usable, visible_bits
 from irisstudio.core.match.rotation import rotation_curve
-from irisstudio.core.match.thresholds import threshold_of
+from irisstudio.core.match.thresholds import Calibrated
 from irisstudio.core.methods import setting
-from irisstudio.core.models import DEFAULT_MODELS, Models
 
 QUICK_GAIN = 1.35  # the quick look reads half of the rows; this puts its score just under the closer look's
 BEST_SCORE = 100.0  # about what an image scores against itself
@@ -44,22 +43,16 @@ def _distance(score: Array) -> Array:
 def _words(bits: Array) -> tuple[Array, Array]:
     """(8, 30, 256) bits packed for the quick look (every second row, column by column) and for the closer one."""
     points = np.zeros((COLUMNS, RINGS * RING_ROWS), np.uint8)
-    points[:, :CODE_ROWS] = (
-        (bits.view(np.uint8) << np.arange(FILTERS, dtype=np.uint8)[:, None, None]).sum(0, np.uint8).T
-    )
+    in_place = bits.view(np.uint8) << np.arange(FILTERS, dtype=np.uint8)[:, None, None]
+    points[:, :CODE_ROWS] = in_place.sum(0, np.uint8).T
     return np.ascontiguousarray(points[:, ::2]).view("<u8").ravel(), points.view("<u8").T
 
 
 @dataclass(frozen=True)
-class Cascade:
+class Cascade(Calibrated):
     name: ClassVar[str] = "cascade"
     rotation: float = setting(40.0, "Largest rotation searched, in degrees", within=(0, 180))
     gate: float = setting(0.469, "Pairs under this quick distance get the closer look", within=(0, 0.5))
-    models: Models = DEFAULT_MODELS
-
-    @property
-    def threshold(self) -> float:
-        return threshold_of(self)
 
     def encode(self, eye: Eye) -> Templates:
         mask = usable(eye.strip)

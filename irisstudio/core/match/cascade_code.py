@@ -3,10 +3,10 @@
 import cv2
 import numpy as np
 
-from irisstudio.core.arrays import Array
+from irisstudio.core.arrays import Array, log_levels
 from irisstudio.core.inference import infer
 from irisstudio.core.models import Model
-from irisstudio.core.normalize import COLUMNS, ROWS, padded
+from irisstudio.core.normalize import COLUMNS, ROWS, local_mean, padded
 
 FILTERS = 8
 STEP = 2  # strip pixels to a point of the code
@@ -14,17 +14,15 @@ CODE_ROWS = 30  # the outermost rows are mostly limbus, not iris
 MARGIN = 24  # columns repeated across the seam
 INPUT_SHAPE = (ROWS, COLUMNS + 2 * MARGIN)
 OUTPUT_SHAPE = (FILTERS, INPUT_SHAPE[0] // STEP, INPUT_SHAPE[1] // STEP)
+LIGHTING_WINDOW = 15, 41  # rows and columns
 SURE = 0.4  # of a filter's full response
-
-
-def _local_mean(values: Array) -> Array:
-    return np.asarray(cv2.blur(padded(values, 0, 20), (41, 15))[:, 20:-20])
 
 
 def network_input(pixels: Array, mask: Array) -> Array:
     """The usable texture, free of lighting and overall contrast; and the mask."""
-    weight, level = mask.astype(np.float32), np.log(pixels + 8)
-    texture = (level - _local_mean(level * weight) / (_local_mean(weight) + 1e-4)) * weight
+    weight, level = mask.astype(np.float32), log_levels(pixels)
+    lighting = local_mean(level * weight, *LIGHTING_WINDOW) / (local_mean(weight, *LIGHTING_WINDOW) + 1e-4)
+    texture = (level - lighting) * weight
     spread = np.abs(texture).sum() / (weight.sum() + 1) + 1e-3
     return np.stack([padded(each, 0, MARGIN) for each in (np.arcsinh(texture / spread), weight)], dtype=np.float32)
 

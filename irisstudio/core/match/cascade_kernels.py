@@ -71,7 +71,7 @@ def agreement(code: Array, mask: Array, other: Array, other_mask: Array, turn: i
     shared = 0
     for word in range(WORDS):
         for k in range(COLUMNS):
-            shared += np.int64(popcount(mask[word, k] & other_mask[word + 1, k + ALONG]))
+            shared += int(popcount(mask[word, k] & other_mask[word + 1, k + ALONG]))
     return net, shared
 
 
@@ -87,10 +87,10 @@ def _running_best(net: Array, shared: int) -> Array:
             sector = (FIRST_SECTOR + step) % SECTORS
             for i in range(rows):
                 for j in range(columns):
-                    best[i, j] += net[ring, sector, i, j] * scale - pull * np.float32(
-                        (i - DOWN) ** 2 + (j - ALONG) ** 2
-                    )
+                    slide = np.float32((i - DOWN) ** 2 + (j - ALONG) ** 2)
+                    best[i, j] += net[ring, sector, i, j] * scale - pull * slide
                     totals[ring, sector, i, j] = best[i, j]
+            # The next sector may start from any other slide, at a cost: one sweep in each of the four directions.
             for j in range(1, columns):
                 for i in range(rows):
                     best[i, j] = max(best[i, j], best[i, j - 1] - stiffness)

@@ -14,9 +14,8 @@ from irisstudio.core.match.overlap import share_too_little, usable, visible_bits
 from irisstudio.core.match.pair_quality import best_points, points_wanted
 from irisstudio.core.match.rotation import best_shift, disagreement_map, lowest, rotation_curve, rotation_setting
 from irisstudio.core.match.selection import selected_hamming
-from irisstudio.core.match.thresholds import threshold_of
+from irisstudio.core.match.thresholds import Calibrated
 from irisstudio.core.methods import setting
-from irisstudio.core.models import DEFAULT_MODELS, Models
 
 SWEPT_SHARES = np.linspace(0.05, 1, 20)
 
@@ -26,18 +25,13 @@ def share_curve(distances: Array) -> Curves:
 
 
 @dataclass(frozen=True)
-class Cremer:
+class Cremer(Calibrated):
     name: ClassVar[str] = "cremer"
     selection: str = setting("adaptive", "N/M follows GlobQ1, or is fixed at share", choices=("adaptive", "fixed"))
     share: float = setting(1 / 3, "N/M when it is fixed", within=(0.02, 1))
     rows: int = setting(8, "Rows of the grid of M points", within=(2, 16))
     columns: int = setting(128, "Columns of the grid of M points", choices=(16, 32, 64, 128, 256))
     rotation: float = rotation_setting()
-    models: Models = DEFAULT_MODELS
-
-    @property
-    def threshold(self) -> float:
-        return threshold_of(self)
 
     def _ring(self, grid: Array) -> Array:
         """(256, rows) to the layout of `selected_hamming`."""

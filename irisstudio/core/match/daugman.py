@@ -13,9 +13,8 @@ from irisstudio.core.match.evidence import Evidence, Note, Points
 from irisstudio.core.match.hamming import count_bits, weigh_bits
 from irisstudio.core.match.overlap import usable
 from irisstudio.core.match.rotation import best_shift, disagreement_map, lowest, rotation_curve, rotation_setting
-from irisstudio.core.match.thresholds import threshold_of
+from irisstudio.core.match.thresholds import Calibrated
 from irisstudio.core.methods import setting
-from irisstudio.core.models import DEFAULT_MODELS, Models
 from irisstudio.core.quality.noise import noise_map
 
 CODE_ROWS = gabor.grid_rows(8)
@@ -28,16 +27,11 @@ VARIANTS = ("normalised", "mask", "no-mask", "weighted", "switched")
 
 
 @dataclass(frozen=True)
-class Daugman:
+class Daugman(Calibrated):
     name: ClassVar[str] = "daugman"
     variant: str = setting("normalised", "How occlusion is handled", choices=VARIANTS)
     mask: str = setting("segmentation", "Where the mask comes from; proenca is the noise model", choices=MASKS)
     rotation: float = rotation_setting()
-    models: Models = DEFAULT_MODELS
-
-    @property
-    def threshold(self) -> float:
-        return threshold_of(self)
 
     def _mask(self, eye: Eye) -> Array:
         if self.mask == "segmentation":

@@ -95,16 +95,13 @@ class Trials:
     @lazy
     def moved_boundary(self) -> tuple[Fix, float] | None:
         moves = [move for move in self._moves if move.edge_gain > -EDGE_TOLERANCE]
-        for move in sorted(moves, key=lambda move: -move.merit)[:1]:
-            old, new = self.eyes[move.side].segmentation.boundaries(), move.eye.segmentation.boundaries()
-            steps = [
-                step
-                for part, was, now in zip(PARTS, old, new, strict=True)
-                if (step := _describe(f"{NAMES[move.side]}'s {part}", was, now))
-            ]
-            action = ", and ".join(steps)
-            return self._tried(action[:1].upper() + action[1:], move.side, move.eye, move.likeness)
-        return None
+        if not moves:
+            return None
+        move = max(moves, key=lambda move: move.merit)
+        old, new = self.eyes[move.side].segmentation.boundaries(), move.eye.segmentation.boundaries()
+        steps = map(_describe, (f"{NAMES[move.side]}'s {part}" for part in PARTS), old, new)
+        action = ", and ".join(filter(None, steps))
+        return self._tried(action[:1].upper() + action[1:], move.side, move.eye, move.likeness)
 
     @property
     def corrected_eyes(self) -> tuple[Eye, Eye]:

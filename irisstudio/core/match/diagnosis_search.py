@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from irisstudio.core.arrays import Array, blur, halve, sample
+from irisstudio.core.arrays import Array, blur, sample, sample_reduced
 from irisstudio.core.eye import Eye
 from irisstudio.core.geometry import angles
 from irisstudio.core.segmentation import Part, Segmentation
@@ -48,7 +48,7 @@ class Texture:
         offsets = np.arange(-_HALF, _HALF + 1) * step
         x, y = np.meshgrid(limbus.x + offsets, limbus.y + offsets)
         times = max(0, round(math.log2(step)))
-        picture = sample(halve(eye.grey, times), x / 2**times, y / 2**times).astype(np.float32)
+        picture = sample_reduced(eye.grey, x, y, times).astype(np.float32)
         self._detail = _detail(picture, _uncovered(eye, x, y), np.arctan2(y - pupil.y, x - pupil.x))
 
         inner, outer = ((each.points(_THETA) - (limbus.x, limbus.y)).T[:, None] / step for each in (pupil, limbus))

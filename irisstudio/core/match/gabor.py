@@ -2,11 +2,10 @@
 
 from functools import cache
 
-import cv2
 import numpy as np
 
 from irisstudio.core.arrays import Array
-from irisstudio.core.normalize import COLUMNS, ROWS, padded
+from irisstudio.core.normalize import COLUMNS, ROWS, local_mean
 
 BANK = ((12.0, 2.0), (18.0, 2.5), (26.0, 3.0), (38.0, 3.5))
 """Each filter's wavelength along the angle and its spread along the radius, in strip pixels."""
@@ -57,7 +56,7 @@ def on_grid(values: Array, rows: Array) -> Array:
 
 def clear_around(mask: Array) -> Array:
     """Where the middle of the filters lies on usable iris."""
-    return np.asarray(cv2.blur(padded(mask.astype(np.float32), 0, 5), (11, 5))[:, 5:-5] > 0.8)
+    return local_mean(mask.astype(np.float32), 5, 11) > 0.8
 
 
 def quality_bytes(quality: Array) -> Array:

@@ -14,16 +14,15 @@ from irisstudio.core.match.evidence import Curves, Evidence, StripMap
 from irisstudio.core.match.overlap import share_too_little, usable, visible_bits
 from irisstudio.core.match.rotation import best_shift, lowest, rotation_curve, rotation_setting
 from irisstudio.core.match.signals import equalised
-from irisstudio.core.match.thresholds import threshold_of
+from irisstudio.core.match.thresholds import Calibrated
 from irisstudio.core.methods import setting
-from irisstudio.core.models import DEFAULT_MODELS, Models
 from irisstudio.core.normalize import COLUMNS, ROWS
 
 TILES = (16, 4)  # along and down the strip
 
 
 @dataclass(frozen=True)
-class Garza:
+class Garza(Calibrated):
     name: ClassVar[str] = "garza"
     cost: ClassVar[int] = 10
     cell: int = setting(4, "Side of a cell, in strip pixels", within=(2, 16))
@@ -34,11 +33,6 @@ class Garza:
         "strip", "The whole strip at once, as in the paper, or by tiles", choices=("strip", "tiles")
     )
     rotation: float = rotation_setting()
-    models: Models = DEFAULT_MODELS
-
-    @property
-    def threshold(self) -> float:
-        return threshold_of(self)
 
     @property
     def _shape(self) -> tuple[int, int]:

@@ -12,9 +12,9 @@ from irisstudio.core.match.cremer import Cremer
 from irisstudio.core.match.evidence import Evidence, Note
 from irisstudio.core.match.krichen import Krichen
 from irisstudio.core.match.rotation import rotation_setting
-from irisstudio.core.match.thresholds import KIND, scale_of, threshold_of
+from irisstudio.core.match.thresholds import KIND, Calibrated, scale_of
 from irisstudio.core.methods import setting
-from irisstudio.core.models import DEFAULT_MODELS, Models, shipped
+from irisstudio.core.models import shipped
 from irisstudio.core.quality.off_angle import is_off_angle
 
 
@@ -32,17 +32,12 @@ def on_hamming_scale(distance: Array) -> Array:
 
 
 @dataclass(frozen=True)
-class Hybrid:
+class Hybrid(Calibrated):
     name: ClassVar[str] = "cremer-hybrid"
     cost: ClassVar[int] = Krichen.cost
     good_quality: float = setting(0.4, "Pairs with a higher GlobQ1 take the Hamming distance", within=(0, 1))
     off_angle: bool = setting(True, "A pair with an off-angle image takes the correlation")
     rotation: float = rotation_setting()
-    models: Models = DEFAULT_MODELS
-
-    @property
-    def threshold(self) -> float:
-        return threshold_of(self)
 
     @property
     def _krichen(self) -> Krichen:

@@ -16,15 +16,14 @@ from irisstudio.core.match.nodes import extrema, nodes_of, through_nodes
 from irisstudio.core.match.overlap import share_too_little, usable, visible_bits
 from irisstudio.core.match.rotation import best_shift, disagreement_map, lowest, rotation_curve, rotation_setting
 from irisstudio.core.match.signals import SAMPLES, bands, outside_top, shown_circles
-from irisstudio.core.match.thresholds import threshold_of
+from irisstudio.core.match.thresholds import Calibrated
 from irisstudio.core.methods import setting
-from irisstudio.core.models import DEFAULT_MODELS, Models
 
 DEGREES = np.arange(SAMPLES) * gabor.DEGREES_PER_SHIFT
 
 
 @dataclass(frozen=True)
-class _OnCircles:
+class _OnCircles(Calibrated):
     """What the two methods share, so that they differ only in how they compare a band."""
 
     circles: int = setting(16, "Circles along which signals are taken", choices=(8, 16, 24, 32))
@@ -32,11 +31,6 @@ class _OnCircles:
     fine: float = setting(0.5, "Sigma of f1, as a share of f0's", within=(0.1, 0.9))
     left_out: float = setting(90.0, "The sector above the pupil that is ignored, in degrees", within=(0, 150))
     rotation: float = rotation_setting()
-    models: Models = DEFAULT_MODELS
-
-    @property
-    def threshold(self) -> float:
-        return threshold_of(self)
 
     @property
     def _kept(self) -> Array:

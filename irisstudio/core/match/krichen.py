@@ -15,9 +15,8 @@ from irisstudio.core.match.evidence import Arrows, Evidence, Note, Points
 from irisstudio.core.match.pair_quality import best_points, points_wanted
 from irisstudio.core.match.phase_correlation import Windows, peaks, phase_bytes, phasors, surfaces
 from irisstudio.core.match.rotation import best_shift, rotation_curve, rotation_setting
-from irisstudio.core.match.thresholds import threshold_of
+from irisstudio.core.match.thresholds import Calibrated
 from irisstudio.core.methods import setting
-from irisstudio.core.models import DEFAULT_MODELS, Models
 from irisstudio.core.normalize import COLUMNS, ROWS
 
 BANK = ((10.0, 1.5), (14.0, 2.0), (20.0, 2.0), (28.0, 2.5))
@@ -46,7 +45,7 @@ class _Correlated:
 
 
 @dataclass(frozen=True)
-class Krichen:
+class Krichen(Calibrated):
     name: ClassVar[str] = "krichen"
     cost: ClassVar[int] = 200
     selection: str = setting(
@@ -60,11 +59,6 @@ class Krichen:
     search_rows: int = setting(4, "How far a window is moved up and down, in strip pixels", within=(2, 12))
     search_columns: int = setting(8, "How far a window is moved to each side, in strip pixels", within=(4, 32))
     rotation: float = rotation_setting()
-    models: Models = DEFAULT_MODELS
-
-    @property
-    def threshold(self) -> float:
-        return threshold_of(self)
 
     @property
     def aligner(self) -> Cremer:

@@ -31,9 +31,8 @@ class Windows:
 
 def phase_bytes(response: Array) -> Array:
     """The phase image of (filters, rows, columns) complex responses."""
-    return np.ascontiguousarray(
-        np.rint(np.angle(response) * (128 / np.pi)).astype(np.int16).transpose(1, 2, 0), np.uint8
-    )
+    signed = np.rint(np.angle(response) * (128 / np.pi)).astype(np.int16)
+    return np.ascontiguousarray(signed.transpose(1, 2, 0), np.uint8)
 
 
 def phasors(phase: Array, shift: int, windows: Windows) -> tuple[Array, Array]:

@@ -12,9 +12,8 @@ from irisstudio.core.match.base import Templates
 from irisstudio.core.match.evidence import Evidence, Points, StripMap
 from irisstudio.core.match.overlap import share_too_little, usable, visible_bits
 from irisstudio.core.match.rotation import best_shift, lowest, rotation_curve, rotation_setting
-from irisstudio.core.match.thresholds import threshold_of
+from irisstudio.core.match.thresholds import Calibrated
 from irisstudio.core.methods import setting
-from irisstudio.core.models import DEFAULT_MODELS, Models
 from irisstudio.core.normalize import COLUMNS, ROWS
 from irisstudio.core.quality.points import stored_points
 
@@ -25,18 +24,13 @@ LEAST_CLEAR = 0.25  # of the points: the least occluded ones cluster, and so can
 
 
 @dataclass(frozen=True)
-class Rodrigues:
+class Rodrigues(Calibrated):
     name: ClassVar[str] = "rodrigues"
     points: str = setting(
         "least-occluded", "The points model's, or an even grid", choices=("least-occluded", "uniform")
     )
     mask: bool = setting(False, "Leave out the points that either eye's mask hides")
     rotation: float = rotation_setting()
-    models: Models = DEFAULT_MODELS
-
-    @property
-    def threshold(self) -> float:
-        return threshold_of(self)
 
     def _points(self) -> tuple[Array, Array]:
         if self.points == "uniform":

@@ -7,7 +7,7 @@ distances between synthetic eyes.
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 from statistics import NormalDist
 from typing import Any
@@ -39,9 +39,15 @@ class Scale:
     threshold: float
 
 
-def threshold_of(matcher: Any) -> float:
-    """The largest distance that is a match, for a frozen dataclass matcher with a `models` field."""
-    return scale_of(matcher, matcher.models[KIND]).threshold
+@dataclass(frozen=True)
+class Calibrated:
+    """The base of a matcher whose threshold comes from the thresholds model, even before that has an entry for it."""
+
+    models: Models = field(default=DEFAULT_MODELS, kw_only=True)
+
+    @property
+    def threshold(self) -> float:
+        return scale_of(self, self.models[KIND]).threshold
 
 
 def key_of(matcher: Any) -> str:
@@ -55,9 +61,8 @@ def key_of(matcher: Any) -> str:
 @lru_cache(maxsize=256)
 def scale_of(matcher: Any, model: Model) -> Scale:
     """The model's entry for a matcher, else the shipped one, else one carried over from the nearest settings."""
-    matcher = replace(
-        matcher, models=Models(tuple(each for each in matcher.models.chosen if each.kind not in UNRELATED))
-    )
+    related = tuple(each for each in matcher.models.chosen if each.kind not in UNRELATED)
+    matcher = replace(matcher, models=Models(related))
     relatives = _calibrated(matcher, model)
     if matcher in relatives:
         return relatives[matcher]
@@ -76,13 +81,14 @@ def scale_of(matcher: Any, model: Model) -> Scale:
 
 def _calibrated(matcher: Any, model: Model) -> dict[Any, Scale]:
     """The matchers of this one's name that have an entry. A shipped entry holds for the shipped models alone."""
-    as_shipped, defaults = scales_in(shipped(KIND)), {each.name: each.default for each in settings_of(matcher)}
+    as_shipped, settings = scales_in(shipped(KIND)), settings_of(matcher)
     found = {}
     for key, scale in (as_shipped | scales_in(model)).items():
         name, values = json.loads(key)
-        if name == matcher.name and values.keys() <= defaults.keys():
+        if name == matcher.name and values.keys() <= {each.name for each in settings}:
             models = DEFAULT_MODELS if scale == as_shipped.get(key) else matcher.models
-            found[replace(matcher, models=models, **defaults | values)] = scale
+            checked = {each.name: each.parse(values.get(each.name, each.default)) for each in settings}
+            found[replace(matcher, models=models, **checked)] = scale
     return found
 
 
@@ -119,7 +125,7 @@ def fit_scale(impostor: Array, far: float) -> Scale:
     rates = [0.25, max(far, TAIL_PAIRS / len(impostor))]
     inner, outer = np.quantile(impostor, rates, method="lower").tolist()
     z_inner, z_outer, z_wanted = (NormalDist().inv_cdf(rate) for rate in (*rates, far))
-    threshold = outer + (z_wanted - z_outer) * (inner - outer) / (z_inner - z_outer)
+    threshold = outer if z_wanted == z_outer else outer + (z_wanted - z_outer) * (inner - outer) / (z_inner - z_outer)
     return Scale(float(np.median(impostor)), max(threshold, 0.0))
 
 
@@ -133,7 +139,7 @@ def scales_in(model: Model) -> dict[str, Scale]:
                 raise ValueError(key)
         return scales
     except (KeyError, ValueError, TypeError):
-        raise IrisError(f"The model '{model.name}' does not hold thresholds.") from None
+        raise model.damaged() from None
 
 
 def thresholds_model(name: str, scales: Mapping[str, Scale], info: Mapping[str, Any]) -> Model:

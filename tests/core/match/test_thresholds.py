@@ -50,5 +50,15 @@ def test_a_points_model_with_few_points_tightens_only_its_matcher():
 
 @pytest.mark.parametrize("scales", [{"not json": Scale(0.5, 0.3)}, {'["daugman", {}]': Scale(0.5, np.inf)}])
 def test_a_damaged_model_is_refused(scales):
-    with pytest.raises(IrisError, match="does not hold thresholds"):
+    with pytest.raises(IrisError, match=r"thresholds model '.*' is damaged"):
         _ = MATCHERS.create("daugman", {}, using(thresholds_model("bad", scales, {}))).threshold
+
+
+def test_a_rate_that_the_pairs_show_is_read_from_them():
+    assert fit_scale(np.linspace(0, 1, 1001), 0.25).threshold == 0.25
+
+
+def test_an_entry_with_an_impossible_setting_gets_a_sentence():
+    model = thresholds_model("odd", {'["daugman", {"rotation": [1]}]': Scale(0.45, 0.4)}, {})
+    with pytest.raises(IrisError, match="rotation must be a number"):
+        assert MATCHERS.create("daugman", models=using(model)).threshold
