@@ -46,6 +46,7 @@ def _action(parent: QWidget, command: Command | None) -> QAction:
     else:
         action.setCheckable(True)
         action.setChecked(command.checked)
+        action.setIconVisibleInMenu(False)  # it would stand in place of the tick
         action.toggled.connect(command.run)
     return action
 

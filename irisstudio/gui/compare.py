@@ -6,12 +6,15 @@ from statistics import fmean
 
 from irisstudio.core.segmentation import PARTS
 from irisstudio.gui.commands import Command
+from irisstudio.gui.document import rewire
 from irisstudio.gui.layer_overlay import COLOURS, Masks, paint_layers, trace_masks
 from irisstudio.gui.session import Session
 from irisstudio.gui.table import Table
 from irisstudio.gui.theme import icon
+from irisstudio.gui.views.editing import why_unfinished
 from irisstudio.gui.views.eye import EyeView
 from irisstudio.gui.widgets import choice, column, form, label, panel
+from irisstudio.gui.workers import LatestJob
 from irisstudio.gui.workspace import Workspace, stacked
 from irisstudio.project.records import Edit, Entry, EntryChange, Status
 from irisstudio.workflows.compare import LayerComparison, compare_layers
@@ -37,7 +40,7 @@ class CompareWorkspace(Workspace):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.result: LayerComparison | None = None
-        self._job: Job | None = None
+        self._job = LatestJob(session.jobs)
         self._means: dict[str, float] = {}
         self._is_stale = True
         self._edited: set[str] = set()
@@ -87,14 +90,11 @@ class CompareWorkspace(Workspace):
 
     def activated(self) -> None:
         if self.view.document is not self.session.current:
-            if self.view.document:
-                self.view.document.changed.disconnect(self._show_image)
-            self.session.current.changed.connect(self._show_image)
-            self.view.bind(self.session.current)
+            self.view.bind(rewire(self.view.document, self.session.current, changed=self._show_image))
         if self._is_stale:
             self._offer_layers()
             self._compare()
-        elif self._edited and self.result and not self._job:
+        elif self._edited and self.result and not self._job.is_running:
             self._compare_edited(self.result)
         self._show_image()
 
@@ -107,7 +107,8 @@ class CompareWorkspace(Workspace):
         changes = [change for change in edit.changes if isinstance(change, EntryChange)]
         self._edited |= {change.image for change in changes if change.layer in self.chosen}
         is_new = any(self.layers[0].findText(layer) < 0 for layer in {change.layer for change in changes})
-        if any(change.layer != self.session.layer for change in changes) or (is_new and not self.result):
+        is_gone = bool(changes) and not self.session.statuses
+        if any(change.layer != self.session.layer for change in changes) or (is_new and not self.result) or is_gone:
             self._is_stale = True
         elif is_new:
             self._offer_layers()
@@ -127,9 +128,8 @@ class CompareWorkspace(Workspace):
             chooser.setCurrentIndex(chooser.findText(pick))
 
     def _compare(self) -> None:
-        if self._job:
-            self._job.cancel()
-        self._is_stale, self._job, self._edited = False, None, set()
+        self._job.drop()
+        self._is_stale, self._edited = False, set()
         self._show_result(None)
         if not all(self.chosen):
             self.counts.setText(TOO_FEW)
@@ -150,14 +150,11 @@ class CompareWorkspace(Workspace):
     def _start(self, names: set[str] | None, show: Callable[[LayerComparison], None]) -> None:
         project, (first, second) = self.session.project, self.chosen
 
-        def ended(result: LayerComparison | None) -> None:
-            if self._job is not job:
-                return
-            self._job = None
-            if result is None:
-                self._show_result(None)
-                self.counts.setText("The comparison was stopped. Choose a layer to start it again.")
-                return
+        def stopped() -> None:
+            self._show_result(None)
+            self.counts.setText("The comparison was stopped. Choose a layer to start it again.")
+
+        def done(result: LayerComparison) -> None:
             show(result)
             if self.isVisible():
                 self.activated()
@@ -165,7 +162,7 @@ class CompareWorkspace(Workspace):
         def task(job: Job) -> LayerComparison:
             return compare_layers(project, first, second, names=names, job=job)
 
-        job = self._job = self.session.jobs.start("Comparing layers", task, ended, otherwise=lambda: ended(None))
+        self._job.start("Comparing layers", task, done, stopped)
 
     def _show_result(self, result: LayerComparison | None) -> None:
         self.result = result
@@ -231,7 +228,7 @@ class CompareWorkspace(Workspace):
         session, layer, entry = self.session, self.chosen[which], self._entries[which]
         if entry and layer != session.layer:
             document, found = session.current, entry.segmentation
-            if entry.status != "unusable" and found.base is None and (problem := found.problem()):
+            if entry.status != "unusable" and (problem := why_unfinished(found)):
                 session.said.emit(problem)
                 return
             status: Status = "unusable" if entry.status == "unusable" else "accepted"

@@ -167,8 +167,7 @@ class ContactSheet(Workspace):
         segmenter_only = replace(dataset, layers=())
 
         def make(image: ImageRef) -> Tile:
-            stored = next(filter(None, (session.entry(image.name, layer) for layer in dataset.layers)), None)
-            return make_tile(segmenter_only, image, stored)
+            return make_tile(segmenter_only, image, session.first_entry(image.name, dataset.layers))
 
         for name in wanted:
             if name not in self._wanted:

@@ -1,5 +1,6 @@
 """One open image: its pixels, the segmentation on screen, and the eye that follows from them."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -66,9 +67,7 @@ class Document(QObject):
         dataset, image, layer = self.session.dataset(), self.image, self.session.layer
 
         def propose(pixels: Array) -> Entry | Failure:
-            if stored := next(
-                filter(None, (self.session.entry(image.name, each) for each in dataset.layers[1:])), None
-            ):
+            if stored := self.session.first_entry(image.name, dataset.layers[1:]):
                 return stored
             try:
                 return replace(dataset, layers=()).entry(image, pixels) if dataset.segmenter else NOT_DRAWN
@@ -111,8 +110,9 @@ class Document(QObject):
 
     def set_own(self, entry: Entry | None) -> None:
         """The session calls this for each edit, whether or not it is written yet."""
+        is_only_judged = entry and entry.segmentation is self.segmentation and not self.is_dragging
         self.own, self._draft, self._edited_since_load = entry, None, True
-        self.refresh()
+        self.changed.emit() if is_only_judged else self.refresh()
 
     def interrupt(self) -> None:
         """Abandon the gesture in progress, if there is one."""
@@ -138,10 +138,12 @@ class Document(QObject):
         self.session.commit(Edit(label, (self.change(segmentation, status, assisted=assisted),)))
 
     def refresh(self) -> None:
+        if self.pixels is not None:
+            self._analyse(self.pixels)  # first, so that it runs while the views paint
         self.changed.emit()
-        pixels, segmentation, models, flags = self.pixels, self.segmentation, self.session.models, self.image.flags
-        if pixels is None:
-            return
+
+    def _analyse(self, pixels: Array) -> None:
+        segmentation, models, flags = self.segmentation, self.session.models, self.image.flags
 
         def analyse() -> Eye | Failure:
             eye = eye_of(pixels, segmentation, models, flags)
@@ -157,3 +159,12 @@ class Document(QObject):
         else:
             self.eye, self.problem = None, eye.reason if self.entry or self._draft else self._failure or eye.reason
         self.analysed.emit()
+
+
+def rewire(old: Document | None, new: Document, **slots: Callable[[], object]) -> Document:
+    """Move slots, given by their signals' names, from one document to another, which is returned."""
+    for signal, slot in slots.items():
+        if old:
+            getattr(old, signal).disconnect(slot)
+        getattr(new, signal).connect(slot)
+    return new

@@ -1,5 +1,6 @@
 """The dialogs that import annotations and export ground truth."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -13,9 +14,9 @@ from irisstudio.formats.catalogue import READABLE, WRITABLE, Format
 from irisstudio.formats.outputs import AlreadyThere
 from irisstudio.gui.session import Session
 from irisstudio.gui.widgets import Dialog, button, choice, form, label, panel, row
+from irisstudio.gui.workers import await_kernels
 from irisstudio.workflows.exchange import Export, Import, export_annotations, read_annotations
 from irisstudio.workflows.jobs import Job
-from irisstudio.workflows.warmup import ensure_compiled
 
 MASK_KINDS: dict[str, MaskKind] = {
     "All iris between the eyelids": "iris",
@@ -36,10 +37,9 @@ def _path_row(edit: QLineEdit, ask: Callable[[], str]) -> QWidget:
     return panel(row(edit, browse))
 
 
-def _path(edit: QLineEdit, what: str) -> Path:
-    if not edit.text().strip():
-        raise IrisError(f"Choose {what}.")
-    return Path.home() / edit.text().strip().removeprefix("~/")
+def _path(typed: str) -> Path:
+    """A window has no working folder that its user knows of, so a relative path starts from home."""
+    return Path.home() / typed.strip().removeprefix("~/")
 
 
 def _details(lines: Sequence[str]) -> list[QWidget]:
@@ -52,8 +52,9 @@ class ImportDialog(Dialog):
         self.format, self.source = _format_choice(READABLE), QLineEdit()
         self.layer = QLineEdit()
         self.iris_value = QLineEdit(placeholderText="Only for masks with more than two classes: 2, or #ff0000")
-        self.start_from = QCheckBox("Show it on the images that I have not annotated")
-        self.start_from.setChecked(not session.blind and not session.project.setting("start_from"))
+        self.start_from = QCheckBox("Start from it, in place of the proposals, on the images still to do")
+        # Once the person has begun, an import is more likely a reference, which must not leak into their work.
+        self.start_from.setChecked(not (session.blind or session.statuses or session.project.setting("start_from")))
         fields = {"Format": self.format, "From": _path_row(self.source, self._browse), "Into the layer": self.layer}
         self._form = form(fields | {"Iris value": self.iris_value})
         hint = label("Nothing changes until all of it has been read, and Ctrl+Z takes it back.", "faint")
@@ -75,7 +76,9 @@ class ImportDialog(Dialog):
         return QFileDialog.getExistingDirectory(self, "Import")
 
     def _start(self) -> None:
-        session, format, source = self._session, self.format.currentData(), _path(self.source, "what to import")
+        session, format, source = self._session, self.format.currentData(), _path(self.source.text())
+        if not self.source.text().strip():
+            raise IrisError("Choose what to import.")
         if not source.exists():
             raise IrisError(f"{source} does not exist.")
         value = self.iris_value.text().strip() if format == "masks" else ""
@@ -91,7 +94,7 @@ def _confirm(parent: QWidget, session: Session, start_from: bool, result: Import
         session.commit(result.edit)
         session.said.emit(result.summary)
         if start_from and result.layer != session.layer:
-            session.jobs.start("Saving", lambda job: None, lambda _: session.configure(start_from=result.layer))
+            session.when_saved(partial(session.configure, start_from=result.layer))
 
     if not (result.replaced or result.unpaired or result.notes):
         commit()
@@ -121,36 +124,43 @@ class ExportDialog(Dialog):
         super().__init__(parent, "Export ground truth", self._form, hint, None, action="Export", run=self._start)
         self.setMinimumWidth(580)
         self.format.currentIndexChanged.connect(self._fit)
+        self.layer.currentIndexChanged.connect(self._fit)
         self._fit()
+
+    @property
+    def _ending(self) -> str:
+        """Empty for a format that fills a folder."""
+        chosen = WRITABLE[self.format.currentData()]
+        return chosen.endings[0] if chosen.join else ""
 
     def _fit(self) -> None:
         name = self.format.currentData()
         self._form.setRowVisible(self.mask_kind, name in ("masks", "osiris"))
         self._form.setRowVisible(self.matcher, name == "templates")
-        self.destination.setPlaceholderText(
-            f"A {WRITABLE[name].endings[0]} file" if WRITABLE[name].join else "A folder"
-        )
+        stem = re.sub(r"[^\w.-]+", "-", f"{self._session.project.path.stem}-{self.layer.currentText()}").strip("-")
+        self.destination.setPlaceholderText(str(Path.home() / (stem + (self._ending or f"-{name}"))))
 
     def _browse(self) -> str:
-        chosen = WRITABLE[self.format.currentData()]
-        if not chosen.join:
+        if not self._ending:
             return QFileDialog.getExistingDirectory(self, "Export to")
-        name, asks_later = self.layer.currentText() + chosen.endings[0], QFileDialog.Option.DontConfirmOverwrite
-        return QFileDialog.getSaveFileName(self, "Export to", name, f"*{chosen.endings[0]}", "", asks_later)[0]
+        start, asks_later = self.destination.placeholderText(), QFileDialog.Option.DontConfirmOverwrite
+        return QFileDialog.getSaveFileName(self, "Export to", start, f"*{self._ending}", "", asks_later)[0]
 
     def _start(self) -> None:
         if not self.layer.count():
             raise IrisError("There is no ground truth yet: accept or edit an image first.")
+        destination = _path(self.destination.text().strip() or self.destination.placeholderText())
+        is_templates = self.format.currentData() == "templates"
         export = partial(
             export_annotations,
             self._session.project,
-            _path(self.destination, "where to export to"),
+            destination if destination.suffix else destination.parent / (destination.name + self._ending),
             self.format.currentData(),
             self.layer.currentText(),
             mask_kind=MASK_KINDS[self.mask_kind.currentText()],
-            matcher=self.matcher.currentText(),
+            matcher=self.matcher.currentText() if is_templates else None,
         )
-        _export(self._window, self._session, export, self.format.currentData() == "templates", False)
+        _export(self._window, self._session, export, is_templates, False)
 
 
 def _export(parent: QWidget, session: Session, export: Callable[..., Export], compiles: bool, overwrite: bool) -> None:
@@ -158,7 +168,7 @@ def _export(parent: QWidget, session: Session, export: Callable[..., Export], co
         if session.saver.pending:
             raise IrisError("Some edits are not saved, so the export would lack them; save them first.")
         if compiles:
-            ensure_compiled()
+            await_kernels(job)
         try:
             return export(overwrite=overwrite, job=job)
         except AlreadyThere as refusal:

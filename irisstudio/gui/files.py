@@ -1,5 +1,6 @@
 """The File menu: opening projects, keeping them with their images, and saving them elsewhere."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,8 +12,9 @@ from irisstudio.formats.inputs import PROJECT_SUFFIX
 from irisstudio.formats.names import printable
 from irisstudio.gui.commands import Command, make_actions
 from irisstudio.gui.names_dialog import NamesDialog, census
-from irisstudio.gui.notice import Notice
+from irisstudio.gui.project_view import load_workspace
 from irisstudio.gui.session import Session
+from irisstudio.gui.status import Banner
 from irisstudio.gui.widgets import Dialog, button, choice, label
 from irisstudio.project.records import Edit
 from irisstudio.project.store import Project
@@ -28,7 +30,7 @@ class Files:
     def __init__(self, window: "Window") -> None:
         self._window = window
         self._project_actions: list[QAction] = []
-        self.notice = Notice(window)
+        self.notice = Banner(is_problem=False)
 
     @property
     def _session(self) -> Session:
@@ -88,7 +90,14 @@ class Files:
         self._window.jobs.start("Opening", lambda job: prepare_opening(source), self.finish_opening)
 
     def open_demo(self) -> None:
-        self._window.jobs.start("Opening the demo", demo_project, self._window.show_project)
+        self._start_opening("Opening the demo", demo_project, self._window.show_project)
+
+    def _start_opening(self, title: str, task: Callable[[Job], Project], show: Callable[[Project], None]) -> None:
+        def work(job: Job) -> Project:
+            load_workspace("Annotate")  # importing it would stall the window
+            return task(job)
+
+        self._window.jobs.start(title, work, show)
 
     def finish_opening(self, opening: Opening) -> None:
         """Open it; but for images that another project has annotated, offer that project first."""
@@ -125,16 +134,16 @@ class Files:
             images, listing = self._session.images, opening.listing
             if is_new:
                 text = f"{census(listing.images)} {listing.labelling}"
-                self.notice.tell(text, "Review the eye labels…", self.review_names)
+                self.notice.offer(text, "Review the eye labels…", self.review_names)
             elif listing.is_list and any(
                 each.eye not in ("", images.get(each.name, each).eye) for each in listing.images
             ):
                 text = f"Some of the project's eye labels differ from those in {printable(listing.source)}."
-                self.notice.tell(
+                self.notice.offer(
                     text, "Review the list's labels…", partial(self.review_names, listing.root / listing.source)
                 )
 
-        self._window.jobs.start("Opening", lambda job: opening.relink(offered) if offered else opening.open(), show)
+        self._start_opening("Opening", lambda job: opening.relink(offered) if offered else opening.open(), show)
 
     def opened(self, project: Project) -> None:
         """The window calls this once it shows a project."""

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from PySide6.QtCore import QEvent, QItemSelection, QModelIndex, QObject, QStringListModel, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QListView, QMenu, QProgressBar, QTableView, QToolButton, QWidget
 
 from irisstudio.gui.commands import Command, make_actions
@@ -40,6 +40,10 @@ class _View(QTableView):
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.mousePressEvent(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.scrollTo(self.currentIndex())
 
     def rows_in_view(self) -> range:
         last = self.rowAt(self.viewport().height())
@@ -235,6 +239,8 @@ class ImageList(QWidget):
         """Not `selectRow`, which would extend the selection if Ctrl or Shift were down."""
         selection, top = self.table.selectionModel(), self.model.index(first, 0)
         rows = QItemSelection(top, self.model.index(first + count - 1, 1))
+        if first not in self.table.rows_in_view()[:-1]:  # a jump shows what comes next, and spares a scroll a step
+            self.table.scrollTo(self.model.index(max(first - 2, 0), 0), QTableView.ScrollHint.PositionAtTop)
         selection.select(rows, selection.SelectionFlag.ClearAndSelect)
         selection.setCurrentIndex(top, selection.SelectionFlag.NoUpdate)
 

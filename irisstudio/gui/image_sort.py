@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
 
 from natsort import natsorted
 from PySide6.QtCore import Signal
@@ -12,10 +11,8 @@ from PySide6.QtWidgets import QComboBox
 from irisstudio.core.quality.measures import MEASURES
 from irisstudio.core.segmentation import Failure
 from irisstudio.gui.session import Session
+from irisstudio.gui.workers import LatestJob
 from irisstudio.project.records import Edit
-from irisstudio.workflows.jobs import Job
-
-Result = TypeVar("Result")
 
 BY_EYE, BY_NAME, BY_CONFIDENCE = "By eye", "By name", "Least confident first"
 
@@ -35,7 +32,7 @@ class SortChoice(QComboBox):
         self.is_awaited = False
         """Whether the user has done nothing since choosing the order, and so expects to land on its first image."""
         self._measured: dict[str, dict[str, float] | Failure] = {}
-        self._job: Job | None = None
+        self._job = LatestJob(session.jobs)
         self._basis = self._current_basis()
         self.addItems([BY_EYE, BY_NAME, BY_CONFIDENCE])
         self.insertSeparator(self.count())
@@ -60,11 +57,14 @@ class SortChoice(QComboBox):
         self._measured = {}
         if self._basis != (basis := self._current_basis()):
             self._basis = basis
-            self.setCurrentText(BY_EYE)
+            self._give_up()
+
+    def _give_up(self) -> None:
+        self.setCurrentText(BY_EYE)
 
     def _renew(self) -> None:
         """Choosing the same order again takes the edits since into account."""
-        if not self._job:
+        if not self._job.is_running:
             self._sort()
 
     def _move_on(self) -> None:
@@ -76,9 +76,8 @@ class SortChoice(QComboBox):
             self._measured.pop(change.image, None)
 
     def _sort(self) -> None:
-        if self._job:
-            self._job.cancel()
-        self._job, self.is_awaited = None, True
+        self._job.drop()
+        self.is_awaited = True
         self._session.background.forget(self)
         names, chosen = list(self._session.images), self.currentText()
         if chosen == BY_EYE:
@@ -90,19 +89,12 @@ class SortChoice(QComboBox):
             self._sort_by_measure(self.currentData())
         elif self._session.blind:
             self._session.said.emit("Blind mode hides the proposals, and their confidence too.")
-            self.setCurrentText(BY_EYE)
+            self._give_up()
         else:
             from irisstudio.workflows.layers import proposal_confidences
 
-            self._start("Segmenting", partial(proposal_confidences, self._session.dataset()), self._show_confidences)
-
-    def _start(self, title: str, task: Callable[[Job], Result], done: Callable[[Result], None]) -> None:
-        def ended(result: Result | None) -> None:
-            if self._job is job:
-                self._job = None
-                self.setCurrentText(BY_EYE) if result is None else done(result)
-
-        job = self._job = self._session.jobs.start(title, task, ended, otherwise=lambda: ended(None))
+            task = partial(proposal_confidences, self._session.dataset())
+            self._job.start("Segmenting", task, self._show_confidences, self._give_up)
 
     def _show_confidences(self, confidences: dict[str, float | None]) -> None:
         self._session.layers_changed.emit()
@@ -122,7 +114,7 @@ class SortChoice(QComboBox):
 
         dataset = self._session.dataset()
         missing = dataset.subset(image for image in dataset.images if image.name not in self._measured)
-        self._start("Measuring", lambda job: measure_dataset(missing, job), show)
+        self._job.start("Measuring", partial(measure_dataset, missing), show, self._give_up)
 
     def _show_values(self, values: dict[str, float], text: Callable[[float], str]) -> None:
         """Images without a value come last, whichever way the rest runs."""

@@ -1,13 +1,14 @@
-"""The Layers menu: whose work is shown, what it starts from, blind mode, and new layers."""
+"""The Layers menu: whose work is shown, what it starts from, blind mode, and adding, renaming and deleting layers."""
 
 from contextlib import closing
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QFileDialog, QWidget
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QWidget
 
 from irisstudio.core.errors import IrisError
 from irisstudio.gui.session import Session
 from irisstudio.gui.widgets import Dialog, choice, form, label
+from irisstudio.project.records import Edit, EntryChange
 from irisstudio.project.store import Project
 from irisstudio.workflows.jobs import Job
 from irisstudio.workflows.layers import Merge, Proposals, plan_merge, propose_all
@@ -44,6 +45,49 @@ class LayersDialog(Dialog):
             raise IrisError(f"The layer {own} is not a person's; choose another name, and start from {own}.")
         start_from = session.project.setting("start_from") if session.blind else self.start_from.currentData()
         session.configure(layer=own, blind=self.blind.isChecked(), start_from=None if start_from == own else start_from)
+
+
+def ask_to_rename(parent: QWidget, session: Session) -> None:
+    layer, name = choice(session.layers()), QLineEdit()
+    layer.setCurrentText(session.layer)
+    about = label("The layer keeps its history. Edits from before the renaming can no longer be undone.", "faint")
+
+    def rename() -> None:
+        session.rename_layer(layer.currentText(), name.text().strip())
+
+    Dialog(
+        parent, "Rename a layer", form({"Layer": layer, "New name": name}), about, action="Rename", run=rename
+    ).open()
+    name.setFocus()
+
+
+def ask_to_delete(parent: QWidget, session: Session) -> None:
+    layer = choice(sorted(session.layers(), key=lambda name: name == session.layer))
+    about = label("Ctrl+Z brings it back, until you close the project or change your layer.", "faint")
+
+    def delete() -> None:
+        if not layer.count():
+            raise IrisError("The project has no layer yet.")
+        delete_layer(session, layer.currentText())
+
+    Dialog(parent, "Delete a layer", form({"Layer": layer}), about, action="Delete", run=delete).open()
+
+
+def delete_layer(session: Session, layer: str) -> None:
+    def plan(job: Job) -> Edit:
+        project, changes = session.project, []
+        project.check_layer(layer)
+        kind, names = project.layers()[layer], project.statuses(layer)
+        for done, name in enumerate(names):
+            job.report(f"Reading {layer}", done, len(names))
+            changes.append(EntryChange(name, layer, project.entry(name, layer), None, kind))
+        return Edit(f"Delete the layer {layer}", tuple(changes))
+
+    def commit(edit: Edit) -> None:
+        session.commit(edit)
+        session.said.emit(f"Deleted the layer {layer}, with {len(edit.changes):,} images. Ctrl+Z brings it back.")
+
+    session.jobs.start("Deleting a layer", plan, commit)
 
 
 def run_segmenter(session: Session) -> None:

@@ -5,7 +5,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from irisstudio.core.quality.measures import MEASURES, measure
-from irisstudio.gui.document import Document
+from irisstudio.gui.document import Document, rewire
 from irisstudio.gui.session import Session
 from irisstudio.gui.widgets import label, set_role
 
@@ -44,10 +44,7 @@ class MeasuresPanel(QWidget):
         if not self.isVisible():
             return
         if self._document is not self.session.current:
-            if self._document:
-                self._document.analysed.disconnect(self._settled.start)
-            self._document = self.session.current
-            self._document.analysed.connect(self._settled.start)
+            self._document = rewire(self._document, self.session.current, analysed=self._settled.start)
             self.session.background.forget(self)
             self._show({})
         self._settled.start()

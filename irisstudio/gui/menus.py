@@ -86,5 +86,8 @@ def project_menus(view: ProjectView) -> Menus:
             None,
             Command(RUN_SEGMENTER, partial(layers.run_segmenter, session), ("Ctrl+R",), tip="Into a layer of its own."),
             Command("Merge a project as layers…", partial(layers.choose_project_to_merge, view, session)),
+            None,
+            Command("Rename a layer…", partial(layers.ask_to_rename, view, session)),
+            Command("Delete a layer…", partial(layers.ask_to_delete, view, session)),
         ],
     }

@@ -87,4 +87,4 @@ class NamesDialog(Dialog):
             self._session.project.set_setting("labelling", self._chosen.labelling)
             self._session.project.set_setting("pattern", self.pattern.text().strip())
             self._session.commit(Edit("Relabel the eyes", changes))
-            self._session.jobs.start("Saving the labels", lambda job: None, lambda _: self._session.reload())
+            self._session.when_saved(self._session.reload)

@@ -1,20 +1,19 @@
 """Getting ready, behind the first window, for what the user does next."""
 
 import gc
-import pkgutil
 from collections.abc import Callable, Iterator
 from functools import partial
 from threading import Event, Thread
 
 from irisstudio.core.match import MATCHERS
 from irisstudio.core.segment import SEGMENTERS
-from irisstudio.gui.project_view import WORKSPACES
+from irisstudio.gui.project_view import WORKSPACES, load_workspace
 from irisstudio.workflows.warmup import ensure_compiled
 
 
 def _imports() -> Iterator[Callable[[], object]]:
     """What the GUI thread would otherwise import at a click."""
-    yield from (partial(pkgutil.resolve_name, workspace) for workspace in WORKSPACES.values())
+    yield from (partial(load_workspace, title) for title in WORKSPACES)
     for methods in (MATCHERS, SEGMENTERS):
         yield from (partial(methods.__getitem__, name) for name in methods)
 

@@ -2,7 +2,7 @@
 
 import pkgutil
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedWidget, QTabBar, QToolButton, QWidget
 
@@ -27,6 +27,11 @@ OPEN_WHEN_BLIND = ("Annotate", "Texture")
 BLIND_NOTICE = "Blind mode hides proposals, distances and other layers.\nLeave it in the Layers menu to use this tab."
 
 
+def load_workspace(title: str) -> type[Workspace]:
+    found: type[Workspace] = pkgutil.resolve_name(WORKSPACES[title])
+    return found
+
+
 class ProjectView(QSplitter):
     workspace_changed = Signal()
     hint_changed = Signal()
@@ -43,6 +48,7 @@ class ProjectView(QSplitter):
         self._built: dict[str, tuple[Workspace, QWidget]] = {}
         self._notice, self._no_inspector = label(BLIND_NOTICE, "faint"), QWidget()
         self._notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._pages.addWidget(QWidget())
         self._pages.addWidget(self._notice)
         self.inspectors.addWidget(self._no_inspector)
         for title in WORKSPACES:
@@ -61,7 +67,13 @@ class ProjectView(QSplitter):
         session.pair_requested.connect(self._show_pair)
         session.reloaded.connect(self._reloaded)
         self._show_layer()
-        self._activate()
+        self._first_tab = QTimer(self, singleShot=True)  # in a turn of its own, so that neither stalls the window
+        self._first_tab.timeout.connect(self._activate)
+        self._first_tab.start()
+
+    def shut(self) -> None:
+        self._first_tab.stop()
+        self.session.close()
 
     def reset_panels(self) -> None:
         self.images.show()
@@ -83,12 +95,17 @@ class ProjectView(QSplitter):
         return self.session.blind and self.title not in OPEN_WHEN_BLIND
 
     @property
+    def _in_front(self) -> Workspace | None:
+        page = self._pages.currentWidget()
+        return page if isinstance(page, Workspace) else None
+
+    @property
     def tools(self) -> list[QAction]:
-        return [] if self.is_covered else self.workspace.menu_actions
+        return self._in_front.menu_actions if self._in_front else []
 
     @property
     def hint(self) -> str:
-        return "" if self.is_covered else self.workspace.hint
+        return self._in_front.hint if self._in_front else ""
 
     def open_workspace(self, title: str) -> Workspace:
         self.tabs.setCurrentIndex(list(WORKSPACES).index(title))
@@ -104,7 +121,7 @@ class ProjectView(QSplitter):
 
     def _build(self, title: str) -> tuple[Workspace, QWidget]:
         if title not in self._built:
-            workspace = pkgutil.resolve_name(WORKSPACES[title])(self.session)
+            workspace = load_workspace(title)(self.session)
             workspace.hint_changed.connect(self.hint_changed)
             for index, splitter in enumerate(workspace.findChildren(QSplitter)):
                 remember_sizes(splitter, f"{title} {index}")
@@ -116,6 +133,7 @@ class ProjectView(QSplitter):
         return self._built[title]
 
     def _activate(self) -> None:
+        self._first_tab.stop()
         page, inspector = (self._notice, self._no_inspector) if self.is_covered else self._build(self.title)
         for index in range(self._pages.count()):  # a hidden page must not widen the window
             each = self._pages.widget(index)
@@ -126,17 +144,17 @@ class ProjectView(QSplitter):
         self.inspectors.setCurrentWidget(inspector)
         self.session.current.interrupt()
         self._current_changed()
-        self.take_focus()
+        self._take_focus()
         self.workspace_changed.emit()
 
-    def take_focus(self) -> None:
+    def _take_focus(self) -> None:
         """Never leave the keys with a text field, where the letters would not be shortcuts."""
         page = self._pages.currentWidget()
         ((page and page.focusProxy()) or self.images.table).setFocus()
 
     def _current_changed(self) -> None:
-        if not self.is_covered:
-            self.workspace.activated()
+        if self._in_front and not self.is_covered:
+            self._in_front.activated()
 
     def _reloaded(self) -> None:
         self._show_layer()

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLabel, QMessageBox, QWidget
 
 from irisstudio.formats.names import printable
 from irisstudio.gui.session import Session
-from irisstudio.gui.theme import icon, theme
+from irisstudio.gui.theme import icon_pixmap, theme
 from irisstudio.gui.widgets import button, label, plain_tip, row, set_role
 
 if TYPE_CHECKING:
@@ -22,13 +22,14 @@ class SaveStatus(QWidget):
         super().__init__()
         self._session, self._saver = session, session.saver
         self._mark, self.text = QLabel(), label(wrap=False)
+        self._mark.setFixedSize(16, 16)
+        self.text.setMinimumWidth(self.fontMetrics().horizontalAdvance("Saving… "))  # or each edit shakes the bar
         self.retry = button("Try again", self._saver.retry)
         self.keep_mine = button("Keep mine", self._saver.overrule)
         self.take_theirs = button("Take theirs", self._concede)
         self.elsewhere = button("Save elsewhere…", self._save_elsewhere)
         buttons = self.retry, self.keep_mine, self.take_theirs, self.elsewhere
         for each in buttons:
-            each.setStyleSheet("padding: 1px 8px")
             each.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         for each in (self.keep_mine, self.take_theirs):
             each.setToolTip("The segmentation that you do not choose stays in the image's history.")
@@ -48,7 +49,7 @@ class SaveStatus(QWidget):
         self.text.setToolTip(plain_tip(problem or f"Every edit is written to {path} as you make it."))
         set_role(self.text, "bad" if problem else "faint")
         name = "alert" if problem else "sync" if self._saver.pending else "check"
-        self._mark.setPixmap(icon(name, theme.colours.bad if problem else theme.colours.faint).pixmap(16, 16))
+        self._mark.setPixmap(icon_pixmap(name, theme.colours.bad if problem else theme.colours.faint, 16))
         self.retry.setVisible(bool(problem) and not is_conflict)
         self.keep_mine.setVisible(is_conflict)
         self.take_theirs.setVisible(is_conflict)

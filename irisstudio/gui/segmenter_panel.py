@@ -7,6 +7,7 @@ from irisstudio.core.errors import IrisError
 from irisstudio.core.methods import settings_of
 from irisstudio.core.models import Model
 from irisstudio.core.segment import SEGMENTERS
+from irisstudio.gui.model_chooser import ModelChooser
 from irisstudio.gui.session import Session
 from irisstudio.gui.table import Table
 from irisstudio.gui.views.settings_form import SettingsForm
@@ -28,19 +29,18 @@ class SegmenterPanel(QWidget):
         self._session = session
         self._job: Job | None = None
         self._form_is_for: object = None
-        self.segmenter, self.model = choice(SEGMENTERS), choice()
+        self.segmenter, self.model = choice(SEGMENTERS), ModelChooser(session, "segmenter")
         self.segmenter.setToolTip("Makes the proposals. Your accepted and edited images stay as they are.")
-        self.settings = SettingsForm([])
+        self.settings = SettingsForm()
         self.train_button = button("Fine-tune…", self.fine_tune)
         self.train_button.setToolTip("Teach the network from the images that you have accepted or edited.")
         self.about = label(role="faint")
         self.scores = Table({"": "", "Before": "s", "After": "s"})
         self._choices = form({"Method": self.segmenter, "Model": self.model})
         self._training = panel(column(self.about, self.scores, self.train_button))
-        self._layout = column(self._choices, self.settings, self._training)
-        self.setLayout(self._layout)
+        self.setLayout(column(self._choices, self.settings, self._training))
+        self.settings.changed.connect(self._apply_settings)
         self.segmenter.activated.connect(self._choose_segmenter)
-        self.model.activated.connect(self._choose_model)
         session.reloaded.connect(self._follow)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -56,19 +56,10 @@ class SegmenterPanel(QWidget):
         self.segmenter.setCurrentText(name)
         if self._form_is_for != (name, values):  # a new form would take the focus from a field in use
             self._form_is_for = name, values
-            old, self.settings = self.settings, SettingsForm(settings_of(SEGMENTERS[name]), values)
-            self.settings.changed.connect(self._apply_settings)
-            self._layout.replaceWidget(old, self.settings)
-            old.hide()
-            old.deleteLater()
+            self.settings.fill(settings_of(SEGMENTERS[name]), values)
         self.settings.setVisible(bool(self.settings.fields))
         self._choices.setRowVisible(self.model, name == "network")
         self._training.setVisible(name == "network")
-        self.model.clear()
-        self.model.addItem("Shipped")
-        for each in project.model_names("segmenter"):
-            self.model.addItem(each, each)
-        self.model.setCurrentIndex(max(0, self.model.findData(project.setting("models", {}).get("segmenter"))))
         self._describe(self._session.models["segmenter"] if self.model.currentIndex() else None)
 
     def _describe(self, model: Model | None) -> None:
@@ -96,15 +87,6 @@ class SegmenterPanel(QWidget):
         values = self.settings.values()
         self._form_is_for = self.segmenter.currentText(), values
         self._session.configure(segmenter_settings=values)
-
-    def _choose_model(self) -> None:
-        try:
-            if name := self.model.currentData():
-                self._session.project.model("segmenter", name)  # the project would not open with a damaged one
-            self._session.project.use_model("segmenter", name)
-        except IrisError as error:
-            self._session.failed.emit(str(error))
-        self._session.reload()
 
     def fine_tune(self) -> None:
         """Ask what to learn from and start, or stop the training that is under way."""

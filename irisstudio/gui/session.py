@@ -1,12 +1,14 @@
 """The open project as the window sees it: the one place where edits happen and are announced."""
 
 from collections import deque
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 from weakref import WeakValueDictionary
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
+from irisstudio.core.errors import IrisError
 from irisstudio.core.models import Models
 from irisstudio.formats.listing import ImageRef
 from irisstudio.gui.document import Document
@@ -16,10 +18,10 @@ from irisstudio.project.records import Change, Edit, Entry, EntryChange, ImageCh
 from irisstudio.project.store import Project
 from irisstudio.workflows.dataset import Dataset, project_dataset
 from irisstudio.workflows.jobs import single_threaded_libraries
-from irisstudio.workflows.warmup import ensure_compiled
 
 KEPT_OPEN = 10
 READ_AHEAD = 3
+READ_AHEAD_AFTER = 25  # ms; until the new image is painted, a worker would only compete for the interpreter
 
 
 class Session(QObject):
@@ -49,7 +51,7 @@ class Session(QObject):
         """Reads images and proposes segmentations."""
         self.editor = Worker(self)
         """Follows a drag; its tasks take a few milliseconds at most."""
-        self.matcher = Worker(self, needs=ensure_compiled)
+        self.matcher = Worker(self, needs_kernels=True)
         """Compares the images on screen. It waits for the kernels to be compiled."""
         self.background = Worker(self)
         """Small chores that must not delay the next image: thumbnails, sorting, checking files."""
@@ -63,6 +65,8 @@ class Session(QObject):
         """Hides proposals, distances and other layers, for an independent second opinion. See `set_blind`."""
         self._documents: WeakValueDictionary[str, Document] = WeakValueDictionary()
         self._recent: deque[Document] = deque(maxlen=KEPT_OPEN)
+        self._ahead = QTimer(self, singleShot=True, interval=READ_AHEAD_AFTER)
+        self._ahead.timeout.connect(self._read_ahead)
         self._read_project()
         self.order = list(self.images)
         """The images as the list shows them, which next and previous follow."""
@@ -74,6 +78,7 @@ class Session(QObject):
         self.layer = self.project.own_layer
         self.blind = bool(self.project.setting("blind", False))
         self.images = {image.name: image for image in self._dataset.images}
+        self._is_relabelled = False
         self.statuses = self.project.statuses(self.layer)
         self.patches = self.project.patches()
         for change in unwritten:
@@ -90,11 +95,19 @@ class Session(QObject):
                 return change.after
         return self.project.entry(name, layer)
 
+    def first_entry(self, name: str, layers: Iterable[str]) -> Entry | None:
+        return next(filter(None, (self.entry(name, layer) for layer in layers)), None)
+
     def layers(self) -> dict[str, LayerKind]:
         """The layers that may be shown, counting the edits that are not written yet."""
-        new = {each.layer: each.kind for each in self._unwritten() if isinstance(each, EntryChange) and each.after}
+        changes = [each for each in self._unwritten() if isinstance(each, EntryChange)]
         stored = self.project.layers()
-        return {name: kind for name, kind in (stored | new | stored).items() if name == self.layer or not self.blind}
+        layers = stored | {each.layer: each.kind for each in changes if each.after} | stored
+        for layer in {each.layer for each in changes if each.after is None}:
+            held = {each.image: each.after for each in changes if each.layer == layer}
+            if not any(held.values()) and self.project.statuses(layer).keys() <= held.keys():
+                layers.pop(layer, None)
+        return {name: kind for name, kind in layers.items() if name == self.layer or not self.blind}
 
     def reload(self) -> None:
         """Call after changing the project's settings, models, images or entries other than through `commit`."""
@@ -102,8 +115,7 @@ class Session(QObject):
         layer = self.layer
         self._read_project()
         if layer != self.layer:  # undo would change a layer that is out of sight
-            self.done.clear()
-            self.undone.clear()
+            self._forget_edits()
         self._recent = deque((each for each in self._recent if each.name in self.images), KEPT_OPEN)
         for document in list(self._documents.values()):
             if document.name in self.images:
@@ -117,12 +129,29 @@ class Session(QObject):
             self.loader.hurry(self.current.name)
             self.reloaded.emit()
 
+    def when_saved(self, run: Callable[[], object]) -> None:
+        """For what follows a large edit, which takes too long to wait for."""
+        self.jobs.start("Saving", lambda job: None, lambda _: run())
+
     def configure(self, **settings: object) -> None:
         """Change settings of the project, and show what follows."""
         self.current.interrupt()
         for key, value in settings.items():
             self.project.set_setting(key, value)
         self.reload()
+
+    def rename_layer(self, old: str, new: str) -> None:
+        self.current.interrupt()
+        self.saver.wait()
+        if self.saver.pending or not self.jobs.worker.idle:  # either could write to the old name
+            raise IrisError("A job is running, or some edits are not saved; rename the layer after that.")
+        self.project.rename_layer(old, new)
+        self._forget_edits()
+        self.reload()
+
+    def _forget_edits(self) -> None:
+        self.done.clear()
+        self.undone.clear()
 
     def set_blind(self, blind: bool) -> None:
         """The project keeps this, so that it opens blind again."""
@@ -134,8 +163,10 @@ class Session(QObject):
 
     def dataset(self) -> Dataset:
         """What the window shows, for a workflow. Run that through `jobs`, which first lets edits be written."""
-        dataset = replace(self._dataset, listing=replace(self._dataset.listing, images=list(self.images.values())))
-        return replace(dataset, segmenter=None, layers=(self.layer,)) if self.blind else dataset
+        if self._is_relabelled:
+            listing = replace(self._dataset.listing, images=list(self.images.values()))
+            self._dataset, self._is_relabelled = replace(self._dataset, listing=listing), False
+        return replace(self._dataset, segmenter=None, layers=(self.layer,)) if self.blind else self._dataset
 
     # Images
 
@@ -167,6 +198,10 @@ class Session(QObject):
             self.current = self.document(name)
             self.loader.hurry(name)
             self.current_changed.emit()
+        if not self._ahead.isActive():
+            self._ahead.start()
+
+    def _read_ahead(self) -> None:
         for ahead in range(1, READ_AHEAD + 1):
             self.document(self.neighbour(ahead))
 
@@ -233,15 +268,17 @@ class Session(QObject):
                 others = [patch for patch in self.patches.get(image, []) if patch not in (old, new)]
                 self.patches[image] = [*others, new] if new else others
             case ImageChange(image, _, now):
-                self.images[image] = now
+                self.images[image], self._is_relabelled = now, True
                 if document:
                     document.refresh()
 
     @property
     def idle(self) -> bool:
-        return all(worker.idle for worker in self.workers) and (not self.saver.pending or bool(self.saver.problem))
+        is_saving = self.saver.pending and not self.saver.problem
+        return all(worker.idle for worker in self.workers) and not (is_saving or self._ahead.isActive())
 
     def close(self) -> None:
+        self._ahead.stop()
         self.jobs.cancel()
         for worker in self.workers:
             worker.close()

@@ -13,6 +13,7 @@ from irisstudio.core.errors import IrisError
 from irisstudio.core.segmentation import Failure
 from irisstudio.formats.listing import ImageRef
 from irisstudio.gui.theme import GREEN, VERMILION, icon, pen, theme
+from irisstudio.gui.views.editing import why_unfinished
 from irisstudio.gui.views.eye import paint_mask, paint_outlines
 from irisstudio.project.records import Entry
 from irisstudio.workflows.dataset import Dataset
@@ -53,10 +54,11 @@ def make_tile(dataset: Dataset, image: ImageRef, stored: Entry | None) -> Tile:
     if isinstance(found, Failure):
         entry, problem = None, found.reason
     else:
-        entry, problem = found, "Marked unusable." if found.status == "unusable" else found.segmentation.problem() or ""
+        entry, problem = (
+            found,
+            "Marked unusable." if found.status == "unusable" else why_unfinished(found.segmentation) or "",
+        )
         box = found.segmentation.box((height, width))
-        if base := found.segmentation.base:  # a mask is ground truth without boundaries too
-            problem = problem if found.status == "unusable" or not base.values.size else ""
         if min(box[2:]) >= 8 and not problem:
             x, y, reach = box[0] + box[2] / 2, box[1] + box[3] / 2, MARGIN * max(box[2:]) / 2
             left, top = max(round(x - reach), 0), max(round(y - reach), 0)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLabel, QPushButton, QWidget
 
 from irisstudio.formats.names import printable
 from irisstudio.gui.files import Files
-from irisstudio.gui.theme import SKY, icon
+from irisstudio.gui.theme import SKY, icon, icon_pixmap
 from irisstudio.gui.widgets import button, column, label, panel, plain_tip, row
 from irisstudio.workflows.projects import recent_projects
 
@@ -20,7 +20,7 @@ class StartScreen(QWidget):
     def __init__(self, files: Files) -> None:
         super().__init__()
         mark = QLabel()
-        mark.setPixmap(icon("eye-outline", SKY).pixmap(56, 56))
+        mark.setPixmap(icon_pixmap("eye-outline", SKY, 56))
         self.demo = button("Try the demo, with synthetic eyes", files.open_demo)
         self.recent = [self._recent_button(files, path) for path in recent_projects()[:RECENT_SHOWN]]
         choices = column(

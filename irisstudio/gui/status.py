@@ -23,7 +23,6 @@ class JobStatus(QWidget):
         self._bar = QProgressBar(textVisible=False)
         self._bar.setFixedSize(120, 8)
         self.cancel = button("Cancel", jobs.cancel)
-        self.cancel.setStyleSheet("padding: 1px 8px")
         self._started = 0.0
         self.setLayout(row(self._text, self._bar, self.cancel))
         self.hide()
@@ -43,20 +42,23 @@ class JobStatus(QWidget):
 
 
 class Banner(QWidget):
-    """A problem, in view until it is dismissed, and never in the way of the work."""
+    """A problem or a piece of news, in view until it is dismissed, and never in the way of the work."""
 
     raised = Signal(object)
     """An exception that nothing caught, from any thread."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, is_problem: bool = True) -> None:
         super().__init__()
-        self.setProperty("role", "banner")
+        self.setProperty("role", "banner" if is_problem else "notice")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
-        self.text = label(role="bad")
+        self.text = label(role="bad" if is_problem else "")
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._remedy: Callable[[], object] = self.hide
         self.remedy = button("", lambda: self._remedy())
-        layout = row(self.text, self.remedy, button("Dismiss", self.hide), margin=8)
+        dismiss = button("Dismiss", self.hide)
+        for each in (self.remedy, dismiss):
+            each.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        layout = row(self.text, self.remedy, dismiss)
         layout.setContentsMargins(14, 6, 8, 6)
         layout.setStretch(0, 1)
         self.setLayout(layout)
@@ -67,7 +69,7 @@ class Banner(QWidget):
         self.offer(problem, "", self.hide)
 
     def offer(self, problem: str, remedy: str, run: Callable[[], object]) -> None:
-        """A problem, with a button that does something about it."""
+        """With a button that does something about it."""
         self.text.setText(problem)
         self._remedy = run
         self.remedy.setText(remedy)

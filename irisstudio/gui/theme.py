@@ -7,7 +7,7 @@ from pathlib import Path
 
 import qtawesome
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtGui import QColor, QIcon, QPalette, QPen
+from PySide6.QtGui import QColor, QIcon, QPalette, QPen, QPixmap
 from PySide6.QtWidgets import QApplication
 
 RESOURCES = Path(str(files("irisstudio.resources")))
@@ -59,6 +59,7 @@ QMenu::separator {{ height: 1px; background: {line}; margin: 4px 0; }}
 QPushButton {{ background: {button}; border: 1px solid {line}; border-radius: 4px; padding: 5px 12px; }}
 QPushButton:hover, QPushButton:focus, QPushButton:checked {{ border-color: {accent}; }}
 QPushButton[role="primary"]:enabled {{ background: {accent}; border-color: {accent}; color: white; }}
+QStatusBar QPushButton {{ padding: 1px 8px; }}
 QTabWidget::pane {{ border: 0; border-top: 1px solid {line}; }}
 QWidget[role="header"] {{ border-bottom: 1px solid {line}; }}
 QTabBar::tab {{ padding: 7px 16px; color: {faint}; border-bottom: 2px solid transparent; }}
@@ -66,7 +67,7 @@ QTabBar::tab:selected {{ color: {text}; border-bottom-color: {accent}; }}
 QComboBox {{ background: {button}; border: 1px solid {line}; border-radius: 4px; padding: 3px 6px; combobox-popup: 0; }}
 QComboBox:hover, QComboBox:focus {{ border-color: {accent}; }}
 QComboBox::drop-down {{ border: 0; width: 18px; }}
-QComboBox::down-arrow {{ image: url("{chevron}"); width: 12px; height: 12px; }}
+QComboBox::down-arrow {{ image: url("{resources}/chevron.svg"); width: 12px; height: 12px; }}
 QComboBox QAbstractItemView {{ background: {panel}; border: 1px solid {line}; selection-background-color: {accent}; }}
 QScrollBar {{ background: transparent; }}
 QScrollBar:vertical {{ width: 10px; }}
@@ -76,11 +77,18 @@ QScrollBar::handle:horizontal {{ min-height: 6px; min-width: 28px; }}
 QScrollBar::handle:hover {{ background: {faint}; }}
 QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
 QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
-QCheckBox::indicator:unchecked {{ background: {panel}; border: 1px solid {faint}; border-radius: 2px; }}
+QCheckBox::indicator {{ width: 12px; height: 12px; background: {panel}; border: 1px solid {faint}; }}
+QCheckBox::indicator:checked {{ background: {accent}; border-color: {accent}; image: url("{resources}/tick.svg"); }}
+QCheckBox::indicator:disabled {{ background: {line}; border-color: {line}; }}
+QDialog QLineEdit {{ background: {panel}; border: 1px solid {line}; border-radius: 4px; padding: 3px; }}
+QDialog QLineEdit:focus {{ border-color: {accent}; }}
+QDialog QComboBox QLineEdit, QDialog QAbstractSpinBox QLineEdit {{ background: none; border: 0; padding: 0; }}
+Table::item {{ padding: 0 4px; }}
 QTableView {{ outline: 0; }}
 QProgressBar {{ background: {line}; border: 0; border-radius: 2px; }}
 QProgressBar::chunk {{ background: {accent}; border-radius: 2px; }}
 QWidget[role="banner"] {{ background: {panel}; border-left: 4px solid {bad}; border-bottom: 1px solid {line}; }}
+QWidget[role="notice"] {{ background: {panel}; border-left: 4px solid {accent}; border-bottom: 1px solid {line}; }}
 QSplitter::handle {{ background: {line}; }}
 QStatusBar {{ border-top: 1px solid {line}; }}
 QStatusBar::item {{ border: 0; }}
@@ -103,7 +111,7 @@ class Theme(QObject):
     @property
     def style_sheet(self) -> str:
         """For a window. On the application, it would also restyle pyqtgraph's many hidden forms, which is slow."""
-        return _STYLE.format(**vars(self.colours), chevron=(RESOURCES / "chevron.svg").as_posix())
+        return _STYLE.format(**vars(self.colours), resources=RESOURCES.as_posix())
 
     def apply(self, name: str) -> None:
         application = QApplication.instance()
@@ -139,6 +147,11 @@ def icon(name: str, colour: str = "#808a97") -> QIcon:
     """A Material Design icon. The default grey reads on both themes."""
     made: QIcon = qtawesome.icon(f"mdi6.{name}", color=colour, color_disabled=tint(colour, 140))
     return made
+
+
+@cache
+def icon_pixmap(name: str, colour: str, side: int) -> QPixmap:
+    return icon(name, colour).pixmap(side, side)
 
 
 def tint(colour: str, alpha: int) -> QColor:

@@ -45,8 +45,8 @@ class Window(QMainWindow):
         self.start = StartScreen(self.files)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.start)
-        layout = column(self.banner, self._pages, spacing=0)
-        layout.setStretch(1, 1)
+        layout = column(self.banner, self.files.notice, self._pages, spacing=0)
+        layout.setStretch(2, 1)
         self.setCentralWidget(panel(layout))
         self.hint = label(role="faint", wrap=False)
         self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -92,7 +92,6 @@ class Window(QMainWindow):
         session.reloaded.connect(self._show_state)
         self._show_workspace()
         self._show_state()
-        self.view.take_focus()
         session.select(session.current.name)
         self.files.opened(project)
 
@@ -178,7 +177,7 @@ class Window(QMainWindow):
                 return False
             session = self.view.session
             preferences().setValue(last_image_key(session.project.path), session.current.name)
-            session.close()
+            self.view.shut()
             for menu in self.menus.values():
                 for action in menu.actions():
                     if action.parent() is self.view:

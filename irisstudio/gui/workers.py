@@ -13,6 +13,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 
 from irisstudio.core.errors import IrisError
 from irisstudio.workflows.jobs import Cancelled, Job
+from irisstudio.workflows.warmup import ensure_compiled
 
 Result = TypeVar("Result")
 
@@ -37,10 +38,9 @@ class Worker(QObject):
     """An `IrisError` from a task that has no `on_error`."""
     _finished = Signal()
 
-    def __init__(self, parent: QObject, needs: Callable[[], object] | None = None) -> None:
-        """`needs` runs before the first task. It may be slow: closing does not wait for it, as it does for a task."""
+    def __init__(self, parent: QObject, *, needs_kernels: bool = False) -> None:
         super().__init__(parent)
-        self._needs = Thread(target=needs, daemon=True) if needs else None
+        self._needs_kernels = needs_kernels
         self._thread = ThreadPoolExecutor(1)
         self._newest: dict[Hashable, _Task] = {}
         self._waiting: list[_Task] = []
@@ -89,11 +89,9 @@ class Worker(QObject):
         return task.key is None or self._newest.get(task.key) is task
 
     def _work(self) -> None:
-        needs, self._needs = self._needs, None
-        if needs:
-            needs.start()
-            while needs.is_alive() and not self._closed:
-                needs.join(0.02)
+        if self._needs_kernels:
+            self._needs_kernels = False
+            _compile_unless(lambda: self._closed)
         if not self._closed:
             self._run_next()
             self._finished.emit()
@@ -123,6 +121,20 @@ class Worker(QObject):
         self._thread.shutdown(cancel_futures=True)
         for tasks in (self._newest, self._waiting, self._started):
             tasks.clear()
+
+
+def _compile_unless(is_unwanted: Callable[[], object]) -> None:
+    """The first run's compiling cannot be stopped, but the wait for it can."""
+    compiling = Thread(target=ensure_compiled, daemon=True)
+    compiling.start()
+    compiling.join(0.05)
+    while compiling.is_alive() and not is_unwanted():
+        compiling.join(0.05)
+
+
+def await_kernels(job: Job) -> None:
+    """Call this in a job before its first use of a matcher. Cancelling the job, or closing, ends the wait."""
+    _compile_unless(partial(job.report, "Compiling the matchers, on the first run only", 0, 0))
 
 
 def _raise(error: Exception) -> None:
@@ -193,3 +205,33 @@ class Jobs(QObject):
     def close(self) -> None:
         self.cancel()
         self.worker.close()
+
+
+class LatestJob:
+    """A job of which only the newest counts: starting one cancels the one before, and drops its result."""
+
+    def __init__(self, jobs: Jobs) -> None:
+        self._jobs = jobs
+        self._job: Job | None = None
+
+    @property
+    def is_running(self) -> bool:
+        return self._job is not None
+
+    def start(
+        self, title: str, task: Callable[[Job], Result], done: Callable[[Result], object], stopped: Callable[[], object]
+    ) -> None:
+        """`stopped` runs after an error, or the user's cancel."""
+
+        def end(outcome: Callable[..., object], *result: Result) -> None:
+            if self._job is job:
+                self._job = None
+                outcome(*result)
+
+        self.drop()
+        job = self._job = self._jobs.start(title, task, partial(end, done), otherwise=partial(end, stopped))
+
+    def drop(self) -> None:
+        if self._job:
+            self._job.cancel()
+        self._job = None

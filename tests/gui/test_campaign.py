@@ -279,3 +279,39 @@ def test_a_reload_shows_what_a_command_wrote_over_an_edit(ui):
     ui.session.reload()
     ui.settle()
     assert document.eye.segmentation == written.segmentation
+
+
+def test_a_layer_is_deleted_as_one_step_of_undo(ui):
+    ui.keys("Space", "Ctrl+6")
+    compare, before = ui.workspace, ui.session.project.layers()
+    assert compare.result
+    for layer in ("truth", "manual"):
+        layers.delete_layer(ui.session, layer)
+        ui.settle()
+        assert list(ui.session.project.layers()) == [each for each in before if each != layer]
+        assert (compare.result, ui.window.banner.isVisible()) == (None, False)
+        ui.keys("Ctrl+Z")
+        assert ui.session.project.layers() == before
+        assert len(compare.result.scores) == 1
+
+
+def test_a_renamed_layer_keeps_its_work_and_cannot_take_a_used_name(ui):
+    name = ui.session.current.name
+    ui.keys("Space")
+    history = ui.session.project.history(name, "manual")
+    layers.ask_to_rename(ui.window, ui.session)
+    assert answer(ui, "truth").problem.isVisible()
+    answer(ui, "ann")
+    assert (ui.session.layer, ui.session.statuses, ui.session.done) == ("ann", {name: "accepted"}, [])
+    assert [each.revision for each in ui.session.project.history(name, "ann")] == [each.revision for each in history]
+    assert list(ui.session.layers()) == ["truth", "ann"]
+
+
+def test_the_list_shows_what_comes_after_the_current_image(ui):
+    images = ui.window.view.images
+    images.table.setFixedHeight(6 * images.table.rowHeight(0))
+    for _ in range(8):
+        ui.keys("D")
+        assert images.table.currentIndex().row() + 1 in images.table.rows_in_view()
+    images.table.setFixedHeight(2 * images.table.rowHeight(0))
+    assert images.table.currentIndex().row() in images.table.rows_in_view()

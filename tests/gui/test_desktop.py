@@ -9,6 +9,7 @@ from PySide6.QtCore import QMimeData, QObject, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QLabel
 
+from irisstudio.gui import workers
 from irisstudio.gui.help import install_desktop_entry
 from irisstudio.gui.status import show_exceptions
 from irisstudio.gui.theme import theme
@@ -114,10 +115,16 @@ def test_a_worker_hurries_replaces_and_forgets(qtbot):
     assert delivered == ["urgent", "new"]
 
 
-def test_closing_does_not_wait_for_the_kernels(qtbot):
+@pytest.mark.parametrize("is_job", [False, True])
+def test_closing_does_not_wait_for_the_kernels(qtbot, monkeypatch, is_job):
     parent, asked, compiled, ran = QObject(), threading.Event(), threading.Event(), []
-    worker = Worker(parent, needs=lambda: asked.set() or compiled.wait(20) or ran.append("waited"))
-    worker.run(lambda: ran.append("task"))
+    monkeypatch.setattr(workers, "ensure_compiled", lambda: asked.set() or compiled.wait(20) or ran.append("waited"))
+    if is_job:
+        worker = workers.Jobs(parent)
+        worker.start("Evaluating", lambda job: workers.await_kernels(job) or ran.append("task"))
+    else:
+        worker = Worker(parent, needs_kernels=True)
+        worker.run(lambda: ran.append("task"))
     asked.wait()
     worker.close()
     compiled.set()

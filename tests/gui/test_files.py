@@ -1,6 +1,7 @@
 import pytest
 from PySide6.QtWidgets import QFileDialog, QLabel, QPlainTextEdit
 
+from irisstudio.gui.exchange_dialogs import ExportDialog, ImportDialog
 from irisstudio.gui.widgets import Dialog
 from irisstudio.workflows.exchange import import_annotations
 from irisstudio.workflows.projects import project_for
@@ -40,7 +41,7 @@ def test_a_new_folder_shows_how_its_names_were_read_and_takes_a_pattern(open_win
     notice = ui.window.files.notice
     assert notice.isVisible()
     assert notice.text.text() == "12 images of 4 eyes. Names read as a folder per eye."
-    notice.action.click()
+    notice.remedy.click()
     names = dialog(ui)
     names.pattern.setText("{subject}_{side}")
     assert "fits none" in dialog(ui).summary.text()
@@ -62,7 +63,7 @@ def test_a_list_whose_labels_changed_is_pointed_out(open_window, own_sample):
     ui.window.files.open(path)
     ui.settle()
     assert "differ from those in labels.csv" in ui.window.files.notice.text.text()
-    ui.window.files.notice.action.click()
+    ui.window.files.notice.remedy.click()
     dialog(ui).accept()
     assert ui.session.images[f"images/{FIRST}"].eye == "corrected"
     ui.settle()
@@ -134,3 +135,19 @@ def test_a_recent_project_is_in_the_menu_and_on_the_start_screen(open_window, pr
     ui.window.start.recent[0].click()
     ui.settle()
     assert ui.session.project.path == project.path
+
+
+def test_an_import_replaces_the_proposals_by_default_only_before_the_work_has_begun(ui):
+    assert ImportDialog(ui.window, ui.session).start_from.isChecked()
+    ui.keys("Space")
+    assert not ImportDialog(ui.window, ui.session).start_from.isChecked()
+
+
+@pytest.mark.parametrize(("typed", "written"), [("", "work-manual.csv"), ("circles", "circles.csv")])
+def test_an_export_suggests_a_name_and_adds_the_ending(ui, private_home, typed, written):
+    ui.keys("Space")
+    dialog = ExportDialog(ui.window, ui.session)
+    dialog.destination.setText(typed)
+    dialog.accept()
+    ui.settle()
+    assert len((private_home / written).read_text().splitlines()) == 2

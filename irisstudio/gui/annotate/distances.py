@@ -14,10 +14,10 @@ from irisstudio.gui.theme import pen, theme
 from irisstudio.gui.widgets import column, plain_tip
 from irisstudio.project.records import Edit, ImageChange
 from irisstudio.workflows.mates import Gallery
-from irisstudio.workflows.warmup import ensure_compiled
 
 MOST_MATES = 8
 PAUSE_MS = 150  # on a new image, so that paging through the list starts no comparisons
+DRAG_PAUSE_MS = 80  # between comparisons during a drag, whose frames come first
 DOT = 4.0
 LANES = 0, -8, 8
 
@@ -118,6 +118,8 @@ class DistancePanel(QWidget):
         self.setLayout(column(self.scale))
         self.pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
         self.pause.timeout.connect(self._start)
+        self._throttle = QTimer(self, singleShot=True, interval=DRAG_PAUSE_MS)
+        self._throttle.timeout.connect(self._compare)
         session.edited.connect(self._forget_edited)
         session.reloaded.connect(self._forget_all)
 
@@ -132,12 +134,17 @@ class DistancePanel(QWidget):
         """Call when the current image or its eye has changed."""
         if self._image != self._session.current.name:
             self._restart()
-        elif not self.pause.isActive():
+        elif self.pause.isActive():
+            return
+        elif not self._session.current.is_dragging:
             self._compare()
+        elif not self._throttle.isActive():
+            self._throttle.start()
 
     def _restart(self) -> None:
         self._image, self._first_median = self._session.current.name, None
         self._session.matcher.forget(self)
+        self._throttle.stop()
         self._tell("")
         if self.isVisible():
             self.pause.start()
@@ -167,8 +174,9 @@ class DistancePanel(QWidget):
         self._restart()
 
     def _tell(self, message: str) -> None:
-        self.scale.reading, self.scale.message = None, message
-        self.scale.update()
+        if self.scale.reading or message != self.scale.message:
+            self.scale.reading, self.scale.message = None, message
+            self.scale.update()
 
     def _compare(self) -> None:
         session, names = self._session, [image.name for image in self._mates.images]
@@ -185,7 +193,6 @@ class DistancePanel(QWidget):
         mates = self._mates
 
         def work() -> Reading:
-            ensure_compiled()
             gallery = self._gallery = self._gallery or Gallery(mates.models)
             missing = [image for image in mates.images if image.name not in gallery]
             if missing:

@@ -44,8 +44,9 @@ class _Number(QDoubleSpinBox):
     def show_value(self, value: float | None) -> None:
         """A dash for None."""
         self.blockSignals(True)
-        self.setEnabled(value is not None)
-        self.setSpecialValueText("–" if value is None else "")
+        if self.isEnabled() != (value is not None):  # a special text lays the whole inspector out again
+            self.setEnabled(value is not None)
+            self.setSpecialValueText("–" if value is None else "")
         self.setValue(self.minimum() if value is None else value)
         self.blockSignals(False)
 

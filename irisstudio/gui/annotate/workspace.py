@@ -16,7 +16,7 @@ from irisstudio.gui.annotate.key_edits import KeyEdits
 from irisstudio.gui.annotate.numbers import with_number
 from irisstudio.gui.annotate.toolbox import TOOLS, Toolbox
 from irisstudio.gui.commands import Command, make_actions
-from irisstudio.gui.document import Document
+from irisstudio.gui.document import Document, rewire
 from irisstudio.gui.preferences import preferences
 from irisstudio.gui.session import Session
 from irisstudio.gui.views.colour_bar import ColourBar
@@ -120,6 +120,7 @@ class AnnotateWorkspace(Workspace):
         group = QActionGroup(self)
         for action in self._tool_actions.values():
             group.addAction(action).setCheckable(True)
+            action.setIconVisibleInMenu(False)
         self._follows_iris, self._heatmap = shown["Follow iris"], shown["Heatmap"]
         self._follows_iris.toggled.connect(lambda on: self.eye_view.fit_iris() if on else self._fit())
         self._heatmap.toggled.connect(self._show_heatmap)
@@ -168,14 +169,10 @@ class AnnotateWorkspace(Workspace):
         document = self.session.current
         if document is not self._document:
             self._leave()
-            if self._document:
-                self._document.changed.disconnect(self._on_changed)
-                self._document.analysed.disconnect(self._on_analysed)
-            self._document, self._awaits_image = document, True
             for view in self._views:
                 view.bind(document)
-            document.changed.connect(self._on_changed)
-            document.analysed.connect(self._on_analysed)
+            self._document = rewire(self._document, document, changed=self._on_changed, analysed=self._on_analysed)
+            self._awaits_image = True
         self._on_changed()
         self._on_analysed()
 

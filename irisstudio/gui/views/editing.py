@@ -22,7 +22,7 @@ BLANK = Segmentation()
 def why_unfinished(segmentation: Segmentation) -> str | None:
     """Why a segmentation cannot be ground truth yet. An imported mask can, without boundaries."""
     if segmentation.base is not None and not (segmentation.pupil and segmentation.limbus):
-        return None
+        return None if segmentation.base.values.size else "The mask is empty."
     return segmentation.problem()
 
 

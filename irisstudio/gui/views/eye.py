@@ -1,11 +1,13 @@
 """The eye, with its boundaries, eyelids and mask."""
 
+from functools import lru_cache
+
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QImage, QPainter, QPainterPath
+from PySide6.QtGui import QImage, QPainter, QPainterPath, QPolygonF
 
 from irisstudio.core.arrays import Array
-from irisstudio.core.geometry import SIDES, Boundary, angles
+from irisstudio.core.geometry import SIDES, Boundary, Lid, Side, angles
 from irisstudio.core.normalize import wrap
 from irisstudio.core.reshape import CURVES, Curve, curve_of, lid_curve
 from irisstudio.core.segmentation import Raster, Segmentation
@@ -80,18 +82,36 @@ class EyeView(PictureView):
             paint_outlines(painter, self.document.segmentation, dashed=self.shows_proposal)
 
 
-def _rim(painter: QPainter, boundary: Boundary) -> Array:
+def _rim(painter: QPainter, boundary: Boundary) -> QPolygonF:
     """Enough points that the polygon stays within a fifth of a screen pixel of the rim, at any zoom."""
     on_screen = boundary.radius * magnification(painter.transform())[0]
-    return boundary.points(angles(64 * (1 + int(np.sqrt(min(1e5, on_screen)) / 13))))
+    return _rim_polygon(boundary, 64 * (1 + int(np.sqrt(min(1e5, on_screen)) / 13)))
+
+
+# A frame needs each curve several times, and a drag changes only one.
+@lru_cache(16)
+def _rim_polygon(boundary: Boundary, count: int) -> QPolygonF:
+    return polygon(boundary.points(angles(count)))
+
+
+_lid_curve = lru_cache(16)(lid_curve)
+
+
+@lru_cache(16)
+def _sides_of(lid: Lid, side: Side, limbus: Boundary) -> tuple[QPainterPath, QPainterPath]:
+    """The region that an eyelid covers, and the one that it leaves open."""
+    curve, span = _lid_curve(lid, side, limbus).copy(), 2 * limbus.radius
+    curve[:, 1] = np.clip(curve[:, 1], limbus.y - span, limbus.y + span)
+    outward = -span if side == "upper" else span
+    return _closed_at(curve, limbus.y + outward), _closed_at(curve, limbus.y - outward)
 
 
 def paint_curve(painter: QPainter, segmentation: Segmentation, curve: Curve) -> None:
     shape = curve_of(segmentation, curve)
     if isinstance(shape, Boundary):
-        painter.drawPolygon(polygon(_rim(painter, shape)))
+        painter.drawPolygon(_rim(painter, shape))
     elif shape and segmentation.limbus and curve in SIDES:
-        painter.drawPolyline(polygon(lid_curve(shape, curve, segmentation.limbus)))
+        painter.drawPolyline(polygon(_lid_curve(shape, curve, segmentation.limbus)))
 
 
 def paint_outlines(painter: QPainter, segmentation: Segmentation, *, dashed: bool = False, colour: str = "") -> None:
@@ -109,15 +129,13 @@ def paint_mask(painter: QPainter, segmentation: Segmentation) -> None:
             reach.addRect(_area_of(segmentation.base))
         else:
             for boundary in filter(None, (limbus, segmentation.pupil)):
-                reach.addPolygon(polygon(_rim(painter, boundary)))
+                reach.addPolygon(_rim(painter, boundary))
         painter.setClipPath(reach, Qt.ClipOperation.IntersectClip)
-        for side, outward in zip(SIDES, (-2, 2), strict=True):
+        for side in SIDES:
             if lid := segmentation.lid(side):
-                curve, span = lid_curve(lid, side, limbus), 2 * limbus.radius
-                curve[:, 1] = np.clip(curve[:, 1], limbus.y - span, limbus.y + span)
+                covered, open_side = _sides_of(lid, side, limbus)
                 if not segmentation.base:
-                    painter.fillPath(_closed_at(curve, limbus.y + outward * limbus.radius), COVERED)
-                open_side = _closed_at(curve, limbus.y - outward * limbus.radius)
+                    painter.fillPath(covered, COVERED)
                 painter.setClipPath(open_side, Qt.ClipOperation.IntersectClip)
     if segmentation.base:
         paint_raster(painter, segmentation.base, [0, tint(GREEN, 60).rgba()])

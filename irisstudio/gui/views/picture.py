@@ -24,7 +24,7 @@ from PySide6.QtGui import (
 )
 
 from irisstudio.core.arrays import Array
-from irisstudio.gui.document import Document
+from irisstudio.gui.document import Document, rewire
 from irisstudio.gui.theme import theme
 
 Overlay = Callable[[QPainter], None]
@@ -91,6 +91,7 @@ class PictureView(pg.GraphicsView):
         self.box = self.plot.getViewBox()
         self.box.invertY(True)
         self.box.disableAutoRange()
+        self.box.sigStateChanged.connect(self.box.updateMatrix)  # left until the paint, it would cause a second one
         self.picture, self.heatmap = (pg.ImageItem(axisOrder="row-major") for _ in range(2))
         self.box.addItem(self.picture)
         self.box.addItem(self.heatmap)
@@ -120,14 +121,13 @@ class PictureView(pg.GraphicsView):
         if document is self.document:
             return
         self.abandon_gesture()
-        if self.document:
-            self.document.interrupted.disconnect(self.abandon_gesture)
-            self.document.changed.disconnect(self.on_changed)
-            self.document.analysed.disconnect(self.on_analysed)
-        self.document = document
-        document.interrupted.connect(self.abandon_gesture)
-        document.changed.connect(self.on_changed)
-        document.analysed.connect(self.on_analysed)
+        self.document = rewire(
+            self.document,
+            document,
+            interrupted=self.abandon_gesture,
+            changed=self.on_changed,
+            analysed=self.on_analysed,
+        )
         self.on_changed()
         self.on_analysed()
 

@@ -1,27 +1,39 @@
 """A method's parameters as a form, built from their declarations."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QWidget
 
 from irisstudio.core.methods import Setting
-from irisstudio.gui.widgets import form
+from irisstudio.gui.widgets import column, form, panel
 
 
 class SettingsForm(QWidget):
     changed = Signal()
 
-    def __init__(self, settings: list[Setting], values: Mapping[str, Any] | None = None) -> None:
+    def __init__(self, settings: Sequence[Setting] = (), values: Mapping[str, Any] | None = None) -> None:
         super().__init__()
+        self._body = QWidget()
+        self._layout = column(self._body)
+        self.setLayout(self._layout)
+        self.fill(settings, values)
+
+    def fill(self, settings: Sequence[Setting], values: Mapping[str, Any] | None = None) -> None:
+        """Show these settings in place of the present ones. Those without a value have their default."""
         self._readers: dict[str, Callable[[], Any]] = {}
         self.fields = {each.name: self._field(each, (values or {}).get(each.name, each.default)) for each in settings}
         for each in settings:
             self.fields[each.name].setToolTip(each.help)
-        layout = form({name.replace("_", " ").capitalize(): field for name, field in self.fields.items()})
-        layout.setContentsMargins(0, 0, 0, 0)
-        self.setLayout(layout)
+        rows = form({name.replace("_", " ").capitalize(): field for name, field in self.fields.items()})
+        rows.setContentsMargins(0, 0, 0, 0)
+        old, self._body = self._body, panel(rows)
+        self._layout.addWidget(self._body)
+        self.blockSignals(True)  # a field that loses the focus reports what was being typed
+        old.hide()
+        self.blockSignals(False)
+        old.deleteLater()
 
     def values(self) -> dict[str, Any]:
         return {name: read() for name, read in self._readers.items()}

@@ -112,7 +112,7 @@ def test_the_distance_follows_a_drag_and_marks_the_entry_assisted(ui, view, qtbo
     ui.press(view, (pupil.x, pupil.y))
     ui.move(view, (pupil.x + 15, pupil.y + 10))
     ui.settle()
-    assert scale.reading.median > good.median
+    qtbot.waitUntil(lambda: scale.reading.median > good.median, timeout=180_000)
     assert not np.array_equal(ui.workspace.strip_view.heatmap.image, heatmap, equal_nan=True)
     ui.release(view, (pupil.x + 15, pupil.y + 10))
     assert ui.session.project.entry(document.name, "manual").assisted
