@@ -59,13 +59,12 @@ def read_levels(path: str | Path) -> Array:
         is_deep = _is_deep_colour(image)
         ImageOps.exif_transpose(image, in_place=True)  # decodes it all, so refuses a truncated file
         if is_deep:
-            flags = cv2.IMREAD_ANYDEPTH | cv2.IMREAD_COLOR_RGB
-            levels = np.asarray(cv2.imdecode(np.fromfile(path, np.uint8), flags), order="C")
+            # OpenCV 4 garbles a 16-bit TIFF if it is asked for RGB order.
+            bgr = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_ANYDEPTH | cv2.IMREAD_COLOR)
+            levels = np.ascontiguousarray(np.flip(np.asarray(bgr), 2))  # fails, as damage, if there is no image
         else:
             is_plain = image.mode in ("L", "RGB", "I", "F") or image.mode.startswith("I;16")
             levels = np.asarray(image if is_plain else image.convert("RGB"))
-        if levels.ndim < 2:
-            raise ValueError("OpenCV could not decode it")
     if levels.ndim == 3 and all(np.array_equal(levels[..., 0], levels[..., k]) for k in (1, 2)):
         return np.ascontiguousarray(levels[..., 0])
     return levels

@@ -31,7 +31,10 @@ def likeness(grey: Array, pupil: Boundary, limbus: Boundary) -> float:
     """How much a ring looks like an eye, from 0 to 1."""
     if Segmentation(pupil, limbus).problem() or pupil.radius < 3:
         return 0.0
-    odds = BIAS + sum(WEIGHTS[name] * value for name, value in _signs(grey, pupil, limbus).items())
+    signs = _signs(grey, pupil, limbus)
+    if signs["limbus_edge"] == signs["rough"] == 0:  # a drawn disc on a flat ground, which the regression never saw
+        return 0.0
+    odds = BIAS + sum(WEIGHTS[name] * value for name, value in signs.items())
     return 0.5 + 0.5 * math.tanh(odds / 2)
 
 
