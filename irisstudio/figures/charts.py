@@ -1,7 +1,7 @@
-"""The plots of an evaluation as plain data, which the window and the report both draw on linear axes."""
+"""The plots of an evaluation."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from statistics import NormalDist
 
@@ -12,64 +12,16 @@ from irisstudio.core.metrics.pairs import Pairs
 from irisstudio.core.metrics.performance import Performance
 from irisstudio.core.metrics.rejection import Rejection
 from irisstudio.core.metrics.tally import DEEPEST_RANK
+from irisstudio.figures.chart import GENUINE, IMPOSTOR, Axis, Chart, Rule, Series
 
 BINS = 80
 ONE_PAIR = 0.4  # the height of a histogram's bar for a single pair, where each tenfold count adds 1
-GENUINE, IMPOSTOR = 0, 1
-SOLID_LINES = 6  # beyond this many, colours repeat with dashes
+DET_REACH = 50  # the DET shows FARs up to this many times the worst EER
+DECADES = [10.0**-power for power in range(12)]
+ROUND_RATES = [digit * rate for digit in (1, 5, 2) for rate in DECADES]  # in order of preference
+DIGIT_WIDTH = 0.026  # as a share of an axis
 
 Scale = Callable[[Array], Array]
-
-
-@dataclass(frozen=True, eq=False)
-class Series:
-    name: str
-    x: Array
-    """For a histogram, the edges of the bins."""
-    y: Array
-    pairs: Array
-    """(n, 2): the positions of the two images that each point or bin opens; -1 if there are none."""
-    number: int = 0
-    """Picks the colour."""
-
-    @property
-    def is_histogram(self) -> bool:
-        return len(self.x) > len(self.y)
-
-    @property
-    def colour(self) -> int:
-        return self.number % SOLID_LINES
-
-    @property
-    def is_dashed(self) -> bool:
-        return self.number >= SOLID_LINES
-
-
-@dataclass(frozen=True)
-class Axis:
-    label: str
-    limits: tuple[float, float]
-    ticks: Sequence[tuple[float, str]] | None = None
-
-
-@dataclass(frozen=True, eq=False)
-class Chart:
-    title: str
-    x: Axis
-    y: Axis
-    series: Sequence[Series]
-    threshold: float | None = None
-    """Where the matcher's threshold lies along x."""
-
-    def point_near(self, x: float, y: float) -> tuple[float, float, Array] | None:
-        """The nearest point that stands for a pair, as it looks on a square plot, and that pair."""
-        points = [((s.x[1:] + s.x[:-1]) / 2 if s.is_histogram else s.x, s.y, s.pairs) for s in self.series]
-        xs, ys, pairs = (np.concatenate(each) for each in zip(*points, strict=True))
-        gaps = np.hypot((xs - x) / np.ptp(self.x.limits), (ys - y) / np.ptp(self.y.limits))
-        if not len(usable := np.flatnonzero((pairs[:, 0] >= 0) & np.isfinite(gaps))):
-            return None
-        nearest = usable[gaps[usable].argmin()]
-        return float(xs[nearest]), float(ys[nearest]), pairs[nearest]
 
 
 def _probit(rates: Array) -> Array:
@@ -78,26 +30,32 @@ def _probit(rates: Array) -> Array:
 
 @dataclass(frozen=True)
 class _RateScale:
-    """An axis for a rate. A rate of 0 is drawn at its lower end."""
+    """An axis for a rate. A rate of 0 has no place on it, and is drawn at its lower end."""
 
     trials: int
-    highest: float
     transform: Scale
 
     @property
-    def decades(self) -> int:
-        return max(math.ceil(math.log10(1.5 * self.trials)), 2)
+    def lowest(self) -> float:
+        return 0.4 / max(self.trials, 10)
 
     def __call__(self, rates: Array) -> Array:
-        return self.transform(np.clip(rates, 10.0**-self.decades, 1 - 1e-9))
+        return self.transform(np.clip(rates, self.lowest, 1 - 1e-9))
 
-    def axis(self, label: str) -> Axis:
-        powers = range(self.decades, 0, -1 if self.decades < 8 else -2)
-        rates = np.array([*(10.0**-power for power in powers), self.highest])
-        places = self(rates).tolist()
-        texts = ["0", *(f"{100 * rate:g}" if rate > 5e-5 else f"1e{math.log10(100 * rate):.0f}" for rate in rates[1:])]
-        margin = 0.04 * (places[-1] - places[0])
-        return Axis(label, (places[0] - margin, places[-1] + margin), list(zip(places, texts, strict=True)))
+    def axis(self, label: str, reach: float = 1, start: float = 0) -> Axis:
+        """From `start` to the first round rate at or above `reach`, with as many round ticks as there is room for."""
+        ceiling = 1 if self.transform is np.log10 else 0.99
+        rates = [rate for rate in ROUND_RATES if max(start, 2.4 * self.lowest) <= rate <= ceiling]
+        highest = min((rate for rate in rates if rate >= max(reach, 10 * self.lowest)), default=ceiling)
+        low, high = self(np.array([start, highest])).tolist()
+        ticks: list[tuple[float, str]] = []
+        rates = [rate for rate in rates if rate <= highest]
+        decades = [rate for rate in rates if rate in DECADES]
+        for rate in decades if self.transform is np.log10 and len(decades) > 2 else rates:
+            place, text = float(self(np.array([rate]))[0]), np.format_float_positional(100 * rate, 9, trim="-")
+            if all(abs(place - at) > DIGIT_WIDTH * (len(text + other) / 2 + 1) * (high - low) for at, other in ticks):
+                ticks.append((place, text))
+        return Axis(label, (low - 0.015 * (high - low), high + 0.04 * (high - low)), sorted(ticks))
 
 
 def _positions(pairs: Pairs) -> Array:
@@ -123,7 +81,7 @@ def _most(performances: Mapping[str, Performance], kind: int) -> int:
 
 def _staircase(name: str, x: Array, y: Array, pairs: Pairs, number: int) -> Series:
     """Each y holds until the next x."""
-    return Series(name, x.repeat(2)[1:], y.repeat(2)[:-1], _positions(pairs).repeat(2, 0)[:-1], number)
+    return Series(name, x.repeat(2)[1:], y.repeat(2)[:-1], number, _positions(pairs).repeat(2, 0)[:-1])
 
 
 def _trade_offs(performances: Mapping[str, Performance], across: Scale, up: Scale) -> list[Series]:
@@ -135,12 +93,17 @@ def _trade_offs(performances: Mapping[str, Performance], across: Scale, up: Scal
 
 
 def det_chart(performances: Mapping[str, Performance], title: str = "DET") -> Chart:
-    across, up = (_RateScale(_most(performances, kind), 0.5, _probit) for kind in (IMPOSTOR, GENUINE))
-    return Chart(title, across.axis("FAR (%)"), up.axis("FRR (%)"), _trade_offs(performances, across, up))
+    """The axes end where the curves do, so that a good system does not shrink into a corner."""
+    across, up = (_RateScale(_most(performances, kind), _probit) for kind in (IMPOSTOR, GENUINE))
+    curves = [each.curve for each in performances.values()]
+    reach = min(max(DET_REACH * max(each.equal_error()[0] for each in curves), 0.01), 0.5)
+    highest, lowest = max(each.frr_at(0) for each in curves), min(each.frr_at(2 * reach) for each in curves)
+    far_axis, frr_axis = across.axis("FAR (%)", reach), up.axis("FRR (%)", 1.2 * highest, lowest / 3)
+    return Chart(title, far_axis, frr_axis, _trade_offs(performances, across, up))
 
 
 def roc_chart(performances: Mapping[str, Performance]) -> Chart:
-    across = _RateScale(_most(performances, IMPOSTOR), 1, np.log10)
+    across = _RateScale(_most(performances, IMPOSTOR), np.log10)
     lowest = 1 - max(each.curve.frr_at(0) for each in performances.values())
     series = _trade_offs(performances, across, lambda frr: 100 * (1 - frr))
     return Chart("ROC", across.axis("FAR (%)"), _percent_axis("Genuine pairs accepted (%)", 100 * lowest), series)
@@ -153,15 +116,17 @@ def _percent_axis(label: str, lowest: float) -> Axis:
 
 def _distance_axis(performance: Performance, label: str) -> Axis:
     decided = [pairs.decided().distance for pairs in (performance.genuine, performance.impostor)]
-    ends = [float(end) for each in decided if len(each) for end in each[[0, -1]]] or [0.0, 1.0]
-    ends += [] if performance.threshold is None else [performance.threshold]
-    margin = 0.02 * (max(ends) - min(ends)) or 0.5
-    return Axis(label, (min(ends) - margin, max(ends) + margin))
+    ends = [each[[0, -1]] for each in decided if len(each)]
+    return Axis.around(label, [*ends, [rule.at for rule in _threshold(performance)]])
+
+
+def _threshold(performance: Performance) -> list[Rule]:
+    return [] if performance.threshold is None else [Rule("Matcher's threshold", performance.threshold)]
 
 
 def threshold_chart(performance: Performance) -> Chart:
     steps, far, frr = _steps(performance)
-    up, at = _RateScale(max(performance.counts), 1, np.log10), steps.distance
+    up, at = _RateScale(max(performance.counts), np.log10), steps.distance
     genuine, impostor = performance.genuine, performance.impostor
     rejected = genuine.take(genuine.distance.searchsorted(at, "right").clip(0, len(genuine) - 1))
     accepted = impostor.take((impostor.distance.searchsorted(at, "right") - 1).clip(0))
@@ -170,7 +135,7 @@ def threshold_chart(performance: Performance) -> Chart:
         for name, rates, pairs, kind in (("FRR", frr, rejected, GENUINE), ("FAR", far, accepted, IMPOSTOR))
     ]
     across = _distance_axis(performance, "Threshold (distance)")
-    return Chart("FAR and FRR", across, up.axis("Error rate (%)"), series, performance.threshold)
+    return Chart("FAR and FRR", across, up.axis("Error rate (%)"), series, _threshold(performance))
 
 
 def histogram_chart(performance: Performance) -> Chart:
@@ -182,10 +147,10 @@ def histogram_chart(performance: Performance) -> Chart:
         counts = np.diff(np.r_[0, np.cumsum(pairs.weight)][bounds])
         worst = pairs.take((bounds[1:] - 1 if kind == GENUINE else bounds[:-1]).clip(0, len(pairs) - 1))
         heights = np.where(counts > 0, np.log10(np.maximum(counts, 1)) + ONE_PAIR, 0)
-        series.append(Series(name, edges, heights, np.where(counts[:, None] > 0, _positions(worst), -1), kind))
+        series.append(Series(name, edges, heights, kind, np.where(counts[:, None] > 0, _positions(worst), -1)))
     top = 1.08 * max(*(each.y.max() for each in series), 1)
     ticks = [(power + ONE_PAIR, f"{10**power:,}") for power in range(math.ceil(top))]
-    return Chart("Distances", across, Axis("Pairs", (0, top), ticks), series, performance.threshold)
+    return Chart("Distances", across, Axis("Pairs", (0, top), ticks), series, _threshold(performance))
 
 
 def cmc_chart(performances: Mapping[str, Performance]) -> Chart:
@@ -196,7 +161,7 @@ def cmc_chart(performances: Mapping[str, Performance]) -> Chart:
         order = np.argsort(each.ranking.rank, kind="stable")
         found = each.ranking.rank[order].searchsorted(ranks, "right")
         missed = np.r_[_positions(each.ranking.mates.take(order)), [[-1, -1]]][found]
-        series.append(Series(name, ranks, 100 * found / len(order), missed, number))
+        series.append(Series(name, ranks, 100 * found / len(order), number, missed))
     across = Axis("Rank", (0.5, DEEPEST_RANK + 0.5), [(rank, str(rank)) for rank in (1, 5, 10, 15, 20)])
     up = _percent_axis("Probes identified (%)", min(each.y[0] for each in series))
     return Chart("CMC", across, up, series)
@@ -205,7 +170,7 @@ def cmc_chart(performances: Mapping[str, Performance]) -> Chart:
 def rejection_chart(title: str, curves: Mapping[str, Rejection]) -> Chart:
     """A point opens the worst genuine pair that is left."""
     series = [
-        Series(name, 100 * each.shares, 100 * each.eer, each.worst, number)
+        Series(name, 100 * each.shares, 100 * each.eer, number, each.worst)
         for number, (name, each) in enumerate(curves.items())
     ]
     top = max(*(each.y.max() for each in series), 0.01)

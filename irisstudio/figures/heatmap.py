@@ -2,22 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self
-
-import numpy as np
+from typing import TYPE_CHECKING, Any, Self
 
 from irisstudio.core.arrays import Array
 from irisstudio.core.eye import Eye
 from irisstudio.core.models import Model
-from irisstudio.core.normalize import COLUMNS, ROWS, to_image, wrap
+from irisstudio.core.normalize import to_image
+from irisstudio.figures.iris import OPACITY, colour_key, draw_eye, frame_strip
 from irisstudio.figures.style import new_figure
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
-
-OPACITY = 0.55
-REACH = 1.25  # iris radii shown around its centre
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,41 +34,23 @@ class Heatmap:
 
 def heatmap_figure(eye: Eye, title: str, maps: Sequence[Heatmap], opacity: float = OPACITY) -> "Figure":
     """One row for each map."""
-    from matplotlib.cm import ScalarMappable
-    from matplotlib.colors import Normalize
-
     with new_figure(9.5, 0.3 + 2.6 * len(maps)) as figure:
         figure.suptitle(title, x=0.01, ha="left")
         rows = figure.subplots(len(maps), 2, width_ratios=(1, 2.4), squeeze=False)
         for (on_eye, on_strip), each in zip(rows, maps, strict=True):
-            _draw_eye(on_eye, eye, each, opacity)
+            colouring: dict[str, Any] = {"cmap": each.colours, "vmin": 0, "vmax": 1, "alpha": opacity}
+            draw_eye(on_eye, eye, each.values, **colouring)
             on_strip.imshow(eye.strip.pixels, "gray", vmin=0, vmax=255, aspect=1.5)
-            on_strip.set_xticks(np.linspace(0, COLUMNS - 1, 9), [f"{45 * k}°" for k in range(9)])
-            on_strip.set_yticks([4, ROWS - 5], ["pupil", "limbus"])
             on_strip.set(title=each.model, anchor=(0.5, 0.8))
             if each.values is not None:
-                on_strip.imshow(each.values, each.colours, vmin=0, vmax=1, alpha=opacity, aspect=1.5)
+                on_strip.imshow(each.values, aspect=1.5, **colouring)
                 key = on_strip.inset_axes((0.2, -0.42, 0.6, 0.1), in_layout=False)
-                figure.colorbar(ScalarMappable(Normalize(0, 1), each.colours), key, label=each.title, location="bottom")
+                figure.colorbar(colour_key(each.colours), key, label=each.title, location="bottom")
             if each.points:
+                _draw_points(on_eye, *to_image(eye.segmentation, *each.points))
                 _draw_points(on_strip, *each.points[::-1])
+            frame_strip(on_strip)
     return figure
-
-
-def _draw_eye(axes: "Axes", eye: Eye, heatmap: Heatmap, opacity: float) -> None:
-    limbus = eye.segmentation.boundaries()[1]
-    reach = REACH * limbus.radius
-    axes.imshow(eye.image, "gray", vmin=0, vmax=255)
-    if heatmap.values is not None:
-        wrapped = wrap(heatmap.values, eye.segmentation, eye.grey.shape, 320)
-        height, width = np.multiply(wrapped.values.shape, wrapped.step)
-        left, top = wrapped.left - wrapped.step / 2, wrapped.top - wrapped.step / 2
-        extent = (left, left + width, top + height, top)
-        axes.imshow(wrapped.values, heatmap.colours, vmin=0, vmax=1, alpha=opacity, extent=extent)
-    if heatmap.points:
-        _draw_points(axes, *to_image(eye.segmentation, *heatmap.points))
-    axes.set(xlim=(limbus.x - reach, limbus.x + reach), ylim=(limbus.y + reach, limbus.y - reach))
-    axes.set_axis_off()
 
 
 def _draw_points(axes: "Axes", x: Array, y: Array) -> None:

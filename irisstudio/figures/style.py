@@ -9,7 +9,7 @@ from threading import RLock
 from typing import TYPE_CHECKING, Any
 
 from irisstudio.core.errors import IrisError
-from irisstudio.core.match.evidence import Curves
+from irisstudio.figures.chart import Chart
 from irisstudio.formats.outputs import write_bytes
 
 if TYPE_CHECKING:
@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 
 FORMATS = ("png", "svg", "pdf")
 # Okabe and Ito's set, which stays distinct under colour blindness.
-SERIES = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
-GENUINE, IMPOSTOR, INK, FAINT = SERIES[0], SERIES[1], "#1d2126", "#5b6470"
+SERIES = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
+INK, FAINT = "#1d2126", "#5b6470"
 
 _LOOK: Any = {
     "text.parse_math": False,  # a file name with two dollar signs is not a formula
@@ -30,7 +30,7 @@ _LOOK: Any = {
     "axes.edgecolor": FAINT,
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "axes.prop_cycle": f"cycler(color={list(SERIES)})",
+    "axes.axisbelow": True,
     "grid.color": "#e4e7eb",
     "legend.frameon": False,
     "legend.fontsize": 8,
@@ -54,7 +54,7 @@ def _styled() -> Iterator[None]:
 
 @contextmanager
 def new_figure(width: float, height: float) -> "Iterator[Figure]":
-    """A figure of that many inches; draw on it inside the block. Give a log axis plain tick labels of your own."""
+    """A figure of that many inches; draw on it inside the block."""
     with _styled():
         from matplotlib.figure import Figure
 
@@ -80,11 +80,22 @@ def save_figure(figure: "Figure", path: Path) -> None:
     write_bytes(path, figure_bytes(figure, figure_format(path)))
 
 
-def draw_curves(axes: "Axes", curves: Curves) -> None:
-    """Lines and dots with labelled axes, and a legend if there is more than one of them."""
-    drawn = [axes.plot(x, y)[0] for x, y in curves.lines.values()]
-    drawn += [axes.plot(x, y, "o", markersize=3)[0] for x, y in (curves.marks or {}).values()]
-    axes.set(title=curves.title, xlabel=curves.x_label, ylabel=curves.y_label)
+def draw_chart(axes: "Axes", chart: Chart) -> tuple[list[Any], list[str]]:
+    """Returns the legend's handles and names, for the caller to place."""
+    keys: list[tuple[Any, str]] = []
+    for each in chart.series:
+        colour = SERIES[each.colour]
+        if each.is_histogram:
+            keys.append((axes.stairs(each.y, each.x, fill=True, color=colour, alpha=0.6), each.name))
+        else:
+            line = "o" if each.is_dots else "--" if each.is_dashed else "-"
+            keys.append((axes.plot(each.x, each.y, line, color=colour, markersize=3)[0], each.name))
+    for rule in chart.rules:
+        look: dict[str, Any] = {"color": FAINT, "linestyle": "--", "linewidth": 1} if rule.is_dashed else {"color": INK}
+        keys.append(((axes.axvline if rule.is_vertical else axes.axhline)(rule.at, **look), rule.name))
+    for axis, shown in ((axes.xaxis, chart.x), (axes.yaxis, chart.y)):
+        if shown.ticks:
+            axis.set_ticks([place for place, _ in shown.ticks], [text for _, text in shown.ticks])
+    axes.set(title=chart.title, xlabel=chart.x.label, ylabel=chart.y.label, xlim=chart.x.limits, ylim=chart.y.limits)
     axes.grid(True)
-    if len(drawn) > 1:
-        axes.legend(drawn, [*curves.lines, *(curves.marks or {})])
+    return [handle for handle, name in keys if name], [name for _, name in keys if name]

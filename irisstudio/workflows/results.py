@@ -8,7 +8,7 @@ import numpy as np
 from irisstudio.core.metrics.performance import FEWEST_ERRORS, Interval, Performance, Rate
 from irisstudio.core.quality.profile import PAIR_MEASURES
 from irisstudio.figures import charts
-from irisstudio.figures.charts import Chart
+from irisstudio.figures.chart import Chart
 from irisstudio.figures.report import Table
 from irisstudio.workflows.evaluation import Evaluation
 

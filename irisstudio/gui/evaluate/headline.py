@@ -25,7 +25,7 @@ class Headline(QWidget):
         eer = result.performance.rates["eer_percent"]
         self.name.setText(result.name)
         self.eer.setText(f"EER {percent(eer.value)}%")
-        lines = [f"At threshold {distance_text(eer.threshold)}"]
+        lines = [f"Reached at distance {distance_text(eer.threshold)}"]
         if eer.interval:
             lines.append("95% interval {} to {}%".format(*map(percent, eer.interval)))
         if result.performance.no_result and eer.without_failures is not None:

@@ -1,25 +1,24 @@
 """What the workspace can write: the report, the scores, and a threshold for this project."""
 
 from collections.abc import Callable, Sequence
-from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QFileDialog, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
-from irisstudio.core.errors import IrisError
 from irisstudio.core.match.thresholds import KIND
 from irisstudio.formats.scores_in import ScoreFile
 from irisstudio.gui.evaluate.systems import Recipe, build
+from irisstudio.gui.saving import save_as
 from irisstudio.gui.session import Session
 from irisstudio.gui.widgets import Dialog, choice, form, label
+from irisstudio.gui.workers import await_kernels
 from irisstudio.workflows.cache import Cache
 from irisstudio.workflows.calibrate import calibrate
 from irisstudio.workflows.evaluate import evaluate_systems
 from irisstudio.workflows.evaluation import Evaluation
 from irisstudio.workflows.jobs import Job
 from irisstudio.workflows.report import write_report
-from irisstudio.workflows.warmup import ensure_compiled
 
-SCORE_KINDS = {"NumPy arrays (*.npz)": ".npz", "bob.measure CSV (*.csv)": ".csv"}
+SCORE_KINDS = {"npz": "NumPy arrays", "csv": "bob.measure CSV"}
 FARS = {"0.1% (1 in 1,000)": 1e-3, "0.01% (1 in 10,000)": 1e-4, "0.001% (1 in 100,000)": 1e-5}
 
 
@@ -27,30 +26,18 @@ class Outputs:
     def __init__(self, parent: QWidget, session: Session) -> None:
         self._parent, self._session = parent, session
 
-    def _save(self, title: str, kinds: dict[str, str], write: Callable[[Path, Job], object]) -> None:
-        start = self._session.project.path.with_suffix(next(iter(kinds.values())))
-        chosen, kind = QFileDialog.getSaveFileName(self._parent, title, str(start), ";;".join(kinds))
-        if not chosen:
-            return
-        is_as_typed = Path(chosen).suffix.lower() in kinds.values()
-        path = Path(chosen if is_as_typed else chosen + kinds.get(kind, start.suffix))
-
-        def work(job: Job) -> None:
-            if path.exists() and not is_as_typed:  # the dialog asked only about the name as it was typed
-                raise IrisError(f"{path} already exists; choose it in the dialog to replace it.")
-            write(path, job)
-
-        self._session.jobs.start(title, work, lambda _: self._session.said.emit(f"Wrote {path}"))
-
     def report(self, results: Sequence[Evaluation]) -> None:
         eyes = QCheckBox("Include the eye images of the worst pairs")
         text = label("One HTML file with the rates, the plots, the settings and the models' versions.")
 
         def save() -> None:
             images = eyes.isChecked()
-            self._save(
-                "Writing the report",
-                {"HTML (*.html)": ".html"},
+            save_as(
+                self._parent,
+                self._session,
+                "Save the report",
+                "report",
+                {"html": "HTML"},
                 lambda path, job: write_report(path, results, images=images, overwrite=True),
             )
 
@@ -59,8 +46,11 @@ class Outputs:
     def scores(self, result: Evaluation) -> None:
         """They are read again from the cache, since a large evaluation does not hold them."""
         systems, plan = [result.system], result.trials.plan
-        self._save(
-            "Writing the scores",
+        save_as(
+            self._parent,
+            self._session,
+            "Save the scores",
+            "scores",
             SCORE_KINDS,
             lambda path, job: evaluate_systems(systems, plan, job, scores=[path], overwrite=True),
         )
@@ -76,16 +66,16 @@ class Outputs:
             "by it. Rates at that threshold will be optimistic here, since it was fitted on these images."
         )
 
-        def finish(threshold: str) -> None:
+        def finish(message: str) -> None:
             session.reload()
-            session.said.emit(threshold)
+            session.said.emit(message)
             done()
 
         def start() -> None:
             dataset, rate = session.dataset(), FARS[far.currentText()]
 
             def work(job: Job) -> str:
-                ensure_compiled()
+                await_kernels(job)
                 (system,), project = build([recipe], dataset), session.project
                 assert not isinstance(system.method, ScoreFile)
                 model = calibrate(system.dataset, [system.method], rate, project.unused_model_name(KIND), job)

@@ -12,7 +12,7 @@ from irisstudio.core.models import Models
 from irisstudio.core.segment import SEGMENTERS
 from irisstudio.formats.scores_in import read_scores
 from irisstudio.gui.views.settings_form import SettingsForm
-from irisstudio.gui.widgets import Dialog, choice, column, form, label
+from irisstudio.gui.widgets import Dialog, choice, form, label
 from irisstudio.project.store import Project
 from irisstudio.workflows.dataset import Dataset, with_models
 from irisstudio.workflows.systems import System, segmented_by
@@ -69,7 +69,7 @@ class RecipeDialog(Dialog):
         self._sources |= {f"The layer {name} alone": ("layer", name) for name in project.layers()}
         self.matcher, self.source = choice(MATCHERS), choice(self._sources)
         self.models = choice(["Those in use in this project", "The shipped ones"])
-        self._holder = column()
+        self.settings = SettingsForm(settings_of(MATCHERS[start.matcher]), start.settings)
         fields = form({"Segmentations": self.source, "Models": self.models, "Matcher": self.matcher})
         heading = label("The matcher's settings", "heading")
         super().__init__(
@@ -77,7 +77,7 @@ class RecipeDialog(Dialog):
             "System to evaluate",
             fields,
             heading,
-            self._holder,
+            self.settings,
             None,
             action=action,
             run=lambda: done(self.recipe()),
@@ -86,15 +86,7 @@ class RecipeDialog(Dialog):
         self.matcher.setCurrentText(start.matcher)
         self.source.setCurrentText(next((text for text, each in self._sources.items() if each == start.source), ""))
         self.models.setCurrentIndex(start.shipped_models)
-        self.settings = SettingsForm(settings_of(MATCHERS[start.matcher]), start.settings)
-        self._holder.addWidget(self.settings)
-        self.matcher.currentTextChanged.connect(self._show_settings)
-
-    def _show_settings(self, matcher: str) -> None:
-        self.settings.hide()
-        self.settings.deleteLater()
-        self.settings = SettingsForm(settings_of(MATCHERS[matcher]))
-        self._holder.addWidget(self.settings)
+        self.matcher.currentTextChanged.connect(lambda name: self.settings.fill(settings_of(MATCHERS[name])))
 
     def recipe(self) -> Recipe:
         name, values = self.matcher.currentText(), self.settings.values()

@@ -50,10 +50,8 @@ class Pages(QTabWidget):
 
     def set_pages(self, contents: Sequence[tuple[report.Table, Opener | None]]) -> None:
         """The tab in front stays so, and each list stays scrolled to where the user had got."""
-        before, shown = (
-            self.pages,
-            next((title for title, page in self.pages.items() if page is self.currentWidget()), ""),
-        )
+        before = self.pages
+        shown = next((title for title, page in before.items() if page is self.currentWidget()), "")
         self.clear()
         self.pages = {content.title: Page(content, opener) for content, opener in contents}
         for title, page in self.pages.items():

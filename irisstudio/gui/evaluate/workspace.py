@@ -6,28 +6,28 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from irisstudio.figures.charts import Chart
+from irisstudio.figures.chart import Chart
 from irisstudio.figures.report import Table
 from irisstudio.gui.commands import Command
-from irisstudio.gui.evaluate.annotation import show_annotation
-from irisstudio.gui.evaluate.chart_view import ChartView
+from irisstudio.gui.evaluate.findings import audit_table, show_annotation
 from irisstudio.gui.evaluate.headline import Headline
 from irisstudio.gui.evaluate.outputs import Outputs
+from irisstudio.gui.evaluate.pair_chart import PairChart
 from irisstudio.gui.evaluate.setup import Setup
 from irisstudio.gui.evaluate.systems import build
 from irisstudio.gui.evaluate.tables import Opener, Pages
 from irisstudio.gui.session import Session
 from irisstudio.gui.widgets import button, column, label, panel, row
+from irisstudio.gui.workers import LatestJob, await_kernels
 from irisstudio.gui.workspace import Workspace, stacked
 from irisstudio.project.records import Edit, PatchChange
 from irisstudio.workflows import results
 from irisstudio.workflows.audit import Audit, audit
 from irisstudio.workflows.evaluate import evaluate_systems
 from irisstudio.workflows.evaluation import WORST, Evaluation
-from irisstudio.workflows.findings import TITLES, Finding
+from irisstudio.workflows.findings import Finding
 from irisstudio.workflows.jobs import Job
 from irisstudio.workflows.plan import Plan, Trials
-from irisstudio.workflows.warmup import ensure_compiled
 
 QUICK_PAIRS = 5_000_000  # up to here, an edit brings the results up to date unasked
 HINT = "F5 evaluates  ·  Click a plot or a row to open that pair in Match"
@@ -74,13 +74,13 @@ class EvaluateWorkspace(Workspace):
         super().__init__(session)
         self.views: list[View] = []
         self.audit: Audit | None = None
-        self._job: Job | None = None
+        self._evaluation, self._has_run = LatestJob(session.jobs), False
         self._shown_version = self._version = 0
         """Counts the changes that could alter the results."""
         self._follows_edits = False
         self.setup, self.headline, self.pages = Setup(session), Headline(), Pages()
         self.outputs = Outputs(self, session)
-        self.charts = ChartView("DET"), ChartView("Distances")
+        self.charts = PairChart("DET"), PairChart("Distances")
         self.notice, self.message = label(role="bad", wrap=False), label(role="faint")
         toolbar = self.set_commands(self._commands())
         self.notice.setContentsMargins(12, 0, 0, 0)
@@ -117,10 +117,7 @@ class EvaluateWorkspace(Workspace):
             Command("Add a system…", setup.add_system, tip="Another matcher, segmenter or layer, side by side."),
             Command("Change the system…", setup.edit_system),
             Command("Remove the system", setup.remove_system),
-            Command(
-                RECALIBRATE,
-                lambda: outputs.recalibrate(setup.recipes[setup.current], self.run),
-            ),
+            Command(RECALIBRATE, lambda: outputs.recalibrate(setup.recipes[setup.current], self.run)),
             Command("Use the shipped thresholds", outputs.use_shipped_thresholds),
             Command("Clear the cache", outputs.clear_cache, tip="Templates and distances are then computed anew."),
         ]
@@ -145,35 +142,36 @@ class EvaluateWorkspace(Workspace):
             self._show()
             self.session.said.emit("Error rates need eye labels.")
             return
-        if self._job:
-            self._job.cancel()
         dataset, recipes, version = self.session.dataset(), list(self.setup.recipes), self._version
         planner, statistics = self.setup.planner(), self.setup.statistics()
-        self._follows_edits = False
+        self._has_run, self._follows_edits = True, False
 
         def work(job: Job) -> list[View]:
-            ensure_compiled()
+            await_kernels(job)
             systems, plan = build(recipes, dataset), planner(dataset.images)
             return views_of(evaluate_systems(systems, plan, job, quality=True, statistics=statistics), job)
 
         def done(views: list[View]) -> None:
             if recipes == self.setup.recipes:
+                is_first_rival = len(views) > 1 >= len(self.views)
                 self.views, self._follows_edits = views, views[0].result.trials.total <= QUICK_PAIRS
                 self._shown_version = version
                 rates = [each.result.performance and each.result.performance.rates["eer_percent"] for each in views]
                 # This picks a system again, which shows its results.
                 self.setup.show_systems([results.percent(rate.value if rate else None) for rate in rates])
+                if is_first_rival:
+                    self.pages.bring_up("Side by side")
                 self.session.said.emit(
                     f"Evaluated; {sum(view.result.compared for view in views):,} comparisons were new."
                 )
 
-        self._job = self.session.jobs.start("Evaluating", work, done)
+        self._evaluation.start("Evaluating", work, done, self._show_state)
 
     def run_audit(self) -> None:
         dataset = self.session.dataset()
 
         def work(job: Job) -> Audit:
-            ensure_compiled()
+            await_kernels(job)
             return audit(dataset, None, job)
 
         def done(found: Audit) -> None:
@@ -213,7 +211,7 @@ class EvaluateWorkspace(Workspace):
 
     def _setup_changed(self) -> None:
         self._changed()
-        if self._job or any(recipe.scores for recipe in self.setup.recipes):
+        if self._has_run or any(recipe.scores for recipe in self.setup.recipes):
             self.run()
 
     # Showing
@@ -242,7 +240,7 @@ class EvaluateWorkspace(Workspace):
         else:
             self._show_message()
         if found := self.audit:
-            pages.append((_audit_table(found), lambda k: self._open_finding(found.findings[k])))
+            pages.append((audit_table(found), lambda k: self._open_finding(found.findings[k])))
         self.pages.set_pages(pages)
         self._show_state()
 
@@ -266,16 +264,3 @@ class EvaluateWorkspace(Workspace):
             self.session.workspace_requested.emit("Annotate")
         else:
             self.session.pair_requested.emit(a, b)
-
-
-def _audit_table(found: Audit) -> Table:
-    rows = [
-        (TITLES[each.kind], each.images[0] + (f" +{len(each.images) - 1}" if each.images[1:] else ""), each.reason)
-        for each in found.findings
-    ]
-    notes = [f"Findings: {len(rows)}. Click one to look at it; nothing was changed." if rows else "Nothing was found."]
-    if found.failures:
-        notes.append(f"Images that could not be checked in full: {len(found.failures)}.")
-    if not found.labels_checked:
-        notes.append("There were no eye labels to check.")
-    return Table("Audit", ("Finding", "Images", "Reason"), rows, notes, 3)

@@ -11,8 +11,8 @@ from irisstudio.core.match.diagnosis import Diagnosis, diagnose
 from irisstudio.core.match.study import Study
 from irisstudio.gui.document import Document
 from irisstudio.gui.session import Session
+from irisstudio.workflows.label_check import with_label_checked
 from irisstudio.workflows.pair import study_pair
-from irisstudio.workflows.warmup import ensure_compiled
 
 
 class Analysis(QObject):
@@ -72,7 +72,6 @@ class Analysis(QObject):
         create = self._maker(name)
 
         def work() -> tuple[Matcher, Study]:
-            ensure_compiled()
             study = study_pair(matcher := create(), *eyes)
             _ = study.heatmaps, study.facts
             return matcher, study
@@ -97,11 +96,23 @@ class Analysis(QObject):
         pairs = zip(self.documents, study.eyes, strict=True)
         if self.is_dragging or any(document.eye is not eye for document, eye in pairs):
             return
-        task = partial(diagnose, matcher, *study.eyes, self.same_eye)
-        self._worker.run(task, self._show_diagnosis, key=(self, "diagnosis"))
+        self._diagnose(matcher, *study.eyes)
         for name in MATCHERS:
             self._judge(name, *study.eyes)
         self.rested.emit()
+
+    def _diagnose(self, matcher: Matcher, a: Eye, b: Eye) -> None:
+        session, same_eye, (first, second) = self._session, self.same_eye, self.documents
+        mates = session.dataset().subset(
+            session.images[name] for name in session.mates(first.name) if name != second.name
+        )
+
+        def work() -> Diagnosis:
+            found = diagnose(matcher, a, b, same_eye)
+            session.saver.wait()
+            return with_label_checked(found, matcher, a, b, mates) if same_eye else found
+
+        self._worker.run(work, self._show_diagnosis, key=(self, "diagnosis"))
 
     def _show_diagnosis(self, diagnosis: Diagnosis) -> None:
         self.diagnosis = diagnosis

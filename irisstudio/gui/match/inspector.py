@@ -23,7 +23,6 @@ QUALITY_TIP = (
 
 
 class Inspector(QWidget):
-    settings_changed = Signal(dict)
     fix_chosen = Signal(object)
     image_chosen = Signal(str)
 
@@ -31,13 +30,13 @@ class Inspector(QWidget):
         super().__init__()
         self.matcher = choice(MATCHERS)
         self.decision, self.distance = label(wrap=False), label(role="title", wrap=False)
-        self.details, self.summary = label(role="faint"), label(role="faint")
+        self.details, self.summary = label(role="faint"), label()
         self.trial = panel(
             column(label("Edits go to the search layer, apart from ground truth.", "faint"), row(*trial_buttons))
         )
-        self.form: SettingsForm | None = None
+        self.form = SettingsForm()
         self.try_buttons: list[QPushButton] = []
-        self._causes, self._notes, self._settings = column(spacing=8), column(), column()
+        self._causes, self._notes = column(spacing=8), column()
         self.quality = Table({"": "", "A": "s", "B": "s", "Pair": "s"})
         self.quality.setToolTip(QUALITY_TIP)
         self.verdicts = Table({"Matcher": "", "Distance": ".3f", "Decision": "s"})
@@ -48,7 +47,7 @@ class Inspector(QWidget):
         )
         self._verdicts: dict[str, tuple[object, ...]] = {}
         contents: dict[str, QWidget | QLayout] = {
-            "Settings": self._settings,
+            "Settings": self.form,
             "Why did it fail?": column(self.summary, self._causes),
             "Evidence": self._notes,
             "Quality": self.quality,
@@ -61,10 +60,8 @@ class Inspector(QWidget):
         self.trial.hide()
 
     def show_settings(self, settings: list[Setting], values: dict[str, object]) -> None:
-        _empty(self._settings)
-        self.form = form = SettingsForm(settings, values)
-        form.changed.connect(lambda: self.settings_changed.emit(form.values()))
-        self._settings.addWidget(form if settings else label("This matcher has no settings.", "faint"))
+        self.form.fill(settings, values)
+        self.sections["Settings"].setVisible(bool(settings))
 
     def show_problem(self, text: str) -> None:
         """There is no comparison, for this reason."""
@@ -76,11 +73,13 @@ class Inspector(QWidget):
 
     def show_study(self, study: Study, labels: str) -> None:
         result = study.comparison
-        self.distance.setText("–" if result.distance is None else f"{result.distance:.3f}")
+        looks_equal = f"{result.distance or 0:.3f}" == f"{result.threshold:.3f}"
+        digits = 4 if looks_equal else 3
+        self.distance.setText("–" if result.distance is None else f"{result.distance:.{digits}f}")
         self.decision.setText(DECISIONS[result.decision])
         set_role(self.decision, ROLES[result.decision])
-        turned = "too little shared iris" if result.distance is None else f"B turned {result.rotation_deg:+.1f}°"
-        self.details.setText(f"Threshold {result.threshold:.3f}  ·  {turned}\n{labels}")
+        turned = "too little shared iris" if result.distance is None else f"rotation {result.rotation_deg:+.1f}°"
+        self.details.setText(f"Threshold {result.threshold:.{digits}f}  ·  {turned}\n{labels}")
         _empty(self._notes)
         for note in study.evidence(Note):
             self._notes.addWidget(_paragraph(note.title, note.text))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import PurePosixPath
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
@@ -11,6 +12,8 @@ from irisstudio.core.arrays import Array
 from irisstudio.core.match.evidence import Arrows, Points
 from irisstudio.core.match.study import Study
 from irisstudio.core.normalize import COLUMNS, ROWS, to_image, to_strip
+from irisstudio.figures.iris import OPACITY
+from irisstudio.figures.pair import shown_turn
 from irisstudio.gui.document import Document
 from irisstudio.gui.match import marks
 from irisstudio.gui.match.search_layer import SearchDocument
@@ -23,7 +26,6 @@ from irisstudio.gui.widgets import choice, column, label, panel, plain_tip, row,
 
 NO_HEATMAP = "No map"
 DENSE_POINTS = 600
-HEATMAP_OPACITY = 0.38  # the texture must stay readable under a map and its points
 
 
 class PointPicker(Tool):
@@ -60,17 +62,18 @@ class PairView(QWidget):
         self.setContentsMargins(8, 2, 8, 2)
         sides = (column(*each, spacing=0) for each in zip(self.captions, self.eye_views, strict=True))
         self.eyes = panel(row(*sides, spacing=1))
-        self.strips = panel(column(*self.strip_views, self, spacing=0))
+        self.strips = panel(column(*self.strip_views, spacing=0))
         self._line_up_strips()
         for side in (0, 1):
             self.eye_views[side].hovered.connect(partial(self._hover_eye, side))
             self.strip_views[side].hovered.connect(lambda x, y: self.point_at((y, x)))
             for view in (self.eye_views[side], self.strip_views[side]):
-                view.heatmap.setOpacity(HEATMAP_OPACITY)
+                view.heatmap.setOpacity(OPACITY)
                 view.left.connect(partial(self.point_at, None))
         self.documents: list[Document] = []
         self.study: Study | None = None
         self.shows_marks = True
+        self._covers_eyes = self._always_turns = False
         self._order = 0, 1
         """The side of the pair that each place shows; a blink exchanges them."""
         self._wanted_heatmap = ""
@@ -79,6 +82,7 @@ class PairView(QWidget):
         first, second = self.strip_views
         second.box.setXLink(first.box)
         for view in self.strip_views:
+            view.is_stretched = True
             view.setMinimumHeight(50)
             view.plot.layout.setContentsMargins(4, 3, 20, 0)
 
@@ -103,6 +107,15 @@ class PairView(QWidget):
         self.shows_marks = shown
         self.redraw()
 
+    def cover_eyes(self, covered: bool) -> None:
+        """The strips always show the map and the points. The eyes start bare, so that their edges can be judged."""
+        self._covers_eyes = covered
+        self.redraw()
+
+    def always_turn(self, always: bool) -> None:
+        self._always_turns = always
+        self.redraw()
+
     def next_heatmap(self) -> None:
         self.heatmap.setCurrentIndex((self.heatmap.currentIndex() + 1) % self.heatmap.count())
         self._choose_heatmap()
@@ -113,9 +126,8 @@ class PairView(QWidget):
 
     def show_study(self, study: Study | None) -> None:
         self.study = study
-        if study and (titles := [*study.heatmaps, NO_HEATMAP]) != list(
-            map(self.heatmap.itemText, range(self.heatmap.count()))
-        ):
+        listed = list(map(self.heatmap.itemText, range(self.heatmap.count())))
+        if study and (titles := [*study.heatmaps, NO_HEATMAP]) != listed:
             self.heatmap.clear()
             self.heatmap.addItems(titles)
             self.heatmap.setCurrentText(self._wanted_heatmap)
@@ -127,18 +139,19 @@ class PairView(QWidget):
         self.colour_bar.setVisible(heatmap is not None)
         if heatmap:
             self.colour_bar.set_scale("", heatmap.low, heatmap.high, heatmap.colours)
+        turn = 0 if study is None else study.comparison.rotation_deg if self._always_turns else shown_turn(study)
         for place, side in enumerate(self._order if self.documents else ()):
             document, eye_view, strip_view = self.documents[side], self.eye_views[place], self.strip_views[place]
             self._write_caption(self.captions[place], "AB"[side], document)
             strip_view.shift = study.shifts[side] if study else 0
             strip_view.plot.getAxis("left").setTicks([[(7, "pupil"), (ROWS / 2, "AB"[side]), (ROWS - 8, "limbus")]])
-            eye_view.turn(side * study.comparison.rotation_deg if study else 0)
+            eye_view.turn(side * turn)
             for view in (eye_view, strip_view):
                 view.bind(document)
                 view.on_analysed()
                 for name in ("points", "arrows", "picked"):
                     view.overlays.pop(name, None)
-                if heatmap:
+                if heatmap and (view is strip_view or self._covers_eyes):
                     view.show_heatmap(heatmap.values[side], heatmap.low, heatmap.high, heatmap.colours)
                 else:
                     view.show_heatmap(None)
@@ -147,9 +160,9 @@ class PairView(QWidget):
 
     def _write_caption(self, caption: QLabel, letter: str, document: Document) -> None:
         is_trial = isinstance(document, SearchDocument) and document.own is not None
-        notes = document.image.eye or "no eye label", *(["search layer"] if is_trial else [])
-        name = self.fontMetrics().elidedText(document.name, Qt.TextElideMode.ElideLeft, 230)
-        caption.setText(f"{letter}   {name}   ·   {'   ·   '.join(notes)}")
+        note = "search layer" if is_trial else document.image.eye or "no eye label"
+        name = self.fontMetrics().elidedText(PurePosixPath(document.name).name, Qt.TextElideMode.ElideMiddle, 160)
+        caption.setText(f"{letter}   {name}  ·  {note}")
         caption.setToolTip(plain_tip(document.name))
 
     def _on_eye(self, place: int, rows: Array, columns: Array) -> Array:
@@ -158,7 +171,8 @@ class PairView(QWidget):
         return np.stack(to_image(self.study.eyes[side].segmentation, rows, columns + self.study.shifts[side]), -1)
 
     def _lay_marks(self, study: Study, place: int) -> None:
-        on_strip, on_eye = self.strip_views[place].overlays, self.eye_views[place].overlays
+        on_strip = self.strip_views[place].overlays
+        on_eye = self.eye_views[place].overlays if self._covers_eyes else {}
         if points := study.evidence(Points):
             rows, columns = (np.concatenate([getattr(each, name) for each in points]) for name in ("rows", "columns"))
             size = 1.3 if len(rows) > DENSE_POINTS else 2.2

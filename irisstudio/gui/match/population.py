@@ -7,8 +7,8 @@ from irisstudio.core.match.base import Matcher
 from irisstudio.core.match.study import Distributions
 from irisstudio.formats.listing import ImageRef
 from irisstudio.gui.session import Session
+from irisstudio.gui.workers import LatestJob
 from irisstudio.project.records import Edit, EntryChange, ImageChange
-from irisstudio.workflows.jobs import Job
 from irisstudio.workflows.pair import Survey, survey
 
 KEPT_SURVEYS = 3
@@ -27,7 +27,7 @@ class Population(QObject):
         self._outdated: set[Matcher] = set()
         self._matcher: Matcher | None = None
         self._probe: tuple[ImageRef, Eye] | None = None
-        self._job: Job | None = None
+        self._job = LatestJob(session.jobs)
         self._whole = False
         session.edited.connect(self._note_edit)
         session.reloaded.connect(self._forget)
@@ -46,7 +46,11 @@ class Population(QObject):
     @property
     def scope(self) -> str:
         if self._survey is None:
-            return "Comparing the project's images…" if self._job else "The project's images have not been compared."
+            return (
+                "Comparing the project's images…"
+                if self._job.is_running
+                else "The project's images have not been compared."
+            )
         seen, total = len(self._survey.encoded.images), len(self._session.images)
         if seen < total:
             return f"In a sample of {seen:,} of the {total:,} images. Shift+F searches them all."
@@ -59,44 +63,34 @@ class Population(QObject):
                 self.stop()
             self._matcher, self._probe, self.nearest = matcher, (image, eye), []
             self._find_nearest()
-        if self._job is None and (self._survey is None or matcher in self._outdated):
+        if not self._job.is_running and (self._survey is None or matcher in self._outdated):
             self._start()
         self.changed.emit()
 
     def search_all(self) -> None:
         self._whole = True
-        self.stop()
         self._start()
 
     def stop(self) -> None:
-        if self._job:
-            self._job.cancel()
-            self._job = None
+        self._job.drop()
 
     def _start(self) -> None:
         matcher, dataset, whole = self._matcher, self._session.dataset(), self._whole
         if matcher is None:
             return
-        is_current = False
-
-        def ended() -> None:
-            nonlocal is_current
-            if is_current := self._job is job:
-                self._job, self._whole = None, False  # a search of everything that was cancelled is not started again
-                self.changed.emit()
 
         def keep(found: Survey) -> None:
-            if is_current:
-                self._surveys.pop(matcher, None)
-                self._surveys = dict([*self._surveys.items(), (matcher, found)][-KEPT_SURVEYS:])
-                self._whole = whole
-                self._find_nearest()
-                self.changed.emit()
+            self._surveys.pop(matcher, None)
+            self._surveys = dict([*self._surveys.items(), (matcher, found)][-KEPT_SURVEYS:])
+            self._find_nearest()
+            self.changed.emit()
+
+        def stopped() -> None:
+            self._whole = False  # a search of everything that was cancelled is not started again
+            self.changed.emit()
 
         self._outdated.discard(matcher)
-        self._job = job = self._session.jobs.start(
-            "Placing the pair", lambda job: survey(dataset, matcher, job, whole=whole), keep, always=ended
-        )
+        self._job.start("Placing the pair", lambda job: survey(dataset, matcher, job, whole=whole), keep, stopped)
 
     def _find_nearest(self) -> None:
         self._session.jobs.worker.forget(self)

@@ -14,13 +14,14 @@ class TurnedEyeView(EyeView):
         super().__init__()
         self._frame: QRectF | None = None
         """What was in view, in limbus radii from the iris's centre."""
-        self._is_framed = False
+        self._framed_on: QTransform | None = None
+        """The iris as it was when framed, so that correcting the limbus does not shift the next image."""
 
     def bind(self, document: Document) -> None:
         if document is not self.document:
-            if self._is_framed and (to_picture := self._iris_units()):
-                self._frame = to_picture.inverted()[0].mapRect(self.box.targetRect())
-            self._is_framed = False
+            if self._framed_on:
+                self._frame = self._framed_on.inverted()[0].mapRect(self.box.targetRect())
+            self._framed_on = None
             super().bind(document)
 
     def _iris_units(self) -> QTransform | None:
@@ -29,10 +30,10 @@ class TurnedEyeView(EyeView):
 
     def on_changed(self) -> None:
         super().on_changed()
-        if not self._is_framed and self.picture.image is not None and (to_picture := self._iris_units()):
-            self._is_framed = True
+        if not self._framed_on and self.picture.image is not None and (to_picture := self._iris_units()):
+            self._framed_on = to_picture
             self.box.childGroup.setTransformOriginPoint(to_picture.map(QPointF()))
-            self.box.setRange(to_picture.mapRect(self._frame or QRectF(-1.2, -1.2, 2.4, 2.4)), padding=0)
+            self.box.setRange(to_picture.mapRect(self._frame or QRectF(-1.18, -1.18, 2.36, 2.36)), padding=0)
 
     def turn(self, degrees: float) -> None:
         """Clockwise. The picture stays still under a drag."""

@@ -1,26 +1,23 @@
 """The Match workspace."""
 
 from functools import partial
-from pathlib import Path
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QFileDialog, QToolButton
+from PySide6.QtWidgets import QSplitter
 
 from irisstudio.core.match.base import Comparison
 from irisstudio.core.match.diagnosis_fixes import NAMES, Fix
 from irisstudio.core.methods import settings_of
 from irisstudio.figures.pair import pair_figure
-from irisstudio.figures.style import save_figure
-from irisstudio.formats.outputs import check_free
 from irisstudio.gui.commands import Command
 from irisstudio.gui.document import Document
 from irisstudio.gui.match.analysis import Analysis
 from irisstudio.gui.match.inspector import Inspector
 from irisstudio.gui.match.pair_view import PairView, PointPicker
-from irisstudio.gui.match.plots import PlotRow
+from irisstudio.gui.match.plots import Plots
 from irisstudio.gui.match.population import Population
 from irisstudio.gui.match.search_layer import SearchDocument
+from irisstudio.gui.saving import export_figure
 from irisstudio.gui.session import Session
 from irisstudio.gui.views.adjust import AdjustTool
 from irisstudio.gui.views.brush import Brush, BrushOptions, BrushTool
@@ -31,11 +28,16 @@ from irisstudio.project.records import Edit
 
 LABELS = {True: "Labelled as the same eye", False: "Labelled as different eyes", None: "Not labelled by eye"}
 HINTS = {
-    False: "Pick B in the list  ·  P makes it A  ·  M mates  ·  I impostors  ·  Hold Space to blink  ·  Drag a circle",
+    False: "The list picks B  ·  P makes it A  ·  X swaps  ·  M mates  ·  I impostors  ·  Space blinks  ·  Drag a rim",
     True: "Paint on an eye or a strip, and the distance follows  ·  Shift erases  ·  [ ] size  ·  B ends",
 }
-ICON_ONLY = "Previous mate", "Previous impostor", "Swap A and B", "Points and arrows", "Export a figure…"
-FIGURE_KINDS = "PNG picture (*.png);;SVG drawing (*.svg);;PDF document (*.pdf)"
+ON_EYES = "Map and points on the eyes too"
+BUTTON_TEXTS = {
+    "Next mate": "Mate",
+    "Next impostor": "Impostor",
+    ON_EYES: "On eyes",
+    "Export a figure…": "Figure",
+}
 
 
 class MatchWorkspace(Workspace):
@@ -46,7 +48,7 @@ class MatchWorkspace(Workspace):
         self.pair: list[Document] = []
         """The images as the person's layer has them; `analysis.documents` are those on screen."""
         self.analysis, self.population = Analysis(session, self), Population(session, self)
-        self.view, self.plots, self.brush = PairView(), PlotRow(), Brush()
+        self.view, self.plots, self.brush = PairView(), Plots(), Brush()
         self.eye_views, self.strip_views = self.view.eye_views, self.view.strip_views
         self.panel = Inspector(button("Keep as mine", self._keep), button("Discard", self._discard))
         self.inspector, self.matcher = self.panel, self.panel.matcher
@@ -54,31 +56,38 @@ class MatchWorkspace(Workspace):
         self._blinking = HeldKey(self, partial(self.view.blink, False))
         self._form_is_for = ""
         toolbar = self.set_commands(self._commands())
-        for text in ICON_ONLY:
-            if isinstance(tool := toolbar.widgetForAction(self.action(text)), QToolButton):
-                tool.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
+        for text, short in BUTTON_TEXTS.items():
+            self.action(text).setIconText(short)
         self._brush_options = BrushOptions(self.brush)
         self.view.add_to_key(self._brush_options)
-        parts = (self.view.eyes, 26), (self.view.strips, 21), (self.plots, 18)
-        self.setLayout(column(toolbar, stacked(*parts), spacing=0))
+        sides = QSplitter(childrenCollapsible=False, handleWidth=1)
+        sides.addWidget(stacked((self.view.eyes, 8), (self.view.strips, 5)))
+        sides.addWidget(self.plots)
+        sides.setSizes([7000, 3000])
+        self.setLayout(whole := column(toolbar, sides, self.view, spacing=0))
+        whole.setStretch(1, 1)
         self._use_brush(False)
         self._connect()
 
     def _commands(self) -> list[Command | None]:
         return [
             Command("Use as A", self._pin, ("P",), "pin-outline", tip="Make the list's current image A."),
-            Command("Swap A and B", self._swap, ("X",), "swap-horizontal"),
+            Command("Swap A and B", self._swap, ("X",)),
             None,
-            Command("Previous mate", partial(self._step_mates, -1), ("Shift+M",), "chevron-left"),
-            Command("Mate", partial(self._step_mates, 1), ("M",), "chevron-right", tip="The next image of A's eye."),
-            Command("Previous impostor", partial(self._step_impostors, -1), ("Shift+I",), "chevron-left"),
-            Command("Impostor", partial(self._step_impostors, 1), ("I",), "chevron-right", tip="The next nearest."),
+            Command("Previous mate", partial(self._step_mates, -1), ("Shift+M",)),
+            Command("Next mate", partial(self._step_mates, 1), ("M",), "chevron-right", tip="Of the same eye as A."),
+            Command("Previous impostor", partial(self._step_impostors, -1), ("Shift+I",)),
+            Command(
+                "Next impostor", partial(self._step_impostors, 1), ("I",), "chevron-right", tip="Nearest to A first."
+            ),
             Command("Search all images for impostors", self.population.search_all, ("Shift+F",)),
             None,
             Command("Blink", self._blink, ("Space",), "eye-refresh-outline", tip="Hold to exchange A and B in place."),
-            Command("Points and arrows", self.view.show_marks, ("O",), "dots-grid", checked=True),
+            Command(ON_EYES, self.view.cover_eyes, ("E",), "blur-radial", checked=False),
+            Command("Points and arrows", self.view.show_marks, ("O",), checked=True),
+            Command("Turn B's eye even if the pair fails", self.view.always_turn, ("U",), checked=False),
             Command("Next map", self.view.next_heatmap, ("H",)),
-            Command("One wide plot", self.plots.widen, ("W",), checked=False),
+            Command("Show the plots", self.plots.setVisible, ("G",), checked=True),
             Command("Fit the irises", self.view.fit, ("F",)),
             None,
             Command("Brush", self._use_brush, ("B",), "brush", checked=False, tip="Paint either image's mask."),
@@ -89,7 +98,7 @@ class MatchWorkspace(Workspace):
             Command("Keep the trial as mine", self._keep),
             Command("Discard the trial", self._discard),
             None,
-            Command("Export a figure…", self._choose_figure, ("Ctrl+Shift+E",), "image-move"),
+            Command("Export a figure…", self.export_figure, ("Ctrl+Shift+E",), "image-outline"),
         ]
 
     def _connect(self) -> None:
@@ -100,7 +109,7 @@ class MatchWorkspace(Workspace):
         self.analysis.judged.connect(self.panel.show_verdict)
         self.population.changed.connect(self._show_population)
         self.matcher.currentTextChanged.connect(self._choose_matcher)
-        self.panel.settings_changed.connect(self._configure)
+        self.panel.form.changed.connect(lambda: self._configure(self.panel.form.values()))
         self.panel.fix_chosen.connect(self._try)
         self.panel.image_chosen.connect(self._show_b)
         self.view.picked.connect(self.plots.show_surface)
@@ -279,16 +288,7 @@ class MatchWorkspace(Workspace):
 
     # The figure
 
-    def _choose_figure(self) -> None:
-        dialog = QFileDialog(self, "Export a figure", "match.png", FIGURE_KINDS)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix("png")
-        dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(kind[-4:-1]))
-        dialog.fileSelected.connect(lambda name: self.export_figure(Path(name)))
-        dialog.open()
-
-    def export_figure(self, path: Path) -> None:
+    def export_figure(self) -> None:
         if (study := self.analysis.study) is None:
             self.session.failed.emit("There is no comparison to draw; choose two images that each show an iris.")
             return
@@ -302,13 +302,7 @@ class MatchWorkspace(Workspace):
             self.view.heatmap.currentText(),
             self.view.shows_marks,
         )
-        listing = self.session.dataset().listing
-
-        def write() -> None:
-            check_free([path], overwrite=True, listing=listing)  # the dialog has asked; an eye image is never replaced
-            save_figure(draw(), path)
-
-        self.session.matcher.run(write, lambda _: self.session.said.emit(f"Wrote {path}"))
+        export_figure(self, self.session, "match", draw)
 
 
 def _yes() -> bool:

@@ -104,6 +104,8 @@ class Gallery(QWidget):
         if self.tabs.currentIndex() == SUGGESTED:
             waiting = set(self._labelling.suggestions)
             self._labelling.accept(self._labelling.selected_suggestions() or [c for c in self.shown if c in waiting])
+            if not self._labelling.suggestions:
+                self.tabs.setCurrentIndex(LABELLED)
             self.refresh()
 
     def _contents(self) -> list[tuple[Cutout, str]]:

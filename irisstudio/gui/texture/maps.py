@@ -15,7 +15,8 @@ from irisstudio.core.normalize import COLUMNS
 from irisstudio.core.quality.gmm import quality_map
 from irisstudio.core.quality.noise import noise_map
 from irisstudio.core.quality.points import stored_points
-from irisstudio.figures.heatmap import OPACITY, Heatmap
+from irisstudio.figures.heatmap import Heatmap
+from irisstudio.figures.iris import OPACITY
 from irisstudio.formats.listing import ImageRef
 from irisstudio.gui.widgets import choice, form, label, panel, row
 from irisstudio.workflows.dataset import Dataset

@@ -5,21 +5,21 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QFileDialog, QLayout, QLineEdit, QSpinBox, QToolButton, QWidget
+from PySide6.QtWidgets import QDoubleSpinBox, QFileDialog, QLayout, QLineEdit, QSpinBox, QToolButton, QWidget
 
 from irisstudio.core.errors import IrisError
 from irisstudio.core.models import Model
 from irisstudio.formats.inputs import read_model
 from irisstudio.formats.outputs import write_bytes
+from irisstudio.gui.model_chooser import ModelChooser
+from irisstudio.gui.saving import save_as
 from irisstudio.gui.session import Session
-from irisstudio.gui.texture.saving import save_as
 from irisstudio.gui.theme import icon
-from irisstudio.gui.widgets import Dialog, button, choice, column, form, label, panel, row
+from irisstudio.gui.widgets import Dialog, button, column, form, label, panel, row
 from irisstudio.workflows.jobs import Job
 
 Fields = dict[str, tuple[str, Any]]
 """Each training setting's title and spin box, by its keyword."""
-SHIPPED = "Shipped"
 
 
 def _tool(name: str, tip: str, run: Callable[[], object]) -> QToolButton:
@@ -52,8 +52,7 @@ class ModelPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
-        self.chooser = choice()
-        self.chooser.activated.connect(lambda: self._use(self.chooser.currentData()))
+        self.chooser = ModelChooser(session, self.kind)
         self.train_button = button("Train…", self.ask_to_train)
         self.settings: dict[str, Any] = {}
         """The training settings, as they were last used."""
@@ -61,20 +60,14 @@ class ModelPanel(QWidget):
     def lay_out(self, *items: QWidget | QLayout, fields: dict[str, QWidget] | None = None) -> None:
         files = _tool("import", "Import a model", self.import_model), _tool("export", "Export this model", self.export)
         chooser = form({"Model": panel(row(self.chooser, *files, spacing=0)), **(fields or {})})
+        chooser.setContentsMargins(0, 0, 0, 0)
         self.setLayout(column(chooser, *items))
         self.session.reloaded.connect(self.refresh)
         self.refresh()
 
     def refresh(self) -> None:
-        self.fill(self.chooser, self.session.project.setting("models", {}).get(self.kind))
-
-    def fill(self, box: QComboBox, current: str | None) -> None:
-        """List the shipped model, whose data is None, and the project's."""
-        box.clear()
-        box.addItem(SHIPPED)
-        for name in self.session.project.model_names(self.kind):
-            box.addItem(name, name)
-        box.setCurrentIndex(max(box.findData(current), 0))
+        """Show what the model in use learned."""
+        raise NotImplementedError
 
     @property
     def model(self) -> Model:
@@ -120,19 +113,12 @@ class ModelPanel(QWidget):
         return model
 
     def trained(self, model: Model) -> None:
-        self._use(model.name)
+        self.chooser.use(model.name)
         self.session.said.emit(f"The project now uses the model '{model.name}'.")
 
-    def _use(self, name: str | None) -> None:
-        self.session.project.use_model(self.kind, name)
-        self.session.reload()
-
     def export(self) -> None:
-        model = self.model
-        kinds = {"npz": "Iris Studio models"}
-        save_as(
-            self, self.session, "Export a model", self.kind, kinds, lambda path: write_bytes(path, model.to_bytes())
-        )
+        data, kinds = self.model.to_bytes(), {"npz": "Iris Studio models"}
+        save_as(self, self.session, "Export a model", self.kind, kinds, lambda path, job: write_bytes(path, data))
 
     def import_model(self) -> None:
         chosen = QFileDialog.getOpenFileName(self, "Import a model", "", "Iris Studio models (*.npz)")[0]

@@ -1,6 +1,7 @@
 """The inspector's panel for each kind of model."""
 
 from dataclasses import replace
+from importlib import import_module
 
 import numpy as np
 from PySide6.QtCore import Signal
@@ -10,14 +11,16 @@ from irisstudio.core.models import Model, shipped
 from irisstudio.core.quality import gmm, noise, off_angle, points
 from irisstudio.core.quality.checks import LARGEST_SEED
 from irisstudio.core.segmentation import Segmentation
+from irisstudio.figures.chart import Axis, Chart, Series
 from irisstudio.formats.osiris_points import format_points
 from irisstudio.formats.outputs import write_bytes
+from irisstudio.gui.chart_view import ChartView
+from irisstudio.gui.model_chooser import list_models
+from irisstudio.gui.saving import save_as
 from irisstudio.gui.session import Session
 from irisstudio.gui.table import Table
 from irisstudio.gui.texture.library import Library
 from irisstudio.gui.texture.model_panel import Fields, ModelPanel, fraction, whole
-from irisstudio.gui.texture.saving import save_as
-from irisstudio.gui.views.plot import Plot
 from irisstudio.gui.widgets import button, choice, label, row
 from irisstudio.project.records import Edit, ImageChange
 from irisstudio.workflows.quality import calibrate_off_angle
@@ -25,7 +28,7 @@ from irisstudio.workflows.train_noise import train_noise
 from irisstudio.workflows.train_points import train_points
 from irisstudio.workflows.train_quality import quality_by_class, separation, train_quality, unseen_quality
 
-HELD_OUT = "On patches held out of training. AUC is clear against spoiled."
+HELD_OUT = "On patches held out of training. An AUC of 1 ranks all texture above all eyelids, lashes and reflections."
 
 
 class QualityPanel(ModelPanel):
@@ -44,7 +47,9 @@ class QualityPanel(ModelPanel):
             "Mean Q on labelled patches that the model did not train on. Other is the compared model."
         )
         self._note = label(role="faint")
+        self._is_ready = False
         library.changed.connect(self._show_table)
+        library.changed.connect(self._get_ready)
         self.lay_out(self.table, self._note, self.train_button, fields={"Compare": self.rivals})
 
     def fields(self) -> Fields:
@@ -57,13 +62,18 @@ class QualityPanel(ModelPanel):
         gmm.patch_quality(model, [np.zeros((len(gmm.FEATURES), 1, 1))])
 
     def refresh(self) -> None:
-        super().refresh()
         was_comparing = self.rivals.currentIndex() > 0
-        self.fill(self.rivals, self.rivals.currentData())
+        list_models(self.rivals, self.session, self.kind, self.rivals.currentData())
         self.rivals.insertItem(0, "Nothing")
         if not was_comparing:
             self.rivals.setCurrentIndex(0)
         self._show_table()
+
+    def _get_ready(self) -> None:
+        """Loading scikit-learn takes longer than training does, so load it while the person is still labelling."""
+        if self._library.cutouts and not self._is_ready:
+            self._is_ready = True
+            self.session.jobs.worker.run(lambda: import_module("sklearn.mixture"))
 
     def _choose_rival(self) -> None:
         name = self.rivals.currentData()
@@ -74,6 +84,9 @@ class QualityPanel(ModelPanel):
 
     def toggle_comparison(self) -> None:
         """Compare with the shipped model, or with the newest if the shipped one is in use."""
+        if self.chooser.count() == 1 and not self.rival:
+            self.session.said.emit("There is no second model yet: label some patches, and press T to train one.")
+            return
         other = 1 if self.chooser.currentIndex() else self.rivals.count() - 1
         self.rivals.setCurrentIndex(0 if self.rival else other)
         self._choose_rival()
@@ -125,7 +138,6 @@ class NoisePanel(ModelPanel):
         noise.check(model)
 
     def refresh(self) -> None:
-        super().refresh()
         errors = self.model.info.get("errors", {})
         self.table.set_rows(
             [
@@ -174,13 +186,12 @@ class PointsPanel(ModelPanel):
         points.stored_points(model)
 
     def refresh(self) -> None:
-        super().refresh()
         self.summary.setText(points.describe(self.model))
 
     def export_points(self) -> None:
         data = format_points(*points.stored_points(self.model)[:2])
         kinds = {"txt": "OSIRIS application points"}
-        save_as(self, self.session, "Export the points", "points", kinds, lambda path: write_bytes(path, data))
+        save_as(self, self.session, "Export the points", "points", kinds, lambda path, job: write_bytes(path, data))
 
 
 class OffAnglePanel(ModelPanel):
@@ -189,8 +200,8 @@ class OffAnglePanel(ModelPanel):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.summary, self.roc = label(role="faint"), Plot()
-        self.roc.setFixedHeight(190)
+        self.summary, self.roc = label(role="faint"), ChartView()
+        self.roc.setFixedHeight(210)
         self.flag = button("Flag this image", self.toggle_flag)
         self.flag.setCheckable(True)
         self.lay_out(self.summary, self.roc, row(self.train_button, self.flag))
@@ -204,7 +215,6 @@ class OffAnglePanel(ModelPanel):
         off_angle.threshold(model)
 
     def refresh(self) -> None:
-        super().refresh()
         model = self.model
         self.summary.setText(off_angle.describe(model))
         self.roc.setVisible(has_curve := "false_negatives" in model.arrays)
@@ -213,9 +223,9 @@ class OffAnglePanel(ModelPanel):
                 tuple(100 * np.atleast_1d(source[key]) for key in ("false_positives", "false_negatives"))
                 for source in (model.arrays, model.info)
             )
-            self.roc.start("", "False positives (%)", "False negatives (%)")
-            self.roc.add_line(curve[0], curve[1])
-            self.roc.add_dots(chosen[0], chosen[1], "threshold", size=8)
+            across, up = Axis.around("False positives (%)", curve[:1]), Axis.around("False negatives (%)", curve[1:])
+            series = Series("ROC", curve[0], curve[1]), Series("threshold", chosen[0], chosen[1], 1, is_dots=True)
+            self.roc.set_contents({"ROC": Chart("ROC", across, up, series)})
         self._show_flag()
 
     def _show_flag(self) -> None:

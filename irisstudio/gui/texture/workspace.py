@@ -1,7 +1,6 @@
 """The Texture workspace."""
 
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 from PySide6.QtGui import QActionGroup, QShowEvent
@@ -13,9 +12,10 @@ from irisstudio.core.quality import gmm
 from irisstudio.core.quality.off_angle import OffAngle, off_angle
 from irisstudio.core.quality.patches import TITLES
 from irisstudio.figures.heatmap import Heatmap, heatmap_figure
-from irisstudio.figures.style import save_figure
 from irisstudio.gui.commands import Command
+from irisstudio.gui.document import rewire
 from irisstudio.gui.measures_panel import MeasuresPanel
+from irisstudio.gui.saving import export_figure
 from irisstudio.gui.session import Session
 from irisstudio.gui.texture import maps
 from irisstudio.gui.texture.gallery import SUGGESTED, Gallery
@@ -24,7 +24,6 @@ from irisstudio.gui.texture.library import Library
 from irisstudio.gui.texture.pane import Pane
 from irisstudio.gui.texture.panels import NoisePanel, OffAnglePanel, PointsPanel, QualityPanel
 from irisstudio.gui.texture.patch_tool import Place
-from irisstudio.gui.texture.saving import save_as
 from irisstudio.gui.theme import icon
 from irisstudio.gui.views.colour_bar import ColourBar
 from irisstudio.gui.widgets import Section, column, label, panel, row
@@ -57,6 +56,7 @@ class TextureWorkspace(Workspace):
         self.labelling.changed.connect(self._redraw)
         session.edited.connect(self._redraw)
         session.reloaded.connect(self._reloaded)
+        self._fade(self.controls.opacity.value())
 
     def _lay_out(self) -> None:
         toolbar, classes = self.set_commands(self._commands()), QActionGroup(self)
@@ -116,9 +116,7 @@ class TextureWorkspace(Workspace):
             Command("Show the gallery", self.gallery.setVisible, ("G",), checked=True),
             Command("Fit the iris", self._fit, ("F",)),
             None,
-            Command(
-                "Figure…", self.export_figure, ("Ctrl+Shift+E",), "image-outline", tip="Export the map as PNG or SVG"
-            ),
+            Command("Figure…", self.export_figure, ("Ctrl+Shift+E",), "image-outline", tip="Export as PNG, SVG or PDF"),
             Command("Export the patches…", self.export_patches),
             Command("Export the quality model…", self.quality.export),
             Command("Export the points for OSIRIS…", self.points.export_points),
@@ -127,9 +125,7 @@ class TextureWorkspace(Workspace):
     def activated(self) -> None:
         document, before = self.session.current, self.eye_view.document
         if document is not before:
-            if before:
-                before.analysed.disconnect(self._refresh)
-            document.analysed.connect(self._refresh)
+            rewire(before, document, analysed=self._refresh)
             self.labelling.select(())
         self._refresh()
 
@@ -244,11 +240,7 @@ class TextureWorkspace(Workspace):
         if eye is None:
             self.session.said.emit("This image has no strip to draw.")
             return
-
-        def write(path: Path) -> None:
-            save_figure(heatmap_figure(eye, document.name, heatmaps, opacity), path)
-
-        save_as(self, self.session, "Export a figure", "heatmap", {"png": "PNG", "svg": "SVG", "pdf": "PDF"}, write)
+        export_figure(self, self.session, "heatmap", partial(heatmap_figure, eye, document.name, heatmaps, opacity))
 
     def export_patches(self) -> None:
         dataset = self.session.dataset()

@@ -1,6 +1,5 @@
-"""A plot in the window's theme, with labelled axes, a legend and an empty state."""
+"""A `Chart` in the window's theme, or a message in its place."""
 
-from collections.abc import Callable
 from html import escape
 
 import numpy as np
@@ -8,145 +7,88 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter
 
-from irisstudio.core.arrays import Array
-from irisstudio.core.match.evidence import Curves
+from irisstudio.figures.chart import Chart, Series
 from irisstudio.gui.theme import BLUE, GREEN, ORANGE, PURPLE, SKY, VERMILION, pen, theme, tint
+from irisstudio.gui.views.picture import colour_table
 
-SERIES = (SKY, ORANGE, GREEN, PURPLE, VERMILION, BLUE, "#999999", "#B8A900")
-GENUINE, IMPOSTOR = SKY, ORANGE
-
-
-class _Swatch(pg.ItemSample):
-    """A legend's key, no taller than its text."""
-
-    def __init__(self, item: pg.PlotDataItem) -> None:
-        super().__init__(item)
-        self.setFixedHeight(16)
-
-    def paint(self, painter: QPainter, *_: object) -> None:
-        look = self.item.opts
-        if look["symbol"]:
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(pg.mkBrush(look["symbolBrush"]))
-            painter.drawEllipse(7, 5, 6, 6)
-            return
-        painter.setPen(pg.mkPen(look["pen"]))
-        if look["fillLevel"] is None:
-            painter.drawLine(2, 8, 18, 8)
-        else:
-            painter.setBrush(pg.mkBrush(look["fillBrush"]))
-            painter.drawRect(4, 4, 13, 8)
+SERIES = SKY, ORANGE, GREEN, PURPLE, VERMILION, BLUE
 
 
 class Plot(pg.PlotWidget):
-    """Call `start`, then add lines, dots, histograms and rules. All text is shown as it is, never as markup."""
+    """All text is shown as it is, never as markup."""
 
     clicked = Signal(float, float)
 
-    def __init__(self, message: str = "") -> None:
+    def __init__(self) -> None:
         super().__init__(enableMenu=False)
         self.item: pg.PlotItem = self.getPlotItem()
         self.item.hideButtons()
+        self.item.setMouseEnabled(x=False, y=False)
+        self.item.layout.setContentsMargins(4, 6, 12, 2)
+        self.item.showGrid(x=True, y=True, alpha=0.35)
         for side in ("bottom", "left"):
             self.item.getAxis(side).enableAutoSIPrefix(False)
-        self.item.setMouseEnabled(x=False, y=False)
-        self.item.layout.setContentsMargins(4, 6, 12, 4)
-        self.legend = self.item.addLegend(offset=(-2, 1), verSpacing=-4, labelTextSize="8pt", sampleType=_Swatch)
-        self.setMinimumSize(160, 120)
-        self._texts = "", "", ""
-        self._series = 0
-        self._recolour: list[Callable[[], object]] = []
-        self.message = ""
-        theme.changed.connect(self._restyle)
-        self.show_message(message)
+            self.item.getAxis(side).setStyle(maxTickLevel=0, tickLength=0)
+        self.setMinimumSize(160, 100)
+        self.content: Chart | str = ""
+        self.rules: dict[str, pg.InfiniteLine] = {}
+        theme.changed.connect(self._draw)
+        self._draw()
 
-    def start(self, title: str = "", x_label: str = "", y_label: str = "") -> None:
-        """Empty the plot and name it and its axes."""
-        self.item.clear()
-        self.item.enableAutoRange()
-        self._texts, self._series, self._recolour, self.message = (title, x_label, y_label), 0, [], ""
-        self.item.setVisible(True)
-        self._restyle()
+    def show_content(self, content: Chart | str) -> None:
+        """A message says why there is nothing to plot, or what to do next."""
+        if content is not self.content:
+            self.content = content
+            self._draw()
 
-    def show_message(self, message: str) -> None:
-        """Say why there is nothing to plot, or what to do next."""
-        self.start()
-        self.message = message
-        self.item.setVisible(False)
-        self.viewport().update()
-
-    def show_curves(self, curves: Curves, *, titled: bool = True) -> None:
-        self.start(curves.title if titled else "", curves.x_label, curves.y_label)
-        marks = curves.marks or {}
-        is_named = len(curves.lines) + len(marks) > 1
-        for name, (x, y) in curves.lines.items():
-            self.add_line(x, y, name if is_named else "")
-        for name, (x, y) in marks.items():
-            self.add_dots(x, y, name if is_named else "", size=3.5)
-
-    def add_line(self, x: Array, y: Array, name: str = "", colour: str = "", *, dashed: bool = False) -> None:
-        """NaN leaves a gap. A line with a name is in the legend; one with no colour takes the next."""
-        self._add(x, y, name, pen=pen(colour or self._next_colour(), dashed=dashed), connect="finite")
-
-    def add_dots(self, x: Array, y: Array, name: str = "", colour: str = "", size: float = 5) -> None:
-        brush = QColor(colour or self._next_colour())
-        self._add(x, y, name, pen=None, symbol="o", symbolSize=size, symbolPen=None, symbolBrush=brush)
-
-    def add_histogram(self, edges: Array, heights: Array, name: str = "", colour: str = "") -> None:
-        """`edges` has one more value than `heights`."""
-        colour = colour or self._next_colour()
-        self._add(edges, heights, name, pen=pen(colour, 1), stepMode="center", fillLevel=0, brush=tint(colour, 90))
-
-    def add_rule(
-        self, at: float, text: str = "", colour: str = "", *, vertical: bool = True, place: float = 0.9
-    ) -> pg.InfiniteLine:
-        """A line across the plot, dashed grey unless it has a colour, with its text `place` of the way along."""
-        rule = pg.InfiniteLine(at, 90 if vertical else 0)
-        caption = rule.label = pg.InfLineLabel(rule, text.replace("{", "{{").replace("}", "}}"), position=place)
-        caption.anchors = [(0, 0.5), (1, 0.5)] if vertical else [(0.5, 0), (0.5, 1)]
-
-        def recolour() -> None:
-            rule.setPen(pen(colour or theme.colours.faint, 1.5 if colour else 1, dashed=not colour))
-            caption.setColor(colour or theme.colours.faint)
-
-        recolour()
-        self._recolour.append(recolour)
-        self.item.addItem(rule)
-        return rule
-
-    def _add(self, x: Array, y: Array, name: str, **look: object) -> None:
-        self.item.plot(np.asarray(x, float), np.asarray(y, float), name=escape(name) or None, antialias=True, **look)
-
-    def _next_colour(self) -> str:
-        self._series += 1
-        return SERIES[(self._series - 1) % len(SERIES)]
-
-    def _restyle(self) -> None:
-        colours = theme.colours
-        title, x_label, y_label = map(escape, self._texts)
+    def _draw(self) -> None:
+        chart, colours = self.content, theme.colours
         self.setBackground(colours.panel)
-        self.item.setTitle(title or None, color=colours.text, size="9pt")
-        self.legend.setLabelTextColor(colours.text)
-        self.legend.setBrush(tint(colours.panel, 190))
-        for _, name in self.legend.items:
-            name.setText(name.text, color=colours.text)
-        for side, text in (("bottom", x_label), ("left", y_label)):
+        self.item.clear()
+        self.rules = {}
+        self.item.setVisible(isinstance(chart, Chart))
+        self.viewport().update()
+        if isinstance(chart, str):
+            return
+        (left, right), (bottom, top) = chart.x.limits, chart.y.limits
+        if chart.image is not None:
+            image = pg.ImageItem(chart.image[::-1], axisOrder="row-major", lut=colour_table())
+            image.setRect(QRectF(left, bottom, right - left, top - bottom))
+            self.item.addItem(image)
+        for each in chart.series:
+            self.item.plot(np.asarray(each.x, float), np.asarray(each.y, float), antialias=True, **_look(each))
+        for rule in chart.rules:
+            nib = pen(colours.faint, 1, dashed=True) if rule.is_dashed else pen(colours.text)
+            self.rules[rule.name] = pg.InfiniteLine(rule.at, 90 if rule.is_vertical else 0, nib)
+            self.item.addItem(self.rules[rule.name])
+        for side, shown in (("bottom", chart.x), ("left", chart.y)):
             axis = self.item.getAxis(side)
-            axis.setStyle(maxTickLevel=1)
-            axis.setLabel(text, color=colours.faint)
+            axis.setLabel(escape(shown.label), color=colours.faint)
+            axis.resizeEvent()  # or the new label stays where the old one was centred
             axis.setPen(colours.line)
             axis.setTextPen(colours.faint)
-        for recolour in self._recolour:
-            recolour()
+            axis.setTicks([list(shown.ticks)] if shown.ticks else None)
+        self.item.setLimits(xMin=left, xMax=right)
+        self.item.setRange(xRange=chart.x.limits, yRange=chart.y.limits, padding=0)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         super().mousePressEvent(event)
-        if event.button() == Qt.MouseButton.LeftButton and not self.message:
+        if event.button() == Qt.MouseButton.LeftButton and isinstance(self.content, Chart):
             at = self.item.getViewBox().mapSceneToView(self.mapToScene(event.position().toPoint()))
             self.clicked.emit(at.x(), at.y())
 
     def drawForeground(self, painter: QPainter, exposed: QRectF) -> None:
-        if self.message:
+        if isinstance(self.content, str):
             area = self.mapToScene(self.viewport().rect().adjusted(16, 0, -16, 0)).boundingRect()
             painter.setPen(QColor(theme.colours.faint))
-            painter.drawText(area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.message)
+            painter.drawText(area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.content)
+
+
+def _look(series: Series) -> dict[str, object]:
+    colour = SERIES[series.colour]
+    if series.is_histogram:
+        return {"pen": pen(colour, 1), "stepMode": "center", "fillLevel": 0, "brush": tint(colour, 90)}
+    if series.is_dots:
+        size = 8 if len(series.x) == 1 else 3.5
+        return {"pen": None, "symbol": "o", "symbolSize": size, "symbolPen": None, "symbolBrush": QColor(colour)}
+    return {"pen": pen(colour, dashed=series.is_dashed), "connect": "finite"}

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QApplication, QFileDialog
+from save_dialog import save
 
 from irisstudio.gui.evaluate.systems import Recipe
 from irisstudio.project.records import Edit, Entry, EntryChange
@@ -69,19 +70,22 @@ def test_scores_go_out_and_come_back_as_a_second_system_in_the_report(ui, tmp_pa
     workspace = opened(ui)
     assert not workspace.action("Report…").isEnabled()
     ui.keys("F5")
-    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "out"), ""))
+    workspace.action("Save scores…").trigger()
+    save(ui, tmp_path / "out")
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(tmp_path / "out.npz"), ""))
-    for command in ("Save scores…", "Load scores…", "Report…"):
+    for command in ("Load scores…", "Report…"):
         workspace.action(command).trigger()
         ui.settle()
-    accept_dialog(ui)
+    QApplication.activeModalWidget().accept()
+    save(ui, tmp_path / "out")
     np.testing.assert_array_equal(*(view.result.distance for view in workspace.views))
     assert workspace.headline.name.text() == "out.npz"
-    assert workspace.pages.pages["Side by side"].content.rows[0][:2] == ("out.npz", "EER")
+    assert workspace.pages.currentWidget().content.rows[0][:2] == ("out.npz", "EER")
     assert "read from out.npz" in (tmp_path / "out.html").read_text()
     chart = workspace.charts[0]
     for title in [each.title for each in workspace.views[0].charts]:
-        chart.chooser.setCurrentText(title)
+        chart.choose(title)
+        assert chart.chart.title == title
         assert chart.plot.item.getAxis("left").labelText == chart.chart.y.label
 
 

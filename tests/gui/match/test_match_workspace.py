@@ -6,10 +6,14 @@ from driving import NO_BUTTON
 from PIL import Image
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+from save_dialog import save
 
 from irisstudio.core.match import MATCHERS
+from irisstudio.core.match.diagnosis import Cause
 from irisstudio.core.normalize import to_image
 from irisstudio.gui.match.search_layer import SEARCH_LAYER
+from irisstudio.project.records import Edit, ImageChange
+from irisstudio.workflows.label_check import with_label_checked
 from irisstudio.workflows.projects import project_for
 
 FIRST, MATE, THIRD = (f"001-L/001-L-0{k}.png" for k in (1, 2, 3))
@@ -46,6 +50,7 @@ def test_the_distance_follows_a_drag_and_a_suggestion_stays_out_of_ground_truth(
     ui.move(view, (pupil.x + 13, pupil.y))
     ui.settle()
     assert match.comparison.distance > good + 0.05
+    assert match.plots.views[2].plot.rules["this pair"].value() == match.comparison.distance
     ui.release(view, (pupil.x + 13, pupil.y))
     spoiled, promised = match.pair[1].own, match.analysis.diagnosis.causes[0].fix.comparison.distance
     assert spoiled.assisted
@@ -75,6 +80,7 @@ def test_a_rotation_suggestion_changes_the_setting(open_window, own_sample):
     ui.settle()
     assert match.comparison.decision == "no-match"
     ui.keys("T")
+    assert match.eye_views[1].box.childGroup.rotation() == match.comparison.rotation_deg
     assert match.comparison.decision == "match"
     assert match.comparison.rotation_deg == pytest.approx(20, abs=2)
     assert match.panel.form.values()["rotation"] > 20
@@ -100,9 +106,14 @@ def test_one_cursor_blinking_the_brush_and_a_point_s_surface(ui, match):
 
     match.matcher.setCurrentText("krichen")
     ui.settle()
+    assert "arrows" in match.strip_views[0].overlays
+    assert "arrows" not in match.eye_views[0].overlays
+    assert match.eye_views[0].heatmap.image is None, "the eyes start bare"
+    ui.keys("E")
     assert "arrows" in match.eye_views[0].overlays
+    assert match.eye_views[0].heatmap.image is not None
     ui.click(match.strip_views[0], (384, 30))
-    assert match.plots.evidence[1].surface.ndim == 2
+    assert match.plots.views[1].chart.image.ndim == 2
 
 
 def test_the_figure_is_written_but_never_over_an_eye_image(open_window, own_sample, tmp_path):
@@ -111,8 +122,8 @@ def test_the_figure_is_written_but_never_over_an_eye_image(open_window, own_samp
     image = own_sample / "images" / THIRD
     before = image.read_bytes()
     for path in (image, tmp_path / "pair.pdf"):
-        ui.workspace.export_figure(path)
-        ui.settle()
+        ui.workspace.export_figure()
+        save(ui, path)
     assert image.read_bytes() == before
     assert (tmp_path / "pair.pdf").read_bytes().startswith(b"%PDF")
 
@@ -123,3 +134,34 @@ def test_an_image_without_an_iris_gives_its_reason_and_no_old_result(ui, match):
     assert match.comparison is None
     assert match.panel.details.text() == "B: There is no pupil boundary."
     assert "points" not in match.strip_views[0].overlays
+
+
+def test_a_label_is_not_blamed_when_a_third_image_matches_both(ui, match):
+    a, b = match.analysis.study.eyes
+    matcher, dataset = match.analysis.matcher, ui.session.dataset()
+    doubt = replace(match.analysis.diagnosis, causes=(Cause("label", "Likely wrong label", "", 0.6),))
+    checked = with_label_checked(doubt, matcher, a, b, dataset.subset([ui.session.images[THIRD]]))
+    assert checked.causes == ()
+    assert "the label holds" in checked.summary
+
+    stranger = ui.session.images["001-R/001-R-01.png"]
+    ui.session.commit(Edit("Relabel", (ImageChange(stranger.name, stranger, replace(stranger, eye="001-L")),)))
+    match.show_pair(FIRST, stranger.name)
+    ui.settle()
+    assert match.analysis.diagnosis.causes[0].kind == "label"
+    assert match.panel.summary.text().startswith("Of 2 other images of this eye, A matches 2 and B matches 0.")
+
+
+def test_correcting_a_limbus_does_not_shift_the_next_image(ui, match):
+    view, found = match.eye_views[1], match.pair[1].segmentation
+    match.pair[1].commit(replace(found, limbus=found.limbus.moved(9, 0)), "Move")
+    ui.keys("M")
+    assert view.box.viewRect().center().x() == pytest.approx(match.pair[1].segmentation.limbus.x, abs=0.5)
+
+
+def test_a_chance_rotation_turns_the_eye_only_if_asked(ui, match):
+    ui.keys("I")
+    turn = match.eye_views[1].box.childGroup.rotation
+    assert turn() == 0
+    ui.keys("U")
+    assert turn() == match.comparison.rotation_deg != 0

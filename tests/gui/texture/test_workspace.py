@@ -4,12 +4,15 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QSpinBox
+from save_dialog import save
 
+from irisstudio.core.errors import IrisError
 from irisstudio.core.normalize import to_image
 from irisstudio.core.quality.measures import measure
 from irisstudio.formats.inputs import read_model
 from irisstudio.gui.measures_panel import MeasuresPanel
 from irisstudio.gui.texture import labelling, maps
+from irisstudio.gui.texture.gallery import SUGGESTED
 from irisstudio.gui.widgets import Dialog
 
 
@@ -24,13 +27,6 @@ def stored(ui):
     segmentation = ui.session.current.eye.segmentation
     patches = ui.session.project.patches().get(ui.session.current.name, [])
     return [(patch.label, *np.rint(patch.position(segmentation)).tolist()) for patch in patches]
-
-
-def save(ui, path):
-    dialog = ui.window.findChild(QFileDialog)
-    dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
-    dialog.accept()
-    ui.settle()
 
 
 def test_a_patch_is_added_moved_over_the_seam_relabelled_deleted_and_undone(ui, texture):
@@ -73,6 +69,8 @@ def test_suggestions_are_visited_rejected_accepted_and_undone(ui, texture):
     ui.keys("Del", "Return")
     kept = {patch for found in ui.session.project.patches().values() for patch in found}
     assert kept == {each.patch for each in offered} - {offered[elsewhere].patch}
+    assert {each.patch for each in gallery.shown} == kept, "it goes on to the labelled patches"
+    gallery.tabs.setCurrentIndex(SUGGESTED)
     assert not gallery.shown
     ui.keys("Ctrl+Z")
     assert len(gallery.shown) == len(kept)
@@ -159,3 +157,17 @@ def test_the_measures_follow_the_image(ui, texture):
     for _ in range(2):
         ui.keys("D")
         ui.qtbot.waitUntil(lambda: shown.text() == f"{measure(ui.session.current.eye)['dilation']:.0f}%")
+
+
+def test_a_damaged_model_is_refused_and_no_model_is_compared_with_itself(ui, texture, monkeypatch):
+    def damaged(kind, name):
+        raise IrisError("The model is damaged.")
+
+    problems = []
+    ui.session.failed.connect(problems.append)
+    monkeypatch.setattr(ui.session.project, "model", damaged)
+    texture.quality.chooser.use("broken")
+    ui.keys("C")
+    assert problems == ["The model is damaged."]
+    assert not ui.session.project.setting("models", {}).get("quality")
+    assert texture.panes[1].eye.isHidden()

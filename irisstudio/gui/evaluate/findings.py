@@ -1,13 +1,28 @@
-"""Showing an annotation that the audit doubts, when it lies in a layer that Annotate does not show."""
+"""The audit's findings: their table, and a doubted annotation that lies in a layer that Annotate does not show."""
 
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
+from irisstudio.figures.report import Table
 from irisstudio.gui.session import Session
 from irisstudio.gui.views.eye import EyeView, paint_mask, paint_outlines
 from irisstudio.gui.widgets import Dialog, label
 from irisstudio.project.records import Edit, Entry, EntryChange
-from irisstudio.workflows.findings import Finding
+from irisstudio.workflows.audit import Audit
+from irisstudio.workflows.findings import TITLES, Finding
+
+
+def audit_table(found: Audit) -> Table:
+    rows = [
+        (TITLES[each.kind], each.images[0] + (f" +{len(each.images) - 1}" if each.images[1:] else ""), each.reason)
+        for each in found.findings
+    ]
+    notes = [f"Findings: {len(rows)}. Click one to look at it; nothing was changed." if rows else "Nothing was found."]
+    if found.failures:
+        notes.append(f"Images that could not be checked in full: {len(found.failures)}.")
+    if not found.labels_checked:
+        notes.append("There were no eye labels to check.")
+    return Table("Audit", ("Finding", "Images", "Reason"), rows, notes, 3)
 
 
 def show_annotation(parent: QWidget, session: Session, finding: Finding, entry: Entry) -> None:
