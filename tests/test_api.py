@@ -84,3 +84,11 @@ def test_scores_from_a_file_give_the_same_rates(sample, tmp_path):
         irisstudio.evaluate(sample / "labels.csv", tmp_path / "s.npz").summary()["d_prime"]
         == first.summary()["d_prime"]
     )
+
+
+@pytest.mark.parametrize("kind", ["code", "segmenter"])
+def test_training_does_not_start_from_a_damaged_model(sample, kind):
+    pytest.importorskip("torch")
+    dataset = irisstudio.open_dataset(sample / "images", models=[replace(shipped(kind), arrays={})])
+    with pytest.raises(irisstudio.IrisError, match="is damaged"):
+        irisstudio.train(kind, dataset)

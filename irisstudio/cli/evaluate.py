@@ -85,7 +85,7 @@ def evaluate(
     from irisstudio.formats.pairs import read_pairs
     from irisstudio.formats.scores_in import ScoreFile
     from irisstudio.workflows.evaluate import evaluate_systems, trials_of
-    from irisstudio.workflows.plan import HOW_TO_LABEL, Plan, choose_gallery
+    from irisstudio.workflows.plan import Plan, choose_gallery
     from irisstudio.workflows.report import write_report
     from irisstudio.workflows.systems import SHIPPED
 
@@ -103,8 +103,9 @@ def evaluate(
     paths = [scores.with_stem(scores.stem + f"-{k + 1}" * bool(k)) for k in range(len(systems))] if scores else []
     inputs = [each for each in (pairs, probes, *read_scores, *files) if each]
     check_free([*paths, report], overwrite, dataset.listing, inputs=inputs)
-    if (report or not scores) and not trials_of(systems, plan).is_labelled:
-        raise IrisError(HOW_TO_LABEL if report else f"{HOW_TO_LABEL[:-1]}; --scores FILE needs none.")
+    if (report or not scores) and not (trials := trials_of(systems, plan)).is_labelled:
+        why = trials.why_no_rates()
+        raise IrisError(why if report else f"{why.removesuffix('.')}; for the distances alone, give --scores FILE.")
     with progress(jobs) as job:
         results = evaluate_systems(
             systems,

@@ -146,6 +146,8 @@ def open_dataset(
         dataset = source
     elif isinstance(source, Project) or is_project(Path(source)):
         dataset = project_dataset(as_project(source))
+        if not (root := dataset.listing.root).is_dir():
+            raise IrisError(f"The project's images are no longer in {root}; say where they are with irisstudio relink.")
     else:
         dataset = Dataset(list_images(Path(source)), SEGMENTERS.create(SEGMENTERS.default))
     if (in_use := dataset.models.using([*load_models(models), *models_of(segmenter)])) != dataset.models:

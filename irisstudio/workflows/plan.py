@@ -111,7 +111,9 @@ class Trials:
         return len(sizes) > 1 and bool(sizes.max() > 1)
 
     def why_no_rates(self) -> str:
-        return "The chosen pairs must include genuine and impostor ones." if self.is_labelled else HOW_TO_LABEL
+        if self.is_labelled or (self.listed and UNLABELLED not in self.eyes):
+            return "Error rates need both genuine and impostor pairs among the chosen ones."
+        return HOW_TO_LABEL
 
     def tiles(self, cost: int = 1) -> Iterator[Tile]:
         """A matcher that is `cost` times slower than a code gets lower tiles, so that its progress still shows."""

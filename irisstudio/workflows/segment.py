@@ -1,5 +1,6 @@
 """Segmenting a dataset, to files."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from irisstudio.core.segmentation import Failure, MaskKind
@@ -7,7 +8,7 @@ from irisstudio.formats.images import encode_png
 from irisstudio.formats.listing import ImageRef
 from irisstudio.formats.outputs import check_free, paths_under, write_bytes
 from irisstudio.project.records import Entry
-from irisstudio.workflows.dataset import UNUSABLE, Source, open_dataset
+from irisstudio.workflows.dataset import UNUSABLE, Source, open_dataset, with_boundaries
 from irisstudio.workflows.jobs import Job
 
 
@@ -28,10 +29,11 @@ def segment_dataset(
         if isinstance(pixels := dataset.pixels(image), Failure):
             return image.name, pixels
         entry = dataset.entry(image, pixels)
-        if isinstance(entry, Entry) and entry.status == "unusable":
-            return image.name, UNUSABLE
-        if isinstance(entry, Entry) and masks:
+        if isinstance(entry, Failure) or entry.status == "unusable":
+            return image.name, entry if isinstance(entry, Failure) else UNUSABLE
+        if masks:
             write_bytes(paths[image.name], encode_png(entry.segmentation.mask(pixels.shape[:2], mask_kind)))
-        return image.name, entry
+        ring = with_boundaries(entry.segmentation, pixels.shape[:2])
+        return image.name, ring if isinstance(ring, Failure) else replace(entry, segmentation=ring)
 
     return dict((job or Job()).map("Segmenting", one, dataset.images))

@@ -60,7 +60,9 @@ def train_code(
             f"Training needs at least {FEWEST_EYES} labelled eyes with two matching images of one size each."
         )
 
-    start, done = None if from_scratch else dataset.models["code"].arrays["encoder"], count(1)
+    start, done = None if from_scratch else dataset.models["code"].arrays.get("encoder"), count(1)
+    if start is None and not from_scratch:
+        raise dataset.models["code"].damaged()
     encoder = train_encoder(
         groups, steps, start=start, seed=seed, on_step=lambda _: job.report("Training", next(done), steps)
     )

@@ -73,6 +73,9 @@ def train_segmenter(
     """
     check_installed()
     recipe, job, layer = recipe or Recipe(), job or Job(), next(iter(dataset.layers), "")
+    start = dataset.models["segmenter"]
+    if not {"locator", "outliner"} <= start.arrays.keys():
+        raise start.damaged()
     truth = ground_truth(dataset, layer, job)
     annotated = [each for each in truth.values() if isinstance(each, Labelled)]
     left_out = {image: each.reason for image, each in truth.items() if isinstance(each, Failure)}
@@ -86,7 +89,6 @@ def train_segmenter(
     synthetic: Sequence[Example] = list(job.map("Drawing synthetic eyes", synthetic_example, range(recipe.synthetic)))
     kinds = _groups(dataset, learned, recipe, job), _groups(dataset, confirmed, recipe, job), [synthetic]
     groups = [group for kind, weight in zip(kinds, recipe.weights, strict=True) for group in kind * weight if group]
-    start = dataset.models["segmenter"]
     model = Model("segmenter", name, {**start.arrays, **_fit(start, groups, recipe, job)})
     info = {
         **asdict(recipe),

@@ -1,5 +1,6 @@
 """What holds for every command: help, one plain sentence when it cannot run, and what it says of its options."""
 
+import csv
 import inspect
 import os
 import subprocess
@@ -18,6 +19,7 @@ FIRST, MATE = "images/001-L/001-L-01.png", "images/001-L/001-L-02.png"
 @pytest.fixture(autouse=True)
 def in_sample(own_sample, monkeypatch):
     monkeypatch.chdir(own_sample)
+    (own_sample / "pairs.csv").write_text("image1,image2\n001-L/001-L-01.png,001-L/001-L-02.png\n")
     for kind in ("quality", "code", "segmenter"):
         (own_sample / f"{kind}.npz").write_bytes(replace(shipped(kind), name="mine").to_bytes())
 
@@ -54,7 +56,8 @@ def test_help_loads_no_heavy_library():
         ("segment images --layer x", "Only a project has layers"),
         ("new images work.iris", "images is no name for a project"),
         ("new found.csv images", "found.csv is no name for a project"),
-        ("evaluate images/001-L", "--scores FILE needs none"),
+        ("evaluate images/001-L", "give --scores FILE"),
+        ("evaluate images --pairs pairs.csv", "both genuine and impostor pairs"),
         ("quality images --model quality.npz --csv quality.npz --overwrite", "never overwritten"),
         ("train points images --out a --osiris a", "Two outputs"),
         ("train points images --jobs 1", "give --out FILE"),
@@ -113,3 +116,20 @@ def test_a_damaged_image_is_named_as_the_list_wrote_it(run, own_sample):
         _, out, err = run(command, "bad.csv")
         assert err.startswith("bad.png: The file is damaged")
         assert str(own_sample) not in out + err
+
+
+def test_a_layer_of_bare_masks_is_listed_with_the_circles_that_fit_them(run, own_sample):
+    run("new", "p.iris", "images")
+    run("import", "p.iris", "masks", "--format", "masks", "--layer", "masks")
+    texts = run("segment", "p.iris", "--layer", "masks")[1], (own_sample / "circles.csv").read_text()
+    found, truth = ([float(row["limbus_r"]) for row in csv.DictReader(text.splitlines())] for text in texts)
+    assert found == pytest.approx(truth, abs=2)
+
+
+def test_a_project_whose_images_moved_says_so_rather_than_failing_them_all(run, own_sample):
+    run("new", "p.iris", "images")
+    (own_sample / "images").rename("moved")
+    status, out, err = run("evaluate", "p.iris")
+    assert (status, out, "irisstudio relink" in err) == (2, "", True)
+    assert run("relink", "p.iris", "moved")[0] == 0
+    assert run("segment", "p.iris")[::2] == (0, "")
