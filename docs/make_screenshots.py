@@ -11,24 +11,28 @@ from dataclasses import replace
 from pathlib import Path
 
 from PIL import Image
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from irisstudio import make_segmenter
 from irisstudio.core.segmentation import Segmentation
 from irisstudio.core.synthetic import Capture, render
 from irisstudio.formats.images import encode_png
 from irisstudio.formats.outputs import write_bytes
 from irisstudio.gui.evaluate.systems import Recipe
+from irisstudio.gui.status import show_exceptions
 from irisstudio.gui.window import Window
 from irisstudio.project.records import Edit, Entry, EntryChange
 from irisstudio.project.store import Project
+from irisstudio.workflows.layers import propose_all
 from irisstudio.workflows.projects import new_project
 
 SIZE = 1366, 768
 EYES, SAMPLES, EASY_EYES = 30, 5, 8
 SHOWN = "002-L/002-L-02.png"
+PATCHES = (22, 270), (36, 335), (20, 440)  # row and column on its strip
 FAILING_PAIR = "003-L/003-L-01.png", "003-L/003-L-03.png"
 
 
@@ -36,12 +40,13 @@ def capture(eye: int, sample: int) -> Capture:
     """The later eyes get some hard captures, so that the error curves have something to show."""
     seed = eye * SAMPLES + sample
     if eye >= EASY_EYES and sample >= 3:
-        return replace(Capture.wild(seed), colour=False)
+        wild = Capture.wild(seed)
+        return replace(wild, colour=False, openness=max(0.45, 0.65 * wild.openness), lashes=1, blur=1.5 * wild.blur)
     return Capture.typical(seed)
 
 
 def draw_project(folder: Path) -> Project:
-    """Synthetic eyes, with their exact boundaries as the layer `truth`."""
+    """Synthetic eyes, with their exact boundaries as the layer `truth` and the proposals as `network`."""
     truths: dict[str, Segmentation] = {}
     for eye in range(EYES):
         label = f"{eye // 2 + 1:03}-{'LR'[eye % 2]}"
@@ -52,6 +57,7 @@ def draw_project(folder: Path) -> Project:
     project = new_project(folder / "synthetic.iris", folder / "images")
     changes = (EntryChange(name, "truth", None, Entry("accepted", truth), "import") for name, truth in truths.items())
     project.apply(Edit("Import", tuple(changes)))
+    propose_all(project, make_segmenter())
     return project
 
 
@@ -60,6 +66,7 @@ class Stage:
 
     def __init__(self, project: Project) -> None:
         self.window = Window()
+        show_exceptions(self.window.banner)
         self.window.show_project(project)
         self.window.resize(*SIZE)
         self.window.show()
@@ -87,27 +94,36 @@ class Stage:
 
     def save(self, path: Path) -> None:
         self.settle(calm=0.6)
+        assert self.window.banner.isHidden(), self.window.banner.text.text()
         self.window.statusBar().clearMessage()
         picture = Image.fromqpixmap(self.window.grab()).convert("RGB")
         assert picture.size == SIZE, f"{path.stem} stretched the window to {picture.size}"
         with_palette(picture).save(path, optimize=True)
 
     def annotate(self) -> None:
-        self.keys(*["Space"] * self.session.order.index(SHOWN), "Z")
+        self.keys(*["Space"] * self.session.order.index(SHOWN))
 
     def contact_sheet(self) -> None:
         self.keys("Ctrl+5", "Space", "N", "N")
 
     def compare(self) -> None:
-        self.keys("Ctrl+R", "Ctrl+6")
+        self.keys("Ctrl+6")
         for chooser, layer in zip(self.view.workspace.layers, ("truth", "network"), strict=True):
             chooser.setCurrentText(layer)
         chooser.activated.emit(chooser.currentIndex())
         self.settle()
+        self.view.workspace.view.fit_iris()
 
     def texture(self) -> None:
         self.select(SHOWN)
-        self.keys("Ctrl+2", "S", "Return", "T")
+        self.keys("Ctrl+2", "S", "Return")
+        texture = self.view.workspace
+        texture.gallery.tabs.setCurrentIndex(0)
+        for row, column in PATCHES:
+            point = texture.strip_view.screen_point(column, row).toPoint()
+            QTest.mouseClick(texture.strip_view.viewport(), Qt.MouseButton.LeftButton, pos=point)
+            self.keys("Esc")
+        self.keys("T")
 
     def match(self) -> None:
         document = self.session.document(FAILING_PAIR[1])
@@ -117,6 +133,7 @@ class Stage:
         self.session.pair_requested.emit(*FAILING_PAIR)
 
     def evaluate(self) -> None:
+        self.session.undo()
         self.view.open_workspace("Evaluate").setup.recipes = [Recipe(name) for name in ("cascade", "daugman", "cremer")]
         self.keys("F5")
 
