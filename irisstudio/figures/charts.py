@@ -30,7 +30,7 @@ def _probit(rates: Array) -> Array:
 
 @dataclass(frozen=True)
 class _RateScale:
-    """An axis for a rate. A rate of 0 has no place on it, and is drawn at its lower end."""
+    """An axis for a rate. A rate of 0 is drawn at its lower end, which needs a tick only if a curve runs along it."""
 
     trials: int
     transform: Scale
@@ -42,13 +42,13 @@ class _RateScale:
     def __call__(self, rates: Array) -> Array:
         return self.transform(np.clip(rates, self.lowest, 1 - 1e-9))
 
-    def axis(self, label: str, reach: float = 1, start: float = 0) -> Axis:
+    def axis(self, label: str, reach: float = 1, start: float = 0, *, with_zero: bool = False) -> Axis:
         """From `start` to the first round rate at or above `reach`, with as many round ticks as there is room for."""
         ceiling = 1 if self.transform is np.log10 else 0.99
         rates = [rate for rate in ROUND_RATES if max(start, 2.4 * self.lowest) <= rate <= ceiling]
         highest = min((rate for rate in rates if rate >= max(reach, 10 * self.lowest)), default=ceiling)
         low, high = self(np.array([start, highest])).tolist()
-        ticks: list[tuple[float, str]] = []
+        ticks = [(low, "0")] if with_zero and start <= self.lowest else []
         rates = [rate for rate in rates if rate <= highest]
         decades = [rate for rate in rates if rate in DECADES]
         for rate in decades if self.transform is np.log10 and len(decades) > 2 else rates:
@@ -98,7 +98,7 @@ def det_chart(performances: Mapping[str, Performance], title: str = "DET") -> Ch
     curves = [each.curve for each in performances.values()]
     reach = min(max(DET_REACH * max(each.equal_error()[0] for each in curves), 0.01), 0.5)
     highest, lowest = max(each.frr_at(0) for each in curves), min(each.frr_at(2 * reach) for each in curves)
-    far_axis, frr_axis = across.axis("FAR (%)", reach), up.axis("FRR (%)", 1.2 * highest, lowest / 3)
+    far_axis, frr_axis = across.axis("FAR (%)", reach), up.axis("FRR (%)", 1.2 * highest, lowest / 3, with_zero=True)
     return Chart(title, far_axis, frr_axis, _trade_offs(performances, across, up))
 
 
@@ -135,7 +135,7 @@ def threshold_chart(performance: Performance) -> Chart:
         for name, rates, pairs, kind in (("FRR", frr, rejected, GENUINE), ("FAR", far, accepted, IMPOSTOR))
     ]
     across = _distance_axis(performance, "Threshold (distance)")
-    return Chart("FAR and FRR", across, up.axis("Error rate (%)"), series, _threshold(performance))
+    return Chart("FAR and FRR", across, up.axis("Error rate (%)", with_zero=True), series, _threshold(performance))
 
 
 def histogram_chart(performance: Performance) -> Chart:

@@ -24,6 +24,6 @@ def with_label_checked(found: Diagnosis, matcher: Matcher, a: Eye, b: Eye, mates
     counts = f"Of {len(by_a)} other images of this eye, A matches {by_a.sum()} and B matches {by_b.sum()}."
     if not (by_a & by_b).any():
         return replace(found, summary=f"{counts} {found.summary}")
-    suspect = "A's" if by_a.sum() < by_b.sum() else "B's" if by_b.sum() < by_a.sum() else "their"
-    advice = f"They share a match, so the label holds: check {suspect} boundaries, above all under the eyelids."
+    suspect = "A's" if 2 * by_a.sum() <= by_b.sum() else "B's" if 2 * by_b.sum() <= by_a.sum() else "both images'"
+    advice = f"They share a match, so the label holds. Check {suspect} boundaries, above all under the eyelids."
     return replace(found, causes=others, summary=f"{counts} {advice}")

@@ -27,7 +27,7 @@ def percent(fraction: float | None, sign: bool = False) -> str:
 
 
 def distance_text(distance: float | None) -> str:
-    return NONE if distance is None or math.isnan(distance) else f"{distance:.4g}"
+    return NONE if distance is None or math.isnan(distance) else f"{distance:#.4g}".rstrip(".")
 
 
 def _span(interval: Interval | None, sign: bool = False) -> str:

@@ -38,6 +38,7 @@ class Inspector(QWidget):
         self.try_buttons: list[QPushButton] = []
         self._causes, self._notes = column(spacing=8), column()
         self.quality = Table({"": "", "A": "s", "B": "s", "Pair": "s"})
+        self.quality.horizontalHeader().setMinimumSectionSize(0)  # the names need the room
         self.quality.setToolTip(QUALITY_TIP)
         self.verdicts = Table({"Matcher": "", "Distance": ".3f", "Decision": "s"})
         self.verdicts.clicked.connect(lambda index: self.matcher.setCurrentIndex(index.row()))

@@ -55,10 +55,13 @@ class Plots(QWidget):
 
     def show_distributions(self, distributions: Distributions | str, study: Study | None) -> None:
         """Or why there are none."""
+        self.views[-1].setToolTip("")
         if isinstance(distributions, str) or study is None:
             self._among = distributions if isinstance(distributions, str) else ""
         else:
             self._among = distributions_chart(distributions, study.comparison)
+            if (distance := study.comparison.distance) is not None:
+                self.views[-1].setToolTip(distributions.place(distance))
         self._show()
 
     def move_pair(self, distance: float | None) -> None:

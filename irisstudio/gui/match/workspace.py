@@ -60,10 +60,10 @@ class MatchWorkspace(Workspace):
             self.action(text).setIconText(short)
         self._brush_options = BrushOptions(self.brush)
         self.view.add_to_key(self._brush_options)
-        sides = QSplitter(childrenCollapsible=False, handleWidth=1)
+        self._sides = sides = QSplitter(childrenCollapsible=False, handleWidth=1)
         sides.addWidget(stacked((self.view.eyes, 8), (self.view.strips, 5)))
         sides.addWidget(self.plots)
-        sides.setSizes([7000, 3000])
+        self._widen_plots(False)
         self.setLayout(whole := column(toolbar, sides, self.view, spacing=0))
         whole.setStretch(1, 1)
         self._use_brush(False)
@@ -88,6 +88,7 @@ class MatchWorkspace(Workspace):
             Command("Turn B's eye even if the pair fails", self.view.always_turn, ("U",), checked=False),
             Command("Next map", self.view.next_heatmap, ("H",)),
             Command("Show the plots", self.plots.setVisible, ("G",), checked=True),
+            Command("Wide plots", self._widen_plots, ("W",), checked=False),
             Command("Fit the irises", self.view.fit, ("F",)),
             None,
             Command("Brush", self._use_brush, ("B",), "brush", checked=False, tip="Paint either image's mask."),
@@ -239,6 +240,9 @@ class MatchWorkspace(Workspace):
     def _show_population(self) -> None:
         self._show_distributions()
         self.panel.show_neighbours(self.population.nearest, self.population.scope)
+
+    def _widen_plots(self, is_wide: bool) -> None:
+        self._sides.setSizes([1, 9000] if is_wide else [7000, 3000])
 
     # Editing
 

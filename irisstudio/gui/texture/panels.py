@@ -28,7 +28,8 @@ from irisstudio.workflows.train_noise import train_noise
 from irisstudio.workflows.train_points import train_points
 from irisstudio.workflows.train_quality import quality_by_class, separation, train_quality, unseen_quality
 
-HELD_OUT = "On patches held out of training. An AUC of 1 ranks all texture above all eyelids, lashes and reflections."
+HELD_OUT = "On patches held out of training."
+ABOUT_AUC = " An AUC of 1 ranks all texture above all eyelids, lashes and reflections."
 
 
 class QualityPanel(ModelPanel):
@@ -110,7 +111,9 @@ class QualityPanel(ModelPanel):
             self.table.setVisible(bool(own))
 
         show(None)
-        self._note.setText(HELD_OUT if own else "Label about 50 high-texture patches, then train.")
+        self._note.setText(
+            HELD_OUT + ABOUT_AUC * (auc is not None) if own else "Label about 50 high-texture patches, then train."
+        )
         self.session.background.forget(self)
         if rival:
             self.session.background.run(lambda: unseen_quality(rival, cutouts), show, key=self)

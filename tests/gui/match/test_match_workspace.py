@@ -6,6 +6,7 @@ from driving import NO_BUTTON
 from PIL import Image
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QToolBar
 from save_dialog import save
 
 from irisstudio.core.match import MATCHERS
@@ -165,3 +166,17 @@ def test_a_chance_rotation_turns_the_eye_only_if_asked(ui, match):
     assert turn() == 0
     ui.keys("U")
     assert turn() == match.comparison.rotation_deg != 0
+
+
+def test_at_the_smallest_screen_nothing_is_cut_off_and_a_near_miss_shows_its_digits(ui, match):
+    ui.window.resize(1366, 768)
+    ui.settle()
+    toolbar, table = match.findChild(QToolBar), match.panel.quality
+    assert toolbar.sizeHint().width() <= toolbar.width()
+    assert table.columnWidth(0) >= table.sizeHintForColumn(0)
+    narrow = match.plots.width()
+    ui.keys("W")
+    assert match.plots.width() > 1.5 * narrow
+    near_miss = replace(match.comparison, distance=0.4283, threshold=0.4278)
+    match.panel.show_study(replace(match.analysis.study, comparison=near_miss), "")
+    assert match.panel.distance.text() == "0.4283"
