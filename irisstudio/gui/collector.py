@@ -1,15 +1,18 @@
-"""Python's garbage collector, kept to the GUI thread.
+"""Memory in a program of many threads: one heap, and Python's garbage collector kept to the GUI thread.
 
-Left to itself it runs on whichever thread allocates. On a worker it then destroys Qt objects, holding a lock of Qt's
-while it waits for the GIL, which the GUI thread may hold while it waits for that lock.
+Left to itself the collector runs on whichever thread allocates. On a worker it then destroys Qt objects, holding a lock
+of Qt's while it waits for the GIL, which the GUI thread may hold while it waits for that lock.
 """
 
+import ctypes
 import gc
+import platform
 from typing import ClassVar
 
 from PySide6.QtCore import QObject, QTimer
 
 INTERVAL = 200  # ms
+M_ARENA_MAX = -8
 
 
 class Collector(QTimer):
@@ -18,6 +21,7 @@ class Collector(QTimer):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         gc.disable()
+        _share_heaps()
         self._running.add(id(self))
         self.timeout.connect(_collect_if_due)
         self.start(INTERVAL)
@@ -27,6 +31,12 @@ class Collector(QTimer):
         self._running.discard(id(self))
         if not self._running:
             gc.enable()
+
+
+def _share_heaps() -> None:
+    """glibc gives each thread a heap of its own, where what a job freed is of no use to the next."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
 
 
 def _collect_if_due() -> None:

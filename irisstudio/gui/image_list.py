@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QHeaderView, QLineEdit, QListView, QMenu, QProgres
 
 from irisstudio.gui.commands import Command, make_actions
 from irisstudio.gui.eye_label import ask_for_eye
-from irisstudio.gui.image_rows import NO_EYE, STATUS_FILTERS, TO_DO, Filter, Heading, Rows, by_eye
+from irisstudio.gui.image_rows import NO_EYE, STATUS_FILTERS, TO_DO, Filter, Heading, RowPainter, Rows, by_eye
 from irisstudio.gui.image_sort import SortChoice
 from irisstudio.gui.session import Session
 from irisstudio.gui.table import compact
@@ -25,7 +25,7 @@ class _View(QTableView):
         self._rows = rows
         self.setModel(rows)
         compact(self)
-        self.setTextElideMode(Qt.TextElideMode.ElideLeft)
+        self.setItemDelegate(RowPainter(rows))
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.horizontalHeader().hide()
         self.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
@@ -159,14 +159,8 @@ class ImageList(QWidget):
         for heading in self._headings:
             rows += [heading] if heading.eye in self.model.folded else [heading, *heading.names]
         self.model.show(rows)
-        longest = max((len(heading.names) for heading in self._headings), default=0)
-        widest = f"{longest:02}/{longest:02}" if longest else max(map(self._value_text, rows[:50]), key=len, default="")
-        self.table.setColumnWidth(1, self.fontMetrics().horizontalAdvance(widest) + 14)
         self._show_current()
         self._show_progress()
-
-    def _value_text(self, name: Heading | str) -> str:
-        return self.sort.value_text(name) if self.sort.value_text and isinstance(name, str) else ""
 
     def _drop_kept(self) -> None:
         """Take one image out, which is much quicker than filtering a long list again."""
@@ -238,7 +232,7 @@ class ImageList(QWidget):
     def _select_rows(self, first: int, count: int) -> None:
         """Not `selectRow`, which would extend the selection if Ctrl or Shift were down."""
         selection, top = self.table.selectionModel(), self.model.index(first, 0)
-        rows = QItemSelection(top, self.model.index(first + count - 1, 1))
+        rows = QItemSelection(top, self.model.index(first + count - 1, 0))
         if first not in self.table.rows_in_view()[:-1]:  # a jump shows what comes next, and spares a scroll a step
             self.table.scrollTo(self.model.index(max(first - 2, 0), 0), QTableView.ScrollHint.PositionAtTop)
         selection.select(rows, selection.SelectionFlag.ClearAndSelect)

@@ -3,22 +3,22 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QSize, Qt
-from PySide6.QtGui import QColor, QFont, QIcon
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
+from PySide6.QtGui import QColor, QFont, QPainter
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from irisstudio.formats.listing import ImageRef
 from irisstudio.gui.session import Session
 from irisstudio.gui.table import Index, Role
-from irisstudio.gui.theme import GREEN, SKY, VERMILION, icon, theme
+from irisstudio.gui.theme import GREEN, GREY, SKY, VERMILION, icon_pixmap, theme
 from irisstudio.gui.widgets import plain_tip
 
 NO_EYE = "No eye label"
 STATUS_ICONS = {
-    None: ("circle-outline",),
-    "proposed": ("circle-half-full",),
+    None: ("circle-outline", GREY),
+    "proposed": ("circle-half-full", GREY),
     "accepted": ("check-circle", GREEN),
     "edited": ("pencil-circle", SKY),
     "unusable": ("cancel", VERMILION),
@@ -65,16 +65,6 @@ def by_eye(images: Iterable[ImageRef]) -> list[Heading]:
     return [Heading(*group) for group in groups.items()]
 
 
-@cache
-def _row_icon(*look: str) -> QIcon:
-    """Drawn once for each screen scale: a font icon would run Python code for every row that is painted."""
-    drawn = QIcon()
-    for side in (16, 20, 24, 32, 48):
-        drawn.addPixmap(icon(*look).pixmap(QSize(side, side), 1.0))
-        drawn.addPixmap(icon(look[0], "white").pixmap(QSize(side, side), 1.0), QIcon.Mode.Selected)
-    return drawn
-
-
 class Rows(QAbstractTableModel):
     """Headings and images in one flat list, which a table shows at any length without laying it out."""
 
@@ -103,69 +93,69 @@ class Rows(QAbstractTableModel):
         for at in among:
             row = self.rows[at]
             if row in names if isinstance(row, str) else not names.isdisjoint(row.names):
-                for column in range(2):  # for a range of cells, Qt repaints the whole view
-                    self.dataChanged.emit(self.index(at, column), self.index(at, column))
+                self.dataChanged.emit(self.index(at, 0), self.index(at, 0))
 
     def rowCount(self, parent: Index | None = None) -> int:
         return len(self.rows)
 
     def columnCount(self, parent: Index | None = None) -> int:
-        return 2
+        return 1
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         return _IMAGE_FLAGS if isinstance(self.rows[index.row()], str) else Qt.ItemFlag.NoItemFlags
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        if role not in _ROLES:
-            return None
-        row = self.rows[index.row()]
-        if index.column():
-            return self._beside(row, role)
-        return self._image(row, role) if isinstance(row, str) else self._heading(row, role)
-
-    def _image(self, name: str, role: int) -> Any:
-        status = self._session.statuses.get(name)
-        if role == Role.DisplayRole:
-            return name if self.value_text else name.rpartition("/")[2]
-        if role == Role.ToolTipRole:
-            image = self._session.images[name]
+        name = self.rows[index.row()]
+        if role == Role.ToolTipRole and isinstance(name, str):
+            image, status = self._session.images[name], self._session.statuses.get(name)
             facts = ", ".join((image.eye or NO_EYE, STATUS_WORDS.get(status) or str(status), *sorted(image.flags)))
             return plain_tip(f"{name}\n{facts}\n{image.note}".strip())
-        return _row_icon(*STATUS_ICONS[status]) if role == Role.DecorationRole else None
+        return self.look(name)[1] if role == Role.DisplayRole else None
 
-    def _heading(self, heading: Heading, role: int) -> Any:
-        if role == Role.DisplayRole:
-            return heading.eye or NO_EYE
-        if role == Role.DecorationRole:
-            return _row_icon("chevron-right" if heading.eye in self.folded else "chevron-down")
-        if role == Role.FontRole:
-            font = QFont()
-            font.setBold(True)
-            return font
-        return QColor(theme.colours.faint) if role == Role.ForegroundRole else None
-
-    def _beside(self, row: Heading | str, role: int) -> Any:
-        if role == Role.TextAlignmentRole:
-            return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-        if role != Role.DisplayRole:
-            return QColor(theme.colours.faint) if role == Role.ForegroundRole else None
+    def look(self, row: Heading | str) -> tuple[tuple[str, str], str, str]:
+        """A row's icon with its colour, its text, and what stands at its right end."""
+        statuses = self._session.statuses
         if isinstance(row, Heading):
-            return f"{sum(self._session.statuses.get(name) not in TO_DO for name in row.names)}/{len(row.names)}"
+            done = sum(statuses.get(name) not in TO_DO for name in row.names)
+            chevron = "chevron-right" if row.eye in self.folded else "chevron-down"
+            return (chevron, GREY), row.eye or NO_EYE, f"{done}/{len(row.names)}"
+        mark, image = STATUS_ICONS[statuses.get(row)], self._session.images[row]
         if self.value_text:
-            return self.value_text(row)
-        image = self._session.images[row]
-        return "flag" if image.flags else "note" if image.note else ""
+            return mark, row, self.value_text(row)
+        return mark, row.rpartition("/")[2], "flag" if image.flags else "note" if image.note else ""
 
 
-# Qt asks for these thousands of times a second, and its enumerations are slow to look up.
+class RowPainter(QStyledItemDelegate):
+    """Qt's own would ask the model a dozen questions a row, and a filtered list is painted anew at every accept."""
+
+    def __init__(self, rows: Rows) -> None:
+        super().__init__(rows)
+        self._rows = rows
+        self._plain, self._bold = QFont(), QFont()
+        self._bold.setBold(True)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        row, area, colours = self._rows.rows[index.row()], option.rect, theme.colours
+        (mark, mark_colour), text, beside = self._rows.look(row)
+        is_image = isinstance(row, str)
+        strong, faint = colours.text if is_image else colours.faint, colours.faint
+        if _SELECTED in option.state:
+            painter.fillRect(area, QColor(colours.accent))
+            mark_colour = strong = faint = "white"
+        painter.drawPixmap(area.left() + 4, area.center().y() - 7, icon_pixmap(mark, mark_colour, 16))
+        area = area.adjusted(26, 0, -4, 0)
+        if beside:
+            painter.setFont(self._plain)
+            painter.setPen(QColor(faint))
+            painter.drawText(area, _RIGHT, beside)
+            area.adjust(0, 0, -option.fontMetrics.horizontalAdvance(beside) - 8, 0)
+        painter.setFont(self._plain if is_image else self._bold)
+        painter.setPen(QColor(strong))
+        painter.drawText(area, _LEFT, painter.fontMetrics().elidedText(text, _KEEP_END, area.width()))
+
+
+# These are needed thousands of times a second, and Qt's enumerations are slow to look up.
 _IMAGE_FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
-_ROLES = frozenset(
-    (
-        Role.DisplayRole,
-        Role.DecorationRole,
-        Role.ToolTipRole,
-        Role.FontRole,
-        Role.ForegroundRole,
-        Role.TextAlignmentRole,
-    )
-)
+_SELECTED, _KEEP_END = QStyle.StateFlag.State_Selected, Qt.TextElideMode.ElideLeft
+_LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
+_RIGHT = _LEFT | Qt.AlignmentFlag.AlignRight

@@ -15,6 +15,7 @@ RESOURCES = Path(str(files("irisstudio.resources")))
 # Okabe and Ito's set, which stays distinct under colour blindness.
 ORANGE, SKY, GREEN, YELLOW = "#E69F00", "#56B4E9", "#009E73", "#F0E442"
 BLUE, VERMILION, PURPLE = "#0072B2", "#D55E00", "#CC79A7"
+GREY = "#808a97"
 SHAPE_COLOURS = {"pupil": ORANGE, "limbus": SKY, "upper": YELLOW, "lower": YELLOW}
 
 
@@ -143,9 +144,17 @@ theme = Theme()
 
 
 @cache
-def icon(name: str, colour: str = "#808a97") -> QIcon:
+def _icon_font() -> qtawesome.IconicFont:
+    """Only the one font, since qtawesome's own `icon` would hold all that it ships in memory."""
+    folder = Path(qtawesome.__file__).with_name("fonts")
+    font, names = (next(folder.glob(f"materialdesignicons6-*.{kind}")).name for kind in ("ttf", "json"))
+    return qtawesome.IconicFont(("mdi6", font, names))
+
+
+@cache
+def icon(name: str, colour: str = GREY) -> QIcon:
     """A Material Design icon. The default grey reads on both themes."""
-    made: QIcon = qtawesome.icon(f"mdi6.{name}", color=colour, color_disabled=tint(colour, 140))
+    made: QIcon = _icon_font().icon(f"mdi6.{name}", color=colour, color_disabled=tint(colour, 140))
     return made
 
 

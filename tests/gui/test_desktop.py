@@ -5,7 +5,7 @@ import threading
 import weakref
 
 import pytest
-from PySide6.QtCore import QMimeData, QObject, QPointF, Qt, QUrl
+from PySide6.QtCore import QMimeData, QObject, QPoint, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QLabel
 
@@ -14,6 +14,7 @@ from irisstudio.gui.help import install_desktop_entry
 from irisstudio.gui.status import show_exceptions
 from irisstudio.gui.theme import theme
 from irisstudio.gui.workers import Worker
+from irisstudio.gui.workspace import Workspace
 from irisstudio.project.store import Project
 from irisstudio.workflows.projects import new_project
 
@@ -23,12 +24,13 @@ def drop(ui, *paths):
     data.setUrls([QUrl.fromLocalFile(path) for path in paths])
     actions = Qt.DropAction.CopyAction | Qt.DropAction.MoveAction
     for kind in (QDragEnterEvent, QDropEvent):
-        event = kind(QPointF(600, 300), actions, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ShiftModifier)
+        event = kind(QPoint(600, 300), actions, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ShiftModifier)
         QApplication.sendEvent(ui.window.windowHandle(), event)
     ui.settle()
     assert event.dropAction() == Qt.DropAction.CopyAction
 
 
+@pytest.mark.filterwarnings("ignore:.*QDragEnterEvent.*deprecated")  # the oldest PySide6 has no other form
 def test_a_dropped_folder_opens_also_over_an_image(open_window, sample):
     ui = open_window()
     drop(ui, sample / "images/001-L")
@@ -139,3 +141,13 @@ def test_the_desktop_entry_starts_this_installation(tmp_path, monkeypatch):
     entry.read(install_desktop_entry())
     assert shlex.split(entry["Desktop Entry"]["Exec"]) == ["/my tools/python", "-m", "irisstudio", "%f"]
     assert (tmp_path / "icons/hicolor/scalable/apps" / f"{entry['Desktop Entry']['Icon']}.svg").is_file()
+
+
+def test_the_first_tab_is_built_in_a_turn_of_its_own_and_not_after_closing(open_window, project):
+    ui = open_window()
+    ui.window.show_project(project)
+    view = ui.window.view
+    assert not view.findChildren(Workspace)
+    ui.window.close_project()
+    QApplication.processEvents()
+    assert not view.findChildren(Workspace)

@@ -177,3 +177,14 @@ def test_a_damaged_image_can_be_marked_unusable_but_not_accepted(open_window, ow
     assert ui.session.statuses == {}
     ui.keys("X")
     assert ui.session.statuses == {"001-L/001-L-01.png": "unusable"}
+
+
+def test_a_change_of_range_paints_the_eye_once(ui, view):
+    paints = []
+    view.overlays["count"] = paints.append
+    ui.settle()
+    paints.clear()
+    view.zoom(2)
+    for _ in range(5):
+        QApplication.processEvents()
+    assert len(paints) == 1
