@@ -12,6 +12,7 @@ import numpy as np
 
 from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
+from irisstudio.core.lazy import lazy
 
 Point = tuple[float, float]
 Side = Literal["upper", "lower"]
@@ -51,12 +52,16 @@ class Ellipse:
     def is_circle(self) -> bool:
         return self.a == self.b
 
-    @property
+    @lazy
     def stretch(self) -> Array:
         """The symmetric 2 x 2 matrix that takes the unit circle to this shape."""
         cos, sin = math.cos(math.radians(self.angle)), math.sin(math.radians(self.angle))
         axes = np.array([[cos, sin], [-sin, cos]])
         return np.asarray(axes @ np.diag([self.a, self.b]) @ axes.T)
+
+    @lazy
+    def _quadratic_form(self) -> list[list[float]]:
+        return list(np.linalg.inv(self.stretch @ self.stretch).tolist())
 
     def points(self, theta: Array) -> Array:
         """(n, 2) rim points. Theta is the angle on the circle seen obliquely, which undoes foreshortening."""
@@ -64,7 +69,7 @@ class Ellipse:
 
     def level(self, x: Array, y: Array) -> Array:
         """The squared distance from the centre in units of the rim's: under 1 inside. `x` and `y` broadcast."""
-        (p, q), (_, r) = np.linalg.inv(self.stretch @ self.stretch).tolist()
+        (p, q), (_, r) = self._quadratic_form
         dx, dy = x - self.x, y - self.y
         return np.asarray(p * dx * dx + 2 * q * dx * dy + r * dy * dy)
 

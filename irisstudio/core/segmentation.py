@@ -10,6 +10,7 @@ import numpy as np
 from irisstudio.core.arrays import Array, Shape
 from irisstudio.core.errors import IrisError
 from irisstudio.core.geometry import SIDES, Boundary, Ellipse, Lid, Side, angles, uncovered
+from irisstudio.core.lazy import lazy
 
 MaskKind = Literal["iris", "usable"]
 """`iris` is all iris between the eyelids, as in the field's ground truth; `usable` leaves out lashes and glints."""
@@ -99,6 +100,10 @@ class Segmentation:
 
     def problem(self) -> str | None:
         """Why the boundaries cannot be unwrapped, if they cannot."""
+        return self._problem
+
+    @lazy
+    def _problem(self) -> str | None:
         for part in PARTS:
             boundary = self.boundary(part)
             if boundary is None:
