@@ -40,6 +40,7 @@ from PySide6.QtWidgets import (
 )
 
 from irisstudio.core.errors import IrisError
+from irisstudio.gui.help import submenu
 from irisstudio.gui.project_view import WORKSPACES
 from irisstudio.gui.session import Session
 from irisstudio.gui.window import Window
@@ -67,8 +68,8 @@ def peak_megabytes():
 
 def commands_in(actions):
     for action in actions:
-        if action.menu():
-            yield from commands_in(action.menu().actions())
+        if menu := submenu(action):
+            yield from commands_in(menu.actions())
         elif action.text() and action.isEnabled() and action.text() != "Quit":
             yield action
 

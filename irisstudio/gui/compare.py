@@ -61,6 +61,7 @@ class CompareWorkspace(Workspace):
                 Command("Next row", partial(self._step, 1), ("N", "Space"), "chevron-down"),
                 None,
                 Command("Fit", self.view.fit, ("F",), "fit-to-screen-outline"),
+                Command("Fit the iris", self.view.fit_iris, ("Z",)),
             ]
         )
         for number, colour in enumerate(COLOURS):

@@ -9,13 +9,19 @@ from pathlib import Path
 from platformdirs import user_data_path
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QGridLayout, QMenu, QWidget
+from PySide6.QtWidgets import QApplication, QGridLayout, QMenu, QWidget
 
 from irisstudio.formats.outputs import write_bytes
 from irisstudio.gui.theme import RESOURCES
 from irisstudio.gui.widgets import Dialog, column, label, panel, row, scrolling
 
 LINES_A_COLUMN = 31
+
+
+def submenu(action: QAction) -> QMenu | None:
+    """The menu that an action opens. Not `QAction.menu`, which in PySide6 6.8 ties the menu's life to a temporary."""
+    menus = (widget for widget in QApplication.topLevelWidgets() if isinstance(widget, QMenu))
+    return next((menu for menu in menus if menu.menuAction() is action), None)
 
 
 def shortcuts(
@@ -32,9 +38,7 @@ def shortcuts(
             for action in actions
             if action.shortcuts()
         ]
-        submenus = {
-            f"{title}: {each.text()}": menu.actions() for each in actions if isinstance(menu := each.menu(), QMenu)
-        }
+        submenus = {f"{title}: {each.text()}": menu.actions() for each in actions if (menu := submenu(each))}
         found |= shortcuts(submenus, style)
     return {title: listed for title, listed in found.items() if listed}
 
