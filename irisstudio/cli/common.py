@@ -67,11 +67,11 @@ def tell_unused(files: Sequence[Path], methods: Iterable[object], reads: Collect
 @contextmanager
 def progress(jobs: int | None = None) -> "Iterator[Job]":
     """A job that shows its progress on standard error, if that is a terminal."""
-    from irisstudio.workflows.jobs import Job
+    from irisstudio.workflows.jobs import Job, available_cores
 
     if jobs is not None and jobs < 1:
         raise IrisError("--jobs must be 1 or more.")
-    job = Job(workers=jobs) if jobs else Job()
+    job = Job(workers=jobs or available_cores(), may_spawn=True)
     if not sys.stderr.isatty():
         yield job
         return

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Protocol
 
 import numpy as np
@@ -52,26 +53,31 @@ def encode_each(dataset: Dataset, encoders: Sequence[Encoder], job: Job | None =
     cache = Cache() if dataset.project and is_ours(dataset.segmenter) else None
     methods = [repr((encoder, dataset.models)) if cache and is_ours(encoder) else "" for encoder in encoders]
 
-    def one(image: ImageRef) -> list[tuple[Templates | Failure, str]]:
-        state = _state(dataset, image) if cache else None
-        keys = [method and key_of("template", method, state) for method in methods]
-        stored = [cache.get(key) if cache and key else None for key in keys]
-        eye = dataset.eye(image) if None in stored else None
-        if cache and None in stored and _state(dataset, image) != state:  # edited meanwhile: the keys are out of date
-            return one(image)
-        found: list[tuple[Templates | Failure, str]] = []
-        for encoder, key, arrays in zip(encoders, keys, stored, strict=True):
-            result = _encode(encoder, eye) if eye is not None and arrays is None else Templates(arrays or {})
-            if cache and key and arrays is None and isinstance(result, Templates):
-                cache.put(key, result.arrays)
-            found.append((result, key))
-        return found
-
+    one = partial(_encode_image, dataset.subset([]), encoders, methods, cache)
     collectors = [_Collector(dataset.images, bool(method)) for method in methods]
-    for position, found in enumerate((job or Job()).map("Encoding", one, dataset.images)):
+    results = (job or Job()).map("Encoding", one, dataset.images, picklable=dataset.project is None)
+    for position, found in enumerate(results):
         for collector, (result, key) in zip(collectors, found, strict=True):
             collector.add(position, result, key)
     return [collector.finish() for collector in collectors]
+
+
+def _encode_image(
+    dataset: Dataset, encoders: Sequence[Encoder], methods: list[str], cache: Cache | None, image: ImageRef
+) -> list[tuple[Templates | Failure, str]]:
+    state = _state(dataset, image) if cache else None
+    keys = [method and key_of("template", method, state) for method in methods]
+    stored = [cache.get(key) if cache and key else None for key in keys]
+    eye = dataset.eye(image) if None in stored else None
+    if cache and None in stored and _state(dataset, image) != state:  # edited meanwhile: the keys are out of date
+        return _encode_image(dataset, encoders, methods, cache, image)
+    found: list[tuple[Templates | Failure, str]] = []
+    for encoder, key, arrays in zip(encoders, keys, stored, strict=True):
+        result = _encode(encoder, eye) if eye is not None and arrays is None else Templates(arrays or {})
+        if cache and key and arrays is None and isinstance(result, Templates):
+            cache.put(key, result.arrays)
+        found.append((result, key))
+    return found
 
 
 def _encode(encoder: Encoder, eye: Eye | Failure) -> Templates | Failure:

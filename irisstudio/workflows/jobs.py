@@ -1,15 +1,18 @@
 """Running one function over many things: threads, progress and cancel."""
 
 import os
+import signal
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from dataclasses import dataclass, field
-from threading import Event
-from typing import TypeVar
+from multiprocessing import get_context, parent_process
+from threading import Event, Thread
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+ITEMS_A_PROCESS = 150  # fewer do not repay its start
 
 
 class Cancelled(Exception):
@@ -35,6 +38,8 @@ class Job:
 
     on_progress: Callable[[str, int, int], None] = lambda stage, done, total: None
     workers: int = field(default_factory=available_cores)
+    may_spawn: bool = False
+    """Whether processes may be started. They import the main script again, which a user's own may not survive."""
     _cancelled: Event = field(default_factory=Event)
 
     def cancel(self) -> None:
@@ -46,11 +51,20 @@ class Job:
             raise Cancelled
         self.on_progress(stage, done, total)
 
-    def map(self, stage: str, function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
-        """Results in order. Only a few are computed ahead, so memory does not grow with the input."""
+    def map(
+        self, stage: str, function: Callable[[Item], Result], items: Sequence[Item], *, picklable: bool = False
+    ) -> Iterator[Result]:
+        """Results in order. Only a few are computed ahead, so memory does not grow with the input.
+
+        A long run of a `picklable` function goes to processes, since threads would queue for the GIL.
+        """
         single_threaded_libraries()
         self.report(stage, 0, len(items))
-        pool = ThreadPoolExecutor(self.workers)
+        processes = min(self.workers, len(items) // ITEMS_A_PROCESS)
+        if picklable and self.may_spawn and processes > 1:
+            pool, function = _spawned(function, processes)
+        else:
+            pool = ThreadPoolExecutor(self.workers)
         ahead = 4 * self.workers
         pending: deque[Future[Result]] = deque(pool.submit(function, item) for item in items[:ahead])
         try:
@@ -61,3 +75,29 @@ class Job:
                 self.report(stage, done + 1, len(items))
         finally:
             pool.shutdown(cancel_futures=True)
+
+
+_function: Callable[[Any], Any]  # in a spawned process, the one that it runs
+
+
+def _spawned(function: Callable[[Any], Any], processes: int) -> tuple[Executor, Callable[[Any], Any]]:
+    """The pool, and what to submit in place of `function`, which is sent to each process once."""
+    return ProcessPoolExecutor(processes, get_context("spawn"), _start, (function,)), _call
+
+
+def _start(function: Callable[[Any], Any]) -> None:
+    global _function
+    _function = function
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl+C
+    single_threaded_libraries()
+    Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _call(item: Any) -> Any:
+    return _function(item)
