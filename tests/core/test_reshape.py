@@ -1,3 +1,5 @@
+from dataclasses import asdict
+
 import numpy as np
 import pytest
 
@@ -12,7 +14,7 @@ def test_clicked_points_give_a_circle_until_they_determine_an_ellipse():
     points = OVAL.points(angles(5))
     assert reshape.boundary_through(points[:4]).is_circle
     assert reshape.boundary_through(points, "circle").is_circle
-    assert vars(reshape.boundary_through(points)) == pytest.approx(vars(OVAL))
+    assert asdict(reshape.boundary_through(points)) == pytest.approx(asdict(OVAL))
     assert reshape.boundary_through(Ellipse(0, 0, 50, 10).points(angles(6))).is_circle
 
 

@@ -1,4 +1,4 @@
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import numpy as np
 import pytest
@@ -82,7 +82,7 @@ def test_points_fit_a_circle_then_an_ellipse_and_follow_undo(ui, document, view)
     assert rim_distance(document.segmentation.pupil, points[:3]) == pytest.approx([0, 0, 0], abs=1e-6)
     ui.click(view, points[3])
     ui.drag(view, points[4] + 12, points[4])
-    assert vars(document.segmentation.pupil) == pytest.approx(vars(oval))
+    assert asdict(document.segmentation.pupil) == pytest.approx(asdict(oval))
     ui.keys("Ctrl+Z")
     assert ui.workspace.tools.points.points == pytest.approx(points[:4])
     ui.keys("Ctrl+Y")
