@@ -16,9 +16,9 @@ from pathlib import Path
 from unittest.mock import patch
 
 from irisstudio import Segmentation, new_project, open_dataset
-from irisstudio.formats import circles_csv
+from irisstudio.formats.annotations import circles_csv
 from irisstudio.formats.listing import ImageRef
-from irisstudio.workflows.audit import audit
+from irisstudio.workflows.audit.run import audit
 
 SPOILED = 20
 

@@ -11,7 +11,7 @@ import numpy as np
 
 import irisstudio
 from irisstudio.core.metrics.rates import split_by_eye
-from irisstudio.core.synthetic import Capture, render
+from irisstudio.core.synthetic.eye import Capture, render
 
 SYNTHETIC_EYES = 100
 

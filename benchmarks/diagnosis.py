@@ -20,12 +20,12 @@ import numpy as np
 
 import irisstudio
 from irisstudio.core.arrays import blur, sample
+from irisstudio.core.diagnosis.causes import diagnose
 from irisstudio.core.eye import Eye
 from irisstudio.core.geometry import ParabolaLid
 from irisstudio.core.match.base import compare
-from irisstudio.core.match.diagnosis import diagnose
 from irisstudio.core.normalize import ROWS, to_strip
-from irisstudio.workflows.jobs import single_threaded_libraries
+from irisstudio.workflows.runtime.jobs import single_threaded_libraries
 
 STEPS = np.linspace(0, 1, 5)
 

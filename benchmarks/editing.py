@@ -21,8 +21,8 @@ from PySide6.QtWidgets import QApplication
 
 from irisstudio.formats.images import read_image
 from irisstudio.formats.listing import list_images
-from irisstudio.gui.window import Window
-from irisstudio.workflows.projects import new_project
+from irisstudio.gui.shell.window import Window
+from irisstudio.workflows.projects.making import new_project
 
 Times = list[float]
 CLOCKS = time.perf_counter, time.thread_time, time.process_time

@@ -9,7 +9,7 @@ from pathlib import Path
 import irisstudio
 from irisstudio.core.match import MATCHERS
 from irisstudio.core.models import shipped
-from irisstudio.workflows.calibrate import calibrate
+from irisstudio.workflows.training.thresholds import calibrate
 
 FAR = 1e-6  # a hundredfold margin, so that false accepts stay under 1e-4 on other sensors
 SHIPPED = Path(__file__).parents[1] / "resources" / "thresholds.npz"

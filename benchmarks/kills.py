@@ -26,11 +26,11 @@ from PySide6.QtWidgets import QApplication
 from irisstudio.core.geometry import Ellipse
 from irisstudio.core.quality.patches import Patch
 from irisstudio.core.segmentation import Raster, Segmentation
-from irisstudio.gui.save_status import SaveStatus
-from irisstudio.gui.session import Session
+from irisstudio.gui.model.session import Session
+from irisstudio.gui.shell.save_status import SaveStatus
 from irisstudio.project.records import Edit, Entry, EntryChange, ImageChange, PatchChange, target
 from irisstudio.project.store import Project
-from irisstudio.workflows.projects import new_project
+from irisstudio.workflows.projects.making import new_project
 from irisstudio.workflows.sample import write_sample
 
 LONGEST_LIFE = 0.3  # seconds of editing

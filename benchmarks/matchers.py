@@ -9,7 +9,7 @@ from pathlib import Path
 
 import irisstudio
 from irisstudio.core.match import MATCHERS
-from irisstudio.workflows.jobs import single_threaded_libraries
+from irisstudio.workflows.runtime.jobs import single_threaded_libraries
 
 TIMED_FILES = 40
 GALLERY = 500

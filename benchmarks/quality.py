@@ -15,20 +15,20 @@ from sklearn.metrics import roc_auc_score
 
 from irisstudio.core.eye import Eye
 from irisstudio.core.match import gabor
-from irisstudio.core.match.pair_quality import BAND_EDGES
+from irisstudio.core.match.thesis.pair_quality import BAND_EDGES
 from irisstudio.core.models import shipped
 from irisstudio.core.normalize import ROWS, Strip, unwrap
 from irisstudio.core.quality import gmm
-from irisstudio.core.quality.noise import noise_map
-from irisstudio.core.quality.noise_errors import error_rates
+from irisstudio.core.quality.noise.classifier import noise_map
+from irisstudio.core.quality.noise.errors import error_rates
 from irisstudio.core.quality.stability import aligned_code
 from irisstudio.core.segmentation import Raster
-from irisstudio.core.synthetic import Capture, render
-from irisstudio.formats.masks import read_mask
+from irisstudio.core.synthetic.eye import Capture, render
+from irisstudio.formats.annotations.masks import read_mask
 from irisstudio.workflows.dataset import open_dataset
-from irisstudio.workflows.jobs import single_threaded_libraries
-from irisstudio.workflows.patches import spread_over_eyes, suggest_patches
-from irisstudio.workflows.train_quality import train_quality
+from irisstudio.workflows.runtime.jobs import single_threaded_libraries
+from irisstudio.workflows.training.patches import spread_over_eyes, suggest_patches
+from irisstudio.workflows.training.quality import train_quality
 
 SETS = ("interval-bench", "iitd-bench", "lamp-bench", "mmu1-bench")
 QUALITY_EDGES = (0, 0.1, 0.2, 0.4, 0.6, 0.8, 1)

@@ -17,8 +17,8 @@ import cv2
 import numpy as np
 
 from irisstudio import evaluate
-from irisstudio.core.synthetic import Capture, render
-from irisstudio.workflows.jobs import Job, available_cores
+from irisstudio.core.synthetic.eye import Capture, render
+from irisstudio.workflows.runtime.jobs import Job, available_cores
 
 DRAWN, SAMPLES, WIDTH, HEIGHT = 2000, 4, 400, 300
 

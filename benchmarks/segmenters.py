@@ -17,8 +17,8 @@ from irisstudio.core.metrics.overlap import mask_scores
 from irisstudio.core.metrics.rates import ErrorCurve, split_by_eye
 from irisstudio.core.segment import SEGMENTERS
 from irisstudio.core.segmentation import Failure
-from irisstudio.formats.masks import read_mask
-from irisstudio.workflows.jobs import single_threaded_libraries
+from irisstudio.formats.annotations.masks import read_mask
+from irisstudio.workflows.runtime.jobs import single_threaded_libraries
 
 SETS = ["interval-bench", "iitd-bench", "lamp-bench", "mmu1-bench"]
 

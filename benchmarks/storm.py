@@ -40,12 +40,12 @@ from PySide6.QtWidgets import (
 )
 
 from irisstudio.core.errors import IrisError
-from irisstudio.gui.help import submenu
-from irisstudio.gui.project_view import WORKSPACES
-from irisstudio.gui.session import Session
-from irisstudio.gui.window import Window
+from irisstudio.gui.model.session import Session
+from irisstudio.gui.shell.help import submenu
+from irisstudio.gui.shell.project_view import WORKSPACES
+from irisstudio.gui.shell.window import Window
 from irisstudio.project.store import Project
-from irisstudio.workflows.projects import new_project
+from irisstudio.workflows.projects.making import new_project
 from irisstudio.workflows.sample import write_sample
 
 PATIENCE = 180  # s for one step; the first comparison may wait for the compiler

@@ -10,8 +10,8 @@ from pathlib import Path
 from irisstudio.cli import main
 from irisstudio.formats.tables import format_table
 from irisstudio.workflows.dataset import open_dataset
-from irisstudio.workflows.patches import spread_over_eyes
 from irisstudio.workflows.sample import write_sample
+from irisstudio.workflows.training.patches import spread_over_eyes
 
 REAL = {"interval-train": 300, "iitd-train": 300, "lamp-train": 300}
 RECIPES = {

@@ -29,7 +29,7 @@ class Driver:
     """Runs inside the window's process, in place of its event loop."""
 
     def __init__(self, application, started):
-        from irisstudio.gui.window import Window
+        from irisstudio.gui.shell.window import Window
 
         self.application, self.started = application, started
         self.window = next(each for each in application.topLevelWidgets() if isinstance(each, Window))
@@ -148,7 +148,7 @@ def child(scenario, started, *arguments):
         """Takes over the event loop once the program has imported Qt itself, so that its start is its own."""
 
         def find_spec(self, name, *_):
-            if name == "irisstudio.gui.window":
+            if name == "irisstudio.gui.shell.window":
                 application = sys.modules["PySide6.QtWidgets"].QApplication.instance()
                 application.exec = lambda: drive(application)
 
@@ -203,7 +203,7 @@ def main():
         if not options.no_first_run:
             for tab, stall in run("first_run", folder / "drawn/images").items():
                 report(f"Longest stall on the first run: {tab}", [stall], "ms", 100)
-        warm_up = "from irisstudio.workflows.warmup import ensure_compiled; ensure_compiled()"
+        warm_up = "from irisstudio.workflows.runtime.warmup import ensure_compiled; ensure_compiled()"
         subprocess.run([sys.executable, "-c", warm_up], env=environment, check=True)
         repeats = range(options.repeats)
         report("First window", [run("start")["seconds"] for _ in repeats], "s", 1.0)

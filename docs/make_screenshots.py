@@ -18,16 +18,16 @@ from PySide6.QtWidgets import QApplication
 
 from irisstudio import make_segmenter
 from irisstudio.core.segmentation import Segmentation
-from irisstudio.core.synthetic import Capture, render
+from irisstudio.core.synthetic.eye import Capture, render
 from irisstudio.formats.images import encode_png
 from irisstudio.formats.outputs import write_bytes
-from irisstudio.gui.evaluate.systems import Recipe
-from irisstudio.gui.status import show_exceptions
-from irisstudio.gui.window import Window
+from irisstudio.gui.shell.status import show_exceptions
+from irisstudio.gui.shell.window import Window
+from irisstudio.gui.workspaces.evaluate.systems import Recipe
 from irisstudio.project.records import Edit, Entry, EntryChange
 from irisstudio.project.store import Project
-from irisstudio.workflows.layers import propose_all
-from irisstudio.workflows.projects import new_project
+from irisstudio.workflows.projects.layers import propose_all
+from irisstudio.workflows.projects.making import new_project
 
 SIZE = 1366, 768
 EYES, SAMPLES, EASY_EYES = 30, 5, 8

@@ -10,8 +10,8 @@ os.environ["IRISSTUDIO_DEBUG"] = "1"
 
 from irisstudio.cli import main
 from irisstudio.core.eye import Eye
-from irisstudio.core.synthetic import Capture, render
-from irisstudio.workflows.projects import new_project
+from irisstudio.core.synthetic.eye import Capture, render
+from irisstudio.workflows.projects.making import new_project
 from irisstudio.workflows.sample import write_sample
 
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)

@@ -34,8 +34,8 @@ def audit(
     jobs: Jobs = None,
 ) -> None:
     """Look for wrong labels, duplicate images and annotations that disagree with the image. Changes nothing."""
-    from irisstudio.workflows import audit as workflow
-    from irisstudio.workflows.findings import TITLES
+    from irisstudio.workflows.audit import run as workflow
+    from irisstudio.workflows.audit.findings import TITLES
 
     dataset, (chosen,) = open_methods(source, segmenter, None, models, settings, [matcher])
     with progress(jobs) as job:

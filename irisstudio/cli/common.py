@@ -13,7 +13,7 @@ from irisstudio.core.errors import IrisError
 if TYPE_CHECKING:
     from irisstudio.core.match.base import Matcher
     from irisstudio.workflows.dataset import Dataset
-    from irisstudio.workflows.jobs import Job
+    from irisstudio.workflows.runtime.jobs import Job
 
 
 def key_and_value(text: str, option: str) -> tuple[str, str]:
@@ -67,7 +67,7 @@ def tell_unused(files: Sequence[Path], methods: Iterable[object], reads: Collect
 @contextmanager
 def progress(jobs: int | None = None) -> "Iterator[Job]":
     """A job that shows its progress on standard error, if that is a terminal."""
-    from irisstudio.workflows.jobs import Job, available_cores
+    from irisstudio.workflows.runtime.jobs import Job, available_cores
 
     if jobs is not None and jobs < 1:
         raise IrisError("--jobs must be 1 or more.")

@@ -35,7 +35,7 @@ def compare(
     from irisstudio.formats.outputs import check_free
     from irisstudio.formats.tables import format_table
     from irisstudio.project.store import Project
-    from irisstudio.workflows.compare import BOUNDARY_ERRORS, MASK_SCORES, compare_layers
+    from irisstudio.workflows.projects.compare import BOUNDARY_ERRORS, MASK_SCORES, compare_layers
 
     opened = Project(project)
     check_free([csv], overwrite, opened.listing())

@@ -24,8 +24,8 @@ from irisstudio.core.errors import IrisError
 
 if TYPE_CHECKING:
     from irisstudio.figures.report import Table
-    from irisstudio.workflows.evaluation import Evaluation
-    from irisstudio.workflows.systems import System
+    from irisstudio.workflows.evaluation.outcome import Evaluation
+    from irisstudio.workflows.evaluation.systems import System
 
 SYSTEMS, PAIRS, FIGURES, OUTPUTS = map(
     Group.create_ordered, ("What to evaluate", "Which pairs", "Which figures", "Outputs")
@@ -83,11 +83,11 @@ def evaluate(
     from irisstudio.core.metrics.performance import Statistics
     from irisstudio.formats.outputs import check_free
     from irisstudio.formats.pairs import read_pairs
-    from irisstudio.formats.scores_in import ScoreFile
-    from irisstudio.workflows.evaluate import evaluate_systems, trials_of
-    from irisstudio.workflows.plan import Plan, choose_gallery
-    from irisstudio.workflows.report import write_report
-    from irisstudio.workflows.systems import SHIPPED
+    from irisstudio.formats.scores.reading import ScoreFile
+    from irisstudio.workflows.evaluation.plan import Plan, choose_gallery
+    from irisstudio.workflows.evaluation.report import write_report
+    from irisstudio.workflows.evaluation.run import evaluate_systems, trials_of
+    from irisstudio.workflows.evaluation.systems import SHIPPED
 
     if sum(bool(each) for each in (pairs, probes, gallery)) > 1:
         raise IrisError("Choose one of --pairs, --probes and --gallery.")
@@ -141,10 +141,10 @@ def _systems(
 ) -> "tuple[list[System], list[str] | None]":
     """Every matcher on every source of segmentations, then the rest; and the gallery, if there are probes."""
     from irisstudio.core.match import MATCHERS
-    from irisstudio.formats.scores_in import read_scores
+    from irisstudio.formats.scores.reading import read_scores
     from irisstudio.workflows.dataset import open_dataset
-    from irisstudio.workflows.plan import with_probes
-    from irisstudio.workflows.systems import System, crossed
+    from irisstudio.workflows.evaluation.plan import with_probes
+    from irisstudio.workflows.evaluation.systems import System, crossed
 
     if segmenters and layers:
         raise IrisError("Choose segmenters or layers, not both; --versus segmenter=NAME sets one beside a layer.")
@@ -161,7 +161,7 @@ def _systems(
 
 
 def _show(results: "list[Evaluation]", as_json: bool) -> None:
-    from irisstudio.workflows.results import comparison_table, own_tables
+    from irisstudio.workflows.evaluation.tables import comparison_table, own_tables
 
     first, *others = results
     if as_json:
@@ -186,7 +186,7 @@ def _text(table: "Table") -> str:
 @app.command(group=OTHER)
 def cache(*, clear: Annotated[bool, option("Remove all that it holds.")] = False, json: Json = False) -> None:
     """Show or clear the cache of projects' templates and distances."""
-    from irisstudio.workflows.cache import Cache
+    from irisstudio.workflows.runtime.cache import Cache
 
     store = Cache()
     if clear:

@@ -31,7 +31,7 @@ def propose(
 ) -> None:
     """Run a segmenter over a project's images, into a layer of its own."""
     from irisstudio.project.store import Project
-    from irisstudio.workflows.layers import propose_all
+    from irisstudio.workflows.projects.layers import propose_all
 
     opened = Project(project)
     dataset, _ = open_methods(project, segmenter, None, models, settings)
@@ -48,7 +48,7 @@ def propose(
 def merge(project: ProjectFile, other: Annotated[Path, Parameter(help="Another annotator's project.")], /) -> None:
     """Add another project's layers to a project, as new layers."""
     from irisstudio.project.store import Project
-    from irisstudio.workflows.layers import plan_merge
+    from irisstudio.workflows.projects.layers import plan_merge
 
     opened = Project(project)
     with progress() as job:

@@ -19,7 +19,7 @@ from irisstudio.cli.app import (
 from irisstudio.cli.common import parse_settings, show, tell, tell_unused
 
 if TYPE_CHECKING:
-    from irisstudio.core.match.diagnosis import Cause
+    from irisstudio.core.diagnosis.causes import Cause
 
 DOUBTFUL = 0.35  # a segmenter's confidence
 
@@ -60,13 +60,13 @@ def match(
         name: getattr(comparison, name) for name in ("matcher", "distance", "threshold", "decision", "rotation_deg")
     }
     if figure:
-        from irisstudio.workflows.pair import write_match_figure
+        from irisstudio.workflows.pairs.explain import write_match_figure
 
         write_match_figure(*eyes, figure, comparer, names=(str(a), str(b)), overwrite=overwrite)
     if not why:
         show(result, json)
         return
-    from irisstudio.core.match.diagnosis import diagnose
+    from irisstudio.core.diagnosis.causes import diagnose
 
     found = diagnose(comparer, *eyes)
     if json:

@@ -28,7 +28,7 @@ def new(
 ) -> None:
     """Make a project over a folder or a list of images."""
     from irisstudio.formats.names import printable
-    from irisstudio.workflows.projects import new_project
+    from irisstudio.workflows.projects.making import new_project
 
     with progress() as job:
         listing = new_project(project, source, pattern, job).listing()
@@ -47,7 +47,7 @@ def relink(
     """Point a project at its images after they have moved."""
     from irisstudio.formats.names import printable
     from irisstudio.project.store import Project
-    from irisstudio.workflows import relink as links
+    from irisstudio.workflows.projects import relink as links
 
     opened = Project(project)
     root = links.relink(opened, folder, force=force)
@@ -72,7 +72,7 @@ def import_(
     jobs: Jobs = None,
 ) -> None:
     """Read annotations into a layer of a project."""
-    from irisstudio.workflows.exchange import import_annotations
+    from irisstudio.workflows.projects.exchange import import_annotations
 
     with progress(jobs) as job:
         result = import_annotations(project, source, format, layer, iris_value=iris_value, overwrite=overwrite, job=job)
@@ -91,7 +91,7 @@ def undo_import(
 ) -> None:
     """Take back the last import; images edited since keep their edits."""
     from irisstudio.project.store import Project
-    from irisstudio.workflows.exchange import undoing_import
+    from irisstudio.workflows.projects.exchange import undoing_import
 
     opened = Project(project)
     opened.apply(edit := undoing_import(opened, layer))
@@ -112,7 +112,7 @@ def export(
     jobs: Jobs = None,
 ) -> None:
     """Write a layer's ground truth for other tools."""
-    from irisstudio.workflows.exchange import export_annotations
+    from irisstudio.workflows.projects.exchange import export_annotations
 
     with progress(jobs) as job:
         result = export_annotations(

@@ -38,7 +38,7 @@ def segment(
 ) -> None:
     """Find the pupil, the limbus and the eyelids in each image."""
     from irisstudio.core.segmentation import Failure
-    from irisstudio.formats.circles_csv import format_rows, row_of
+    from irisstudio.formats.annotations.circles_csv import format_rows, row_of
     from irisstudio.formats.outputs import check_free
     from irisstudio.workflows.segment import segment_dataset
 

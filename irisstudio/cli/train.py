@@ -51,7 +51,7 @@ class Training:
     jobs: Jobs = None
 
     def run(self, kind: str, dataset: "Dataset", **options: Any) -> "Model":
-        from irisstudio.workflows.train import train
+        from irisstudio.workflows.training.kinds import train
 
         keep = bool(dataset.project) or not self.out
         with progress(self.jobs) as job:
@@ -214,7 +214,7 @@ def segmenter(
     shared: Training = USUAL,
 ) -> None:
     """Fine-tune the segmenter network on the accepted and edited images of a layer, by default your own."""
-    from irisstudio.workflows.train_segmenter import Recipe, check_installed, comparison, is_worse
+    from irisstudio.workflows.training.segmenter import Recipe, check_installed, comparison, is_worse
 
     check_installed()
     recipe = Recipe(steps, locator_steps, synthetic, aside, from_scratch, self_label, by_folder, weights, seed)

@@ -18,7 +18,7 @@ def window(
     project: Annotated[Path | None, Parameter(help="Keep the work in this project file.")] = None,
     demo: Annotated[bool, option("Open a set of synthetic eyes.")] = False,
 ) -> None:
-    from irisstudio.gui.launch import launch
+    from irisstudio.gui.shell.launch import launch
 
     gc.set_threshold(*USUAL_COLLECTING)  # many short pauses suit a window better than a few long ones
     launch(source, project, demo)

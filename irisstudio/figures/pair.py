@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from irisstudio.core.diagnosis.causes import Diagnosis
+from irisstudio.core.diagnosis.study import DECISIONS, Distributions, Heatmap, Study
 from irisstudio.core.geometry import SIDES, angles
-from irisstudio.core.match.diagnosis import Diagnosis
 from irisstudio.core.match.evidence import Arrows, Note, Points
-from irisstudio.core.match.study import DECISIONS, Distributions, Heatmap, Study
 from irisstudio.core.normalize import to_image
 from irisstudio.core.reshape import lid_curve
 from irisstudio.figures.iris import OPACITY, colour_key, draw_eye, frame_strip

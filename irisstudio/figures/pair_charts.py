@@ -1,8 +1,8 @@
 """The plots of one pair: the matcher's curves, and the pair's place among the others."""
 
+from irisstudio.core.diagnosis.study import Distributions, Study
 from irisstudio.core.match.base import Comparison
 from irisstudio.core.match.evidence import Curves
-from irisstudio.core.match.study import Distributions, Study
 from irisstudio.figures.chart import GENUINE, IMPOSTOR, Axis, Chart, Rule, Series
 
 AMONG, THIS_PAIR = "Among the project's pairs", "this pair"

@@ -9,7 +9,7 @@ import numpy as np
 from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
 from irisstudio.core.metrics.pairs import Pairs
-from irisstudio.formats.annotations import Pairing
+from irisstudio.formats.annotations.base import Pairing
 from irisstudio.formats.listing import ImageRef
 from irisstudio.formats.tables import iter_table
 

@@ -20,7 +20,7 @@ from irisstudio.formats.names import printable
 from irisstudio.project.records import Entry
 from irisstudio.project.store import Project
 from irisstudio.workflows.configure import ModelChoices, SegmenterChoice, load_models, models_of, segmenter_of, using
-from irisstudio.workflows.jobs import Job
+from irisstudio.workflows.runtime.jobs import Job
 
 Result = TypeVar("Result")
 UNUSABLE = Failure("The image is marked unusable.")

@@ -6,7 +6,7 @@ from typing import Any
 from irisstudio.core.eye import Eye
 from irisstudio.core.match import thresholds
 from irisstudio.core.models import Model, Models
-from irisstudio.core.synthetic import Capture, render
+from irisstudio.core.synthetic.eye import Capture, render
 from irisstudio.workflows.configure import models_of, using
 
 

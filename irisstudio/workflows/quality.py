@@ -20,7 +20,7 @@ from irisstudio.formats.listing import ImageRef
 from irisstudio.formats.outputs import check_free, paths_under, replacing
 from irisstudio.formats.tables import format_table
 from irisstudio.workflows.dataset import Dataset, Source, open_dataset
-from irisstudio.workflows.jobs import Job
+from irisstudio.workflows.runtime.jobs import Job
 
 HeatmapFormat = Literal["png", "svg", "npy"]
 Measured = dict[str, dict[str, float] | Failure]

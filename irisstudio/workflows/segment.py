@@ -9,7 +9,7 @@ from irisstudio.formats.listing import ImageRef
 from irisstudio.formats.outputs import check_free, paths_under, write_bytes
 from irisstudio.project.records import Entry
 from irisstudio.workflows.dataset import UNUSABLE, Source, open_dataset, with_boundaries
-from irisstudio.workflows.jobs import Job
+from irisstudio.workflows.runtime.jobs import Job
 
 
 def segment_dataset(

@@ -4,7 +4,7 @@ import shutil
 
 import cv2
 
-from irisstudio.core.synthetic import Capture, render
+from irisstudio.core.synthetic.eye import Capture, render
 from irisstudio.formats.tables import format_table
 
 

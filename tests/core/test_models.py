@@ -11,7 +11,8 @@ from irisstudio.core.errors import IrisError
 from irisstudio.core.inference import infer
 from irisstudio.core.match import MATCHERS
 from irisstudio.core.models import DEFAULT_MODELS, Model, shipped
-from irisstudio.core.quality import noise, off_angle, points
+from irisstudio.core.quality import off_angle, points
+from irisstudio.core.quality.noise import classifier as noise
 from irisstudio.core.segment import SEGMENTERS
 
 SMALL = Model("points", "mine", {"rows": np.arange(40), "spacing": np.array(2.5)}, {"images": 3})

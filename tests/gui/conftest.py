@@ -4,8 +4,8 @@ import pytest
 from driving import Driver
 from PySide6.QtCore import QSettings
 
-from irisstudio.gui.window import Window
-from irisstudio.workflows import warmup
+from irisstudio.gui.shell.window import Window
+from irisstudio.workflows.runtime import warmup
 
 
 @pytest.fixture

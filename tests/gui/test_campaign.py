@@ -8,11 +8,11 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog
 
 from irisstudio.core.quality.measures import MEASURES
-from irisstudio.gui import layers
+from irisstudio.gui.shell import layers
 from irisstudio.project.records import Edit, Entry, EntryChange
 from irisstudio.project.store import Project
-from irisstudio.workflows.exchange import import_annotations
-from irisstudio.workflows.projects import new_project, project_for
+from irisstudio.workflows.projects.exchange import import_annotations
+from irisstudio.workflows.projects.making import new_project, project_for
 
 
 @pytest.fixture

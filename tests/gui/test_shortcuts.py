@@ -6,8 +6,8 @@ from pathlib import Path
 
 from PySide6.QtGui import QKeySequence
 
-from irisstudio.gui.help import shortcuts
-from irisstudio.gui.project_view import WORKSPACES
+from irisstudio.gui.shell.help import shortcuts
+from irisstudio.gui.shell.project_view import WORKSPACES
 
 PAGE = Path(__file__).parents[2] / "docs/shortcuts.md"
 HEAD = """# Keyboard shortcuts

@@ -6,7 +6,7 @@ from pathlib import Path
 STORM = Path(__file__).parents[2] / "benchmarks/storm.py"
 # As in the other tests, only the kernels that are used get compiled.
 RUN = """import runpy, sys
-from irisstudio.workflows import warmup
+from irisstudio.workflows.runtime import warmup
 warmup._warm = True
 runpy.run_path(sys.argv.pop(1), run_name="__main__")
 """

@@ -94,7 +94,7 @@ def _calibrated(matcher: Any, model: Model) -> dict[Any, Scale]:
 
 @cache
 def _stand_ins() -> list[tuple[Array, Segmentation]]:
-    from irisstudio.core.synthetic import Capture, render
+    from irisstudio.core.synthetic.eye import Capture, render
 
     made = (render(k, replace(Capture.typical(k, 240, 200), radius=80.0)) for k in range(STAND_INS))
     return [(each.image, each.truth) for each in made]

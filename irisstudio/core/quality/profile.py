@@ -10,7 +10,7 @@ from irisstudio.core.arrays import Array
 from irisstudio.core.eye import Eye
 from irisstudio.core.match import gabor
 from irisstudio.core.match.base import Templates
-from irisstudio.core.match.pair_quality import COUNTED_LEVELS
+from irisstudio.core.match.thesis.pair_quality import COUNTED_LEVELS
 from irisstudio.core.quality.measures import MEASURES, Measure, measure
 
 OCCLUSION = "Occlusion rate"

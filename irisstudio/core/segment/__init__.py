@@ -20,9 +20,9 @@ SEGMENTERS: Registry[Segmenter] = Registry(
     "segmenter",
     __name__,
     {
-        "network": "network:Network",
-        "daugman": "daugman:IntegroDifferential",
-        "lefevre": "lefevre:Lefevre",
-        "kim-cho": "kim_cho:KimCho",
+        "network": "network.segmenter:Network",
+        "daugman": "papers.daugman:IntegroDifferential",
+        "lefevre": "papers.lefevre:Lefevre",
+        "kim-cho": "papers.kim_cho:KimCho",
     },
 )

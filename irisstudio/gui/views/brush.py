@@ -13,7 +13,7 @@ from irisstudio.gui.theme import pen
 from irisstudio.gui.views.editing import EditTool
 from irisstudio.gui.views.picture import PictureView, magnification
 from irisstudio.gui.views.strip import StripView
-from irisstudio.gui.widgets import label, row
+from irisstudio.gui.widgets.basic import label, row
 
 SIZES = 2, 120
 INKS = {"Lashes": Ink.LASH, "Glint": Ink.GLINT, "Not iris": Ink.NOT_IRIS, "Iris": Ink.IRIS}

@@ -9,7 +9,7 @@ from PySide6.QtGui import QPainter
 
 from irisstudio.core.arrays import Array
 from irisstudio.core.segmentation import Segmentation
-from irisstudio.gui.document import Document
+from irisstudio.gui.model.document import Document
 from irisstudio.gui.theme import pen
 from irisstudio.gui.views.picture import PictureView, Tool, polygon
 from irisstudio.project.records import Edit

@@ -24,7 +24,7 @@ from PySide6.QtGui import (
 )
 
 from irisstudio.core.arrays import Array
-from irisstudio.gui.document import Document, rewire
+from irisstudio.gui.model.document import Document, rewire
 from irisstudio.gui.theme import theme
 
 Overlay = Callable[[QPainter], None]

@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QWidget
 
 from irisstudio.core.methods import Setting
-from irisstudio.gui.widgets import column, form, panel
+from irisstudio.gui.widgets.basic import column, form, panel
 
 
 class SettingsForm(QWidget):

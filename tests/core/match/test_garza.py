@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from irisstudio.core.match.garza import Garza
-from irisstudio.core.match.signals import equalised
+from irisstudio.core.match.kim_cho.signals import equalised
 
 
 @pytest.mark.parametrize(("scan", "order"), [("rows", "C"), ("columns", "F")])

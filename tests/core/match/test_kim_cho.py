@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from irisstudio.core.match.kim_cho import ZeroCrossing, correlations
-from irisstudio.core.match.nodes import contract, extrema, nodes_of
-from irisstudio.core.match.signals import bands, outside_top
+from irisstudio.core.match.kim_cho.matchers import ZeroCrossing, correlations
+from irisstudio.core.match.kim_cho.nodes import contract, extrema, nodes_of
+from irisstudio.core.match.kim_cho.signals import bands, outside_top
 
 
 def test_correlations_follow_equation_4():

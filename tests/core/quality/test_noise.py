@@ -5,10 +5,10 @@ import pytest
 
 from irisstudio.core.eye import Eye
 from irisstudio.core.models import shipped
-from irisstudio.core.quality import noise
-from irisstudio.core.quality.noise_errors import Pixels, error_rates, error_table
-from irisstudio.core.quality.noise_features import features, phase_congruency
-from irisstudio.core.synthetic import Capture, render
+from irisstudio.core.quality.noise import classifier as noise
+from irisstudio.core.quality.noise.errors import Pixels, error_rates, error_table
+from irisstudio.core.quality.noise.features import features, phase_congruency
+from irisstudio.core.synthetic.eye import Capture, render
 
 
 def test_the_shipped_model_finds_noise_without_the_mask():

@@ -8,7 +8,7 @@ from irisstudio.core.metrics.overlap import mask_scores
 from irisstudio.core.segment.from_mask import outline_mask
 from irisstudio.core.segment.occlusion import with_occlusion
 from irisstudio.core.segmentation import Failure, Occlusion, Segmentation
-from irisstudio.core.synthetic import Capture, render
+from irisstudio.core.synthetic.eye import Capture, render
 
 pytestmark = pytest.mark.filterwarnings("error")
 

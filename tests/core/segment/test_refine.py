@@ -9,7 +9,7 @@ from irisstudio.core.geometry import Contour, Ellipse, angles
 from irisstudio.core.metrics.overlap import boundary_errors
 from irisstudio.core.segment.refine import snap
 from irisstudio.core.segmentation import PARTS, Segmentation
-from irisstudio.core.synthetic import Capture, render
+from irisstudio.core.synthetic.eye import Capture, render
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -1,0 +1,1 @@
+"""The default matcher, its learned iris code, and the training of that code."""

@@ -1,0 +1,1 @@
+"""Kim and Cho's matcher, and its zero-crossing baseline."""

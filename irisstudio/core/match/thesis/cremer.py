@@ -1,0 +1,92 @@
+"""The iris code on the N best of M points, with no mask (Cremer 2012, 5.2 and 5.4)."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from irisstudio.core.arrays import Array
+from irisstudio.core.eye import Eye
+from irisstudio.core.match import gabor
+from irisstudio.core.match.base import Templates
+from irisstudio.core.match.evidence import Curves, Evidence, Points
+from irisstudio.core.match.overlap import share_too_little, usable, visible_bits
+from irisstudio.core.match.rotation import best_shift, disagreement_map, lowest, rotation_curve, rotation_setting
+from irisstudio.core.match.thesis.pair_quality import best_points, points_wanted
+from irisstudio.core.match.thesis.selection import selected_hamming
+from irisstudio.core.match.thresholds import Calibrated
+from irisstudio.core.methods import setting
+
+SWEPT_SHARES = np.linspace(0.05, 1, 20)
+
+
+def share_curve(distances: Array) -> Curves:
+    return Curves("Distance against N/M", "N/M", "Distance", {"distance": (SWEPT_SHARES, distances)})
+
+
+@dataclass(frozen=True)
+class Cremer(Calibrated):
+    name: ClassVar[str] = "cremer"
+    selection: str = setting("adaptive", "N/M follows GlobQ1, or is fixed at share", choices=("adaptive", "fixed"))
+    share: float = setting(1 / 3, "N/M when it is fixed", within=(0.02, 1))
+    rows: int = setting(8, "Rows of the grid of M points", within=(2, 16))
+    columns: int = setting(128, "Columns of the grid of M points", choices=(16, 32, 64, 128, 256))
+    rotation: float = rotation_setting()
+
+    def _ring(self, grid: Array) -> Array:
+        """(256, rows) to the layout of `selected_hamming`."""
+        phases = grid.reshape(self.columns, -1, self.rows).swapaxes(0, 1).reshape(-1, self.columns * self.rows)
+        return np.tile(phases, 2)
+
+    def encode(self, eye: Eye) -> Templates:
+        rows = gabor.grid_rows(self.rows)
+        return Templates.single(
+            code=self._ring(gabor.iris_code(eye.strip.pixels, rows)),
+            quality=self._ring(gabor.quality_bytes(gabor.on_grid(eye.quality.values, rows))),
+            visible=visible_bits(usable(eye.strip)),
+        )
+
+    def compare(self, probe: Templates, gallery: Templates) -> tuple[Array, Array]:
+        return lowest(self.by_shift(probe, gallery))
+
+    def glob_q1(self, probe: Templates, gallery: Templates) -> Array:
+        """Each pair's GlobQ1 before any rotation, which fixes N once. Rotation changes it by about 0.001."""
+        size = self.rows * self.columns
+        lower = np.minimum(probe["quality"][:, 0, :size], gallery["quality"][:, 0, :size])
+        return np.asarray(lower.sum(1, np.uint32) / (255 * size))
+
+    def _wanted(self, probe: Templates, gallery: Templates) -> Array:
+        share = self.share if self.selection == "fixed" else None
+        return points_wanted(self.glob_q1(probe, gallery), share, self.rows * self.columns)
+
+    def by_shift(self, probe: Templates, gallery: Templates, wanted: Array | None = None) -> Array:
+        """(n, shifts) distances; inf where the eyes share too little."""
+        wanted = self._wanted(probe, gallery) if wanted is None else wanted
+        arguments = probe["code"][0], probe["quality"][0], gallery["code"], gallery["quality"], wanted
+        by_shift = selected_hamming(*arguments, self.rows, gabor.shifts_within(self.rotation))
+        by_shift[share_too_little(probe, gallery)] = np.inf
+        return by_shift
+
+    def explain(self, a: Eye, b: Eye) -> list[Evidence]:
+        first, second = self.encode(a), self.encode(b)
+        wanted, rows = self._wanted(first, second), gabor.grid_rows(self.rows)
+        by_shift = self.by_shift(first, second, wanted)[0]
+        shift = best_shift(by_shift)
+        at_a = (np.arange(self.columns) * (gabor.CODE_COLUMNS // self.columns) + -shift // 2) % gabor.CODE_COLUMNS
+        at_a.sort()
+        places = (a, at_a), (b, (at_a + shift) % gabor.CODE_COLUMNS)
+        chosen = best_points(
+            np.minimum(*(gabor.on_grid(eye.quality.values, rows)[at] for eye, at in places)), wanted[0]
+        )
+        wrong = gabor.disagreement(*(gabor.iris_code(eye.strip.pixels, rows)[at] for eye, at in places))
+        counts = np.maximum(np.rint(SWEPT_SHARES * self.rows * self.columns), 1).astype(np.int64)
+        by_share = lowest(self.by_shift(first, second.take([0] * len(counts)), counts))[0]
+        used_columns, used_rows = np.nonzero(chosen)
+        return [
+            Points(
+                f"The {wanted[0]} best of {chosen.size} points", rows[used_rows], at_a[used_columns] * gabor.COLUMN_STEP
+            ),
+            disagreement_map(np.where(chosen, wrong, np.nan), rows),
+            rotation_curve(by_shift),
+            share_curve(by_share),
+        ]

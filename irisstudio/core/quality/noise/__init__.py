@@ -1,0 +1,1 @@
+"""Proença and Alexandre's classifier of noisy strip pixels."""

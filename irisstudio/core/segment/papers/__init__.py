@@ -1,0 +1,1 @@
+"""The segmenters of the papers, as published."""

@@ -1,0 +1,73 @@
+"""The `irisseg-cc` format: Halmstad University's circles for CASIA Interval, BioSec and MobBIO, in MATLAB files."""
+
+import io
+from collections import defaultdict
+from pathlib import Path, PurePosixPath
+
+import numpy as np
+
+from irisstudio.core.arrays import Array
+from irisstudio.core.errors import IrisError, require_extra
+from irisstudio.core.geometry import SIDES, CircleLid, Ellipse
+from irisstudio.core.segmentation import LARGEST_COORDINATE, Segmentation
+from irisstudio.formats.annotations.base import Annotations, Progress, files_by_stem, no_progress, read_each
+from irisstudio.formats.inputs import read_bytes
+from irisstudio.formats.listing import Listing
+
+EYELIDS = "_eyelids_circles.mat"
+ENDINGS = (EYELIDS, "_segmentation_circles.mat", "_iris_circles.mat", ".mat")
+_CIRCLES = ("pupil", "iris"), ("pupil_circle", "sclera_circle")
+_SIZES = {"CC_PUPIL": 2, "CC_SCLERA": 2, "RADIO_PUPIL": 1, "RADIO_SCLERA": 1} | dict.fromkeys(
+    [*_CIRCLES[0], *_CIRCLES[1], "upper_eyelid", "lower_eyelid"], 3
+)
+
+
+def read(source: Path, listing: Listing, progress: Progress = no_progress) -> Annotations:
+    """Circles and eyelids lie in different folders, so only the stems count."""
+    groups: defaultdict[str, dict[str, Path]] = defaultdict(dict)
+    for name, files in files_by_stem(source, ENDINGS).items():
+        for ending, path in files.items():
+            if (other := groups[PurePosixPath(name).name].setdefault(ending, path)) != path:
+                raise IrisError(f"{other} and {path} are for the same image; import one folder at a time.")
+    return read_each(groups, listing, _segmentation, progress)
+
+
+def _segmentation(files: dict[str, Path], image: Path) -> Segmentation:
+    values = {name: value for path in files.values() for name, value in _variables(path).items()}
+    for part, name in (("PUPIL", "pupil"), ("SCLERA", "iris")):
+        if f"CC_{part}" in values and f"RADIO_{part}" in values:  # CASIA's centres are (row, column)
+            values[name] = np.concatenate([values[f"CC_{part}"][::-1], values[f"RADIO_{part}"]])
+    circles = {name: (value - (1, 1, 0)).tolist() for name, value in values.items() if len(value) == 3}
+    if not (names := next((pair for pair in _CIRCLES if set(pair) <= circles.keys()), None)):
+        file = files.get(EYELIDS) if len(files) == 1 else None
+        if file:
+            raise IrisError(f"{file} has eyelids only; import the folder that holds the iris circles as well.")
+        raise IrisError(f"{next(path for ending, path in files.items() if ending != EYELIDS)} holds no iris circles.")
+    pupil, limbus = (Ellipse.circle(*circles[name]) for name in names)
+    upper, lower = (CircleLid(*lid) if (lid := circles.get(f"{side}_eyelid")) else None for side in SIDES)
+    return Segmentation(pupil, limbus, upper, lower)
+
+
+def _variables(path: Path) -> dict[str, Array]:
+    """The known variables, flattened. Each one's size is checked before it is unpacked."""
+    from scipy.io import loadmat, whosmat
+
+    data = read_bytes(path)
+    file = io.BytesIO(data)
+    if is_hdf5 := data.startswith(b"MATLAB 7.3"):
+        require_extra("matlab", "h5py")
+    try:
+        if is_hdf5:
+            import h5py
+
+            with h5py.File(file) as stored:
+                found = {name: stored[name][()] for name in stored if stored[name].size == _SIZES.get(name)}
+        else:
+            names = [name for name, shape, _ in whosmat(file) if np.prod(shape) == _SIZES.get(name)]
+            loaded = loadmat(file, variable_names=names)
+            found = {name: loaded[name] for name in names}
+        values = {name: np.asarray(value, float).ravel() for name, value in found.items()}
+    except Exception as error:  # these readers raise many kinds on a damaged file
+        raise IrisError(f"{path} is damaged or is not a MATLAB file.") from error
+    # Three marked points in a line leave an eyelid with no circle.
+    return {name: value for name, value in values.items() if np.all(np.abs(value) < LARGEST_COORDINATE**2)}

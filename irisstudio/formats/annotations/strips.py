@@ -1,0 +1,13 @@
+"""The `strips` format: each iris unwrapped to 64 x 512, and a mask that is 255 where it is usable."""
+
+import numpy as np
+
+from irisstudio.formats.annotations.base import Outgoing
+from irisstudio.formats.images import encode_png
+
+ENDINGS = (".png", "_mask.png")
+
+
+def encode(item: Outgoing) -> list[bytes]:
+    strip = item.eye.strip
+    return [encode_png(np.rint(strip.pixels).clip(0, 255).astype(np.uint8)), encode_png(strip.mask)]

@@ -1,0 +1,1 @@
+"""The open project, undo, documents and workers. Nothing here is a widget."""

@@ -1,0 +1,237 @@
+"""Work off the GUI thread. Callbacks always run on the GUI thread."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Hashable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from threading import Lock, Thread
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from irisstudio.core.errors import IrisError
+from irisstudio.workflows.runtime.jobs import Cancelled, Job
+from irisstudio.workflows.runtime.warmup import ensure_compiled
+
+Result = TypeVar("Result")
+
+
+@dataclass(eq=False)
+class _Task:
+    run: Callable[[], Any]
+    done: Callable[[Any], object]
+    on_error: Callable[[str], object]
+    key: Hashable
+    live: bool
+    outcome: Callable[[], object] | None = None
+
+
+class Worker(QObject):
+    """One thread that runs tasks in order.
+
+    A task may hold the last reference to a Qt object, so the thread lets go of it before the GUI thread does.
+    """
+
+    failed = Signal(str)
+    """An `IrisError` from a task that has no `on_error`."""
+    _finished = Signal()
+
+    def __init__(self, parent: QObject, *, needs_kernels: bool = False) -> None:
+        super().__init__(parent)
+        self._needs_kernels = needs_kernels
+        self._thread = ThreadPoolExecutor(1)
+        self._newest: dict[Hashable, _Task] = {}
+        self._waiting: list[_Task] = []
+        self._started: deque[_Task] = deque()
+        self._lock = Lock()
+        self._closed = False
+        self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def idle(self) -> bool:
+        with self._lock:
+            return not (self._waiting or self._started)
+
+    def run(
+        self,
+        task: Callable[[], Result],
+        done: Callable[[Result], object] = lambda result: None,
+        *,
+        key: Hashable = None,
+        live: bool = False,
+        on_error: Callable[[str], object] | None = None,
+    ) -> None:
+        """A newer task with the same `key` replaces this one: it is skipped, or its late result dropped.
+
+        A `live` result is shown even so, until the next arrives, so that a view keeps moving during a drag.
+        """
+        if self._closed:
+            return
+        queued = _Task(task, done, on_error or self.failed.emit, key, live)
+        if key is not None:
+            self._newest[key] = queued
+        with self._lock:
+            self._waiting.append(queued)
+        self._thread.submit(self._work)
+
+    def hurry(self, key: Hashable) -> None:
+        """Let the task with this key go before the others that wait."""
+        with self._lock:
+            self._waiting.sort(key=lambda task: task.key != key)
+
+    def forget(self, key: Hashable) -> None:
+        """Drop the task with this key, if there is one."""
+        self._newest.pop(key, None)
+
+    def _is_current(self, task: _Task) -> bool:
+        return task.key is None or self._newest.get(task.key) is task
+
+    def _work(self) -> None:
+        if self._needs_kernels:
+            self._needs_kernels = False
+            _compile_unless(lambda: self._closed)
+        if not self._closed:
+            self._run_next()
+            self._finished.emit()
+
+    def _run_next(self) -> None:
+        with self._lock:
+            self._started.append(task := self._waiting.pop(0))
+        try:
+            task.outcome = partial(task.done, task.run()) if self._is_current(task) else None
+        except IrisError as error:
+            task.outcome = partial(task.on_error, str(error))
+        except Exception as error:
+            task.outcome = partial(_raise, error)
+
+    def _deliver(self) -> None:
+        if self._closed:
+            return
+        task = self._started.popleft()
+        is_wanted = self._is_current(task) or (task.live and task.key in self._newest)
+        if self._is_current(task):
+            self.forget(task.key)
+        if task.outcome and is_wanted:
+            task.outcome()
+
+    def close(self) -> None:
+        self._closed = True
+        self._thread.shutdown(cancel_futures=True)
+        for tasks in (self._newest, self._waiting, self._started):
+            tasks.clear()
+
+
+def _compile_unless(is_unwanted: Callable[[], object]) -> None:
+    """The first run's compiling cannot be stopped, but the wait for it can."""
+    compiling = Thread(target=ensure_compiled, daemon=True)
+    compiling.start()
+    compiling.join(0.05)
+    while compiling.is_alive() and not is_unwanted():
+        compiling.join(0.05)
+
+
+def await_kernels(job: Job) -> None:
+    """Call this in a job before its first use of a matcher. Cancelling the job, or closing, ends the wait."""
+    _compile_unless(partial(job.report, "Compiling the matchers, on the first run only", 0, 0))
+
+
+def _raise(error: Exception) -> None:
+    raise error
+
+
+class Jobs(QObject):
+    """Long jobs, one after another, with progress and cancel in the status bar."""
+
+    progressed = Signal(str, int, int)
+    """Stage, done and total; a total of 0 means that the length is unknown."""
+    ended = Signal()
+
+    def __init__(self, parent: QObject, prepare: Callable[[], object] = lambda: None) -> None:
+        super().__init__(parent)
+        self.worker = Worker(self)
+        self._prepare = prepare
+        self._jobs: list[Job] = []
+        self._reported = 0.0
+
+    def start(
+        self,
+        title: str,
+        task: Callable[[Job], Result],
+        done: Callable[[Result], object] = lambda result: None,
+        *,
+        always: Callable[[], object] = lambda: None,
+        otherwise: Callable[[], object] = lambda: None,
+    ) -> Job:
+        """`done` gets the result, and `otherwise` runs after a cancel or an error; `always` runs before either."""
+        job = Job(self._report)
+
+        def fail(error: Exception) -> None:
+            otherwise()
+            if isinstance(error, IrisError):
+                self.worker.failed.emit(str(error))
+            elif not isinstance(error, Cancelled):
+                raise error
+
+        def work() -> Callable[[], object]:
+            try:
+                job.report(title, 0, 0)
+                self._prepare()
+                return partial(done, task(job))
+            except Exception as error:
+                return partial(fail, error)
+
+        def finish(outcome: Callable[[], Any]) -> None:
+            self._jobs = [other for other in self._jobs if other is not job]
+            if not self._jobs:
+                self.ended.emit()
+            always()
+            outcome()
+
+        self._jobs.append(job)
+        self.worker.run(work, finish)
+        return job
+
+    def _report(self, stage: str, done: int, total: int) -> None:
+        if done in (0, total) or time.monotonic() > self._reported + 0.1:
+            self._reported = time.monotonic()
+            self.progressed.emit(stage, done, total)
+
+    def cancel(self) -> None:
+        for job in self._jobs:
+            job.cancel()
+
+    def close(self) -> None:
+        self.cancel()
+        self.worker.close()
+
+
+class LatestJob:
+    """A job of which only the newest counts: starting one cancels the one before, and drops its result."""
+
+    def __init__(self, jobs: Jobs) -> None:
+        self._jobs = jobs
+        self._job: Job | None = None
+
+    @property
+    def is_running(self) -> bool:
+        return self._job is not None
+
+    def start(
+        self, title: str, task: Callable[[Job], Result], done: Callable[[Result], object], stopped: Callable[[], object]
+    ) -> None:
+        """`stopped` runs after an error, or the user's cancel."""
+
+        def end(outcome: Callable[..., object], *result: Result) -> None:
+            if self._job is job:
+                self._job = None
+                outcome(*result)
+
+        self.drop()
+        job = self._job = self._jobs.start(title, task, partial(end, done), otherwise=partial(end, stopped))
+
+    def drop(self) -> None:
+        if self._job:
+            self._job.cancel()
+        self._job = None

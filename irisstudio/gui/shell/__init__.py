@@ -1,0 +1,1 @@
+"""The frame around the workspaces: the window, its menus, the status bar and the image list."""

@@ -1,0 +1,127 @@
+"""The order of the image list. The numbers that it sorts by are worked out in the background."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+
+from natsort import natsorted
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QComboBox
+
+from irisstudio.core.quality.measures import MEASURES
+from irisstudio.core.segmentation import Failure
+from irisstudio.gui.model.session import Session
+from irisstudio.gui.model.workers import LatestJob
+from irisstudio.project.records import Edit
+
+BY_EYE, BY_NAME, BY_CONFIDENCE = "By eye", "By name", "Least confident first"
+
+
+class SortChoice(QComboBox):
+    changed = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(minimumContentsLength=6, maxVisibleItems=20)
+        self.setToolTip("The order of the images")
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self._session = session
+        self.names: list[str] | None = None
+        """Every image, in order; None while the list is grouped by eye."""
+        self.value_text: Callable[[str], str] | None = None
+        self.is_reversed = False
+        self.is_awaited = False
+        """Whether the user has done nothing since choosing the order, and so expects to land on its first image."""
+        self._measured: dict[str, dict[str, float] | Failure] = {}
+        self._job = LatestJob(session.jobs)
+        self._basis = self._current_basis()
+        self.addItems([BY_EYE, BY_NAME, BY_CONFIDENCE])
+        self.insertSeparator(self.count())
+        for key, measure in MEASURES.items():
+            self.addItem(f"By {measure.title[0].lower()}{measure.title[1:]}", key)
+        self.currentIndexChanged.connect(self._sort)
+        self.activated.connect(self._renew)
+        session.current_changed.connect(self._move_on)
+        session.edited.connect(self._forget_edited)
+        session.reloaded.connect(self._reloaded)
+
+    def set_reversed(self, is_reversed: bool) -> None:
+        self.is_reversed = is_reversed
+        self._sort()
+
+    def _current_basis(self) -> object:
+        dataset = self._session.dataset()
+        return dataset.layers, repr(dataset.segmenter), repr(dataset.models), len(dataset.images)
+
+    def _reloaded(self) -> None:
+        """Numbers from another layer, segmenter or model would mislead, and in blind mode would give the game away."""
+        self._measured = {}
+        if self._basis != (basis := self._current_basis()):
+            self._basis = basis
+            self._give_up()
+
+    def _give_up(self) -> None:
+        self.setCurrentText(BY_EYE)
+
+    def _renew(self) -> None:
+        """Choosing the same order again takes the edits since into account."""
+        if not self._job.is_running:
+            self._sort()
+
+    def _move_on(self) -> None:
+        self.is_awaited = False
+
+    def _forget_edited(self, edit: Edit) -> None:
+        self._move_on()
+        for change in edit.changes:
+            self._measured.pop(change.image, None)
+
+    def _sort(self) -> None:
+        self._job.drop()
+        self.is_awaited = True
+        self._session.background.forget(self)
+        names, chosen = list(self._session.images), self.currentText()
+        if chosen == BY_EYE:
+            self._show(None, None)
+        elif chosen == BY_NAME:
+            in_order = partial(natsorted, names, reverse=self.is_reversed)
+            self._session.background.run(in_order, lambda found: self._show(found, lambda name: ""), key=self)
+        elif chosen != BY_CONFIDENCE:
+            self._sort_by_measure(self.currentData())
+        elif self._session.blind:
+            self._session.said.emit("Blind mode hides the proposals, and their confidence too.")
+            self._give_up()
+        else:
+            from irisstudio.workflows.projects.layers import proposal_confidences
+
+            task = partial(proposal_confidences, self._session.dataset())
+            self._job.start("Segmenting", task, self._show_confidences, self._give_up)
+
+    def _show_confidences(self, confidences: dict[str, float | None]) -> None:
+        self._session.layers_changed.emit()
+        values = {name: value for name, value in confidences.items() if value is not None}
+        failed = {name: -1.0 for name in self._session.images if name not in confidences}
+        self._show_values(values | failed, lambda value: "failed" if value < 0 else f"{value:.2f}")
+
+    def _sort_by_measure(self, key: str) -> None:
+        from irisstudio.workflows.quality import measure_dataset
+
+        def show(measured: dict[str, dict[str, float] | Failure]) -> None:
+            self._measured |= measured
+            values = {name: each[key] for name, each in self._measured.items() if not isinstance(each, Failure)}
+            self._show_values(
+                {name: value for name, value in values.items() if math.isfinite(value)}, MEASURES[key].text
+            )
+
+        dataset = self._session.dataset()
+        missing = dataset.subset(image for image in dataset.images if image.name not in self._measured)
+        self._job.start("Measuring", partial(measure_dataset, missing), show, self._give_up)
+
+    def _show_values(self, values: dict[str, float], text: Callable[[float], str]) -> None:
+        """Images without a value come last, whichever way the rest runs."""
+        names = sorted(values, key=values.__getitem__, reverse=self.is_reversed)
+        names += [name for name in self._session.images if name not in values]
+        self._show(names, lambda name: text(values[name]) if name in values else "–")
+
+    def _show(self, names: list[str] | None, value_text: Callable[[str], str] | None) -> None:
+        self.names, self.value_text = names, value_text
+        self.changed.emit()

@@ -1,0 +1,41 @@
+"""Getting ready, behind the first window, for what the user does next."""
+
+import gc
+from collections.abc import Callable, Iterator
+from functools import partial
+from threading import Event, Thread
+
+from irisstudio.core.match import MATCHERS
+from irisstudio.core.segment import SEGMENTERS
+from irisstudio.gui.shell.project_view import WORKSPACES, load_workspace
+from irisstudio.workflows.runtime.warmup import ensure_compiled
+
+
+def _imports() -> Iterator[Callable[[], object]]:
+    """What the GUI thread would otherwise import at a click."""
+    yield from (partial(load_workspace, title) for title in WORKSPACES)
+    for methods in (MATCHERS, SEGMENTERS):
+        yield from (partial(methods.__getitem__, name) for name in methods)
+
+
+class Preload:
+    def __init__(self) -> None:
+        self._stopped = Event()
+        self._importer = Thread(target=self._import)
+
+    def start(self) -> None:
+        Thread(target=ensure_compiled, daemon=True).start()  # it only waits for another process
+        self._importer.start()
+
+    def _import(self) -> None:
+        for step in _imports():
+            gc.freeze()  # modules live for ever, and a collection that visits them all stalls the window
+            if self._stopped.is_set():
+                return
+            step()
+        gc.freeze()
+
+    def stop(self) -> None:
+        self._stopped.set()
+        if self._importer.is_alive():
+            self._importer.join()

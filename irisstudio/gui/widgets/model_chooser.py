@@ -1,0 +1,40 @@
+"""Choosing among the shipped model of a kind and those that the project keeps."""
+
+from PySide6.QtWidgets import QComboBox
+
+from irisstudio.core.errors import IrisError
+from irisstudio.gui.model.session import Session
+
+
+def list_models(box: QComboBox, session: Session, kind: str, current: str | None) -> None:
+    """An item's data is the model's name, or None for the shipped one."""
+    box.clear()
+    box.addItem("Shipped")
+    for name in session.project.model_names(kind):
+        box.addItem(name, name)
+    box.setCurrentIndex(max(box.findData(current), 0))
+
+
+class ModelChooser(QComboBox):
+    """Shows and sets the model that the project uses."""
+
+    def __init__(self, session: Session, kind: str) -> None:
+        super().__init__(minimumContentsLength=6)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self._session, self._kind = session, kind
+        self.activated.connect(lambda: self.use(self.currentData()))
+        session.reloaded.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        list_models(self, self._session, self._kind, self._session.project.setting("models", {}).get(self._kind))
+
+    def use(self, name: str | None) -> None:
+        project = self._session.project
+        try:
+            if name:
+                project.model(self._kind, name)  # the project would not open with a damaged one in use
+            project.use_model(self._kind, name)
+        except IrisError as error:
+            self._session.failed.emit(str(error))
+        self._session.reload()

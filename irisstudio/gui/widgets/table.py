@@ -1,0 +1,96 @@
+"""A read-only table of plain text that stays quick at any length."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtWidgets import QHeaderView, QTableView
+
+from irisstudio.gui.widgets.basic import plain_tip
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+
+
+def compact(view: QTableView) -> None:
+    """The look of every list and table: whole rows, no grid, one line a row."""
+    view.setShowGrid(False)
+    view.setWordWrap(False)
+    view.setTabKeyNavigation(False)
+    view.setFrameShape(QTableView.Shape.NoFrame)
+    view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+    view.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+    view.verticalHeader().hide()
+    view.verticalHeader().setDefaultSectionSize(view.fontMetrics().height() + 8)
+
+
+class _Cells(QAbstractTableModel):
+    def __init__(self, columns: dict[str, str]) -> None:
+        super().__init__()
+        self.titles, self.formats = list(columns), list(columns.values())
+        self.rows: Sequence[Sequence[object]] = ()
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return len(self.rows)
+
+    def columnCount(self, parent: Index | None = None) -> int:
+        return len(self.titles)
+
+    def _alignment(self, column: int) -> Qt.AlignmentFlag:
+        side = Qt.AlignmentFlag.AlignRight if self.formats[column] else Qt.AlignmentFlag.AlignLeft
+        return side | Qt.AlignmentFlag.AlignVCenter
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if orientation == Qt.Orientation.Vertical:
+            return None
+        if role == Role.TextAlignmentRole:
+            return self._alignment(section)
+        return self.titles[section] if role == Role.DisplayRole else None
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role == Role.TextAlignmentRole:
+            return self._alignment(index.column())
+        if role not in (Role.DisplayRole, Role.ToolTipRole):
+            return None
+        value = self.rows[index.row()][index.column()]
+        is_missing = value is None or value != value
+        text = "–" if is_missing else value if isinstance(value, str) else format(value, self.formats[index.column()])
+        return text if role == Role.DisplayRole else plain_tip(text)
+
+
+class Table(QTableView):
+    """`columns` maps each title to a number format such as ".3f", or to "" for text. None and NaN show as a dash."""
+
+    picked = Signal(int)
+    """The current row changed, by mouse, key or `selectRow`."""
+
+    def __init__(self, columns: dict[str, str]) -> None:
+        super().__init__()
+        self.cells = _Cells(columns)
+        self.setModel(self.cells)
+        compact(self)
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        header = self.horizontalHeader()
+        header.setHighlightSections(False)
+        header.setMinimumSectionSize(self.fontMetrics().horizontalAdvance("00.0000"))
+        header.setResizeContentsPrecision(0)  # measure the rows in view only
+        for index, number_format in enumerate(columns.values()):
+            mode = QHeaderView.ResizeMode
+            header.setSectionResizeMode(index, mode.ResizeToContents if number_format else mode.Stretch)
+        self.selectionModel().currentRowChanged.connect(self._pick)
+
+    def _pick(self, index: QModelIndex) -> None:
+        if index.isValid():
+            self.picked.emit(index.row())
+
+    def keyboardSearch(self, search: str) -> None:
+        """Letters are the workspace's shortcuts; a stray one must not jump to another row."""
+
+    def set_rows(self, rows: Sequence[Sequence[object]]) -> None:
+        self.cells.beginResetModel()
+        self.cells.rows = rows
+        self.cells.endResetModel()
+
+    def fit_height(self) -> None:
+        """Be as tall as the rows, for a short table in a panel that scrolls."""
+        self.setFixedHeight(self.horizontalHeader().sizeHint().height() + self.verticalHeader().length() + 2)

@@ -1,0 +1,51 @@
+"""What the window expects of a workspace."""
+
+from collections.abc import Iterable
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QSplitter, QToolBar, QWidget
+
+from irisstudio.gui.commands import Command, make_actions
+from irisstudio.gui.model.session import Session
+
+
+class Workspace(QWidget):
+    """A tab of the window. It is built when first shown, and its keys work only while it is in front."""
+
+    hint_changed = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self.inspector = QWidget()
+        """Shown in the right-hand panel."""
+        self.menu_actions: list[QAction] = []
+        self.hint = ""
+
+    def set_hint(self, text: str) -> None:
+        """Say in the status line what the keys do now."""
+        self.hint = text
+        self.hint_changed.emit()
+
+    def set_commands(self, commands: Iterable[Command | None]) -> QToolBar:
+        """Fill the workspace's menu, and return a toolbar of the commands that have icons."""
+        self.menu_actions = make_actions(self, commands)
+        toolbar = QToolBar(iconSize=QSize(18, 18), toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        toolbar.addActions([each for each in self.menu_actions if each.isSeparator() or not each.icon().isNull()])
+        return toolbar
+
+    def action(self, text: str) -> QAction:
+        return next(action for action in self.menu_actions if action.text() == text)
+
+    def activated(self) -> None:
+        """The workspace came to the front, or the current image changed while it is there."""
+
+
+def stacked(*parts: tuple[QWidget, int]) -> QSplitter:
+    """Widgets one above the other, with their first shares of the height."""
+    splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
+    for widget, _ in parts:
+        splitter.addWidget(widget)
+    splitter.setSizes([1000 * share for _, share in parts])
+    return splitter

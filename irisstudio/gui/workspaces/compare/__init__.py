@@ -1,0 +1,1 @@
+"""The Compare workspace: two layers against each other."""

@@ -1,0 +1,1 @@
+"""The contact sheet: many images at once."""

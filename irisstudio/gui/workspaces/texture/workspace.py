@@ -1,0 +1,252 @@
+"""The Texture workspace."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtGui import QActionGroup, QShowEvent
+from PySide6.QtWidgets import QFileDialog, QSizePolicy, QSplitter
+
+from irisstudio.core.arrays import Array
+from irisstudio.core.normalize import COLUMNS, ROWS
+from irisstudio.core.quality import gmm
+from irisstudio.core.quality.off_angle import OffAngle, off_angle
+from irisstudio.core.quality.patches import TITLES
+from irisstudio.figures.heatmap import Heatmap, heatmap_figure
+from irisstudio.gui.commands import Command
+from irisstudio.gui.dialogs.destination import export_figure
+from irisstudio.gui.model.document import rewire
+from irisstudio.gui.model.session import Session
+from irisstudio.gui.theme import icon
+from irisstudio.gui.views.colour_bar import ColourBar
+from irisstudio.gui.widgets.basic import Section, column, label, panel, row
+from irisstudio.gui.widgets.measures_panel import MeasuresPanel
+from irisstudio.gui.workspaces.base import Workspace, stacked
+from irisstudio.gui.workspaces.texture import maps
+from irisstudio.gui.workspaces.texture.gallery import SUGGESTED, Gallery
+from irisstudio.gui.workspaces.texture.labelling import COLOURS, Labelling
+from irisstudio.gui.workspaces.texture.library import Library
+from irisstudio.gui.workspaces.texture.pane import Pane
+from irisstudio.gui.workspaces.texture.panels import NoisePanel, OffAnglePanel, PointsPanel, QualityPanel
+from irisstudio.gui.workspaces.texture.patch_tool import Place
+from irisstudio.workflows.training.patches import export_patches
+
+HINT = "Click adds a patch  ·  1–5 class  ·  S suggests  ·  T trains  ·  C compares  ·  H hides the map"
+SELECTED_HINT = "Drag moves  ·  1–5 relabels  ·  Del removes  ·  Esc deselects"
+SUGGESTION_HINT = "Return accepts  ·  1–5 accepts as that class  ·  Del rejects  ·  Esc deselects"
+READOUT = "Point at the iris to read its value and features."
+Computed = tuple[list[Heatmap], Array, OffAngle | None]
+
+
+class TextureWorkspace(Workspace):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.labelling, self.library = Labelling(session, self), Library(session, self)
+        self.gallery, self.controls = Gallery(self.labelling, self.library), maps.MapControls()
+        self.quality, self.noise = QualityPanel(session, self.library), NoisePanel(session)
+        self.points, self.off_angle = PointsPanel(session), OffAnglePanel(session)
+        self.panes = [Pane(self.labelling, self._redraw, self._read_out) for _ in range(2)]
+        self._views = [view for pane in self.panes for view in pane.views]
+        self.eye_view, self.strip_view = self.panes[0].views
+        self.readout, self._bar = label(READOUT, "faint", wrap=False), ColourBar()
+        self._features: Array | None = None
+        self._lay_out()
+        self.controls.changed.connect(self._refresh)
+        self.controls.opacity.valueChanged.connect(self._fade)
+        self.quality.rival_changed.connect(self._compare)
+        self.labelling.changed.connect(self._redraw)
+        session.edited.connect(self._redraw)
+        session.reloaded.connect(self._reloaded)
+        self._fade(self.controls.opacity.value())
+
+    def _lay_out(self) -> None:
+        toolbar, classes = self.set_commands(self._commands()), QActionGroup(self)
+        for name, title in TITLES.items():
+            action = classes.addAction(self.action(title))
+            action.setIcon(icon("square-rounded", COLOURS[name]))
+            action.setCheckable(True)
+            action.setChecked(name == self.labelling.label)
+        upper = QSplitter(childrenCollapsible=False, handleWidth=1)
+        upper.addWidget(panel(row(*(pane.eye for pane in self.panes), spacing=1)))
+        upper.addWidget(self.gallery)
+        upper.setStretchFactor(0, 1)
+        upper.setSizes([1000, 1])
+        self.readout.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._bar.setFixedWidth(280)
+        key = row(self.readout, self._bar, spacing=12)
+        key.setContentsMargins(12, 4, 20, 2)
+        strips = panel(column(*(pane.strip for pane in self.panes), spacing=0))
+        whole = column(toolbar, stacked((upper, 5), (strips, 2)), key, spacing=0)
+        whole.setStretch(1, 1)
+        self.setLayout(whole)
+        for view in self.panes[1].views:
+            view.hide()
+        sections = (
+            Section("Show", self.controls),
+            Section("Quality model", self.quality),
+            Section("Noise classifier", self.noise, folded=True),
+            Section("Least occluded points", self.points, folded=True),
+            Section("Off-angle threshold", self.off_angle, folded=True),
+            Section("This image", MeasuresPanel(self.session)),
+        )
+        self.inspector = panel(column(*sections, None, margin=10, spacing=2))
+
+    def _commands(self) -> list[Command | None]:
+        labelling, tip = self.labelling, "The class of the next patch, and of the selected ones"
+        return [
+            *(
+                Command(title, partial(labelling.choose, name), (str(key),), "square-rounded", tip=tip)
+                for key, (name, title) in enumerate(TITLES.items(), 1)
+            ),
+            None,
+            Command("Suggest", self._suggest, ("S",), "auto-fix", tip="Find patches of each class on many eyes"),
+            Command("Train", self.quality.train, ("T",), "school-outline", tip="Train a quality model on the patches"),
+            Command("Accept the suggestions", self.gallery.accept, ("Return", "Enter")),
+            Command("Delete or reject the selection", labelling.delete, ("Del", "Backspace")),
+            Command("Deselect", lambda: labelling.select(()), ("Esc",)),
+            Command("Train a quality model…", self.quality.ask_to_train, ("Shift+T",)),
+            Command("Train the noise classifier…", self.noise.ask_to_train),
+            Command("Train the least occluded points…", self.points.ask_to_train),
+            Command("Calibrate the off-angle threshold…", self.off_angle.ask_to_train),
+            Command("Add the classifier's noise to the mask", self._add_noise, ("N",)),
+            Command("Flag as off-angle", self.off_angle.toggle_flag, ("O",)),
+            Command("Show the map", self._show_map, ("H",), checked=True, tip="Hide it to see the bare texture"),
+            Command("Next map", partial(maps.step, self.controls.map), ("M",)),
+            Command("Next set of points", partial(maps.step, self.controls.points), ("P",)),
+            Command("Compare two models", self.quality.toggle_comparison, ("C",)),
+            Command("Show the gallery", self.gallery.setVisible, ("G",), checked=True),
+            Command("Fit the iris", self._fit, ("F",)),
+            None,
+            Command("Figure…", self.export_figure, ("Ctrl+Shift+E",), "image-outline", tip="Export as PNG, SVG or PDF"),
+            Command("Export the patches…", self.export_patches),
+            Command("Export the quality model…", self.quality.export),
+            Command("Export the points for OSIRIS…", self.points.export_points),
+        ]
+
+    def activated(self) -> None:
+        document, before = self.session.current, self.eye_view.document
+        if document is not before:
+            rewire(before, document, analysed=self._refresh)
+            self.labelling.select(())
+        self._refresh()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.library.catch_up()
+
+    def _reloaded(self) -> None:
+        if self.session.blind:
+            self.labelling.offer([])
+
+    # The maps
+
+    def _refresh(self) -> None:
+        session, document = self.session, self.session.current
+        if self.isHidden():
+            return
+        for pane in self.panes:
+            pane.bind(document)
+        for worker in (session.editor, session.background):
+            worker.forget(self)
+        eye, display = document.eye, self.controls.display(self.quality.rival)
+        if eye is None:
+            self._show_problem("")
+            return
+        is_slow = display.map == maps.STABILITY
+        dataset, mates = session.dataset(), [session.images[name] for name in session.mates(document.name) if is_slow]
+
+        def compute() -> Computed:
+            return display.heatmaps(eye, dataset, mates), gmm.features(eye.strip), off_angle(eye)
+
+        worker = session.background if is_slow else session.editor
+        worker.run(compute, self._show, key=self, on_error=self._show_problem)
+
+    def _show(self, computed: Computed) -> None:
+        heatmaps, self._features, reflection = computed
+        is_pair = len(heatmaps) > 1
+        for view in self.panes[1].views:
+            view.setVisible(is_pair)
+        for pane, heatmap in zip(self.panes, heatmaps, strict=False):
+            pane.reflection = reflection
+            pane.show(heatmap, heatmap.model if is_pair else "")
+        self._bar.set_scale(heatmaps[0].title, 0, 1, heatmaps[0].colours)
+        self._bar.setVisible(heatmaps[0].values is not None)
+        self._read_out(None)
+
+    def _show_problem(self, problem: str) -> None:
+        self._features = None
+        for pane in self.panes:
+            pane.reflection = None
+            pane.show(Heatmap("", None))
+        self.readout.setText(problem)
+
+    def _read_out(self, place: Place | None) -> None:
+        if self._features is None:
+            return
+        if place is None:
+            self.readout.setText(READOUT)
+            return
+        at = min(max(round(place[0]), 0), ROWS - 1), round(place[1]) % COLUMNS
+        values = [each.values[at] for each in self._heatmaps() if each.values is not None]
+        shown = " and ".join(f"{value:.2f}" for value in values if np.isfinite(value))
+        name = "Q" if self.controls.map.currentText() == maps.QUALITY else "Value"
+        features = zip(gmm.FEATURES, self._features[:, *at], strict=True)
+        parts = [f"{name} {shown}"] * bool(shown) + [f"{n.removeprefix('local ')} {value:.0f}" for n, value in features]
+        self.readout.setText("  ·  ".join(parts))
+
+    def _heatmaps(self) -> list[Heatmap]:
+        return [pane.heatmap for pane in self.panes if not pane.eye.isHidden()]
+
+    def _redraw(self) -> None:
+        selection_hint = SUGGESTION_HINT if self.gallery.tabs.currentIndex() == SUGGESTED else SELECTED_HINT
+        self.set_hint(selection_hint if self.labelling.selected else HINT)
+        for view in self._views:
+            view.redraw()
+
+    def _fade(self, percent: int) -> None:
+        for view in self._views:
+            view.heatmap.setOpacity(percent / 100)
+
+    def _show_map(self, shown: bool) -> None:
+        for view in self._views:
+            view.heatmap.setVisible(shown)
+
+    def _fit(self) -> None:
+        for pane in self.panes:
+            pane.eye.fit_iris()
+            pane.strip.fit()
+
+    # Commands
+
+    def _compare(self) -> None:
+        self.action("Show the gallery").setChecked(self.quality.rival is None)
+        self.controls.map.setCurrentText(maps.QUALITY)
+        self._refresh()
+
+    def _suggest(self) -> None:
+        self.action("Show the gallery").setChecked(True)
+        self.gallery.tabs.setCurrentIndex(SUGGESTED)
+        self.labelling.suggest()
+
+    def _add_noise(self) -> None:
+        """The first press shows what the second adds."""
+        if self.controls.map.currentText() == maps.PROPOSAL:
+            self.noise.add_to_mask()
+        else:
+            self.controls.map.setCurrentText(maps.PROPOSAL)
+            self.session.said.emit("This is the proposal; N adds it to the mask.")
+
+    def export_figure(self) -> None:
+        document, heatmaps, opacity = self.session.current, self._heatmaps(), self.controls.opacity.value() / 100
+        eye = document.eye
+        if eye is None:
+            self.session.said.emit("This image has no strip to draw.")
+            return
+        export_figure(self, self.session, "heatmap", partial(heatmap_figure, eye, document.name, heatmaps, opacity))
+
+    def export_patches(self) -> None:
+        dataset = self.session.dataset()
+        if folder := QFileDialog.getExistingDirectory(self, "Choose an empty folder for the patches"):
+            self.session.jobs.start(
+                "Exporting patches",
+                lambda job: export_patches(dataset, folder, job=job),
+                lambda count: self.session.said.emit(f"Wrote {count} patches to {folder}"),
+            )

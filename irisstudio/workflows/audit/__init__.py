@@ -1,0 +1,1 @@
+"""Errors in a database itself."""

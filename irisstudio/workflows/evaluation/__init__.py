@@ -1,0 +1,1 @@
+"""Error rates for a whole dataset."""

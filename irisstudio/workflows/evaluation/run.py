@@ -1,0 +1,215 @@
+"""Evaluating systems on a dataset: encode, compare in tiles, and reduce or write the distances as they come."""
+
+from collections.abc import Collection, Generator, Sequence
+from concurrent.futures import Executor
+from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import zip_longest
+from pathlib import Path
+
+import numpy as np
+
+from irisstudio.core.arrays import Array
+from irisstudio.core.errors import IrisError
+from irisstudio.core.match.base import Matcher
+from irisstudio.core.metrics.pairs import Pairs
+from irisstudio.core.metrics.performance import Performance, Statistics
+from irisstudio.core.metrics.tally import Ranker, Tally
+from irisstudio.core.quality.profile import Profiler
+from irisstudio.formats.outputs import check_free
+from irisstudio.formats.pairs import PairTable, read_pairs
+from irisstudio.formats.scores.reading import ScoreFile, read_scores
+from irisstudio.formats.scores.writing import Sink, bob_writer, is_bob_csv, matrix_writer, put_both_ways, write_listed
+from irisstudio.workflows.configure import MatcherChoice, matcher_of, models_of
+from irisstudio.workflows.dataset import Source, open_dataset
+from irisstudio.workflows.evaluation.encoding import Encoded, Encoder, encode_each
+from irisstudio.workflows.evaluation.outcome import LARGEST_MATRIX, Evaluation
+from irisstudio.workflows.evaluation.plan import Plan, Trials
+from irisstudio.workflows.evaluation.systems import System, named_apart
+from irisstudio.workflows.evaluation.tiles import Pool, TileRunner, local_pool
+from irisstudio.workflows.runtime.cluster import cluster_pool
+from irisstudio.workflows.runtime.jobs import Job
+
+Batches = Generator[Pairs, None, None]
+
+
+def evaluate(
+    source: Source,
+    matcher: MatcherChoice | Path | ScoreFile = None,
+    job: Job | None = None,
+    *,
+    pairs: str | Path | Sequence[tuple[str, str]] | None = None,
+    gallery: Collection[str] | None = None,
+    exclude: Sequence[str] = (),
+    split: str | None = None,
+    scores: str | Path | None = None,
+    overwrite: bool = False,
+    quality: bool = False,
+    statistics: Statistics | None = None,
+    executor: Executor | str | None = None,
+) -> Evaluation:
+    """One matcher on all pairs, on `pairs` (a list's file, or pairs of names), or on `gallery` against the rest.
+
+    A `Path` in the matcher's place is a file of another algorithm's scores.
+    `scores` is a file to write the distances to, and `quality` adds the curves of error against rejection.
+    `executor` is any `concurrent.futures` executor or the address of a Dask scheduler; all local cores unless given.
+    """
+    dataset = open_dataset(source, models=models_of(matcher))
+    if isinstance(matcher, Path):
+        matcher = read_scores(matcher, dataset.images)
+    elif not isinstance(matcher, ScoreFile):
+        matcher = matcher_of(matcher, dataset.models)
+    plan = Plan(read_pairs(Path(pairs)) if isinstance(pairs, str | Path) else pairs, gallery, tuple(exclude), split)
+    systems, paths = [System(dataset, matcher)], [Path(scores)] if scores else []
+    return evaluate_systems(
+        systems, plan, job, scores=paths, overwrite=overwrite, quality=quality, statistics=statistics, executor=executor
+    )[0]
+
+
+def evaluate_systems(
+    systems: Sequence[System],
+    plan: Plan | None = None,
+    job: Job | None = None,
+    *,
+    scores: Sequence[Path] = (),
+    overwrite: bool = False,
+    quality: bool = False,
+    statistics: Statistics | None = None,
+    executor: Executor | str | None = None,
+) -> list[Evaluation]:
+    """Several systems on the same pairs, each with its file in `scores`. One `Dataset` is segmented once."""
+    job, systems = job or Job(), named_apart(systems)
+    trials = trials_of(systems, plan or Plan())
+    check_free(scores, overwrite, systems[0].dataset.listing)
+    if sum(map(is_bob_csv, scores)) and not trials.is_labelled:
+        raise IrisError("A bob.measure CSV needs eye labels; without them, write the scores to an .npz file.")
+    with _pool(executor, job) as pool:
+        encodings = _encode(systems, trials, quality and trials.is_labelled, job)
+        return [
+            _Run(system, trials, job).evaluate(*encodings.pop(system), pool, path, statistics or Statistics())
+            for system, path in zip_longest(systems, scores)
+        ]
+
+
+def trials_of(systems: Sequence[System], plan: Plan) -> Trials:
+    """The plan on the systems' images. If it names no pairs, a score file's own pairs or gallery are used."""
+    images = systems[0].dataset.images
+    if not images:
+        raise IrisError("There are no images to evaluate.")
+    if any(system.dataset.images != images for system in systems):
+        raise IrisError("Systems that stand side by side need the same images.")
+    for file in (system.method for system in systems if isinstance(system.method, ScoreFile)):
+        if plan.pairs is None and plan.gallery is None:
+            names = np.array([image.name for image in file.images], object)
+            if file.listed is not None:
+                plan = replace(plan, pairs=list(zip(names[file.listed[0]], names[file.listed[1]], strict=True)))
+            elif file.gallery is not None:
+                plan = replace(plan, gallery=list(names[file.gallery]))
+    return Trials(images, plan)
+
+
+def _pool(executor: Executor | str | None, job: Job) -> AbstractContextManager[Pool]:
+    if isinstance(executor, str):
+        return cluster_pool(executor)
+    return nullcontext(Pool(executor, job.workers)) if executor else local_pool(job.workers)
+
+
+def _encode(
+    systems: Sequence[System], trials: Trials, quality: bool, job: Job
+) -> dict[System, tuple[Encoded | None, Encoded | None]]:
+    """Each system's templates, unless its scores come from a file, and its quality profiles, if they are wanted."""
+    found: dict[System, tuple[Encoded | None, Encoded | None]] = {}
+    for dataset in {id(system.dataset): system.dataset for system in systems}.values():
+        sharing = [system for system in systems if system.dataset is dataset]
+        matchers = {system: system.method for system in sharing if not isinstance(system.method, ScoreFile)}
+        encoders: list[Encoder] = [*matchers.values(), *[Profiler()] * quality]
+        encoded = encode_each(dataset.subset(trials.images), encoders, job) if encoders else []
+        templates = dict(zip(matchers, encoded, strict=False))
+        found |= {system: (templates.get(system), encoded[-1] if quality else None) for system in sharing}
+    return found
+
+
+@dataclass
+class _Run:
+    """One system's pass over the pairs."""
+
+    system: System
+    trials: Trials
+    job: Job
+    done: int = 0
+    compared: int = 0
+
+    def evaluate(
+        self, encoded: Encoded | None, profiles: Encoded | None, pool: Pool, path: Path | None, statistics: Statistics
+    ) -> Evaluation:
+        trials, method = self.trials, self.system.method
+        if isinstance(method, ScoreFile):
+            failures, batches, threshold = self._absent_from(method), self._read(method), None
+        else:
+            assert encoded
+            failures, batches, threshold = (
+                encoded.failures,
+                self._compare(method, encoded, pool),
+                float(method.threshold),
+            )
+        tally, ranker = Tally(trials.eyes, trials.total), Ranker(trials.eyes, both_ways=trials.gallery is None)
+        kept = self._feed(batches, [tally.add, ranker.add] if trials.is_labelled else [], path)
+        genuine, impostor, performance = tally.genuine(), tally.impostor(), None
+        if len(genuine) and len(impostor):
+            performance = Performance(genuine, impostor, trials.eyes, ranker.ranking(), threshold, statistics)
+        return Evaluation(self.system, trials, failures, performance, self.compared, kept, profiles)
+
+    def _report(self) -> None:
+        self.job.report(f"Comparing by {self.system.name}", self.done, self.trials.total)
+
+    def _compare(self, matcher: Matcher, encoded: Encoded, pool: Pool) -> Batches:
+        dataset, trials = self.system.dataset, self.trials
+        project, subset = dataset.project and dataset.project.path, trials.listed and len(trials.images)
+        slot = matcher, dataset.models, dataset.segmenter, dataset.layers, project, subset
+        runner = TileRunner(matcher, encoded, pool, slot)
+        for tile, distance in runner.run(trials.tiles(getattr(matcher, "cost", 1)), self._report):
+            yield Pairs.of(*trials.cells(tile), distance)
+        self.compared = runner.compared
+
+    def _places_in(self, file: ScoreFile) -> Array:
+        """Where each image of the trials is among those that the file was read with."""
+        places = {image.name: place for place, image in enumerate(file.images)}
+        if any(image.name not in places for image in self.trials.images):
+            raise IrisError(f"{file.name} was read for other images than these.")
+        return np.array([places[image.name] for image in self.trials.images])
+
+    def _absent_from(self, file: ScoreFile) -> dict[str, str]:
+        absent = np.flatnonzero(~np.isin(self._places_in(file), file.present))
+        return {self.trials.images[position].name: f"{file.name} has no score for it." for position in absent}
+
+    def _read(self, file: ScoreFile) -> Batches:
+        place = self._places_in(file)
+        for first, second in map(self.trials.cells, self.trials.tiles()):
+            yield Pairs.of(first, second, file.lookup(place[first], place[second]))
+
+    def _feed(self, batches: Batches, reducers: list[Sink], path: Path | None) -> Array | None:
+        """Give the pairs that count to the reducers, and write the file. Returns the distances, if they are kept."""
+        trials, size, matrix = self.trials, len(self.trials.images), None
+        table = PairTable(*trials.listed) if trials.listed else None
+        with ExitStack() as stack, closing(batches):
+            keepers: list[Sink] = [table.put] if table else []
+            if not table and size <= LARGEST_MATRIX:
+                matrix = np.full((size, size), np.nan, np.float32)
+                keepers.append(partial(put_both_ways, matrix))
+            if path and is_bob_csv(path):
+                reducers = [*reducers, stack.enter_context(bob_writer(path, trials.images))]
+            elif path and not table:
+                keepers.append(stack.enter_context(matrix_writer(path, trials.images, trials.gallery)))
+            self._report()
+            for pairs in batches:
+                for keep in keepers:
+                    keep(pairs)
+                counted = trials.counted(pairs) if reducers else pairs
+                for reduce in reducers:
+                    reduce(counted)
+                self.done += len(pairs)
+                self._report()
+        if path and table and not is_bob_csv(path):
+            write_listed(path, trials.images, table)
+        return table.distance if table else matrix

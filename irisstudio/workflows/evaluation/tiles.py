@@ -1,0 +1,153 @@
+"""Comparing tiles of pairs on an executor. On a project, a tile's distances are kept for the next run."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from threading import Event
+from typing import Any
+
+import numpy as np
+
+from irisstudio.core.arrays import Array
+from irisstudio.core.match.base import Matcher, Templates
+from irisstudio.workflows.evaluation.encoding import Encoded
+from irisstudio.workflows.evaluation.plan import BLOCK, Tile
+from irisstudio.workflows.runtime.cache import Cache, key_of
+from irisstudio.workflows.runtime.jobs import single_threaded_libraries
+
+PATIENCE = 0.2  # seconds between looks at whether the job was cancelled
+
+
+def compare_tile(
+    matcher: Matcher, probes: Templates, gallery: Templates, rows: Array, wanted: Array, stop: Event | None = None
+) -> Array:
+    """The distances of `probes[rows]` to `gallery` where `wanted`, in row order. This is what a worker runs."""
+    results: list[Array] = []
+    chosen, last = gallery, None
+    for row, mask in zip(rows, wanted, strict=True):
+        if stop and stop.is_set():
+            break
+        if last is None or not np.array_equal(mask, last):
+            columns, last = np.flatnonzero(mask), mask
+            span = slice(columns[0], columns[-1] + 1)
+            is_dense = 2 * len(columns) > span.stop - span.start  # then a few spare pairs cost less than a copy
+            chosen, picked = (gallery.take(span), mask[span]) if is_dense else (gallery.take(columns), slice(None))
+        results.append(np.asarray(matcher.compare(probes.take(slice(row, row + 1)), chosen)[0], np.float32)[picked])
+    distance = np.concatenate(results) if results else np.zeros(0, np.float32)
+    return np.where(np.isfinite(distance), distance, np.float32(np.nan))
+
+
+@dataclass(frozen=True)
+class Pool:
+    """An executor, and how to feed it."""
+
+    executor: Executor
+    workers: int
+    share: Callable[[Any], Any] = lambda value: value
+    """Sends a value that many tiles need, and gives what stands for it in a task."""
+    task: Callable[..., Array] = compare_tile
+
+
+@contextmanager
+def local_pool(workers: int) -> Iterator[Pool]:
+    """Threads, since the kernels run without the GIL."""
+    single_threaded_libraries()
+    stop = Event()
+    with ThreadPoolExecutor(workers) as executor:
+        try:
+            yield Pool(executor, workers, task=partial(compare_tile, stop=stop))
+        finally:
+            stop.set()
+
+
+@dataclass(eq=False)
+class _Work:
+    tile: Tile
+    distance: Array
+    known: Array
+    missing: Array
+    future: Future[Array] | None = None
+
+
+class TileRunner:
+    """Gives tiles' distances in order, so the results do not depend on the executor."""
+
+    def __init__(self, matcher: Matcher, encoded: Encoded, pool: Pool, slot: object) -> None:
+        """`slot` tells this system's cached tiles from others'; whether a cell still holds, the stamps decide."""
+        self._encoded, self._pool, self._slot = encoded, pool, slot
+        self._matcher = pool.share(matcher)
+        self._cache = None if encoded.stamps is None else Cache()
+        self._blocks: dict[int, Any] = {}
+        self._good = np.zeros(len(encoded.images), bool)
+        self._good[encoded.positions] = True
+        self.compared = 0
+        """The pairs that were not in the cache."""
+
+    def run(self, tiles: Iterable[Tile], check: Callable[[], object]) -> Iterator[tuple[Tile, Array]]:
+        """Each tile with the distances of its wanted cells. `check` is called while waiting, and may raise."""
+        pending: deque[_Work] = deque()
+        try:
+            for tile in tiles:
+                pending.append(self._start(tile))
+                if len(pending) > 4 * self._pool.workers:
+                    yield self._finish(pending[0], check)
+                    pending.popleft()
+            while pending:
+                yield self._finish(pending[0], check)
+                pending.popleft()
+        finally:
+            for work in pending:
+                if work.future:
+                    work.future.cancel()
+
+    def _block(self, start: int) -> Any:
+        """The templates of the block of images that begins at a position."""
+        if start not in self._blocks:
+            span = slice(*self._encoded.positions.searchsorted([start, start + BLOCK]))
+            self._blocks[start] = self._pool.share(self._encoded.templates.take(span))
+        return self._blocks[start]
+
+    def _start(self, tile: Tile) -> _Work:
+        distance, known = self._recall(tile)
+        missing = tile.wanted & ~known & self._good[tile.rows, None] & self._good[tile.columns]
+        work = _Work(tile, distance, known, missing)
+        if len(busy := np.flatnonzero(missing.any(1))):
+            top, positions = tile.rows.start - tile.rows.start % BLOCK, self._encoded.positions
+            rows = positions.searchsorted(tile.rows.start + busy) - positions.searchsorted(top)
+            blocks, wanted = (
+                (self._block(top), self._block(tile.columns.start)),
+                missing[busy][:, self._good[tile.columns]],
+            )
+            work.future = self._pool.executor.submit(self._pool.task, self._matcher, *blocks, rows, wanted)
+        return work
+
+    def _finish(self, work: _Work, check: Callable[[], object]) -> tuple[Tile, Array]:
+        if work.future:
+            while not wait([work.future], PATIENCE).done:
+                check()
+            work.distance[work.missing] = work.future.result()
+            self.compared += int(work.missing.sum())
+            self._keep(work.tile, work.distance, work.known | work.missing)
+        return work.tile, work.distance[work.tile.wanted]
+
+    def _key(self, tile: Tile) -> str:
+        return key_of("tile", self._slot, tile.rows, tile.columns)
+
+    def _recall(self, tile: Tile) -> tuple[Array, Array]:
+        """A tile's distances, and which of them are known: those between images that have not changed."""
+        distance, known = np.full(tile.wanted.shape, np.nan, np.float32), np.zeros(tile.wanted.shape, bool)
+        stamps = self._encoded.stamps
+        if stamps is not None and self._cache and (stored := self._cache.get(self._key(tile))):
+            known = np.unpackbits(stored["known"], count=known.size).view(bool).reshape(known.shape)
+            distance[known] = stored["distance"]
+            known &= (stored["rows"] == stamps[tile.rows])[:, None] & (stored["columns"] == stamps[tile.columns])
+            distance[~known] = np.nan
+        return distance, known
+
+    def _keep(self, tile: Tile, distance: Array, known: Array) -> None:
+        if (stamps := self._encoded.stamps) is not None and self._cache:
+            edges = {"rows": stamps[tile.rows], "columns": stamps[tile.columns]}
+            self._cache.put(self._key(tile), {"known": np.packbits(known), "distance": distance[known], **edges})

@@ -1,0 +1,170 @@
+"""Making and finding projects."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
+from itertools import count
+from pathlib import Path
+
+from irisstudio.core.errors import IrisError
+from irisstudio.formats.annotations.base import Annotations, Pairing
+from irisstudio.formats.images import SUFFIXES
+from irisstudio.formats.inputs import PROJECT_SUFFIX, is_project, read_bytes
+from irisstudio.formats.listing import MOST_IMAGES, Listing, labelled, list_images
+from irisstudio.formats.names import printable
+from irisstudio.formats.outputs import write_bytes
+from irisstudio.formats.tables import iter_table
+from irisstudio.project.store import Project
+from irisstudio.workflows.projects.relink import holds_same_images, probe, record_hashes
+from irisstudio.workflows.runtime.jobs import Job
+from irisstudio.workflows.sample import write_sample
+
+MOST_RECENT = 8
+
+
+def home() -> Path:
+    return Path.home() / "IrisStudio"
+
+
+def new_project(path: str | Path, source: str | Path, pattern: str | None = None, job: Job | None = None) -> Project:
+    """A project over a folder, an image, a list, or another project's images. The images stay where they are.
+
+    A `pattern` such as `{subject}/{side}/*` says how to read the eye from a path.
+    """
+    if Path(path).is_dir() or Path(path).suffix.lower() in (*SUFFIXES, ".csv"):
+        raise IrisError(
+            f"{path} is no name for a project; give a new file such as work{PROJECT_SUFFIX}, then the images."
+        )
+    if is_project(Path(source)):
+        with closing(Project(source)) as other:
+            listing = labelled(other.listing(), pattern) if pattern else other.listing()
+    else:
+        listing = list_images(Path(source), pattern)
+    project = _create(Path(path), listing)
+    if pattern:
+        project.set_setting("pattern", pattern)
+    record_hashes(project, listing.images, job)
+    return project
+
+
+def _create(path: Path, listing: Listing) -> Project:
+    project = Project.create(path, listing)
+    record_hashes(project, probe(listing.images))
+    return project
+
+
+@dataclass(frozen=True)
+class Opening:
+    """What opening something would do. Nothing is written until `open` or `relink`."""
+
+    path: Path
+    """The project, which need not exist yet."""
+    listing: Listing | None = None
+    offers: tuple[Path, ...] = ()
+    """Projects of these very images at another place."""
+
+    @property
+    def is_new(self) -> bool:
+        return not self.path.exists()
+
+    def open(self) -> Project:
+        if self.listing and self.is_new:
+            return _create(self.path, self.listing)
+        return self.relink(self.path) if self.listing else Project(self.path)
+
+    def relink(self, path: Path) -> Project:
+        """Open a project on the listing's folder, adding the images that are new."""
+        assert self.listing
+        project, listing = Project(path), self.listing
+        if project.root != listing.root:
+            project.set_root(listing.root)
+        known = project.paths()
+        if project.setting("source", "") == listing.source and any(each.path not in known for each in listing.images):
+            with suppress(IrisError):  # a read-only project still opens
+                if pattern := project.setting("pattern"):
+                    listing = labelled(listing, pattern)
+                project.add_images(image for image in listing.images if image.path not in known)
+        return project
+
+
+def prepare_opening(source: Path, path: Path | None = None) -> Opening:
+    """Find the project that `source` is, or the one kept for it. `path` names the project file to use."""
+    if is_project(source):
+        if path and path.resolve() != source.resolve():
+            raise IrisError(f"{source} is a project itself, so leave out --project.")
+        Project(source).close()
+        return Opening(source)
+    listing = list_images(source)
+    if path is None:
+        return _search(source.resolve(), listing)
+    if path.exists():
+        with closing(Project(path)) as project:
+            if project.root != listing.root and not holds_same_images(project, listing.root):
+                raise IrisError(f"{path} is the project of other images, in {project.root}; name a new file.")
+    return Opening(path, listing)
+
+
+def _search(source: Path, listing: Listing) -> Opening:
+    stem = printable(f"{source.parent.name[:30]}-{source.stem[:30]}-{hashlib.sha256(bytes(source)).hexdigest()[:8]}")
+    usual, offers = home() / f"{stem}{PROJECT_SUFFIX}", []
+    for path in dict.fromkeys(_known_projects(usual, listing.root)):
+        try:
+            with closing(Project(path, verify=path == usual)) as project:
+                is_alike = project.setting("source", "") == listing.source
+                if is_alike and project.root == listing.root:
+                    return Opening(path, listing)
+                if is_alike and holds_same_images(project, listing.root):
+                    offers.append(path)
+        except (IrisError, TypeError, ValueError):
+            if path == usual:  # an empty project in its place would look like lost work
+                raise
+    names = (home() / f"{stem}{f'-{number}' * (number > 1)}{PROJECT_SUFFIX}" for number in count(1))
+    return Opening(next(name for name in names if not name.exists()), listing, tuple(offers))
+
+
+def _known_projects(usual: Path, root: Path) -> Iterator[Path]:
+    yield from recent_projects()
+    if usual.exists():
+        yield usual
+    for folder in (home(), root, root.parent):
+        yield from sorted(path.resolve() for path in folder.glob(f"[!.]*{PROJECT_SUFFIX}"))
+
+
+def project_for(source: Path, path: Path | None = None) -> Project:
+    """The project that `source` is, or the one kept for it, made if need be; images that are new are added."""
+    return prepare_opening(source, path).open()
+
+
+def labels_from_list(listing: Listing, path: Path) -> Listing:
+    """The listing with the eye labels of a list. Images that it does not name keep theirs."""
+    rows = {row.name("image"): row["eye"] for row in iter_table(path, ["image", "eye"], most_rows=MOST_IMAGES)}
+    paired = Pairing(listing.images, listing.root).pair(rows, report := Annotations())
+    if not (eyes := {image.name: rows[name] for name, image in paired.items()}):
+        raise IrisError(f"Nothing in {path} names one image of this project.")
+    images = [replace(image, eye=eyes.get(image.name, image.eye)) for image in listing.images]
+    notes = [f"{len(report.unpaired)} of its rows match no single image."] * bool(report.unpaired) + report.notes
+    return replace(listing, images=images, labelling=" ".join([f"Eyes as {printable(path.name)} names them.", *notes]))
+
+
+def demo_project(job: Job | None = None) -> Project:
+    """A project of synthetic eyes, drawn the first time."""
+    folder = home() / "demo"
+    if not (folder / "labels.csv").exists():
+        write_sample(folder, overwrite=True, job=job)
+    return project_for(folder / "images", folder / f"demo{PROJECT_SUFFIX}")
+
+
+def recent_projects() -> list[Path]:
+    """Those opened in the window that are still there, newest first."""
+    try:
+        return [Path(each) for each in json.loads(read_bytes(home() / "recent.json")) if Path(each).is_file()]
+    except (IrisError, OSError, ValueError, TypeError):
+        return []
+
+
+def remember(path: Path) -> None:
+    paths = list(dict.fromkeys([path, *recent_projects()]))[:MOST_RECENT]
+    with suppress(IrisError):
+        write_bytes(home() / "recent.json", json.dumps(list(map(str, paths))).encode())

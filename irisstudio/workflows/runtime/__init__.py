@@ -1,0 +1,1 @@
+"""How work runs: jobs, pools, the cache and clusters."""

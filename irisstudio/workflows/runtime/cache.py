@@ -1,0 +1,127 @@
+"""Derived arrays on disk: outside the project, capped in size, and keyed by everything that they depend on."""
+
+import functools
+import hashlib
+import math
+import os
+import shutil
+import zipfile
+from collections.abc import Mapping
+from contextlib import suppress
+from importlib.metadata import version
+from importlib.resources import files
+from pathlib import Path
+from threading import Lock
+from typing import Any
+
+import cv2
+import numpy as np
+from platformdirs import user_cache_path
+
+from irisstudio.core.arrays import Array
+from irisstudio.core.errors import IrisError
+from irisstudio.formats.outputs import replacing
+
+LIMIT_VARIABLE = "IRISSTUDIO_CACHE_GB"
+DEFAULT_LIMIT_GB = 12  # the templates and all the distances of 65,000 images
+TRIMMED_TO = 0.8  # of the limit, so that a full cache is not listed again at every write
+
+
+@functools.cache
+def code_version() -> str:
+    """Changes with any source file or shipped model that a result could depend on."""
+    package, digest = Path(__file__).parents[2], hashlib.sha256()
+    for part in ("core", "formats", "project", "workflows"):
+        for path in sorted((package / part).rglob("*.py"), key=Path.as_posix):
+            digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
+    for model in sorted(files("irisstudio.resources").iterdir(), key=lambda each: each.name):
+        if model.name.endswith(".npz"):
+            digest.update(model.read_bytes())
+    return digest.hexdigest()[:12]
+
+
+@functools.cache
+def _library_versions() -> tuple[str, ...]:
+    return cv2.__version__, *map(version, ("numpy", "numba", "pillow", "scipy"))
+
+
+def key_of(*parts: object) -> str:
+    """A key for the values, whose `repr` must hold all that matters, under this version of the code."""
+    return hashlib.sha256(repr((code_version(), _library_versions(), parts)).encode()).hexdigest()[:32]
+
+
+def is_ours(method: object) -> bool:
+    """Only our own methods are cached: a user's object may change without its `repr` doing so."""
+    return method is None or type(method).__module__.startswith("irisstudio.")
+
+
+def _limit() -> int:
+    text = os.environ.get(LIMIT_VARIABLE) or str(DEFAULT_LIMIT_GB)
+    with suppress(ValueError):
+        if 0 <= (gigabytes := float(text)) < math.inf:
+            return int(gigabytes * 1e9)
+    raise IrisError(f"{LIMIT_VARIABLE} must be a number of gigabytes, not '{text}'.")
+
+
+class Cache:
+    """One file an entry; the least recently used go first. A cache that cannot be read or written only costs time."""
+
+    def __init__(self) -> None:
+        self.folder = user_cache_path("irisstudio") / "derived"
+        self.limit = _limit()
+        self._lock = Lock()
+        self._size: int | None = None
+
+    def _path(self, key: str) -> Path:
+        return self.folder / key[:2] / f"{key}.npz"
+
+    def get(self, key: str) -> dict[str, Array] | None:
+        try:
+            with self._path(key).open("rb") as file, np.load(file, allow_pickle=False) as stored:
+                arrays = dict(stored)
+            os.utime(self._path(key))
+        except (OSError, ValueError, EOFError, zipfile.BadZipFile):
+            return None
+        return arrays
+
+    def put(self, key: str, arrays: Mapping[str, Any]) -> None:
+        if not self.limit:
+            return
+        with suppress(IrisError, OSError):
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # templates are personal data
+            with replacing(self._path(key)) as partial, partial.open("wb") as file:
+                np.savez(file, **arrays)
+                written = file.tell()
+            with self._lock:
+                self._size = self.size() if self._size is None else self._size + written
+                if self._size > self.limit:
+                    self._size = self._trim()
+
+    def _entries(self) -> list[tuple[int, int, Path]]:
+        """Time of last use, size and path."""
+        entries = []
+        for path in self.folder.glob("*/*.npz"):
+            with suppress(OSError):  # another process may be trimming too
+                status = path.stat()
+                entries.append((status.st_mtime_ns, status.st_size, path))
+        return entries
+
+    def _trim(self) -> int:
+        entries = sorted(self._entries(), reverse=True)
+        total = sum(size for _, size, _ in entries)
+        while total > TRIMMED_TO * self.limit:
+            _, size, path = entries.pop()
+            path.unlink(missing_ok=True)
+            total -= size
+        return total
+
+    def size(self) -> int:
+        """In bytes."""
+        return sum(size for _, size, _ in self._entries())
+
+    def clear(self) -> int:
+        """Remove every entry; returns the bytes freed."""
+        before = self.size()
+        shutil.rmtree(self.folder, ignore_errors=True)
+        self._size = None
+        return before - self.size()

@@ -1,0 +1,103 @@
+"""What the `network` segmenter learns from: a dataset's ground truth, and proposals that matching confirms."""
+
+import hashlib
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+import numpy as np
+
+from irisstudio.core.arrays import Array, to_grey
+from irisstudio.core.errors import IrisError
+from irisstudio.core.eye import Eye
+from irisstudio.core.match import MATCHERS
+from irisstudio.core.match.base import Templates
+from irisstudio.core.metrics.overlap import mask_scores
+from irisstudio.core.segment.from_mask import outline_mask
+from irisstudio.core.segment.network.segmenter import Network
+from irisstudio.core.segmentation import Failure, Segmentation
+from irisstudio.formats.listing import ImageRef
+from irisstudio.workflows.dataset import Dataset, eye_key
+from irisstudio.workflows.projects.relink import changed_images
+from irisstudio.workflows.runtime.jobs import Job
+
+LEAST_FIT = 0.96  # the IoU at which curves stand in for a mask
+CONFIRMING_DISTANCE = 0.35  # of the matcher daugman; well under its threshold
+
+
+@dataclass(frozen=True)
+class Labelled:
+    image: ImageRef
+    curves: Segmentation
+    """Boundaries and eyelids, which is what the network draws."""
+    truth: Segmentation
+    """What a result is scored against: the imported mask if there is one, else `curves`."""
+
+
+def eyes_aside(images: Sequence[ImageRef], share: float) -> set[str]:
+    """Eyes to test on, never all of them. Chosen by name, they stay largely the same as annotations are added."""
+    eyes = sorted({eye_key(image) for image in images}, key=lambda eye: hashlib.sha256(ascii(eye).encode()).digest())
+    return set(eyes[: min(math.ceil(share * len(eyes)), len(eyes) - 1)])
+
+
+def ground_truth(dataset: Dataset, layer: str, job: Job) -> dict[str, Labelled | Failure]:
+    """Each accepted or edited entry of a layer, by image name, or why it cannot be learned from."""
+    project = dataset.project
+    if project is None:
+        return {}
+    entries = {name: project.entry(name, layer) for name in project.statuses(layer)}
+    marked = {name: entry.segmentation for name, entry in entries.items() if entry and entry.is_ground_truth}
+    changed, network = set(changed_images(project, job, list(marked))), Network(dataset.models)
+
+    def one(image: ImageRef) -> tuple[str, Labelled | Failure]:
+        if image.name in changed:
+            return image.name, Failure("The image's file has changed since it was annotated.")
+        try:
+            return image.name, _labelled(image, to_grey(dataset.read(image)), marked[image.name], network)
+        except IrisError as error:
+            return image.name, Failure(str(error))
+
+    return dict(job.map("Reading annotations", one, [image for image in dataset.images if image.name in marked]))
+
+
+def _labelled(image: ImageRef, grey: Array, marked: Segmentation, network: Network) -> Labelled:
+    if marked.base is not None:
+        mask = marked.mask(grey.shape)
+        curves = outline_mask(mask)
+        if isinstance(curves, Segmentation) and mask_scores(mask, curves.mask(grey.shape))["iou"] > LEAST_FIT:
+            return Labelled(image, curves, marked)
+        if marked.problem():
+            raise IrisError("The mask does not fit two ellipses and two eyelids.")
+    pupil, limbus = marked.boundaries()
+    if marked.upper or marked.lower:
+        return Labelled(image, replace(marked, base=None), marked)
+    # Boundaries alone would teach that eyelids never cover the iris, so the network keeps its own.
+    seen = network.segment(grey)
+    if isinstance(seen, Failure):
+        raise IrisError("No eyelids are marked, and the network finds none.")
+    curves = Segmentation(pupil, limbus, seen.upper, seen.lower)
+    return Labelled(image, curves, curves if marked.base is None else marked)
+
+
+def confirmed_by_matching(dataset: Dataset, images: Sequence[ImageRef], job: Job) -> list[Labelled]:
+    """Model-labelled images: the network's proposals whose median distance to their eye's other images is low."""
+    matcher = MATCHERS.create("daugman", {}, dataset.models)
+    wanted, eyes = {image.name for image in images}, {image.eye for image in images} - {""}
+    family = sorted((image for image in dataset.images if image.eye in eyes), key=eye_key)
+    proposals = replace(dataset.subset(family), segmenter=Network(dataset.models), layers=())
+
+    def encode(eye: Eye) -> tuple[Segmentation, Templates]:
+        return replace(eye.segmentation, occlusion=None), matcher.encode(eye)
+
+    confirmed = []
+    for _, results in groupby(proposals.map_eyes("Labelling by matching", encode, job), lambda each: each[0].eye):
+        mates = [(image, *result) for image, result in results if not isinstance(result, Failure)]
+        if len(mates) < 2:
+            continue
+        gallery = Templates.join([template for _, _, template in mates])
+        for own, (image, found, template) in enumerate(mates):
+            distances = np.nan_to_num(np.delete(matcher.compare(template, gallery)[0], own), nan=1.0)
+            if image.name in wanted and np.median(distances) < CONFIRMING_DISTANCE:
+                confirmed.append(Labelled(image, found, found))
+    return confirmed

@@ -1,0 +1,190 @@
+import threading
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from irisstudio.core.segmentation import Raster
+from irisstudio.project.store import Project
+from irisstudio.workflows.projects.making import project_for
+
+
+def type_into(ui, field, text):
+    field.setFocus()
+    field.selectAll()
+    QTest.keyClicks(field, text)
+    QTest.keyClick(field, Qt.Key.Key_Return)
+    ui.settle()
+
+
+def test_one_key_accepts_with_the_origin_and_one_marks_unusable(ui):
+    first, second, third = ui.session.order[:3]
+    proposal = ui.session.current.proposal
+    ui.keys("Space", "X")
+    entry = ui.session.project.entry(first, "manual")
+    assert (entry.status, entry.origin, entry.assisted) == ("accepted", proposal.origin, False)
+    assert entry.segmentation == proposal.segmentation
+    assert (ui.session.statuses[second], ui.session.current.name) == ("unusable", third)
+    ui.keys("Ctrl+Z", "Ctrl+Z")
+    assert (ui.session.statuses, ui.session.current.name) == ({}, first)
+
+
+def test_a_held_key_accepts_one_image_even_if_its_repeats_are_not_marked(ui, view):
+    view.setFocus()
+    assert not ui.session.document(ui.session.neighbour(1)).is_loading, "the next proposal is ready beforehand"
+    for moment in range(1, 4):
+        QTest.keyPress(view, Qt.Key.Key_Space)
+        release = QKeyEvent(QEvent.Type.KeyRelease, Qt.Key.Key_Space, Qt.KeyboardModifier.NoModifier)
+        release.setTimestamp(moment)
+        QApplication.sendEvent(view, release)
+    assert len(ui.session.done) == 1
+
+
+def test_keys_change_nothing_while_the_image_is_loading(ui):
+    gate = threading.Event()
+    ui.session.loader.run(lambda: gate.wait(10))
+    ui.session.select(last := ui.session.order[-1])
+    for key in (Qt.Key.Key_Space, Qt.Key.Key_X, Qt.Key.Key_N, Qt.Key.Key_M):
+        QTest.keyClick(ui.workspace.eye_view, key)
+    gate.set()
+    ui.settle()
+    assert (ui.session.done, ui.session.current.name) == ([], last)
+    assert ui.session.current.eye
+
+
+def test_typed_numbers_change_one_value_and_give_the_keys_back(ui, document):
+    fields = ui.workspace.panels.numbers.fields
+    type_into(ui, fields["pupil", "radius"], "33.5")
+    type_into(ui, fields["limbus", "b"], "90")
+    pupil, limbus = document.segmentation.boundaries()
+    assert (pupil.x, pupil.a, pupil.b, limbus.a, limbus.b) == (240, 33.5, 33.5, 100, 90)
+    assert ui.session.current is document
+    assert ui.workspace.eye_view.hasFocus()
+    type_into(ui, fields["pupil", "x"], "400")
+    assert not document.own.is_ground_truth, "a pupil outside the limbus is unfinished work"
+
+
+def test_eye_label_note_and_flags_are_kept(ui):
+    details, name = ui.workspace.panels.details, ui.session.current.name
+    type_into(ui, details.eye, "009-R")
+    QTest.mouseClick(details.flags["off-angle"], Qt.MouseButton.LeftButton, pos=QPoint(8, 8))
+    details.note.setFocus()
+    QTest.keyClicks(details.note, "x <b>ptosis")
+    ui.session.select(ui.session.order[-1])
+    ui.settle()
+    stored = next(image for image in ui.session.project.images() if image.name == name)
+    assert (stored.eye, stored.note, stored.flags) == ("009-R", "x <b>ptosis", {"off-angle"})
+    assert (details.note.text(), ui.session.statuses) == ("", {})
+
+
+def test_history_survives_a_restart_and_restores(ui, open_window, document, view):
+    first, path = document.segmentation, ui.session.project.path
+    ui.drag(view, (240, 180), (250, 180))
+    ui.window.close()
+    ui = open_window(Project(path))
+    history = ui.workspace.panels.history
+    QTest.mouseClick(ui.workspace.panels.sections["History"].header, Qt.MouseButton.LeftButton)
+    ui.settle()
+    assert history.list.item(0).text().endswith("  pupil")
+    for row, expected in ((1, first), (3, ui.session.current.proposal.segmentation)):
+        history.list.setCurrentRow(row)
+        QTest.mouseClick(history.restore_button, Qt.MouseButton.LeftButton)
+        ui.settle()
+        assert ui.session.current.segmentation == expected
+    assert ui.session.current.own is None
+    assert len(ui.session.project.history(document.name, "manual")) == 3
+
+
+def test_the_distance_follows_a_drag_and_marks_the_entry_assisted(ui, view, qtbot):
+    document, scale = ui.session.current, ui.workspace.panels.distances.scale
+    pupil = document.segmentation.pupil
+    ui.drag(view, (pupil.x, pupil.y), (pupil.x + 3, pupil.y))
+    assert not document.own.assisted
+    ui.keys("Ctrl+Z", "C")
+    qtbot.waitUntil(lambda: bool(scale.reading and scale.reading.is_complete), timeout=180_000)
+    good, heatmap = scale.reading, ui.workspace.strip_view.heatmap.image
+    assert list(good.distances) == ui.session.mates(document.name)
+    assert good.median < good.threshold
+    ui.press(view, (pupil.x, pupil.y))
+    ui.move(view, (pupil.x + 15, pupil.y + 10))
+    ui.settle()
+    qtbot.waitUntil(lambda: scale.reading.median > good.median, timeout=180_000)
+    assert not np.array_equal(ui.workspace.strip_view.heatmap.image, heatmap, equal_nan=True)
+    ui.release(view, (pupil.x + 15, pupil.y + 10))
+    assert ui.session.project.entry(document.name, "manual").assisted
+    other, dot = next(iter(scale.dots().items()))
+    ui.session.pair_requested.disconnect()
+    with qtbot.waitSignal(ui.session.pair_requested) as request:
+        QTest.mouseClick(scale, Qt.MouseButton.LeftButton, pos=dot.toPoint())
+    assert request.args == [other, document.name]
+
+
+def test_blind_mode_shows_no_distance_and_hands_over_the_pupil_tool(ui):
+    ui.keys("C")
+    ui.session.set_blind(True)
+    ui.keys("D")
+    assert not ui.workspace.panels.distances.isVisible()
+    assert "Click 3 points on the pupil" in ui.workspace.hint
+
+
+def test_contrast_changes_the_view_only(ui, view):
+    document = ui.session.current
+    pixels, strip = document.pixels.copy(), document.eye.strip
+    ui.keys("G", "G")
+    assert view.picture.image.mean() > pixels.mean() + 5
+    assert np.array_equal(document.pixels, pixels)
+    assert (document.eye.strip, ui.session.done) == (strip, [])
+    ui.keys("0")
+    assert np.array_equal(view.picture.image, pixels)
+
+
+def colour_at(view, x, y):
+    return view.viewport().grab().toImage().pixelColor(view.screen_point(x, y).toPoint())
+
+
+def test_overlays_hide_while_the_key_is_held(ui, document, view):
+    assert colour_at(view, 240, 92).saturation() > 20
+    view.setFocus()
+    QTest.keyPress(view, Qt.Key.Key_H)
+    assert colour_at(view, 240, 92).saturation() == 0
+    QTest.keyRelease(view, Qt.Key.Key_H)
+    assert colour_at(view, 240, 92).saturation() > 20
+
+
+def test_lashes_are_not_tinted_over_an_eyelid(ui, document, view):
+    on_lid, on_iris = (colour_at(view, 200, y) for y in (97, 140))
+    document.commit(replace(document.segmentation, occlusion=Raster.of(np.ones((360, 480)))), "Set up")
+    assert colour_at(view, 200, 97) == on_lid
+    assert colour_at(view, 200, 140) != on_iris
+
+
+def test_following_the_iris_zooms_to_each_image(ui, view):
+    ui.keys("Z", "D")
+    limbus, centre = ui.session.current.segmentation.limbus, view.box.viewRect().center()
+    assert (centre.x(), centre.y()) == pytest.approx((limbus.x, limbus.y))
+    ui.keys("F")
+    assert view.box.viewRect().height() >= 360
+
+
+def test_a_damaged_image_can_be_marked_unusable_but_not_accepted(open_window, own_sample):
+    (own_sample / "images/001-L/001-L-01.png").write_bytes(b"not a picture")
+    ui = open_window(project_for(own_sample / "images"))
+    ui.keys("Space", "N", "S")
+    assert ui.session.statuses == {}
+    ui.keys("X")
+    assert ui.session.statuses == {"001-L/001-L-01.png": "unusable"}
+
+
+def test_a_change_of_range_paints_the_eye_once(ui, view):
+    paints = []
+    view.overlays["count"] = paints.append
+    ui.settle()
+    paints.clear()
+    view.zoom(2)
+    for _ in range(5):
+        QApplication.processEvents()
+    assert len(paints) == 1

@@ -1,0 +1,122 @@
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from irisstudio.core.errors import IrisError
+from irisstudio.core.match import MATCHERS
+from irisstudio.formats.images import encode_png, read_image
+from irisstudio.project.records import Edit, Entry, EntryChange
+from irisstudio.workflows.dataset import open_dataset
+from irisstudio.workflows.projects.exchange import export_annotations, import_annotations, undoing_import
+from irisstudio.workflows.projects.making import new_project
+
+FIRST, SECOND, LAST = "001-L/001-L-01.png", "001-L/001-L-02.png", "002-R/002-R-03.png"
+
+
+@pytest.fixture
+def truth(project, sample):
+    import_annotations(project, sample / "circles.csv", "csv", "truth")
+    return project
+
+
+def mark(project, name, status, layer="truth"):
+    before = project.entry(name, layer)
+    project.apply(Edit(status, (EntryChange(name, layer, before, Entry(status, before.segmentation)),)))
+
+
+@pytest.mark.parametrize("format", ["csv", "masks", "usit", "osiris", "labelme"])
+def test_each_format_goes_out_and_comes_back_without_the_proposals(run, truth, tmp_path, format):
+    mark(truth, SECOND, "proposed")
+    mark(truth, LAST, "unusable")
+    options = truth.path, tmp_path / "out", "--format", format, "--layer"
+    status, out, _ = run("export", *options, "truth")
+    assert status == 0
+    assert "Exported 10 images" in out
+    assert "left out 1 proposals and 1 unusable" in out
+    assert run("import", *options, "back") == (0, "Imported 10 images into the layer back.\n", "")
+    one, other = (truth.entry(FIRST, layer).segmentation.mask((360, 480)) for layer in ("truth", "back"))
+    assert (one != other).sum() <= (0 if format in ("masks", "osiris") else 0.005 * one.sum())
+    assert "already exists" in run("export", *options, "truth")[2]
+    assert run("export", *options, "truth", "--overwrite")[0] == 0
+
+
+def test_strips_and_templates_are_what_a_matcher_sees(truth, tmp_path):
+    export_annotations(truth, tmp_path / "strips", "strips", "truth")
+    export_annotations(truth, tmp_path / "codes.npz", "templates", "truth", matcher="daugman")
+    eye = open_dataset(truth.path, layer="truth").eye(truth.images()[1])
+    assert np.abs(read_image(tmp_path / "strips" / SECOND) - eye.strip.pixels).max() <= 0.5
+    assert np.array_equal(read_image(tmp_path / "strips/001-L/001-L-02_mask.png") > 0, eye.strip.mask)
+    with np.load(tmp_path / "codes.npz") as stored:
+        assert (stored["names"][1], stored["eyes"][1], stored["matcher"]) == (SECOND, "001-L", "daugman")
+        for name, array in MATCHERS.create("daugman").encode(eye).arrays.items():
+            assert np.array_equal(stored[name][1], array[0])
+
+
+def test_an_export_never_replaces_the_images(truth, sample):
+    with pytest.raises(IrisError, match="never overwritten"):
+        export_annotations(truth, sample / "images", "masks", "truth", overwrite=True)
+
+
+def test_one_bad_image_does_not_end_an_export_and_a_changed_one_is_named(own_sample, tmp_path):
+    project = new_project(tmp_path / "p.iris", own_sample / "images")
+    (own_sample / "masks" / LAST).write_bytes(encode_png(np.zeros((360, 480), bool)))
+    assert "1 masks are empty" in import_annotations(project, own_sample, "masks", "masks").notes[0]
+    (own_sample / "images" / FIRST).unlink()
+    shutil.copy(own_sample / "images" / LAST, own_sample / "images" / SECOND)
+    result = export_annotations(project, tmp_path / "out", "osiris", "masks")
+    assert (len(result.written), list(result.failures)) == (10, [FIRST, LAST])
+    assert result.failures[LAST] == "The mask is empty."
+    assert f"The file of {SECOND} has changed" in result.notes[-1]
+
+
+def test_an_import_is_all_or_nothing(project, own_sample):
+    (own_sample / "masks" / LAST).write_bytes(encode_png(np.zeros((36, 48), bool)))
+    with pytest.raises(IrisError, match="is 48 x 36 pixels"):
+        import_annotations(project, own_sample / "masks", "masks", "masks")
+    assert project.layers() == {}
+
+
+def test_files_that_find_no_image_are_listed(run, project, own_sample):
+    masks = own_sample / "masks"
+    (masks / FIRST).rename(masks / "OperatorA_001-L-01.png")
+    (masks / SECOND).rename(masks / "001-L/001-L-02_mask.png")
+    (masks / LAST).rename(masks / "stranger.png")
+    _, out, err = run("import", project.path, masks, "--format", "masks", "--layer", "m")
+    assert (out, err) == (
+        "Imported 11 images into the layer m.\n",
+        "stranger.png matches no single image, and was left out.\n",
+    )
+
+
+def test_an_import_replaces_no_work_unasked_and_can_be_undone_later(run, truth, sample):
+    before = truth.entry(FIRST, "truth")
+    words = "import", truth.path, sample / "masks", "--format", "masks", "--layer", "truth"
+    assert "already has" in run(*words)[2]
+    assert truth.entry(FIRST, "truth") == before
+    assert run(*words, "--overwrite")[0] == 0
+    mark(truth, SECOND, "edited")
+    assert run("undo-import", truth.path)[1] == "Undo: Import masks, for 11 images.\n"
+    assert truth.entry(FIRST, "truth") == before
+    truth.apply(undoing_import(truth))
+    assert truth.statuses("truth") == {SECOND: "edited"}
+    assert run("undo-import", truth.path) == (2, "", "There is no import to undo.\n")
+
+
+def test_a_segmenters_table_comes_in_as_proposals_and_does_not_go_out(run, project, sample, tmp_path):
+    assert run("segment", sample / "images" / FIRST, "--csv", tmp_path / "found.csv")[0] == 0
+    import_annotations(project, tmp_path / "found.csv", "csv", "found")
+    assert project.statuses("found") == {FIRST: "proposed"}
+    with pytest.raises(IrisError, match="left out 1 proposals"):
+        export_annotations(project, tmp_path / "out", "masks", "found")
+
+
+def test_boundaries_that_form_no_ring_come_in_as_proposals(truth, tmp_path):
+    before = truth.entry(FIRST, "truth")
+    wrong = replace(before.segmentation, pupil=before.segmentation.pupil.moved(200, 0))
+    truth.apply(Edit("Drag", (EntryChange(FIRST, "truth", before, Entry("edited", wrong)),)))
+    assert "not inside" in export_annotations(truth, tmp_path / "usit", "usit", "truth").failures[FIRST]
+    export_annotations(truth, tmp_path / "shapes", "labelme", "truth")
+    assert "not inside" in import_annotations(truth, tmp_path / "shapes", "labelme", "back").notes[0]
+    assert truth.statuses("back")[FIRST] == "proposed"

@@ -1,0 +1,128 @@
+import csv
+import json
+from dataclasses import dataclass
+
+import pytest
+
+from irisstudio.core.errors import IrisError
+from irisstudio.core.geometry import Ellipse
+from irisstudio.core.methods import setting
+from irisstudio.core.segmentation import Segmentation
+from irisstudio.project.records import Edit, Entry, EntryChange
+from irisstudio.workflows.projects.compare import compare_layers
+from irisstudio.workflows.projects.exchange import import_annotations
+from irisstudio.workflows.projects.layers import plan_merge, propose_all
+from irisstudio.workflows.projects.making import new_project
+from irisstudio.workflows.runtime.jobs import Cancelled, Job
+
+
+def ring(radius):
+    return Segmentation(Ellipse.circle(200, 180, 30), Ellipse.circle(200, 180, radius))
+
+
+@dataclass(frozen=True)
+class Rings:
+    name = "rings"
+    radius: int = setting(100, "Of the limbus.")
+
+    def segment(self, image):
+        return ring(self.radius)
+
+
+def put(project, layer, entries):
+    """Entries by the image's place in the project, as (status, limbus radius)."""
+    names = [image.name for image in project.images()]
+    changes = (
+        EntryChange(names[k], layer, project.entry(names[k], layer), Entry(status, ring(radius)))
+        for k, (status, radius) in entries.items()
+    )
+    project.apply(Edit("", tuple(changes)))
+    return names
+
+
+def test_proposals_count_but_unusable_and_unfinished_work_does_not(project):
+    names = put(project, "anna", {0: ("accepted", 100), 1: ("edited", 90), 2: ("unusable", 50), 3: ("proposed", 50)})
+    propose_all(project, Rings())
+    result = compare_layers(project, "anna", "rings")
+    assert list(result.scores) == [names[1], names[0]]
+    assert result.scores[names[1]]["iou"] == pytest.approx((90**2 - 30**2) / (100**2 - 30**2), abs=0.002)
+    summary = result.summary()
+    assert (summary["images"], summary["identical"], summary["only_in_second"]) == (2, 1, 10)
+    assert summary["mean_limbus_radius_px"] == 5
+
+
+def test_the_command_compares_circles_with_masks_and_goes_past_a_bad_image(run, own_sample, tmp_path):
+    project = new_project(tmp_path / "p.iris", own_sample / "labels.csv")
+    import_annotations(project, own_sample / "circles.csv", "csv", "circles")
+    import_annotations(project, own_sample / "masks", "masks", "masks")
+    (own_sample / "images/001-L/001-L-01.png").write_bytes(b"broken")
+    status, out, err = run("compare", project.path, "circles", "masks", "--json", "--csv", tmp_path / "scores.csv")
+    summary = json.loads(out)
+    assert (status, summary["images"], summary["failed"]) == (0, 11, 1)
+    assert summary["mean_iou"] > 0.8
+    assert summary["median_pupil_centre_px"] < 1, "boundaries are fitted to the masks"
+    assert "001-L-01.png: The file is damaged" in err
+    *scored, failed = csv.DictReader((tmp_path / "scores.csv").read_text().splitlines())
+    assert [row["iou"] for row in scored] == sorted((row["iou"] for row in scored), key=float)
+    assert failed["error"]
+
+
+def test_the_command_refuses_a_missing_layer_and_layers_with_nothing_in_common(run, project):
+    put(project, "anna", {0: ("accepted", 100)})
+    put(project, "ben", {1: ("accepted", 100)})
+    assert run("compare", project.path, "anna", "bob") == (
+        2,
+        "",
+        "The project has no layer named 'bob'; it has anna, ben.\n",
+    )
+    assert run("compare", project.path, "anna", "ben") == (
+        2,
+        "",
+        "The layers anna and ben have no usable image in common.\n",
+    )
+
+
+def test_a_segmenter_keeps_clear_of_a_person_and_of_its_other_settings(project):
+    names = put(project, "rings", {0: ("edited", 77)})
+    assert propose_all(project, Rings(), again=True).layer == "rings 2"
+    assert propose_all(project, Rings(90)).layer == "rings (radius=90)"
+    assert project.statuses("rings") == {names[0]: "edited"}
+    put(project, "rings 2", {1: ("edited", 66)})
+    propose_all(project, Rings(), again=True)
+    assert project.entry(names[1], "rings 2").segmentation == ring(66)
+
+
+def test_a_cancelled_run_is_kept_and_goes_on(project):
+    job = Job(lambda stage, done, total: done == 4 and job.cancel())
+    with pytest.raises(Cancelled):
+        propose_all(project, Rings(), job=job)
+    assert len(project.statuses("rings")) == 5
+    assert propose_all(project, Rings()).made == 7
+
+
+def test_the_propose_command_fills_the_segmenters_layer(run, sample, tmp_path):
+    project = new_project(tmp_path / "one.iris", sample / "images/001-L")
+    assert run("propose", project.path)[:2] == (0, "Wrote 3 proposals to the layer network.\n")
+    assert project.layers() == {"network": "segmenter"}
+
+
+def test_merging_adds_new_layers_once_and_never_fills_ours(run, project, sample, tmp_path):
+    other = new_project(tmp_path / "ben.iris", sample / "labels.csv")  # its names begin with images/
+    put(other, "manual", {0: ("edited", 80), 1: ("unusable", 80)})
+    assert run("merge", project.path, other.path)[:2] == (0, "Added the layer manual (ben) (2 images).\n")
+    assert project.statuses("manual") == {}
+    assert project.entry("001-L/001-L-01.png", "manual (ben)").segmentation == ring(80)
+    assert not plan_merge(project, other).layers
+    put(other, "manual", {0: ("edited", 85)})
+    assert plan_merge(project, other).layers == {"manual (ben) 2": 2}
+
+
+@pytest.mark.parametrize("is_nested", [True, False])
+def test_merging_does_not_pair_namesakes_of_other_eyes(own_sample, tmp_path, is_nested):
+    for eye in ("001-L", "002-L"):
+        (folder := tmp_path / eye / (eye * is_nested)).mkdir(parents=True)
+        (own_sample / f"images/{eye}/{eye}-01.png").rename(folder / "01.png")
+    ours, theirs = (new_project(tmp_path / f"{eye}.iris", tmp_path / eye) for eye in ("001-L", "002-L"))
+    put(theirs, "manual", {0: ("edited", 80)})
+    with pytest.raises(IrisError, match="No image annotated in"):
+        plan_merge(ours, theirs)

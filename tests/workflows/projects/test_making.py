@@ -1,0 +1,104 @@
+import shutil
+
+import pytest
+
+from irisstudio.core.errors import IrisError
+from irisstudio.project.store import Project
+from irisstudio.workflows.projects.exchange import import_annotations
+from irisstudio.workflows.projects.making import labels_from_list, new_project, prepare_opening, project_for
+from irisstudio.workflows.projects.relink import accept_image, changed_images, image_changed
+
+FIRST, LAST = "001-L/001-L-01.png", "002-R/002-R-03.png"
+
+
+def other_images(folder, to):
+    """The same names with other content."""
+    for path in shutil.copytree(folder, to).rglob("*.png"):
+        path.write_bytes(path.read_bytes() + b"other")
+    return to
+
+
+def test_a_folder_reopens_its_project_with_the_images_that_are_new(own_sample):
+    first = project_for(images := own_sample / "images")
+    shutil.copy(images / FIRST, images / "001-L/new.png")
+    again = project_for(images)
+    assert again.path == first.path
+    assert (again.images()[-1].name, again.images()[-1].eye) == ("001-L/new.png", "001-L")
+
+
+def test_a_folder_with_images_and_masks_opens_its_eyes_only(sample):
+    assert [image.eye for image in project_for(sample).images()[::3]] == ["001-L", "001-R", "002-L", "002-R"]
+
+
+def test_a_moved_folder_is_offered_its_project_and_other_images_are_not(own_sample, tmp_path):
+    path = project_for(own_sample / "images").path
+    moved = (own_sample / "images").rename(tmp_path / "moved")
+    opening = prepare_opening(moved)
+    assert opening.offers == (path,)
+    assert opening.relink(path).root == moved
+    assert prepare_opening(moved).path == path
+    stranger = prepare_opening(other_images(moved, own_sample / "images"))
+    assert stranger.is_new
+    assert not stranger.offers
+
+
+def test_a_damaged_project_is_not_replaced_by_an_empty_one(sample):
+    (path := project_for(sample / "images").path).write_bytes(b"damaged" * 99)
+    with pytest.raises(IrisError, match="not an Iris Studio project"):
+        project_for(sample / "images")
+    assert [each.read_bytes() for each in path.parent.iterdir()] == [b"damaged" * 99]
+
+
+def test_a_named_project_must_be_of_these_images(project, sample, tmp_path):
+    with pytest.raises(IrisError, match="project of other images"):
+        project_for(other_images(sample / "images", tmp_path / "other"), project.path)
+    assert project.root == sample / "images"
+    assert project_for(shutil.copytree(sample / "images", tmp_path / "same"), project.path).root == tmp_path / "same"
+
+
+def test_a_project_that_moves_with_its_images_finds_them(own_sample, tmp_path):
+    new_project(own_sample / "p.iris", own_sample / "images").close()
+    moved = own_sample.rename(tmp_path / "moved")
+    (own_sample / "images").mkdir(parents=True)
+    assert Project(moved / "p.iris").root == moved / "images"
+
+
+def test_relink_checks_names_and_content(run, project, own_sample, tmp_path):
+    assert "does not hold" in run("relink", project.path, own_sample / "images/001-L/x")[2]
+    assert "other content" in run("relink", project.path, own_sample / "masks")[2]
+    (own_sample / "images" / LAST).write_bytes(b"new")
+    status, _, err = run("relink", project.path, own_sample)
+    assert (status, err) == (0, f"The file of {LAST} has changed; its annotations are kept.\n")
+    assert project.root == own_sample / "images"
+    assert run("relink", project.path, other_images(own_sample / "images", tmp_path / "other"), "--force")[0] == 0
+
+
+def test_a_changed_image_is_flagged_until_accepted_and_keeps_its_annotations(own_sample):
+    project, path = project_for(own_sample / "images"), own_sample / "images" / FIRST
+    import_annotations(project, own_sample / "circles.csv", "csv", "manual")
+    assert not image_changed(project, path, FIRST)
+    shutil.copy(own_sample / "images" / LAST, path)
+    assert image_changed(project, path, FIRST)
+    assert changed_images(project) == [FIRST]
+    assert project.entry(FIRST, "manual").is_ground_truth
+    accept_image(project, path, FIRST)
+    assert changed_images(project) == []
+
+
+def test_new_reads_the_eyes_by_a_pattern(run, sample, tmp_path):
+    out = run("new", tmp_path / "p.iris", sample / "images", "--pattern", "{subject}-?-*")[1]
+    assert "12 images of 2 eyes" in out
+    assert "two eyes count as one" in out
+
+
+def test_a_new_project_can_take_another_ones_images_without_its_annotations(project, sample, tmp_path):
+    import_annotations(project, sample / "circles.csv", "csv", "manual")
+    second = new_project(tmp_path / "second.iris", project.path)
+    assert (second.listing(), second.layers()) == (project.listing(), {})
+
+
+def test_a_list_can_label_a_folders_images(project, tmp_path):
+    (path := tmp_path / "sides.csv").write_text("image;eye\n001-L-01;ann left\nnobody;x\n")
+    listing = labels_from_list(project.listing(), path)
+    assert [image.eye for image in listing.images[:2]] == ["ann left", "001-L"]
+    assert "1 of its rows match no single image" in listing.labelling

@@ -1,0 +1,101 @@
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pytest
+
+from irisstudio.core.errors import IrisError
+from irisstudio.core.models import shipped
+from irisstudio.project.records import Edit, Entry, EntryChange
+from irisstudio.workflows.configure import make_matcher
+from irisstudio.workflows.dataset import Dataset, open_dataset, project_dataset
+from irisstudio.workflows.evaluation import plan
+from irisstudio.workflows.evaluation.encoding import encode_dataset
+from irisstudio.workflows.evaluation.run import evaluate
+from irisstudio.workflows.projects.making import new_project
+from irisstudio.workflows.runtime import cache
+from irisstudio.workflows.runtime.cache import Cache
+from irisstudio.workflows.runtime.jobs import Cancelled, Job
+
+
+@pytest.fixture
+def dataset(own_sample, tmp_path):
+    """Six images in a project."""
+    project = new_project(tmp_path / "own.iris", own_sample / "images")
+    whole = project_dataset(project)
+    yield whole.subset(whole.images[:6])
+    project.close()
+
+
+def test_only_what_changed_is_computed_again(dataset):
+    first = evaluate(dataset, "daugman")
+    assert (first.compared, evaluate(dataset, "daugman").compared) == (21, 0)
+    image, project = dataset.images[2], dataset.project
+    found = dataset.eye(image).segmentation
+    moved = Entry("edited", replace(found, pupil=found.pupil.moved(4, 0)))
+    project.apply(Edit("Move", (EntryChange(image.name, project.own_layer, None, moved),)))
+    dataset.path(dataset.images[4]).write_bytes(dataset.path(dataset.images[0]).read_bytes())
+    again = evaluate(dataset, "daugman")
+    assert again.compared == 11
+    assert again.distance[2, 0] > first.distance[2, 0]
+    Cache().clear()
+    fresh = evaluate(dataset, "daugman")
+    assert fresh.compared == 21
+    np.testing.assert_array_equal(again.distance, fresh.distance)
+
+
+def test_a_setting_a_model_or_the_code_changes_the_key(dataset, monkeypatch):
+    dataset, matcher, model = dataset.subset(dataset.images[:1]), make_matcher("daugman"), shipped("quality")
+    other = replace(model, arrays={**model.arrays, "scale_quality": model.arrays["scale_quality"] / 2})
+    stamps = [
+        encode_dataset(each, method).stamps[0]
+        for each, method in (
+            (dataset, matcher),
+            (dataset, replace(matcher, variant="mask")),
+            (replace(dataset, models=dataset.models.using([other])), matcher),
+            (dataset.subset([replace(dataset.images[0], flags=frozenset(["off-angle"]))]), matcher),
+        )
+    ]
+    monkeypatch.setattr(cache, "code_version", lambda: "newer")
+    assert len({*stamps, encode_dataset(dataset, matcher).stamps[0]}) == 5
+
+
+def test_an_interrupted_run_resumes(dataset, monkeypatch):
+    monkeypatch.setattr(plan, "TILE_ROWS", 2)
+    job = Job(lambda stage, done, total: stage.startswith("Comparing") and done and job.cancel())
+    with pytest.raises(Cancelled):
+        evaluate(dataset, "daugman", job)
+    monkeypatch.setattr(Dataset, "eye", None)  # nothing may be encoded again
+    resumed = evaluate(dataset, "daugman")
+    assert 0 < resumed.compared <= 10
+    assert np.isfinite(resumed.distance).all()
+
+
+def test_a_damaged_entry_is_computed_again(dataset):
+    first = evaluate(dataset, "daugman")
+    for path in Cache().folder.glob("*/*.npz"):
+        path.write_bytes(path.read_bytes()[:100])
+    np.testing.assert_array_equal(evaluate(dataset, "daugman").distance, first.distance)
+
+
+def test_neither_a_folder_nor_a_users_own_matcher_is_cached(dataset, sample):
+    @dataclass(frozen=True)
+    class Own(type(make_matcher("daugman"))):
+        pass
+
+    evaluate(dataset, Own())
+    evaluate(open_dataset(sample / "images" / "001-L"), "daugman")
+    assert not Cache().folder.exists()
+
+
+def test_the_cache_stays_under_its_limit_and_drops_the_least_recently_used(monkeypatch):
+    monkeypatch.setenv(cache.LIMIT_VARIABLE, "0.001")
+    store = Cache()
+    for number in range(30):
+        store.put(f"{number:04}", {"values": np.zeros(100_000, np.uint8)})
+        assert store.size() <= 1e6
+    assert store.get("0029") is not None
+    assert store.get("0000") is None
+    assert store.clear() > 0 == store.size()
+    monkeypatch.setenv(cache.LIMIT_VARIABLE, "lots")
+    with pytest.raises(IrisError, match="number of gigabytes"):
+        Cache()

@@ -1,0 +1,58 @@
+import csv
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from irisstudio.core.errors import IrisError
+from irisstudio.core.quality import gmm
+from irisstudio.formats.images import read_image
+from irisstudio.project.records import Edit, PatchChange
+from irisstudio.workflows.dataset import open_dataset, project_dataset
+from irisstudio.workflows.training.patches import export_patches, read_patches, spread_over_eyes, suggest_patches
+from irisstudio.workflows.training.quality import disagreements, separation, train_quality, unseen_quality
+
+
+@pytest.fixture(scope="module")
+def suggested(sample):
+    return suggest_patches(open_dataset(sample / "images"), 12)
+
+
+@pytest.fixture
+def labelled(project, suggested):
+    project.apply(Edit("Label", tuple(PatchChange(each.image.name, None, each.patch) for each in suggested)))
+    return project_dataset(project)
+
+
+def test_every_eye_has_a_turn_before_any_has_two(sample):
+    assert len({image.eye for image in spread_over_eyes(open_dataset(sample / "images").images, 4, 0)}) == 4
+
+
+def test_a_model_is_judged_on_patches_that_it_did_not_train_on(labelled):
+    model = train_quality(labelled, components=4)
+    cutouts = read_patches(labelled, labelled.project.patches())
+    direct = gmm.patch_quality(model, [each.features for each in cutouts])
+    held_out = unseen_quality(model, cutouts)
+    is_high = np.array([each.patch.label == "high" for each in cutouts])
+    assert not np.isclose(held_out, direct)[is_high].any()
+    assert model.info["held_out"]["high"]["mean"] == pytest.approx(held_out[is_high].mean())
+    assert model.info["auc"] == separation(cutouts, held_out) > 0.9
+    new = replace(cutouts[0], patch=replace(cutouts[0].patch, x=1.0))
+    assert unseen_quality(model, [new]) == pytest.approx(direct[0], abs=1e-4)
+
+
+def test_a_wrong_label_is_disputed_first(suggested):
+    four = [replace(suggested[0], patch=replace(suggested[0].patch, label=name)) for name in 2 * ["high", "eyelid"]]
+    qualities = np.array([0.95, 0.9, 0.4, 0.02])
+    assert disagreements(four, qualities) == [1, 2]
+    assert separation(four, qualities) == 0.75
+
+
+def test_patches_export_as_images_with_a_table(labelled, suggested, tmp_path):
+    assert export_patches(labelled, tmp_path / "out") == len(suggested)
+    first = next(csv.DictReader((tmp_path / "out" / "patches.csv").read_text().splitlines()))
+    eye = labelled.eye(next(image for image in labelled.images if image.name == first["image"]))
+    expected = eye.strip.pixels[gmm.patch_window(float(first["row"]), float(first["column"]))]
+    np.testing.assert_allclose(read_image(tmp_path / "out" / first["file"]), expected, atol=0.5)
+    with pytest.raises(IrisError, match="already exists"):
+        export_patches(labelled, tmp_path / "out")
