@@ -24,6 +24,15 @@ def angles(count: int) -> Array:
     return np.arange(count) * (2 * np.pi / count)
 
 
+def turned(x: Array, y: Array, degrees: float) -> tuple[Array, Array]:
+    """Points turned counter-clockwise on screen about (0, 0). `x` and `y` broadcast."""
+    if not degrees:
+        return x, y
+    cos = math.cos(math.radians(degrees))
+    sin = math.sin(math.radians(degrees))
+    return cos * x + sin * y, cos * y - sin * x
+
+
 @dataclass(frozen=True)
 class Ellipse:
     """Semi-axis `a` lies at `angle` degrees, and `b` across it. A circle has equal axes."""
@@ -76,6 +85,11 @@ class Ellipse:
     def moved(self, dx: float, dy: float) -> Self:
         return replace(self, x=self.x + float(dx), y=self.y + float(dy))
 
+    def turned(self, degrees: float) -> Self:
+        """Turned counter-clockwise on screen about (0, 0)."""
+        x, y = turned(np.array(self.x), np.array(self.y), degrees)
+        return replace(self, x=float(x), y=float(y), angle=(self.angle + degrees) % 180)
+
     def resized(self, radius: float) -> Self:
         if self.is_circle:
             return replace(self, a=float(radius), b=float(radius))
@@ -116,6 +130,12 @@ class Contour:
 
     def moved(self, dx: float, dy: float) -> Self:
         return replace(self, x=self.x + float(dx), y=self.y + float(dy))
+
+    def turned(self, degrees: float) -> Self:
+        """Turned counter-clockwise on screen about (0, 0)."""
+        x, y = turned(np.array(self.x), np.array(self.y), degrees)
+        radii = self._radii_at(angles(len(self.radii)) - math.radians(degrees))
+        return replace(self, x=float(x), y=float(y), radii=tuple(radii.tolist()))
 
     def resized(self, radius: float) -> Self:
         factor = float(radius) / self.radius

@@ -69,6 +69,8 @@ def unwrap(image: Array, segmentation: Segmentation) -> Strip:
     iris = in_frame & _between_lids(segmentation, x, y)
     if segmentation.base is not None:
         iris &= segmentation.base.at(x, y) > 0
+    for region in segmentation.hiding_regions:
+        iris &= region.pixels.at(x, y) == 0
     mask = iris
     if segmentation.occlusion is not None:
         occlusion = segmentation.occlusion.at(x, y)

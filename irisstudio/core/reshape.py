@@ -21,10 +21,8 @@ from irisstudio.core.geometry import (
     fit_circle,
     fit_ellipse,
 )
-from irisstudio.core.segmentation import Part, Segmentation
+from irisstudio.core.segmentation import Curve, Segmentation
 
-Curve = Part | Side
-CURVES: tuple[Curve, ...] = ("pupil", "limbus", "upper", "lower")
 Form = Literal["circle", "ellipse", "contour"]
 
 SMALLEST_RADIUS = 1.0

@@ -9,7 +9,7 @@ import numpy as np
 
 from irisstudio.core.arrays import Array, Shape
 from irisstudio.core.errors import IrisError
-from irisstudio.core.geometry import SIDES, Boundary, Ellipse, Lid, Side, angles, uncovered
+from irisstudio.core.geometry import SIDES, Boundary, Ellipse, Lid, Point, Side, angles, turned, uncovered
 from irisstudio.core.lazy import lazy
 
 MaskKind = Literal["iris", "usable"]
@@ -17,6 +17,8 @@ MaskKind = Literal["iris", "usable"]
 
 Part = Literal["pupil", "limbus"]
 PARTS: tuple[Part, Part] = ("pupil", "limbus")
+Curve = Part | Side
+CURVES: tuple[Curve, ...] = ("pupil", "limbus", "upper", "lower")
 LARGEST_COORDINATE = 1e6
 SMALLEST_RADIUS = 0.5
 
@@ -81,6 +83,25 @@ class Failure:
 
 
 @dataclass(frozen=True)
+class Region:
+    """The pixels of one of a project's own classes."""
+
+    category: str
+    """The `id` of its `Category`."""
+    pixels: Raster
+    hides_iris: bool = False
+
+
+@dataclass(frozen=True)
+class Landmark:
+    """A point of one of a project's own classes."""
+
+    category: str
+    x: float
+    y: float
+
+
+@dataclass(frozen=True)
 class Segmentation:
     """The mask is the ring between the boundaries (or `base`, an imported mask), less eyelids and occlusion."""
 
@@ -91,12 +112,33 @@ class Segmentation:
     occlusion: Raster | None = None
     base: Raster | None = None
     confidence: float | None = None
+    roll: float = 0.0
+    """Degrees that the eye is turned counter-clockwise. The eyelids are curves in its own frame: see `to_eye_frame`."""
+    clicks: tuple[Point, ...] = ()
+    """Points that a person put on the true edge of the visible iris."""
+    by_hand: frozenset[Curve] = frozenset()
+    """The curves that a person set directly, which a click leaves alone."""
+    regions: tuple[Region, ...] = ()
+    landmarks: tuple[Landmark, ...] = ()
 
     def boundary(self, part: Part) -> Boundary | None:
         return self.pupil if part == "pupil" else self.limbus
 
     def lid(self, side: Side) -> Lid | None:
         return self.upper if side == "upper" else self.lower
+
+    def to_eye_frame(self, x: Array, y: Array) -> tuple[Array, Array]:
+        """Image points in the frame of the eyelids, in which the eye is upright."""
+        return turned(x, y, -self.roll)
+
+    def from_eye_frame(self, x: Array, y: Array) -> tuple[Array, Array]:
+        """Points of the eyelids' frame in the image."""
+        return turned(x, y, self.roll)
+
+    @property
+    def lacks_pupil(self) -> bool:
+        """Whether this is an iris whose pupil cannot be seen. It has a mask, but no strip."""
+        return self.pupil is None and self.limbus is not None and _has_area(self.limbus)
 
     def problem(self) -> str | None:
         """Why the boundaries cannot be unwrapped, if they cannot."""
@@ -127,10 +169,15 @@ class Segmentation:
     def between_lids(self, x: Array, y: Array) -> Array:
         """Whether each point lies between the eyelids. `x` and `y` broadcast."""
         visible = np.ones(np.broadcast_shapes(x.shape, y.shape), bool)
+        x, y = self.to_eye_frame(x, y)
         for side in SIDES:
             if lid := self.lid(side):
                 visible &= uncovered(lid, side, x, y)
         return visible
+
+    @property
+    def hiding_regions(self) -> list[Region]:
+        return [region for region in self.regions if region.hides_iris]
 
     def box(self, shape: Shape) -> tuple[int, int, int, int]:
         """Left, top, width and height of the part of an image that the mask can reach."""
@@ -160,6 +207,8 @@ class Segmentation:
         mask &= self.between_lids(x, y)
         if self.occlusion is not None:
             mask &= counts_as_iris(self.occlusion.window(*box), kind)
+        for region in self.hiding_regions:
+            mask &= region.pixels.window(*box) == 0
         return mask
 
     def mask(self, shape: Shape, kind: MaskKind = "iris") -> Array:

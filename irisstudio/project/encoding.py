@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 from irisstudio.core.geometry import CircleLid, Contour, Ellipse, ParabolaLid, SplineLid
-from irisstudio.core.reshape import CURVES
-from irisstudio.core.segmentation import Raster, Segmentation
+from irisstudio.core.segmentation import CURVES, Raster, Segmentation
 from irisstudio.formats.images import decode_png, encode_png
 
 SHAPES = {"ellipse": Ellipse, "contour": Contour, "circle": CircleLid, "parabola": ParabolaLid, "spline": SplineLid}

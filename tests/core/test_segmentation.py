@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from irisstudio.core.geometry import CircleLid, Ellipse, ParabolaLid
-from irisstudio.core.segmentation import Occlusion, Raster, Segmentation
+from irisstudio.core.segmentation import Occlusion, Raster, Region, Segmentation
 
 RING = Segmentation(Ellipse.circle(50, 40, 10), Ellipse.circle(52, 40, 30))
 Y, X = np.mgrid[:80, :100]
@@ -41,3 +41,19 @@ def test_an_imported_mask_is_kept_pixel_for_pixel():
 )
 def test_degenerate_boundaries_are_named(pupil, problem):
     assert problem in replace(RING, pupil=pupil).problem()
+
+
+def test_eyelids_turn_with_the_roll():
+    upright = Segmentation(None, Ellipse.circle(0, 0, 40), upper=ParabolaLid(0, 0, -10))
+    sideways = replace(upright, roll=90)  # the brow is now on the left
+    x, y = np.array([-20.0, 20.0, 0.0]), np.array([0.0, 0.0, -20.0])
+    assert upright.between_lids(x, y).tolist() == [True, True, False]
+    assert sideways.between_lids(x, y).tolist() == [False, True, True]
+
+
+def test_only_a_region_that_hides_iris_leaves_the_mask():
+    disc = Segmentation(None, Ellipse.circle(50, 50, 40))
+    square = Raster.of(np.ones((10, 10)), 45, 45)
+    areas = [replace(disc, regions=(Region("lens", square, hides),)).mask((100, 100)).sum() for hides in (False, True)]
+    assert disc.lacks_pupil
+    assert areas[0] - areas[1] == 100

@@ -11,8 +11,7 @@ from PySide6.QtGui import QPainter
 from irisstudio.core import reshape
 from irisstudio.core.arrays import Array
 from irisstudio.core.geometry import SIDES, Boundary, Contour, Ellipse, Lid, Side, SplineLid, angles, rim_distance
-from irisstudio.core.reshape import Curve
-from irisstudio.core.segmentation import PARTS, Part, Segmentation
+from irisstudio.core.segmentation import PARTS, Curve, Part, Segmentation
 from irisstudio.gui.theme import SHAPE_COLOURS, pen
 from irisstudio.gui.views.editing import CURVE_NAMES, GRAB, EditTool, paint_handles
 from irisstudio.gui.views.eye import EyeView, paint_curve

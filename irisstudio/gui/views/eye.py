@@ -9,8 +9,8 @@ from PySide6.QtGui import QImage, QPainter, QPainterPath, QPolygonF
 from irisstudio.core.arrays import Array
 from irisstudio.core.geometry import SIDES, Boundary, Lid, Side, angles
 from irisstudio.core.normalize import wrap
-from irisstudio.core.reshape import CURVES, Curve, curve_of, lid_curve
-from irisstudio.core.segmentation import Raster, Segmentation
+from irisstudio.core.reshape import curve_of, lid_curve
+from irisstudio.core.segmentation import CURVES, Curve, Raster, Segmentation
 from irisstudio.gui.theme import GREEN, PURPLE, SHAPE_COLOURS, VERMILION, pen, tint
 from irisstudio.gui.views.picture import PictureView, magnification, polygon
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from irisstudio.core import reshape
 from irisstudio.core.arrays import Array, to_grey
 from irisstudio.core.geometry import Boundary, Ellipse
-from irisstudio.core.segmentation import PARTS, Part, Segmentation
+from irisstudio.core.segmentation import PARTS, Curve, Part, Segmentation
 from irisstudio.gui.commands import Command
 from irisstudio.gui.model.document import Document
 from irisstudio.gui.model.session import Session
@@ -140,7 +140,7 @@ class KeyEdits:
 
     # The selected curve
 
-    def _selected(self) -> reshape.Curve | None:
+    def _selected(self) -> Curve | None:
         curve = self._tools.selected
         if curve and reshape.curve_of(self._session.current.segmentation, curve):
             return curve

@@ -9,7 +9,8 @@ from PySide6.QtGui import QPainter
 from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
 from irisstudio.core.geometry import SIDES, Boundary, Lid, SplineLid, rim_distance
-from irisstudio.core.reshape import Curve, Form, boundary_through, curve_of, with_curve
+from irisstudio.core.reshape import Form, boundary_through, curve_of, with_curve
+from irisstudio.core.segmentation import Curve
 from irisstudio.gui.theme import SHAPE_COLOURS, pen, tint
 from irisstudio.gui.views.editing import CURVE_NAMES, EditTool, paint_handles
 from irisstudio.gui.views.eye import EyeView, paint_curve

@@ -7,7 +7,8 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QComboBox
 
 from irisstudio.core.geometry import SIDES
-from irisstudio.core.reshape import CURVES, Curve, Form
+from irisstudio.core.reshape import Form
+from irisstudio.core.segmentation import CURVES, Curve
 from irisstudio.gui.commands import Command
 from irisstudio.gui.views.adjust import AdjustTool
 from irisstudio.gui.views.brush import INKS, Brush, BrushOptions, BrushTool

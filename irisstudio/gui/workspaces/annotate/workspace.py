@@ -9,8 +9,8 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QActionGroup, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QMenu, QToolBar
 
-from irisstudio.core.reshape import CURVES, with_curve
-from irisstudio.core.segmentation import Part, Segmentation
+from irisstudio.core.reshape import with_curve
+from irisstudio.core.segmentation import CURVES, Part, Segmentation
 from irisstudio.gui.commands import Command, make_actions
 from irisstudio.gui.model.document import Document, rewire
 from irisstudio.gui.model.session import Session
