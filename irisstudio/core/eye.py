@@ -37,4 +37,10 @@ class Eye:
 
     @lazy
     def quality(self) -> QualityMap:
+        """Local quality Q."""
+        return self.thesis_quality
+
+    @lazy
+    def thesis_quality(self) -> QualityMap:
+        """Q as Cremer's thesis defines it, which the papers' matchers read."""
         return quality_map(self.strip, self.models["quality"])

@@ -42,7 +42,7 @@ class Cremer(Calibrated):
         rows = gabor.grid_rows(self.rows)
         return Templates.single(
             code=self._ring(gabor.iris_code(eye.strip.pixels, rows)),
-            quality=self._ring(gabor.quality_bytes(gabor.on_grid(eye.quality.values, rows))),
+            quality=self._ring(gabor.quality_bytes(gabor.on_grid(eye.thesis_quality.values, rows))),
             visible=visible_bits(usable(eye.strip)),
         )
 
@@ -76,7 +76,7 @@ class Cremer(Calibrated):
         at_a.sort()
         places = (a, at_a), (b, (at_a + shift) % gabor.CODE_COLUMNS)
         chosen = best_points(
-            np.minimum(*(gabor.on_grid(eye.quality.values, rows)[at] for eye, at in places)), wanted[0]
+            np.minimum(*(gabor.on_grid(eye.thesis_quality.values, rows)[at] for eye, at in places)), wanted[0]
         )
         wrong = gabor.disagreement(*(gabor.iris_code(eye.strip.pixels, rows)[at] for eye, at in places))
         counts = np.maximum(np.rint(SWEPT_SHARES * self.rows * self.columns), 1).astype(np.int64)

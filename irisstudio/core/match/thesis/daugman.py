@@ -45,7 +45,7 @@ class Daugman(Calibrated):
             "mask": gabor.on_grid(gabor.clear_around(self._mask(eye)), CODE_ROWS) * np.uint8(255),
         }
         if self.variant in ("weighted", "switched"):
-            arrays["quality"] = gabor.quality_bytes(gabor.on_grid(eye.quality.values, CODE_ROWS))
+            arrays["quality"] = gabor.quality_bytes(gabor.on_grid(eye.thesis_quality.values, CODE_ROWS))
         return Templates.single(**{name: array.ravel() for name, array in arrays.items()})
 
     def compare(self, probe: Templates, gallery: Templates) -> tuple[Array, Array]:

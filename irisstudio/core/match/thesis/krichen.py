@@ -77,7 +77,9 @@ class Krichen(Calibrated):
         windows = self._windows
         own = Templates.single(
             phase=phase,
-            point_quality=gabor.quality_bytes(eye.quality.values[STEP * (windows.tops + windows.height // 2), ::STEP]),
+            point_quality=gabor.quality_bytes(
+                eye.thesis_quality.values[STEP * (windows.tops + windows.height // 2), ::STEP]
+            ),
             order=np.array([zlib.crc32(phase.tobytes())], np.uint32),
         )
         return Templates({**self.aligner.encode(eye).arrays, **own.arrays})

@@ -49,7 +49,9 @@ def test_the_chosen_points_lie_on_the_good_part_of_a(eyes, order):
     a, b = (eyes[k] for k in order)
     result = compare(Krichen("fixed", 0.25), a, b, explain=True)
     points = result.evidence[0]
-    lower = np.minimum(a.quality.values, np.roll(b.quality.values, -round(result.rotation_deg * 512 / 360), 1))
+    lower = np.minimum(
+        a.thesis_quality.values, np.roll(b.thesis_quality.values, -round(result.rotation_deg * 512 / 360), 1)
+    )
     grid = lower[np.unique(points.rows)][:, points.columns[0] % 8 :: 8]
     assert len(points.rows) == 128
     assert lower[points.rows, points.columns].min() >= np.sort(grid, None)[-128] - 0.005
