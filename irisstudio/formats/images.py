@@ -8,66 +8,186 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 from PIL.ImageFile import ImageFile
 from PIL.TiffImagePlugin import BITSPERSAMPLE, TiffImageFile
 
-from irisstudio.core.arrays import LONGEST_SIDE, Array
+from irisstudio.core.arrays import LONGEST_SIDE, Array, Shape
 from irisstudio.core.errors import IrisError
+from irisstudio.formats.depth import to_eight_bits
 from irisstudio.formats.names import printable
 
-SUFFIXES = frozenset({".bmp", ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".pgm", ".ppm", ".jp2", ".j2k"})
-DECODERS = ("JPEG", "BMP", "PNG", "TIFF", "PPM", "JPEG2000")
+# The endings of the files that Pillow reads, spelled out because asking it would load every decoder at start-up.
+SUFFIXES = frozenset(
+    {".bmp", ".dib", ".png", ".apng", ".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".tif", ".tiff", ".gif", ".webp"}
+    | {".avif", ".avifs", ".jp2", ".j2k", ".j2c", ".jpc", ".jpf", ".jpx", ".pbm", ".pgm", ".ppm", ".pnm", ".pfm"}
+    | {".tga", ".icb", ".vda", ".vst", ".pcx", ".dcx", ".sgi", ".bw", ".rgb", ".rgba", ".ras", ".qoi", ".psd"}
+    | {".fit", ".fits", ".im", ".dds", ".blp", ".pcd", ".pxr", ".msp", ".xbm", ".xpm", ".ico", ".icns", ".cur"}
+    | {".fli", ".flc", ".ftc", ".ftu", ".gbr"}
+)
+VIDEO_SUFFIXES = frozenset({".avi", ".mp4", ".m4v", ".mov", ".mkv", ".webm", ".wmv", ".mpg", ".mpeg", ".mts", ".flv"})
+NOT_DECODED = frozenset({"EPS", "WMF", "IPTC", "MPEG", "BUFR", "GRIB", "HDF5"})
+"""Pillow knows these kinds, but has no decoder for them or hands them to another program."""
+ONE_PAGE = frozenset({"MPO", "PSD"})
+"""The further frames of these kinds are previews, depth maps or layers of the first."""
 LARGEST_IMAGE = 64_300_000  # a camera's "64 megapixels" is 9,248 x 6,944
+_NEW_SUBFILE_TYPE = 254  # a TIFF tag
+_PREVIEW_OR_MASK = 0b101  # its bits for a reduced copy and for a transparency mask
+_ON_ITS_SIDE = (5, 6, 7, 8)  # EXIF orientations
+_TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 
 # Once, because catching warnings around each read is not safe across threads. We report damage and size ourselves.
 warnings.filterwarnings("ignore", module="PIL")
 
 
-def read_image(path: str | Path) -> Array:
-    """8-bit grey (h, w) or RGB (h, w, 3), upright as its EXIF says."""
-    return _eight_bit(read_levels(path))
+def read_image(path: str | Path, page: int = 0) -> Array:
+    """Read an image file as the window and every method see it.
+
+    Parameters
+    ----------
+    path
+        Any kind of file that Pillow reads. Deeper and floating-point levels are scaled to 8 bits.
+    page
+        Which page of a TIFF, or frame of an animation, counted from 0.
+
+    Returns
+    -------
+    numpy.ndarray
+        `uint8`, grey (h, w) or RGB (h, w, 3), upright as its EXIF says.
+
+    Raises
+    ------
+    IrisError
+        If the file is missing, damaged or larger than 64 megapixels, or has no such page.
+
+    Examples
+    --------
+    >>> import irisstudio
+    >>> irisstudio.read_image("eyes/images/001-L/001-L-01.png").shape
+    (480, 640)
+    """
+    return to_eight_bits(read_levels(path, page))
+
+
+def read_levels(path: str | Path, page: int = 0) -> Array:
+    """The stored levels, unscaled: grey (h, w) or RGB (h, w, 3)."""
+    try:
+        with opened(path, page) as image:
+            levels = _decode(image, path)
+    except _UnusualTiff:
+        levels = _decode_with_opencv(path, page)
+    if levels.ndim == 3 and all(np.array_equal(levels[..., 0], levels[..., channel]) for channel in (1, 2)):
+        return np.ascontiguousarray(levels[..., 0])
+    return levels
+
+
+def page_count(path: str | Path) -> int:
+    """How many pages a TIFF has, or frames an animation; 1 for any other image. It decodes no pixels."""
+    try:
+        with opened(path) as image:
+            return len(_frames(image))
+    except _UnusualTiff:
+        return max(1, cv2.imcount(str(path), cv2.IMREAD_UNCHANGED))
+
+
+def image_shape(path: str | Path, page: int = 0) -> Shape:
+    """The height and width that `read_image` gives, from the file's header."""
+    try:
+        with opened(path, page) as image:
+            # Pillow turns a TIFF's size itself, and would decode a PNG to look for EXIF after the pixels.
+            exif = Image.Image.getexif(image) if image.format != "TIFF" else {}
+            is_turned = exif.get(ExifTags.Base.Orientation) in _ON_ITS_SIDE
+            return (image.width, image.height) if is_turned else (image.height, image.width)
+    except _UnusualTiff:
+        height, width = _decode_with_opencv(path, page).shape[:2]
+        return height, width
+
+
+class _UnusualTiff(IrisError):
+    """A TIFF that Pillow does not know: one of 64-bit floats, of floats in colour, or a damaged one."""
 
 
 @contextmanager
-def opened(path: str | Path) -> Iterator[ImageFile]:
-    """The file, decoded as far as its header. Whatever goes wrong while it is open becomes an `IrisError`."""
+def opened(path: str | Path, page: int = 0) -> Iterator[ImageFile]:
+    """One page, decoded as far as its header. Whatever goes wrong while it is open becomes an `IrisError`."""
     shown = printable(str(path))
+    if Path(path).suffix.lower() in VIDEO_SUFFIXES:
+        raise IrisError(f"{shown} is a video; save its frames as images first.")
+    start = b""
     try:
         # Given a path, Pillow would map the file into memory, which scrambles a rotated TIFF.
-        with Path(path).open("rb") as file, Image.open(file, formats=DECODERS) as image:
-            if image.width * image.height > LARGEST_IMAGE:
-                raise Image.DecompressionBombError
-            if max(image.size) > LONGEST_SIDE:
-                raise IrisError(f"{shown} is longer than the limit of {LONGEST_SIDE:,} pixels a side.")
-            yield image
+        with Path(path).open("rb") as file:
+            start = file.peek(4)[:4]
+            with Image.open(file) as image:
+                if image.format in NOT_DECODED:
+                    raise IrisError(f"{shown} is a kind of file ({image.format}) that is not read; save it as PNG.")
+                if page:
+                    _turn_to(image, page, shown)
+                _check_size(image.size, shown)
+                yield image
     except FileNotFoundError:
         raise IrisError(f"{shown} does not exist.") from None
     except Image.DecompressionBombError:
         raise IrisError(f"{shown} is larger than the limit of 64 megapixels.") from None
-    except (PermissionError, IsADirectoryError) as error:
-        raise IrisError(f"{shown} could not be read: {error.strerror}.") from error
     except IrisError:
         raise
     except Exception as error:  # a decoder may raise anything on a damaged file
-        raise IrisError(f"{shown} is damaged or is not an image.") from error
+        if isinstance(error, OSError) and error.filename:
+            raise IrisError(f"{shown} could not be read: {error.strerror}.") from error
+        is_unusual = isinstance(error, UnidentifiedImageError) and start in _TIFF_STARTS
+        raise (_UnusualTiff if is_unusual else IrisError)(f"{shown} is damaged or is not an image.") from error
 
 
-def read_levels(path: str | Path) -> Array:
-    """The stored levels, unscaled: grey (h, w) or RGB (h, w, 3)."""
-    with opened(path) as image:
-        is_deep = _is_deep_colour(image)
-        ImageOps.exif_transpose(image, in_place=True)  # decodes it all, so refuses a truncated file
-        if is_deep:
-            # OpenCV 4 garbles a 16-bit TIFF if it is asked for RGB order.
-            bgr = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_ANYDEPTH | cv2.IMREAD_COLOR)
-            levels = np.ascontiguousarray(np.flip(np.asarray(bgr), 2))  # fails, as damage, if there is no image
-        else:
-            is_plain = image.mode in ("L", "RGB", "I", "F") or image.mode.startswith("I;16")
-            levels = np.asarray(image if is_plain else image.convert("RGB"))
-    if levels.ndim == 3 and all(np.array_equal(levels[..., 0], levels[..., k]) for k in (1, 2)):
-        return np.ascontiguousarray(levels[..., 0])
-    return levels
+def _check_size(sides: tuple[int, ...], shown: str) -> None:
+    if sides[0] * sides[1] > LARGEST_IMAGE:
+        raise IrisError(f"{shown} is larger than the limit of 64 megapixels.")
+    if max(sides) > LONGEST_SIDE:
+        raise IrisError(f"{shown} is longer than the limit of {LONGEST_SIDE:,} pixels a side.")
+
+
+def _frames(image: ImageFile) -> list[int]:
+    """Pillow's numbers for the frames that are pages. The first always is."""
+    frames = list(range(1 if image.format in ONE_PAGE else getattr(image, "n_frames", 1)))
+    if not isinstance(image, TiffImageFile):
+        return frames
+    pages = frames[:1]
+    for frame in frames[1:]:
+        image.seek(frame)
+        if not image.tag_v2.get(_NEW_SUBFILE_TYPE, 0) & _PREVIEW_OR_MASK:
+            pages.append(frame)
+    return pages
+
+
+def _turn_to(image: ImageFile, page: int, shown: str) -> None:
+    frames = _frames(image)
+    if not 0 <= page < len(frames):
+        raise IrisError(f"{shown} has no page {page + 1}; it has {len(frames)}.")
+    image.seek(frames[page])
+
+
+def _decode(image: ImageFile, path: str | Path) -> Array:
+    is_deep = _is_deep_colour(image)
+    ImageOps.exif_transpose(image, in_place=True)  # decodes it all, so refuses a truncated file
+    if is_deep:
+        return _decode_with_opencv(path, image.tell())
+    is_plain = image.mode in ("L", "RGB", "I", "F") or image.mode.startswith("I;16")
+    return np.asarray(image if is_plain else image.convert("RGB"))
+
+
+def _decode_with_opencv(path: str | Path, frame: int) -> Array:
+    """For the depths that Pillow cuts short or does not know."""
+    shown = printable(str(path))
+    flags = cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR
+    try:
+        _, frames = cv2.imdecodemulti(np.fromfile(path, np.uint8), flags, range=(frame, frame + 1))
+    except cv2.error:
+        frames = []
+    if not frames:
+        raise IrisError(f"{shown} is damaged or is not an image.")
+    levels = np.asarray(frames[0])
+    _check_size(levels.shape[:2], shown)
+    # OpenCV 4 garbles a 16-bit TIFF if it is asked for RGB order.
+    return np.ascontiguousarray(levels[..., 2::-1]) if levels.ndim == 3 else levels
 
 
 def _is_deep_colour(image: ImageFile) -> bool:
@@ -78,21 +198,10 @@ def _is_deep_colour(image: ImageFile) -> bool:
         return image.mode == "RGB"  # Pillow does not tell its depth
     if isinstance(image, TiffImageFile):
         return 16 in image.tag_v2.get(BITSPERSAMPLE, ())
-    settings = image.tile[0].args
     if image.format == "PPM":
+        settings = image.tile[0].args
         return isinstance(settings, tuple) and settings[-1] > 255
-    return image.format == "PNG" and ";16" in str(settings)
-
-
-def _eight_bit(levels: Array) -> Array:
-    """Sensors put 10, 12 or 14 bits in a 16-bit file, so scale by the depth in use."""
-    if levels.dtype == np.uint8:
-        return levels
-    levels = np.nan_to_num(levels.astype(np.float32), copy=False, posinf=0, neginf=0)
-    brightest = float(levels.max())
-    white = next((2**bits - 1 for bits in (1, 8, 10, 12, 14, 16) if brightest < 2**bits), brightest)
-    levels *= np.float32(255 / white)
-    return np.asarray(np.clip(levels + 0.5, 0, 255), np.uint8)
+    return image.format == "PNG" and ";16" in str(image.tile[0].args)
 
 
 def encode_png(pixels: Array) -> bytes:

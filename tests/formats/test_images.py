@@ -5,7 +5,7 @@ from PIL import Image
 
 from irisstudio.core.errors import IrisError
 from irisstudio.core.segment import SEGMENTERS
-from irisstudio.formats.images import read_image
+from irisstudio.formats.images import NOT_DECODED, SUFFIXES, image_shape, page_count, read_image
 
 GREY = np.random.default_rng(0).integers(0, 256, (48, 64), np.uint8)
 COLOUR = np.dstack([GREY, GREY[::-1], GREY[:, ::-1]])
@@ -22,7 +22,7 @@ def turned(levels):
     return np.ascontiguousarray(np.rot90(levels)), exif
 
 
-@pytest.mark.parametrize("suffix", [".bmp", ".PNG", ".tif", ".pgm", ".jp2"])
+@pytest.mark.parametrize("suffix", [".bmp", ".PNG", ".tif", ".pgm", ".jp2", ".gif", ".tga", ".pcx", ".sgi"])
 def test_a_lossless_file_gives_its_true_pixels(tmp_path, suffix):
     Image.fromarray(GREY).save(path := tmp_path / f"虹彩 глаз 1{suffix}")
     assert np.array_equal(read_image(path), GREY)
@@ -59,6 +59,7 @@ def test_exif_rotation_is_applied(tmp_path, suffix, levels):
     pixels, exif = turned(levels)
     Image.fromarray(pixels).save(path := tmp_path / f"eye{suffix}", exif=exif)
     assert np.array_equal(read_image(path), COLOUR if levels.ndim == 3 else GREY)
+    assert image_shape(path) == GREY.shape
 
 
 def test_exif_rotation_is_applied_to_deep_colour(tmp_path):
@@ -100,3 +101,72 @@ def test_an_image_too_long_to_resample_is_refused(tmp_path):
     Image.new("L", (33_000, 9)).save(tmp_path / "long.png")
     with pytest.raises(IrisError, match="32,000 pixels a side"):
         read_image(tmp_path / "long.png")
+
+
+def test_every_kind_that_pillow_reads_is_listed():
+    kinds = Image.registered_extensions()
+    assert {suffix for suffix, kind in kinds.items() if kind in Image.OPEN.keys() - NOT_DECODED} <= SUFFIXES
+
+
+@pytest.mark.parametrize(("suffix", "kind"), [(".webp", "WEBP"), (".jfif", "JPEG"), (".avif", "AVIF")])
+def test_a_lossy_file_gives_nearly_its_pixels(tmp_path, eyes, suffix, kind):
+    Image.fromarray(eyes[0].grey).save(path := tmp_path / f"eye{suffix}", kind, quality=95)
+    assert np.abs(np.atleast_3d(read_image(path))[..., 0].astype(int) - eyes[0].grey).mean() < 2
+
+
+def test_a_video_is_called_a_video(tmp_path):
+    (tmp_path / "eye.MP4").write_bytes(b"\0\0\0 ftypisom")
+    with pytest.raises(IrisError, match="is a video"):
+        read_image(tmp_path / "eye.MP4")
+
+
+@pytest.mark.parametrize("defect", [np.s_[3, 3], np.s_[3:6, 3:6], np.s_[:, 9], np.s_[::7, ::9]])
+@pytest.mark.parametrize(("kind", "level"), [(np.uint16, 65535), (np.uint16, 40_000), (np.float32, 1e9)])
+def test_hot_pixels_do_not_darken_the_rest(tmp_path, defect, kind, level):
+    levels = deep(GREY, 10).astype(kind)
+    levels[defect] = level
+    Image.fromarray(levels).save(path := tmp_path / "hot.tif")
+    expected = GREY.copy()
+    expected[defect] = 255
+    assert np.array_equal(read_image(path), expected)
+
+
+@pytest.mark.parametrize("kind", [np.float32, np.float64])
+@pytest.mark.parametrize(("black", "white"), [(0, 1), (0, 0.01), (0, 6), (-3, 3), (0, 255), (0, 4000.5)])
+def test_floats_of_any_range_keep_their_contrast(tmp_path, kind, black, white):
+    ramp = np.repeat(np.arange(256), 5)[None].repeat(8, 0)
+    cv2.imwrite(str(path := tmp_path / "eye.tif"), (black + ramp / 255 * (white - black)).astype(kind))
+    assert np.abs(read_image(path) - ramp).max() <= 1
+    assert (page_count(path), image_shape(path)) == (1, ramp.shape)
+
+
+def test_floats_in_colour(tmp_path):
+    plain = [cv2.IMWRITE_TIFF_COMPRESSION, 1]
+    cv2.imwrite(str(path := tmp_path / "eye.tif"), (COLOUR[..., ::-1] / 255).astype(np.float32), plain)
+    assert np.array_equal(read_image(path), COLOUR)
+
+
+@pytest.mark.parametrize("suffix", [".tif", ".gif", ".png"])
+def test_every_page_is_read(tmp_path, suffix):
+    pages = [GREY, GREY[::-1], GREY[:, ::-1]]
+    first, *others = map(Image.fromarray, pages)
+    first.save(path := tmp_path / f"stack{suffix}", save_all=True, append_images=others)
+    assert page_count(path) == 3
+    for number, page in enumerate(pages):
+        assert np.array_equal(read_image(path, number), page)
+    with pytest.raises(IrisError, match="no page 4; it has 3"):
+        read_image(path, 3)
+
+
+def test_pages_of_deep_colour(tmp_path):
+    cv2.imwritemulti(str(path := tmp_path / "stack.tif"), [deep(each, 12) for each in (COLOUR, COLOUR[..., ::-1])])
+    assert np.array_equal(read_image(path, 1), COLOUR)
+
+
+def test_a_preview_is_not_a_page(tmp_path):
+    preview = Image.fromarray(GREY[::4, ::4])
+    preview.encoderinfo = {"tiffinfo": {254: 1}}
+    last = Image.fromarray(GREY[::-1])
+    Image.fromarray(GREY).save(path := tmp_path / "eye.tif", save_all=True, append_images=[preview, last])
+    assert page_count(path) == 2
+    assert np.array_equal(read_image(path, 1), GREY[::-1])

@@ -20,6 +20,8 @@ def row_of(name: str, found: Segmentation | Failure, status: str) -> dict[str, o
     if isinstance(found, Failure):
         return {"image": name, "error": found.reason}
     row: dict[str, object] = {"image": name, "confidence": found.confidence, "status": status}
+    if found.roll:
+        row["roll"] = found.roll
     shapes = [(part, found.boundary(part)) for part in PARTS] + [(side, found.lid(side)) for side in SIDES]
     return row | {f"{prefix}_{key}": value for prefix, shape in shapes for key, value in _cells(shape).items()}
 
@@ -76,8 +78,10 @@ def read(source: Path, listing: Listing, progress: Progress = no_progress) -> An
 
 def _segmentation(row: Row) -> Segmentation:
     pupil, limbus = (_boundary(row, part) for part in PARTS)
-    found = Segmentation(pupil, limbus, _lid(row, "upper"), _lid(row, "lower"), confidence=row.number("confidence"))
-    if problem := found.problem():
+    upper, lower = (_lid(row, side) for side in SIDES)
+    roll = row.number("roll") or 0.0
+    found = Segmentation(pupil, limbus, upper, lower, confidence=row.number("confidence"), roll=roll)
+    if not found.lacks_pupil and (problem := found.problem()):
         raise row.error(problem[0].lower() + problem[1:-1])
     return found
 

@@ -214,3 +214,8 @@ def test_a_bad_file_is_named_with_its_cause(listing, tmp_path, name, files, prob
         (path := tmp_path / f"S1001L01{ending}").write_text(text)
     with pytest.raises(IrisError, match=f"S1001L01.*{problem}"):
         read(name, path, listing)
+
+
+def test_csv_keeps_the_roll_and_an_iris_with_no_pupil(listing):
+    found = Segmentation(limbus=Ellipse.circle(80, 60, 40), upper=ParabolaLid(0.01, -1.6, 84), roll=-20.5)
+    assert round_trip("csv", found, listing) == found
