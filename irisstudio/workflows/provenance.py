@@ -1,0 +1,54 @@
+"""Where a result came from. JSON output, score files, figures and reports all carry this one record."""
+
+from importlib.metadata import version
+from importlib.resources import files
+from pathlib import PureWindowsPath
+from typing import Any
+
+from irisstudio.core.methods import settings_of
+from irisstudio.core.models import DEFAULT_MODELS, Models
+from irisstudio.workflows.configure import models_of
+from irisstudio.workflows.dataset import Dataset
+from irisstudio.workflows.runtime.cache import code_version
+
+
+def provenance(*methods: Any, dataset: Dataset | None = None, models: Models | None = None) -> dict[str, Any]:
+    """The version, the methods with their settings, and the models' hashes, as JSON values.
+
+    A `dataset` adds its segmenter, its layers, its models and how its labels were read. Without one, pass the
+    segmenter among the `methods`. The record holds no folder's path and no time, so equal runs give equal files.
+    """
+    if dataset:
+        methods = (*methods, dataset.segmenter)
+    present = [method for method in methods if method is not None]
+    in_use = models or (dataset.models if dataset else DEFAULT_MODELS)
+    in_use = in_use.using(model for method in present for model in models_of(method))
+    record: dict[str, Any] = {
+        "program": "Iris Studio",
+        "version": version("irisstudio"),
+        "code": code_version(),
+        "methods": [{"name": method.name, "settings": _settings(method)} for method in present],
+        "models": {kind: {"name": in_use[kind].name, "hash": in_use[kind].digest} for kind in _kinds(in_use)},
+    }
+    if dataset:
+        record["layers"] = list(dataset.layers)
+        record["labels"] = dataset.listing.labelling
+    return record
+
+
+def _settings(method: Any) -> dict[str, Any]:
+    return {each.name: _without_folder(getattr(method, each.name)) for each in settings_of(method)}
+
+
+def _without_folder(value: Any) -> Any:
+    """A setting of a user's method may name a file, and its folders may name a person."""
+    if not isinstance(value, str):
+        return value
+    path = PureWindowsPath(value)  # reads both kinds of slash
+    return path.name if path.anchor or value.startswith("~") else value
+
+
+def _kinds(models: Models) -> list[str]:
+    names = (each.name for each in files("irisstudio.resources").iterdir())
+    shipped = {name.removesuffix(".npz") for name in names if name.endswith(".npz")}
+    return sorted(shipped | {model.kind for model in models.chosen})
