@@ -54,14 +54,14 @@ def fingerprint(held):
 
 
 def random_edit(session, held, chance):
-    """A stroke on one image or on several, a patch, or a note."""
+    """A stroke on one image or on several, a patch, or an eye label."""
     name, kind = chance.choice(session.order), chance.random()
     if kind < 0.15:
         patch = Patch(chance.uniform(0, 160), chance.uniform(0, 120))
         return Edit("Patch", (PatchChange(name, None, patch),))
     if kind < 0.3:
         image = held["image", name]
-        return Edit("Note", (ImageChange(name, image, replace(image, note=str(chance.random()))),))
+        return Edit("Label", (ImageChange(name, image, replace(image, eye=str(chance.random()))),))
     changes = []
     for each in [name] if kind < 0.8 else session.order:
         marks = Raster.of(np.random.default_rng(chance.getrandbits(32)).integers(0, 4, (60, 80)), 40, 30)
@@ -124,7 +124,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "work.iris")
         with closing(new_project(path, write_sample(folder, eyes=2, samples=2, size=(160, 120)))) as project:
-            project.set_setting("blind", True)  # no proposals, so that the time goes to editing
+            project.configure(blind=True)  # no proposals, so that the time goes to editing
         for seed in range(kills):
             allowed, saves = kill_once(path, seed)
             interrupted += Path(f"{path}-journal").exists()

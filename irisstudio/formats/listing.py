@@ -11,10 +11,11 @@ from pathlib import Path
 
 from natsort import natsort_keygen
 
+from irisstudio.core.attributes import TICKED
 from irisstudio.core.errors import IrisError
 from irisstudio.formats.images import SUFFIXES
 from irisstudio.formats.layouts import describe, read_eyes
-from irisstudio.formats.names import printable
+from irisstudio.formats.names import item_name, printable, split_item
 from irisstudio.formats.tables import iter_table
 
 MOST_IMAGES = 1_000_000
@@ -26,6 +27,8 @@ _MASK = re.compile(r"(?:^|/)(?:masks?|ground[ _-]?truth)/|_mask\.\w+$", re.IGNOR
 
 @dataclass(frozen=True, slots=True)
 class ImageRef:
+    """One item: an eye on a page of a file. A file's further items are named `a.png#2`, `a.png#3`."""
+
     name: str
     """How every output names it: its path relative to the folder, or as the list wrote it."""
     path: str
@@ -34,7 +37,27 @@ class ImageRef:
     columns: Mapping[str, str] = field(default_factory=lambda: _NO_COLUMNS, hash=False)
     """A list's other columns, such as session or sensor."""
     note: str = ""
-    flags: frozenset[str] = frozenset()
+    attributes: Mapping[str, str] = field(default_factory=lambda: _NO_COLUMNS, hash=False)
+    """Values by attribute name. In a project, these and the note are those of one layer."""
+    page: int = 0
+    """The page of the file, counted from 0."""
+    place: tuple[float, float] | None = None
+    """Where this eye is, as (x, y), on a page that is known to show more than one."""
+
+    @property
+    def number(self) -> int:
+        """Which item of its file it is, counted from 1."""
+        return 1 if self.name == self.path else split_item(self.name)[1]
+
+    @property
+    def item_path(self) -> str:
+        """Its path, with its number if it is not the file's first item."""
+        return item_name(self.path, self.number)
+
+    @property
+    def flags(self) -> frozenset[str]:
+        """The attributes that are ticked."""
+        return frozenset(name for name, value in self.attributes.items() if value == TICKED)
 
 
 @dataclass(frozen=True)
@@ -67,7 +90,9 @@ def list_images(source: Path, pattern: str | None = None) -> Listing:
 def labelled(listing: Listing, pattern: str | None = None) -> Listing:
     """The listing with every eye label read afresh from its path."""
     labelling, eyes = _eyes(listing.root, [printable(image.path) for image in listing.images], pattern)
-    images = [replace(image, eye=eye) for image, eye in zip(listing.images, eyes, strict=True)]
+    # A path names one eye, so it says nothing about a file's further items.
+    pairs = zip(listing.images, eyes, strict=True)
+    images = [replace(image, eye=eye) if image.number == 1 else image for image, eye in pairs]
     return replace(listing, images=images, labelling=labelling)
 
 
@@ -132,10 +157,12 @@ def _as_on_disk(root: Path, relative: str) -> str:
 def _read_list(path: Path) -> Listing:
     images: dict[str, ImageRef] = {}
     for row in iter_table(path, ["image"], most_rows=MOST_IMAGES):
-        name, relative = row.name("image"), _as_on_disk(path.parent, row["image"].replace("\\", "/"))
-        if not name.lower().endswith(_ENDINGS) and not os.path.lexists(path.parent / relative):
+        name = row.name("image")
+        file, number = split_item(row["image"].replace("\\", "/"))
+        relative = _as_on_disk(path.parent, file)
+        if not relative.lower().endswith(_ENDINGS) and not os.path.lexists(path.parent / relative):
             raise row.error(f"'{name}' is not the name of an image file")
-        if (key := os.path.normpath(relative)) in images:
+        if (key := item_name(os.path.normpath(relative), number)) in images:
             raise row.error(f"{name} is listed twice")
         others = {column: value for column, value in row.cells.items() if column not in ("image", "eye")}
         images[key] = ImageRef(name, relative, row["eye"], others)

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 
 Parts = tuple[str, ...]
 _UNDECODED = re.compile("[\udc80-\udcff]")
+_FURTHER_ITEM = re.compile(r"(.+)#([2-9]|[1-9][0-9]{1,8})")
 SIDES = {"l": "L", "left": "L", "r": "R", "right": "R"}
 
 
@@ -16,12 +17,23 @@ def printable(name: str) -> str:
     return name if name.isascii() else _UNDECODED.sub(lambda found: f"%{os.fsencode(found[0])[0]:02X}", name)
 
 
+def item_name(file: str, number: int) -> str:
+    """A file's first item keeps its plain name; further pages and eyes are `a.png#2`, `a.png#3`."""
+    return file if number == 1 else f"{file}#{number}"
+
+
+def split_item(name: str) -> tuple[str, int]:
+    """The file and the number in an item's name."""
+    found = _FURTHER_ITEM.fullmatch(name) if "#" in name else None
+    return (found[1], int(found[2])) if found else (name, 1)
+
+
 def parts_of(name: str, extensions: Iterable[str]) -> Parts:
     """Folders and stem, alike whatever the slashes, the letter case or the way that accents are composed."""
-    text = unicodedata.normalize("NFC", printable(name)).casefold()
+    text, number = split_item(unicodedata.normalize("NFC", printable(name)).casefold())
     while (split := text.rpartition("."))[0] and f".{split[2]}" in extensions:
         text = split[0]
-    return tuple(part for part in re.split(r"[/\\]", text) if part not in ("", ".", ".."))
+    return tuple(part for part in re.split(r"[/\\]", item_name(text, number)) if part not in ("", ".", ".."))
 
 
 def shared_length(a: Parts, b: Parts) -> int:

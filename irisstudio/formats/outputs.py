@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 from irisstudio.core.errors import IrisError
 from irisstudio.formats.inputs import is_project
 from irisstudio.formats.listing import Listing
+from irisstudio.formats.names import item_name, split_item
 
 
 class AlreadyThere(IrisError):
@@ -61,13 +62,17 @@ def _identity(path: Path) -> tuple[int, int]:
 
 
 def paths_under(folder: Path, names: Iterable[str], suffix: str) -> dict[str, Path]:
-    """Each image's output file: its name under `folder`, with `suffix` in place of its extension."""
+    """Each image's output file: its name under `folder`, with `suffix` in place of its extension.
+
+    The item `a.png#2` gives `a#2` and the suffix.
+    """
     paths: dict[str, Path] = {}
     taken: dict[str, str] = {}
     for name in names:
-        written = PureWindowsPath(name)
+        file, number = split_item(name)
+        written = PureWindowsPath(file)
         relative = PurePosixPath(*(part for part in written.parts if part not in ("..", written.anchor)))
-        paths[name] = folder / relative.parent / (relative.stem + suffix)
+        paths[name] = folder / relative.parent / (item_name(relative.stem, number) + suffix)
         if (other := taken.setdefault(str(paths[name]).casefold(), name)) != name:
             raise IrisError(f"{other} and {name} would both be written to {paths[name]}.")
     return paths

@@ -1,87 +1,111 @@
-"""The SQLite file under a project: its schema, its connections and its errors."""
+"""The SQLite file under a project: its connections, its checks and its errors."""
 
-import os
-import re
 import shutil
 import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 from irisstudio.core.errors import IrisError
+from irisstudio.project.schema import APPLICATION_ID, FORMAT_1, FORMAT_VERSION, TABLES, TABLES_OF_EVERY_FORMAT, migrate
 
-APPLICATION_ID = int.from_bytes(b"IRIS")
-FORMAT_VERSION = 1
 LOCK_WAIT = 3.0  # seconds
+MALFORMED = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
+"""What decoding raises when a stored value is not of the form that was written."""
 
-SCHEMA = f"""
-PRAGMA application_id = {APPLICATION_ID};
-PRAGMA user_version = {FORMAT_VERSION};
-CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL);
-CREATE TABLE images (
-    name TEXT PRIMARY KEY, path TEXT NOT NULL, eye TEXT NOT NULL, columns TEXT NOT NULL,
-    note TEXT NOT NULL, flags TEXT NOT NULL, hash TEXT
-);
-CREATE TABLE layers (name TEXT PRIMARY KEY, kind TEXT NOT NULL);
-CREATE TABLE versions (
-    revision TEXT PRIMARY KEY, image TEXT NOT NULL REFERENCES images, layer TEXT NOT NULL REFERENCES layers,
-    status TEXT NOT NULL, origin TEXT NOT NULL, assisted INTEGER NOT NULL, time REAL NOT NULL, confidence REAL,
-    geometry TEXT NOT NULL, occlusion BLOB, base BLOB
-);
-CREATE INDEX versions_of_image ON versions (image, layer);
-CREATE TABLE entries (
-    layer TEXT NOT NULL REFERENCES layers, image TEXT NOT NULL REFERENCES images,
-    revision TEXT NOT NULL REFERENCES versions, PRIMARY KEY (layer, image)
-);
-CREATE TABLE patches (
-    key TEXT PRIMARY KEY, image TEXT NOT NULL REFERENCES images, x REAL NOT NULL, y REAL NOT NULL, label TEXT NOT NULL
-);
-CREATE TABLE models (kind TEXT NOT NULL, name TEXT NOT NULL, data BLOB NOT NULL, PRIMARY KEY (kind, name));
-CREATE TABLE imports (
-    revision TEXT PRIMARY KEY REFERENCES versions, replaced TEXT REFERENCES versions, number INTEGER NOT NULL
-);
-"""
-_OBJECTS = "SELECT type, name FROM sqlite_master WHERE sql IS NOT NULL AND name NOT LIKE 'sqlite%' AND type != 'index'"
-_TABLES = {("table", name) for name in re.findall(r"CREATE TABLE (\w+)", SCHEMA)}
+# A commit must survive a power cut. EXTRA also syncs the folder once the journal is deleted, which is the moment
+# of commit; and on macOS only fullfsync makes the drive empty its own cache.
+_PRAGMAS = "PRAGMA foreign_keys = ON; PRAGMA trusted_schema = OFF; PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON"
 
 _CAUSES = {
-    sqlite3.SQLITE_NOTADB: "{} is not an Iris Studio project.",
-    sqlite3.SQLITE_CORRUPT: "{} is damaged, and was left as it is.",
     sqlite3.SQLITE_FULL: "The disk that holds {} is full.",
     sqlite3.SQLITE_BUSY: "Another program has locked {}.",
-    sqlite3.SQLITE_READONLY: "{} or its folder is read-only, or it was moved.",
-    sqlite3.SQLITE_CANTOPEN: "{} or its folder is read-only, or is gone.",
     sqlite3.SQLITE_IOERR: "The disk that holds {} is full, failing or disconnected.",
 }
+
+
+class Damaged(IrisError):
+    """The file is not a sound project. A backup of it may be."""
+
+    def __init__(self, path: Path, problem: str = "is damaged, and was left as it is") -> None:
+        super().__init__(f"{path} {problem}.")
+        self.path = path
+        self.problem = problem
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.path, self.problem)
+
+
+class ReadOnly(IrisError):
+    """The file or its folder cannot be written."""
+
+
+def uri_of(path: PurePath) -> str:
+    """SQLite refuses a host in a URI, so a network share's server goes into the path: `file:////server/share`."""
+    uri = path.as_uri()
+    return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)
 
 
 class Database:
     """Usable from any thread: each has its own connection. Every failure is an `IrisError`."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, stands_for: Path | None = None) -> None:
+        """A database that `stands_for` another file is a copy of it for reading only. Messages name that file."""
         if path.is_dir():
             raise IrisError(f"{path} is a folder, not a project; make one with irisstudio new.")
         if not path.is_file():
             raise IrisError(f"{path} does not exist.")
-        self.path = path.resolve()
+        self._file = path.resolve()
+        self._mode = "ro" if stands_for else "rw"
+        self.path = stands_for or self._file
         self._local = threading.local()
-        ((identity, version),) = self.query("SELECT * FROM pragma_application_id, pragma_user_version")
-        if identity != APPLICATION_ID:
-            raise IrisError(f"{path} is not an Iris Studio project.")
-        if version > FORMAT_VERSION:
-            raise IrisError(f"{path} was made by a newer version of Iris Studio.")
-        if set(self.query(_OBJECTS)) != _TABLES:  # a trigger or a view would run its author's SQL
+        try:
+            self._check_identity()
+        except IrisError:
+            self.close()
+            raise
+
+    def _check_identity(self) -> None:
+        if self.query("PRAGMA application_id") != [(APPLICATION_ID,)]:
+            raise Damaged(self.path, "is not an Iris Studio project")
+        if self.version > FORMAT_VERSION:
+            raise IrisError(f"{self.path} was made by a newer version of Iris Studio.")
+        # Tables, views and indexes that someone added do no harm. A trigger would run its author's SQL at each edit.
+        tables = {name for (name,) in self.query("SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage")}
+        needed = TABLES if self.version == FORMAT_VERSION else TABLES_OF_EVERY_FORMAT
+        if self.version < 1 or not tables >= needed:
             raise self.damaged()
+        for name, table in self.query("SELECT name, lower(tbl_name) FROM sqlite_master WHERE type = 'trigger'"):
+            if table in TABLES:
+                raise IrisError(f"{self.path} has a trigger, {name}, which could alter your edits; drop it first.")
 
     @staticmethod
     def initialise(path: Path) -> None:
-        with _explained(path.parent), closing(sqlite3.connect(path)) as connection:
-            connection.executescript(f"BEGIN; {SCHEMA} COMMIT;")
+        with _explained(path.parent), closing(sqlite3.connect(path, isolation_level=None)) as connection:
+            connection.executescript(f"BEGIN; {FORMAT_1}")
+            migrate(connection)
+            connection.commit()
 
-    def damaged(self) -> IrisError:
-        return IrisError(_CAUSES[sqlite3.SQLITE_CORRUPT].format(self.path))
+    @property
+    def version(self) -> int:
+        return int(self.query("PRAGMA user_version")[0][0])
+
+    def migrate(self) -> None:
+        with self.decoding(), self.transaction() as connection:
+            migrate(connection)
+
+    def damaged(self) -> Damaged:
+        return Damaged(self.path)
+
+    @contextmanager
+    def decoding(self) -> Iterator[None]:
+        """Within this, a stored value that cannot be decoded means that the file is damaged."""
+        try:
+            yield
+        except MALFORMED as error:
+            raise self.damaged() from error
 
     def verify(self) -> None:
         """Read every page, so that nothing is ever written into a damaged file."""
@@ -89,37 +113,64 @@ class Database:
             raise self.damaged()
 
     @contextmanager
-    def _connection(self) -> Iterator[sqlite3.Connection]:
+    def connection(self) -> Iterator[sqlite3.Connection]:
         with _explained(self.path):
             if not hasattr(self._local, "connection"):
-                uri = f"{self.path.as_uri()}?mode=rw"
-                connection = sqlite3.connect(uri, timeout=LOCK_WAIT, uri=True, isolation_level=None)
-                connection.executescript("PRAGMA foreign_keys = ON; PRAGMA trusted_schema = OFF")
-                self._local.connection = connection
+                self._local.connection = self._connect()
             yield self._local.connection
 
+    def _connect(self) -> sqlite3.Connection:
+        uri = f"{uri_of(self._file)}?mode={self._mode}"
+        connection = sqlite3.connect(uri, timeout=LOCK_WAIT, uri=True, isolation_level=None)
+        try:
+            connection.executescript(_PRAGMAS)
+        except BaseException:
+            connection.close()
+            raise
+        return connection
+
     def query(self, sql: str, *parameters: object) -> list[Any]:
-        with self._connection() as connection:
+        with self.connection() as connection:
             return connection.execute(sql, parameters).fetchall()
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
-        with self._connection() as connection, connection:
-            connection.execute("BEGIN IMMEDIATE")
-            yield connection
+        """One that is begun inside another is part of it."""
+        with self.connection() as connection:
+            if connection.in_transaction:
+                yield connection
+                return
+            with connection:
+                connection.execute("BEGIN IMMEDIATE")
+                yield connection
 
-    def copy_to(self, path: Path) -> None:
+    def back_up(self, path: Path) -> None:
+        """Copy the file as it is between two transactions, whoever else is writing to it."""
+        with self.connection() as connection:
+            connection.execute("BEGIN")
+            try:
+                # Taking the read lock first bounds the wait. `backup` alone would wait for a writer for ever.
+                connection.execute("SELECT count(*) FROM sqlite_master").fetchall()
+                with _explained(path.parent), closing(sqlite3.connect(path)) as copy:
+                    copy.executescript(_PRAGMAS)
+                    connection.backup(copy)
+            finally:
+                connection.rollback()
+
+    def rescue_to(self, path: Path) -> None:
+        """Copy the file even if another program holds it locked."""
         try:
-            self.query("VACUUM INTO CAST(? AS TEXT)", os.fsencode(path))
+            self.back_up(path)
         except IrisError:
-            # It is locked, so take the bytes; the journal, taken after them, undoes a half-written change.
-            shutil.copyfile(self.path, path)
+            # Take the bytes; the journal, taken after them, undoes a half-written change.
+            shutil.copyfile(self._file, path)
             with suppress(FileNotFoundError):
-                shutil.copyfile(f"{self.path}-journal", f"{path}-journal")
+                shutil.copyfile(f"{self._file}-journal", f"{path}-journal")
 
     def reconnect(self) -> None:
         """A connection that opened read-only stays so. One whose file is gone is kept: it alone can still read it."""
-        if self.path.exists():
+        connection = getattr(self._local, "connection", None)
+        if connection and not connection.in_transaction and self._file.exists():
             self.close()
 
     def close(self) -> None:
@@ -134,6 +185,22 @@ def _explained(path: Path) -> Iterator[None]:
         yield
     except UnicodeEncodeError as error:
         raise IrisError(f"The project cannot hold {error.object!a}, which is not valid text.") from error
+    except UnicodeDecodeError as error:  # SQLite's own message quotes a damaged schema
+        raise Damaged(path) from error
     except sqlite3.Error as error:
-        cause = _CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
-        raise IrisError(cause.format(path) if cause else f"The project {path} could not be used: {error}.") from error
+        raise _in_words(error, path) from error
+
+
+def _in_words(error: sqlite3.Error, path: Path) -> IrisError:
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    if code == sqlite3.SQLITE_NOTADB:
+        return Damaged(path, "is not an Iris Studio project")
+    if code == sqlite3.SQLITE_CORRUPT or str(error).startswith(("no such column", "Could not decode")):
+        return Damaged(path)
+    if code == sqlite3.SQLITE_READONLY:
+        return ReadOnly(f"{path} or its folder is read-only, or it was moved.")
+    if code == sqlite3.SQLITE_CANTOPEN:
+        return ReadOnly(f"{path} or its folder is read-only, or is gone.")
+    if code in _CAUSES:
+        return IrisError(_CAUSES[code].format(path))
+    return IrisError(f"The project {path} could not be used: {error}.")

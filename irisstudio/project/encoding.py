@@ -1,50 +1,108 @@
-"""Segmentations as the project stores them: geometry as JSON, rasters as PNG."""
+"""Segmentations as the project stores them: geometry as JSON, rasters as PNG.
 
+Decoding raises one of `database.MALFORMED` for anything that encoding could not have written.
+"""
+
+import base64
 import json
 from dataclasses import asdict
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from irisstudio.core.geometry import CircleLid, Contour, Ellipse, ParabolaLid, SplineLid
-from irisstudio.core.segmentation import CURVES, Raster, Segmentation
+from irisstudio.core.geometry import SIDES, CircleLid, Contour, Ellipse, ParabolaLid, SplineLid
+from irisstudio.core.segmentation import CURVES, LARGEST_COORDINATE, Landmark, Raster, Region, Segmentation
 from irisstudio.formats.images import decode_png, encode_png
 
-SHAPES = {"ellipse": Ellipse, "contour": Contour, "circle": CircleLid, "parabola": ParabolaLid, "spline": SplineLid}
-_KINDS = {shape: kind for kind, shape in SHAPES.items()}
-_RASTERS = ("occlusion", "base")
+BOUNDARIES = {"ellipse": Ellipse, "contour": Contour}
+LIDS = {"circle": CircleLid, "parabola": ParabolaLid, "spline": SplineLid}
+_KINDS = {shape: kind for kind, shape in (BOUNDARIES | LIDS).items()}
 
 
-def encode(segmentation: Segmentation) -> tuple[str, bytes | None, bytes | None]:
-    """The geometry, the occlusion and the base mask."""
-    curves = {name: getattr(segmentation, name) for name in CURVES}
-    rasters = {name: getattr(segmentation, name) for name in _RASTERS}
-    geometry: dict[str, Any] = {
-        name: {"kind": _KINDS[type(curve)], **asdict(curve)} for name, curve in curves.items() if curve
+class StoredSegmentation(NamedTuple):
+    """Columns of the `versions` table."""
+
+    geometry: str
+    occlusion: bytes | None
+    base: bytes | None
+    confidence: float | None
+
+
+def encode(segmentation: Segmentation) -> StoredSegmentation:
+    geometry: dict[str, Any] = {}
+    for name in CURVES:
+        if curve := getattr(segmentation, name):
+            geometry[name] = {"kind": _KINDS[type(curve)], **asdict(curve)}
+    for column, raster in (("occlusion", segmentation.occlusion), ("base", segmentation.base)):
+        if raster:
+            geometry[column] = _corner(raster)
+    extras = {
+        "roll": segmentation.roll,
+        "clicks": segmentation.clicks,
+        "by_hand": sorted(segmentation.by_hand),
+        "regions": [_encode_region(region) for region in segmentation.regions],
+        "landmarks": [asdict(landmark) for landmark in segmentation.landmarks],
     }
-    geometry |= {name: {"left": each.left, "top": each.top} for name, each in rasters.items() if each}
-    occlusion, base = (encode_png(each.values) if each and each.values.size else None for each in rasters.values())
-    return json.dumps(geometry, default=float), occlusion, base
+    geometry |= {name: value for name, value in extras.items() if value}
+    confidence = None if segmentation.confidence is None else float(segmentation.confidence)
+    text = json.dumps(geometry, default=float)
+    return StoredSegmentation(text, _png(segmentation.occlusion), _png(segmentation.base), confidence)
 
 
-def decode(text: str, occlusion: bytes | None, base: bytes | None, confidence: float | None) -> Segmentation:
-    geometry = json.loads(text)
-    parts: dict[str, Any] = {name: _curve(**geometry[name]) for name in CURVES if name in geometry}
-    for name, png in zip(_RASTERS, (occlusion, base), strict=True):
-        if name in geometry:
-            values = decode_png(png) if png else np.zeros((0, 0), np.uint8)
-            parts[name] = Raster(int(geometry[name]["left"]), int(geometry[name]["top"]), values)
-    return Segmentation(**parts, confidence=confidence)
+def _corner(raster: Raster) -> dict[str, int]:
+    return {"left": int(raster.left), "top": int(raster.top)}
 
 
-def _curve(kind: str, **fields: Any) -> Any:
-    return SHAPES[kind](**{name: _field(name, value) for name, value in fields.items()})
+def _png(raster: Raster | None) -> bytes | None:
+    return encode_png(raster.values) if raster and raster.values.size else None
+
+
+def _encode_region(region: Region) -> dict[str, object]:
+    png = base64.b64encode(_png(region.pixels) or b"").decode()
+    return {"category": region.category, "hides_iris": bool(region.hides_iris), **_corner(region.pixels), "png": png}
+
+
+def decode(stored: StoredSegmentation) -> Segmentation:
+    geometry = json.loads(stored.geometry)
+    curves = {name: _curve(name, **geometry[name]) for name in CURVES if name in geometry}
+    landmarks = geometry.get("landmarks", ())
+    return Segmentation(
+        **curves,
+        occlusion=_raster(geometry["occlusion"], stored.occlusion) if "occlusion" in geometry else None,
+        base=_raster(geometry["base"], stored.base) if "base" in geometry else None,
+        confidence=None if stored.confidence is None else float(stored.confidence),
+        roll=float(geometry.get("roll", 0)),
+        clicks=_points(geometry.get("clicks", ())),
+        by_hand=frozenset(geometry.get("by_hand", ())),
+        regions=tuple(_decode_region(region) for region in geometry.get("regions", ())),
+        landmarks=tuple(Landmark(str(each["category"]), float(each["x"]), float(each["y"])) for each in landmarks),
+    )
+
+
+def _raster(corner: dict[str, Any], png: bytes | None) -> Raster:
+    left, top = int(corner["left"]), int(corner["top"])
+    if max(abs(left), abs(top)) > LARGEST_COORDINATE:
+        raise ValueError("a raster lies out of reach")
+    return Raster(left, top, decode_png(png) if png else np.zeros((0, 0), np.uint8))
+
+
+def _decode_region(region: dict[str, Any]) -> Region:
+    pixels = _raster(region, base64.b64decode(region["png"]))
+    return Region(str(region["category"]), pixels, bool(region["hides_iris"]))
+
+
+def _curve(name: str, /, kind: str, **fields: Any) -> Any:
+    shape = LIDS[kind] if name in SIDES else BOUNDARIES[kind]
+    return shape(**{field: _field(field, value) for field, value in fields.items()})
 
 
 def _field(name: str, value: Any) -> Any:
-    """Raises `ValueError` or `TypeError` unless the value has the form that its name calls for."""
     if name not in ("radii", "points"):
         return float(value)
     if len(value) < 2:
-        raise ValueError(name)
-    return tuple(map(float, value)) if name == "radii" else tuple((float(x), float(y)) for x, y in value)
+        raise ValueError(f"a curve has too few {name}")
+    return tuple(map(float, value)) if name == "radii" else _points(value)
+
+
+def _points(pairs: Any) -> tuple[tuple[float, float], ...]:
+    return tuple((float(x), float(y)) for x, y in pairs)

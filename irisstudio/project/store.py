@@ -1,153 +1,83 @@
 """A project: images, layers of segmentations with their history, patches, models and settings."""
 
-import json
-import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, closing
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from irisstudio.core.errors import IrisError
 from irisstudio.core.models import Model, Models
 from irisstudio.core.quality.patches import Patch
 from irisstudio.formats.listing import ImageRef, Listing
 from irisstudio.formats.outputs import replacing
+from irisstudio.project import backups
+from irisstudio.project.changes import HOLDS_SOMETHING, holds, note_import, rename_layer, stored, write
 from irisstudio.project.database import Database
-from irisstudio.project.records import Change, Edit, Entry, EntryChange, LayerKind, Status, leading, overruling, target
-from irisstudio.project.rows import (
-    CURRENT,
-    ENTRY,
-    IMAGE,
-    add_images,
-    entry_of,
-    holds,
-    image_of,
-    note_import,
-    rename_layer,
-    stored,
-    write,
-)
+from irisstudio.project.images import ImageTable
+from irisstudio.project.opening import up_to_date
+from irisstudio.project.records import Change, Details, Edit, Entry, EntryChange, LayerKind, Status, overruling, target
+from irisstudio.project.rows import CURRENT, ENTRY, LAST_CONFIRMED, details_of, entry_of, patch_of, status_of, text
 
-DEFAULT_LAYER = "manual"
+READ_TOGETHER = 500
+"""Entries in one query of a bulk read. Between two queries, another window can write."""
 
 
 class Conflict(IrisError):
     """Someone else changed what an edit was about to change."""
 
 
-class Project:
-    """Each method that writes is one transaction, so there is nothing to save."""
+class Project(ImageTable):
+    """Each method that writes is one transaction, so there is nothing to save.
 
-    def __init__(self, path: str | Path, *, verify: bool = True) -> None:
-        """A damaged file is refused. Skip `verify`, which reads the whole file, only for a glance at its settings."""
-        self._database = Database(Path(path))
-        self.path = self._database.path
-        if verify:
+    With `confirmed=True`, a method that reads entries sees no drafts: in a draft's place it finds the confirmed
+    version that the draft was made from, or nothing.
+    """
+
+    def __init__(self, path: str | Path, *, upgrade: bool = True) -> None:
+        """A damaged file is refused. An older format is backed up and upgraded, or without `upgrade` only read."""
+        super().__init__(Database(Path(path)))
+        try:
             self._database.verify()
-            places = self.setting("root")
-            has_root = isinstance(places, list) and places and all(isinstance(place, str) for place in places)
-            if not has_root or not self.image_count():
+            self._database = up_to_date(self._database, in_place=upgrade)
+            if not self.settings.root or not self.image_count():
                 raise self._database.damaged()
+        except IrisError:
+            self.close()
+            raise
 
     @classmethod
     def create(cls, path: Path, listing: Listing) -> Self:
         with _new_file(path) as partial:
             Database.initialise(partial)
-            with closing(cls(partial, verify=False)) as project, project._database.transaction() as connection:
-                project.set_root(listing.root)
-                project.set_setting("labelling", listing.labelling)
-                project.set_setting("source", listing.source)
-                add_images(connection, listing.images)
+            with closing(ImageTable(Database(partial))) as table, table.transaction():
+                table.set_root(listing.root)
+                table.configure(labelling=listing.labelling, source=listing.source)
+                table.add_images(listing.images)
         return cls(path)
-
-    def close(self) -> None:
-        self._database.close()
-
-    @contextmanager
-    def _decoding(self) -> Iterator[None]:
-        try:
-            yield
-        except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError) as error:
-            raise self._database.damaged() from error
-
-    # Settings
-
-    def setting(self, key: str, default: Any = None) -> Any:
-        rows = self._database.query("SELECT value FROM settings WHERE key = ?", key)
-        with self._decoding():
-            return json.loads(rows[0][0]) if rows else default
-
-    def set_setting(self, key: str, value: object) -> None:
-        self._database.query("INSERT OR REPLACE INTO settings VALUES (?, ?)", key, json.dumps(value))
 
     @property
     def own_layer(self) -> str:
         """The layer of the person who works in this project."""
-        return str(self.setting("layer", DEFAULT_LAYER))
+        return self.settings.layer
 
-    # Images
+    def images(self, *layers: str) -> list[ImageRef]:
+        """Each with the note and attributes of the first of these layers that has any; by default the own layer."""
+        details: dict[str, Details] = {}
+        for layer in reversed(layers or (self.own_layer,)):
+            details |= self.details(layer)
+        return [details[each.name].on(each) if each.name in details else each for each in self._items()]
 
-    @property
-    def root(self) -> Path:
-        """The images' folder: where it was, or at the same place relative to a project that moved with it."""
-        return self._root_from(self.path.parent)
-
-    def _root_from(self, folder: Path) -> Path:
-        places: list[Path] = [(folder / place).resolve() for place in self.setting("root")]
-        if len(present := [place for place in dict.fromkeys(places) if place.is_dir()]) > 1:
-            (first,) = self._images("LIMIT 1")
-            present.sort(key=lambda place: not (place / first.path).exists())
-        return (present or places)[0]
-
-    def set_root(self, root: Path) -> None:
-        beside = [os.path.relpath(root, self.path.parent)] if root.anchor == self.path.anchor else []
-        self.set_setting("root", [Path(place).as_posix() for place in (str(root), *beside)])
-
-    def images(self) -> list[ImageRef]:
-        return self._images("ORDER BY rowid")
-
-    def _images(self, clause: str) -> list[ImageRef]:
-        with self._decoding():
-            return [image_of(*row) for row in self._database.query(f"SELECT {IMAGE} FROM images {clause}")]
-
-    def paths(self) -> set[str]:
-        return {os.fsdecode(path) for (path,) in self._database.query("SELECT path FROM images")}
-
-    def image_count(self) -> int:
-        return int(self._database.query("SELECT count(*) FROM images")[0][0])
-
-    def listing(self) -> Listing:
-        return Listing(self.root, self.images(), self.setting("labelling", ""), self.setting("source", ""))
-
-    def add_images(self, images: Iterable[ImageRef]) -> None:
-        """Images that the project has already are left as they are."""
-        with self._database.transaction() as connection:
-            add_images(connection, images)
-
-    def first_hash(self, image: str, seen: str) -> str:
-        """The image's content hash when the project first saw it, which is `seen` if this is the first time."""
-        ((known,),) = self._database.query("SELECT hash FROM images WHERE name = ?", image)
-        if known is None:
-            self.set_hashes({image: seen})
-        return str(known or seen)
-
-    def hashes(self, most: int = -1) -> dict[str, tuple[str, str]]:
-        """The path and content hash of the images that have one, by name; `most` takes a fixed scatter of them."""
-        sql = "SELECT name, path, hash FROM images WHERE hash IS NOT NULL ORDER BY hash LIMIT ?"
-        return {name: (os.fsdecode(path), digest) for name, path, digest in self._database.query(sql, most)}
-
-    def set_hashes(self, hashes: Mapping[str, str], *, again: bool = False) -> None:
-        """An image's first hash stays, unless `again`."""
-        with self._database.transaction() as connection:
-            sql = "UPDATE images SET hash = ? WHERE name = ? AND (? OR hash IS NULL)"
-            connection.executemany(sql, ((digest, name, again) for name, digest in hashes.items()))
+    def listing(self, *layers: str) -> Listing:
+        settings = self.settings
+        return Listing(self.root, self.images(*layers), settings.labelling, settings.source)
 
     # Layers
 
     def layers(self) -> dict[str, LayerKind]:
         """The layers that hold something."""
-        used = "SELECT name, kind FROM layers WHERE EXISTS (SELECT 1 FROM entries WHERE layer = name) ORDER BY rowid"
-        return dict(self._database.query(used))
+        rows = self._database.query(f"SELECT name, kind FROM layers WHERE {HOLDS_SOMETHING} ORDER BY rowid")
+        with self._database.decoding():
+            return {text(name): kind for name, kind in rows}
 
     def check_layer(self, layer: str) -> None:
         if layer not in (layers := self.layers()):
@@ -162,62 +92,95 @@ class Project:
             if new in self.layers():
                 raise IrisError(f"The project already has a layer named '{new}'.")
             rename_layer(connection, old, new)
-            for key, default in (("layer", DEFAULT_LAYER), ("start_from", None)):
-                if self.setting(key, default) == old:
-                    self.set_setting(key, new)
+            if self.settings.layer == old:
+                self.configure(layer=new)
+            if self.settings.start_from == old:
+                self.configure(start_from=new)
 
-    def entry(self, image: str, layer: str) -> Entry | None:
-        return next(iter(self._entries(f"{CURRENT} WHERE layer = ? AND image = ?", layer, image)), None)
+    def entry(self, image: str, layer: str, *, confirmed: bool = False) -> Entry | None:
+        found = self._entries(f"{_source(confirmed)} WHERE layer = ? AND image = ?", layer, image)
+        return found[0] if found else None
+
+    def entries(self, layer: str, *, confirmed: bool = False) -> Iterator[tuple[str, Entry]]:
+        """All of a layer's entries with their images' names, sorted by name. It is faster than `entry` for each."""
+        sql = f"SELECT image, {ENTRY} FROM {_source(confirmed)} WHERE layer = ? AND image > ? ORDER BY image LIMIT ?"
+        last = ""
+        while rows := self._database.query(sql, layer, last, READ_TOGETHER):
+            with self._database.decoding():
+                found = [(text(name), entry_of(*row)) for name, *row in rows]
+            if found[-1][0] <= last:  # the index is out of order, and this would never end
+                raise self._database.damaged()
+            last = found[-1][0]
+            yield from found
 
     def _entries(self, source: str, *parameters: object) -> list[Entry]:
-        with self._decoding():
+        with self._database.decoding():
             return [entry_of(*row) for row in self._database.query(f"SELECT {ENTRY} FROM {source}", *parameters)]
 
-    def statuses(self, layer: str) -> dict[str, Status]:
-        return dict(self._database.query(f"SELECT image, status FROM {CURRENT} WHERE layer = ?", layer))
+    def statuses(self, layer: str, *, confirmed: bool = False) -> dict[str, Status]:
+        rows = self._database.query(f"SELECT image, status FROM {_source(confirmed)} WHERE layer = ?", layer)
+        with self._database.decoding():
+            return {text(name): status_of(status) for name, status in rows}
+
+    def drafts(self, layer: str) -> int:
+        """How many of a layer's entries wait to be confirmed."""
+        sql = f"SELECT count(*) FROM {CURRENT} WHERE layer = ? AND status = 'draft'"
+        return int(self._database.query(sql, layer)[0][0])
 
     def confidences(self, layer: str) -> dict[str, float | None]:
-        return dict(self._database.query(f"SELECT image, confidence FROM {CURRENT} WHERE layer = ?", layer))
+        sql = f"SELECT image, CAST(confidence AS REAL) FROM {CURRENT} WHERE layer = ?"
+        return dict(self._database.query(sql, layer))
 
-    def history(self, image: str, layer: str) -> list[Entry]:
-        """Every version that the image has had in a layer, oldest first."""
-        return self._entries("versions WHERE image = ? AND layer = ? ORDER BY rowid", image, layer)
+    def history(self, image: str, layer: str, *, newest: int = -1) -> list[Entry]:
+        """The versions that the image has had in a layer, oldest first: all of them, or so many of the `newest`."""
+        source = "versions WHERE image = ? AND layer = ? ORDER BY rowid DESC LIMIT ?"
+        return self._entries(source, image, layer, newest)[::-1]
+
+    def details(self, layer: str) -> dict[str, Details]:
+        """A layer's notes and attributes, by the name of each image that has any."""
+        rows = self._database.query("SELECT image, note, attributes FROM details WHERE layer = ?", layer)
+        with self._database.decoding():
+            return {text(name): details_of(*row) for name, *row in rows}
 
     # Patches and models
 
     def patches(self) -> dict[str, list[Patch]]:
         """By image name."""
         found: dict[str, list[Patch]] = {}
-        for image, *patch in self._database.query("SELECT image, x, y, label, key FROM patches ORDER BY rowid"):
-            found.setdefault(image, []).append(Patch(*patch))
+        with self._database.decoding():
+            for image, *row in self._database.query("SELECT image, x, y, label, key FROM patches ORDER BY rowid"):
+                found.setdefault(image, []).append(patch_of(*row))
         return found
 
     def model_names(self, kind: str) -> list[str]:
-        return [name for (name,) in self._database.query("SELECT name FROM models WHERE kind = ? ORDER BY rowid", kind)]
+        rows = self._database.query("SELECT CAST(name AS TEXT) FROM models WHERE kind = ? ORDER BY rowid", kind)
+        return [name for (name,) in rows]
 
     def model(self, kind: str, name: str) -> Model:
-        rows = self._database.query("SELECT data FROM models WHERE kind = ? AND name = ?", kind, name)
+        rows = self._database.query("SELECT CAST(data AS BLOB) FROM models WHERE kind = ? AND name = ?", kind, name)
         if not rows:
             raise IrisError(f"The project has no {kind} model named '{name}'.")
         return Model.from_bytes(rows[0][0], f"The model '{name}'")
 
     def unused_model_name(self, kind: str) -> str:
-        names = self.model_names(kind)
-        return next(name for number in range(1, len(names) + 2) if (name := f"{kind} {number}") not in names)
+        taken = self.model_names(kind)
+        candidates = (f"{kind} {number}" for number in range(1, len(taken) + 2))
+        return next(name for name in candidates if name not in taken)
 
     def add_model(self, model: Model) -> None:
         if model.name in self.model_names(model.kind):
             raise IrisError(f"The project already has a {model.kind} model named '{model.name}'.")
-        self._database.query("INSERT INTO models VALUES (?, ?, ?)", model.kind, model.name, model.to_bytes())
+        sql = "INSERT INTO models (kind, name, data) VALUES (?, ?, ?)"
+        self._database.query(sql, model.kind, model.name, model.to_bytes())
 
     def use_model(self, kind: str, name: str | None) -> None:
         """Choose the model of a kind that the project works with; None is the shipped one."""
         with self._database.transaction():
-            chosen = self.setting("models", {}) | {kind: name}
-            self.set_setting("models", {kind: name for kind, name in chosen.items() if name is not None})
+            others = {each: chosen for each, chosen in self.settings.models.items() if each != kind}
+            self.configure(models=others if name is None else others | {kind: name})
 
     def models(self) -> Models:
-        return Models(tuple(self.model(kind, name) for kind, name in self.setting("models", {}).items()))
+        return Models(tuple(self.model(kind, name) for kind, name in self.settings.models.items()))
 
     # Edits
 
@@ -226,8 +189,10 @@ class Project:
         try:
             with self._database.transaction() as connection:
                 for change in edit.changes:
-                    if not holds(connection, change):
-                        raise Conflict(f"{change.image} was changed by another window or command.")
+                    with self._database.decoding():
+                        is_current = holds(connection, change)
+                    if not is_current:
+                        raise Conflict(f"{change.image or 'A setting'} was changed by another window or command.")
                     write(connection, change)
                 if edit.is_import:
                     note_import(connection, edit)
@@ -240,9 +205,9 @@ class Project:
         first: dict[tuple[str, ...], Change] = {}
         for change in (change for edit in edits for change in edit.changes):
             first.setdefault(target(change), change)
-        with self._database.transaction() as connection:
+        with self._database.decoding(), self._database.transaction() as connection:
             stale = [change for change in first.values() if not holds(connection, change)]
-            changes = tuple(leading(change, change.before, stored(connection, change)) for change in stale)
+            changes = tuple(change.with_values(change.before, stored(connection, change)) for change in stale)
         return Edit("Changes by another window or command", changes)
 
     def last_import(self, layer: str | None = None) -> Edit | None:
@@ -253,19 +218,32 @@ class Project:
             EntryChange(image, name, self._version(replaced), self._version(revision), "import")
             for image, name, replaced, revision in self._database.query(sql, layer)
         )
-        return Edit(f"Import {changes[0].after and changes[0].after.origin}", changes) if changes else None
+        if not changes or changes[0].after is None:
+            return None
+        return Edit(f"Import {changes[0].after.origin}", changes)
 
     def _version(self, revision: str | None) -> Entry | None:
-        return next(iter(self._entries("versions WHERE revision = ?", revision)), None)
+        found = self._entries("versions WHERE revision = ?", revision)
+        return found[0] if found else None
+
+    # Copies
+
+    def back_up(self) -> Path:
+        """Add to the rolling backups beside the project, and return the new one's path."""
+        return backups.take_backup(self._database)
 
     def save_copy(self, path: Path, unwritten: Sequence[Edit] = ()) -> "Project":
         """A new project file with all that this one holds, and the edits that it could not take."""
         with _new_file(path) as partial:
-            self._database.copy_to(partial)
+            self._database.rescue_to(partial)
             with closing(Project(partial)) as copy:
-                copy.set_root(copy._root_from(self.path.parent))  # this one may be locked
+                copy.set_root(copy.root_seen_from(self.path.parent))  # this one may be locked
                 copy.apply(overruling(copy.changes_by_others(unwritten), unwritten))
         return Project(path)
+
+
+def _source(confirmed: bool) -> str:
+    return LAST_CONFIRMED if confirmed else CURRENT
 
 
 def _new_file(path: Path) -> AbstractContextManager[Path]:

@@ -17,13 +17,16 @@ from irisstudio.formats.images import read_image
 from irisstudio.formats.inputs import is_project
 from irisstudio.formats.listing import ImageRef, Listing, list_images
 from irisstudio.formats.names import printable
-from irisstudio.project.records import Entry
+from irisstudio.project.images import hash_of
+from irisstudio.project.records import Details, Entry
+from irisstudio.project.settings import ProjectSettings
 from irisstudio.project.store import Project
 from irisstudio.workflows.configure import ModelChoices, SegmenterChoice, load_models, models_of, segmenter_of, using
 from irisstudio.workflows.runtime.jobs import Job
 
 Result = TypeVar("Result")
 UNUSABLE = Failure("The image is marked unusable.")
+CHANGED = Failure("The file has changed since it was annotated, so its annotation was left out.")
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,9 @@ class Dataset:
     models: Models = DEFAULT_MODELS
     project: Project | None = None
     layers: tuple[str, ...] = ()
+    sees_drafts: bool = True
+    notes: tuple[str, ...] = ()
+    """What the user should know about it, as sentences: for example, that its stored segmenter no longer exists."""
 
     @property
     def images(self) -> list[ImageRef]:
@@ -43,11 +49,15 @@ class Dataset:
     def subset(self, images: Iterable[ImageRef]) -> "Dataset":
         return replace(self, listing=replace(self.listing, images=list(images)))
 
+    def confirmed(self) -> "Dataset":
+        """With the last confirmed version in place of each draft, as training needs."""
+        return replace(self, sees_drafts=False)
+
     def path(self, image: ImageRef) -> Path:
         return self.listing.root / image.path
 
     def read(self, image: ImageRef) -> Array:
-        return read_image(self.path(image))
+        return read_image(self.path(image), image.page)
 
     def pixels(self, image: ImageRef) -> Array | Failure:
         """For a batch, which names the image itself. Only a missing file's reason says where it was looked for."""
@@ -58,13 +68,20 @@ class Dataset:
             return Failure(str(error).replace(printable(str(path)), "The file") if lexists(path) else str(error))
 
     def stored(self, image: ImageRef) -> Entry | None:
-        project = self.project
-        return next((entry for layer in self.layers if project and (entry := project.entry(image.name, layer))), None)
+        for layer in self.layers:
+            if self.project and (entry := self.project.entry(image.name, layer, confirmed=not self.sees_drafts)):
+                return entry
+        return None
+
+    def has_changed(self, image: ImageRef) -> bool:
+        """Whether the image's file is no longer the one that the project's annotations were made on."""
+        known = self.project.known_hash(image.name) if self.project else None
+        return known is not None and hash_of(self.path(image)) not in (known, None)
 
     def entry(self, image: ImageRef, pixels: Array) -> Entry | Failure:
         """The stored entry, or a new proposal."""
         if stored := self.stored(image):
-            return stored
+            return CHANGED if self.has_changed(image) else stored
         if self.segmenter is None:
             return Failure(f"The image has no entry in the layer {', '.join(self.layers)}.")
         found = self.segmenter.segment(pixels)
@@ -121,11 +138,27 @@ def as_project(project: str | Path | Project) -> Project:
 
 def project_dataset(project: Project) -> Dataset:
     """What the window shows: the person's layer, then the layer that they start from, if any, then proposals."""
-    in_use = project.models()
-    name = project.setting("segmenter", SEGMENTERS.default)
-    segmenter = SEGMENTERS.create(name, project.setting("segmenter_settings"), in_use)
-    layers = (project.own_layer, *filter(None, [project.setting("start_from")]))
-    return Dataset(project.listing(), segmenter, in_use, project, layers)
+    settings = project.settings
+    models = project.models()
+    segmenter, notes = _stored_segmenter(settings, models)
+    layers = (settings.layer, settings.start_from) if settings.start_from else (settings.layer,)
+    return Dataset(project.listing(), segmenter, models, project, layers, notes=notes)
+
+
+def _stored_segmenter(settings: ProjectSettings, models: Models) -> tuple[Segmenter, tuple[str, ...]]:
+    """The project's segmenter. What no longer exists gives way to the default, and the notes say so."""
+    name = settings.segmenter or SEGMENTERS.default
+    if name not in SEGMENTERS:
+        note = f"The project's segmenter '{name}' is not installed, so {SEGMENTERS.default} is used."
+        return SEGMENTERS.create(SEGMENTERS.default, None, models), (note,)
+    usable, notes = {}, []
+    for key, value in settings.segmenter_settings.items():
+        try:
+            SEGMENTERS.create(name, {key: value}, models)
+            usable[key] = value
+        except IrisError as error:
+            notes.append(f"A setting that the project stores is ignored. {error}")
+    return SEGMENTERS.create(name, usable, models), tuple(notes)
 
 
 def with_models(dataset: Dataset, models: Models) -> Dataset:
@@ -155,6 +188,19 @@ def open_dataset(
     if layer:
         if dataset.project is None:
             raise IrisError("Only a project has layers; make one with irisstudio new.")
-        dataset.project.check_layer(layer)
-        return replace(dataset, segmenter=None, layers=(layer,))
-    return replace(dataset, segmenter=segmenter_of(segmenter, in_use), layers=()) if segmenter else dataset
+        return _of_layer(dataset, dataset.project, layer)
+    if segmenter:
+        return replace(dataset, segmenter=segmenter_of(segmenter, in_use), layers=(), notes=())
+    return dataset
+
+
+def _of_layer(dataset: Dataset, project: Project, layer: str) -> Dataset:
+    """A person's layer has its own notes and attributes. Any other falls back on those of the project's person."""
+    project.check_layer(layer)
+    details = project.details(layer)
+    keeps_own = project.layers()[layer] != "person"
+    images = []
+    for image in dataset.images:
+        said = details.get(image.name) or (Details.of(image) if keeps_own else Details())
+        images.append(image if said == Details.of(image) else said.on(image))
+    return replace(dataset.subset(images), segmenter=None, layers=(layer,), notes=())

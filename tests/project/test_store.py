@@ -10,13 +10,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from irisstudio.core.categories import Category
 from irisstudio.core.errors import IrisError
 from irisstudio.core.geometry import CircleLid, Contour, Ellipse, ParabolaLid, SplineLid
 from irisstudio.core.quality.patches import Patch
-from irisstudio.core.segmentation import Raster, Segmentation
+from irisstudio.core.segmentation import Landmark, Raster, Region, Segmentation
 from irisstudio.formats.listing import ImageRef, Listing
-from irisstudio.project.database import FORMAT_VERSION
-from irisstudio.project.records import Edit, Entry, EntryChange, ImageChange, PatchChange
+from irisstudio.project.records import Details, DetailsChange, Edit, Entry, EntryChange, PatchChange
+from irisstudio.project.schema import FORMAT_VERSION
 from irisstudio.project.store import Conflict, Project
 
 STORED = Path(__file__).parent / "stored"
@@ -30,6 +31,14 @@ EVERY_KIND = [
     Segmentation(base=Raster.of(np.zeros((2, 2)))),
     Segmentation(),
 ]
+NEW_IN_FORMAT_2 = Segmentation(
+    limbus=RING.limbus,
+    roll=-12.5,
+    clicks=((1.5, 2), (3, 4)),
+    by_hand=frozenset({"pupil", "upper"}),
+    regions=(Region("sclera", MARKS), Region("lens", Raster.of(np.zeros((2, 2))), hides_iris=True)),
+    landmarks=(Landmark("corner", 5.25, 6),),
+)
 IMAGES = [ImageRef(name, name, "001-L") for name in ("a.png", "b.png")]
 
 
@@ -58,9 +67,7 @@ def test_a_stored_project_of_each_format_version_opens(tmp_path):
     assert {path.stem for path in STORED.iterdir()} == {f"format-{k}" for k in range(1, FORMAT_VERSION + 1)}
     for stored in STORED.iterdir():
         with closing(Project(shutil.copy(stored, tmp_path))) as project:
-            assert project.images()[1] == ImageRef(
-                "b.png", "b.png", "001-R", {"session": "2"}, "é", frozenset({"blur"})
-            )
+            assert project.images()[1] == ImageRef("b.png", "b.png", "001-R", {"session": "2"}, "é", {"blur": "yes"})
             assert [entry.segmentation for entry in project.history("a.png", "manual")] == EVERY_KIND
             assert project.layers() == {"manual": "person", "imported": "import"}
             assert project.patches() == {"a.png": [Patch(70.5, 90, "high", "key")]}
@@ -70,7 +77,9 @@ def test_a_stored_project_of_each_format_version_opens(tmp_path):
 
 
 steps = st.one_of(
-    st.tuples(st.just("entry"), st.sampled_from([None, *EVERY_KIND]), st.sampled_from(["manual", "other"])),
+    st.tuples(
+        st.just("entry"), st.sampled_from([None, NEW_IN_FORMAT_2, *EVERY_KIND]), st.sampled_from(["manual", "other"])
+    ),
     st.tuples(st.sampled_from(["patch", "unpatch", "undo", "redo"])),
     st.tuples(st.just("note"), st.text(max_size=4)),
 )
@@ -96,7 +105,7 @@ def test_any_edits_can_be_undone_and_redone_exactly(script):
             if kind == "entry":
                 made = change(project, image.name, *values)
             elif kind == "note":
-                made = ImageChange(image.name, image, replace(image, note=values[0]))
+                made = DetailsChange(image.name, "manual", Details.of(image), Details(values[0]))
             else:
                 old = project.patches().get(image.name, [None])[0] if kind == "unpatch" else None
                 made = PatchChange(image.name, old, None if old else Patch(1.5, 2))
@@ -109,6 +118,58 @@ def test_any_edits_can_be_undone_and_redone_exactly(script):
         project.close()
         with closing(Project(project.path)) as reopened:
             assert state(reopened) == (IMAGES, [None] * 4, {})
+
+
+def test_all_of_a_segmentation_is_stored(small):
+    small.apply(Edit("Draw", (change(small, "b.png", NEW_IN_FORMAT_2),)))
+    assert dict(small.entries("manual"))["b.png"].segmentation == NEW_IN_FORMAT_2
+
+
+def test_a_draft_leaves_the_last_confirmed_version_in_force_through_undo_and_redo(small):
+    def write(image, entry):
+        edit = Edit("", (EntryChange(image, "manual", small.entry(image, "manual"), entry),))
+        small.apply(edit)
+        return edit
+
+    finished = small.entry("a.png", "manual")
+    write("a.png", Entry("draft", EVERY_KIND[0]))
+    write("a.png", slip := Entry("draft", EVERY_KIND[1]))
+    write("b.png", Entry("draft", RING))
+    assert (small.entry("a.png", "manual"), small.drafts("manual")) == (slip, 2)
+    assert dict(small.entries("manual", confirmed=True)) == {"a.png": finished}
+    space = write("a.png", confirmed := slip.confirm())
+    assert (small.entry("a.png", "manual", confirmed=True), confirmed.status) == (confirmed, "edited")
+    small.apply(space.inverse())
+    assert small.entry("a.png", "manual", confirmed=True) == finished
+    write("a.png", Entry("unusable", RING))
+    write("a.png", Entry("draft", RING))
+    assert small.statuses("manual", confirmed=True) == {"a.png": "unusable"}
+
+
+def test_notes_and_attributes_belong_to_a_layer(small):
+    mine, theirs = Details("mine", {"off-angle": "yes"}), Details("theirs", {"colour": "blue"})
+    said = [("a.png", "manual", mine), ("a.png", "ben", theirs), ("b.png", "ben", theirs)]
+    small.apply(Edit("", tuple(DetailsChange(image, layer, Details(), each) for image, layer, each in said)))
+    small.rename_layer("ben", "bob")
+    assert [(image.note, image.flags) for image in small.images()] == [("mine", {"off-angle"}), ("", set())]
+    assert [Details.of(image) for image in small.images("bob")] == [theirs, theirs]
+    assert [image.note for image in small.images("manual", "bob")] == ["mine", "theirs"]
+
+
+def test_settings_are_typed_and_a_bad_one_takes_its_default(small):
+    categories = (Category("c1", "sclera", hides_iris=True),)
+    small.configure(categories=categories, blind=True, segmenter_settings={"tries": 3, "fine": True})
+    run_sql(small.path, "REPLACE INTO settings VALUES ('blind', '[1]'), ('from_the_future', '1')")
+    settings = small.settings
+    assert (settings.categories, settings.blind) == (categories, False)
+    assert settings.segmenter_settings == {"tries": 3, "fine": True}
+
+
+def test_a_table_or_view_that_someone_added_does_no_harm(small):
+    run_sql(small.path, "CREATE TABLE mine (x); CREATE VIEW seen AS SELECT * FROM entries; ALTER TABLE versions ADD y")
+    with closing(Project(small.path)) as reopened:
+        reopened.apply(Edit("Draw", (change(reopened, "b.png", RING),)))
+        assert len(reopened.statuses("manual")) == 2
 
 
 def test_two_writers_do_not_overwrite_each_other(small):
@@ -141,7 +202,10 @@ def overwrite(start, data):
         (lambda path: run_sql(path, f"PRAGMA user_version = {FORMAT_VERSION + 1}"), "newer version"),
         (lambda path: run_sql(path, "DROP TABLE patches"), "damaged"),
         (lambda path: run_sql(path, "UPDATE settings SET value = '{'"), "damaged"),
-        (lambda path: run_sql(path, "CREATE TRIGGER t INSERT ON entries BEGIN DELETE FROM patches; END"), "damaged"),
+        (
+            lambda path: run_sql(path, "CREATE TRIGGER t INSERT ON entries BEGIN DELETE FROM patches; END"),
+            "has a trigger",
+        ),
     ],
 )
 def test_a_damaged_or_newer_project_is_refused_and_left_untouched(small, harm, problem):
@@ -208,14 +272,14 @@ def test_a_renamed_layer_keeps_its_entries_history_and_roles(project):
     image = project.images()[0].name
     for layer, found in (("ann", RING), ("ann", None), ("manual", RING), ("manual", EVERY_KIND[0]), ("bob", RING)):
         project.apply(Edit("Draw", (change(project, image, found, layer),)))
-    project.set_setting("start_from", "bob")
+    project.configure(start_from="bob")
     for name, problem in (("bob", "already has"), (" ", "needs a name"), ("caf\udce9", "not valid text")):
         with pytest.raises(IrisError, match=problem):
             project.rename_layer("manual", name)
     project.rename_layer("manual", "ann")
     project.rename_layer("bob", "robert")
     assert (list(project.layers()), project.own_layer) == (["ann", "robert"], "ann")
-    assert project.setting("start_from") == "robert"
+    assert project.settings.start_from == "robert"
     assert project.entry(image, "ann").segmentation == EVERY_KIND[0]
     assert len(project.history(image, "ann")) == 3
 

@@ -82,7 +82,7 @@ def compare_layers(
     def one(image: ImageRef) -> tuple[str, Scores | Failure]:
         if isinstance(pixels := dataset.pixels(image), Failure):
             return image.name, pixels
-        a, b = project.entry(image.name, first), project.entry(image.name, second)
+        a, b = (project.entry(image.name, layer, confirmed=True) for layer in (first, second))
         if not (a and b):
             return image.name, Failure("Its entry was removed during the comparison.")
         return image.name, compare_segmentations(a.segmentation, b.segmentation, pixels.shape[:2], mask_kind)
@@ -106,7 +106,7 @@ def compare_layers(
 def _counted(project: Project, layer: str) -> set[str]:
     """In a person's layer, `proposed` marks unfinished work. In any other it is the result to be judged."""
     left_out = ("unusable", "proposed") if project.layers().get(layer) == "person" else ("unusable",)
-    return {name for name, status in project.statuses(layer).items() if status not in left_out}
+    return {name for name, status in project.statuses(layer, confirmed=True).items() if status not in left_out}
 
 
 def compare_segmentations(a: Segmentation, b: Segmentation, shape: Shape, mask_kind: MaskKind = "iris") -> Scores:

@@ -139,7 +139,9 @@ def export_annotations(
     project.check_layer(layer)
     if matcher and format != "templates":
         raise IrisError("Only the format templates takes a matcher.")
-    listing, statuses, models = project.listing(), project.statuses(layer), project.models().using(models_of(matcher))
+    listing = project.listing(layer)
+    statuses = project.statuses(layer, confirmed=True)
+    models = project.models().using(models_of(matcher))
     counts = Counter(statuses.values())
     result = Export(Path(destination), proposals=counts["proposed"], unusable=counts["unusable"])
     if not (images := [image for image in listing.images if statuses.get(image.name) in ("accepted", "edited")]):
@@ -150,7 +152,7 @@ def export_annotations(
     encoder, fitted = matcher_of(matcher, models) if format == "templates" else None, []
 
     def encode(image: ImageRef) -> Any:
-        if not (entry := project.entry(image.name, layer)):
+        if not (entry := project.entry(image.name, layer, confirmed=True)):
             return Failure("Another window removed its entry.")
         folder = paths[image.name][0].parent if paths else result.destination.parent
         path = listing.root / image.path
@@ -178,6 +180,8 @@ def export_annotations(
         raise IrisError(f"No image could be exported; {images[0].name}: {result.failures[images[0].name]}")
     if chosen.join:
         write_bytes(result.destination, chosen.join(parts))
+    if drafts := project.drafts(layer):
+        result.notes.append(f"Drafts that wait to be confirmed, and were left out: {drafts:,}.")
     if fitted:
         result.notes.append(f"{len(fitted)} masks have no boundaries, so were written with those that fit them best.")
     if project.layers()[layer] == "search":

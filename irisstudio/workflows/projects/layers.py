@@ -12,7 +12,8 @@ from irisstudio.core.segmentation import Failure
 from irisstudio.formats.annotations.base import Pairing
 from irisstudio.formats.listing import ImageRef
 from irisstudio.project.records import Edit, Entry, EntryChange
-from irisstudio.project.store import DEFAULT_LAYER, Project
+from irisstudio.project.settings import DEFAULT_LAYER
+from irisstudio.project.store import Project
 from irisstudio.workflows.configure import models_of
 from irisstudio.workflows.dataset import Dataset
 from irisstudio.workflows.runtime.jobs import Job
@@ -149,6 +150,6 @@ def _pair(ours: Project, theirs: Project) -> dict[str, str]:
     claims = Counter(paired.values())
 
     def differ(name: str, our_name: str) -> bool:
-        return name in their_hashes and our_name in our_hashes and their_hashes[name][1] != our_hashes[our_name][1]
+        return name in their_hashes and our_name in our_hashes and their_hashes[name].hash != our_hashes[our_name].hash
 
     return {a: b for a, b in paired.items() if (a == b or claims[b] == 1) and not differ(a, b)}

@@ -16,6 +16,8 @@ from irisstudio.formats.listing import MOST_IMAGES, Listing, labelled, list_imag
 from irisstudio.formats.names import printable
 from irisstudio.formats.outputs import write_bytes
 from irisstudio.formats.tables import iter_table
+from irisstudio.project.database import Database
+from irisstudio.project.images import ImageTable
 from irisstudio.project.store import Project
 from irisstudio.workflows.projects.relink import holds_same_images, probe, record_hashes
 from irisstudio.workflows.runtime.jobs import Job
@@ -38,13 +40,13 @@ def new_project(path: str | Path, source: str | Path, pattern: str | None = None
             f"{path} is no name for a project; give a new file such as work{PROJECT_SUFFIX}, then the images."
         )
     if is_project(Path(source)):
-        with closing(Project(source)) as other:
+        with closing(Project(source, upgrade=False)) as other:
             listing = labelled(other.listing(), pattern) if pattern else other.listing()
     else:
         listing = list_images(Path(source), pattern)
     project = _create(Path(path), listing)
     if pattern:
-        project.set_setting("pattern", pattern)
+        project.configure(pattern=pattern)
     record_hashes(project, listing.images, job)
     return project
 
@@ -81,9 +83,9 @@ class Opening:
         if project.root != listing.root:
             project.set_root(listing.root)
         known = project.paths()
-        if project.setting("source", "") == listing.source and any(each.path not in known for each in listing.images):
+        if project.settings.source == listing.source and any(each.path not in known for each in listing.images):
             with suppress(IrisError):  # a read-only project still opens
-                if pattern := project.setting("pattern"):
+                if pattern := project.settings.pattern:
                     listing = labelled(listing, pattern)
                 project.add_images(image for image in listing.images if image.path not in known)
         return project
@@ -94,13 +96,13 @@ def prepare_opening(source: Path, path: Path | None = None) -> Opening:
     if is_project(source):
         if path and path.resolve() != source.resolve():
             raise IrisError(f"{source} is a project itself, so leave out --project.")
-        Project(source).close()
+        Project(source, upgrade=False).close()
         return Opening(source)
     listing = list_images(source)
     if path is None:
         return _search(source.resolve(), listing)
     if path.exists():
-        with closing(Project(path)) as project:
+        with closing(Project(path, upgrade=False)) as project:
             if project.root != listing.root and not holds_same_images(project, listing.root):
                 raise IrisError(f"{path} is the project of other images, in {project.root}; name a new file.")
     return Opening(path, listing)
@@ -111,8 +113,8 @@ def _search(source: Path, listing: Listing) -> Opening:
     usual, offers = home() / f"{stem}{PROJECT_SUFFIX}", []
     for path in dict.fromkeys(_known_projects(usual, listing.root)):
         try:
-            with closing(Project(path, verify=path == usual)) as project:
-                is_alike = project.setting("source", "") == listing.source
+            with closing(ImageTable(Database(path))) as project:
+                is_alike = project.settings.source == listing.source
                 if is_alike and project.root == listing.root:
                     return Opening(path, listing)
                 if is_alike and holds_same_images(project, listing.root):

@@ -37,6 +37,7 @@ def train_noise(
     """
     noise.check_training(hidden, stopping_error)
     job = job or Job()
+    dataset = dataset.confirmed()
     images = dataset.images
     if dataset.layers:
         images = [image for image in images if (entry := dataset.stored(image)) and entry.is_ground_truth]

@@ -46,8 +46,8 @@ def ground_truth(dataset: Dataset, layer: str, job: Job) -> dict[str, Labelled |
     project = dataset.project
     if project is None:
         return {}
-    entries = {name: project.entry(name, layer) for name in project.statuses(layer)}
-    marked = {name: entry.segmentation for name, entry in entries.items() if entry and entry.is_ground_truth}
+    entries = dict(project.entries(layer, confirmed=True))
+    marked = {name: entry.segmentation for name, entry in entries.items() if entry.is_ground_truth}
     changed, network = set(changed_images(project, job, list(marked))), Network(dataset.models)
 
     def one(image: ImageRef) -> tuple[str, Labelled | Failure]:

@@ -52,7 +52,7 @@ def test_a_setting_a_model_or_the_code_changes_the_key(dataset, monkeypatch):
             (dataset, matcher),
             (dataset, replace(matcher, variant="mask")),
             (replace(dataset, models=dataset.models.using([other])), matcher),
-            (dataset.subset([replace(dataset.images[0], flags=frozenset(["off-angle"]))]), matcher),
+            (dataset.subset([replace(dataset.images[0], attributes={"off-angle": "yes"})]), matcher),
         )
     ]
     monkeypatch.setattr(cache, "code_version", lambda: "newer")
