@@ -1,4 +1,7 @@
-"""The ways in which a person changes a boundary or an eyelid."""
+"""The ways in which a person changes a boundary or an eyelid.
+
+Points go in and come out in the image's frame. Eyelids are stored in the eye's frame, and are converted here.
+"""
 
 import math
 from dataclasses import replace
@@ -9,6 +12,7 @@ import numpy as np
 from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
 from irisstudio.core.geometry import (
+    SIDES,
     Boundary,
     CircleLid,
     Contour,
@@ -20,8 +24,9 @@ from irisstudio.core.geometry import (
     angles,
     fit_circle,
     fit_ellipse,
+    rim_distance,
 )
-from irisstudio.core.segmentation import Curve, Segmentation
+from irisstudio.core.segmentation import CURVES, Curve, Segmentation
 
 Form = Literal["circle", "ellipse", "contour"]
 
@@ -30,6 +35,11 @@ FLATTEST_ELLIPSE = 0.3  # minor over major axis; a flatter fit comes from points
 CONTOUR_POINTS = 64
 BEND_WIDTH = math.radians(14)
 LID_REACH = 1.08  # of the limbus's half-width: how far an eyelid is drawn
+STEEPEST_LID = 50  # degrees; an eyelid drawn steeper than this belongs to an eye that is turned
+NO_POINTS = np.zeros((0, 2))
+
+
+# Any curve
 
 
 def curve_of(segmentation: Segmentation, curve: Curve) -> Boundary | Lid | None:
@@ -42,8 +52,53 @@ def with_curve(segmentation: Segmentation, curve: Curve, shape: Boundary | Lid |
     return replace(segmentation, **change)
 
 
+def set_by_hand(segmentation: Segmentation, curve: Curve, shape: Boundary | Lid | None) -> Segmentation:
+    """With a curve that a person set, or removed. The clicks that lay on the old curve no longer hold, and go."""
+    clicks = tuple(click for click in segmentation.clicks if nearest_curve(segmentation, *click) != curve)
+    changed = with_curve(segmentation, curve, shape)
+    return replace(changed, clicks=clicks, by_hand=segmentation.by_hand | {curve})
+
+
+def distance_to(segmentation: Segmentation, curve: Curve, x: float, y: float) -> float:
+    """How far a point is from a curve as it is drawn; infinite if there is no such curve."""
+    point = np.array([[x, y]], float)
+    shape = curve_of(segmentation, curve)
+    if isinstance(shape, Boundary):
+        return abs(float(rim_distance(shape, point)[0]))
+    outline = lid_outline(segmentation, curve) if curve in SIDES else NO_POINTS
+    if not len(outline):
+        return math.inf
+    starts = outline[:-1]
+    steps = np.diff(outline, axis=0)
+    along = ((point - starts) * steps).sum(1) / np.maximum(np.square(steps).sum(1), 1e-12)
+    nearest = starts + along.clip(0, 1)[:, None] * steps
+    return float(np.linalg.norm(nearest - point, axis=1).min())
+
+
+def nearest_curve(segmentation: Segmentation, x: float, y: float) -> Curve:
+    return min(CURVES, key=lambda curve: distance_to(segmentation, curve, x, y))
+
+
+def moved(shape: Boundary | Lid, dx: float, dy: float) -> Boundary | Lid:
+    return shape.moved(dx, dy) if isinstance(shape, Boundary) else moved_lid(shape, dx, dy)
+
+
+def moved_curve(segmentation: Segmentation, curve: Curve, dx: float, dy: float) -> Boundary | Lid | None:
+    """A boundary or an eyelid shifted in the image, and still of its own kind."""
+    shape = curve_of(segmentation, curve)
+    if isinstance(shape, Boundary):
+        return shape.moved(dx, dy)
+    dx, dy = _in_eye_frame(segmentation, np.array([[dx, dy]], float))[0].tolist()
+    return None if shape is None else moved_lid(shape, dx, dy)
+
+
+# Boundaries
+
+
 def form_of(boundary: Boundary) -> Form:
-    return "contour" if isinstance(boundary, Contour) else "circle" if boundary.is_circle else "ellipse"
+    if isinstance(boundary, Contour):
+        return "contour"
+    return "circle" if boundary.is_circle else "ellipse"
 
 
 def boundary_through(points: Array, form: Form = "ellipse") -> Boundary:
@@ -80,6 +135,7 @@ def polar(boundary: Boundary, x: float, y: float) -> tuple[float, float]:
 
 
 def grown(boundary: Boundary, growth: float) -> Boundary:
+    """The same shape with a radius that is larger by `growth` pixels."""
     if boundary.radius <= 0:
         return Ellipse.circle(boundary.x, boundary.y, max(growth, SMALLEST_RADIUS))
     return boundary.resized(max(boundary.radius + growth, SMALLEST_RADIUS))
@@ -93,7 +149,8 @@ def axis_ends(ellipse: Ellipse) -> Array:
 def with_axis_end(ellipse: Ellipse, end: int, x: float, y: float) -> Ellipse:
     """The ellipse stretched and turned so that one of its `axis_ends` lies at a point."""
     reach, direction = polar(ellipse, x, y)
-    reach, angle = max(reach, SMALLEST_RADIUS), (math.degrees(direction) - 90 * end) % 180
+    reach = max(reach, SMALLEST_RADIUS)
+    angle = (math.degrees(direction) - 90 * end) % 180
     return replace(ellipse, b=reach, angle=angle) if end % 2 else replace(ellipse, a=reach, angle=angle)
 
 
@@ -106,20 +163,30 @@ def bent(boundary: Boundary, direction: float, growth: float) -> Contour:
     return Contour(boundary.x, boundary.y, tuple(radii.tolist()))
 
 
-def moved(shape: Boundary | Lid, dx: float, dy: float) -> Boundary | Lid:
-    """Any boundary or eyelid shifted, and still of its own kind."""
-    match shape:
+# Eyelids
+
+
+def _in_eye_frame(segmentation: Segmentation, points: Array) -> Array:
+    return np.stack(segmentation.to_eye_frame(*points.T), 1)
+
+
+def _in_image(segmentation: Segmentation, points: Array) -> Array:
+    return np.stack(segmentation.from_eye_frame(*points.T), 1)
+
+
+def moved_lid(lid: Lid, dx: float, dy: float) -> Lid:
+    """An eyelid shifted within the eye's frame."""
+    match lid:
         case CircleLid(x, y, radius):
             return CircleLid(x + dx, y + dy, radius)
         case ParabolaLid(a, b, c):
             return ParabolaLid(a, b - 2 * a * dx, (a * dx - b) * dx + c + dy)
         case SplineLid(points):
             return SplineLid(tuple((x + dx, y + dy) for x, y in points))
-    return shape.moved(dx, dy)
 
 
 def lid_curve(lid: Lid, side: Side, limbus: Boundary, count: int = 64) -> Array:
-    """(count, 2) points of an eyelid, across the iris and out to its last handle."""
+    """Like `lid_outline`, with the limbus and the result in the eye's frame."""
     across = limbus.x + LID_REACH * (limbus.points(angles(32))[:, 0] - limbus.x)
     if isinstance(lid, SplineLid):
         across = np.append(across, [lid.points[0][0], lid.points[-1][0]])
@@ -127,18 +194,65 @@ def lid_curve(lid: Lid, side: Side, limbus: Boundary, count: int = 64) -> Array:
     return np.stack([x, lid.height(x, side)], 1)
 
 
-def lid_handles(lid: Lid, side: Side, limbus: Boundary) -> Array:
+def upright_limbus(segmentation: Segmentation) -> Boundary | None:
+    """The limbus in the eye's frame, where the eyelids are."""
+    limbus = segmentation.limbus
+    return limbus.turned(-segmentation.roll) if limbus and segmentation.roll else limbus
+
+
+def lid_outline(segmentation: Segmentation, side: Side, count: int = 64) -> Array:
+    """(count, 2) points of an eyelid, across the iris and out to its last handle. There are none without a limbus."""
+    lid = segmentation.lid(side)
+    limbus = upright_limbus(segmentation)
+    if lid is None or limbus is None:
+        return NO_POINTS
+    return _in_image(segmentation, lid_curve(lid, side, limbus, count))
+
+
+def lid_handles(segmentation: Segmentation, side: Side) -> Array:
     """(n, 2) points whose spline is this eyelid: exactly so, unless it is a circle."""
-    if isinstance(lid, SplineLid):
-        return np.array(lid.points)
-    return lid_curve(lid, side, limbus, 7 if isinstance(lid, CircleLid) else 5)
+    lid = segmentation.lid(side)
+    if isinstance(lid, SplineLid) and segmentation.limbus:
+        return _in_image(segmentation, np.array(lid.points, float))
+    return lid_outline(segmentation, side, 7 if isinstance(lid, CircleLid) else 5)
 
 
-def with_handle(handles: Array, index: int, x: float, y: float) -> SplineLid:
+def lid_through(segmentation: Segmentation, points: Array) -> SplineLid:
+    """The eyelid through (n, 2) points; raises `IrisError` unless two of them lie side by side."""
+    return SplineLid.through(_in_eye_frame(segmentation, points))
+
+
+def rolled_for_lid(segmentation: Segmentation, side: Side, points: Array) -> Segmentation:
+    """With the roll that suits an eyelid drawn through these points. An eye with its other eyelid keeps its own."""
+    other = segmentation.lid("lower" if side == "upper" else "upper")
+    limbus = segmentation.limbus
+    if other is not None or limbus is None or len(points) < 2:
+        return segmentation
+    middle = points.mean(0)
+    dx, dy = np.linalg.svd(points - middle)[2][0].tolist()
+    tilt = (math.degrees(math.atan2(-dy, dx)) - segmentation.roll + 90) % 180 - 90
+    if abs(tilt) <= STEEPEST_LID:
+        return segmentation
+    rolled = replace(segmentation, roll=segmentation.roll + tilt)
+    lid_y, centre_y = _in_eye_frame(rolled, np.array([middle, (limbus.x, limbus.y)]))[:, 1]
+    is_upside_down = (lid_y < centre_y) != (side == "upper")
+    roll = rolled.roll + (180 if is_upside_down else 0)
+    return replace(segmentation, roll=(roll + 180) % 360 - 180)
+
+
+def with_handle(segmentation: Segmentation, handles: Array, index: int, x: float, y: float) -> SplineLid:
     """The spline with one handle moved. It stays between its neighbours, so the curve cannot fold."""
-    points = handles.astype(float)
+    points = _in_eye_frame(segmentation, handles.astype(float))
+    x, y = _in_eye_frame(segmentation, np.array([[x, y]], float))[0].tolist()
     was = points[index, 0]
     low = -math.inf if index == 0 else 0.9 * points[index - 1, 0] + 0.1 * was
     high = math.inf if index == len(points) - 1 else 0.9 * points[index + 1, 0] + 0.1 * was
     points[index] = min(max(x, low), high), y
     return SplineLid.through(points)
+
+
+def inserted_handle(segmentation: Segmentation, handles: Array, x: float, y: float) -> tuple[Array, int]:
+    """An eyelid's handles with one more at a point, and the index of that one."""
+    along = _in_eye_frame(segmentation, np.vstack([handles, (x, y)]))[:, 0]
+    index = int(np.searchsorted(along[:-1], along[-1]))
+    return np.insert(handles, index, (x, y), 0), index

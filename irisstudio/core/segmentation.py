@@ -19,6 +19,8 @@ Part = Literal["pupil", "limbus"]
 PARTS: tuple[Part, Part] = ("pupil", "limbus")
 Curve = Part | Side
 CURVES: tuple[Curve, ...] = ("pupil", "limbus", "upper", "lower")
+HandSet = Curve | Literal["paint"]
+"""What a person can set directly: a curve, or the lashes and glints."""
 LARGEST_COORDINATE = 1e6
 SMALLEST_RADIUS = 0.5
 
@@ -116,8 +118,8 @@ class Segmentation:
     """Degrees that the eye is turned counter-clockwise. The eyelids are curves in its own frame: see `to_eye_frame`."""
     clicks: tuple[Point, ...] = ()
     """Points that a person put on the true edge of the visible iris."""
-    by_hand: frozenset[Curve] = frozenset()
-    """The curves that a person set directly, which a click leaves alone."""
+    by_hand: frozenset[HandSet] = frozenset()
+    """What a person set directly, which the segmenter leaves alone when a click asks it again."""
     regions: tuple[Region, ...] = ()
     landmarks: tuple[Landmark, ...] = ()
 
@@ -158,6 +160,14 @@ class Segmentation:
         if self.limbus.level(*self.pupil.points(angles(32)).T).max() >= 1:
             return "The pupil is not inside the limbus."
         return None
+
+    def why_unfinished(self) -> str | None:
+        """Why this cannot be ground truth yet. An imported mask can, and so can an iris whose pupil cannot be seen."""
+        if self.base is not None and not (self.pupil and self.limbus):
+            return None if self.base.values.size else "The mask is empty."
+        if self.limbus is None:
+            return "There is no limbus boundary."
+        return None if self.lacks_pupil else self.problem()
 
     def boundaries(self) -> tuple[Boundary, Boundary]:
         """The pupil and the limbus; raises `IrisError` unless they form a ring."""

@@ -10,7 +10,7 @@ from irisstudio.core.diagnosis.study import DECISIONS, Distributions, Heatmap, S
 from irisstudio.core.geometry import SIDES, angles
 from irisstudio.core.match.evidence import Arrows, Note, Points
 from irisstudio.core.normalize import to_image
-from irisstudio.core.reshape import lid_curve
+from irisstudio.core.reshape import lid_outline
 from irisstudio.figures.iris import OPACITY, colour_key, draw_eye, frame_strip
 from irisstudio.figures.pair_charts import distributions_chart, evidence_charts
 from irisstudio.figures.style import FAINT, INK, draw_chart, new_figure
@@ -94,7 +94,7 @@ def _draw_eye(axes: "Axes", study: Study, side: int, heatmap: Heatmap | None, ma
     turned = draw_eye(axes, eye, values, degrees, **colouring)
     rim = np.append(angles(120), 0)
     outlines = [(pupil.points(rim), PUPIL), (limbus.points(rim), LIMBUS)]
-    outlines += [(lid_curve(lid, which, limbus), MARKS) for which in SIDES if (lid := found.lid(which))]
+    outlines += [(lid_outline(found, which), MARKS) for which in SIDES]
     for points, colour in outlines:
         axes.plot(*points.T, color=colour, linewidth=1, transform=turned)
     for chosen in study.evidence(Points) if marks else ():

@@ -4,9 +4,11 @@ import cv2
 import numpy as np
 import pytest
 
-from irisstudio.core.geometry import Ellipse
+from irisstudio.core import strokes
+from irisstudio.core.categories import Category
+from irisstudio.core.geometry import Ellipse, ParabolaLid
 from irisstudio.core.normalize import unwrap
-from irisstudio.core.segmentation import Raster, Segmentation
+from irisstudio.core.segmentation import Occlusion, Raster, Segmentation
 from irisstudio.core.strokes import Ink, painted, swept, swept_on_strip
 
 SHAPE = 200, 240
@@ -39,7 +41,8 @@ def test_each_ink_leaves_its_masks_and_the_eraser_undoes_it(ink, in_iris_mask):
     dab = swept((170, 100), (175, 100), 3, SHAPE)
     after = painted(RING, dab, ink)
     assert (after.mask(SHAPE)[100, 170], after.mask(SHAPE, "usable")[100, 170]) == (in_iris_mask, False)
-    assert painted(after, dab, Ink.ERASE) == RING
+    assert painted(after, dab, Ink.ERASE).occlusion is None
+    assert after.by_hand == {"paint"}
 
 
 def test_iris_is_added_to_and_removed_from_an_imported_mask():
@@ -49,4 +52,39 @@ def test_iris_is_added_to_and_removed_from_an_imported_mask():
     assert np.array_equal(painted(imported, dab, Ink.IRIS).mask(SHAPE), imported.mask(SHAPE) | covered)
     removed = painted(imported, dab, Ink.NOT_IRIS)
     assert np.array_equal(removed.mask(SHAPE), imported.mask(SHAPE) & ~covered)
-    assert replace(removed, occlusion=None) == imported == painted(removed, dab, Ink.ERASE)
+    assert removed.base == imported.base
+    assert np.array_equal(painted(removed, dab, Ink.ERASE).mask(SHAPE), imported.mask(SHAPE))
+
+
+@pytest.mark.parametrize("ink", [Ink.LASH, Ink.GLINT, Ink.NOT_IRIS])
+def test_paint_takes_only_where_it_can_be_seen(ink):
+    eye = replace(RING, upper=ParabolaLid(0, 0, 60))
+    after = painted(eye, Raster.of(np.ones(SHAPE)), ink)
+    assert np.array_equal(after.occlusion.full(SHAPE) > 0, eye.mask(SHAPE))
+    assert painted(eye, swept((5, 5), (30, 5), 4, SHAPE), ink) == eye
+
+
+def test_paint_that_a_moved_boundary_hides_can_be_dropped():
+    inked = painted(RING, Raster.of(np.ones(SHAPE)), Ink.LASH)
+    assert strokes.without_hidden_paint(inked) is inked
+    shrunk = strokes.without_hidden_paint(replace(inked, limbus=RING.limbus.resized(50)))
+    assert np.array_equal(shrunk.occlusion.full(SHAPE) > 0, shrunk.mask(SHAPE))
+
+
+def test_a_class_is_painted_anywhere_and_erased_alone_or_with_the_rest():
+    lens = Category("lens", "Lens", hides_iris=True)
+    band = swept((170, 100), (230, 100), 3, SHAPE)
+    both = painted(painted(RING, band, Ink.LASH), band, lens)
+    assert both.regions[0].pixels == band
+    assert not both.mask(SHAPE)[100, 175]
+    assert strokes.erased(both, band, lens) == painted(RING, band, Ink.LASH)
+    bare = painted(both, band, Ink.ERASE)
+    assert (bare.regions, bare.occlusion) == ((), None)
+
+
+def test_new_lashes_leave_glints_alone():
+    glint = swept((170, 100), (170, 100), 3, SHAPE)
+    mine = painted(painted(RING, swept((70, 100), (70, 100), 3, SHAPE), Ink.LASH), glint, Ink.GLINT)
+    theirs = painted(RING, swept((160, 100), (180, 100), 2, SHAPE), Ink.LASH)
+    paint = strokes.with_lashes_of(mine, theirs).occlusion.full(SHAPE)
+    assert paint[100, [70, 161, 170]].tolist() == [Occlusion.NONE, Occlusion.LASH, Occlusion.GLINT]

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from irisstudio.core.arrays import Array, in_frame, log_levels, sample
-from irisstudio.core.geometry import Boundary, Side, SplineLid, spline_basis
+from irisstudio.core.geometry import Boundary, Lid, Side, SplineLid, spline_basis
 from irisstudio.core.segment.rays import evidence_for, read_at, saturated, without_glints
 
 CELL = 0.02
@@ -30,6 +30,7 @@ WEIGHTS = {  # fitted to the masks of the training sets, then rounded
     "crossing": (-4, -3),
 }
 STIFFNESS = 150.0
+LEASH = 100.0  # the pull towards a rough eyelid, which holds it where there is no edge
 
 _COLUMNS = np.arange(0, len(ACROSS), 4)
 _BASIS = spline_basis(KNOTS, ACROSS[_COLUMNS])
@@ -39,11 +40,21 @@ _ARCS = np.array(
 """Height, droop and tilt of each parabola that the contour may start from."""
 _PARABOLAS = _ARCS @ np.stack([np.ones_like(KNOTS), -(KNOTS**2), KNOTS])
 _USUAL = -20 * ((_ARCS[:, 1] - 0.24) ** 2 + _ARCS[:, 2] ** 2)
+_SHIFTS = np.array(
+    [
+        height + tilt * KNOTS + droop * KNOTS**2
+        for height, tilt, droop in itertools.product(np.arange(-7, 8) * CELL, (0, -0.04, 0.04), (0, -0.05, 0.05))
+    ]
+)
+"""The changes to a rough eyelid's knots that the contour may start from."""
 _NUDGES = np.array(list(itertools.product((0, -1, 1), repeat=len(KNOTS))))
 
 
-def find_eyelid(grey: Array, pupil: Boundary, limbus: Boundary, side: Side) -> SplineLid:
-    """Start from the best parabola, then let the knots move. An eyelid that covers nothing stays outside the iris."""
+def find_eyelid(grey: Array, pupil: Boundary, limbus: Boundary, side: Side, near: Lid | None = None) -> SplineLid:
+    """Start from the best parabola, or from a rough eyelid that is `near`, then let the knots move.
+
+    An eyelid that covers nothing stays outside the iris.
+    """
     outward = -1 if side == "upper" else 1
     x, y = np.meshgrid(limbus.x + ACROSS * limbus.radius, limbus.y + outward * OUTWARD * limbus.radius)
     cues = _cues(grey, x, y, pupil, limbus)
@@ -53,7 +64,12 @@ def find_eyelid(grey: Array, pupil: Boundary, limbus: Boundary, side: Side) -> S
         rows = (knots @ _BASIS - OUTWARD[0]) / CELL
         return np.asarray(sample(merit, np.broadcast_to(_COLUMNS, rows.shape), rows).mean(1))
 
-    start = knots = _PARABOLAS[(along(_PARABOLAS) + _USUAL).argmax()]
+    if near is None:
+        start = _PARABOLAS[(along(_PARABOLAS) + _USUAL).argmax()]
+    else:
+        rough = outward * (near.height(limbus.x + KNOTS * limbus.radius, side) - limbus.y) / limbus.radius
+        start = rough + _SHIFTS[(along(rough + _SHIFTS) - LEASH * np.square(_SHIFTS).mean(1)).argmax()]
+    knots = start
     for step in (0.03, 0.02, 0.01):
         tried = knots + step * _NUDGES
         knots = tried[(along(tried) - STIFFNESS * np.square(np.diff(tried - start, 2)).sum(1)).argmax()]

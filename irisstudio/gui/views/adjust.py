@@ -39,7 +39,7 @@ def handles_of(segmentation: Segmentation, curve: Curve) -> Array:
     if isinstance(shape, Ellipse):
         return np.zeros((0, 2)) if shape.is_circle else reshape.axis_ends(shape)
     if shape and segmentation.limbus and curve in SIDES:
-        return reshape.lid_handles(shape, curve, segmentation.limbus)
+        return reshape.lid_handles(segmentation, curve)
     return np.zeros((0, 2))
 
 
@@ -156,10 +156,11 @@ class AdjustTool(EditTool):
         self, side: Side, lid: Lid, limbus: Boundary, x: float, y: float, keys: Qt.KeyboardModifier
     ) -> list[tuple[float, Grip]]:
         """With its distance from the point. A handle lies on top of any curve, so it counts as nearer."""
-        handles = reshape.lid_handles(lid, side, limbus)
+        found = self.segmentation or Segmentation()
+        handles = reshape.lid_handles(found, side)
         if (index := self.handle_at(handles, x, y)) is not None:
             dx, dy = (handles[index] - (x, y)).tolist()
-            grip = Grip(side, "Reshape", lambda u, v: reshape.with_handle(handles, index, u + dx, v + dy))
+            grip = Grip(side, "Reshape", lambda u, v: reshape.with_handle(found, handles, index, u + dx, v + dy))
             return [(math.hypot(dx, dy) - GRAB / 2 * self.view.pixel_size, grip)]
         (left, _), (right, _) = reshape.lid_curve(lid, side, limbus, 2)
         here, beside = lid.height(np.array([x, x + 0.01]), side).tolist()
@@ -170,7 +171,7 @@ class AdjustTool(EditTool):
             return [(gap, _move(side, lid, x, y))]
         added = int(np.searchsorted(handles[:, 0], x))
         more = np.insert(handles, added, (x, y), 0)
-        return [(gap, Grip(side, "Reshape", lambda u, v: reshape.with_handle(more, added, u, v)))]
+        return [(gap, Grip(side, "Reshape", lambda u, v: reshape.with_handle(found, more, added, u, v)))]
 
     def paint(self, painter: QPainter) -> None:
         if not (segmentation := self.segmentation):

@@ -1,0 +1,54 @@
+"""Tables of 256 grey levels that make an edge easier to see. They are for the eye only: nothing is measured on them."""
+
+import numpy as np
+
+from irisstudio.core.arrays import Array
+from irisstudio.core.segmentation import Segmentation
+
+LEVELS = np.arange(256)
+IRIS_PERCENTILES = 2, 90  # glints and slivers of sclera lie above the second
+IRIS_SHOWN = 18, 150  # what is left above the iris keeps the sclera apart from the eyelids
+STRONGEST_GAIN = 5.0  # more shows only noise
+SAMPLES_ACROSS = 64
+
+
+def iris_levels(image: Array, segmentation: Segmentation) -> Array:
+    """A sample of the levels of the visible iris and the pupil, or of the whole image if no iris is known."""
+    limbus = segmentation.limbus
+    left, top, width, height = segmentation.box(image.shape[:2])
+    if width and height:
+        step = max(1, max(width, height) // SAMPLES_ACROSS)
+        x = np.arange(left, left + width, step, dtype=float)
+        y = np.arange(top, top + height, step, dtype=float)[:, None]
+        inside = segmentation.between_lids(x, y)
+        if limbus and min(limbus.radii) > 0:
+            inside &= limbus.level(x, y) < 1
+        if inside.sum() >= SAMPLES_ACROSS:
+            return np.asarray(image[top : top + height : step, left : left + width : step][inside].ravel())
+    step = max(1, max(image.shape[:2]) // SAMPLES_ACROSS)
+    return image[::step, ::step].ravel()
+
+
+def stretching_table(levels: Array) -> Array:
+    """The table that spreads these levels over most of the range. Others are squeezed, but keep their order."""
+    low, high = np.percentile(levels, IRIS_PERCENTILES).tolist()
+    darkest, brightest = IRIS_SHOWN
+    gain = min((brightest - darkest) / max(high - low, 1), STRONGEST_GAIN)
+    if gain <= 1:
+        return LEVELS.astype(np.uint8)
+    start = min(darkest, gain * low)
+    end = start + gain * (high - low)
+    table = np.interp(LEVELS, [0, low, high], [0, start, end])
+    # Above the iris the curve bends over gently, so that the limbus keeps its place and does not become a hard step.
+    above = np.maximum(LEVELS - high, 0)
+    softness = (255 - end) / gain
+    shoulder = above / (above + softness)
+    table += (255 - end) * shoulder / max(shoulder[-1], 1e-9)
+    return np.asarray(np.rint(table), np.uint8)
+
+
+def tone_table(brightness: float, contrast: float, gamma: float) -> Array:
+    """The table for three settings from -1 to 1, where 0 changes nothing. More gamma lifts the shadows."""
+    lifted = (LEVELS / 255) ** (1 / 3**gamma)
+    toned = (lifted - 0.5 + brightness / 2) * 5**contrast + 0.5
+    return np.asarray(np.rint(255 * toned.clip(0, 1)), np.uint8)
