@@ -36,6 +36,11 @@ class Eye:
         return unwrap(self.image, self.segmentation)
 
     @lazy
+    def cleaned_strip(self) -> Strip:
+        """What the default matcher encodes."""
+        return self.strip
+
+    @lazy
     def quality(self) -> QualityMap:
         """Local quality Q."""
         return self.thesis_quality
