@@ -82,6 +82,23 @@ class Ellipse:
         dx, dy = x - self.x, y - self.y
         return np.asarray(p * dx * dx + 2 * q * dx * dy + r * dy * dy)
 
+    @property
+    def spread(self) -> tuple[float, float, float]:
+        """The xx, xy and yy entries of `stretch` squared. The rim reaches sqrt(xx) to each side, and sqrt(yy) up."""
+        cos = math.cos(math.radians(self.angle))
+        sin = math.sin(math.radians(self.angle))
+        excess = self.a**2 - self.b**2
+        return self.b**2 + excess * cos * cos, -excess * cos * sin, self.b**2 + excess * sin * sin
+
+    def vertical_span(self, x: Array) -> tuple[Array, Array]:
+        """The least and the greatest y within the rim, at each x. Beside the ellipse the least is infinite."""
+        xx, xy, _ = self.spread
+        dx = x - self.x
+        room = xx - dx * dx
+        middle = self.y + xy / xx * dx
+        half = abs(self.a * self.b) / xx * np.sqrt(np.abs(room))
+        return np.where(room < 0, np.inf, middle - half), middle + half
+
     def moved(self, dx: float, dy: float) -> Self:
         return replace(self, x=self.x + float(dx), y=self.y + float(dy))
 

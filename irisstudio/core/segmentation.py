@@ -1,5 +1,6 @@
 """Where the iris is in an image: boundaries, eyelids and painted occlusion."""
 
+import math
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Literal, Self
@@ -9,7 +10,7 @@ import numpy as np
 
 from irisstudio.core.arrays import Array, Shape
 from irisstudio.core.errors import IrisError
-from irisstudio.core.geometry import SIDES, Boundary, Ellipse, Lid, Point, Side, angles, turned, uncovered
+from irisstudio.core.geometry import SIDES, Boundary, CircleLid, Ellipse, Lid, Point, Side, angles, turned, uncovered
 from irisstudio.core.lazy import lazy
 
 MaskKind = Literal["iris", "usable"]
@@ -192,34 +193,43 @@ class Segmentation:
     def box(self, shape: Shape) -> tuple[int, int, int, int]:
         """Left, top, width and height of the part of an image that the mask can reach."""
         if self.base is not None:
-            low = np.array([self.base.left, self.base.top])
-            high = low + self.base.values.shape[::-1]
+            rows, columns = self.base.values.shape
+            low: Point = self.base.left, self.base.top
+            high: Point = self.base.left + columns, self.base.top + rows
         elif self.limbus and _is_in_reach(self.limbus):
-            rim = self.limbus.points(angles(256))
-            low, high = rim.min(0) - 1, rim.max(0) + 2
+            low, high = _corners(self.limbus)
         else:
             return 0, 0, 0, 0
-        (left, top), (right, bottom) = np.clip([low, high], 0, shape[::-1]).astype(int).tolist()
+        height, width = shape
+        left, right = (int(min(max(x, 0), width)) for x in (low[0], high[0]))
+        top, bottom = (int(min(max(y, 0), height)) for y in (low[1], high[1]))
         return left, top, right - left, bottom - top
 
     def mask_in(self, box: tuple[int, int, int, int], kind: MaskKind = "iris") -> Array:
         """The boolean mask within a box of (left, top, width, height)."""
-        left, top, width, height = box
-        x, y = np.arange(left, left + width, dtype=float), np.arange(top, top + height, dtype=float)[:, None]
         if self.base is not None:
             mask = self.base.window(*box) > 0
         elif self.limbus and _has_area(self.limbus):
-            mask = self.limbus.level(x, y) <= 1
+            mask = _inside(self.limbus, box)
             if self.pupil and _has_area(self.pupil):
-                mask &= self.pupil.level(x, y) > 1
+                mask &= ~_inside(self.pupil, box)
         else:
-            return np.zeros((height, width), bool)
-        mask &= self.between_lids(x, y)
+            return np.zeros((box[3], box[2]), bool)
+        if self.upper or self.lower:
+            mask &= self._between_lids_in(box)
         if self.occlusion is not None:
             mask &= counts_as_iris(self.occlusion.window(*box), kind)
         for region in self.hiding_regions:
             mask &= region.pixels.window(*box) == 0
         return mask
+
+    def _between_lids_in(self, box: tuple[int, int, int, int]) -> Array:
+        x, y = _grid(box)
+        if self.roll or isinstance(self.upper, CircleLid) or isinstance(self.lower, CircleLid):
+            return self.between_lids(x, y)
+        least = self.upper.height(x, "upper") if self.upper else np.full_like(x, -np.inf)
+        greatest = self.lower.height(x, "lower") if self.lower else np.full_like(x, np.inf)
+        return _rows_between(least, greatest, box)
 
     def mask(self, shape: Shape, kind: MaskKind = "iris") -> Array:
         """The boolean mask of an image of (height, width)."""
@@ -227,6 +237,42 @@ class Segmentation:
         mask = np.zeros(shape, bool)
         mask[top : top + height, left : left + width] = self.mask_in(box, kind)
         return mask
+
+
+def _corners(boundary: Boundary) -> tuple[Point, Point]:
+    """Of a box around a boundary, with a pixel to spare."""
+    if isinstance(boundary, Ellipse):
+        xx, _, yy = boundary.spread
+        across, down = math.sqrt(abs(xx)), math.sqrt(abs(yy))
+    else:
+        across = down = max(map(abs, boundary.radii))
+    return (boundary.x - across - 1, boundary.y - down - 1), (boundary.x + across + 2, boundary.y + down + 2)
+
+
+def _grid(box: tuple[int, int, int, int]) -> tuple[Array, Array]:
+    """The x of a box's columns and the y of its rows, shaped to broadcast."""
+    left, top, width, height = box
+    return np.arange(left, left + width, dtype=float), np.arange(top, top + height, dtype=float)[:, None]
+
+
+def _inside(boundary: Boundary, box: tuple[int, int, int, int]) -> Array:
+    x, y = _grid(box)
+    if isinstance(boundary, Ellipse):
+        return _rows_between(*boundary.vertical_span(x), box)
+    return np.asarray(boundary.level(x, y) <= 1)
+
+
+def _rows_between(least: Array, greatest: Array, box: tuple[int, int, int, int]) -> Array:
+    """The pixels of each column from its least y to its greatest.
+
+    Comparing small integers is several times faster than evaluating a curve at every pixel.
+    """
+    _, top, _, height = box
+    integer = np.int16 if height < 2**15 else np.int32
+    first = np.fmax(np.fmin(np.ceil(least) - top, height), 0).astype(integer)
+    last = np.fmin(np.fmax(np.floor(greatest) - top, -1), height).astype(integer)
+    rows = np.arange(height, dtype=integer)[:, None]
+    return np.asarray((rows >= first) & (rows <= last))
 
 
 def _is_in_reach(boundary: Boundary) -> bool:

@@ -57,3 +57,15 @@ def test_only_a_region_that_hides_iris_leaves_the_mask():
     areas = [replace(disc, regions=(Region("lens", square, hides),)).mask((100, 100)).sum() for hides in (False, True)]
     assert disc.lacks_pupil
     assert areas[0] - areas[1] == 100
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_mask_holds_exactly_the_pixels_within_its_curves(seed):
+    random = np.random.default_rng(seed)
+    limbus = Ellipse(*random.uniform(0, 90, 2), *random.uniform(20, 50, 2), random.uniform(0, 180))
+    pupil = Ellipse(limbus.x + 2, limbus.y - 1, *random.uniform(3, 15, 2), random.uniform(0, 180))
+    lower = ParabolaLid(-0.002, 0.1, limbus.y + 10) if seed % 2 else None
+    found = Segmentation(pupil, limbus, ParabolaLid(0.002, -0.2, limbus.y - 10), lower)
+    y, x = np.indices((80, 100))
+    expected = (limbus.level(x, y) <= 1) & (pupil.level(x, y) > 1) & found.between_lids(x, y)
+    assert np.array_equal(found.mask((80, 100)), expected)

@@ -5,36 +5,58 @@ import math
 import numpy as np
 
 from irisstudio.core.arrays import Array
-from irisstudio.core.geometry import Boundary, angles
+from irisstudio.core.geometry import Boundary, Ellipse, angles
 
 RIM = angles(128)
+_COS, _SIN = np.cos(angles(360)), np.sin(angles(360))
+_DIRECTIONS = np.stack([_COS, _SIN], 1)
+_DIRECTION_SQUARES = np.stack([_COS * _COS, 2 * _COS * _SIN, _SIN * _SIN], 1)
 
 
-def mask_scores(reference: Array, other: Array) -> dict[str, float]:
+def mask_scores(reference: Array, other: Array, pixels: int | None = None) -> dict[str, float]:
     """`iou`, `f1`, `e1` and `e2` of two boolean masks of a whole image, as fractions.
 
     E1 is the share of all pixels that differ. E2 is the mean of the false positive and false negative rates, and is
     the only one that depends on which mask is the reference. Two empty masks agree fully.
+    If the masks are cut from an image, outside which both are empty, give its number of `pixels`.
     """
-    iris, both = int(np.count_nonzero(reference)), int(np.count_nonzero(reference & other))
-    missed, extra = iris - both, int(np.count_nonzero(other)) - both
+    pixels = pixels or reference.size
+    iris = int(np.count_nonzero(reference))
+    both = int(np.count_nonzero(reference & other))
+    missed = iris - both
+    extra = int(np.count_nonzero(other)) - both
     wrong = missed + extra
     return {
         "iou": both / (both + wrong) if wrong else 1.0,
         "f1": 2 * both / (2 * both + wrong) if wrong else 1.0,
-        "e1": wrong / reference.size,
-        "e2": (missed / max(iris, 1) + extra / max(reference.size - iris, 1)) / 2,
+        "e1": wrong / pixels,
+        "e2": (missed / max(iris, 1) + extra / max(pixels - iris, 1)) / 2,
     }
 
 
 def boundary_errors(one: Boundary, other: Boundary) -> dict[str, float]:
     """In pixels: the distance between the centres, the difference in radius, and the rims' Hausdorff distance."""
-    rim, other_rim = one.points(RIM) @ (1, 1j), other.points(RIM) @ (1, 1j)
     return {
         "centre": math.hypot(one.x - other.x, one.y - other.y),
         "radius": abs(one.radius - other.radius),
-        "hausdorff": max(_furthest(rim, other_rim), _furthest(other_rim, rim)),
+        "hausdorff": _hausdorff(one, other),
     }
+
+
+def _hausdorff(one: Boundary, other: Boundary) -> float:
+    if not (isinstance(one, Ellipse) and isinstance(other, Ellipse)):
+        rim = one.points(RIM) @ (1, 1j)
+        other_rim = other.points(RIM) @ (1, 1j)
+        return max(_furthest(rim, other_rim), _furthest(other_rim, rim))
+    if one.is_circle and other.is_circle:
+        return math.hypot(one.x - other.x, one.y - other.y) + abs(one.radius - other.radius)
+    # Two convex rims lie as far apart as their tangents do, in the direction where those differ most.
+    return float(np.abs(_reach(one) - _reach(other)).max())
+
+
+def _reach(ellipse: Ellipse) -> Array:
+    """How far from (0, 0) its tangent lies in each of the directions."""
+    return np.asarray(_DIRECTIONS @ (ellipse.x, ellipse.y) + np.sqrt(np.abs(_DIRECTION_SQUARES @ ellipse.spread)))
 
 
 def _furthest(points: Array, corners: Array) -> float:

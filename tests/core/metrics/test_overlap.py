@@ -32,3 +32,9 @@ def test_boundary_errors_either_way_round(other, centre, radius, hausdorff):
     circle = Ellipse.circle(100, 100, 100)
     expected = {"centre": centre, "radius": radius, "hausdorff": hausdorff}
     assert boundary_errors(circle, other) == boundary_errors(other, circle) == pytest.approx(expected, abs=0.05)
+
+
+def test_ellipses_lie_as_far_apart_as_contours_through_their_rims():
+    ellipses = Ellipse(100, 90, 60, 40, 25), Ellipse(104, 87, 55, 48, 140)
+    contours = (Contour.through(each.points(np.linspace(0, 6.28, 999)), 256) for each in ellipses)
+    assert boundary_errors(*ellipses)["hausdorff"] == pytest.approx(boundary_errors(*contours)["hausdorff"], abs=0.05)
