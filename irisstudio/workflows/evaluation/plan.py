@@ -15,6 +15,7 @@ from irisstudio.core.metrics.tally import UNLABELLED
 from irisstudio.formats.listing import ImageRef, list_images
 from irisstudio.formats.pairs import positions_of
 from irisstudio.workflows.dataset import Dataset
+from irisstudio.workflows.evaluation.columns import column_id, column_values, columns_of
 
 BLOCK, TILE_ROWS, SLOW_TILE_ROWS = 512, 64, 4
 """A tile is 64 images against a block of 512: wide enough that the matcher's kernel outweighs Python."""
@@ -94,9 +95,9 @@ class Trials:
 
     def _column(self, name: str) -> tuple[list[str], Array]:
         known = columns_of(self.images)
-        if (column := name.strip().casefold().replace(" ", "_").replace("-", "_")) not in known:
+        if column_id(name) not in known:
             raise IrisError(f"The images have no column '{name}'; they have {', '.join(known) or 'none'}.")
-        return _numbered([image.columns.get(column, "") for image in self.images])
+        return _numbered(column_values(self.images, name))
 
     def _rule(self, text: str) -> tuple[bool, Array]:
         relation, _, name = text.partition(":")
@@ -180,10 +181,6 @@ def _numbered(texts: list[str]) -> tuple[list[str], Array]:
     return distinct, np.array([places.get(text, UNLABELLED) for text in texts], np.int32)
 
 
-def columns_of(images: Sequence[ImageRef]) -> list[str]:
-    return list(dict.fromkeys(chain.from_iterable(image.columns for image in images)))
-
-
 def choose_gallery(images: Sequence[ImageRef], rule: str) -> list[str]:
     """The images that a rule picks: `first` (of each eye), or `COLUMN=VALUE`."""
     if rule == "first":
@@ -191,7 +188,9 @@ def choose_gallery(images: Sequence[ImageRef], rule: str) -> list[str]:
     column, is_column, value = rule.partition("=")
     if not is_column:
         raise IrisError(f"A gallery is chosen by first or by COLUMN=VALUE, not by '{rule}'.")
-    if not (names := [image.name for image in images if image.columns.get(column.casefold()) == value]):
+    values = zip(images, column_values(images, column), strict=True)
+    names = [image.name for image, own in values if own == value]
+    if not names or column_id(column) not in columns_of(images):
         raise IrisError(f"No image has {value or 'nothing'} in a column named {column}.")
     return names
 
