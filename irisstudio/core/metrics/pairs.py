@@ -23,8 +23,9 @@ class Pairs:
 
     @classmethod
     def of(cls, first: Array, second: Array, distance: Array) -> Self:
-        positions = (np.asarray(each, np.int32) for each in (first, second))
-        return cls(next(positions), next(positions), np.asarray(distance, np.float32), np.ones(len(distance)))
+        """Pairs that each stand for themselves alone."""
+        weight = np.ones(len(distance))
+        return cls(np.asarray(first, np.int32), np.asarray(second, np.int32), np.asarray(distance, np.float32), weight)
 
     @classmethod
     def join(cls, parts: Sequence["Pairs"]) -> Self:
@@ -58,6 +59,9 @@ class Pairs:
         """By rising distance, with NaN last. The rates take their pairs in this order."""
         return self.take(np.argsort(self.distance, kind="stable"))
 
+    def negated(self) -> Self:
+        return replace(self, distance=-self.distance)
+
     def standing_for(self, count: int) -> Self:
         return replace(self, weight=np.full(len(self), count / max(len(self), 1)))
 
@@ -65,10 +69,16 @@ class Pairs:
         """Some tens of thousands of ordered pairs that give the same FAR at any threshold, to 1 part in `DETAIL`."""
         return Pairs.join([part._thinned() for part in (self.decided(), self.undecided()) if len(part)])
 
+    def thinned_from_the_top(self) -> "Pairs":
+        """The same for genuine pairs, whose highest distances decide the FRR."""
+        return self.negated().ordered().thinned().negated().ordered()
+
     def _thinned(self) -> Self:
         reached = np.cumsum(self.weight)
-        steps = np.exp(np.arange(0, np.log(max(reached[-1] / DETAIL, 1)), 1 / DETAIL))
-        kept = np.unique(np.r_[reached.searchsorted(np.r_[1:DETAIL, DETAIL * steps]), len(self)].clip(0, len(self) - 1))
+        growth = np.exp(np.arange(0, np.log(max(reached[-1] / DETAIL, 1)), 1 / DETAIL))
+        wanted_counts = np.r_[1:DETAIL, DETAIL * growth]
+        last = len(self) - 1
+        kept = np.unique(np.r_[reached.searchsorted(wanted_counts), last].clip(0, last))
         return replace(self.take(kept), weight=np.diff(reached[kept], prepend=0))
 
     def share_within(self, thresholds: Array) -> Array:

@@ -11,12 +11,17 @@ from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
 from irisstudio.core.lazy import lazy
 from irisstudio.core.metrics.pairs import Pairs, share_among_first
-from irisstudio.core.metrics.rates import ErrorCurve, d_prime, far_of_search
+from irisstudio.core.metrics.rates import ROUNDING, ErrorCurve, d_prime, far_of_search
 from irisstudio.core.metrics.tally import Ranking
 
 RESAMPLES = 500
 RANKS = (1, 5, 10)
-SEARCH = "far_percent_of_search"
+EER, SEARCH, FIRST_RANK = "eer_percent", "far_percent_of_search", "rank_1_percent"
+"""Keys of `Performance.rates`."""
+FEWEST_EYES = 3
+"""Resampling fewer eyes with genuine pairs gives the same few sets again and again, and so no interval."""
+MOST_RESAMPLED_GENUINE = 30_000  # pairs; more are thinned first
+NORMAL_95 = 1.96  # standard deviations
 FEWEST_ERRORS = 3
 """The rule of three: n pairs with no error still allow a rate of 3 / n, so they cannot show a lower one."""
 
@@ -31,9 +36,11 @@ class Statistics:
     fars: tuple[float, ...] = (1e-2, 1e-3, 1e-4, 1e-5)
     frrs: tuple[float, ...] = (1e-2, 1e-3)
     search: int = 1000
+    discard_far: float = 1e-3
+    """The FAR at which the threshold is fixed for the curves of error against discard."""
 
     def __post_init__(self) -> None:
-        if bad := [rate for rate in self.fars + self.frrs if not 0 < rate < 1]:
+        if bad := [rate for rate in (*self.fars, *self.frrs, self.discard_far) if not 0 < rate < 1]:
             raise IrisError(f"A set FAR or FRR is a fraction between 0 and 1, such as 1e-4, not {bad[0]:g}.")
         if not 1 <= self.search <= 10**12:
             raise IrisError(f"The size of a search must be from 1 to a million million, not {self.search}.")
@@ -50,6 +57,7 @@ class Rate:
     supported: bool = True
     """False if there are too few pairs to measure at so low a rate."""
     interval: Interval | None = None
+    """None if it cannot be estimated."""
     without_failures: float | None = None
 
 
@@ -68,11 +76,30 @@ class Performance:
 
     @lazy
     def curve(self) -> ErrorCurve:
-        return ErrorCurve.between(self.genuine, self.impostor, () if self.threshold is None else [self.threshold])
+        return ErrorCurve.between(self.genuine, self.impostor, self._own_threshold)
+
+    @property
+    def _own_threshold(self) -> list[float]:
+        return [] if self.threshold is None else [self.threshold]
 
     @lazy
     def thin_impostor(self) -> Pairs:
         return self.impostor.thinned()
+
+    @lazy
+    def thin_genuine(self) -> Pairs:
+        return self.genuine if len(self.genuine) <= MOST_RESAMPLED_GENUINE else self.genuine.thinned_from_the_top()
+
+    @property
+    def headline_key(self) -> str:
+        """The key of the FRR at the lowest set FAR that these pairs can measure, or else at the highest."""
+        keys = [_key_at_far(far) for far in sorted(self.statistics.fars)]
+        return next((key for key in keys if self._measured[key].supported), keys[-1]) if keys else EER
+
+    @property
+    def operating_threshold(self) -> float | None:
+        """The matcher's threshold; for scores from a file, that of the EER."""
+        return self._measured[EER].threshold if self.threshold is None else self.threshold
 
     @lazy
     def d_prime(self) -> float | None:
@@ -131,24 +158,25 @@ class Performance:
             return float(curve.thresholds[point]) if point else None  # point 0 accepts nothing
 
         point = curve.equal_error_point()
-        yield "eer_percent", Rate("EER", max(curve.far[point], curve.frr[point]), genuine, threshold(point))
+        yield EER, Rate("EER", max(curve.far[point], curve.frr[point]), genuine, threshold(point))
         for far in self.statistics.fars:
-            at, enough = curve.point_at_far(far), round(far * impostor, 6) >= FEWEST_ERRORS
-            rate = Rate(f"FRR at FAR {_percent(far)}", curve.frr[at], genuine, threshold(at), enough)
-            yield f"frr_percent_at_far_{_short(far)}", rate
+            at = curve.point_at_far(far)
+            label = f"FRR at FAR {percent_text(far)}"
+            yield _key_at_far(far), Rate(label, curve.frr[at], genuine, threshold(at), can_measure(far, impostor))
         for frr in self.statistics.frrs:
-            first, enough = curve.point_at_frr(frr), round(frr * genuine, 6) >= FEWEST_ERRORS
+            first = curve.point_at_frr(frr)
             value = 1.0 if first is None else curve.far[first]
-            rate = Rate(f"FAR at FRR {_percent(frr)}", value, impostor, threshold(first), enough)
+            rate = Rate(f"FAR at FRR {percent_text(frr)}", value, impostor, threshold(first), can_measure(frr, genuine))
             yield f"far_percent_at_frr_{_short(frr)}", rate
         if self.threshold is not None:
             point = int(curve.thresholds.searchsorted(self.threshold))
             for name, rates, trials in (("FRR", curve.frr, genuine), ("FAR", curve.far, impostor)):
                 rate = Rate(f"{name}, matcher's threshold", rates[point], trials, self.threshold)
                 yield f"{name.lower()}_percent_at_threshold", rate
-        size, enough = self.statistics.search, bool(round(curve.far[point] * impostor) >= FEWEST_ERRORS)
+        size = self.statistics.search
         value = far_of_search(curve.far[point], size)
-        yield SEARCH, Rate(f"FAR for a search of {size:,}", value, impostor, threshold(point), enough)
+        is_supported = can_measure(curve.far[point], impostor)
+        yield SEARCH, Rate(f"FAR for a search of {size:,}", value, impostor, threshold(point), is_supported)
         if self.ranking is not None and (probes := draws[self.ranking.mates.first]).any():
             for rank in RANKS:
                 found = probes[self.ranking.rank <= rank].sum() / probes.sum()
@@ -157,31 +185,52 @@ class Performance:
     @lazy
     def _resampled(self) -> dict[str, Array]:
         """Each rate in sets of eyes drawn with replacement: pairs that share an eye are not independent."""
-        genuine, impostor, thresholds = self.genuine, self.thin_impostor, self.curve.thresholds
-        accepted = [pairs.distance.searchsorted(thresholds, "right") for pairs in (genuine, impostor)]
-        count, random = int(self.eyes.max()) + 1, np.random.default_rng(0)
         values = {key: np.full(RESAMPLES, np.nan) for key in self._measured}
+        genuine, impostor = self.thin_genuine, self.thin_impostor
+        if len(np.unique(self.eyes[genuine.first])) < FEWEST_EYES:
+            return values
+        thresholds = ErrorCurve.between(genuine, impostor, self._own_threshold).thresholds
+        genuine_within = genuine.distance.searchsorted(thresholds, "right")
+        impostor_within = impostor.distance.searchsorted(thresholds, "right")
         mate, first, second = (each.astype(np.intp) for each in (genuine.first, impostor.first, impostor.second))
+        eye_count = int(self.eyes.max()) + 1
+        random = np.random.default_rng(0)
         for sample in range(RESAMPLES):
-            draws = np.bincount(random.integers(count, size=count), minlength=count)[self.eyes].astype(float)
-            weights = draws[mate], impostor.weight * draws[first] * draws[second]
-            if all(each.any() for each in weights):
-                passed, far = map(share_among_first, weights, accepted)
-                for key, rate in self._read(ErrorCurve(thresholds, far, 1 - passed), draws):
+            draws_per_eye = np.bincount(random.integers(eye_count, size=eye_count), minlength=eye_count)
+            draws = draws_per_eye[self.eyes].astype(float)
+            genuine_weight = genuine.weight * draws[mate]
+            impostor_weight = impostor.weight * draws[first] * draws[second]
+            if genuine_weight.any() and impostor_weight.any():
+                far = share_among_first(impostor_weight, impostor_within)
+                frr = 1 - share_among_first(genuine_weight, genuine_within)
+                for key, rate in self._read(ErrorCurve(thresholds, far, frr), draws):
                     values[key][sample] = rate.value
         return values
 
     def _interval(self, key: str) -> Interval | None:
-        rate, size = self._measured[key], self.statistics.search if key == SEARCH else 1
-        single = 1 - (1 - rate.value) ** (1 / size)
-        least = far_of_search(FEWEST_ERRORS / rate.trials, size)
-        if self.statistics.intervals == "parametric":
-            half = 1.96 * math.sqrt(max(single * (1 - single), 0) / rate.trials)
-            found: Interval | None = far_of_search(max(single - half, 0), size), far_of_search(single + half, size)
-        else:
-            found = _middle(self._resampled[key])
+        rate = self._measured[key]
+        size = self.statistics.search if key == SEARCH else 1
+        is_parametric = self.statistics.intervals == "parametric"
+        found = _normal_interval(rate, size) if is_parametric else _middle(self._resampled[key])
+        if found is None:
+            return None
         # Either way, a set with no errors gives an interval of no width, which would claim too much.
-        return found and (min(found[0], 1 - least) if size == 1 else found[0], max(found[1], least))
+        least = far_of_search(FEWEST_ERRORS / rate.trials, size)
+        low = min(found[0], 1 - least) if size == 1 else found[0]
+        high = max(found[1], least)
+        return (low, high) if high - low > ROUNDING else None
+
+
+def can_measure(rate: float, trials: int) -> bool:
+    """Whether so low a rate still means enough errors among this many trials."""
+    return bool(round(rate * trials, 6) >= FEWEST_ERRORS)
+
+
+def _normal_interval(rate: Rate, search_size: int) -> Interval:
+    of_one_pair = 1 - (1 - rate.value) ** (1 / search_size)
+    half_width = NORMAL_95 * math.sqrt(max(of_one_pair * (1 - of_one_pair), 0) / rate.trials)
+    low, high = max(of_one_pair - half_width, 0), of_one_pair + half_width
+    return far_of_search(low, search_size), far_of_search(high, search_size)
 
 
 def _middle(values: Array) -> Interval | None:
@@ -192,8 +241,13 @@ def _middle(values: Array) -> Interval | None:
     return float(low), float(high)
 
 
-def _percent(fraction: float) -> str:
+def percent_text(fraction: float) -> str:
+    """A set rate, in as few digits as it needs: 1e-4 is `0.01%`."""
     return f"{np.format_float_positional(100 * fraction, 10, trim='-')}%"
+
+
+def _key_at_far(far: float) -> str:
+    return f"frr_percent_at_far_{_short(far)}"
 
 
 def _short(fraction: float) -> str:

@@ -23,9 +23,12 @@ class ErrorCurve:
 
     @classmethod
     def of(cls, genuine: Array, impostor: Array) -> Self:
-        """From plain distances, in any order."""
-        unnamed = (Pairs.of(np.zeros(len(each)), np.zeros(len(each)), np.sort(each)) for each in (genuine, impostor))
-        return cls.between(next(unnamed), next(unnamed))
+        """The curve of two lists of distances, in any order. NaN is a pair with no result, which is rejected.
+
+        >>> ErrorCurve.of([0.1, 0.2, 0.5, 0.25], [0.3, 0.6, 0.7, 0.8]).equal_error()
+        (0.25, 0.25)
+        """
+        return cls.between(_unnamed(genuine), _unnamed(impostor))
 
     @classmethod
     def between(cls, genuine: Pairs, impostor: Pairs, also: Sequence[float] | Array = ()) -> Self:
@@ -51,7 +54,22 @@ class ErrorCurve:
         return float(max(self.far[point], self.frr[point])), float(self.thresholds[point])
 
     def frr_at(self, far: float) -> float:
+        """The lowest FRR that can be had with a FAR of at most `far`. Both are fractions."""
         return float(self.frr[self.point_at_far(far)])
+
+
+def _unnamed(distances: Array) -> Pairs:
+    nowhere = np.zeros(len(distances))
+    return Pairs.of(nowhere, nowhere, np.sort(distances))
+
+
+def chance_of_right_order(genuine: Array, impostor: Array) -> tuple[float, float]:
+    """How often a genuine distance is below an impostor's (the area under the ROC), and its spread by chance alone."""
+    ordered = np.sort(impostor)
+    below_or_tied = ordered.searchsorted(genuine, "left") + ordered.searchsorted(genuine, "right")
+    area = 1 - float(below_or_tied.mean()) / (2 * len(impostor))
+    spread = math.sqrt((len(genuine) + len(impostor) + 1) / (12 * len(genuine) * len(impostor)))  # Mann and Whitney
+    return area, spread
 
 
 def d_prime(genuine: Pairs, impostor: Pairs) -> float | None:

@@ -8,51 +8,81 @@ from irisstudio.core.arrays import Array
 from irisstudio.core.metrics.pairs import Pairs
 
 KEPT_IMPOSTORS = 2_000_000
+KEPT_GENUINE = 500_000
 DEEPEST_RANK = 20
 UNLABELLED = -1
 
 
 class Tally:
-    """Keeps every genuine pair, the lowest `kept` impostor pairs, and a random sample of as many for the rest."""
+    """Keeps the worst pairs of each kind exactly, and a random sample of as many again for the rest.
+
+    The worst are the nearest impostor pairs and the furthest genuine pairs, on which the low error rates rest.
+    """
 
     def __init__(self, eyes: Array, expected: int, kept: int = KEPT_IMPOSTORS) -> None:
         """`eyes` numbers each image's eye; about `expected` pairs will be added."""
-        self._eyes, self._kept = eyes, kept
-        self._sampling = min(1, kept / max(expected, 1))
-        self._random = np.random.default_rng(0)
-        self._genuine: list[Pairs] = []
-        self._lowest: list[Pairs] = []
-        self._sample: list[Pairs] = []
-        self._cutoff = np.inf
-        self._held = self._decided = self._undecided = 0
+        images_per_eye = np.bincount(eyes[eyes != UNLABELLED])
+        possible_genuine = int((images_per_eye * (images_per_eye - 1) // 2).sum())
+        self._eyes = eyes
+        self._impostor = _LowTail(expected, kept)
+        self._negated_genuine = _LowTail(min(expected, possible_genuine), min(kept, KEPT_GENUINE))
 
     def add(self, pairs: Pairs) -> None:
         same = self._eyes[pairs.first] == self._eyes[pairs.second]
-        missing = np.isnan(pairs.distance) & ~same
-        low = (pairs.distance < self._cutoff) & ~same
-        sampled = (self._random.random(len(pairs), np.float32) < self._sampling) & ~same
+        self._impostor.add(pairs, ~same)
+        if same.any():
+            self._negated_genuine.add(pairs.negated(), same)
+
+    def genuine(self) -> Pairs:
+        return self._negated_genuine.pairs().negated().ordered()
+
+    def impostor(self) -> Pairs:
+        return self._impostor.pairs()
+
+
+class _LowTail:
+    """The `kept` lowest distances of a stream of pairs, and a weighted sample that stands for the others."""
+
+    def __init__(self, expected: int, kept: int) -> None:
+        self._kept = kept
+        self._sampling = min(1, kept / max(expected, 1))
+        self._random = np.random.default_rng(0)
+        self._lowest: list[Pairs] = []
+        self._sample: list[Pairs] = []
+        self._cutoff = np.inf
+        """Every pair below this distance is in `_lowest`."""
+        self._held = 0
+        self._decided = 0
+        self._undecided = 0
+
+    def add(self, pairs: Pairs, chosen: Array) -> None:
+        """Add the pairs that the mask `chosen` picks."""
+        missing = np.isnan(pairs.distance) & chosen
+        low = (pairs.distance < self._cutoff) & chosen
+        sampled = (self._random.random(len(pairs), np.float32) < self._sampling) & chosen
         if missing.any() and not self._undecided:
             sampled[missing.argmax()] = True  # however few they are, one must stand for them
         self._undecided += int(np.count_nonzero(missing))
-        self._decided += int(np.count_nonzero(~(same | missing)))
-        for parts, chosen in ((self._genuine, same), (self._lowest, low), (self._sample, sampled)):
-            if chosen.any():
-                parts.append(pairs.take(np.flatnonzero(chosen)))
+        self._decided += int(np.count_nonzero(chosen & ~missing))
+        for parts, wanted in ((self._lowest, low), (self._sample, sampled)):
+            if wanted.any():
+                parts.append(pairs.take(np.flatnonzero(wanted)))
         self._held += int(np.count_nonzero(low))
         if self._held > 1.5 * self._kept:
-            held = np.concatenate([part.distance for part in self._lowest])
-            self._cutoff = np.partition(held, self._kept)[self._kept]
-            self._lowest = [part.take(part.distance < self._cutoff) for part in self._lowest]
-            self._held = sum(map(len, self._lowest))
+            self._lower_cutoff()
 
-    def genuine(self) -> Pairs:
-        return Pairs.join(self._genuine).ordered()
+    def _lower_cutoff(self) -> None:
+        held = np.concatenate([part.distance for part in self._lowest])
+        self._cutoff = np.partition(held, self._kept)[self._kept]
+        self._lowest = [part.take(part.distance < self._cutoff) for part in self._lowest]
+        self._held = sum(map(len, self._lowest))
 
-    def impostor(self) -> Pairs:
-        rest = Pairs.join([part.take(part.distance >= self._cutoff) for part in self._sample])
+    def pairs(self) -> Pairs:
+        """Ordered, and weighted so that they count for all that were added."""
+        lowest = Pairs.join(self._lowest).ordered()
+        rest = Pairs.join([part.take(part.distance >= self._cutoff) for part in self._sample]).ordered()
         missing = Pairs.join([part.undecided() for part in self._sample])
-        sampled = rest.ordered().standing_for(self._decided - self._held), missing.standing_for(self._undecided)
-        return Pairs.join([Pairs.join(self._lowest).ordered(), *sampled])
+        return Pairs.join([lowest, rest.standing_for(self._decided - self._held), missing.standing_for(self._undecided)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +112,8 @@ class Ranker:
         same = self._eyes[pairs.first] == self._eyes[pairs.second]
         turned = Pairs(pairs.second, pairs.first, pairs.distance, pairs.weight)
         for probed in (pairs, turned) if self._both_ways else (pairs,):
-            self._note_mates(probed.take(np.flatnonzero(same)))
+            is_further = pairs.distance > self._nearest[probed.first]
+            self._note_mates(probed.take(np.flatnonzero(same & ~is_further)))
             self._rivals.append(probed.take(np.flatnonzero(~same & (pairs.distance <= self._reach[probed.first]))))
             self._held += len(self._rivals[-1])
         if self._held > 200_000 + 2 * DEEPEST_RANK * len(self._eyes):
