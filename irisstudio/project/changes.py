@@ -5,7 +5,7 @@ from collections.abc import Callable
 from sqlite3 import Connection
 from typing import Any
 
-from irisstudio.project.encoding import encode
+from irisstudio.formats.segmentations import encode
 from irisstudio.project.records import (
     CONFIRMED,
     Change,

@@ -14,7 +14,7 @@ from typing import Any, get_args
 from irisstudio.core.quality.patches import Patch
 from irisstudio.formats.listing import ImageRef
 from irisstudio.formats.names import printable
-from irisstudio.project.encoding import StoredSegmentation, decode
+from irisstudio.formats.segmentations import StoredSegmentation, decode
 from irisstudio.project.records import Details, Entry, Status
 
 ENTRY = "status, origin, assisted, time, revision, geometry, occlusion, base, confidence"

@@ -1,6 +1,6 @@
-"""Segmentations as the project stores them: geometry as JSON, rasters as PNG.
+"""Segmentations, exactly, as a project and our COCO files store them: geometry as JSON, rasters as PNG.
 
-Decoding raises one of `database.MALFORMED` for anything that encoding could not have written.
+Decoding raises one of the project's `database.MALFORMED` for anything that encoding could not have written.
 """
 
 import base64
