@@ -102,6 +102,10 @@ def paintable(segmentation: Segmentation, box: Box) -> Array:
     return replace(segmentation, occlusion=None, regions=()).mask_in(box)
 
 
+def meets_iris(segmentation: Segmentation, covered: Raster) -> bool:
+    return bool(covered.values[paintable(segmentation, box_of(covered))].any())
+
+
 # What an ink does
 
 

@@ -1,4 +1,4 @@
-"""The tool that drags boundaries and eyelids: a rim resizes, the inside moves, and the nearest curve wins."""
+"""Dragging boundaries and eyelids: a rim resizes, the inside moves, and the nearest curve wins."""
 
 import math
 from collections.abc import Callable
@@ -10,15 +10,23 @@ from PySide6.QtGui import QPainter
 
 from irisstudio.core import reshape
 from irisstudio.core.arrays import Array
-from irisstudio.core.geometry import SIDES, Boundary, Contour, Ellipse, Lid, Side, SplineLid, angles, rim_distance
+from irisstudio.core.geometry import SIDES, Boundary, Contour, Ellipse, Lid, Point, Side, angles, rim_distance
 from irisstudio.core.segmentation import PARTS, Curve, Part, Segmentation
 from irisstudio.gui.theme import SHAPE_COLOURS, pen
 from irisstudio.gui.views.editing import CURVE_NAMES, GRAB, EditTool, paint_handles
 from irisstudio.gui.views.eye import EyeView, paint_curve
 
 SHIFT, CONTROL = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier
-SLOP = 2  # screen pixels that a click may slip and still only select
+CURVE_GRAB = 5  # screen pixels; narrower than a handle's reach, to leave room for a click beside the curve
+SLOP_ON_CURVE = 2  # screen pixels that a press may slip and still be a click
+SLOP_OFF_CURVE = 5
 CONTOUR_HANDLES = 16
+RESIZE_CURSORS = (
+    Qt.CursorShape.SizeHorCursor,
+    Qt.CursorShape.SizeBDiagCursor,
+    Qt.CursorShape.SizeVerCursor,
+    Qt.CursorShape.SizeFDiagCursor,
+)
 
 
 @dataclass(frozen=True)
@@ -27,26 +35,28 @@ class Grip:
 
     curve: Curve
     verb: str
-    shape_at: Callable[[float, float], Boundary | Lid]
+    shape_at: Callable[[float, float], Boundary | Lid | None]
     cursor: Qt.CursorShape = Qt.CursorShape.PointingHandCursor
+    is_on_curve: bool = True
 
 
 def handles_of(segmentation: Segmentation, curve: Curve) -> Array:
     """(n, 2) points by which a curve is reshaped; a circle has none."""
+    if curve in SIDES:
+        return reshape.lid_handles(segmentation, curve)
     shape = reshape.curve_of(segmentation, curve)
     if isinstance(shape, Contour):
         return shape.points(angles(CONTOUR_HANDLES))
-    if isinstance(shape, Ellipse):
-        return np.zeros((0, 2)) if shape.is_circle else reshape.axis_ends(shape)
-    if shape and segmentation.limbus and curve in SIDES:
-        return reshape.lid_handles(segmentation, curve)
-    return np.zeros((0, 2))
+    if isinstance(shape, Ellipse) and not shape.is_circle:
+        return reshape.axis_ends(shape)
+    return reshape.NO_POINTS
 
 
 class AdjustTool(EditTool):
-    """While a boundary is missing, a drag from its centre to its rim draws it.
+    """A click on a curve selects it, and a drag changes it and marks it as set by hand.
 
     Shift on a rim stretches it into an ellipse. Ctrl bends a rim into a contour, and adds a handle to an eyelid.
+    While there is no limbus, a drag from a centre to a rim draws the pupil, and then the limbus.
     """
 
     view: EyeView
@@ -56,44 +66,81 @@ class AdjustTool(EditTool):
         self.selected: Curve | None = None
         self.on_selected: Callable[[], object] = lambda: None
         self._grip: Grip | None = None
-        self._pressed_at: tuple[float, float] | None = None
+        self._pressed_at: Point | None = None
+        """Where the button went down, until the press turns out to be a drag."""
+        self._modifiers = Qt.KeyboardModifier.NoModifier
 
     def select(self, curve: Curve | None) -> None:
         self.selected = curve
         self.on_selected()
         self.view.redraw()
 
+    def clicked_beside(self, x: float, y: float) -> None:
+        """A click that is not on a curve."""
+        self.select(None)
+
+    # The mouse
+
     def hover(self, x: float, y: float) -> None:
         self._show_grip(self._grip_at(x, y, Qt.KeyboardModifier.NoModifier))
 
     def leave(self) -> None:
-        if not self.gesture:
+        if not self.view.tool_has_mouse:
             self._show_grip(None)
 
+    @property
+    def _pointed_at(self) -> Curve | None:
+        return self._grip.curve if self._grip and self._grip.is_on_curve else None
+
     def _show_grip(self, grip: Grip | None) -> None:
-        if (grip and grip.curve) != (self._grip and self._grip.curve):
-            self.view.redraw()
+        before = self._pointed_at
         self._grip = grip
-        self.view.viewport().setCursor(grip.cursor if grip else self.cursor)
+        if self._pointed_at != before:
+            self.view.redraw()
+        self.view.viewport().setCursor(grip.cursor if grip and grip.is_on_curve else self.cursor)
 
     def press(self, x: float, y: float, modifiers: Qt.KeyboardModifier) -> bool:
-        self._show_grip(grip := self._grip_at(x, y, modifiers))
-        self.select(grip.curve if grip else None)
-        if grip:
-            self._pressed_at = x, y
-            self.begin(f"{grip.verb} the {CURVE_NAMES[grip.curve]}")
-            if modifiers & CONTROL and grip.curve in SIDES:
-                self._follow(x, y)
-        return grip is not None
+        if self.segmentation is None:
+            return False
+        self._show_grip(self._grip_at(x, y, modifiers))
+        self._pressed_at = x, y
+        self._modifiers = modifiers
+        if self._pointed_at:
+            self.select(self._pointed_at)
+        if modifiers & CONTROL and self._pointed_at in SIDES:  # the new handle needs no drag
+            self._start_drag()
+            self.drag(x, y)
+        return True
 
     def drag(self, x: float, y: float) -> None:
-        if not self._pressed_at or math.dist(self._pressed_at, (x, y)) > SLOP * self.view.pixel_size:
-            self._follow(x, y)
-
-    def _follow(self, x: float, y: float) -> None:
-        self._pressed_at = None
+        if self._pressed_at:
+            slop = SLOP_ON_CURVE if self._pointed_at else SLOP_OFF_CURVE
+            if math.dist(self._pressed_at, (x, y)) <= slop * self.view.pixel_size:
+                return
+            self._start_drag()
         if self.gesture and self._grip:
-            self.gesture.show(reshape.with_curve(self.gesture.start, self._grip.curve, self._grip.shape_at(x, y)))
+            self.gesture.show(reshape.set_by_hand(self.gesture.start, self._grip.curve, self._grip.shape_at(x, y)))
+
+    def _start_drag(self) -> None:
+        assert self._pressed_at
+        if self._grip:
+            self.select(self._grip.curve)
+            self.begin(f"{self._grip.verb} the {CURVE_NAMES[self._grip.curve]}")
+        else:
+            self.view.pan_instead(*self._pressed_at)
+        self._pressed_at = None
+
+    def release(self, x: float, y: float) -> None:
+        clicked_at = self._pressed_at
+        self._pressed_at = None
+        if clicked_at and (self._modifiers & SHIFT or not self._pointed_at):
+            self.clicked_beside(*clicked_at)
+        self.finish()
+
+    def cancel(self) -> None:
+        self._pressed_at = None
+        self._grip = None
+        super().cancel()
 
     def remove(self, x: float, y: float) -> bool:
         """Take a handle off an eyelid, or the eyelid away with its last but one."""
@@ -102,100 +149,104 @@ class AdjustTool(EditTool):
         for side in SIDES:
             handles = handles_of(segmentation, side)
             if (index := self.handle_at(handles, x, y)) is not None:
-                lid = SplineLid.through(np.delete(handles, index, 0)) if len(handles) > 2 else None
-                self.apply(reshape.with_curve(segmentation, side, lid), "Remove a handle")
+                rest = np.delete(handles, index, 0)
+                lid = reshape.lid_through(segmentation, rest) if len(rest) >= 2 else None
+                self.apply(reshape.set_by_hand(segmentation, side, lid), "Remove a handle")
                 return True
         return False
+
+    # What is under the mouse
 
     def _grip_at(self, x: float, y: float, modifiers: Qt.KeyboardModifier) -> Grip | None:
         if not (segmentation := self.segmentation):
             return None
-        shapes = {part: shape for part in PARTS if (shape := segmentation.boundary(part))}
-        if missing := [part for part in PARTS if part not in shapes]:
-            is_bare_mask = segmentation.base is not None and not shapes  # complete as it is
-            return None if is_bare_mask else _draw(missing[0], x, y)
-        reach = GRAB * self.view.pixel_size
-        outside = {part: float(rim_distance(shape, np.array([[x, y]]))[0]) for part, shape in shapes.items()}
-        near = [
-            (abs(outside[part]), self._rim_grip(segmentation, part, shape, x, y, modifiers))
-            for part, shape in shapes.items()
-            if -min(reach, shape.radius / 2) <= outside[part] <= reach
-        ]
+        if segmentation.limbus is None:
+            if segmentation.pupil:
+                return _draw("limbus", x, y)
+            return None if segmentation.base else _draw("pupil", x, y)  # an imported mask is complete as it is
+        reach = CURVE_GRAB * self.view.pixel_size
+        near: list[tuple[float, Grip]] = []
+        around: list[Part] = []
+        for part in PARTS:
+            if shape := segmentation.boundary(part):
+                outside = float(rim_distance(shape, np.array([[x, y]]))[0])
+                if -min(reach, shape.radius / 2) <= outside <= reach:
+                    near.append((abs(outside), self._rim_grip(segmentation, part, shape, (x, y), modifiers)))
+                if outside < 0:
+                    around.append(part)
         for side in SIDES:
-            if lid := segmentation.lid(side):
-                near += self._lid_grips(side, lid, shapes["limbus"], x, y, modifiers)
+            near += self._lid_grips(segmentation, side, (x, y), modifiers)
         if near:
             return min(near, key=lambda each: each[0])[1]
-        inside = next((part for part in PARTS if outside[part] < 0), None)
-        return _move(inside, shapes[inside], x, y) if inside else None
+        return replace(_move(segmentation, around[0], x, y), is_on_curve=False) if around else None
 
     def _rim_grip(
-        self, segmentation: Segmentation, part: Part, shape: Boundary, x: float, y: float, keys: Qt.KeyboardModifier
+        self, segmentation: Segmentation, part: Part, shape: Boundary, at: Point, modifiers: Qt.KeyboardModifier
     ) -> Grip:
-        reach, direction = reshape.polar(shape, x, y)
+        reach, direction = reshape.polar(shape, *at)
 
-        def growth(u: float, v: float) -> float:
-            return reshape.polar(shape, u, v)[0] - reach
+        def growth(x: float, y: float) -> float:
+            return reshape.polar(shape, x, y)[0] - reach
 
         # Handles act only once they are selected, so that the first drag of a rim always resizes.
-        on_handle = part == self.selected and self.handle_at(handles_of(segmentation, part), x, y) is not None
-        if keys & CONTROL or (on_handle and isinstance(shape, Contour)):
-            return Grip(part, "Bend", lambda u, v: reshape.bent(shape, direction, growth(u, v)))
-        if isinstance(shape, Ellipse) and (on_handle or keys & SHIFT):
+        on_handle = part == self.selected and self.handle_at(handles_of(segmentation, part), *at) is not None
+        if modifiers & CONTROL or (on_handle and isinstance(shape, Contour)):
+            return Grip(part, "Bend", lambda x, y: reshape.bent(shape, direction, growth(x, y)))
+        if isinstance(shape, Ellipse) and (on_handle or modifiers & SHIFT):
             ellipse = replace(shape, angle=math.degrees(direction)) if shape.is_circle else shape
-            offsets = reshape.axis_ends(ellipse) - (x, y)
+            offsets = reshape.axis_ends(ellipse) - at
             end = int(np.hypot(*offsets.T).argmin())
             dx, dy = offsets[end].tolist()
-            return Grip(part, "Stretch", lambda u, v: reshape.with_axis_end(ellipse, end, u + dx, v + dy))
-        cursors = Qt.CursorShape
-        arrows = cursors.SizeHorCursor, cursors.SizeBDiagCursor, cursors.SizeVerCursor, cursors.SizeFDiagCursor
-        arrow = arrows[round(4 * direction / math.pi) % 4]
-        return Grip(part, "Resize", lambda u, v: reshape.grown(shape, growth(u, v)), arrow)
+            return Grip(part, "Stretch", lambda x, y: reshape.with_axis_end(ellipse, end, x + dx, y + dy))
+        cursor = RESIZE_CURSORS[round(4 * direction / math.pi) % 4]
+        return Grip(part, "Resize", lambda x, y: reshape.grown(shape, growth(x, y)), cursor)
 
     def _lid_grips(
-        self, side: Side, lid: Lid, limbus: Boundary, x: float, y: float, keys: Qt.KeyboardModifier
+        self, segmentation: Segmentation, side: Side, at: Point, modifiers: Qt.KeyboardModifier
     ) -> list[tuple[float, Grip]]:
-        """With its distance from the point. A handle lies on top of any curve, so it counts as nearer."""
-        found = self.segmentation or Segmentation()
-        handles = reshape.lid_handles(found, side)
-        if (index := self.handle_at(handles, x, y)) is not None:
-            dx, dy = (handles[index] - (x, y)).tolist()
-            grip = Grip(side, "Reshape", lambda u, v: reshape.with_handle(found, handles, index, u + dx, v + dy))
-            return [(math.hypot(dx, dy) - GRAB / 2 * self.view.pixel_size, grip)]
-        (left, _), (right, _) = reshape.lid_curve(lid, side, limbus, 2)
-        here, beside = lid.height(np.array([x, x + 0.01]), side).tolist()
-        gap = abs(y - here) / math.hypot(1, (beside - here) / 0.01)
-        if gap > GRAB * self.view.pixel_size or not left <= x <= right:
+        """One grip or none, with its distance from the point. A handle lies on top of any curve, so it is nearer."""
+        gap = reshape.distance_to(segmentation, side, *at)
+        reach = GRAB if side == self.selected else CURVE_GRAB
+        if gap > reach * self.view.pixel_size:
             return []
-        if not keys & CONTROL:
-            return [(gap, _move(side, lid, x, y))]
-        added = int(np.searchsorted(handles[:, 0], x))
-        more = np.insert(handles, added, (x, y), 0)
-        return [(gap, Grip(side, "Reshape", lambda u, v: reshape.with_handle(found, more, added, u, v)))]
+        handles = reshape.lid_handles(segmentation, side)
+        if (index := self.handle_at(handles, *at)) is not None:
+            dx, dy = (handles[index] - at).tolist()
+            grip = Grip(side, "Reshape", lambda x, y: reshape.with_handle(segmentation, handles, index, x + dx, y + dy))
+            return [(math.hypot(dx, dy) - GRAB / 2 * self.view.pixel_size, grip)]
+        if not modifiers & CONTROL:
+            return [(gap, _move(segmentation, side, *at))]
+        more, added = reshape.inserted_handle(segmentation, handles, *at)
+        return [(gap, Grip(side, "Reshape", lambda x, y: reshape.with_handle(segmentation, more, added, x, y)))]
 
     def paint(self, painter: QPainter) -> None:
         if not (segmentation := self.segmentation):
             return
-        for curve in {self.selected, self._grip.curve if self._grip else None}:
+        for curve in {self.selected, self._pointed_at}:
             if curve is None:
                 continue
             painter.setPen(pen(SHAPE_COLOURS[curve], 2.5, dashed=self.view.shows_proposal))
             paint_curve(painter, segmentation, curve)
             shape = reshape.curve_of(segmentation, curve)
             if isinstance(shape, Boundary):
-                centre, arm = QPointF(shape.x, shape.y), 5 * self.view.pixel_size
+                centre = QPointF(shape.x, shape.y)
+                arm = 5 * self.view.pixel_size
                 for offset in (QPointF(arm, 0), QPointF(0, arm)):
                     painter.drawLine(centre - offset, centre + offset)
             if curve == self.selected or curve in SIDES:
                 paint_handles(painter, handles_of(segmentation, curve), SHAPE_COLOURS[curve])
 
 
-def _move(curve: Curve, shape: Boundary | Lid, x: float, y: float) -> Grip:
-    return Grip(curve, "Move", lambda u, v: reshape.moved(shape, u - x, v - y), Qt.CursorShape.SizeAllCursor)
+def _move(segmentation: Segmentation, curve: Curve, start_x: float, start_y: float) -> Grip:
+    def moved(x: float, y: float) -> Boundary | Lid | None:
+        return reshape.moved_curve(segmentation, curve, x - start_x, y - start_y)
+
+    return Grip(curve, "Move", moved, Qt.CursorShape.SizeAllCursor)
 
 
-def _draw(part: Part, x: float, y: float) -> Grip:
-    def circle(u: float, v: float) -> Ellipse:
-        return Ellipse.circle(x, y, max(math.hypot(u - x, v - y), reshape.SMALLEST_RADIUS))
+def _draw(part: Part, centre_x: float, centre_y: float) -> Grip:
+    def circle(x: float, y: float) -> Ellipse:
+        radius = math.hypot(x - centre_x, y - centre_y)
+        return Ellipse.circle(centre_x, centre_y, max(radius, reshape.SMALLEST_RADIUS))
 
-    return Grip(part, "Draw", circle, Qt.CursorShape.CrossCursor)
+    return Grip(part, "Draw", circle, is_on_curve=False)

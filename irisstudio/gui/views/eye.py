@@ -1,21 +1,27 @@
 """The eye, with its boundaries, eyelids and mask."""
 
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QImage, QPainter, QPainterPath, QPolygonF
+from PySide6.QtGui import QImage, QPainter, QPainterPath, QPen, QPolygonF
 
 from irisstudio.core.arrays import Array
-from irisstudio.core.geometry import SIDES, Boundary, Lid, Side, angles
+from irisstudio.core.geometry import SIDES, Boundary, Lid, Side, angles, turned
 from irisstudio.core.normalize import wrap
-from irisstudio.core.reshape import curve_of, lid_curve
+from irisstudio.core.reshape import curve_of, lid_curve, upright_limbus
 from irisstudio.core.segmentation import CURVES, Curve, Raster, Segmentation
-from irisstudio.gui.theme import GREEN, PURPLE, SHAPE_COLOURS, VERMILION, pen, tint
+from irisstudio.gui.theme import GREEN, SHAPE_COLOURS, pen, tint
 from irisstudio.gui.views.picture import PictureView, magnification, polygon
 
-COVERED = tint(VERMILION, 60)
-OCCLUSION_COLOURS = [0, tint(VERMILION, 130).rgba(), tint(PURPLE, 170).rgba(), tint(VERMILION, 90).rgba()]
+# No iris, skin or sclera has these hues, so they show on any eye.
+LEFT_OUT, LASH, GLINT = "#6a5cff", "#ff2fd0", "#00c2ff"
+COVERED = tint(LEFT_OUT, 70)
+OCCLUSION_COLOURS = [0, tint(LASH, 130).rgba(), tint(GLINT, 170).rgba(), tint(LEFT_OUT, 120).rgba()]
+"""By `Occlusion`."""
+HALO = tint("black", 110)
+LINE_WIDTH = 1.5
 
 
 class EyeView(PictureView):
@@ -94,35 +100,66 @@ def _rim_polygon(boundary: Boundary, count: int) -> QPolygonF:
     return polygon(boundary.points(angles(count)))
 
 
-_lid_curve = lru_cache(16)(lid_curve)
+@dataclass(frozen=True)
+class _LidShapes:
+    """An eyelid, ready to paint in the image's frame."""
+
+    line: QPolygonF
+    covered: QPainterPath
+    left_open: QPainterPath
 
 
 @lru_cache(16)
-def _sides_of(lid: Lid, side: Side, limbus: Boundary) -> tuple[QPainterPath, QPainterPath]:
-    """The region that an eyelid covers, and the one that it leaves open."""
-    curve, span = _lid_curve(lid, side, limbus).copy(), 2 * limbus.radius
-    curve[:, 1] = np.clip(curve[:, 1], limbus.y - span, limbus.y + span)
+def _lid_shapes(lid: Lid, side: Side, limbus: Boundary, roll: float) -> _LidShapes:
+    """`limbus` is in the eye's frame, as the eyelid is."""
+
+    def in_image(points: Array) -> QPolygonF:
+        return polygon(np.stack(turned(points[:, 0], points[:, 1], roll), 1))
+
+    curve = lid_curve(lid, side, limbus)
+    span = 2 * max(limbus.radii)
+    near = np.clip(curve, (-np.inf, limbus.y - span), (np.inf, limbus.y + span))
+
+    def closed_at(y: float) -> QPainterPath:
+        path = QPainterPath()
+        path.addPolygon(in_image(np.vstack([near, [(near[-1, 0], y), (near[0, 0], y)]])))
+        return path
+
     outward = -span if side == "upper" else span
-    return _closed_at(curve, limbus.y + outward), _closed_at(curve, limbus.y - outward)
+    return _LidShapes(in_image(curve), closed_at(limbus.y + outward), closed_at(limbus.y - outward))
+
+
+def _eyelid(segmentation: Segmentation, side: Side) -> _LidShapes | None:
+    lid = segmentation.lid(side)
+    limbus = upright_limbus(segmentation)
+    return _lid_shapes(lid, side, limbus, segmentation.roll) if lid and limbus else None
 
 
 def paint_curve(painter: QPainter, segmentation: Segmentation, curve: Curve) -> None:
+    """With the painter's own pen."""
     shape = curve_of(segmentation, curve)
     if isinstance(shape, Boundary):
         painter.drawPolygon(_rim(painter, shape))
-    elif shape and segmentation.limbus and curve in SIDES:
-        painter.drawPolyline(polygon(_lid_curve(shape, curve, segmentation.limbus)))
+    elif curve in SIDES and (eyelid := _eyelid(segmentation, curve)):
+        painter.drawPolyline(eyelid.line)
+
+
+def haloed(colour: str, width: float = LINE_WIDTH, *, dashed: bool = False) -> tuple[QPen, QPen]:
+    """Two pens to draw with in turn. The first leaves a dark edge, which keeps a light line visible on the sclera."""
+    return pen(HALO, width + 1.5), pen(colour, width, dashed)
 
 
 def paint_outlines(painter: QPainter, segmentation: Segmentation, *, dashed: bool = False, colour: str = "") -> None:
-    """A proposal is dashed, so that it is never taken for ground truth."""
+    """A proposal or a draft is dashed, so that it is never taken for ground truth."""
     for curve in CURVES:
-        painter.setPen(pen(colour or SHAPE_COLOURS[curve], dashed=dashed))
-        paint_curve(painter, segmentation, curve)
+        for nib in haloed(colour or SHAPE_COLOURS[curve], dashed=dashed):
+            painter.setPen(nib)
+            paint_curve(painter, segmentation, curve)
 
 
 def paint_mask(painter: QPainter, segmentation: Segmentation) -> None:
     """Tint what the mask leaves out of the ring, and leave the texture itself clear. An imported mask is green."""
+    painter.save()
     if limbus := segmentation.limbus:
         reach = QPainterPath()
         if segmentation.base:
@@ -132,22 +169,15 @@ def paint_mask(painter: QPainter, segmentation: Segmentation) -> None:
                 reach.addPolygon(_rim(painter, boundary))
         painter.setClipPath(reach, Qt.ClipOperation.IntersectClip)
         for side in SIDES:
-            if lid := segmentation.lid(side):
-                covered, open_side = _sides_of(lid, side, limbus)
+            if eyelid := _eyelid(segmentation, side):
                 if not segmentation.base:
-                    painter.fillPath(covered, COVERED)
-                painter.setClipPath(open_side, Qt.ClipOperation.IntersectClip)
+                    painter.fillPath(eyelid.covered, COVERED)
+                painter.setClipPath(eyelid.left_open, Qt.ClipOperation.IntersectClip)
     if segmentation.base:
         paint_raster(painter, segmentation.base, [0, tint(GREEN, 60).rgba()])
     if segmentation.occlusion:
         paint_raster(painter, segmentation.occlusion, OCCLUSION_COLOURS)
-
-
-def _closed_at(curve: Array, y: float) -> QPainterPath:
-    """The region between a curve and a level line."""
-    path = QPainterPath()
-    path.addPolygon(polygon(np.vstack([curve, [(curve[-1, 0], y), (curve[0, 0], y)]])))
-    return path
+    painter.restore()
 
 
 def _area_of(raster: Raster) -> QRectF:

@@ -22,6 +22,7 @@ from PySide6.QtGui import (
     QTransform,
     QWheelEvent,
 )
+from PySide6.QtWidgets import QGestureEvent, QPinchGesture
 
 from irisstudio.core.arrays import Array
 from irisstudio.gui.model.document import Document, rewire
@@ -107,6 +108,8 @@ class PictureView(pg.GraphicsView):
         self._tone: Array | None = None
         self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
         self.setMinimumSize(160, 90)
+        if sys.platform != "darwin":  # it has no touchscreens, and would send the trackpad's touches
+            self.viewport().grabGesture(Qt.GestureType.PinchGesture)
         theme.changed.connect(self._restyle)
         self._restyle()
 
@@ -233,7 +236,21 @@ class PictureView(pg.GraphicsView):
             elif event.gestureType() == Qt.NativeGestureType.SmartZoomNativeGesture:
                 self.fit()
             return True
+        if isinstance(event, QGestureEvent):
+            pinch = event.gesture(Qt.GestureType.PinchGesture)
+            if isinstance(pinch, QPinchGesture):
+                self._follow_pinch(pinch)
+                return True
         return bool(super().viewportEvent(event))
+
+    def _follow_pinch(self, pinch: QPinchGesture) -> None:
+        """Two fingers on a touchscreen zoom and pan. The first of them came as a mouse press, which is taken back."""
+        self._panning_from = None
+        if self.tool_has_mouse:
+            self.abandon_gesture()
+        if pinch.state() == Qt.GestureState.GestureUpdated:
+            self.pan(pinch.centerPoint() - pinch.lastCenterPoint())
+            self.zoom(pinch.scaleFactor(), self.viewport().mapFromGlobal(pinch.centerPoint()))
 
     # The mouse: what the tool does not take pans the view
 
@@ -247,6 +264,11 @@ class PictureView(pg.GraphicsView):
             self._panning_from = event.position()
         self.redraw()
 
+    def pan_instead(self, x: float, y: float) -> None:
+        """Give a drag that began at this point back to the view, once the tool sees that it is not a click."""
+        self.tool_has_mouse = False
+        self._panning_from = self.screen_point(x, y)
+
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.mousePressEvent(event)
 
@@ -254,10 +276,10 @@ class PictureView(pg.GraphicsView):
         x, y = self.position(event)
         if self.tool_has_mouse:
             self.tool.drag(x, y)
-        elif self._panning_from is not None and event.buttons():
+        if self._panning_from is not None and event.buttons():
             self.pan(event.position() - self._panning_from)
             self._panning_from = event.position()
-        else:
+        elif not self.tool_has_mouse:
             self.tool.hover(x, y)
         self.hovered.emit(x, y)
 

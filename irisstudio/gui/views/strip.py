@@ -7,13 +7,13 @@ from PySide6.QtGui import QPainter
 from irisstudio.core.arrays import Array
 from irisstudio.core.normalize import COLUMNS, ROWS, Strip
 from irisstudio.core.segmentation import Raster
-from irisstudio.gui.theme import VERMILION, tint
-from irisstudio.gui.views.eye import paint_raster
+from irisstudio.gui.theme import tint
+from irisstudio.gui.views.eye import LASH, LEFT_OUT, paint_raster
 from irisstudio.gui.views.picture import PictureView
 
 AREA = QRectF(-0.5, -0.5, COLUMNS, ROWS)
 STRETCHED_SPREAD = 42  # the standard deviation of grey levels that the iris is shown with
-MASK_COLOURS = [0, tint(VERMILION, 70).rgba(), tint(VERMILION, 130).rgba()]
+MASK_COLOURS = [0, tint(LEFT_OUT, 80).rgba(), tint(LASH, 110).rgba()]
 
 
 class StripView(PictureView):

@@ -66,6 +66,17 @@ def test_the_wheel_and_a_pinch_zoom_about_the_cursor(view):
     assert size / view.pixel_size == pytest.approx(1.25**2 * 1.2)
 
 
+def test_a_pinch_on_a_touchscreen_zooms(view):
+    screen, size = QTest.createTouchDevice(), view.pixel_size
+    window = view.windowHandle()
+    QTest.touchEvent(window, screen).press(0, QPoint(180, 150)).press(1, QPoint(220, 150)).commit()
+    for spread in range(22, 42, 2):
+        QTest.touchEvent(window, screen).move(0, QPoint(200 - spread, 150)).move(1, QPoint(200 + spread, 150)).commit()
+    QTest.touchEvent(window, screen).release(0, QPoint(160, 150)).release(1, QPoint(240, 150)).commit()
+    view.box.updateMatrix()
+    assert size / view.pixel_size == pytest.approx(2, rel=0.12)
+
+
 def test_two_fingers_and_the_right_button_pan(view):
     before = view.screen_point(*SPOT)
     scroll(view, 40, (12, 20), Qt.ScrollPhase.ScrollUpdate)

@@ -11,7 +11,7 @@ from irisstudio.core.reshape import Form
 from irisstudio.core.segmentation import CURVES, Curve
 from irisstudio.gui.commands import Command
 from irisstudio.gui.views.adjust import AdjustTool
-from irisstudio.gui.views.brush import INKS, Brush, BrushOptions, BrushTool
+from irisstudio.gui.views.brush import Brush, BrushOptions, BrushTool, EraserTool
 from irisstudio.gui.views.editing import CURVE_NAMES
 from irisstudio.gui.views.eye import EyeView
 from irisstudio.gui.views.picture import Tool
@@ -48,7 +48,7 @@ class Toolbox(QObject):
             "adjust": (self.adjust, Tool()),
             **dict.fromkeys(CURVES, (self.points, Tool())),
             "brush": tuple(BrushTool(view, self.brush, is_assisted) for view in self._views),
-            "eraser": tuple(BrushTool(view, self.brush, is_assisted, erases=True) for view in self._views),
+            "eraser": tuple(EraserTool(view, self.brush, is_assisted) for view in self._views),
         }
         self.brush_options = BrushOptions(self.brush)
         self.form = QComboBox()
@@ -79,8 +79,7 @@ class Toolbox(QObject):
 
     def _chosen(self, name: str) -> None:
         if name == self.name == "brush":
-            inks = list(INKS.values())
-            self.brush.set_ink(inks[(inks.index(self.brush.ink) + 1) % len(inks)])
+            self.brush.next_ink()
         self.pick(name)
 
     def _remove_last(self) -> None:
