@@ -11,7 +11,7 @@ def run(study):
     """Every paper's matcher: its error rates, and its decisions at the shipped threshold."""
     rows = []
     for matcher in map(irisstudio.make_matcher, NAMES):
-        scores = study.scores(matcher, study.sample(impostor=1_000_000 // getattr(matcher, "cost", 1)))
+        scores = study.scores(matcher, study.sample(impostor=1_000_000 // matcher.cost))
         accepted = scores.distance <= matcher.threshold
         decisions = accepted[~scores.genuine].sum(), f"{100 * (1 - accepted[scores.genuine].mean()):.2f}"
         rows.append([matcher.name, scores.counts(), scores.eer(), scores.frr(1e-3), scores.frr(1e-4), *decisions])

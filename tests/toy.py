@@ -5,12 +5,17 @@ from pathlib import Path
 
 import numpy as np
 
-from irisstudio.core.match.base import Templates
-from irisstudio.core.segmentation import Failure
+from irisstudio.core.eye import Eye
+from irisstudio.core.geometry import Ellipse
+from irisstudio.core.match.base import Matcher, Templates
+from irisstudio.core.normalize import Strip
+from irisstudio.core.segmentation import Failure, Segmentation
 from irisstudio.formats.listing import ImageRef, Listing
 from irisstudio.workflows.dataset import Dataset
 
 SAMPLES = 4
+RING = Segmentation(Ellipse.circle(0, 0, 1), Ellipse.circle(0, 0, 2))
+NO_STRIP = Strip(*np.zeros((4, 0)))
 
 
 def point_of(number):
@@ -21,16 +26,19 @@ def point_of(number):
 
 class ToyDataset(Dataset):
     def eye(self, image):
-        return Failure("It is broken.") if image.note else point_of(int(Path(image.name).stem))
+        """Its image is a point in space."""
+        if image.note:
+            return Failure("It is broken.")
+        return Eye(point_of(int(Path(image.name).stem)), RING).with_strip(NO_STRIP)
 
 
 @dataclass(frozen=True)
-class ToyMatcher:
+class ToyMatcher(Matcher):
     name: str = "toy"
     threshold: float = 1.0
 
     def encode(self, eye):
-        return Templates.single(point=eye)
+        return Templates.single(point=eye.image)
 
     def compare(self, probe, gallery):
         distance = np.abs(probe["point"] - gallery["point"]).sum(1).astype(np.float32)

@@ -41,8 +41,9 @@ Input = Annotated[Path, Parameter(name="INPUT", help="A folder, an image, a proj
 ProjectFile = Annotated[Path, Parameter(name="PROJECT", help="A project file (.iris).")]
 Settings = Annotated[Names, option("KEY=VALUE for a segmenter's or matcher's parameter. May repeat.", name="--set")]
 ModelFiles = Annotated[tuple[Path, ...], option("A model's file, from irisstudio train. May repeat.", name="--model")]
-MatcherName = Annotated[str | None, Parameter(name="--matcher", help="The matcher; cascade unless given.")]
-SegmenterName = Annotated[str | None, Parameter(name="--segmenter", help="The segmenter; network unless given.")]
+OWN_METHOD = "Your own is FILE.py:CLASS, MODULE:CLASS, or an ONNX network's FILE.toml."
+MatcherName = Annotated[str | None, Parameter(name="--matcher", help=f"cascade unless given. {OWN_METHOD}")]
+SegmenterName = Annotated[str | None, Parameter(name="--segmenter", help=f"network unless given. {OWN_METHOD}")]
 LayerName = Annotated[str | None, Parameter(name="--layer", help="Take segmentations from this layer of a project.")]
 MaskKind = Annotated[
     Literal["iris", "usable"], Parameter(help="iris is all between the eyelids; usable takes out lashes and glints.")

@@ -12,6 +12,7 @@ from irisstudio.core.errors import IrisError
 
 if TYPE_CHECKING:
     from irisstudio.core.match.base import Matcher
+    from irisstudio.core.methods import Method
     from irisstudio.workflows.dataset import Dataset
     from irisstudio.workflows.runtime.jobs import Job
 
@@ -48,20 +49,14 @@ def open_methods(
     return replace(dataset, segmenter=chosen), created
 
 
-def tell_unused(files: Sequence[Path], methods: Iterable[object], reads: Collection[str] = ()) -> None:
+def tell_unused(files: Sequence[Path], methods: "Sequence[Method | None]", reads: Collection[str] = ()) -> None:
     """Name each model that changes nothing, lest the result be taken as its effect."""
-    if not files:
-        return
     from irisstudio.formats.inputs import read_model
-    from irisstudio.workflows.model_use import kinds_read_by
 
-    unused = {file: kind for file in files if (kind := read_model(file).kind) not in reads}
-    for method in filter(None, methods):
-        if unused:
-            read = kinds_read_by(method)
-            unused = {file: kind for file, kind in unused.items() if kind not in read}
-    for file, kind in unused.items():
-        tell(f"{file} changes nothing here: none of the chosen methods uses a {kind} model.")
+    for file in files:
+        kind = read_model(file).kind
+        if kind not in reads and not any(method.uses(kind) for method in methods if method):
+            tell(f"{file} changes nothing here: none of the chosen methods uses a {kind} model.")
 
 
 @contextmanager

@@ -142,6 +142,7 @@ def _systems(
     """Every matcher on every source of segmentations, then the rest; and the gallery, if there are probes."""
     from irisstudio.core.match import MATCHERS
     from irisstudio.formats.scores.reading import read_scores
+    from irisstudio.workflows.configure import matcher_of
     from irisstudio.workflows.dataset import open_dataset
     from irisstudio.workflows.evaluation.plan import with_probes
     from irisstudio.workflows.evaluation.systems import System, crossed
@@ -151,7 +152,7 @@ def _systems(
     if not matchers and (not score_files or segmenters or layers or changes):
         matchers = (MATCHERS.default,)
     dataset = open_dataset(source, models=models)
-    created = [MATCHERS.create(name, {}, dataset.models) for name in matchers]
+    created = [matcher_of(name, dataset.models) for name in matchers]
     dataset, gallery = with_probes(dataset, probes) if probes else (dataset, None)
     kind, sources = ("layer", layers) if layers else ("segmenter", segmenters)
     systems = crossed(dataset, created, kind, sources, parse_settings(settings))

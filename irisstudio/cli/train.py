@@ -164,14 +164,14 @@ def thresholds(
     shared: OnEyes = USUAL,
 ) -> None:
     """Set matchers' thresholds from the pairs of different eyes in INPUT. Other matchers keep theirs."""
-    from irisstudio.core.match.thresholds import KIND, TAIL_PAIRS, key_of, scales_in
+    from irisstudio.core.match.thresholds import KIND, TAIL_PAIRS, entry_name, scales_in
 
     dataset, matchers = open_methods(
         source, shared.segmenter, shared.layer, shared.models, shared.settings, matcher or [None]
     )
     model = shared.run(KIND, dataset, matchers=matchers, far=far)
     for each in matchers:
-        threshold, pairs = scales_in(model)[key_of(each)].threshold, model.info["fitted"][key_of(each)]["pairs"]
+        threshold, pairs = scales_in(model)[entry_name(each)].threshold, model.info["fitted"][entry_name(each)]["pairs"]
         print(f"{each.name}: threshold {threshold:.4f} for a false accept rate of {far:g}, from {pairs:,} pairs.")
         if pairs * far < TAIL_PAIRS:
             tell(f"{pairs:,} pairs are too few to show that rate, so the threshold of {each.name} is extrapolated.")

@@ -1,10 +1,19 @@
-"""The one exception that users are meant to see."""
+"""The exceptions that users are meant to see."""
 
 from importlib.util import find_spec
 
 
 class IrisError(Exception):
     """A problem that the user can act on. Its message is one plain sentence."""
+
+
+class MethodError(IrisError):
+    """A user's own matcher or segmenter raised an exception, or gave something other than was asked of it."""
+
+    def __init__(self, message: str, traceback: str = "") -> None:
+        super().__init__(message)
+        self.traceback = traceback
+        """Where in the user's code it happened, as Python prints it; empty if nothing was raised."""
 
 
 def require_extra(extra: str, *modules: str) -> None:

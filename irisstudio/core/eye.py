@@ -1,6 +1,6 @@
 """An image with its segmentation, and what follows from the two."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from irisstudio.core.arrays import LONGEST_SIDE, Array, to_grey
 from irisstudio.core.errors import IrisError
@@ -26,6 +26,12 @@ class Eye:
         self.segmentation.boundaries()
         if max(self.image.shape) > LONGEST_SIDE:
             raise IrisError(f"The image is longer than the limit of {LONGEST_SIDE:,} pixels a side.")
+
+    def with_strip(self, strip: Strip) -> "Eye":
+        """This eye with another strip, from which its quality maps then follow."""
+        changed = replace(self)
+        vars(changed)["strip"] = strip
+        return changed
 
     @lazy
     def grey(self) -> Array:

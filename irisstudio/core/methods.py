@@ -1,30 +1,27 @@
-"""Tables of named methods, and their parameters.
-
-A method is a frozen dataclass. Fields made with `setting` are its parameters, which `--set` and the window's
-forms read from here. A field named `models` receives the models in use.
-"""
+"""What every matcher and segmenter declares about itself: its settings, its models and its cache key."""
 
 import dataclasses
-import pkgutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from irisstudio.core.errors import IrisError
 from irisstudio.core.models import DEFAULT_MODELS, Models
 
-Method = TypeVar("Method")
 Value = TypeVar("Value", bool, int, float, str)
 
 
 @dataclass(frozen=True)
 class Setting:
+    """One parameter of a method, as `--set` and the window's forms see it."""
+
     name: str
     default: Any
     help: str
     choices: tuple[Any, ...] = ()
     low: float | None = None
     high: float | None = None
+    compare_only: bool = False
 
     def parse(self, value: object) -> Any:
         """The value, typed or as text, checked and converted to this setting's type."""
@@ -44,46 +41,93 @@ class Setting:
 
 
 def setting(
-    default: Value, help: str, *, choices: tuple[Value, ...] = (), within: tuple[float, float] | None = None
+    default: Value,
+    help: str = "",
+    *,
+    choices: tuple[Value, ...] = (),
+    within: tuple[float, float] | None = None,
+    compare_only: bool = False,
 ) -> Value:
-    """Declare a parameter of a method."""
-    return dataclasses.field(default=default, metadata={"setting": (help, choices, *(within or ()))})
+    """Declare a field of a method's dataclass as a parameter, which `--set` and the window can then change."""
+    low, high = within or (None, None)
+    declared = Setting("", default, help, tuple(choices), low, high, compare_only)
+    return dataclasses.field(default=default, metadata={"setting": declared})
 
 
 def settings_of(method: Any) -> list[Setting]:
-    """The parameters of a method or its class; none for a user's own plain object."""
-    fields = dataclasses.fields(method) if dataclasses.is_dataclass(method) else ()
-    return [Setting(f.name, f.default, *f.metadata["setting"]) for f in fields if "setting" in f.metadata]
+    """The parameters of a method or of its class."""
+    if isinstance(method, Method):
+        return method.declared_settings()
+    return _settings_among_fields(method)
 
 
-class Registry(Generic[Method]):
-    """Names to classes. A class is imported on first use, which keeps its compiled kernels out of start-up."""
+def _settings_among_fields(holder: Any) -> list[Setting]:
+    fields = dataclasses.fields(holder) if dataclasses.is_dataclass(holder) else ()
+    return [dataclasses.replace(f.metadata["setting"], name=f.name) for f in fields if "setting" in f.metadata]
 
-    def __init__(self, kind: str, package: str, classes: Mapping[str, str]) -> None:
-        self.kind, self._package, self._classes = kind, package, classes
 
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._classes)
+class Method:
+    """The base of matchers and segmenters. Ours are frozen dataclasses, whose `setting` fields are their parameters."""
+
+    models: Models = DEFAULT_MODELS
+    """A method that reads models makes this a field, which then receives the models in use."""
+
+    if TYPE_CHECKING:  # a subclass may give these as constants, fields or properties
+
+        @property
+        def name(self) -> str: ...
+
+        @property
+        def model_kinds(self) -> tuple[str, ...] | None: ...
+
+    else:
+        model_kinds = None
+        """The kinds of model that its results depend on, through `models` or through an `Eye`. None stands for any."""
+
+    def declared_settings(self) -> list[Setting]:
+        return _settings_among_fields(self)
 
     @property
-    def default(self) -> str:
-        return next(iter(self))
+    def settings(self) -> dict[str, Any]:
+        """The value of each parameter."""
+        return {each.name: getattr(self, each.name) for each in self.declared_settings()}
 
-    def __getitem__(self, name: str) -> type[Method]:
-        if name not in self._classes:
-            raise IrisError(f"There is no {self.kind} named '{name}'; choose from {', '.join(self)}.")
-        found: type[Method] = pkgutil.resolve_name(f"{self._package}.{self._classes[name]}")
-        return found
+    @property
+    def changed_settings(self) -> dict[str, Any]:
+        """The parameters that differ from their defaults."""
+        values = self.settings
+        return {each.name: values[each.name] for each in self.declared_settings() if values[each.name] != each.default}
 
-    def create(self, name: str, values: Mapping[str, object] | None = None, models: Models = DEFAULT_MODELS) -> Method:
-        method: Any = self[name]
-        known = {each.name: each for each in settings_of(method)}
-        if unknown := sorted((values or {}).keys() - known.keys()):
-            raise IrisError(
-                f"The {self.kind} {name} has no setting '{unknown[0]}'; it has {', '.join(known) or 'none'}."
-            )
-        arguments = {key: known[key].parse(value) for key, value in (values or {}).items()}
-        if any(field.name == "models" for field in dataclasses.fields(method)):
-            arguments["models"] = models
-        created: Method = method(**arguments)
-        return created
+    def with_settings(self, **values: object) -> Self:
+        """A copy with other parameters, which may be given as text."""
+        known = {each.name: each for each in self.declared_settings()}
+        if unknown := sorted(values.keys() - known.keys()):
+            raise IrisError(f"{self.name} has no setting '{unknown[0]}'; it has {', '.join(known) or 'none'}.")
+        return self._with_fields({key: known[key].parse(value) for key, value in values.items()}) if values else self
+
+    def with_models(self, models: Models) -> Self:
+        """A copy with these models and no others."""
+        if models == self.models or not has_models_field(self):
+            return self
+        return self._with_fields({"models": models})
+
+    def _with_fields(self, values: dict[str, Any]) -> Self:
+        return dataclasses.replace(self, **values)  # type: ignore[type-var]
+
+    def uses(self, kind: str) -> bool:
+        """Whether a model of this kind can change anything that the method gives."""
+        return self.model_kinds is None or kind in self.model_kinds
+
+    def cache_key(self) -> str | None:
+        """Text that changes whenever the results could, given this version of Iris Studio. None forbids caching."""
+        return self._key(self.settings)
+
+    def _key(self, settings: Iterable[str]) -> str | None:
+        values = {name: self.settings[name] for name in settings}
+        return repr((self.name, values, self.models.only(self.model_kinds)))
+
+
+def has_models_field(holder: Any) -> bool:
+    """Whether this is a dataclass that asks for the models in use."""
+    fields = dataclasses.fields(holder) if dataclasses.is_dataclass(holder) else ()
+    return any(field.name == "models" for field in fields)

@@ -3,7 +3,7 @@
 import hashlib
 import io
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from importlib.resources import files
@@ -17,6 +17,7 @@ from irisstudio.core.errors import IrisError
 LARGEST_MODEL = 256 * 2**20
 LARGEST_VALUE = 1e9  # more would overflow the methods' float32 arithmetic
 FORMAT_VERSION = 1
+THRESHOLDS = "thresholds"  # the kind of model that changes decisions, and never a distance
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,6 +94,12 @@ class Models:
 
     def using(self, models: Iterable[Model]) -> Self:
         return type(self)(tuple({model.kind: model for model in (*self.chosen, *models)}.values()))
+
+    def only(self, kinds: Collection[str] | None) -> Self:
+        """Without the chosen models of other kinds. None stands for every kind that a result can depend on."""
+        if kinds is None:
+            return type(self)(tuple(model for model in self.chosen if model.kind != THRESHOLDS))
+        return type(self)(tuple(model for model in self.chosen if model.kind in kinds))
 
     def __repr__(self) -> str:
         return f"Models({', '.join(sorted(f'{model.kind}:{model.digest}' for model in self.chosen))})"

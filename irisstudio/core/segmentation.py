@@ -1,7 +1,7 @@
 """Where the iris is in an image: boundaries, eyelids and painted occlusion."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Literal, Self
 
@@ -83,6 +83,8 @@ class Failure:
     """Why an image has no result, as a sentence."""
 
     reason: str
+    traceback: str = field(default="", repr=False)
+    """Where it went wrong, if a user's own method raised an exception."""
 
 
 @dataclass(frozen=True)

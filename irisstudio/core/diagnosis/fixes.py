@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from irisstudio.core.diagnosis.measures import edge_strength
 from irisstudio.core.diagnosis.search import Likeness, Texture, likeness, search_boundaries, search_stretch
@@ -141,7 +140,7 @@ class Trials:
     def is_turned_too_far(self) -> bool:
         """Whether the textures line up at a rotation outside the matcher's search, or far from the one it chose."""
         angle = self.likeness.rotation_deg
-        reach = getattr(self.matcher, "rotation", None)
+        reach = self.matcher.settings.get("rotation")
         if reach is not None:
             return self.is_one_iris and abs(angle) > reach + 1
         missed_by = abs((angle - self.comparison.rotation_deg + 180) % 360 - 180)
@@ -153,9 +152,8 @@ class Trials:
             return None
         wanted = ROTATION_MARGIN * math.ceil(abs(self.likeness.rotation_deg) / ROTATION_MARGIN + 1)
         settings = {"rotation": float(min(wanted, setting.high or 180))}
-        matcher: Any = self.matcher
-        after = compare(replace(matcher, **settings), *self.eyes)
-        action = f"Searching ±{settings['rotation']:g}° instead of ±{matcher.rotation:g}°"
+        after = compare(self.matcher.with_settings(**settings), *self.eyes)
+        action = f"Searching ±{settings['rotation']:g}° instead of ±{self.matcher.settings['rotation']:g}°"
         return Fix(action, after, settings=settings) if self._helps(after) else None
 
 

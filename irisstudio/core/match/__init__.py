@@ -1,20 +1,20 @@
 """Matchers: eyes in, distances out. A new one is a module and a line in `MATCHERS`."""
 
 from irisstudio.core.match.base import Matcher
-from irisstudio.core.methods import Registry
+from irisstudio.core.registry import Registry
 
 MATCHERS: Registry[Matcher] = Registry(
     "matcher",
-    __name__,
+    "irisstudio.core.own.matcher:OwnMatcher",
     {
-        "cascade": "cascade.matcher:Cascade",
-        "daugman": "thesis.daugman:Daugman",
-        "cremer": "thesis.cremer:Cremer",
-        "krichen": "thesis.krichen:Krichen",
-        "cremer-hybrid": "thesis.hybrid:Hybrid",
-        "rodrigues": "rodrigues:Rodrigues",
-        "garza": "garza:Garza",
-        "kim-cho": "kim_cho.matchers:KimCho",
-        "zero-crossing": "kim_cho.matchers:ZeroCrossing",
+        "cascade": "irisstudio.core.match.cascade.matcher:Cascade",
+        "daugman": "irisstudio.core.match.thesis.daugman:Daugman",
+        "cremer": "irisstudio.core.match.thesis.cremer:Cremer",
+        "krichen": "irisstudio.core.match.thesis.krichen:Krichen",
+        "cremer-hybrid": "irisstudio.core.match.thesis.hybrid:Hybrid",
+        "rodrigues": "irisstudio.core.match.rodrigues:Rodrigues",
+        "garza": "irisstudio.core.match.garza:Garza",
+        "kim-cho": "irisstudio.core.match.kim_cho.matchers:KimCho",
+        "zero-crossing": "irisstudio.core.match.kim_cho.matchers:ZeroCrossing",
     },
 )

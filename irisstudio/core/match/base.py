@@ -3,13 +3,15 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 import numpy as np
 
 from irisstudio.core.arrays import Array
 from irisstudio.core.eye import Eye
 from irisstudio.core.match.evidence import Evidence
+from irisstudio.core.match.hiding import hiding_map
+from irisstudio.core.methods import Method
 
 Decision = Literal["match", "no-match", "undecided"]
 
@@ -37,37 +39,53 @@ class Templates:
     def __iter__(self) -> Iterator[Self]:
         return (self.take(slice(k, k + 1)) for k in range(len(self)))
 
+    @property
+    def layout(self) -> dict[str, tuple[tuple[int, ...], str]]:
+        """The shape and the type of each array of one eye."""
+        return {name: (array.shape[1:], array.dtype.name) for name, array in self.arrays.items()}
+
     def take(self, which: slice | Array | list[int]) -> Self:
         """Some of the eyes; a slice shares their memory."""
         return type(self)({name: array[which] for name, array in self.arrays.items()})
 
 
-class Matcher(Protocol):
-    """A distance is lower for more alike eyes, symmetric, and depends on that pair alone.
+class Encoder(Method):
+    """Turns an eye into arrays whose shapes are the same for every eye."""
 
-    A slow matcher may add `cost`, a pair's time against that of the quick ones, and then gets smaller batches.
-    """
+    def encode(self, eye: Eye) -> Templates:
+        raise NotImplementedError
 
-    @property
-    def name(self) -> str: ...
+    def template_key(self) -> str | None:
+        """Like `cache_key`, for the templates alone: a setting that only `compare` reads is left out."""
+        return self._key(each.name for each in self.declared_settings() if not each.compare_only)
 
-    @property
-    def threshold(self) -> float:
-        """The largest distance that is a match."""
-        ...
 
-    def encode(self, eye: Eye) -> Templates: ...
+class Matcher(Encoder):
+    """A distance is lower for more alike eyes, symmetric, and depends on that pair alone."""
+
+    if TYPE_CHECKING:  # a subclass may give these as constants, fields or properties
+
+        @property
+        def threshold(self) -> float:
+            """The largest distance that is a match."""
+
+        @property
+        def cost(self) -> int: ...
+
+    else:
+        cost = 1
+        """A pair's time against that of an iris code. A slow matcher gets smaller batches and samples."""
 
     def compare(self, probe: Templates, gallery: Templates) -> tuple[Array, Array]:
         """One eye against many: float32 distances, NaN where a pair shares too little iris, and rotations.
 
         A rotation is how many degrees the gallery eye is turned counter-clockwise from the probe.
         """
-        ...
+        raise NotImplementedError
 
     def explain(self, a: Eye, b: Eye) -> list[Evidence]:
-        """What the distance rests on. A user's own matcher may leave this out."""
-        ...
+        """What the distance rests on. Unless a matcher knows better, this is found by hiding parts of the strip."""
+        return [hiding_map(lambda one, other: self.compare(self.encode(one), self.encode(other)), a, b)]
 
 
 @dataclass(frozen=True)
@@ -90,5 +108,5 @@ class Comparison:
 def compare(matcher: Matcher, a: Eye, b: Eye, *, explain: bool = False) -> Comparison:
     """One pair, through the same kernel that serves a whole database."""
     distance, rotation = (float(each[0]) for each in matcher.compare(matcher.encode(a), matcher.encode(b)))
-    evidence = tuple(matcher.explain(a, b)) if explain and hasattr(matcher, "explain") else ()
+    evidence = tuple(matcher.explain(a, b)) if explain else ()
     return Comparison(matcher.name, None if math.isnan(distance) else distance, matcher.threshold, rotation, evidence)

@@ -24,6 +24,7 @@ TILES = (16, 4)  # along and down the strip
 @dataclass(frozen=True)
 class Garza(Calibrated):
     name: ClassVar[str] = "garza"
+    model_kinds: ClassVar[tuple[str, ...]] = ()
     cost: ClassVar[int] = 10
     cell: int = setting(4, "Side of a cell, in strip pixels", within=(2, 16))
     na: int = setting(5, "Past outputs in the model", within=(1, 20))

@@ -32,6 +32,10 @@ class Rodrigues(Calibrated):
     mask: bool = setting(False, "Leave out the points that either eye's mask hides")
     rotation: float = rotation_setting()
 
+    @property
+    def model_kinds(self) -> tuple[str, ...]:
+        return () if self.points == "uniform" else ("points",)
+
     def _points(self) -> tuple[Array, Array]:
         if self.points == "uniform":
             columns = np.arange(UNIFORM_COLUMNS) * COLUMNS // UNIFORM_COLUMNS

@@ -17,12 +17,12 @@ import numpy as np
 from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
 from irisstudio.core.eye import Eye
-from irisstudio.core.match.base import Templates
+from irisstudio.core.match.base import Matcher, Templates
 from irisstudio.core.methods import settings_of
-from irisstudio.core.models import DEFAULT_MODELS, Model, Models, shipped
+from irisstudio.core.models import DEFAULT_MODELS, THRESHOLDS, Model, Models, shipped
 from irisstudio.core.segmentation import Segmentation
 
-KIND = "thresholds"
+KIND = THRESHOLDS
 UNRELATED = (KIND, "segmenter", "off-angle")  # kinds of model that leave the scale of a distance alone
 FEWEST_IMPOSTORS = 200
 TAIL_PAIRS = 20  # a rate is read from the data only while this many pairs lie beyond it
@@ -40,7 +40,7 @@ class Scale:
 
 
 @dataclass(frozen=True)
-class Calibrated:
+class Calibrated(Matcher):
     """The base of a matcher whose threshold comes from the thresholds model, even before that has an entry for it."""
 
     models: Models = field(default=DEFAULT_MODELS, kw_only=True)
@@ -49,19 +49,19 @@ class Calibrated:
     def threshold(self) -> float:
         return scale_of(self, self.models[KIND]).threshold
 
+    def uses(self, kind: str) -> bool:
+        return kind == KIND or super().uses(kind)
 
-def key_of(matcher: Any) -> str:
-    """The matcher's name and the settings that differ from its defaults, as JSON."""
-    values = {
-        each.name: value for each in settings_of(matcher) if (value := getattr(matcher, each.name)) != each.default
-    }
-    return json.dumps([matcher.name, values], sort_keys=True)
+
+def entry_name(matcher: Matcher) -> str:
+    """What a thresholds model calls the matcher: its name and the settings that differ from its defaults, as JSON."""
+    return json.dumps([matcher.name, matcher.changed_settings], sort_keys=True)
 
 
 @lru_cache(maxsize=256)
 def scale_of(matcher: Any, model: Model) -> Scale:
     """The model's entry for a matcher, else the shipped one, else one carried over from the nearest settings."""
-    related = tuple(each for each in matcher.models.chosen if each.kind not in UNRELATED)
+    related = tuple(each for each in matcher.models.chosen if each.kind not in UNRELATED and matcher.uses(each.kind))
     matcher = replace(matcher, models=Models(related))
     relatives = _calibrated(matcher, model)
     if matcher in relatives:

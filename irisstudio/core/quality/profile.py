@@ -3,13 +3,14 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
 from irisstudio.core.arrays import Array
 from irisstudio.core.eye import Eye
 from irisstudio.core.match import gabor
-from irisstudio.core.match.base import Templates
+from irisstudio.core.match.base import Encoder, Templates
 from irisstudio.core.match.thesis.pair_quality import COUNTED_LEVELS
 from irisstudio.core.quality.measures import MEASURES, Measure, measure
 
@@ -19,8 +20,10 @@ CHUNK = 2000  # pairs
 
 
 @dataclass(frozen=True)
-class Profiler:
+class Profiler(Encoder):
     """Encodes like a matcher: Q and the mask on the thesis's grid of 8 x 128 points, and the image's measures."""
+
+    name: ClassVar[str] = "quality profile"
 
     def encode(self, eye: Eye) -> Templates:
         quality, mask = (gabor.on_grid(each, gabor.grid_rows(8))[::2] for each in (eye.quality.values, eye.strip.mask))

@@ -1,28 +1,26 @@
 """Segmenters: an image in, a `Segmentation` or a `Failure` out. A new one is a module and a line in `SEGMENTERS`."""
 
-from typing import Protocol
-
 from irisstudio.core.arrays import Array
-from irisstudio.core.methods import Registry
+from irisstudio.core.methods import Method
+from irisstudio.core.registry import Registry
 from irisstudio.core.segmentation import Failure, Segmentation
 
 
-class Segmenter(Protocol):
-    @property
-    def name(self) -> str: ...
+class Segmenter(Method):
+    """Finds the iris in an image."""
 
     def segment(self, image: Array) -> Segmentation | Failure:
         """Find the iris in an 8-bit grey (h, w) or RGB (h, w, 3) image. It may be called from several threads."""
-        ...
+        raise NotImplementedError
 
 
 SEGMENTERS: Registry[Segmenter] = Registry(
     "segmenter",
-    __name__,
+    "irisstudio.core.own.segmenter:OwnSegmenter",
     {
-        "network": "network.segmenter:Network",
-        "daugman": "papers.daugman:IntegroDifferential",
-        "lefevre": "papers.lefevre:Lefevre",
-        "kim-cho": "papers.kim_cho:KimCho",
+        "network": "irisstudio.core.segment.network.segmenter:Network",
+        "daugman": "irisstudio.core.segment.papers.daugman:IntegroDifferential",
+        "lefevre": "irisstudio.core.segment.papers.lefevre:Lefevre",
+        "kim-cho": "irisstudio.core.segment.papers.kim_cho:KimCho",
     },
 )

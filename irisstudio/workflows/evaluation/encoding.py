@@ -2,26 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
-from typing import Protocol
 
 import numpy as np
 
 from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
 from irisstudio.core.eye import Eye
-from irisstudio.core.match.base import Templates
+from irisstudio.core.match.base import Encoder, Templates
 from irisstudio.core.segmentation import Failure
 from irisstudio.formats.listing import ImageRef
 from irisstudio.workflows.dataset import Dataset
-from irisstudio.workflows.runtime.cache import Cache, is_ours, key_of
+from irisstudio.workflows.runtime.cache import Cache, cache_key
 from irisstudio.workflows.runtime.jobs import Job
-
-
-class Encoder(Protocol):
-    """A matcher, or anything else that turns an eye into arrays of fixed shapes."""
-
-    def encode(self, eye: Eye) -> Templates: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,34 +42,67 @@ def encode_dataset(dataset: Dataset, matcher: Encoder, job: Job | None = None) -
 
 def encode_each(dataset: Dataset, encoders: Sequence[Encoder], job: Job | None = None) -> list[Encoded]:
     """Like `encode_dataset` for several encoders, reading and segmenting each image once."""
-    cache = Cache() if dataset.project and is_ours(dataset.segmenter) else None
-    methods = [repr((encoder, dataset.models)) if cache and is_ours(encoder) else "" for encoder in encoders]
-
-    one = partial(_encode_image, dataset.subset([]), encoders, methods, cache)
-    collectors = [_Collector(dataset.images, bool(method)) for method in methods]
-    results = (job or Job()).map("Encoding", one, dataset.images, picklable=dataset.project is None)
+    task = _Task(dataset, encoders)
+    collectors = [_Collector(dataset.images, cached=bool(key)) for key in task.encoder_keys]
+    results = (job or Job()).map("Encoding", task, dataset.images, picklable=dataset.project is None)
     for position, found in enumerate(results):
         for collector, (result, key) in zip(collectors, found, strict=True):
             collector.add(position, result, key)
     return [collector.finish() for collector in collectors]
 
 
-def _encode_image(
-    dataset: Dataset, encoders: Sequence[Encoder], methods: list[str], cache: Cache | None, image: ImageRef
-) -> list[tuple[Templates | Failure, str]]:
-    state = _state(dataset, image) if cache else None
-    keys = [method and key_of("template", method, state) for method in methods]
-    stored = [cache.get(key) if cache and key else None for key in keys]
-    eye = dataset.eye(image) if None in stored else None
-    if cache and None in stored and _state(dataset, image) != state:  # edited meanwhile: the keys are out of date
-        return _encode_image(dataset, encoders, methods, cache, image)
-    found: list[tuple[Templates | Failure, str]] = []
-    for encoder, key, arrays in zip(encoders, keys, stored, strict=True):
-        result = _encode(encoder, eye) if eye is not None and arrays is None else Templates(arrays or {})
-        if cache and key and arrays is None and isinstance(result, Templates):
-            cache.put(key, result.arrays)
-        found.append((result, key))
-    return found
+class _Task:
+    """Encodes one image with every encoder, through the cache where the methods allow it."""
+
+    def __init__(self, dataset: Dataset, encoders: Sequence[Encoder]) -> None:
+        self._dataset = dataset.subset([])  # a process is sent the task, and has no need of the list
+        self._encoders = encoders
+        self._segmenter_key = dataset.segmenter.cache_key() if dataset.segmenter else ""
+        is_cached = dataset.project is not None and self._segmenter_key is not None
+        self._cache = Cache() if is_cached else None
+        self.encoder_keys = [self._encoder_key(encoder) if is_cached else "" for encoder in encoders]
+        """Empty for an encoder whose templates are not cached."""
+
+    def _encoder_key(self, encoder: Encoder) -> str:
+        key = encoder.template_key()
+        return "" if key is None else repr((key, self._dataset.models.only(encoder.model_kinds)))
+
+    def __call__(self, image: ImageRef) -> list[tuple[Templates | Failure, str]]:
+        """Each encoder's result, and the key under which it is cached."""
+        state = self._state(image)
+        keys = [cache_key("template", key, state) if key else "" for key in self.encoder_keys]
+        results: list[Templates | Failure | None] = [self._recall(key) for key in keys]
+        if any(result is None for result in results):
+            eye = self._dataset.eye(image)
+            if self._state(image) != state:  # edited meanwhile, so the keys are out of date
+                return self(image)
+            for place, encoder in enumerate(self._encoders):
+                if results[place] is None:
+                    results[place] = self._keep(keys[place], _encode(encoder, eye))
+        return [(result, key) for result, key in zip(results, keys, strict=True) if result is not None]
+
+    def _recall(self, key: str) -> Templates | None:
+        arrays = self._cache.get(key) if self._cache and key else None
+        return Templates(arrays) if arrays else None
+
+    def _keep(self, key: str, result: Templates | Failure) -> Templates | Failure:
+        if self._cache and key and isinstance(result, Templates):
+            self._cache.put(key, result.arrays)
+        return result
+
+    def _state(self, image: ImageRef) -> object:
+        """All that an image's eye depends on, models aside: its pixels, its flags, and its entry or the segmenter."""
+        if not self._cache:
+            return None
+        path = self._dataset.path(image)
+        try:
+            status = path.stat()
+        except (OSError, ValueError):
+            return None
+        entry = self._dataset.stored(image)
+        file = str(path), status.st_size, status.st_mtime_ns, status.st_ctime_ns
+        eye = image.page, image.number, image.place
+        return file, eye, sorted(image.flags), entry.revision if entry else self._segmenter_key
 
 
 def _encode(encoder: Encoder, eye: Eye | Failure) -> Templates | Failure:
@@ -85,18 +110,6 @@ def _encode(encoder: Encoder, eye: Eye | Failure) -> Templates | Failure:
         return eye if isinstance(eye, Failure) else encoder.encode(eye)
     except IrisError as error:
         return Failure(str(error))
-
-
-def _state(dataset: Dataset, image: ImageRef) -> object:
-    """All that an image's eye depends on, models aside: its file, its flags, and its entry or the segmenter."""
-    path = dataset.path(image)
-    try:
-        status = path.stat()
-    except (OSError, ValueError):
-        return None
-    entry = dataset.stored(image)
-    source = entry.revision if entry else dataset.segmenter
-    return str(path), status.st_size, status.st_mtime_ns, status.st_ctime_ns, sorted(image.flags), source
 
 
 class _Collector:
@@ -110,6 +123,8 @@ class _Collector:
         self._stamps = np.zeros(len(images), np.uint64) if cached else None
 
     def add(self, position: int, result: Templates | Failure, key: str) -> None:
+        if isinstance(result, Templates) and not self._fits(result):
+            result = Failure("Its template differs from the first image's in its arrays' names, shapes or types.")
         if isinstance(result, Failure):
             self._failures[self._images[position].name] = result.reason
             return
@@ -120,6 +135,9 @@ class _Collector:
         self._positions.append(position)
         if self._stamps is not None:
             self._stamps[position] = int(key[:16], 16)
+
+    def _fits(self, templates: Templates) -> bool:
+        return not self._arrays or templates.layout == Templates(self._arrays).layout
 
     def finish(self) -> Encoded:
         templates = Templates(self._arrays).take(slice(len(self._positions)))

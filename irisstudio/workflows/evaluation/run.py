@@ -12,7 +12,7 @@ import numpy as np
 
 from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
-from irisstudio.core.match.base import Matcher
+from irisstudio.core.match.base import Encoder, Matcher
 from irisstudio.core.metrics.pairs import Pairs
 from irisstudio.core.metrics.performance import Performance, Statistics
 from irisstudio.core.metrics.tally import Ranker, Tally
@@ -23,7 +23,7 @@ from irisstudio.formats.scores.reading import ScoreFile, read_scores
 from irisstudio.formats.scores.writing import Sink, bob_writer, is_bob_csv, matrix_writer, put_both_ways, write_listed
 from irisstudio.workflows.configure import MatcherChoice, matcher_of, models_of
 from irisstudio.workflows.dataset import Source, open_dataset
-from irisstudio.workflows.evaluation.encoding import Encoded, Encoder, encode_each
+from irisstudio.workflows.evaluation.encoding import Encoded, encode_each
 from irisstudio.workflows.evaluation.outcome import LARGEST_MATRIX, Evaluation
 from irisstudio.workflows.evaluation.plan import Plan, Trials
 from irisstudio.workflows.evaluation.systems import System, named_apart
@@ -166,9 +166,10 @@ class _Run:
     def _compare(self, matcher: Matcher, encoded: Encoded, pool: Pool) -> Batches:
         dataset, trials = self.system.dataset, self.trials
         project, subset = dataset.project and dataset.project.path, trials.listed and len(trials.images)
-        slot = matcher, dataset.models, dataset.segmenter, dataset.layers, project, subset
+        segmenter = dataset.segmenter and dataset.segmenter.cache_key()
+        slot = matcher.cache_key(), dataset.models.only(matcher.model_kinds), segmenter, dataset.layers, project, subset
         runner = TileRunner(matcher, encoded, pool, slot)
-        for tile, distance in runner.run(trials.tiles(getattr(matcher, "cost", 1)), self._report):
+        for tile, distance in runner.run(trials.tiles(matcher.cost), self._report):
             yield Pairs.of(*trials.cells(tile), distance)
         self.compared = runner.compared
 

@@ -12,13 +12,25 @@ from typing import Any
 import numpy as np
 
 from irisstudio.core.arrays import Array
+from irisstudio.core.errors import MethodError
 from irisstudio.core.match.base import Matcher, Templates
 from irisstudio.workflows.evaluation.encoding import Encoded
 from irisstudio.workflows.evaluation.plan import BLOCK, Tile
-from irisstudio.workflows.runtime.cache import Cache, key_of
+from irisstudio.workflows.runtime.cache import Cache, cache_key
 from irisstudio.workflows.runtime.jobs import single_threaded_libraries
 
 PATIENCE = 0.2  # seconds between looks at whether the job was cancelled
+
+
+def distances_to(matcher: Matcher, probe: Templates, gallery: Templates) -> Array:
+    """One eye's distances to many. A pair on which a user's matcher raises has no result; the others keep theirs."""
+    try:
+        distance = np.asarray(matcher.compare(probe, gallery)[0], np.float32)
+    except MethodError:
+        if len(gallery) == 1:
+            return np.full(1, np.nan, np.float32)
+        return np.concatenate([distances_to(matcher, probe, other) for other in gallery])
+    return np.where(np.isfinite(distance), distance, np.float32(np.nan))
 
 
 def compare_tile(
@@ -35,9 +47,8 @@ def compare_tile(
             span = slice(columns[0], columns[-1] + 1)
             is_dense = 2 * len(columns) > span.stop - span.start  # then a few spare pairs cost less than a copy
             chosen, picked = (gallery.take(span), mask[span]) if is_dense else (gallery.take(columns), slice(None))
-        results.append(np.asarray(matcher.compare(probes.take(slice(row, row + 1)), chosen)[0], np.float32)[picked])
-    distance = np.concatenate(results) if results else np.zeros(0, np.float32)
-    return np.where(np.isfinite(distance), distance, np.float32(np.nan))
+        results.append(distances_to(matcher, probes.take(slice(row, row + 1)), chosen)[picked])
+    return np.concatenate(results) if results else np.zeros(0, np.float32)
 
 
 @dataclass(frozen=True)
@@ -134,7 +145,7 @@ class TileRunner:
         return work.tile, work.distance[work.tile.wanted]
 
     def _key(self, tile: Tile) -> str:
-        return key_of("tile", self._slot, tile.rows, tile.columns)
+        return cache_key("tile", self._slot, tile.rows, tile.columns)
 
     def _recall(self, tile: Tile) -> tuple[Array, Array]:
         """A tile's distances, and which of them are known: those between images that have not changed."""

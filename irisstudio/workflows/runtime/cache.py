@@ -45,14 +45,9 @@ def _library_versions() -> tuple[str, ...]:
     return cv2.__version__, *map(version, ("numpy", "numba", "pillow", "scipy"))
 
 
-def key_of(*parts: object) -> str:
+def cache_key(*parts: object) -> str:
     """A key for the values, whose `repr` must hold all that matters, under this version of the code."""
     return hashlib.sha256(repr((code_version(), _library_versions(), parts)).encode()).hexdigest()[:32]
-
-
-def is_ours(method: object) -> bool:
-    """Only our own methods are cached: a user's object may change without its `repr` doing so."""
-    return method is None or type(method).__module__.startswith("irisstudio.")
 
 
 def _limit() -> int:

@@ -38,9 +38,9 @@ def compile_all() -> None:
 
     made = render(0, Capture.typical(0, 320, 240))
     eye = Eye(made.image, made.truth)
-    for name in MATCHERS:
+    for name in MATCHERS.built_in:
         compare(MATCHERS.create(name), eye, eye, explain=True)
-    for name in SEGMENTERS:
+    for name in SEGMENTERS.built_in:
         SEGMENTERS.create(name).segment(made.image)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
 from irisstudio.core.match.base import Matcher, Templates
-from irisstudio.core.match.thresholds import KIND, fit_scale, key_of, scales_in, thresholds_model
+from irisstudio.core.match.thresholds import KIND, entry_name, fit_scale, scales_in, thresholds_model
 from irisstudio.core.models import Model
 from irisstudio.core.segmentation import Failure
 from irisstudio.workflows.configure import MatcherChoice, matcher_of, models_of
@@ -38,8 +38,8 @@ def calibrate(
     current = datasets[0].models[KIND]
     scales, fitted = scales_in(current), dict(current.info.get("fitted", {}))
     for matcher, samples in zip(chosen, zip(*by_dataset, strict=True), strict=True):
-        scales[key_of(matcher)] = min((fit_scale(each, far) for each in samples), key=lambda scale: scale.threshold)
-        fitted[key_of(matcher)] = {"far": far, "pairs": sum(int(np.isfinite(each).sum()) for each in samples)}
+        scales[entry_name(matcher)] = min((fit_scale(each, far) for each in samples), key=lambda scale: scale.threshold)
+        fitted[entry_name(matcher)] = {"far": far, "pairs": sum(int(np.isfinite(each).sum()) for each in samples)}
     return thresholds_model(name, scales, {"fitted": fitted})
 
 
@@ -64,7 +64,7 @@ def impostor_distances(dataset: Dataset, matchers: Sequence[Matcher], job: Job) 
 
 
 def _against_earlier(matcher: Matcher, gallery: Templates, eyes: Array, job: Job) -> Array:
-    partners = max(1, MOST_PAIRS // (getattr(matcher, "cost", 1) * len(gallery)))
+    partners = max(1, MOST_PAIRS // (matcher.cost * len(gallery)))
 
     def row(k: int) -> Array:
         earlier = slice(max(k - partners, 0), k)

@@ -5,7 +5,7 @@ import pytest
 
 from irisstudio.core.errors import IrisError
 from irisstudio.core.match import MATCHERS
-from irisstudio.core.match.thresholds import Scale, fit_scale, key_of, scales_in, thresholds_model
+from irisstudio.core.match.thresholds import Scale, entry_name, fit_scale, scales_in, thresholds_model
 from irisstudio.core.models import DEFAULT_MODELS, Model, shipped
 
 
@@ -16,7 +16,7 @@ def using(*models):
 def test_every_matcher_ships_with_a_threshold():
     entries = scales_in(shipped("thresholds"))
     for matcher in map(MATCHERS.create, MATCHERS):
-        assert matcher.threshold == entries[key_of(matcher)].threshold
+        assert matcher.threshold == entries[entry_name(matcher)].threshold
 
 
 def test_a_threshold_is_read_from_the_pairs_or_continued_beyond_them():
@@ -28,7 +28,7 @@ def test_a_threshold_is_read_from_the_pairs_or_continued_beyond_them():
 
 
 def test_a_chosen_model_overrides_its_own_entries_only():
-    model = thresholds_model("mine", {key_of(MATCHERS.create("daugman")): Scale(0.46, 0.25)}, {})
+    model = thresholds_model("mine", {entry_name(MATCHERS.create("daugman")): Scale(0.46, 0.25)}, {})
     models = using(Model.from_bytes(model.to_bytes()))
     assert MATCHERS.create("daugman", {}, models).threshold == 0.25
     assert MATCHERS.create("daugman", {"rotation": 40}, models).threshold < 0.25

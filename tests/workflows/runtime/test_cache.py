@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from irisstudio.core.errors import IrisError
+from irisstudio.core.match.thresholds import Scale, entry_name, thresholds_model
 from irisstudio.core.models import shipped
 from irisstudio.project.records import Edit, Entry, EntryChange
 from irisstudio.workflows.configure import make_matcher
@@ -43,8 +44,22 @@ def test_only_what_changed_is_computed_again(dataset):
     np.testing.assert_array_equal(again.distance, fresh.distance)
 
 
+def test_a_new_threshold_or_a_model_that_is_not_read_keeps_the_distances(dataset):
+    evaluate(dataset, "daugman")
+    stricter = thresholds_model("mine", {entry_name(make_matcher("daugman")): Scale(0.46, 0.25)}, {})
+    again = evaluate(open_dataset(dataset, models=[stricter, replace(shipped("points"), name="mine")]), "daugman")
+    assert (again.compared, again.performance.threshold) == (0, 0.25)
+
+
+def test_a_setting_of_the_comparison_alone_keeps_the_templates(dataset, monkeypatch):
+    evaluate(dataset)
+    monkeypatch.setattr(Dataset, "eye", None)  # nothing may be encoded again
+    assert evaluate(dataset, make_matcher(rotation=5)).compared == 21
+
+
 def test_a_setting_a_model_or_the_code_changes_the_key(dataset, monkeypatch):
-    dataset, matcher, model = dataset.subset(dataset.images[:1]), make_matcher("daugman"), shipped("quality")
+    dataset, model = dataset.subset(dataset.images[:1]), shipped("quality")
+    matcher = make_matcher("daugman", variant="weighted")
     other = replace(model, arrays={**model.arrays, "scale_quality": model.arrays["scale_quality"] / 2})
     stamps = [
         encode_dataset(each, method).stamps[0]
@@ -77,7 +92,7 @@ def test_a_damaged_entry_is_computed_again(dataset):
     np.testing.assert_array_equal(evaluate(dataset, "daugman").distance, first.distance)
 
 
-def test_neither_a_folder_nor_a_users_own_matcher_is_cached(dataset, sample):
+def test_neither_a_folder_nor_a_matcher_given_as_an_object_is_cached(dataset, sample):
     @dataclass(frozen=True)
     class Own(type(make_matcher("daugman"))):
         pass

@@ -51,8 +51,11 @@ def _words(bits: Array) -> tuple[Array, Array]:
 @dataclass(frozen=True)
 class Cascade(Calibrated):
     name: ClassVar[str] = "cascade"
-    rotation: float = setting(40.0, "Largest rotation searched, in degrees", within=(0, 180))
-    gate: float = setting(0.469, "Pairs under this quick distance get the closer look", within=(0, 0.5))
+    model_kinds: ClassVar[tuple[str, ...]] = ("code",)
+    rotation: float = setting(40.0, "Largest rotation searched, in degrees", within=(0, 180), compare_only=True)
+    gate: float = setting(
+        0.469, "Pairs under this quick distance get the closer look", within=(0, 0.5), compare_only=True
+    )
 
     def encode(self, eye: Eye) -> Templates:
         mask = usable(eye.strip)

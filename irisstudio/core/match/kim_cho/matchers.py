@@ -54,6 +54,7 @@ class _OnCircles(Calibrated):
 @dataclass(frozen=True)
 class KimCho(_OnCircles):
     name: ClassVar[str] = "kim-cho"
+    model_kinds: ClassVar[tuple[str, ...]] = ()
     cost: ClassVar[int] = 10
     keep: float = setting(0.8, "The share of the extrema that remain as nodes", within=(0.2, 1))
 
@@ -98,6 +99,7 @@ class KimCho(_OnCircles):
 @dataclass(frozen=True)
 class ZeroCrossing(_OnCircles):
     name: ClassVar[str] = "zero-crossing"
+    model_kinds: ClassVar[tuple[str, ...]] = ()
 
     def encode(self, eye: Eye) -> Templates:
         return Templates.single(signs=np.packbits(self._bands(eye)[1].T > 0), visible=self._visible(eye))

@@ -27,6 +27,7 @@ def share_curve(distances: Array) -> Curves:
 @dataclass(frozen=True)
 class Cremer(Calibrated):
     name: ClassVar[str] = "cremer"
+    model_kinds: ClassVar[tuple[str, ...]] = ("quality",)
     selection: str = setting("adaptive", "N/M follows GlobQ1, or is fixed at share", choices=("adaptive", "fixed"))
     share: float = setting(1 / 3, "N/M when it is fixed", within=(0.02, 1))
     rows: int = setting(8, "Rows of the grid of M points", within=(2, 16))

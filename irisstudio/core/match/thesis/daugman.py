@@ -33,6 +33,12 @@ class Daugman(Calibrated):
     mask: str = setting("segmentation", "Where the mask comes from; proenca is the noise model", choices=MASKS)
     rotation: float = rotation_setting()
 
+    @property
+    def model_kinds(self) -> tuple[str, ...]:
+        for_mask = () if self.mask == "segmentation" else ("noise",)
+        for_weights = ("quality",) if self.variant in ("weighted", "switched") else ()
+        return *for_mask, *for_weights
+
     def _mask(self, eye: Eye) -> Array:
         if self.mask == "segmentation":
             return usable(eye.strip)

@@ -40,6 +40,10 @@ class Hybrid(Calibrated):
     rotation: float = rotation_setting()
 
     @property
+    def model_kinds(self) -> tuple[str, ...]:
+        return ("quality", "off-angle") if self.off_angle else ("quality",)
+
+    @property
     def _krichen(self) -> Krichen:
         return Krichen(rotation=self.rotation, models=self.models)
 

@@ -47,6 +47,7 @@ class _Correlated:
 @dataclass(frozen=True)
 class Krichen(Calibrated):
     name: ClassVar[str] = "krichen"
+    model_kinds: ClassVar[tuple[str, ...]] = ("quality",)
     cost: ClassVar[int] = 200
     selection: str = setting(
         "adaptive", "N/M follows GlobQ1, is fixed at share, or all points count", choices=("adaptive", "fixed", "all")

@@ -11,6 +11,7 @@ from irisstudio.core.arrays import Array, sigmoid, to_grey
 from irisstudio.core.geometry import Ellipse
 from irisstudio.core.inference import infer
 from irisstudio.core.models import DEFAULT_MODELS, Models
+from irisstudio.core.segment import Segmenter
 from irisstudio.core.segment.network.maps import NO_EYE, read_maps
 from irisstudio.core.segment.network.views import (
     LOCATOR_SIZE,
@@ -30,8 +31,9 @@ WELL_CENTRED, WELL_SCALED = 0.15, 0.13  # of the radius: how far a view may be o
 
 
 @dataclass(frozen=True)
-class Network:
+class Network(Segmenter):
     name: ClassVar[str] = "network"
+    model_kinds: ClassVar[tuple[str, ...]] = ("segmenter",)
     models: Models = DEFAULT_MODELS
 
     def segment(self, image: Array) -> Segmentation | Failure:

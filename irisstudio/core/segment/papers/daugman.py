@@ -11,6 +11,7 @@ import numpy as np
 from irisstudio.core.arrays import Array, blur, halve, log_levels, sample
 from irisstudio.core.geometry import Ellipse, angles
 from irisstudio.core.methods import setting
+from irisstudio.core.segment import Segmenter
 from irisstudio.core.segment.papers.classic import (
     EYELIDS_HELP,
     halvings,
@@ -31,8 +32,9 @@ CENTRING = 10  # the flanks alone say little of the limbus's height, so it leans
 
 
 @dataclass(frozen=True)
-class IntegroDifferential:
+class IntegroDifferential(Segmenter):
     name: ClassVar[str] = "daugman"
+    model_kinds: ClassVar[tuple[str, ...]] = ()
     smoothing: float = setting(1.0, "The width of the operator's Gaussian, against its usual one.", within=(0.3, 3))
     eyelids: bool = setting(True, EYELIDS_HELP)
 

@@ -10,6 +10,7 @@ import numpy as np
 from irisstudio.core.arrays import Array
 from irisstudio.core.geometry import Boundary, Ellipse
 from irisstudio.core.methods import setting
+from irisstudio.core.segment import Segmenter
 from irisstudio.core.segment.papers.classic import EYELIDS_HELP, Ring, segment_with
 from irisstudio.core.segment.papers.daugman import circles
 from irisstudio.core.segment.rays import Rays, rim_weights
@@ -23,8 +24,9 @@ STIFFNESS = 0.02
 
 
 @dataclass(frozen=True)
-class Lefevre:
+class Lefevre(Segmenter):
     name: ClassVar[str] = "lefevre"
+    model_kinds: ClassVar[tuple[str, ...]] = ()
     circles: int = setting(10, "Hough circles to refine: 10 is the paper's method, 1 its arm 'var.'.", within=(1, 50))
     refine: bool = setting(True, "Without this the best Hough circle stands: the paper's arm 'Hough'.")
     eyelids: bool = setting(True, EYELIDS_HELP)
