@@ -26,6 +26,10 @@ SUFFIXES = frozenset(
     | {".fli", ".flc", ".ftc", ".ftu", ".gbr"}
 )
 VIDEO_SUFFIXES = frozenset({".avi", ".mp4", ".m4v", ".mov", ".mkv", ".webm", ".wmv", ".mpg", ".mpeg", ".mts", ".flv"})
+UNREAD_SUFFIXES = frozenset(
+    {".heic", ".heif", ".jxl", ".exr", ".dcm", ".wsq", ".raw", ".dng", ".cr2", ".cr3", ".nef", ".arw", ".orf", ".raf"}
+)
+"""Images that Pillow does not read."""
 NOT_DECODED = frozenset({"EPS", "WMF", "IPTC", "MPEG", "BUFR", "GRIB", "HDF5"})
 """Pillow knows these kinds, but has no decoder for them or hands them to another program."""
 ONE_PAGE = frozenset({"MPO", "PSD"})
@@ -111,8 +115,7 @@ class _UnusualTiff(IrisError):
 def opened(path: str | Path, page: int = 0) -> Iterator[ImageFile]:
     """One page, decoded as far as its header. Whatever goes wrong while it is open becomes an `IrisError`."""
     shown = printable(str(path))
-    if Path(path).suffix.lower() in VIDEO_SUFFIXES:
-        raise IrisError(f"{shown} is a video; save its frames as images first.")
+    refuse_unread_kinds(Path(path))
     start = b""
     try:
         # Given a path, Pillow would map the file into memory, which scrambles a rotated TIFF.
@@ -136,6 +139,14 @@ def opened(path: str | Path, page: int = 0) -> Iterator[ImageFile]:
             raise IrisError(f"{shown} could not be read: {error.strerror}.") from error
         is_unusual = isinstance(error, UnidentifiedImageError) and start in _TIFF_STARTS
         raise (_UnusualTiff if is_unusual else IrisError)(f"{shown} is damaged or is not an image.") from error
+
+
+def refuse_unread_kinds(path: Path) -> None:
+    """Raise `IrisError` for a video or a camera's raw file, which would otherwise be called damaged."""
+    if path.suffix.lower() in VIDEO_SUFFIXES:
+        raise IrisError(f"{printable(str(path))} is a video; save its frames as images first.")
+    if path.suffix.lower() in UNREAD_SUFFIXES:
+        raise IrisError(f"{printable(str(path))} is a kind of image that is not read; save it as PNG or TIFF.")
 
 
 def _check_size(sides: tuple[int, ...], shown: str) -> None:

@@ -50,7 +50,7 @@ def read_text(path: Path) -> str:
         preemptive_behaviour=False,
     ).best()
     if decoded is None:
-        raise IrisError(f"{path} is not text; save it as UTF-8.")
+        raise IrisError(f"{path} is not text, or is in another encoding; save it as UTF-8.")
     return str(decoded)
 
 

@@ -3,26 +3,33 @@
 import os
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
-from itertools import islice
 from pathlib import Path
-
-from natsort import natsort_keygen
 
 from irisstudio.core.attributes import TICKED
 from irisstudio.core.errors import IrisError
-from irisstudio.formats.images import SUFFIXES
-from irisstudio.formats.layouts import describe, read_eyes
+from irisstudio.core.words import counted
+from irisstudio.formats.folders import Contents, read_folder
+from irisstudio.formats.images import SUFFIXES, UNREAD_SUFFIXES, VIDEO_SUFFIXES, refuse_unread_kinds
+from irisstudio.formats.inputs import PROJECT_SUFFIX
+from irisstudio.formats.labels import EyeColumn
+from irisstudio.formats.layouts import read_eyes
 from irisstudio.formats.names import item_name, printable, split_item
-from irisstudio.formats.tables import iter_table
+from irisstudio.formats.pairing import Pairing
+from irisstudio.formats.tables import Row, encoding_hint, iter_table
 
 MOST_IMAGES = 1_000_000
-NO_EYES_INSIDE = ("normalized_images", "__macosx")
+LABEL_FILES = ("labels.csv", "labels.tsv", "labels.xlsx")
+"""A list of this name in a folder gives its images their eyes."""
 _NO_COLUMNS: Mapping[str, str] = {}  # shared, since a project may hold a million images
 _ENDINGS = tuple(SUFFIXES)
-_MASK = re.compile(r"(?:^|/)(?:masks?|ground[ _-]?truth)/|_mask\.\w+$", re.IGNORECASE)
+_MASK = re.compile(r"(?:^|/)(?:masks?|ground[ _-]?truth)/|_mask(?:#\d+)?\.\w+$", re.IGNORECASE)
+ANNOTATION_FOLDER = re.compile(
+    r"(.*[ _-])?(masks?|classes|labels?|annotations?|gt|(ground[ _-]?)?truth|seg|segmentations?(class)?)([ _-].*)?",
+    re.IGNORECASE,
+)
+"""The name of a folder that is likely to hold annotations, and not photographs."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +75,8 @@ class Listing:
     """How the eye labels were read, as a sentence."""
     source: str = ""
     """The name of the list or single image in `root` that it came from; empty for the folder itself."""
+    notes: tuple[str, ...] = ()
+    """What was skipped or not found, as sentences."""
 
     @property
     def is_list(self) -> bool:
@@ -80,6 +89,7 @@ def list_images(source: Path, pattern: str | None = None) -> Listing:
         return _read_folder(source, pattern)
     if not source.exists():
         raise IrisError(f"{source} does not exist.")
+    refuse_unread_kinds(source)
     if source.suffix.lower() in SUFFIXES:
         image = ImageRef(printable(source.name), source.name)
         return labelled(Listing(source.parent.resolve(), [image], "", source.name), pattern)
@@ -97,53 +107,121 @@ def labelled(listing: Listing, pattern: str | None = None) -> Listing:
 
 
 def _eyes(root: Path, names: Sequence[str], pattern: str | None) -> tuple[str, list[str]]:
-    layout, eyes = read_eyes(names, printable(root.as_posix()), pattern)
-    if pattern and not any(eyes):
+    labels = read_eyes(names, printable(root.as_posix()), pattern)
+    if pattern and not any(labels.eyes):
         raise IrisError(f"The pattern {pattern} fits none of the names, which look like {names[0]}.")
-    return describe(layout, eyes), eyes
+    return labels.describe(), labels.eyes
 
 
-def list_files(folder: Path, endings: tuple[str, ...], *, deep: bool = True, most: int = 4 * MOST_IMAGES) -> list[str]:
-    """The relative paths of the files with these lower-case endings, in natural order."""
-    names = list(islice(_walk(str(folder), endings, deep), most + 1))
-    if len(names) > most:
-        raise IrisError(f"{folder} holds more than the limit of {most:,} files.")
-    natural = cache(natsort_keygen())  # folders repeat, and in some databases so do file names
-    return sorted(names, key=lambda name: tuple(map(natural, name.rpartition("/")[::2])))
+def labels_from_list(listing: Listing, path: Path) -> Listing:
+    """The listing with the eye labels and other columns of a list. Images that it does not name keep theirs."""
+    column = EyeColumn()
+    listed: dict[str, ImageRef] = {}
+    for row in iter_table(path, ["image", "eye"], most_rows=MOST_IMAGES):
+        name = row.name("image")
+        image = ImageRef(name, name, column.read(row), _other_columns(row))
+        if listed.setdefault(name, image).eye != image.eye:
+            raise row.error(f"{name} is listed twice, with different eyes")
+    paired = Pairing(listing.images, listing.root).pair(listed)
+    if not paired.images:
+        raise IrisError(f"Nothing in {path} names one image of this project.{encoding_hint(listed)}")
+
+    said = {image.name: listed[name] for name, image in paired.images.items()}
+    images = [_as_listed(image, said[image.name]) if image.name in said else image for image in listing.images]
+    sentences = [f"Eyes as {printable(path.name)} names them.", *column.remarks(), *paired.notes]
+    if unnamed := len(images) - len(said):
+        sentences.append(f"It does not name {counted(unnamed, 'image')}.")
+    if paired.unpaired:
+        hint = encoding_hint(paired.unpaired)
+        sentences.append(f"No single image was found for {counted(len(paired.unpaired), 'row')}.{hint}")
+    return replace(listing, images=images, labelling=" ".join(sentences))
 
 
-def _walk(
-    folder: str, endings: tuple[str, ...], deep: bool, prefix: str = "", above: tuple[os.stat_result, ...] = ()
-) -> Iterator[str]:
-    """Linked folders are followed, but not in circles. Hidden files are skipped."""
-    try:
-        real = Path(folder).stat()
-        if any(os.path.samestat(real, each) for each in above):
-            return
-        with os.scandir(folder) as entries:
-            for entry in entries:
-                lower = entry.name.lower()
-                if lower[0] == "." or lower in NO_EYES_INSIDE:
-                    continue
-                if not entry.is_dir():
-                    if lower.endswith(endings) and (entry.is_file() or entry.is_symlink()):
-                        yield prefix + entry.name
-                elif deep and lower not in ("lost+found", "$recycle.bin", "system volume information"):
-                    yield from _walk(entry.path, endings, deep, f"{prefix}{entry.name}/", (*above, real))
-    except OSError as error:
-        raise IrisError(f"{error.filename or folder} could not be read: {error.strerror}.") from error
+def _as_listed(image: ImageRef, listed: ImageRef) -> ImageRef:
+    return replace(image, eye=listed.eye, columns={**image.columns, **listed.columns} or _NO_COLUMNS)
+
+
+def _other_columns(row: Row) -> dict[str, str]:
+    others = ((column, value) for column, value in row.cells.items() if column not in ("image", "eye"))
+    return {column: unicodedata.normalize("NFC", value) for column, value in others}
+
+
+# Folders
 
 
 def _read_folder(folder: Path, pattern: str | None) -> Listing:
-    found = list_files(folder, _ENDINGS, most=MOST_IMAGES)
-    if not found:
-        raise IrisError(f"{folder} holds no images.")
-    paths = [path for path in found if not _MASK.search(path)] or found
-    names, root = [printable(path) for path in paths], folder.resolve()
-    labelling, eyes = _eyes(root, names, pattern)
-    if masks := len(found) - len(paths):
-        labelling += f" {masks} files named as masks were left out."
-    return Listing(root, [ImageRef(*each) for each in zip(names, paths, eyes, strict=True)], labelling)
+    contents = read_folder(folder, _ENDINGS, most=MOST_IMAGES)
+    root = folder.resolve()
+    own_list = _label_file(root)
+    if own_list:
+        contents.others[own_list.suffix.lower()] -= 1
+    notes = _skipped(contents)
+    if not contents.names:
+        raise IrisError(" ".join([f"{folder} holds no images.", *notes]))
+    paths = _without_masks(contents.names)
+    if masks := len(contents.names) - len(paths):
+        notes.append(f"Skipped {counted(masks, 'file')} named as masks.")
+
+    listing = Listing(root, [ImageRef(printable(path), path) for path in paths], "", notes=tuple(notes))
+    if pattern:
+        return labelled(listing, pattern)
+    if own_list:
+        return _labelled_by(listing, own_list)
+    if root.name.lower() == "images" and (list_above := _label_file(root.parent)):
+        by_list = _labelled_by(listing, list_above)
+        if all(image.eye for image in by_list.images):  # else it may be about other images
+            return by_list
+    return labelled(listing)
+
+
+def _label_file(folder: Path) -> Path | None:
+    spellings = (spelling for name in LABEL_FILES for spelling in (name, name.capitalize(), name.upper()))
+    return next((folder / name for name in spellings if os.path.isfile(folder / name)), None)  # noqa: PTH113
+
+
+def _labelled_by(listing: Listing, path: Path) -> Listing:
+    """A list that cannot be read leaves the images without eyes: a guess might say the opposite of what it does."""
+    try:
+        return labels_from_list(listing, path)
+    except IrisError as error:
+        reason = printable(str(error).replace(str(path), path.name))
+        return replace(listing, labelling=f"No eyes were read, because the folder's list could not be used. {reason}")
+
+
+def _without_masks(paths: list[str]) -> list[str]:
+    """Less the files that are named as masks, and those in a folder such as `labels` that have a namesake outside."""
+    photographs = [path for path in paths if not _MASK.search(path)] or paths
+    folders = {path.rpartition("/")[0] for path in photographs}
+    suspects = {folder for folder in folders if any(map(ANNOTATION_FOLDER.fullmatch, folder.split("/")))}
+    if not suspects:
+        return photographs
+    stems = {_stem(path) for path in photographs if path.rpartition("/")[0] not in suspects}
+    return [path for path in photographs if path.rpartition("/")[0] not in suspects or _stem(path) not in stems]
+
+
+def _stem(path: str) -> str:
+    return path.rpartition("/")[2].rpartition(".")[0]
+
+
+def _skipped(contents: Contents) -> list[str]:
+    """Sentences about what a folder holds beside its images."""
+    others = {kind: count for kind, count in contents.others.most_common() if count > 0}
+    others = {kind: count for kind, count in others.items() if not kind.startswith(PROJECT_SUFFIX)}
+    groups = [
+        (VIDEO_SUFFIXES, "video", "; save the frames as images first"),
+        (UNREAD_SUFFIXES, "image", " of a kind that is not read; PNG and TIFF are"),
+        (others.keys() - VIDEO_SUFFIXES - UNREAD_SUFFIXES, "other file", ""),
+    ]
+    sentences = []
+    for suffixes, noun, advice in groups:
+        if kinds := [kind for kind in others if kind in suffixes]:
+            named = ", ".join(printable(kind) or "no extension" for kind in kinds[:4])
+            more = " and others" if len(kinds) > 4 else ""
+            sentences.append(f"Skipped {counted(sum(others[kind] for kind in kinds), noun)} ({named}{more}){advice}.")
+    return sentences + contents.unreadable
+
+
+# Lists
 
 
 def _as_on_disk(root: Path, relative: str) -> str:
@@ -155,19 +233,36 @@ def _as_on_disk(root: Path, relative: str) -> str:
 
 
 def _read_list(path: Path) -> Listing:
-    images: dict[str, ImageRef] = {}
+    column = EyeColumn()
+    by_path: dict[str, ImageRef] = {}
     for row in iter_table(path, ["image"], most_rows=MOST_IMAGES):
         name = row.name("image")
-        file, number = split_item(row["image"].replace("\\", "/"))
+        file, number = split_item(name.replace("\\", "/"))
         relative = _as_on_disk(path.parent, file)
         if not relative.lower().endswith(_ENDINGS) and not os.path.lexists(path.parent / relative):
             raise row.error(f"'{name}' is not the name of an image file")
-        if (key := item_name(os.path.normpath(relative), number)) in images:
+        key = item_name(os.path.normpath(relative), number)
+        if key in by_path:
             raise row.error(f"{name} is listed twice")
-        others = {column: value for column, value in row.cells.items() if column not in ("image", "eye")}
-        images[key] = ImageRef(name, relative, row["eye"], others)
+        by_path[key] = ImageRef(name, relative, column.read(row), _other_columns(row))
+    images = list(by_path.values())
     if not images:
         raise IrisError(f"{path} holds no images.")
-    has_eyes = any(image.eye for image in images.values())
-    labelling = "Eyes as the list names them." if has_eyes else "The list has no eye column."
-    return Listing(path.parent.resolve(), list(images.values()), labelling, path.name)
+    has_eyes = any(image.eye for image in images)
+    sentences = ["Eyes as the list names them." if has_eyes else "The list names no eyes.", *column.remarks()]
+    return Listing(path.parent.resolve(), images, " ".join(sentences), path.name, _garbled_names(path, images))
+
+
+def _garbled_names(path: Path, images: Sequence[ImageRef]) -> tuple[str, ...]:
+    """A note if none of the names with accents or in another script is found; an error if no image at all is."""
+
+    def any_found(among: Sequence[ImageRef]) -> bool:
+        return any(os.path.lexists(path.parent / image.path) for image in among)
+
+    at_risk = [image for image in images if not image.path.isascii()]
+    if not at_risk or any_found(at_risk):
+        return ()
+    sentence = f"{path} names {at_risk[0].name}, which does not exist.{encoding_hint([at_risk[0].name])}"
+    if not any_found(images):
+        raise IrisError(sentence)
+    return (sentence,)

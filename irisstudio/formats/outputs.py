@@ -55,9 +55,11 @@ def _check_replaceable(existing: list[Path], listing: Listing | None, inputs: It
             raise IrisError(f"{path} is one of the images, a list or a project, which is never overwritten.")
 
 
-def _identity(path: Path) -> tuple[int, int]:
+def _identity(path: Path) -> tuple[int, int] | str:
     """The same through links, and through other spellings where letter case does not count."""
     status = path.stat()
+    if not status.st_ino:  # some network and cloud drives give every file the inode number 0
+        return os.path.realpath(path).casefold()
     return status.st_dev, status.st_ino
 
 

@@ -9,9 +9,9 @@ import numpy as np
 from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
 from irisstudio.core.metrics.pairs import Pairs
-from irisstudio.formats.annotations.base import Pairing
 from irisstudio.formats.listing import ImageRef
-from irisstudio.formats.tables import iter_table
+from irisstudio.formats.pairing import Pairing
+from irisstudio.formats.tables import encoding_hint, iter_table
 
 COLUMNS = ("image1", "image2")
 
@@ -31,7 +31,8 @@ def positions_of(names: Iterable[str], images: Sequence[ImageRef], source: objec
     @cache
     def position(name: str) -> int:
         if (image := pairing.find(name)) is None:
-            raise IrisError(f"{source} names '{name}', which is none of the images, or more than one.")
+            hint = encoding_hint([name])
+            raise IrisError(f"{source} names '{name}', which is none of the images, or more than one.{hint}")
         return places[image.name]
 
     return np.fromiter(map(position, names), np.int32)

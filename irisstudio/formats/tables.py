@@ -7,7 +7,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -17,13 +17,14 @@ import numpy as np
 from irisstudio.core.errors import IrisError
 from irisstudio.formats.inputs import read_text
 from irisstudio.formats.names import printable
+from irisstudio.formats.workbooks import is_workbook, sheets_as_text
 
 DELIMITERS = ",;\t"
 HEADER_WITHIN = 50  # rows; titles and notes may come first
 HEADER_CHARACTERS = 100_000
 _THOUSANDS = re.compile(r"-?[1-9][.,]\d{3}")
 _DECIMAL_COMMA = re.compile(r"-?(?![1-9],\d{3}$)\d+,\d+")
-_FORMULA = r"(?='*[=+\-@\t\r])"  # a spreadsheet would run such a cell, unless an apostrophe leads
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")  # a spreadsheet would run such a cell, unless an apostrophe leads
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,8 @@ class Row:
     line: int
     cells: Mapping[str, str]
     delimiter: str = ""
+    titles: Mapping[str, str] = field(default_factory=dict)
+    """Each column's name as the header spells it."""
 
     def __getitem__(self, column: str) -> str:
         """The cell's text; empty if the table has no such column."""
@@ -71,12 +74,31 @@ class Row:
         return has_decimal_commas if "." in text else self.delimiter == "," and not has_decimal_commas
 
 
-def _column_name(cell: str) -> str:
+def column_name(cell: str) -> str:
+    """A header cell as `Row` knows it: `Pupil X` is `pupil_x`."""
     return re.sub(r"[\s_-]+", "_", cell.strip().casefold())
 
 
 def has_columns(path: Path, columns: Sequence[str]) -> bool:
-    return bool(_headers(read_text(path), columns))
+    return bool(_headers(_table_text(path, columns), columns))
+
+
+def _table_text(path: Path, columns: Sequence[str]) -> str:
+    """Of a workbook, the one sheet that has these columns, or else the first."""
+    if not is_workbook(path):
+        return read_text(path)
+    sheets = sheets_as_text(path)
+    fitting = [title for title, text in sheets.items() if _headers(text, columns)]
+    if len(fitting) > 1:
+        raise IrisError(f"{path} has a table on the sheet '{fitting[0]}' and another on '{fitting[1]}'; keep one.")
+    return sheets[fitting[0]] if fitting else next(iter(sheets.values()), "")
+
+
+def encoding_hint(names: Iterable[str]) -> str:
+    """A sentence to add, with its leading space, if a table's names were not found and may have been misread."""
+    if all(name.isascii() for name in names):
+        return ""
+    return " If the names look garbled, the likely cause is the table's encoding; save it as UTF-8."
 
 
 def iter_table(
@@ -86,16 +108,17 @@ def iter_table(
 
     With `header_optional`, a table of just those columns, in order, may go without; spaces may then part its cells.
     """
-    text = read_text(path)
+    text = _table_text(path, required)
     try:
         delimiter, index, names = _header(path, text, required, header_optional)
         if most_rows and text.count("\n") > most_rows and _filled_lines(text) > most_rows + index + 1:
             raise IrisError(f"{path} has more than the limit of {most_rows:,} rows.")
+        titles = dict(zip(names, _first_rows(text, delimiter)[index] if index >= 0 else names, strict=True))
         reader = _reader(text, delimiter)
         for cells in islice(reader, index + 1, None):
             values = [_unguarded(cell.strip()) for cell in cells]
             named = {name: value for name, value in zip(names, values, strict=False) if name}
-            row = Row(path, reader.line_num, named, delimiter)
+            row = Row(path, reader.line_num, named, delimiter, titles)
             if any(values[len(names) :]):
                 raise row.error(f"there are more cells than the table's {len(names)} columns")
             if any(values) and not values[0].startswith("```") and not _repeats_header(values, names):
@@ -117,7 +140,7 @@ def _headers(text: str, required: Sequence[str]) -> list[tuple[str, int, list[st
         (delimiter, index, names)
         for delimiter in DELIMITERS
         for index, cells in enumerate(_first_rows(text, delimiter))
-        if set(required) <= set(names := [_column_name(cell) for cell in cells])
+        if set(required) <= set(names := [column_name(cell) for cell in cells])
     ]
 
 
@@ -139,11 +162,11 @@ def _header(path: Path, text: str, required: Sequence[str], is_optional: bool) -
 def _repeats_header(values: Sequence[str], names: Sequence[str]) -> bool:
     """As in tables joined end to end."""
     pairs = zip(values, names, strict=False)
-    return all(len(value) >= len(name) and _column_name(value) == name for value, name in pairs)
+    return all(len(value) >= len(name) and column_name(value) == name for value, name in pairs)
 
 
 def _unguarded(cell: str) -> str:
-    return re.sub(f"^'{_FORMULA}", "", cell) if cell[:1] == "'" else cell
+    return cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell
 
 
 def _reader(text: str, delimiter: str) -> Any:
@@ -160,8 +183,9 @@ def format_table(columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -
 
 
 def _cell(value: object) -> object:
-    if isinstance(value, str):
-        return re.sub(f"^{_FORMULA}", "'", printable(value))
     if isinstance(value, float | np.floating):
         return f"{value:.7g}" if math.isfinite(value) else ""
+    if isinstance(value, str):
+        text = printable(value)
+        return f"'{text}" if _FORMULA.match(text) else text
     return value

@@ -182,7 +182,8 @@ def open_dataset(
         if not (root := dataset.listing.root).is_dir():
             raise IrisError(f"The project's images are no longer in {root}; say where they are with irisstudio relink.")
     else:
-        dataset = Dataset(list_images(Path(source)), SEGMENTERS.create(SEGMENTERS.default))
+        listing = list_images(Path(source))
+        dataset = Dataset(listing, SEGMENTERS.create(SEGMENTERS.default), notes=listing.notes)
     if (in_use := dataset.models.using([*load_models(models), *models_of(segmenter)])) != dataset.models:
         dataset = with_models(dataset, in_use)
     if layer:

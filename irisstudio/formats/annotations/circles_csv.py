@@ -7,8 +7,9 @@ import numpy as np
 
 from irisstudio.core.geometry import SIDES, Boundary, CircleLid, Contour, Ellipse, Lid, ParabolaLid, SplineLid
 from irisstudio.core.segmentation import LARGEST_COORDINATE, PARTS, SMALLEST_RADIUS, Failure, Segmentation
-from irisstudio.formats.annotations.base import Annotations, Outgoing, Pairing, Progress, no_progress
+from irisstudio.formats.annotations.base import Annotations, Outgoing, Progress, no_progress
 from irisstudio.formats.listing import MOST_IMAGES, Listing
+from irisstudio.formats.pairing import Pairing
 from irisstudio.formats.tables import Row, format_table, iter_table
 
 CIRCLES = [f"{part}_{key}" for part in PARTS for key in "xyr"]
@@ -62,8 +63,8 @@ def read(source: Path, listing: Listing, progress: Progress = no_progress) -> An
     for row in iter_table(source, ["image", *CIRCLES], most_rows=MOST_IMAGES):
         if rows.setdefault(row.name("image"), row) is not row:
             raise row.error(f"{row['image']} has a row already")
-    annotations = Annotations()
-    paired = Pairing(listing.images, listing.root).pair(rows, annotations)
+    pairing = Pairing(listing.images, listing.root).pair(rows)
+    annotations, paired = Annotations(unpaired=pairing.unpaired, notes=pairing.notes), pairing.images
     for done, (name, image) in enumerate(paired.items()):
         progress(done, len(paired))
         row, status = rows[name], rows[name]["status"].casefold()

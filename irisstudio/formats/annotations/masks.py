@@ -11,8 +11,9 @@ from irisstudio.core.arrays import Array, to_grey
 from irisstudio.core.errors import IrisError
 from irisstudio.core.segmentation import Raster, Segmentation
 from irisstudio.formats.annotations.base import Annotations, Outgoing, Progress, check_size, no_progress, read_each
+from irisstudio.formats.folders import list_files
 from irisstudio.formats.images import SUFFIXES, encode_png, opened, read_levels
-from irisstudio.formats.listing import Listing, list_files
+from irisstudio.formats.listing import Listing
 from irisstudio.formats.names import parts_of
 
 ENDINGS = (".png",)

@@ -8,12 +8,11 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
 from irisstudio.core.errors import IrisError
-from irisstudio.formats.listing import ImageRef, Listing, labelled
+from irisstudio.formats.listing import ImageRef, Listing, labelled, labels_from_list
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.widgets.basic import Dialog, button, label, row, set_role
 from irisstudio.gui.widgets.table import Table
 from irisstudio.project.records import Edit, ImageChange
-from irisstudio.workflows.projects.making import labels_from_list
 
 HELP = (
     "A pattern matches the end of a path, without its extension. {eye}, or {subject} with {side}, names the eye; "

@@ -9,8 +9,8 @@ from irisstudio.core.errors import IrisError
 from irisstudio.core.methods import settings_of
 from irisstudio.core.segment import Segmenter
 from irisstudio.core.segmentation import Failure
-from irisstudio.formats.annotations.base import Pairing
 from irisstudio.formats.listing import ImageRef
+from irisstudio.formats.pairing import Pairing
 from irisstudio.project.records import Edit, Entry, EntryChange
 from irisstudio.project.settings import DEFAULT_LAYER
 from irisstudio.project.store import Project

@@ -4,18 +4,16 @@ import hashlib
 import json
 from collections.abc import Iterator
 from contextlib import closing, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
 from irisstudio.core.errors import IrisError
-from irisstudio.formats.annotations.base import Annotations, Pairing
 from irisstudio.formats.images import SUFFIXES
 from irisstudio.formats.inputs import PROJECT_SUFFIX, is_project, read_bytes
-from irisstudio.formats.listing import MOST_IMAGES, Listing, labelled, list_images
+from irisstudio.formats.listing import Listing, labelled, list_images
 from irisstudio.formats.names import printable
 from irisstudio.formats.outputs import write_bytes
-from irisstudio.formats.tables import iter_table
 from irisstudio.project.database import Database
 from irisstudio.project.images import ImageTable
 from irisstudio.project.store import Project
@@ -137,17 +135,6 @@ def _known_projects(usual: Path, root: Path) -> Iterator[Path]:
 def project_for(source: Path, path: Path | None = None) -> Project:
     """The project that `source` is, or the one kept for it, made if need be; images that are new are added."""
     return prepare_opening(source, path).open()
-
-
-def labels_from_list(listing: Listing, path: Path) -> Listing:
-    """The listing with the eye labels of a list. Images that it does not name keep theirs."""
-    rows = {row.name("image"): row["eye"] for row in iter_table(path, ["image", "eye"], most_rows=MOST_IMAGES)}
-    paired = Pairing(listing.images, listing.root).pair(rows, report := Annotations())
-    if not (eyes := {image.name: rows[name] for name, image in paired.items()}):
-        raise IrisError(f"Nothing in {path} names one image of this project.")
-    images = [replace(image, eye=eyes.get(image.name, image.eye)) for image in listing.images]
-    notes = [f"{len(report.unpaired)} of its rows match no single image."] * bool(report.unpaired) + report.notes
-    return replace(listing, images=images, labelling=" ".join([f"Eyes as {printable(path.name)} names them.", *notes]))
 
 
 def demo_project(job: Job | None = None) -> Project:

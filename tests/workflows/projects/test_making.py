@@ -3,9 +3,10 @@ import shutil
 import pytest
 
 from irisstudio.core.errors import IrisError
+from irisstudio.formats.listing import labels_from_list
 from irisstudio.project.store import Project
 from irisstudio.workflows.projects.exchange import import_annotations
-from irisstudio.workflows.projects.making import labels_from_list, new_project, prepare_opening, project_for
+from irisstudio.workflows.projects.making import new_project, prepare_opening, project_for
 from irisstudio.workflows.projects.relink import accept_image, changed_images, image_changed
 
 FIRST, LAST = "001-L/001-L-01.png", "002-R/002-R-03.png"
@@ -101,4 +102,4 @@ def test_a_list_can_label_a_folders_images(project, tmp_path):
     (path := tmp_path / "sides.csv").write_text("image;eye\n001-L-01;ann left\nnobody;x\n")
     listing = labels_from_list(project.listing(), path)
     assert [image.eye for image in listing.images[:2]] == ["ann left", "001-L"]
-    assert "1 of its rows match no single image" in listing.labelling
+    assert "No single image was found for 1 row." in listing.labelling

@@ -2,15 +2,14 @@ from pathlib import Path
 
 import pytest
 
-from irisstudio.formats.annotations.base import Annotations, Pairing
 from irisstudio.formats.listing import ImageRef
+from irisstudio.formats.pairing import Pairing
 
 
 def pair(images, names, root="/data/images"):
-    report = Annotations()
-    paired = Pairing([ImageRef(name, name) for name in images], Path(root)).pair(names, report)
-    assert sorted([*paired, *report.unpaired]) == sorted(names)
-    return {name: image.name for name, image in paired.items()}, report.notes
+    paired = Pairing([ImageRef(name, name) for name in images], Path(root)).pair(names)
+    assert sorted([*paired.images, *paired.unpaired]) == sorted(names)
+    return {name: image.name for name, image in paired.images.items()}, paired.notes
 
 
 @pytest.mark.parametrize(
@@ -49,3 +48,8 @@ def test_a_pair_by_stem_alone_is_never_silent():
     assert paired == {"bo/1.png": "ann/1.bmp"}
     assert "bo/1.png with ann/1.bmp" in note
     assert Pairing([ImageRef("ann/1.bmp", "ann/1.bmp")]).find("bo/1.png") is None
+
+
+def test_a_further_item_has_a_name_of_its_own():
+    pairing = Pairing([ImageRef("a.png", "a.png"), ImageRef("a.png#2", "a.png")])
+    assert [pairing.find(name).name for name in ("a.bmp", "a#2.png", "A.png#2")] == ["a.png", "a.png#2", "a.png#2"]
