@@ -11,6 +11,8 @@ from pathlib import Path
 import numpy as np
 
 import irisstudio
+from irisstudio.workflows.evaluation.encoding import encode_eyes
+from irisstudio.workflows.evaluation.sampling import choose, compare_pairs, sample_images
 
 BANDS = tuple(pairwise((0, 0.13, 0.26, 0.39, 0.52, 1)))  # of GlobQ1: the thesis's five categories
 FEWEST_PAIRS = 20
@@ -48,7 +50,9 @@ class Study:
     """Pairs are named by their index in `first` and `second`, which count the images."""
 
     def __init__(self, dataset, images, pairs):
-        self.dataset, self.most_pairs = dataset.subset(whole_eyes(dataset.images, images)), pairs
+        labelled = [image for image in dataset.images if image.eye]
+        self.dataset = dataset.subset(sample_images(labelled, images, per_eye=images))
+        self.most_pairs = pairs
         self.labels = np.array([image.eye for image in self.dataset.images])
         self.first, self.second = np.triu_indices(len(self.labels), 1)
         self.genuine = self.labels[self.first] == self.labels[self.second]
@@ -64,22 +68,17 @@ class Study:
 
     def sample(self, where=True, genuine=None, impostor=None):
         """Of the pairs `where` is true, at most so many of each kind, drawn at random; all genuine ones by default."""
-        rng = np.random.default_rng(0)
-        kinds = (self.genuine, genuine), (~self.genuine, min(impostor or self.most_pairs, self.most_pairs))
-        return np.sort(np.concatenate([rng.permutation(np.flatnonzero(kind & where))[:most] for kind, most in kinds]))
+        mates = choose(self.genuine & where, genuine)
+        strangers = choose(~self.genuine & where, min(impostor or self.most_pairs, self.most_pairs))
+        return np.sort(np.concatenate([mates, strangers]))
 
-    def scores(self, matcher, pairs, eyes=None, measure=None):
-        """The matcher's distances, or another `measure` of one template against many."""
-        eyes = eyes or self.eyes
-        good = np.array([isinstance(eye, irisstudio.Eye) for eye in eyes])
-        gallery = irisstudio.Templates.join([matcher.encode(eyes[k]) for k in np.flatnonzero(good)])
-        measure = measure or (lambda probe, others: matcher.compare(probe, others)[0])
-        measure(gallery.take([0]), gallery.take([0]))  # loads the kernels before the clock starts
-        place, distance = good.cumsum() - 1, np.full(len(pairs), np.nan)
-        usable, started = np.flatnonzero(self.both(good)[pairs]), time.process_time()
-        first, second = place[self.first[pairs[usable]]], place[self.second[pairs[usable]]]
-        for start, end in pairwise([*np.unique(first, return_index=True)[1], len(first)]):
-            distance[usable[start:end]] = measure(gallery.take([first[start]]), gallery.take(second[start:end]))
+    def scores(self, matcher, pairs, eyes=None):
+        """The matcher's distances, on the study's own eyes unless others are given."""
+        encoded = encode_eyes(self.dataset.images, eyes or self.eyes, matcher)
+        first, second = self.first[pairs], self.second[pairs]
+        compare_pairs(matcher, encoded, first[:1], second[:1])  # loads the kernels before the clock starts
+        started = time.process_time()
+        distance = compare_pairs(matcher, encoded, first, second)
         return Scores(distance, self.genuine[pairs], time.process_time() - started)
 
     def scores_by_group(self, matcher, samples):
@@ -91,16 +90,21 @@ class Study:
     @cached_property
     def bands(self):
         """Each GlobQ1 band's name, and which pairs are in it."""
-        cremer = irisstudio.make_matcher("cremer")
-        quality = self.scores(cremer, np.arange(len(self.first)), measure=cremer.glob_q1).distance
+        quality = self.scores(PairQuality(), np.arange(len(self.first))).distance
         return {f"{low:g} to {high:g}": (quality > low) & (quality <= high) for low, high in BANDS}
 
 
-def whole_eyes(images, most):
-    """At most so many labelled images, of eyes drawn at random."""
-    eyes = sorted({image.eye for image in images if image.eye})
-    rank = dict(zip(eyes, np.random.default_rng(0).permutation(len(eyes)), strict=True))
-    return sorted((image for image in images if image.eye), key=lambda image: rank[image.eye])[:most]
+class PairQuality(irisstudio.Matcher):
+    """Gives each pair's GlobQ1 in place of a distance."""
+
+    name = "GlobQ1"
+    cremer = irisstudio.make_matcher("cremer")
+
+    def encode(self, eye):
+        return self.cremer.encode(eye)
+
+    def compare(self, probe, gallery):
+        return self.cremer.glob_q1(probe, gallery), np.zeros(len(gallery))
 
 
 def marked_circles(path):

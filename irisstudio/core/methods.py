@@ -72,6 +72,9 @@ class Method:
     models: Models = DEFAULT_MODELS
     """A method that reads models makes this a field, which then receives the models in use."""
 
+    digest: str = ""
+    """Tells the versions of a user's code apart. Empty for ours, which change with the version of Iris Studio."""
+
     if TYPE_CHECKING:  # a subclass may give these as constants, fields or properties
 
         @property

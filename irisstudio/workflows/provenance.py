@@ -5,7 +5,7 @@ from importlib.resources import files
 from pathlib import PureWindowsPath
 from typing import Any
 
-from irisstudio.core.methods import settings_of
+from irisstudio.core.methods import Method, settings_of
 from irisstudio.core.models import DEFAULT_MODELS, Models
 from irisstudio.workflows.configure import models_of
 from irisstudio.workflows.dataset import Dataset
@@ -27,7 +27,7 @@ def provenance(*methods: Any, dataset: Dataset | None = None, models: Models | N
         "program": "Iris Studio",
         "version": version("irisstudio"),
         "code": code_version(),
-        "methods": [{"name": method.name, "settings": _settings(method)} for method in present],
+        "methods": [_described(method) for method in present],
         "models": {kind: {"name": in_use[kind].name, "hash": in_use[kind].digest} for kind in _kinds(in_use)},
     }
     if dataset:
@@ -36,8 +36,11 @@ def provenance(*methods: Any, dataset: Dataset | None = None, models: Models | N
     return record
 
 
-def _settings(method: Any) -> dict[str, Any]:
-    return {each.name: _without_folder(getattr(method, each.name)) for each in settings_of(method)}
+def _described(method: Any) -> dict[str, Any]:
+    """A user's own method also has a hash of its code."""
+    settings = {each.name: _without_folder(getattr(method, each.name)) for each in settings_of(method)}
+    code = {"code": method.digest} if isinstance(method, Method) and method.digest else {}
+    return {"name": method.name, "settings": settings, **code}
 
 
 def _without_folder(value: Any) -> Any:

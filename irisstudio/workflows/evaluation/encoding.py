@@ -51,6 +51,14 @@ def encode_each(dataset: Dataset, encoders: Sequence[Encoder], job: Job | None =
     return [collector.finish() for collector in collectors]
 
 
+def encode_eyes(images: list[ImageRef], eyes: Sequence[Eye | Failure], encoder: Encoder) -> Encoded:
+    """Like `encode_dataset`, for images whose eyes are in memory already."""
+    collector = _Collector(images, cached=False)
+    for position, result in enumerate(Job().map("Encoding", lambda eye: _encode(encoder, eye), eyes)):
+        collector.add(position, result, "")
+    return collector.finish()
+
+
 class _Task:
     """Encodes one image with every encoder, through the cache where the methods allow it."""
 

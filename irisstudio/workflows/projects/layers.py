@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from itertools import count
 
 from irisstudio.core.errors import IrisError
-from irisstudio.core.methods import settings_of
 from irisstudio.core.segment import Segmenter
 from irisstudio.core.segmentation import Failure
 from irisstudio.formats.listing import ImageRef
@@ -14,7 +13,6 @@ from irisstudio.formats.pairing import Pairing
 from irisstudio.project.records import Edit, Entry, EntryChange
 from irisstudio.project.settings import DEFAULT_LAYER
 from irisstudio.project.store import Project
-from irisstudio.workflows.configure import models_of
 from irisstudio.workflows.dataset import Dataset
 from irisstudio.workflows.runtime.jobs import Job
 
@@ -27,10 +25,10 @@ def _free_name(wanted: str, taken: Collection[str]) -> str:
 
 def segmenter_layer(project: Project, segmenter: Segmenter) -> str:
     """The layer for a segmenter's proposals. Its name tells the model and the settings, so that runs never mix."""
-    details = [model.name for model in models_of(segmenter) if model.kind == "segmenter"]
-    for setting in settings_of(segmenter):
-        if (value := getattr(segmenter, setting.name)) != setting.default:
-            details.append(f"{setting.name}={value}")
+    details = [model.name for model in segmenter.models.only(["segmenter"]).chosen]
+    details += [f"{name}={value}" for name, value in segmenter.changed_settings.items()]
+    if segmenter.digest:
+        details.append(f"version {segmenter.digest[:6]}")
     taken = {project.own_layer, *(name for name, kind in project.layers().items() if kind != "segmenter")}
     return _free_name(f"{segmenter.name} ({', '.join(details)})" if details else segmenter.name, taken)
 

@@ -6,15 +6,15 @@ import numpy as np
 
 from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
-from irisstudio.core.match.base import Matcher, Templates
+from irisstudio.core.match.base import Matcher
 from irisstudio.core.match.thresholds import KIND, entry_name, fit_scale, scales_in, thresholds_model
 from irisstudio.core.models import Model
-from irisstudio.core.segmentation import Failure
 from irisstudio.workflows.configure import MatcherChoice, matcher_of, models_of
 from irisstudio.workflows.dataset import Dataset, open_dataset
+from irisstudio.workflows.evaluation.encoding import encode_each
+from irisstudio.workflows.evaluation.sampling import MOST_IMAGES, sample_images, sample_scores
 from irisstudio.workflows.runtime.jobs import Job
 
-MOST_IMAGES = 2000
 MOST_PAIRS = 1_000_000
 
 
@@ -46,29 +46,15 @@ def calibrate(
 def impostor_distances(dataset: Dataset, matchers: Sequence[Matcher], job: Job) -> list[Array]:
     """Each matcher's distances between different eyes: all pairs, or a seeded sample where they are too many.
 
-    A matcher whose attribute `cost` says that it is so many times slower than a code gets so many times fewer pairs.
+    A matcher that is `cost` times slower than a code gets so many times fewer pairs.
     """
     labelled = [image for image in dataset.images if image.eye]
     if len({image.eye for image in labelled}) < 2:
         raise IrisError("Calibration needs images of different eyes: give a CSV list with the columns image and eye.")
-    shuffled = dataset.subset(labelled[k] for k in np.random.default_rng(0).permutation(len(labelled))[:MOST_IMAGES])
-    encoded = shuffled.map_eyes("Encoding", lambda eye: [matcher.encode(eye) for matcher in matchers], job)
-    good = [(image.eye, found) for image, found in encoded if not isinstance(found, Failure)]
-    if len(good) < 2:
+    encodings = encode_each(dataset.subset(sample_images(labelled, MOST_IMAGES, per_eye=1)), matchers, job)
+    if any(len(encoded.positions) < 2 for encoded in encodings):
         raise IrisError("Calibration needs at least two images in which an iris is found.")
-    eyes = np.array([eye for eye, _ in good])
     return [
-        _against_earlier(matcher, Templates.join([found[k] for _, found in good]), eyes, job)
-        for k, matcher in enumerate(matchers)
+        sample_scores(matcher, encoded, genuine=0, impostor=MOST_PAIRS // matcher.cost, job=job).impostor
+        for matcher, encoded in zip(matchers, encodings, strict=True)
     ]
-
-
-def _against_earlier(matcher: Matcher, gallery: Templates, eyes: Array, job: Job) -> Array:
-    partners = max(1, MOST_PAIRS // (matcher.cost * len(gallery)))
-
-    def row(k: int) -> Array:
-        earlier = slice(max(k - partners, 0), k)
-        distances = matcher.compare(gallery.take(slice(k, k + 1)), gallery.take(earlier))[0]
-        return np.asarray(distances[eyes[earlier] != eyes[k]])
-
-    return np.concatenate(list(job.map(f"Comparing by {matcher.name}", row, range(1, len(gallery)))))

@@ -7,6 +7,7 @@ import pytest
 from irisstudio.core.errors import IrisError
 from irisstudio.core.geometry import Ellipse
 from irisstudio.core.methods import setting
+from irisstudio.core.segment import Segmenter
 from irisstudio.core.segmentation import Segmentation
 from irisstudio.project.records import Edit, Entry, EntryChange
 from irisstudio.workflows.projects.compare import compare_layers
@@ -21,7 +22,7 @@ def ring(radius):
 
 
 @dataclass(frozen=True)
-class Rings:
+class Rings(Segmenter):
     name = "rings"
     radius: int = setting(100, "Of the limbus.")
 
