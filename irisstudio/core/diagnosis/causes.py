@@ -11,12 +11,13 @@ import numpy as np
 
 from irisstudio.core.diagnosis import measures
 from irisstudio.core.diagnosis.fixes import NAMES, Fix, Trials
-from irisstudio.core.diagnosis.study import dilation, shared_iris
+from irisstudio.core.diagnosis.study import dilation
 from irisstudio.core.eye import Eye
-from irisstudio.core.match.base import Comparison, Matcher, compare
+from irisstudio.core.match.base import Comparison, Matcher, compare, shared_iris
 from irisstudio.core.segmentation import PARTS
 
-Kind = Literal["boundary", "eyelid", "rotation", "occlusion", "dilation", "blur", "gaze", "edge", "label"]
+Kind = Literal[
+"boundary", "eyelid", "rotation", "occlusion", "dilation", "blur", "gaze", "edge", "label", "unusable", "unknown"]
 
 # The measurement at which each condition starts to count, and that at which it could fail a pair alone.
 SHARED_IRIS = 0.45, 0.2

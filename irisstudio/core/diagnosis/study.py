@@ -69,7 +69,7 @@ class Study:
     def facts(self) -> dict[str, tuple[str, str, str]]:
         """Each measure of A, of B and of the pair, as text; empty where it does not apply."""
         a, b = self.eyes
-        shared = shared_iris(a, b, self.comparison.rotation_deg)
+        shared = self.comparison.shared_iris
         overall = global_quality(self.pair_quality)
         return {
             "Usable iris": (f"{a.strip.mask.mean():.0%}", f"{b.strip.mask.mean():.0%}", f"{shared:.0%}"),
@@ -109,11 +109,6 @@ class Distributions:
             if len(beyond)
         ]
         return ", and ".join(parts) + "." if parts else ""
-
-
-def shared_iris(a: Eye, b: Eye, rotation_deg: float) -> float:
-    """The share of the strip that is usable iris in both eyes."""
-    return float((a.strip.mask & np.roll(b.strip.mask, -round(rotation_deg / DEGREES_PER_COLUMN), 1)).mean())
 
 
 def dilation(eye: Eye) -> float:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal, Self
 
 import numpy as np
@@ -12,6 +12,7 @@ from irisstudio.core.eye import Eye
 from irisstudio.core.match.evidence import Evidence
 from irisstudio.core.match.hiding import hiding_map
 from irisstudio.core.methods import Method
+from irisstudio.core.normalize import DEGREES_PER_COLUMN
 
 Decision = Literal["match", "no-match", "undecided"]
 
@@ -87,26 +88,67 @@ class Matcher(Encoder):
         """What the distance rests on. Unless a matcher knows better, this is found by hiding parts of the strip."""
         return [hiding_map(lambda one, other: self.compare(self.encode(one), self.encode(other)), a, b)]
 
+    def why_no_distance(self, first: Templates, second: Templates) -> str:
+        """A sentence on a pair for which `compare` gave NaN."""
+        return "The two images share too little usable iris."
+
+    def why_inconclusive(self, a: Eye, b: Eye, distance: float, rotation_deg: float) -> str | None:
+        """A sentence, if one eye could well lie this far over the threshold in these two images."""
+        return None
+
+    def rarity(self, distance: float) -> str | None:
+        """A sentence on how often strangers come this close, if that was measured."""
+        return None
+
+    @property
+    def threshold_note(self) -> str | None:
+        """What the user should know about where the threshold came from."""
+        return None
+
 
 @dataclass(frozen=True)
 class Comparison:
+    """What a matcher says of two images."""
+
     matcher: str
     distance: float | None
-    """None if the eyes share too little iris to tell."""
+    """None if no distance would mean anything."""
     threshold: float
     rotation_deg: float
     """How far B is turned counter-clockwise from A."""
     evidence: tuple[Evidence, ...] = ()
+    reason: str | None = None
+    """Why the pair is `undecided`, as a sentence; None if it is decided."""
+    rarity: str | None = None
+    """How often strangers come this close, as a sentence; None if that was not measured."""
+    shared_iris: float = 0.0
+    """The share of the strip that is usable iris in both images, at that rotation."""
 
     @property
     def decision(self) -> Decision:
-        if self.distance is None:
+        """`no-match` means that the images could have matched, and did not."""
+        if self.distance is None or self.reason:
             return "undecided"
         return "match" if self.distance <= self.threshold else "no-match"
 
 
 def compare(matcher: Matcher, a: Eye, b: Eye, *, explain: bool = False) -> Comparison:
     """One pair, through the same kernel that serves a whole database."""
-    distance, rotation = (float(each[0]) for each in matcher.compare(matcher.encode(a), matcher.encode(b)))
+    first, second = matcher.encode(a), matcher.encode(b)
+    distance, rotation = (float(each[0]) for each in matcher.compare(first, second))
     evidence = tuple(matcher.explain(a, b)) if explain else ()
-    return Comparison(matcher.name, None if math.isnan(distance) else distance, matcher.threshold, rotation, evidence)
+    found = Comparison(matcher.name, None, matcher.threshold, rotation, evidence, None, None, shared_iris(a, b, rotation))
+    if math.isnan(distance):
+        return replace(found, reason=matcher.why_no_distance(first, second))
+    reason = matcher.why_inconclusive(a, b, distance, rotation) if distance > found.threshold else None
+    return replace(found, distance=distance, reason=reason, rarity=matcher.rarity(distance))
+
+
+def not_compared(matcher: Matcher, reason: str) -> Comparison:
+    """For a pair in which an image has no strip."""
+    return Comparison(matcher.name, None, matcher.threshold, 0.0, reason=reason)
+
+
+def shared_iris(a: Eye, b: Eye, rotation_deg: float) -> float:
+    """The share of the strip that is usable iris in both eyes."""
+    return float((a.strip.mask & np.roll(b.strip.mask, -round(rotation_deg / DEGREES_PER_COLUMN), 1)).mean())

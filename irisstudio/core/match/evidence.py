@@ -5,6 +5,7 @@ Strip positions are on A's strip; the same place on B's lies further along by th
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Literal
 
 from irisstudio.core.arrays import Array
 
@@ -24,6 +25,8 @@ class StripMap:
     values: Array
     low: float
     high: float
+    kind: Literal["agreement", ""] = ""
+    """`agreement` runs from 0, where the pair agrees as strangers would, to 1."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +51,8 @@ class Curves:
     """x and y of each named line."""
     marks: Mapping[str, tuple[Array, Array]] | None = None
     """The same, drawn as separate dots."""
+    kind: Literal["rotation", "share", ""] = ""
+    """Whether this is the distance against the rotation, or against the share of points that is used (N/M)."""
 
 
 @dataclass(frozen=True)

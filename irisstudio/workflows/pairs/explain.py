@@ -42,7 +42,7 @@ def study_pair(matcher: Matcher, a: Eye, b: Eye) -> Study:
     comparison = compare(matcher, a, b, explain=True)
 
     def is_sweep(evidence: object) -> bool:
-        return isinstance(evidence, Curves) and evidence.x_label.startswith("N/M")
+        return isinstance(evidence, Curves) and evidence.kind == "share"
 
     if not any(map(is_sweep, comparison.evidence)):
         lent = MATCHERS.create("cremer", {}, a.models).explain(a, b)

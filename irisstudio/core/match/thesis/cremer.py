@@ -21,7 +21,7 @@ SWEPT_SHARES = np.linspace(0.05, 1, 20)
 
 
 def share_curve(distances: Array) -> Curves:
-    return Curves("Distance against N/M", "N/M", "Distance", {"distance": (SWEPT_SHARES, distances)})
+    return Curves("Distance against N/M", "N/M", "Distance", {"distance": (SWEPT_SHARES, distances)}, kind="share")
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,109 @@
+"""One probe against a folder, a list or a project."""
+
+from dataclasses import dataclass, field
+from os.path import realpath
+from pathlib import Path
+
+import numpy as np
+
+from irisstudio.core.errors import IrisError
+from irisstudio.core.eye import Eye
+from irisstudio.core.match.base import Decision, Matcher, compare
+from irisstudio.core.segmentation import Failure
+from irisstudio.formats.listing import ImageRef
+from irisstudio.workflows.configure import MatcherChoice, matcher_of, models_of
+from irisstudio.workflows.dataset import Dataset, Source, open_dataset
+from irisstudio.workflows.evaluation.encoding import Encoded, encode_dataset
+from irisstudio.workflows.runtime.jobs import Job
+from irisstudio.workflows.single import Picture, analyse
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """An image of the gallery, and how it compares with the probe. The fields are those of a `Comparison`."""
+
+    image: str
+    eye: str | None
+    """Its label, or None if it has none."""
+    distance: float | None
+    decision: Decision
+    reason: str | None = None
+    rarity: str | None = None
+    rotation_deg: float = 0.0
+
+
+@dataclass(frozen=True)
+class Search:
+    candidates: list[Candidate]
+    """The nearest first. Those that have no distance come last."""
+    compared: int
+    """How many of the gallery's images the probe was compared with."""
+    failures: dict[str, str] = field(repr=False)
+    """Why each of the others could not be encoded."""
+
+
+def search(
+    probe: Picture | Eye, gallery: Source, matcher: MatcherChoice = None, *, top: int = 10, job: Job | None = None
+) -> Search:
+    """Find the images of a gallery that are most like a probe.
+
+    Args:
+        probe: A file, a uint8 array of (height, width) or (height, width, 3), or an `Eye`. A file is never its own
+            candidate.
+        gallery: A folder, a list, a project or a dataset. A project keeps its templates for the next search.
+        matcher: A name or a matcher; the default one unless given.
+        top: How many candidates to return.
+        job: Reports progress, and can cancel.
+
+    Returns:
+        The `candidates`, nearest first, the number `compared`, and the gallery's `failures`.
+
+    Raises:
+        IrisError: If the probe shows no iris with a pupil, or the gallery cannot be read.
+
+    Example:
+        >>> found = irisstudio.search("eyes/images/001-L/001-L-01.png", "eyes/labels.csv", top=2)
+        >>> [(each.eye, each.decision) for each in found.candidates]
+        [('001-L', 'match'), ('001-L', 'match')]
+    """
+    if top < 1:
+        raise IrisError(f"The number of candidates must be 1 or more, not {top}.")
+    given = probe.models.chosen if isinstance(probe, Eye) else ()
+    dataset = open_dataset(gallery, models=[*given, *models_of(matcher)])
+    chosen = matcher_of(matcher, dataset.models)
+    if isinstance(probe, Eye):
+        eye = Eye(probe.image, probe.segmentation, dataset.models, probe.flags)
+    else:
+        eye = analyse(probe, dataset.segmenter, dataset.models.chosen)
+    if isinstance(probe, str | Path):
+        dataset = _without_file(dataset, Path(probe))
+    return search_encoded(chosen, eye, dataset, encode_dataset(dataset, chosen, job), top)
+
+
+def search_encoded(matcher: Matcher, probe: Eye, dataset: Dataset, encoded: Encoded, top: int = 10) -> Search:
+    """Like `search`, among templates that are in memory. Only the candidates' images are read again."""
+    if not len(encoded.positions):
+        return Search([], 0, encoded.failures)
+    distances = matcher.compare(matcher.encode(probe), encoded.templates)[0]
+    nearest = np.argsort(distances, kind="stable")[:top]  # NaN sorts last
+    candidates = [_candidate(matcher, probe, dataset, encoded.images[encoded.positions[k]]) for k in nearest]
+    return Search(candidates, len(distances), encoded.failures)
+
+
+def _candidate(matcher: Matcher, probe: Eye, dataset: Dataset, image: ImageRef) -> Candidate:
+    label, eye = image.eye or None, dataset.eye(image)
+    if isinstance(eye, Failure):  # it changed since it was encoded
+        return Candidate(image.name, label, None, "undecided", eye.reason)
+    found = compare(matcher, probe, eye)
+    return Candidate(image.name, label, found.distance, found.decision, found.reason, found.rarity, found.rotation_deg)
+
+
+def _without_file(dataset: Dataset, file: Path) -> Dataset:
+    """The probe is the first eye of its file, so the file's further eyes stay."""
+    target = Path(realpath(file))
+
+    def is_probe(image: ImageRef) -> bool:
+        has_its_name = image.path.rpartition("/")[2] in (file.name, target.name)
+        return has_its_name and image.number == 1 and Path(realpath(dataset.path(image))) == target
+
+    return dataset.subset(image for image in dataset.images if not is_probe(image))
