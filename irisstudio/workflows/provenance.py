@@ -1,10 +1,10 @@
 """Where a result came from. JSON output, score files, figures and reports all carry this one record."""
 
-from importlib.metadata import version
 from importlib.resources import files
 from pathlib import PureWindowsPath
 from typing import Any
 
+from irisstudio import __version__
 from irisstudio.core.methods import Method, settings_of
 from irisstudio.core.models import DEFAULT_MODELS, Models
 from irisstudio.workflows.configure import models_of
@@ -25,7 +25,7 @@ def provenance(*methods: Any, dataset: Dataset | None = None, models: Models | N
     in_use = in_use.using(model for method in present for model in models_of(method))
     record: dict[str, Any] = {
         "program": "Iris Studio",
-        "version": version("irisstudio"),
+        "version": __version__,
         "code": code_version(),
         "methods": [_described(method) for method in present],
         "models": {kind: {"name": in_use[kind].name, "hash": in_use[kind].digest} for kind in _kinds(in_use)},

@@ -1,0 +1,41 @@
+# The names of the API. Each is imported on first use.
+from .core.errors import IrisError as IrisError
+from .core.errors import MethodError as MethodError
+from .core.eye import Eye as Eye
+from .core.geometry import Ellipse as Ellipse
+from .core.match.base import Comparison as Comparison
+from .core.match.base import Matcher as Matcher
+from .core.match.base import Templates as Templates
+from .core.match.evidence import Arrows as Arrows
+from .core.match.evidence import Curves as Curves
+from .core.match.evidence import Note as Note
+from .core.match.evidence import Points as Points
+from .core.match.evidence import StripMap as StripMap
+from .core.methods import setting as setting
+from .core.metrics.rates import ErrorCurve as ErrorCurve
+from .core.segment import Segmenter as Segmenter
+from .core.segmentation import Failure as Failure
+from .core.segmentation import Segmentation as Segmentation
+from .project.store import Project as Project
+from .workflows.audit.run import audit as audit
+from .workflows.configure import make_matcher as make_matcher
+from .workflows.configure import make_segmenter as make_segmenter
+from .workflows.dataset import Dataset as Dataset
+from .workflows.dataset import open_dataset as open_dataset
+from .workflows.evaluation.report import write_report as write_report
+from .workflows.evaluation.run import evaluate as evaluate
+from .workflows.pairs.explain import diagnose as diagnose
+from .workflows.pairs.explain import write_match_figure as write_match_figure
+from .workflows.projects.compare import compare_layers as compare_layers
+from .workflows.projects.exchange import export_annotations as export_annotations
+from .workflows.projects.exchange import import_annotations as import_annotations
+from .workflows.projects.making import new_project as new_project
+from .workflows.quality import measure_dataset as measure_dataset
+from .workflows.sample import write_sample as write_sample
+from .workflows.segment import segment_dataset as segment_dataset
+from .workflows.single import analyse as analyse
+from .workflows.single import match as match
+from .workflows.single import segment as segment
+from .workflows.training.kinds import train as train
+
+__version__: str
