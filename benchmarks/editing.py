@@ -80,14 +80,14 @@ class Bench:
             to = x + reach * math.cos(k / 4), y + reach * math.sin(k / 4)
             times.append(timed(lambda to=to: self._mouse(QEvent.Type.MouseMove, *to), self._is_shown))
         self._mouse(QEvent.Type.MouseButtonRelease, *to)
-        self.session.undo()
+        self.session.history.undo()
         return times
 
     def accept(self, count: int) -> list[Times]:
         times = []
         for _ in range(count):
             self.rest()
-            times.append(timed(self.workspace.action("Accept").trigger, self._is_shown))
+            times.append(timed(self.workspace.action("accept").trigger, self._is_shown))
         return times
 
 
@@ -102,7 +102,7 @@ def measure(title: str, folder: Path, project: Path) -> None:
     report(f"{title}: brush", bench.drag("brush"))
     distance.setChecked(True)
     report(f"{title}: drag the limbus, with the distance", bench.drag("adjust"))
-    report(f"{title}: accept and show the next", bench.accept(min(20, len(bench.session.images) - 1)))
+    report(f"{title}: accept and show the next", bench.accept(min(20, len(bench.session.model.images) - 1)))
     window.close()
 
 

@@ -55,7 +55,7 @@ def fingerprint(held):
 
 def random_edit(session, held, chance):
     """A stroke on one image or on several, a patch, or an eye label."""
-    name, kind = chance.choice(session.order), chance.random()
+    name, kind = chance.choice(session.navigation.order), chance.random()
     if kind < 0.15:
         patch = Patch(chance.uniform(0, 160), chance.uniform(0, 120))
         return Edit("Patch", (PatchChange(name, None, patch),))
@@ -63,11 +63,11 @@ def random_edit(session, held, chance):
         image = held["image", name]
         return Edit("Label", (ImageChange(name, image, replace(image, eye=str(chance.random()))),))
     changes = []
-    for each in [name] if kind < 0.8 else session.order:
+    for each in [name] if kind < 0.8 else session.navigation.order:
         marks = Raster.of(np.random.default_rng(chance.getrandbits(32)).integers(0, 4, (60, 80)), 40, 30)
         rings = (Ellipse.circle(80 + chance.random(), 60, radius) for radius in (15, 40))
         entry = Entry("edited", Segmentation(*rings, occlusion=marks))
-        changes.append(EntryChange(each, session.layer, held["entry", each, session.layer], entry))
+        changes.append(EntryChange(each, session.model.layer, held["entry", each, session.model.layer], entry))
     return Edit("Stroke", tuple(changes))
 
 
@@ -78,15 +78,15 @@ def edit_until_killed(path, seed, pipe):
     os.write(pipe, f"{fingerprint(held)}\nsaved\n".encode())
     while True:
         step = chance.random()
-        if step < 0.2 and session.done:
-            edit, act = session.done[-1].inverse(), session.undo
-        elif step < 0.3 and session.undone:
-            edit, act = session.undone[-1], session.redo
+        if step < 0.2 and session.history.done:
+            edit, act = session.history.done[-1].inverse(), session.history.undo
+        elif step < 0.3 and session.history.undone:
+            edit, act = session.history.undone[-1], session.history.redo
         else:
             edit, act = random_edit(session, held, chance), None
         held |= {target(change): change.after for change in edit.changes}
         os.write(pipe, f"{fingerprint(held)}\n".encode())
-        act() if act else session.commit(edit)
+        act() if act else session.model.commit(edit)
         for _ in range(chance.choice([0, 2, 1000, 1000])):
             time.sleep(0.001)
             application.processEvents()

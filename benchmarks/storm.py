@@ -42,8 +42,8 @@ from PySide6.QtWidgets import (
 from irisstudio.core.errors import IrisError
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.shell.help import submenu
-from irisstudio.gui.shell.project_view import WORKSPACES
 from irisstudio.gui.shell.window import Window
+from irisstudio.gui.shell.workspaces import WORKSPACES
 from irisstudio.project.store import Project
 from irisstudio.workflows.projects.making import new_project
 from irisstudio.workflows.sample import write_sample
@@ -185,7 +185,7 @@ class Storm:
 
     def next_tab(self):
         view = self.window.view
-        if view.session.blind and self.dice.random() < 0.7:  # or most tabs would stay closed
+        if view.session.model.blind and self.dice.random() < 0.7:  # or most tabs would stay closed
             self.press(QKeySequence("Ctrl+B"))
         if self.dice.random() < 0.5:  # an unfiltered list and visible panels reach more
             view.images.search.clear()
@@ -202,7 +202,7 @@ class Storm:
     def wait(self):
         self.settle(2)
         if self.dice.random() < 0.3:
-            self.window.view.session.jobs.cancel()
+            self.window.view.session.workers.jobs.cancel()
 
     def step(self):
         front = self.front
@@ -229,19 +229,19 @@ class Storm:
 
     def check_project(self):
         session = self.window.view.session
-        with closing(Project(session.project.path)) as stored:
-            shown = [session.document(name).own for name in session.images]
-            written = [stored.entry(name, session.layer) for name in session.images]
+        with closing(Project(session.model.path)) as stored:
+            shown = [session.documents.open(name).own for name in session.model.images]
+            written = [stored.entry(name, session.model.layer) for name in session.model.images]
             comparisons = {
                 "entries": (
                     [each and (each.revision, each.segmentation) for each in both] for both in (shown, written)
                 ),
-                "statuses": (session.statuses, stored.statuses(session.layer)),
-                "images": (list(session.images.values()), stored.images()),
-                "layers": (session.layer, stored.own_layer),
+                "statuses": (session.model.statuses, stored.statuses(session.model.layer)),
+                "images": (list(session.model.images.values()), stored.images()),
+                "layers": (session.model.layer, stored.own_layer),
                 "patches": (
                     {(name, patch) for name, patches in both.items() for patch in patches}
-                    for both in (session.patches, stored.patches())
+                    for both in (session.model.patches, stored.patches())
                 ),
             }
             for what, (in_window, in_file) in comparisons.items():
@@ -253,7 +253,7 @@ class Storm:
     def calm(self):
         while self.front is not self.window:
             self.leave()
-        self.window.view.session.jobs.cancel()
+        self.window.view.session.workers.jobs.cancel()
         self.settle()
         self.check_project()
 

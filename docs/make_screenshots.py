@@ -21,9 +21,9 @@ from irisstudio.core.segmentation import Segmentation
 from irisstudio.core.synthetic.eye import Capture, render
 from irisstudio.formats.images import encode_png
 from irisstudio.formats.outputs import write_bytes
+from irisstudio.gui.model.systems import SystemChoice
 from irisstudio.gui.shell.status import show_exceptions
 from irisstudio.gui.shell.window import Window
-from irisstudio.gui.workspaces.evaluate.systems import Recipe
 from irisstudio.project.records import Edit, Entry, EntryChange
 from irisstudio.project.store import Project
 from irisstudio.workflows.projects.layers import propose_all
@@ -89,7 +89,7 @@ class Stage:
             self.settle()
 
     def select(self, name: str) -> None:
-        self.session.select(name)
+        self.session.navigation.select(name)
         self.settle()
 
     def save(self, path: Path) -> None:
@@ -101,7 +101,7 @@ class Stage:
         with_palette(picture).save(path, optimize=True)
 
     def annotate(self) -> None:
-        self.keys(*["Space"] * self.session.order.index(SHOWN))
+        self.keys(*["Space"] * self.session.navigation.order.index(SHOWN))
 
     def contact_sheet(self) -> None:
         self.keys("Ctrl+5", "Space", "N", "N")
@@ -126,15 +126,17 @@ class Stage:
         self.keys("T")
 
     def match(self) -> None:
-        document = self.session.document(FAILING_PAIR[1])
+        document = self.session.documents.open(FAILING_PAIR[1])
         self.settle()
         found = document.segmentation
         document.commit(replace(found, pupil=found.pupil.moved(18, -6)), "Move the pupil")
-        self.session.pair_requested.emit(*FAILING_PAIR)
+        self.session.requests.open_pair(*FAILING_PAIR)
 
     def evaluate(self) -> None:
-        self.session.undo()
-        self.view.open_workspace("Evaluate").setup.recipes = [Recipe(name) for name in ("cascade", "daugman", "cremer")]
+        self.session.history.undo()
+        self.view.open_workspace("evaluate").setup.recipes = [
+            SystemChoice(name) for name in ("cascade", "daugman", "cremer")
+        ]
         self.keys("F5")
 
 

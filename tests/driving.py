@@ -17,6 +17,11 @@ class Driver:
         return self.window.view.session
 
     @property
+    def project(self):
+        """What the file holds, to check the window against."""
+        return self.session.model._project
+
+    @property
     def workspace(self):
         return self.window.view.workspace
 

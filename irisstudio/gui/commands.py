@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit, QWidget
 
 from irisstudio.gui.theme import icon
 
@@ -21,6 +21,10 @@ class Command:
     """A switch's first state; None for a plain command."""
     tip: str = ""
     """What it does, in a sentence, for its tooltip and the status line."""
+    id: str = ""
+    """For code that needs the command's action, as in `Workspace.action`. The text is free to change."""
+    repeats: bool = True
+    """Whether it runs again and again while its key is held."""
 
 
 def make_actions(parent: QWidget, commands: Iterable[Command | None]) -> list[QAction]:
@@ -34,7 +38,9 @@ def _action(parent: QWidget, command: Command | None) -> QAction:
         action.setSeparator(True)
         return action
     action.setText(command.text)
-    action.setObjectName(command.text)  # the text may change, as Undo's does
+    action.setObjectName(command.id)
+    action.setData(command.text)  # for the shortcut sheet, since the text may change, as Undo's does
+    action.setAutoRepeat(command.repeats)
     action.setShortcuts([QKeySequence(key) for key in command.keys])
     title = f"{command.text} ({command.keys[0]})" if command.keys else command.text
     action.setToolTip(f"{title}\n{command.tip}".strip())
@@ -42,13 +48,27 @@ def _action(parent: QWidget, command: Command | None) -> QAction:
     if command.icon:
         action.setIcon(icon(command.icon))
     if command.checked is None:
-        action.triggered.connect(lambda: command.run())
+        action.triggered.connect(lambda: _run(command))
     else:
         action.setCheckable(True)
         action.setChecked(command.checked)
         action.setIconVisibleInMenu(False)  # it would stand in place of the tick
         action.toggled.connect(command.run)
     return action
+
+
+def _run(command: Command) -> None:
+    finish_typing()
+    command.run()
+
+
+def finish_typing() -> None:
+    """Make the field that has the keys hand in what was typed, as it does when it loses them."""
+    field = QApplication.focusWidget()
+    if isinstance(field, QAbstractSpinBox):
+        field.interpretText()
+    elif isinstance(field, QLineEdit) and field.isModified():
+        field.editingFinished.emit()
 
 
 def show_switch(action: QAction, checked: bool) -> None:

@@ -136,13 +136,16 @@ def as_project(project: str | Path | Project) -> Project:
     return project if isinstance(project, Project) else Project(project)
 
 
-def project_dataset(project: Project) -> Dataset:
-    """What the window shows: the person's layer, then the layer that they start from, if any, then proposals."""
-    settings = project.settings
-    models = project.models()
+def project_dataset(project: Project, settings: ProjectSettings | None = None) -> Dataset:
+    """What the window shows: the person's layer, then the layer that they start from, if any, then proposals.
+
+    `settings` stand in for the stored ones.
+    """
+    settings = settings or project.settings
+    models = Models(tuple(project.model(kind, name) for kind, name in settings.models.items()))
     segmenter, notes = _stored_segmenter(settings, models)
     layers = (settings.layer, settings.start_from) if settings.start_from else (settings.layer,)
-    return Dataset(project.listing(), segmenter, models, project, layers, notes=notes)
+    return Dataset(project.listing(settings.layer), segmenter, models, project, layers, notes=notes)
 
 
 def _stored_segmenter(settings: ProjectSettings, models: Models) -> tuple[Segmenter, tuple[str, ...]]:

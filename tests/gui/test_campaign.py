@@ -19,7 +19,7 @@ from irisstudio.workflows.projects.making import new_project, project_for
 def truth(project, sample):
     """The project, starting from an imported layer, which spares the tests the segmenter."""
     import_annotations(project, sample / "circles.csv", "csv", "truth")
-    project.set_setting("start_from", "truth")
+    project.configure(start_from="truth")
     return project
 
 
@@ -57,20 +57,20 @@ def grown(entry, pixels):
 
 
 def test_the_to_do_filter_follows_edits_and_undo_without_skipping_an_image(ui):
-    names, images = list(ui.session.order), ui.window.view.images
+    names, images = list(ui.session.navigation.order), ui.window.view.images
     images.status.setCurrentText("To do")
     ui.keys("D", "Space", "X")
     assert ui.session.current.name == names[3]
-    assert ui.session.order == [names[0], *names[3:]]
+    assert ui.session.navigation.order == [names[0], *names[3:]]
     assert images.progress.text() == "2 of 12 done\n10 shown"
     ui.keys("Ctrl+Z")
     assert ui.session.current.name == names[2]
-    assert ui.session.order == [names[0], *names[2:]]
+    assert ui.session.navigation.order == [names[0], *names[2:]]
     ui.keys("X", "A", "X")
     assert [row if isinstance(row, str) else row.eye for row in images.model.rows][:2] == ["001-R", names[3]]
     assert images.model.rows[images.table.currentIndex().row()] == ui.session.current.name == names[3]
     images.status.setCurrentText("Accepted")
-    assert ui.session.order == [ui.session.current.name] == [names[1]]
+    assert ui.session.navigation.order == [ui.session.current.name] == [names[1]]
 
 
 def test_typing_filters_and_fires_no_shortcut(ui):
@@ -78,14 +78,14 @@ def test_typing_filters_and_fires_no_shortcut(ui):
     ui.keys("Ctrl+5", "Ctrl+F")
     QTest.keyClicks(images.search, "002-r 03")
     ui.keys("Return")
-    assert ui.session.order == [ui.session.current.name] == ["002-R/002-R-03.png"]
+    assert ui.session.navigation.order == [ui.session.current.name] == ["002-R/002-R-03.png"]
     assert ui.window.view.title == "Contact sheet"
     images.search.setText("nothing")
     ui.keys("D", "Shift+D", "Space", "N", "P")
     assert images.progress.text() == "0 of 12 done\nNo image passes the filters"
     ui.keys("Ctrl+F", "Esc")
     images.eye.setCurrentText("001-R")
-    assert ui.session.order == [f"001-R/001-R-0{k}.png" for k in (1, 2, 3)]
+    assert ui.session.navigation.order == [f"001-R/001-R-0{k}.png" for k in (1, 2, 3)]
 
 
 def test_an_eye_folds_and_unfolds_when_its_image_comes_up(ui):
@@ -103,7 +103,7 @@ def test_several_images_get_a_new_eye_label_in_one_step(ui):
     ui.keys("F2")
     answer(ui, "<b>9")
     relabelled = ["001-L/001-L-02.png", "001-L/001-L-03.png", "001-R/001-R-01.png"]
-    assert [image.name for image in ui.session.project.images() if image.eye == "<b>9"] == relabelled
+    assert [image.name for image in ui.project.images() if image.eye == "<b>9"] == relabelled
     assert ui.window.view.images.model.rows[2].names == relabelled
     ui.keys("Ctrl+Z")
     assert ui.window.view.images.eye.findText("<b>9") < 0
@@ -114,9 +114,9 @@ def test_least_confident_first_runs_the_segmenter_and_leads_with_its_failures(op
     ui = open_window(project_for(own_sample / "images/001-L"))
     ui.window.view.images.sort.setCurrentText("Least confident first")
     ui.settle()
-    confidences = ui.session.project.confidences("network")
-    assert ui.session.order == ["001-L-03.png", *sorted(confidences, key=confidences.get)]
-    assert ui.session.statuses == {}
+    confidences = ui.project.confidences("network")
+    assert ui.session.navigation.order == ["001-L-03.png", *sorted(confidences, key=confidences.get)]
+    assert ui.session.model.statuses == {}
     ui.keys("Ctrl+B")
     assert ui.window.view.images.model.value_text is None, "blind mode hides confidences"
 
@@ -125,23 +125,23 @@ def test_sorting_by_a_measure_either_way_and_by_name(ui):
     from irisstudio.workflows.quality import measure_dataset
 
     images, key = ui.window.view.images, next(iter(MEASURES))
-    measured = measure_dataset(ui.session.dataset())
+    measured = measure_dataset(ui.session.model.dataset())
     images.sort.setCurrentIndex(images.sort.findData(key))
     ui.settle()
-    assert ui.session.order == sorted(measured, key=lambda name: measured[name][key])
+    assert ui.session.navigation.order == sorted(measured, key=lambda name: measured[name][key])
     QTest.mouseClick(images.reverse, LEFT)
     ui.settle()
-    assert ui.session.order == sorted(measured, key=lambda name: -measured[name][key])
+    assert ui.session.navigation.order == sorted(measured, key=lambda name: -measured[name][key])
     images.sort.setCurrentText("By name")
     ui.settle()
-    assert ui.session.order == sorted(measured, reverse=True)
+    assert ui.session.navigation.order == sorted(measured, reverse=True)
 
 
 def test_an_order_that_arrives_late_leaves_the_user_on_their_image(ui):
     gate, images = threading.Event(), ui.window.view.images
-    ui.session.background.run(gate.wait)
+    ui.session.workers.background.run(gate.wait)
     images.sort.setCurrentText("By name")
-    ui.session.select("001-R/001-R-02.png")
+    ui.session.navigation.select("001-R/001-R-02.png")
     gate.set()
     ui.settle()
     assert images.sort.names
@@ -152,7 +152,7 @@ def test_an_order_that_arrives_late_leaves_the_user_on_their_image(ui):
 
 
 def test_a_page_is_accepted_but_for_what_is_held_back_or_done(ui):
-    names = list(ui.session.order)
+    names = list(ui.session.navigation.order)
     ui.keys("Ctrl+5")
     sheet, grid = ui.workspace, ui.workspace.grid
     sheet.page_size.setCurrentText("6")
@@ -165,21 +165,21 @@ def test_a_page_is_accepted_but_for_what_is_held_back_or_done(ui):
     assert sheet.summary.text() == "4 to accept, 1 held back, 1 done"
     ui.keys("Space")
     accepted = dict.fromkeys([names[0], *names[3:6]], "accepted")
-    assert ui.session.project.statuses("manual") == accepted | {names[2]: "unusable"}
+    assert ui.project.statuses("manual") == accepted | {names[2]: "unusable"}
     assert grid.names == names[6:]
     ui.keys("Space")
     assert grid.names == [names[1]]
     ui.keys("Ctrl+Z", "Ctrl+Z")
-    assert ui.session.project.statuses("manual") == {names[2]: "unusable"}
+    assert ui.project.statuses("manual") == {names[2]: "unusable"}
 
 
 def test_a_page_is_never_accepted_unseen(ui):
     gate = threading.Event()
-    ui.session.background.run(gate.wait)
-    ui.window.view.open_workspace("Contact sheet").accept_page()
+    ui.session.workers.background.run(gate.wait)
+    ui.window.view.open_workspace("contact_sheet").accept_page()
     gate.set()
     ui.settle()
-    assert not ui.session.statuses
+    assert not ui.session.model.statuses
 
 
 # Layers
@@ -190,33 +190,33 @@ def test_a_second_annotator_works_blind_in_a_layer_of_their_own(ui, open_window)
     ui.keys("Space", "A", "Ctrl+L")
     assert "not a person's" in answer(ui, "truth").problem.text()
     answer(ui, "ben")
-    assert (ui.session.layer, ui.session.statuses, ui.session.done) == ("ben", {}, [])
-    ui.session.set_blind(True)
+    assert (ui.session.model.layer, ui.session.model.statuses, ui.session.history.done) == ("ben", {}, [])
+    ui.session.model.set_blind(True)
     assert (ui.session.current.entry, ui.session.current.eye) == (None, None), "at once, not after loading"
     for key in "3456":
         ui.keys(f"Ctrl+{key}", "Space", "1")
         assert not ui.workspace.isVisible()
-    assert not ui.session.statuses
-    assert not ui.session.layers()
-    path = ui.session.project.path
+    assert not ui.session.model.statuses
+    assert not ui.session.model.layers()
+    path = ui.session.model.path
     ui.window.close()
     again = open_window(Project(path))
-    assert again.session.blind
+    assert again.session.model.blind
     assert again.session.current.entry is None
     again.keys("Ctrl+B")
     assert again.session.current.proposal
-    assert again.session.project.statuses("manual") == {first: "accepted"}
+    assert again.project.statuses("manual") == {first: "accepted"}
 
 
 def test_running_the_segmenter_leaves_the_persons_work(open_window, sample):
     ui = open_window(project_for(sample / "images/001-L"))
     ui.keys("X", "Ctrl+R")
-    assert ui.session.project.statuses("manual") == {"001-L-01.png": "unusable"}
-    assert len(ui.session.project.statuses("network")) == 3
+    assert ui.project.statuses("manual") == {"001-L-01.png": "unusable"}
+    assert len(ui.project.statuses("network")) == 3
 
 
 def test_a_merged_layer_is_compared_worst_first_and_either_can_be_taken(ui, sample, tmp_path):
-    names, project = list(ui.session.order), ui.session.project
+    names, project = list(ui.session.navigation.order), ui.project
     ui.keys("Space", "Space", "Space")
     other = new_project(tmp_path / "ben.iris", sample / "images")
     theirs = {name: grown(project.entry(name, "truth"), by) for name, by in zip(names, (2, 9, 5), strict=False)}
@@ -248,8 +248,8 @@ def test_an_edit_on_an_image_that_is_still_loading_builds_on_what_is_stored(open
     stored = Entry("edited", grown(truth.entry(last, "truth"), 3))
     truth.apply(Edit("", (EntryChange(last, "manual", None, stored),)))
     ui, gate = open_window(truth), threading.Event()
-    ui.session.loader.run(gate.wait)
-    document = ui.session.document(last)
+    ui.session.workers.loader.run(gate.wait)
+    document = ui.session.documents.open(last)
     document.commit(document.segmentation, "Mark unusable", "unusable")
     gate.set()
     ui.settle()
@@ -268,43 +268,47 @@ def test_undo_during_a_drag_abandons_the_drag_and_no_more(ui):
     ui.move(view, (pupil.x + 6, pupil.y))
     ui.release(view, (pupil.x + 6, pupil.y))
     assert document.segmentation.pupil == document.eye.segmentation.pupil == pupil
-    assert [edit.label for edit in ui.session.done] == ["Accept"]
+    assert [edit.label for edit in ui.session.history.done] == ["Accept"]
 
 
 def test_a_reload_shows_what_a_command_wrote_over_an_edit(ui):
     document = ui.session.current
     ui.keys("Space")
     written = Entry("edited", grown(document.own, 4))
-    ui.session.project.apply(Edit("", (EntryChange(document.name, "manual", document.own, written),)))
-    ui.session.reload()
+    ui.project.apply(Edit("", (EntryChange(document.name, "manual", document.own, written),)))
+    ui.session.model.reload()
     ui.settle()
     assert document.eye.segmentation == written.segmentation
 
 
 def test_a_layer_is_deleted_as_one_step_of_undo(ui):
     ui.keys("Space", "Ctrl+6")
-    compare, before = ui.workspace, ui.session.project.layers()
+    compare, before = ui.workspace, ui.project.layers()
     assert compare.result
     for layer in ("truth", "manual"):
         layers.delete_layer(ui.session, layer)
         ui.settle()
-        assert list(ui.session.project.layers()) == [each for each in before if each != layer]
+        assert list(ui.project.layers()) == [each for each in before if each != layer]
         assert (compare.result, ui.window.banner.isVisible()) == (None, False)
         ui.keys("Ctrl+Z")
-        assert ui.session.project.layers() == before
+        assert ui.project.layers() == before
         assert len(compare.result.scores) == 1
 
 
 def test_a_renamed_layer_keeps_its_work_and_cannot_take_a_used_name(ui):
     name = ui.session.current.name
     ui.keys("Space")
-    history = ui.session.project.history(name, "manual")
+    history = ui.project.history(name, "manual")
     layers.ask_to_rename(ui.window, ui.session)
     assert answer(ui, "truth").problem.isVisible()
     answer(ui, "ann")
-    assert (ui.session.layer, ui.session.statuses, ui.session.done) == ("ann", {name: "accepted"}, [])
-    assert [each.revision for each in ui.session.project.history(name, "ann")] == [each.revision for each in history]
-    assert list(ui.session.layers()) == ["truth", "ann"]
+    assert (ui.session.model.layer, ui.session.model.statuses, ui.session.history.done) == (
+        "ann",
+        {name: "accepted"},
+        [],
+    )
+    assert [each.revision for each in ui.project.history(name, "ann")] == [each.revision for each in history]
+    assert list(ui.session.model.layers()) == ["truth", "ann"]
 
 
 def test_the_list_shows_what_comes_after_the_current_image(ui):

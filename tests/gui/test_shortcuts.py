@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtGui import QKeySequence
 
 from irisstudio.gui.shell.help import shortcuts
-from irisstudio.gui.shell.project_view import WORKSPACES
+from irisstudio.gui.shell.workspaces import WORKSPACES
 
 PAGE = Path(__file__).parents[2] / "docs/shortcuts.md"
 HEAD = """# Keyboard shortcuts
@@ -21,8 +21,9 @@ def test_no_key_does_two_things_and_the_page_lists_them_all(ui):
     style = QKeySequence.SequenceFormat.PortableText
     listed = shortcuts({title: menu.actions() for title, menu in ui.window.menus.items() if title != "Tools"}, style)
     everywhere = list(listed.values())
-    for title in WORKSPACES:
-        here = shortcuts({title: ui.window.view.open_workspace(title).menu_actions}, style)
+    for workspace_id, tab in WORKSPACES.items():
+        title = tab.title
+        here = shortcuts({title: ui.window.view.open_workspace(workspace_id).menu_actions}, style)
         keys = Counter(key for rows in (*everywhere, *here.values()) for _, keys in rows for key in keys.split(", "))
         assert [key for key, uses in keys.items() if uses > 1] == [], title
         listed |= here

@@ -7,19 +7,19 @@ from irisstudio.workflows.projects.making import project_for
 
 def test_from_a_folder_to_a_match_and_back_after_quitting(open_window, sample):
     ui = open_window(project_for(sample / "images"))
-    assert ui.session.mates("001-L/001-L-01.png") == ["001-L/001-L-02.png", "001-L/001-L-03.png"]
+    assert ui.session.model.mates("001-L/001-L-01.png") == ["001-L/001-L-02.png", "001-L/001-L-03.png"]
     document, view = ui.session.current, ui.workspace.eye_view
     proposed, strip = document.segmentation.pupil, ui.workspace.strip_view.picture.image
     assert document.entry.status == "proposed"
     assert document.segmentation.upper
 
     ui.press(view, (proposed.x, proposed.y))
-    ui.move(view, (proposed.x + 2, proposed.y - 1))
+    ui.move(view, (proposed.x + 4, proposed.y - 2))
     ui.settle()
     assert not np.array_equal(ui.workspace.strip_view.picture.image, strip), "the strip follows the drag"
-    ui.release(view, (proposed.x + 2, proposed.y - 1))
+    ui.release(view, (proposed.x + 4, proposed.y - 2))
     moved = document.segmentation.pupil
-    assert (moved.x, moved.y, moved.radius) == pytest.approx((proposed.x + 2, proposed.y - 1, proposed.radius))
+    assert (moved.x, moved.y, moved.radius) == pytest.approx((proposed.x + 4, proposed.y - 2, proposed.radius))
     ui.keys("Ctrl+Z")
     assert document.segmentation.pupil == proposed
     ui.keys("Ctrl+Shift+Z")
@@ -30,13 +30,13 @@ def test_from_a_folder_to_a_match_and_back_after_quitting(open_window, sample):
     for row, column in [(14, 290), (14, 350), (14, 410), (30, 290), (30, 350), (30, 470)]:
         ui.click(ui.workspace.strip_view, (column, row))
     ui.keys("T")
-    assert ui.session.models["quality"].info["patches"]["high"] == 6
+    assert ui.session.model.models["quality"].info["patches"]["high"] == 6
     assert not np.allclose(ui.workspace.strip_view.heatmap.image, shipped_map)
     assert np.nanmax(ui.workspace.eye_view.heatmap.image) > 0.5
 
     ui.keys("Ctrl+3")
     for other, decision in (("001-L/001-L-02.png", "match"), ("001-R/001-R-01.png", "no-match")):
-        ui.session.pair_requested.emit(document.name, other)
+        ui.session.requests.open_pair(document.name, other)
         for matcher in ("daugman", "cremer"):
             ui.workspace.matcher.setCurrentText(matcher)
             ui.settle()
@@ -46,18 +46,18 @@ def test_from_a_folder_to_a_match_and_back_after_quitting(open_window, sample):
     assert ui.window.save_status.text.text() == "Saved"
     ui.window.close()
     again = open_window(project_for(sample / "images"))
-    again.session.select(document.name)
+    again.session.navigation.select(document.name)
     again.settle()
     assert again.session.current.segmentation.pupil == moved
-    assert len(again.session.patches[document.name]) == 6
-    assert again.session.models["quality"].name == "quality 1"
+    assert len(again.session.model.patches[document.name]) == 6
+    assert again.session.model.models["quality"].name == "quality 1"
 
 
 def test_the_start_screen_opens_the_demo(open_window, qtbot):
     ui = open_window()
     qtbot.mouseClick(ui.window.start.demo, Qt.MouseButton.LeftButton)
     ui.settle()
-    assert len(ui.session.images) == 40
+    assert len(ui.session.model.images) == 40
     assert ui.session.current.eye
 
 
@@ -66,7 +66,7 @@ def test_an_empty_folder_gets_a_sentence_and_the_open_project_stays(ui, tmp_path
     ui.window.files.open(tmp_path / "empty")
     ui.settle()
     assert ui.window.banner.text.text() == f"{tmp_path / 'empty'} holds no images."
-    assert len(ui.session.images) == 12
+    assert len(ui.session.model.images) == 12
 
 
 def test_an_unreadable_image_says_so_and_the_next_one_opens(open_window, own_sample):

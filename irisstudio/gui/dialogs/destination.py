@@ -26,20 +26,20 @@ def save_as(
 ) -> None:
     """`kinds` maps each ending to its description. The dialog adds the ending, and asks before it replaces a file."""
     filters = {f"{description} (*.{ending})": ending for ending, description in kinds.items()}
-    dialog = QFileDialog(parent, title, str(session.project.path.parent), ";;".join(filters))
+    dialog = QFileDialog(parent, title, str(session.model.path.parent), ";;".join(filters))
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(next(iter(kinds)))
     dialog.selectFile(name)
     dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(filters[chosen]))
-    listing = session.dataset().listing
+    listing = session.model.dataset().listing
 
     def start(chosen: str) -> None:
         def work(job: Job) -> None:
             check_free([Path(chosen)], True, listing)  # the dialog has asked, but an eye image is never replaced
             write(Path(chosen), job)
 
-        session.jobs.start(f"Writing {Path(chosen).name}", work, lambda _: session.said.emit(f"Wrote {chosen}"))
+        session.workers.jobs.start(f"Writing {Path(chosen).name}", work, lambda _: session.said.emit(f"Wrote {chosen}"))
 
     dialog.fileSelected.connect(start)
     dialog.open()

@@ -15,6 +15,7 @@ from irisstudio.formats.outputs import AlreadyThere
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.model.workers import await_kernels
 from irisstudio.gui.widgets.basic import Dialog, button, choice, form, label, panel, row
+from irisstudio.project.store import Project
 from irisstudio.workflows.projects.exchange import Export, Import, export_annotations, read_annotations
 from irisstudio.workflows.runtime.jobs import Job
 
@@ -54,7 +55,9 @@ class ImportDialog(Dialog):
         self.iris_value = QLineEdit(placeholderText="Only for masks with more than two classes: 2, or #ff0000")
         self.start_from = QCheckBox("Start from it, in place of the proposals, on the images still to do")
         # Once the person has begun, an import is more likely a reference, which must not leak into their work.
-        self.start_from.setChecked(not (session.blind or session.statuses or session.project.setting("start_from")))
+        self.start_from.setChecked(
+            not (session.model.blind or session.model.statuses or session.model.settings.start_from)
+        )
         fields = {"Format": self.format, "From": _path_row(self.source, self._browse), "Into the layer": self.layer}
         self._form = form(fields | {"Iris value": self.iris_value})
         hint = label("Nothing changes until all of it has been read, and Ctrl+Z takes it back.", "faint")
@@ -83,18 +86,22 @@ class ImportDialog(Dialog):
             raise IrisError(f"{source} does not exist.")
         value = self.iris_value.text().strip() if format == "masks" else ""
         layer = self.layer.text().strip() or self.layer.placeholderText()
-        task = partial(read_annotations, session.project, source, format, layer, value or None)
-        session.jobs.start("Importing", task, partial(_confirm, self._window, session, self.start_from.isChecked()))
+        task = session.model.reading(
+            lambda project, job: read_annotations(project, source, format, layer, value or None, job)
+        )
+        session.workers.jobs.start(
+            "Importing", task, partial(_confirm, self._window, session, self.start_from.isChecked())
+        )
 
 
 def _confirm(parent: QWidget, session: Session, start_from: bool, result: Import) -> None:
     """Ask first if anything would be replaced or left out."""
 
     def commit() -> None:
-        session.commit(result.edit)
+        session.model.commit(result.edit)
         session.said.emit(result.summary)
-        if start_from and result.layer != session.layer:
-            session.when_saved(partial(session.configure, start_from=result.layer))
+        if start_from and result.layer != session.model.layer:
+            session.model.configure(start_from=result.layer)
 
     if not (result.replaced or result.unpaired or result.notes):
         commit()
@@ -116,8 +123,8 @@ class ExportDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
         self._window, self._session = parent, session
         self.format, self.destination = _format_choice(WRITABLE), QLineEdit()
-        self.layer, self.mask_kind, self.matcher = choice(session.layers()), choice(MASK_KINDS), choice(MATCHERS)
-        self.layer.setCurrentText(session.layer)
+        self.layer, self.mask_kind, self.matcher = choice(session.model.layers()), choice(MASK_KINDS), choice(MATCHERS)
+        self.layer.setCurrentText(session.model.layer)
         fields = {"Format": self.format, "Layer": self.layer, "To": _path_row(self.destination, self._browse)}
         self._form = form(fields | {"Mask": self.mask_kind, "Matcher": self.matcher})
         hint = label("Only accepted and edited entries are written; proposals are left out.", "faint")
@@ -137,7 +144,7 @@ class ExportDialog(Dialog):
         name = self.format.currentData()
         self._form.setRowVisible(self.mask_kind, name in ("masks", "osiris"))
         self._form.setRowVisible(self.matcher, name == "templates")
-        stem = re.sub(r"[^\w.-]+", "-", f"{self._session.project.path.stem}-{self.layer.currentText()}").strip("-")
+        stem = re.sub(r"[^\w.-]+", "-", f"{self._session.model.path.stem}-{self.layer.currentText()}").strip("-")
         self.destination.setPlaceholderText(str(Path.home() / (stem + (self._ending or f"-{name}"))))
 
     def _browse(self) -> str:
@@ -153,10 +160,9 @@ class ExportDialog(Dialog):
         is_templates = self.format.currentData() == "templates"
         export = partial(
             export_annotations,
-            self._session.project,
-            destination if destination.suffix else destination.parent / (destination.name + self._ending),
-            self.format.currentData(),
-            self.layer.currentText(),
+            destination=destination if destination.suffix else destination.parent / (destination.name + self._ending),
+            format=self.format.currentData(),
+            layer=self.layer.currentText(),
             mask_kind=MASK_KINDS[self.mask_kind.currentText()],
             matcher=self.matcher.currentText() if is_templates else None,
         )
@@ -164,13 +170,12 @@ class ExportDialog(Dialog):
 
 
 def _export(parent: QWidget, session: Session, export: Callable[..., Export], compiles: bool, overwrite: bool) -> None:
-    def attempt(job: Job) -> Export | AlreadyThere:
-        if session.saver.pending:
-            raise IrisError("Some edits are not saved, so the export would lack them; save them first.")
+    def attempt(project: Project, job: Job) -> Export | AlreadyThere:
+        session.model.check_saved("the export")
         if compiles:
             await_kernels(job)
         try:
-            return export(overwrite=overwrite, job=job)
+            return export(project, overwrite=overwrite, job=job)
         except AlreadyThere as refusal:
             return refusal
 
@@ -184,4 +189,4 @@ def _export(parent: QWidget, session: Session, export: Callable[..., Export], co
         failed = [label(f"{len(failures):,} images could not be written.", "bad")] if failures else []
         Dialog(parent, "Exported", label(result.summary), *failed, *_details(failures + result.notes)).open()
 
-    session.jobs.start("Exporting", attempt, finish)
+    session.workers.jobs.start("Exporting", session.model.reading(attempt), finish)

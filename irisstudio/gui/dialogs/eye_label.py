@@ -5,19 +5,20 @@ from dataclasses import replace
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from irisstudio.gui.model.session import Session
-from irisstudio.gui.shell.image_rows import NO_EYE
 from irisstudio.gui.widgets.basic import Dialog, form, label
 from irisstudio.project.records import Edit, ImageChange
 
+NO_EYE = "No eye label"
+
 
 def ask_for_eye(parent: QWidget, session: Session, names: list[str]) -> None:
-    field = QLineEdit(session.images[names[0]].eye, placeholderText=NO_EYE)
+    field = QLineEdit(session.model.images[names[0]].eye, placeholderText=NO_EYE)
     field.selectAll()
 
     def relabel() -> None:
-        eye, images = field.text().strip(), [session.images[name] for name in dict.fromkeys(names)]
+        eye, images = field.text().strip(), [session.model.images[name] for name in dict.fromkeys(names)]
         changes = (ImageChange(each.name, each, replace(each, eye=eye)) for each in images if each.eye != eye)
-        session.commit(Edit("Set the eye label", tuple(changes)))
+        session.model.commit(Edit("Set the eye label", tuple(changes)))
 
     which = names[0] if len(names) == 1 else f"the {len(names):,} selected images"
     about = label(f"Set the eye of {which}. Images with the same label count as the same eye.", "faint")

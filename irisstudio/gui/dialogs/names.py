@@ -27,7 +27,7 @@ def census(images: Sequence[ImageRef]) -> str:
 
 class NamesDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
-        self._session, self._current = session, session.dataset().listing
+        self._session, self._current = session, session.model.dataset().listing
         self._chosen: Listing | None = None
         self.summary = label()
         self.table = Table({"Image": "", "Eye": "", "Images of that eye": "d"})
@@ -43,7 +43,7 @@ class NamesDialog(Dialog):
         self._show(self._current)
 
     def done(self, result: int) -> None:
-        self._session.background.forget("eye labels")
+        self._session.workers.background.forget("eye labels")
         super().done(result)
 
     def _try_pattern(self, pattern: str) -> None:
@@ -60,8 +60,8 @@ class NamesDialog(Dialog):
 
     def _preview(self, read: Callable[[], Listing]) -> None:
         self._chosen = None
-        self._session.background.run(read, self._show, key="eye labels", on_error=self._refuse)
-        self._session.background.hurry("eye labels")
+        self._session.workers.background.run(read, self._show, key="eye labels", on_error=self._refuse)
+        self._session.workers.background.hurry("eye labels")
 
     def _show(self, listing: Listing) -> None:
         self._chosen = listing
@@ -83,7 +83,5 @@ class NamesDialog(Dialog):
             raise IrisError("There are no labels to use yet.")
         pairs = zip(self._current.images, self._chosen.images, strict=True)
         if changes := tuple(ImageChange(old.name, old, new) for old, new in pairs if old != new):
-            self._session.project.set_setting("labelling", self._chosen.labelling)
-            self._session.project.set_setting("pattern", self.pattern.text().strip())
-            self._session.commit(Edit("Relabel the eyes", changes))
-            self._session.when_saved(self._session.reload)
+            self._session.model.configure(labelling=self._chosen.labelling, pattern=self.pattern.text().strip())
+            self._session.model.commit(Edit("Relabel the eyes", changes))

@@ -1,8 +1,7 @@
 """One open image: its pixels, the segmentation on screen, and the eye that follows from them."""
 
 from collections.abc import Callable
-from dataclasses import replace
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QObject, Signal
 
@@ -11,17 +10,23 @@ from irisstudio.core.errors import IrisError
 from irisstudio.core.eye import Eye
 from irisstudio.core.segmentation import Failure, Segmentation
 from irisstudio.formats.listing import ImageRef
+from irisstudio.gui.model.project_model import ProjectModel
+from irisstudio.gui.model.workers import Workers
 from irisstudio.project.records import Edit, Entry, EntryChange, Status
 from irisstudio.workflows.dataset import eye_of
-
-if TYPE_CHECKING:
-    from irisstudio.gui.model.session import Session
 
 NOT_DRAWN = Failure("Blind mode shows no proposal: mark the pupil and the limbus.")
 
 
+@dataclass(frozen=True)
+class _Loaded:
+    pixels: Array
+    own: Entry | None
+    proposal: Entry | Failure
+
+
 class Document(QObject):
-    """Get one from `Session.document`. It starts empty and fills in as the workers finish."""
+    """Get one from `Documents.open`. It starts empty and fills in as the workers finish."""
 
     changed = Signal()
     """The pixels, the entry or the segmentation changed; during a drag, at every move."""
@@ -30,9 +35,11 @@ class Document(QObject):
     interrupted = Signal()
     """The gesture in progress must be abandoned: undo was pressed, or what it started from was replaced."""
 
-    def __init__(self, session: "Session", name: str, own: Entry | None) -> None:
+    def __init__(self, model: ProjectModel, workers: Workers, image: ImageRef, own: Entry | None) -> None:
         super().__init__()
-        self.session, self.name = session, name
+        self.model = model
+        self.workers = workers
+        self.name = image.name
         self.pixels: Array | None = None
         self.own = own
         """The entry in the person's layer. It is known from the start, so an early edit builds on it."""
@@ -42,13 +49,17 @@ class Document(QObject):
         """Why there is no `eye`."""
         self.is_loading = True
         """Whether the pixels and the proposal are still to come."""
-        self._draft: Segmentation | None = None
-        self._failure = ""
+        self._first_image = image
+        self._preview: Segmentation | None = None
+        self._why_no_proposal = ""
         self._edited_since_load = False
+        self._key = object()
+        """For the workers. Two documents may show one image, and neither's task may replace the other's."""
 
     @property
     def image(self) -> ImageRef:
-        return self.session.images[self.name]
+        """A view may still hold the document of an eye that has just been removed."""
+        return self.model.images.get(self.name, self._first_image)
 
     @property
     def entry(self) -> Entry | None:
@@ -57,62 +68,95 @@ class Document(QObject):
     @property
     def segmentation(self) -> Segmentation:
         """What is on screen, a drag in progress included."""
-        return self._draft or (self.entry.segmentation if self.entry else Segmentation())
+        return self._preview or (self.entry.segmentation if self.entry else Segmentation())
 
     @property
     def is_dragging(self) -> bool:
-        return self._draft is not None
+        return self._preview is not None
+
+    # Loading
 
     def load(self) -> None:
-        dataset, image, layer = self.session.dataset(), self.image, self.session.layer
+        model, image, own = self.model, self.image, self.own
+        sources = model.sources()
+        layer = model.layer
 
         def propose(pixels: Array) -> Entry | Failure:
-            if stored := self.session.first_entry(image.name, dataset.layers[1:]):
+            if stored := model.first_entry(image.name, sources.layers[1:]):
                 return stored
+            return replace(sources, layers=()).entry(image, pixels) if sources.segmenter else NOT_DRAWN
+
+        def read() -> _Loaded:
+            pixels = sources.read(image)
             try:
-                return replace(dataset, layers=()).entry(image, pixels) if dataset.segmenter else NOT_DRAWN
-            except IrisError as error:  # the image can still be marked by hand
-                return Failure(str(error))
+                return _Loaded(pixels, model.entry(image.name, layer), propose(pixels))
+            except IrisError as error:  # the project is locked or the segmenter fails, but one can still draw
+                return _Loaded(pixels, own, Failure(str(error)))
 
-        def read() -> tuple[Array, Entry | None, Entry | Failure]:
-            pixels = dataset.read(image)
-            return pixels, self.session.entry(image.name, layer), propose(pixels)
+        self.is_loading = True
+        self._edited_since_load = False
+        self.workers.loader.run(read, self._loaded, key=self._key, on_error=self._unreadable)
 
-        self.is_loading, self._edited_since_load = True, False
-        self.session.loader.run(read, self._loaded, key=self.name, on_error=self._unreadable)
+    def hurry(self) -> None:
+        """Load this image before the others that wait."""
+        self.workers.loader.hurry(self._key)
 
-    def reload(self, own: Entry | None) -> None:
-        """Start again from the project. In blind mode the proposal goes at once, with all that came of it."""
-        if (own and own.revision) != (self.own and self.own.revision):
-            self.interrupt()
-        self.own = own
+    def stop_loading(self) -> None:
+        self.workers.loader.forget(self._key)
+
+    def reload(self) -> None:
+        """Start again from the project. What blind mode hides goes at once, with all that came of it."""
         self.load()
-        if self.session.blind:
+        if self.model.blind and self.proposal:
+            self.interrupt()
             self.proposal = None
-            if own is None:
-                self.session.editor.forget(("analyse", self.name))
+            if self.own is None:
+                self.workers.editor.forget(self._key)
                 self._analysed(NOT_DRAWN)
         self.changed.emit()
 
-    def _loaded(self, result: tuple[Array, Entry | None, Entry | Failure]) -> None:
-        self.pixels, stored, proposal = result
+    def _loaded(self, loaded: _Loaded) -> None:
+        self.pixels = loaded.pixels
         if not self._edited_since_load:  # another window or a command may have written it
-            self.own = stored
+            self.own = loaded.own
         self.is_loading = False
-        self.proposal, self._failure = (None, proposal.reason) if isinstance(proposal, Failure) else (proposal, "")
+        if isinstance(loaded.proposal, Failure):
+            self.proposal = None
+            self._why_no_proposal = loaded.proposal.reason
+        else:
+            self.proposal = loaded.proposal
+            self._why_no_proposal = ""
         self.refresh()
 
     def _unreadable(self, reason: str) -> None:
-        self.session.editor.forget(("analyse", self.name))
-        self.pixels, self.eye, self.problem, self.is_loading = None, None, reason, False
+        self.workers.editor.forget(self._key)
+        self.pixels = None
+        self.eye = None
+        self.problem = reason
+        self.is_loading = False
         self.changed.emit()
         self.analysed.emit()
 
+    # Following the person's layer
+
     def set_own(self, entry: Entry | None) -> None:
-        """The session calls this for each edit, whether or not it is written yet."""
+        """For each edit, whether or not it is written yet."""
         is_only_judged = entry and entry.segmentation is self.segmentation and not self.is_dragging
-        self.own, self._draft, self._edited_since_load = entry, None, True
-        self.changed.emit() if is_only_judged else self.refresh()
+        self.own = entry
+        self._preview = None
+        self._edited_since_load = True
+        if is_only_judged:
+            self.changed.emit()
+        else:
+            self.refresh()
+
+    def replace_own(self, entry: Entry | None) -> None:
+        """With what the project was found to hold. `reload` follows."""
+        if (entry and entry.revision) != (self.own and self.own.revision):
+            self.interrupt()
+        self.own = entry
+
+    # Editing
 
     def interrupt(self) -> None:
         """Abandon the gesture in progress, if there is one."""
@@ -122,20 +166,29 @@ class Document(QObject):
 
     def preview(self, segmentation: Segmentation | None) -> None:
         """Show a segmentation without storing it; None goes back to the stored one."""
-        self._draft = segmentation
+        self._preview = segmentation
         self.refresh()
 
-    def change(self, segmentation: Segmentation, status: Status, *, assisted: bool = False) -> EntryChange:
-        before = self.entry
-        origin = before.origin if before else ""
-        entry = Entry(status, segmentation, origin, assisted or bool(self.own and self.own.assisted))
-        return EntryChange(self.name, self.session.layer, self.own, entry)
+    def change(self, segmentation: Segmentation, status: Status = "draft", *, assisted: bool = False) -> EntryChange:
+        origin = self.entry.origin if self.entry else ""
+        was_assisted = bool(self.own and self.own.assisted)
+        entry = Entry(status, segmentation, origin, assisted or was_assisted)
+        return EntryChange(self.name, self.model.layer, self.own, entry)
 
     def commit(
-        self, segmentation: Segmentation, label: str, status: Status = "edited", *, assisted: bool = False
+        self, segmentation: Segmentation, label: str, status: Status = "draft", *, assisted: bool = False
     ) -> None:
-        """Store a segmentation in the person's layer, as one step of undo."""
-        self.session.commit(Edit(label, (self.change(segmentation, status, assisted=assisted),)))
+        """Store a segmentation in the person's layer, as one step of undo. An edit is a draft until it is confirmed."""
+        self.model.commit(Edit(label, (self.change(segmentation, status, assisted=assisted),)))
+
+    def confirm(self, *, assisted: bool = False) -> None:
+        """Make what is on screen ground truth, unless it is already."""
+        if self.own and self.own.is_ground_truth:
+            return
+        status = self.own.confirm().status if self.own else "accepted"
+        self.commit(self.segmentation, "Accept", status, assisted=assisted)
+
+    # The eye
 
     def refresh(self) -> None:
         if self.pixels is not None:
@@ -143,21 +196,26 @@ class Document(QObject):
         self.changed.emit()
 
     def _analyse(self, pixels: Array) -> None:
-        segmentation, models, flags = self.segmentation, self.session.models, self.image.flags
+        segmentation = self.segmentation
+        models = self.model.models
+        flags = self.image.flags
 
         def analyse() -> Eye | Failure:
             eye = eye_of(pixels, segmentation, models, flags)
             if isinstance(eye, Eye):
-                _ = eye.quality
+                _ = eye.quality  # computed here, and kept by the eye
             return eye
 
-        self.session.editor.run(analyse, self._analysed, key=("analyse", self.name), live=True)
+        self.workers.editor.run(analyse, self._analysed, key=self._key, live=True)
 
     def _analysed(self, eye: Eye | Failure) -> None:
         if isinstance(eye, Eye):
-            self.eye, self.problem = eye, ""
+            self.eye = eye
+            self.problem = ""
         else:
-            self.eye, self.problem = None, eye.reason if self.entry or self._draft else self._failure or eye.reason
+            is_blank = not (self.entry or self._preview)
+            self.eye = None
+            self.problem = self._why_no_proposal if is_blank and self._why_no_proposal else eye.reason
         self.analysed.emit()
 
 

@@ -71,6 +71,7 @@ class Worker(QObject):
             return
         queued = _Task(task, done, on_error or self.failed.emit, key, live)
         if key is not None:
+            self.forget(key)
             self._newest[key] = queued
         with self._lock:
             self._waiting.append(queued)
@@ -83,7 +84,10 @@ class Worker(QObject):
 
     def forget(self, key: Hashable) -> None:
         """Drop the task with this key, if there is one."""
-        self._newest.pop(key, None)
+        task = self._newest.pop(key, None)
+        with self._lock:
+            if task in self._waiting:
+                self._waiting.remove(task)
 
     def _is_current(self, task: _Task) -> bool:
         return task.key is None or self._newest.get(task.key) is task
@@ -92,19 +96,23 @@ class Worker(QObject):
         if self._needs_kernels:
             self._needs_kernels = False
             _compile_unless(lambda: self._closed)
-        if not self._closed:
-            self._run_next()
+        if not self._closed and self._run_next():
             self._finished.emit()
 
-    def _run_next(self) -> None:
+    def _run_next(self) -> bool:
+        """False if the task that this turn was for has been dropped."""
         with self._lock:
-            self._started.append(task := self._waiting.pop(0))
+            if not self._waiting:
+                return False
+            task = self._waiting.pop(0)
+            self._started.append(task)
         try:
-            task.outcome = partial(task.done, task.run()) if self._is_current(task) else None
+            task.outcome = partial(task.done, task.run())
         except IrisError as error:
             task.outcome = partial(task.on_error, str(error))
         except Exception as error:
             task.outcome = partial(_raise, error)
+        return True
 
     def _deliver(self) -> None:
         if self._closed:
@@ -205,6 +213,36 @@ class Jobs(QObject):
     def close(self) -> None:
         self.cancel()
         self.worker.close()
+
+
+class Workers(QObject):
+    """The threads of an open project."""
+
+    failed = Signal(str)
+
+    def __init__(self, parent: QObject, before_each_job: Callable[[], object]) -> None:
+        super().__init__(parent)
+        self.loader = Worker(self)
+        """Reads images and proposes segmentations."""
+        self.editor = Worker(self)
+        """Follows a drag; its tasks take a few milliseconds at most."""
+        self.matcher = Worker(self, needs_kernels=True)
+        """Compares the images on screen. It waits for the kernels to be compiled."""
+        self.background = Worker(self)
+        """Small chores that must not delay the next image: thumbnails, sorting, checking files."""
+        self.jobs = Jobs(self, before_each_job)
+        self._all = self.loader, self.editor, self.matcher, self.background, self.jobs.worker
+        for worker in self._all:
+            worker.failed.connect(self.failed)
+
+    @property
+    def idle(self) -> bool:
+        return all(worker.idle for worker in self._all)
+
+    def close(self) -> None:
+        self.jobs.cancel()
+        for worker in self._all:
+            worker.close()
 
 
 class LatestJob:

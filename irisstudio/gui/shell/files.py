@@ -13,8 +13,8 @@ from irisstudio.formats.names import printable
 from irisstudio.gui.commands import Command, make_actions
 from irisstudio.gui.dialogs.names import NamesDialog, census
 from irisstudio.gui.model.session import Session
-from irisstudio.gui.shell.project_view import load_workspace
 from irisstudio.gui.shell.status import Banner
+from irisstudio.gui.shell.workspaces import load_workspace
 from irisstudio.gui.widgets.basic import Dialog, button, choice, label
 from irisstudio.project.records import Edit
 from irisstudio.project.store import Project
@@ -94,7 +94,7 @@ class Files:
 
     def _start_opening(self, title: str, task: Callable[[Job], Project], show: Callable[[Project], None]) -> None:
         def work(job: Job) -> Project:
-            load_workspace("Annotate")  # importing it would stall the window
+            load_workspace("annotate")  # importing it would stall the window
             return task(job)
 
         self._window.jobs.start(title, work, show)
@@ -129,9 +129,9 @@ class Files:
 
         def show(project: Project) -> None:
             self._window.show_project(project)
-            if not self._window.view or self._session.project is not project or not opening.listing:
+            if not self._window.view or self._session.model.path != project.path or not opening.listing:
                 return
-            images, listing = self._session.images, opening.listing
+            images, listing = self._session.model.images, opening.listing
             if is_new:
                 text = f"{census(listing.images)} {listing.labelling}"
                 self.notice.offer(text, "Review the eye labels…", self.review_names)
@@ -150,7 +150,7 @@ class Files:
         remember(project.path)
         self._refresh_menu()
         self.notice.hide()
-        if not holds_same_names(list(self._session.images.values()), project.root):
+        if not holds_same_names(list(self._session.model.images.values()), project.root):
             text = f"The images are no longer in {printable(str(project.root))}. Their annotations are safe."
             self._window.banner.offer(text, "Find the images…", self.choose_new_place)
 
@@ -170,11 +170,12 @@ class Files:
         from irisstudio.workflows.projects.exchange import undoing_import
 
         def commit(edit: Edit) -> None:
-            session.commit(edit)
+            session.model.commit(edit)
             session.said.emit(f"{edit.label}, for {len(edit.changes)} images")
 
         session = self._session
-        session.jobs.start("Undoing the import", lambda job: undoing_import(session.project), commit)
+        undoing = session.model.reading(lambda project, job: undoing_import(project))
+        session.workers.jobs.start("Undoing the import", undoing, commit)
 
     def review_names(self, from_list: Path | None = None) -> None:
         self.notice.hide()
@@ -190,26 +191,25 @@ class Files:
     def relink(self, folder: Path, force: bool = False) -> None:
         session = self._session
 
-        def attempt(job: Job) -> Path | None:
+        def attempt(project: Project, job: Job) -> Path | None:
             try:
-                return relink(session.project, folder, force=force)
+                return relink(project, folder, force=force)
             except OtherContent:
                 return None
 
         def finish(root: Path | None) -> None:
             if root:
                 self._window.banner.hide()
-                session.reload()
                 session.said.emit(f"The images are now read from {printable(str(root))}")
                 return
             text = "These files have the project's names but other content, so its annotations may not fit them."
             again = partial(self.relink, folder, True)
             Dialog(self._window, "Other images", label(text), action="Use them anyway", run=again).open()
 
-        session.jobs.start("Relinking", attempt, finish)
+        session.model.rewrite("Relinking", attempt, finish)
 
     def choose_copy(self) -> None:
-        suggested = Path.home() / f"{self._session.project.path.stem} copy{PROJECT_SUFFIX}"
+        suggested = Path.home() / f"{self._session.model.path.stem} copy{PROJECT_SUFFIX}"
         never_replaces = QFileDialog.Option.DontConfirmOverwrite
         kind = f"Projects (*{PROJECT_SUFFIX})"
         if chosen := QFileDialog.getSaveFileName(self._window, "Save as", str(suggested), kind, "", never_replaces)[0]:
@@ -221,7 +221,7 @@ class Files:
 
         def switch(project: Project) -> None:
             self._window.show_project(project)
-            if self._window.view and name in self._session.images:
-                self._session.select(name)
+            if self._window.view and name in self._session.model.images:
+                self._session.navigation.select(name)
 
         self._window.jobs.start("Saving a copy", lambda job: saver.save_copy(path), switch)

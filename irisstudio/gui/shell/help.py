@@ -32,7 +32,7 @@ def shortcuts(
     for title, actions in menus.items():
         found[title] = [
             (
-                action.objectName().rstrip("…") or action.text(),
+                (action.data() or action.text()).rstrip("…"),
                 ", ".join(key.toString(style) for key in action.shortcuts()),
             )
             for action in actions

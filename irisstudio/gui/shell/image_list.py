@@ -7,9 +7,10 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QListView, QMenu, QProgressBar, QTableView, QToolButton, QWidget
 
 from irisstudio.gui.commands import Command, make_actions
-from irisstudio.gui.dialogs.eye_label import ask_for_eye
+from irisstudio.gui.dialogs.eye_label import NO_EYE, ask_for_eye
+from irisstudio.gui.model.project_model import TO_DO
 from irisstudio.gui.model.session import Session
-from irisstudio.gui.shell.image_rows import NO_EYE, STATUS_FILTERS, TO_DO, Filter, Heading, RowPainter, Rows, by_eye
+from irisstudio.gui.shell.image_rows import STATUS_FILTERS, Filter, Heading, RowPainter, Rows, by_eye
 from irisstudio.gui.shell.image_sort import SortChoice
 from irisstudio.gui.theme import icon
 from irisstudio.gui.widgets.basic import choice, column, label, row, set_progress
@@ -90,9 +91,10 @@ class ImageList(QWidget):
         self.table.selectionModel().currentChanged.connect(self._picked)
         self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.table.customContextMenuRequested.connect(self._show_menu)
-        session.current_changed.connect(self._current_changed)
-        session.edited.connect(self._edited)
-        session.reloaded.connect(self._reloaded)
+        session.navigation.current_changed.connect(self._current_changed)
+        session.model.edited.connect(self._edited)
+        session.model.items_changed.connect(self._reloaded)
+        session.model.reloaded.connect(self._reloaded)
 
     def find_image(self) -> None:
         self.search.setFocus()
@@ -112,7 +114,7 @@ class ImageList(QWidget):
     # What is listed
 
     def _passes(self, name: str) -> bool:
-        return self._filter.passes(self._session.images[name], self._session.statuses.get(name))
+        return self._filter.passes(self._session.model.images[name], self._session.model.statuses.get(name))
 
     def _read_filter(self) -> None:
         eye = self._eyes[self.eye.currentIndex() - 1] if self.eye.currentIndex() > 0 else None
@@ -122,18 +124,23 @@ class ImageList(QWidget):
         self._read_filter()
         self._kept = ""
         self._arrange()
-        if self._session.order and not self._passes(self._session.current.name):
-            self._session.select(self._session.order[0])
-        self._session.order_changed.emit()
+        if self._session.navigation.order and not self._passes(self._session.current.name):
+            self._session.navigation.select(self._session.navigation.order[0])
+        self._session.navigation.order_changed.emit()
 
     def _sorted(self) -> None:
         self._arrange()
-        if self.sort.names and self._session.order and self.sort.is_awaited and not self._session.current.is_dragging:
-            self._session.select(self._session.order[0])
-        self._session.order_changed.emit()
+        if (
+            self.sort.names
+            and self._session.navigation.order
+            and self.sort.is_awaited
+            and not self._session.current.is_dragging
+        ):
+            self._session.navigation.select(self._session.navigation.order[0])
+        self._session.navigation.order_changed.emit()
 
     def _reloaded(self) -> None:
-        self._eyes = list(dict.fromkeys(image.eye for image in self._session.images.values()))
+        self._eyes = list(dict.fromkeys(image.eye for image in self._session.model.images.values()))
         self.eye.blockSignals(True)
         self.eye.setModel(QStringListModel(["Any eye", *(eye or NO_EYE for eye in self._eyes)], self.eye))
         self.eye.setCurrentIndex(self._eyes.index(self._filter.eye) + 1 if self._filter.eye in self._eyes else 0)
@@ -143,19 +150,19 @@ class ImageList(QWidget):
         self._arrange()
 
     def _arrange(self) -> None:
-        images = self._session.images
-        names = [name for name in self.sort.names if name in images] if self.sort.names else list(images)
+        images = self._session.model.images
+        names = [name for name in dict.fromkeys([*(self.sort.names or ()), *images]) if name in images]
         if self._filter != Filter():
             names = [name for name in names if name == self._kept or self._passes(name)]
         self._headings = [] if self.sort.names else by_eye(map(images.__getitem__, names))
         if self.sort.is_reversed:
             self._headings.reverse()
-        self._session.order = [name for heading in self._headings for name in heading.names] or names
+        self._session.navigation.order = [name for heading in self._headings for name in heading.names] or names
         self.model.value_text = self.sort.value_text
         self._show_rows()
 
     def _show_rows(self) -> None:
-        rows: list[Heading | str] = [] if self._headings else list(self._session.order)
+        rows: list[Heading | str] = [] if self._headings else list(self._session.navigation.order)
         for heading in self._headings:
             rows += [heading] if heading.eye in self.model.folded else [heading, *heading.names]
         self.model.show(rows)
@@ -165,9 +172,9 @@ class ImageList(QWidget):
     def _drop_kept(self) -> None:
         """Take one image out, which is much quicker than filtering a long list again."""
         name, self._kept = self._kept, ""
-        self._session.order.remove(name)
+        self._session.navigation.order.remove(name)
         self.model.remove(name)
-        eye = self._session.images[name].eye
+        eye = self._session.model.images[name].eye
         if heading := next((each for each in self._headings if each.eye == eye), None):
             heading.names.remove(name)
             self.model.refresh(set(heading.names), self.table.rows_in_view())
@@ -182,13 +189,17 @@ class ImageList(QWidget):
             self._reloaded()
         elif self._filter != Filter():
             self._kept = "" if self._passes(current) else current
-            if any(each.image != current for each in edit.changes) or current not in self._session.order:
+            if any(each.image != current for each in edit.changes) or current not in self._session.navigation.order:
                 self._arrange()
         self.model.refresh({change.image for change in edit.changes}, self.table.rows_in_view())
         self._show_progress()
 
     def _show_progress(self) -> None:
-        counts, total, listed = Counter(self._session.statuses.values()), len(self._session.images), self._session.order
+        counts, total, listed = (
+            Counter(self._session.model.statuses.values()),
+            len(self._session.model.images),
+            self._session.navigation.order,
+        )
         done = counts["accepted"] + counts["edited"] + counts["unusable"]
         set_progress(self._bar, done, total)
         shown = (
@@ -201,16 +212,16 @@ class ImageList(QWidget):
 
     def next_to_do(self) -> None:
         """The next listed image that is not done, going round at the end."""
-        order, current = self._session.order, self._session.current.name
+        order, current = self._session.navigation.order, self._session.current.name
         place = order.index(current) + 1 if current in order else 0
         found = next(
-            (name for name in order[place:] + order[:place] if self._session.statuses.get(name) in TO_DO), None
+            (name for name in order[place:] + order[:place] if self._session.model.statuses.get(name) in TO_DO), None
         )
-        self._session.select(found) if found else self._session.said.emit("Every listed image is done.")
+        self._session.navigation.select(found) if found else self._session.said.emit("Every listed image is done.")
 
     def _picked(self, index: QModelIndex) -> None:
         if index.isValid() and isinstance(name := self.model.rows[index.row()], str):
-            self._session.select(name)
+            self._session.navigation.select(name)
 
     def _current_changed(self) -> None:
         current = self._session.current
@@ -245,7 +256,7 @@ class ImageList(QWidget):
         self.model.folded = self.model.folded - {heading.eye} if selects else self.model.folded ^ {heading.eye}
         self._show_rows()
         if selects:
-            self._session.select(heading.names[0])
+            self._session.navigation.select(heading.names[0])
             self._select_rows(self.model.rows.index(heading.names[0]), len(heading.names))
         self.table.verticalScrollBar().setValue(scrolled)
 

@@ -10,21 +10,22 @@ from PySide6.QtGui import QColor, QFont, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from irisstudio.formats.listing import ImageRef
+from irisstudio.gui.dialogs.eye_label import NO_EYE
+from irisstudio.gui.model.project_model import TO_DO
 from irisstudio.gui.model.session import Session
-from irisstudio.gui.theme import GREEN, GREY, SKY, VERMILION, icon_pixmap, theme
+from irisstudio.gui.theme import GREEN, GREY, ORANGE, SKY, VERMILION, icon_pixmap, theme
 from irisstudio.gui.widgets.basic import plain_tip
 from irisstudio.gui.widgets.table import Index, Role
 
-NO_EYE = "No eye label"
 STATUS_ICONS = {
     None: ("circle-outline", GREY),
     "proposed": ("circle-half-full", GREY),
+    "draft": ("pencil-circle-outline", ORANGE),
     "accepted": ("check-circle", GREEN),
     "edited": ("pencil-circle", SKY),
     "unusable": ("cancel", VERMILION),
 }
 STATUS_WORDS = {None: "to do", "proposed": "unfinished"}
-TO_DO = (None, "proposed")
 STATUS_FILTERS: dict[str, Callable[[ImageRef, str | None], bool]] = {
     "Any status": lambda image, status: True,
     "To do": lambda image, status: status in TO_DO,
@@ -32,7 +33,7 @@ STATUS_FILTERS: dict[str, Callable[[ImageRef, str | None], bool]] = {
     "Accepted": lambda image, status: status == "accepted",
     "Edited": lambda image, status: status == "edited",
     "Unusable": lambda image, status: status == "unusable",
-    "Unfinished": lambda image, status: status == "proposed",
+    "Drafts": lambda image, status: status in ("draft", "proposed"),
     "Flag or note": lambda image, status: bool(image.flags or image.note),
 }
 
@@ -107,19 +108,19 @@ class Rows(QAbstractTableModel):
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         name = self.rows[index.row()]
         if role == Role.ToolTipRole and isinstance(name, str):
-            image, status = self._session.images[name], self._session.statuses.get(name)
+            image, status = self._session.model.images[name], self._session.model.statuses.get(name)
             facts = ", ".join((image.eye or NO_EYE, STATUS_WORDS.get(status) or str(status), *sorted(image.flags)))
             return plain_tip(f"{name}\n{facts}\n{image.note}".strip())
         return self.look(name)[1] if role == Role.DisplayRole else None
 
     def look(self, row: Heading | str) -> tuple[tuple[str, str], str, str]:
         """A row's icon with its colour, its text, and what stands at its right end."""
-        statuses = self._session.statuses
+        statuses = self._session.model.statuses
         if isinstance(row, Heading):
             done = sum(statuses.get(name) not in TO_DO for name in row.names)
             chevron = "chevron-right" if row.eye in self.folded else "chevron-down"
             return (chevron, GREY), row.eye or NO_EYE, f"{done}/{len(row.names)}"
-        mark, image = STATUS_ICONS[statuses.get(row)], self._session.images[row]
+        mark, image = STATUS_ICONS[statuses.get(row)], self._session.model.images[row]
         if self.value_text:
             return mark, row, self.value_text(row)
         return mark, row.rpartition("/")[2], "flag" if image.flags else "note" if image.note else ""

@@ -32,7 +32,7 @@ class SortChoice(QComboBox):
         self.is_awaited = False
         """Whether the user has done nothing since choosing the order, and so expects to land on its first image."""
         self._measured: dict[str, dict[str, float] | Failure] = {}
-        self._job = LatestJob(session.jobs)
+        self._job = LatestJob(session.workers.jobs)
         self._basis = self._current_basis()
         self.addItems([BY_EYE, BY_NAME, BY_CONFIDENCE])
         self.insertSeparator(self.count())
@@ -40,16 +40,16 @@ class SortChoice(QComboBox):
             self.addItem(f"By {measure.title[0].lower()}{measure.title[1:]}", key)
         self.currentIndexChanged.connect(self._sort)
         self.activated.connect(self._renew)
-        session.current_changed.connect(self._move_on)
-        session.edited.connect(self._forget_edited)
-        session.reloaded.connect(self._reloaded)
+        session.navigation.current_changed.connect(self._move_on)
+        session.model.edited.connect(self._forget_edited)
+        session.model.reloaded.connect(self._reloaded)
 
     def set_reversed(self, is_reversed: bool) -> None:
         self.is_reversed = is_reversed
         self._sort()
 
     def _current_basis(self) -> object:
-        dataset = self._session.dataset()
+        dataset = self._session.model.dataset()
         return dataset.layers, repr(dataset.segmenter), repr(dataset.models), len(dataset.images)
 
     def _reloaded(self) -> None:
@@ -78,28 +78,28 @@ class SortChoice(QComboBox):
     def _sort(self) -> None:
         self._job.drop()
         self.is_awaited = True
-        self._session.background.forget(self)
-        names, chosen = list(self._session.images), self.currentText()
+        self._session.workers.background.forget(self)
+        names, chosen = list(self._session.model.images), self.currentText()
         if chosen == BY_EYE:
             self._show(None, None)
         elif chosen == BY_NAME:
             in_order = partial(natsorted, names, reverse=self.is_reversed)
-            self._session.background.run(in_order, lambda found: self._show(found, lambda name: ""), key=self)
+            self._session.workers.background.run(in_order, lambda found: self._show(found, lambda name: ""), key=self)
         elif chosen != BY_CONFIDENCE:
             self._sort_by_measure(self.currentData())
-        elif self._session.blind:
+        elif self._session.model.blind:
             self._session.said.emit("Blind mode hides the proposals, and their confidence too.")
             self._give_up()
         else:
             from irisstudio.workflows.projects.layers import proposal_confidences
 
-            task = partial(proposal_confidences, self._session.dataset())
+            task = partial(proposal_confidences, self._session.model.dataset())
             self._job.start("Segmenting", task, self._show_confidences, self._give_up)
 
     def _show_confidences(self, confidences: dict[str, float | None]) -> None:
-        self._session.layers_changed.emit()
+        self._session.model.layers_changed.emit()
         values = {name: value for name, value in confidences.items() if value is not None}
-        failed = {name: -1.0 for name in self._session.images if name not in confidences}
+        failed = {name: -1.0 for name in self._session.model.images if name not in confidences}
         self._show_values(values | failed, lambda value: "failed" if value < 0 else f"{value:.2f}")
 
     def _sort_by_measure(self, key: str) -> None:
@@ -112,14 +112,14 @@ class SortChoice(QComboBox):
                 {name: value for name, value in values.items() if math.isfinite(value)}, MEASURES[key].text
             )
 
-        dataset = self._session.dataset()
+        dataset = self._session.model.dataset()
         missing = dataset.subset(image for image in dataset.images if image.name not in self._measured)
         self._job.start("Measuring", partial(measure_dataset, missing), show, self._give_up)
 
     def _show_values(self, values: dict[str, float], text: Callable[[float], str]) -> None:
         """Images without a value come last, whichever way the rest runs."""
         names = sorted(values, key=values.__getitem__, reverse=self.is_reversed)
-        names += [name for name in self._session.images if name not in values]
+        names += [name for name in self._session.model.images if name not in values]
         self._show(names, lambda name: text(values[name]) if name in values else "–")
 
     def _show(self, names: list[str] | None, value_text: Callable[[str], str] | None) -> None:

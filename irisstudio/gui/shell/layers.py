@@ -16,16 +16,19 @@ from irisstudio.workflows.runtime.jobs import Job
 
 class LayersDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
-        self._session, project, layers = session, session.project, session.layers()
-        self.own = choice(dict.fromkeys([session.layer, *(name for name, kind in layers.items() if kind == "person")]))
+        self._session = session
+        layers = session.model.layers()
+        self.own = choice(
+            dict.fromkeys([session.model.layer, *(name for name, kind in layers.items() if kind == "person")])
+        )
         self.own.setEditable(True)
         self.own.setCompleter(None)  # type: ignore[arg-type]  # or a new "ann" would become "anna"
         self.blind = QCheckBox("Blind: hide proposals, distances and other layers")
-        self.blind.setChecked(session.blind)
+        self.blind.setChecked(session.model.blind)
         self.start_from = choice(["The segmenter's proposals"])
         for name in layers:
             self.start_from.addItem(f"The layer {name}", name)
-        self.start_from.setCurrentIndex(max(self.start_from.findData(project.setting("start_from")), 0))
+        self.start_from.setCurrentIndex(max(self.start_from.findData(session.model.settings.start_from), 0))
         items = (
             form({"Your layer": self.own}),
             label("Your edits go to your layer. Type a new name to start one for another annotator.", "faint"),
@@ -34,26 +37,22 @@ class LayersDialog(Dialog):
             self.blind,
         )
         super().__init__(parent, "Layers", *items, action="Apply", run=self._apply)
-        self.start_from.setDisabled(session.blind)
-        self.blind.toggled.connect(lambda blind: self.start_from.setDisabled(blind or session.blind))
+        self.start_from.setDisabled(session.model.blind)
+        self.blind.toggled.connect(lambda blind: self.start_from.setDisabled(blind or session.model.blind))
 
     def _apply(self) -> None:
-        session, own = self._session, self.own.currentText().strip()
-        if not own:
-            raise IrisError("Your layer needs a name.")
-        if own != session.layer and session.project.layers().get(own, "person") != "person":
-            raise IrisError(f"The layer {own} is not a person's; choose another name, and start from {own}.")
-        start_from = session.project.setting("start_from") if session.blind else self.start_from.currentData()
-        session.configure(layer=own, blind=self.blind.isChecked(), start_from=None if start_from == own else start_from)
+        model = self._session.model
+        start_from = model.settings.start_from if model.blind else self.start_from.currentData()
+        model.choose_layer(self.own.currentText().strip(), start_from=start_from, blind=self.blind.isChecked())
 
 
 def ask_to_rename(parent: QWidget, session: Session) -> None:
-    layer, name = choice(session.layers()), QLineEdit()
-    layer.setCurrentText(session.layer)
+    layer, name = choice(session.model.layers()), QLineEdit()
+    layer.setCurrentText(session.model.layer)
     about = label("The layer keeps its history. Edits from before the renaming can no longer be undone.", "faint")
 
     def rename() -> None:
-        session.rename_layer(layer.currentText(), name.text().strip())
+        session.model.rename_layer(layer.currentText(), name.text().strip())
 
     Dialog(
         parent, "Rename a layer", form({"Layer": layer, "New name": name}), about, action="Rename", run=rename
@@ -62,7 +61,7 @@ def ask_to_rename(parent: QWidget, session: Session) -> None:
 
 
 def ask_to_delete(parent: QWidget, session: Session) -> None:
-    layer = choice(sorted(session.layers(), key=lambda name: name == session.layer))
+    layer = choice(sorted(session.model.layers(), key=lambda name: name == session.model.layer))
     about = label("Ctrl+Z brings it back, until you close the project or change your layer.", "faint")
 
     def delete() -> None:
@@ -74,8 +73,8 @@ def ask_to_delete(parent: QWidget, session: Session) -> None:
 
 
 def delete_layer(session: Session, layer: str) -> None:
-    def plan(job: Job) -> Edit:
-        project, changes = session.project, []
+    def plan(project: Project, job: Job) -> Edit:
+        changes = []
         project.check_layer(layer)
         kind, names = project.layers()[layer], project.statuses(layer)
         for done, name in enumerate(names):
@@ -84,15 +83,15 @@ def delete_layer(session: Session, layer: str) -> None:
         return Edit(f"Delete the layer {layer}", tuple(changes))
 
     def commit(edit: Edit) -> None:
-        session.commit(edit)
+        session.model.commit(edit)
         session.said.emit(f"Deleted the layer {layer}, with {len(edit.changes):,} images. Ctrl+Z brings it back.")
 
-    session.jobs.start("Deleting a layer", plan, commit)
+    session.workers.jobs.start("Deleting a layer", session.model.reading(plan), commit)
 
 
 def run_segmenter(session: Session) -> None:
     """Over every image, into the segmenter's own layer."""
-    segmenter = session.dataset().segmenter
+    segmenter = session.model.segmenter
     if segmenter is None:
         return
 
@@ -102,27 +101,22 @@ def run_segmenter(session: Session) -> None:
             name, reason = next(iter(result.failures.items()))
             session.failed.emit(f"{len(result.failures):,} of the images got no proposal, such as {name}: {reason}")
 
-    session.jobs.start(
-        "Segmenting",
-        lambda job: propose_all(session.project, segmenter, job=job),
-        done,
-        always=session.layers_changed.emit,
-    )
+    session.model.fill_layer("Segmenting", lambda project, job: propose_all(project, segmenter, job=job), done)
 
 
 def choose_project_to_merge(parent: QWidget, session: Session) -> None:
-    folder = str(session.project.path.parent)
+    folder = str(session.model.path.parent)
     if chosen := QFileDialog.getOpenFileName(parent, "Merge a project as layers", folder, "Projects (*.iris)")[0]:
         merge_project(session, Path(chosen))
 
 
 def merge_project(session: Session, path: Path) -> None:
-    def plan(job: Job) -> Merge:
-        with closing(Project(path)) as other:
-            return plan_merge(session.project, other, job)
+    def plan(project: Project, job: Job) -> Merge:
+        with closing(Project(path, upgrade=False)) as other:
+            return plan_merge(project, other, job)
 
     def done(merge: Merge) -> None:
-        session.commit(merge.edit)
+        session.model.commit(merge.edit)
         session.said.emit(merge.describe())
 
-    session.jobs.start("Merging", plan, done)
+    session.workers.jobs.start("Merging", session.model.reading(plan), done)

@@ -8,7 +8,8 @@ from PySide6.QtCore import Qt
 
 from irisstudio.gui.commands import Command
 from irisstudio.gui.shell import help, layers
-from irisstudio.gui.shell.project_view import WORKSPACES, ProjectView
+from irisstudio.gui.shell.project_view import ProjectView
+from irisstudio.gui.shell.workspaces import WORKSPACES
 from irisstudio.gui.theme import theme
 
 if TYPE_CHECKING:
@@ -50,20 +51,20 @@ def project_menus(view: ProjectView) -> Menus:
 
     return {
         "Edit": [
-            Command(UNDO, session.undo, ("Ctrl+Z",)),
-            Command(REDO, session.redo, ("Ctrl+Shift+Z", "Ctrl+Y")),
+            Command(UNDO, session.history.undo, ("Ctrl+Z",)),
+            Command(REDO, session.history.redo, ("Ctrl+Shift+Z", "Ctrl+Y")),
             None,
             Command("Find an image", find_image, ("Ctrl+F",)),
             Command("Set the eye label…", view.images.relabel, ("F2",), tip="For all the images selected in the list."),
         ],
         "View": [
             *(
-                Command(name, partial(view.open_workspace, name), (f"Ctrl+{k}",))
-                for k, name in enumerate(WORKSPACES, 1)
+                Command(tab.title, partial(view.open_workspace, workspace_id), (f"Ctrl+{number}",))
+                for number, (workspace_id, tab) in enumerate(WORKSPACES.items(), 1)
             ),
             None,
-            Command("Next image", lambda: session.select(session.neighbour(1)), ("PgDown", "D")),
-            Command("Previous image", lambda: session.select(session.neighbour(-1)), ("PgUp", "A")),
+            Command("Next image", partial(session.navigation.step, 1), ("PgDown", "D")),
+            Command("Previous image", partial(session.navigation.step, -1), ("PgUp", "A")),
             Command("Next image to do", view.images.next_to_do, ("Shift+D",)),
             Command("Fold or unfold all eyes", view.images.fold_all),
             None,
@@ -78,9 +79,9 @@ def project_menus(view: ProjectView) -> Menus:
             Command(CHOOSE_LAYERS, lambda: layers.LayersDialog(view, session).open(), ("Ctrl+L",)),
             Command(
                 BLIND,
-                session.set_blind,
+                session.model.set_blind,
                 ("Ctrl+B",),
-                checked=session.blind,
+                checked=session.model.blind,
                 tip="Hide proposals, distances and other layers.",
             ),
             None,

@@ -7,13 +7,13 @@ from threading import Event, Thread
 
 from irisstudio.core.match import MATCHERS
 from irisstudio.core.segment import SEGMENTERS
-from irisstudio.gui.shell.project_view import WORKSPACES, load_workspace
+from irisstudio.gui.shell.workspaces import WORKSPACES, load_workspace
 from irisstudio.workflows.runtime.warmup import ensure_compiled
 
 
 def _imports() -> Iterator[Callable[[], object]]:
     """What the GUI thread would otherwise import at a click."""
-    yield from (partial(load_workspace, title) for title in WORKSPACES)
+    yield from (partial(load_workspace, each) for each in WORKSPACES)
     for methods in (MATCHERS, SEGMENTERS):
         yield from (partial(methods.__getitem__, name) for name in methods)
 

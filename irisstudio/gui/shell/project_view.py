@@ -1,35 +1,22 @@
 """An open project: the image list, the workspaces and the inspector."""
 
-import pkgutil
-
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedWidget, QTabBar, QToolButton, QWidget
 
+from irisstudio.gui.commands import finish_typing
+from irisstudio.gui.model.requests import PairRequest
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.preferences import preferences, remember_sizes
+from irisstudio.gui.shell.changed_image import ChangedImage
 from irisstudio.gui.shell.image_list import ImageList
+from irisstudio.gui.shell.workspaces import WORKSPACES, load_workspace
 from irisstudio.gui.theme import ORANGE, icon
 from irisstudio.gui.widgets.basic import column, label, panel, plain_tip, row, scrolling
-from irisstudio.gui.widgets.changed_image import ChangedImage
 from irisstudio.gui.workspaces.base import Workspace
 
-WORKSPACES = {
-    "Annotate": "irisstudio.gui.workspaces.annotate.workspace:AnnotateWorkspace",
-    "Texture": "irisstudio.gui.workspaces.texture.workspace:TextureWorkspace",
-    "Match": "irisstudio.gui.workspaces.match.workspace:MatchWorkspace",
-    "Evaluate": "irisstudio.gui.workspaces.evaluate.workspace:EvaluateWorkspace",
-    "Contact sheet": "irisstudio.gui.workspaces.contact_sheet.workspace:ContactSheet",
-    "Compare": "irisstudio.gui.workspaces.compare.workspace:CompareWorkspace",
-}
 LIST_WIDTH, INSPECTOR_WIDTH = 220, 286
-OPEN_WHEN_BLIND = ("Annotate", "Texture")
 BLIND_NOTICE = "Blind mode hides proposals, distances and other layers.\nLeave it in the Layers menu to use this tab."
-
-
-def load_workspace(title: str) -> type[Workspace]:
-    found: type[Workspace] = pkgutil.resolve_name(WORKSPACES[title])
-    return found
 
 
 class ProjectView(QSplitter):
@@ -51,8 +38,8 @@ class ProjectView(QSplitter):
         self._pages.addWidget(QWidget())
         self._pages.addWidget(self._notice)
         self.inspectors.addWidget(self._no_inspector)
-        for title in WORKSPACES:
-            self.tabs.addTab(title)
+        for tab in WORKSPACES.values():
+            self.tabs.addTab(tab.title)
         self.changed_image = ChangedImage(session)
         header = panel(row(self.tabs, None, self.layer_button))
         header.setProperty("role", "header")
@@ -62,10 +49,11 @@ class ProjectView(QSplitter):
         self.setSizes([LIST_WIDTH, 860, INSPECTOR_WIDTH])
         remember_sizes(self, "panels")
         self.tabs.currentChanged.connect(self._activate)
-        session.current_changed.connect(self._current_changed)
-        session.workspace_requested.connect(self.open_workspace)
-        session.pair_requested.connect(self._show_pair)
-        session.reloaded.connect(self._reloaded)
+        session.navigation.current_changed.connect(self._current_changed)
+        session.navigation.leaving.connect(finish_typing)
+        session.requests.workspace_requested.connect(self.open_workspace)
+        session.requests.pair_requested.connect(self._show_pair)
+        session.model.reloaded.connect(self._reloaded)
         self._show_layer()
         self._first_tab = QTimer(self, singleShot=True)  # in a turn of its own, so that neither stalls the window
         self._first_tab.timeout.connect(self._activate)
@@ -82,17 +70,21 @@ class ProjectView(QSplitter):
         preferences().remove("layout")
 
     @property
+    def workspace_id(self) -> str:
+        return list(WORKSPACES)[self.tabs.currentIndex()]
+
+    @property
     def title(self) -> str:
-        return self.tabs.tabText(self.tabs.currentIndex())
+        return WORKSPACES[self.workspace_id].title
 
     @property
     def workspace(self) -> Workspace:
-        return self._build(self.title)[0]
+        return self._build(self.workspace_id)[0]
 
     @property
     def is_covered(self) -> bool:
         """Whether blind mode hides the workspace of the tab in front."""
-        return self.session.blind and self.title not in OPEN_WHEN_BLIND
+        return self.session.model.blind and not WORKSPACES[self.workspace_id].is_open_when_blind
 
     @property
     def _in_front(self) -> Workspace | None:
@@ -107,34 +99,32 @@ class ProjectView(QSplitter):
     def hint(self) -> str:
         return self._in_front.hint if self._in_front else ""
 
-    def open_workspace(self, title: str) -> Workspace:
-        self.tabs.setCurrentIndex(list(WORKSPACES).index(title))
+    def open_workspace(self, workspace_id: str) -> Workspace:
+        self.tabs.setCurrentIndex(list(WORKSPACES).index(workspace_id))
         return self.workspace
 
-    def _show_pair(self, a: str, b: str) -> None:
-        from irisstudio.gui.workspaces.match.workspace import MatchWorkspace
-
-        workspace = self.open_workspace("Match")
-        assert isinstance(workspace, MatchWorkspace)
+    def _show_pair(self, request: PairRequest) -> None:
+        workspace = self.open_workspace("match")
         if not self.is_covered:
-            workspace.show_pair(a, b)
+            workspace.open_pair(request)
 
-    def _build(self, title: str) -> tuple[Workspace, QWidget]:
-        if title not in self._built:
-            workspace = load_workspace(title)(self.session)
+    def _build(self, workspace_id: str) -> tuple[Workspace, QWidget]:
+        if workspace_id not in self._built:
+            workspace = load_workspace(workspace_id)(self.session)
             workspace.hint_changed.connect(self.hint_changed)
             for index, splitter in enumerate(workspace.findChildren(QSplitter)):
-                remember_sizes(splitter, f"{title} {index}")
+                remember_sizes(splitter, f"{workspace_id} {index}")
             scroller = scrolling(workspace.inspector, self.inspectors)
             scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
             self._pages.addWidget(workspace)
             self.inspectors.addWidget(scroller)
-            self._built[title] = workspace, scroller
-        return self._built[title]
+            self._built[workspace_id] = workspace, scroller
+        return self._built[workspace_id]
 
     def _activate(self) -> None:
         self._first_tab.stop()
-        page, inspector = (self._notice, self._no_inspector) if self.is_covered else self._build(self.title)
+        finish_typing()
+        page, inspector = (self._notice, self._no_inspector) if self.is_covered else self._build(self.workspace_id)
         for index in range(self._pages.count()):  # a hidden page must not widen the window
             each = self._pages.widget(index)
             assert each
@@ -162,7 +152,7 @@ class ProjectView(QSplitter):
             self._activate()
 
     def _show_layer(self) -> None:
-        layer, blind = self.session.layer, self.session.blind
+        layer, blind = self.session.model.layer, self.session.model.blind
         short = self.fontMetrics().elidedText(layer, Qt.TextElideMode.ElideRight, 130).replace("&", "&&")
         self.layer_button.setText(f"{short}, blind" if blind else short)
         self.layer_button.setIcon(icon("eye-off-outline", ORANGE) if blind else icon("layers-outline"))

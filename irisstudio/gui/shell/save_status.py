@@ -41,14 +41,14 @@ class SaveStatus(QWidget):
         self._refresh()
 
     def _refresh(self) -> None:
-        path, is_conflict = printable(str(self._session.project.path)), self._saver.conflict is not None
+        path, is_conflict = printable(str(self._session.model.path)), self._saver.conflict is not None
         problem = printable(self._saver.problem)
         brief = f"Not saved: {problem.replace(path, 'the project')}" if problem else ""
-        text = brief or ("Saving…" if self._saver.pending else "Saved")
+        text = brief or ("Saved" if self._saver.is_saved else "Saving…")
         self.text.setText(self.text.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, WIDEST))
         self.text.setToolTip(plain_tip(problem or f"Every edit is written to {path} as you make it."))
         set_role(self.text, "bad" if problem else "faint")
-        name = "alert" if problem else "sync" if self._saver.pending else "check"
+        name = "alert" if problem else "check" if self._saver.is_saved else "sync"
         self._mark.setPixmap(icon_pixmap(name, theme.colours.bad if problem else theme.colours.faint, 16))
         self.retry.setVisible(bool(problem) and not is_conflict)
         self.keep_mine.setVisible(is_conflict)
@@ -60,7 +60,7 @@ class SaveStatus(QWidget):
             self._timer.stop()
 
     def _concede(self) -> None:
-        self._session.commit(self._saver.concession())
+        self._session.model.commit(self._saver.concession())
         self._saver.overrule()
 
     def _save_elsewhere(self) -> None:

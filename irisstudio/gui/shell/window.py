@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QIc
 from PySide6.QtWidgets import QAbstractSpinBox, QLineEdit, QMainWindow, QSizePolicy, QStackedWidget, QWidget
 
 from irisstudio.core.errors import IrisError
-from irisstudio.gui.commands import make_actions, show_switch
+from irisstudio.gui.commands import finish_typing, make_actions, show_switch
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.model.workers import Jobs
 from irisstudio.gui.preferences import last_image_key, preferences, stored_state
@@ -64,6 +64,7 @@ class Window(QMainWindow):
         self._show_workspace()
 
     def show_project(self, project: Project) -> None:
+        finish_typing()
         try:
             if self.view:
                 self.view.session.saver.wait()  # it may be the same file
@@ -79,7 +80,7 @@ class Window(QMainWindow):
         session.failed.connect(self.banner.tell)
         session.said.connect(lambda text: self.statusBar().showMessage(text, 5000))
         self.view, self.save_status = ProjectView(session, self._pages), SaveStatus(session)
-        job_status = JobStatus(session.jobs)
+        job_status = JobStatus(session.workers.jobs)
         self._project_widgets = [self.view, job_status, self.save_status]
         self._pages.setCurrentIndex(self._pages.addWidget(self.view))
         self.statusBar().addPermanentWidget(job_status)
@@ -87,12 +88,12 @@ class Window(QMainWindow):
         self._add_menus(self.view)
         self.view.workspace_changed.connect(self._show_workspace)
         self.view.hint_changed.connect(self._show_hint)
-        session.current_changed.connect(self._show_title)
-        session.edited.connect(self._show_state)
-        session.reloaded.connect(self._show_state)
+        session.navigation.current_changed.connect(self._show_title)
+        session.model.edited.connect(self._show_state)
+        session.model.reloaded.connect(self._show_state)
         self._show_workspace()
         self._show_state()
-        session.select(session.current.name)
+        session.navigation.select(session.current.name)
         self.files.opened(project)
 
     def _add_menus(self, view: ProjectView) -> None:
@@ -106,10 +107,10 @@ class Window(QMainWindow):
     def _show_state(self) -> None:
         assert self.view
         session = self.view.session
-        for text, edits in ((menus.UNDO, session.done), (menus.REDO, session.undone)):
+        for text, edits in ((menus.UNDO, session.history.done), (menus.REDO, session.history.undone)):
             self._actions[text].setText(f"{text}: {edits[-1].label}".replace("&", "&&") if edits else text)
-        show_switch(self._actions[menus.BLIND], session.blind)
-        self._actions[menus.RUN_SEGMENTER].setEnabled(not session.blind)
+        show_switch(self._actions[menus.BLIND], session.model.blind)
+        self._actions[menus.RUN_SEGMENTER].setEnabled(not session.model.blind)
 
     def _show_workspace(self) -> None:
         tools = self.menus["Tools"]
@@ -129,7 +130,7 @@ class Window(QMainWindow):
     def _show_title(self) -> None:
         session = self.view.session if self.view else None
         self.setWindowTitle(
-            f"{session.current.name} - {session.project.path.stem} - Iris Studio" if session else "Iris Studio"
+            f"{session.current.name} - {session.model.path.stem} - Iris Studio" if session else "Iris Studio"
         )
 
     def _restyle(self) -> None:
@@ -173,10 +174,11 @@ class Window(QMainWindow):
     def close_project(self) -> bool:
         """False if the user keeps it open, because some edits are not saved."""
         if self.view and self.save_status:
+            finish_typing()
             if not self.save_status.may_close():
                 return False
             session = self.view.session
-            preferences().setValue(last_image_key(session.project.path), session.current.name)
+            preferences().setValue(last_image_key(session.model.path), session.current.name)
             self.view.shut()
             for menu in self.menus.values():
                 for action in menu.actions():

@@ -133,7 +133,7 @@ class InkTool(EditTool):
         gesture = self.gesture
         is_for_iris = isinstance(self.brush.ink, Ink) and not self.erases
         if gesture and is_for_iris and gesture.now == gesture.start and not self._has_met_iris:
-            gesture.document.session.said.emit(OFF_THE_IRIS)
+            gesture.document.model.said.emit(OFF_THE_IRIS)
         super().finish()
 
 

@@ -27,11 +27,11 @@ def why_unfinished(segmentation: Segmentation) -> str | None:
 
 
 def store(document: Document, before: Segmentation, after: Segmentation, label: str, *, assisted: bool) -> None:
-    """One step of undo. Unfinished work is kept too, but as `proposed`, which is not ground truth."""
-    change = document.change(after, "proposed" if why_unfinished(after) else "edited", assisted=assisted)
+    """One step of undo. It makes a draft, which is not ground truth until it is confirmed."""
+    change = document.change(after, assisted=assisted)
     if before == BLANK and change.after:
         change = replace(change, after=replace(change.after, origin=""))
-    document.session.commit(Edit(label, (change,)))
+    document.model.commit(Edit(label, (change,)))
 
 
 class Gesture:

@@ -23,13 +23,16 @@ from PySide6.QtWidgets import (
 )
 
 from irisstudio.core.errors import IrisError
+from irisstudio.gui.preferences import preferences
 from irisstudio.gui.theme import icon
 
 
-def label(text: str = "", role: str = "", *, wrap: bool = True) -> QLabel:
+def label(text: str = "", role: str = "", *, wrap: bool = True, tip: str = "") -> QLabel:
     """Always plain text, so a name or a note is never read as markup. Roles: heading, faint, title, good, bad."""
     made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     made.setProperty("role", role)
+    if tip:
+        made.setToolTip(plain_tip(tip))
     return made
 
 
@@ -112,10 +115,16 @@ def scrolling(content: QWidget, parent: QWidget) -> QScrollArea:
 
 
 class Section(QWidget):
-    """A heading that folds its content away when clicked."""
+    """A heading that folds its content away when clicked.
 
-    def __init__(self, title: str, content: QWidget | QLayout, *, folded: bool = False) -> None:
+    With an `id` such as "match/evidence", it stays as the user left it from one run to the next.
+    """
+
+    def __init__(self, title: str, content: QWidget | QLayout, *, folded: bool = False, id: str = "") -> None:
         super().__init__()
+        self._preference = f"folded/{id}" if id else ""
+        if id:
+            folded = bool(preferences().value(self._preference, folded, bool))
         self.content = panel(content) if isinstance(content, QLayout) else content
         self.header = QToolButton()
         self.header.setText(title)
@@ -126,8 +135,13 @@ class Section(QWidget):
         self.header.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.header.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.header.toggled.connect(self._unfold)
+        self.header.toggled.connect(self._remember)
         self.setLayout(column(self.header, self.content, spacing=2))
         self._unfold(not folded)
+
+    def _remember(self, unfolded: bool) -> None:
+        if self._preference:
+            preferences().setValue(self._preference, not unfolded)
 
     def _unfold(self, unfolded: bool) -> None:
         self.header.setIcon(icon("chevron-down" if unfolded else "chevron-right"))

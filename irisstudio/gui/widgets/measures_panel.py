@@ -35,7 +35,7 @@ class MeasuresPanel(QWidget):
             grid.addWidget(title, line, 0)
             grid.addWidget(self.values[name], line, 1, Qt.AlignmentFlag.AlignRight)
             grid.addWidget(self._ranges[name], line, 2, Qt.AlignmentFlag.AlignRight)
-        session.current_changed.connect(self._follow)
+        session.navigation.current_changed.connect(self._follow)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._follow()
@@ -45,7 +45,7 @@ class MeasuresPanel(QWidget):
             return
         if self._document is not self.session.current:
             self._document = rewire(self._document, self.session.current, analysed=self._settled.start)
-            self.session.background.forget(self)
+            self.session.workers.background.forget(self)
             self._show({})
         self._settled.start()
 
@@ -54,14 +54,14 @@ class MeasuresPanel(QWidget):
         if not self.isVisible() or document.is_dragging:
             return
         if eye := document.eye:
-            self.session.background.run(lambda: measure(eye), self._show, key=self)
+            self.session.workers.background.run(lambda: measure(eye), self._show, key=self)
         else:
-            self.session.background.forget(self)
+            self.session.workers.background.forget(self)
             self._show({})
 
     def _show(self, values: dict[str, float]) -> None:
         for name, each in MEASURES.items():
-            bad = name in values and not each.is_good(values[name], self.session.models)
+            bad = name in values and not each.is_good(values[name], self.session.model.models)
             self.values[name].setText("⚠ " * bad + each.text(values[name]) if name in values else "–")
             set_role(self.values[name], "bad" if bad else "")
-            self._ranges[name].setText(each.range_text(self.session.models))
+            self._ranges[name].setText(each.range_text(self.session.model.models))

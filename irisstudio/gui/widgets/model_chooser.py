@@ -2,7 +2,6 @@
 
 from PySide6.QtWidgets import QComboBox
 
-from irisstudio.core.errors import IrisError
 from irisstudio.gui.model.session import Session
 
 
@@ -10,7 +9,7 @@ def list_models(box: QComboBox, session: Session, kind: str, current: str | None
     """An item's data is the model's name, or None for the shipped one."""
     box.clear()
     box.addItem("Shipped")
-    for name in session.project.model_names(kind):
+    for name in session.model.model_names(kind):
         box.addItem(name, name)
     box.setCurrentIndex(max(box.findData(current), 0))
 
@@ -23,18 +22,11 @@ class ModelChooser(QComboBox):
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self._session, self._kind = session, kind
         self.activated.connect(lambda: self.use(self.currentData()))
-        session.reloaded.connect(self._refresh)
+        session.model.settings_changed.connect(self._refresh)
         self._refresh()
 
     def _refresh(self) -> None:
-        list_models(self, self._session, self._kind, self._session.project.setting("models", {}).get(self._kind))
+        list_models(self, self._session, self._kind, self._session.model.settings.models.get(self._kind))
 
     def use(self, name: str | None) -> None:
-        project = self._session.project
-        try:
-            if name:
-                project.model(self._kind, name)  # the project would not open with a damaged one in use
-            project.use_model(self._kind, name)
-        except IrisError as error:
-            self._session.failed.emit(str(error))
-        self._session.reload()
+        self._session.model.use_model(self._kind, name)

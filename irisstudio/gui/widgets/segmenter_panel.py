@@ -8,9 +8,9 @@ from irisstudio.core.methods import settings_of
 from irisstudio.core.models import Model
 from irisstudio.core.segment import SEGMENTERS
 from irisstudio.gui.model.session import Session
-from irisstudio.gui.views.settings_form import SettingsForm
 from irisstudio.gui.widgets.basic import Dialog, button, choice, column, form, label, panel, set_role
 from irisstudio.gui.widgets.model_chooser import ModelChooser
+from irisstudio.gui.widgets.settings_form import SettingsForm
 from irisstudio.gui.widgets.table import Table
 from irisstudio.workflows.runtime.jobs import Job
 from irisstudio.workflows.training.background import fine_tune
@@ -41,7 +41,7 @@ class SegmenterPanel(QWidget):
         self.setLayout(column(self._choices, self.settings, self._training))
         self.settings.changed.connect(self._apply_settings)
         self.segmenter.activated.connect(self._choose_segmenter)
-        session.reloaded.connect(self._follow)
+        session.model.reloaded.connect(self._follow)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._show()
@@ -51,8 +51,10 @@ class SegmenterPanel(QWidget):
             self._show()
 
     def _show(self) -> None:
-        project = self._session.project
-        name, values = project.setting("segmenter", SEGMENTERS.default), project.setting("segmenter_settings") or {}
+        settings = self._session.model.settings
+        name, values = settings.segmenter or SEGMENTERS.default, settings.segmenter_settings
+        if name not in SEGMENTERS:
+            name, values = SEGMENTERS.default, {}
         self.segmenter.setCurrentText(name)
         if self._form_is_for != (name, values):  # a new form would take the focus from a field in use
             self._form_is_for = name, values
@@ -60,7 +62,7 @@ class SegmenterPanel(QWidget):
         self.settings.setVisible(bool(self.settings.fields))
         self._choices.setRowVisible(self.model, name == "network")
         self._training.setVisible(name == "network")
-        self._describe(self._session.models["segmenter"] if self.model.currentIndex() else None)
+        self._describe(self._session.model.models["segmenter"] if self.model.currentIndex() else None)
 
     def _describe(self, model: Model | None) -> None:
         rows = comparison(model) if model else []
@@ -80,21 +82,23 @@ class SegmenterPanel(QWidget):
 
     def _choose_segmenter(self) -> None:
         name = self.segmenter.currentText()
-        if name != self._session.project.setting("segmenter", SEGMENTERS.default):
-            self._session.configure(segmenter_settings={}, segmenter=name)
+        if name != (self._session.model.settings.segmenter or SEGMENTERS.default):
+            self._session.model.configure(segmenter_settings={}, segmenter=name)
 
     def _apply_settings(self) -> None:
         values = self.settings.values()
         self._form_is_for = self.segmenter.currentText(), values
-        self._session.configure(segmenter_settings=values)
+        self._session.model.configure(segmenter_settings=values)
 
     def fine_tune(self) -> None:
         """Ask what to learn from and start, or stop the training that is under way."""
         if self._job:
             self._job.cancel()
             return
-        session, kinds = self._session, {} if self._session.blind else self._session.project.layers()
-        layer = choice(dict.fromkeys([session.layer, *(name for name in kinds if kinds[name] in ("person", "import"))]))
+        session, kinds = self._session, self._session.model.layers()
+        layer = choice(
+            dict.fromkeys([session.model.layer, *(name for name in kinds if kinds[name] in ("person", "import"))])
+        )
         length = choice(LENGTHS)
         about = label(
             "The network learns from a layer's accepted and edited images. A fifth of the eyes is kept aside to "
@@ -113,12 +117,15 @@ class SegmenterPanel(QWidget):
     def start(self, layer: str, recipe: Recipe) -> None:
         check_installed()
         session = self._session
-        statuses = session.statuses if layer == session.layer else session.project.statuses(layer)
+        statuses = session.model.statuses_of(layer)
         if not {"accepted", "edited"} & set(statuses.values()):
             raise IrisError(f"The layer {layer} has no accepted or edited images to train on.")
         self.train_button.setText("Stop fine-tuning")
-        self._job = session.jobs.start(
-            "Fine-tuning", lambda job: fine_tune(session.project, layer, recipe, job), self._trained, always=self._ended
+        self._job = session.model.rewrite(
+            "Fine-tuning",
+            lambda project, job: fine_tune(project, layer, recipe, job),
+            self._trained,
+            always=self._ended,
         )
 
     def _ended(self) -> None:
@@ -126,7 +133,6 @@ class SegmenterPanel(QWidget):
         self.train_button.setText("Fine-tune…")
 
     def _trained(self, model: Model) -> None:
-        self._session.reload()
         if is_worse(model):
             self._describe(model)
             self.about.setText(f"'{model.name}' scored lower on the eyes kept aside, so it is stored but not in use.")

@@ -1,6 +1,6 @@
 """A read-only table of plain text that stays quick at any length."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
@@ -25,8 +25,9 @@ def compact(view: QTableView) -> None:
 
 
 class _Cells(QAbstractTableModel):
-    def __init__(self, columns: dict[str, str]) -> None:
+    def __init__(self, columns: dict[str, str], tips: Mapping[str, str]) -> None:
         super().__init__()
+        self.tips = tips
         self.titles, self.formats = list(columns), list(columns.values())
         self.rows: Sequence[Sequence[object]] = ()
 
@@ -45,6 +46,8 @@ class _Cells(QAbstractTableModel):
             return None
         if role == Role.TextAlignmentRole:
             return self._alignment(section)
+        if role == Role.ToolTipRole and (tip := self.tips.get(self.titles[section])):
+            return plain_tip(tip)
         return self.titles[section] if role == Role.DisplayRole else None
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
@@ -64,9 +67,10 @@ class Table(QTableView):
     picked = Signal(int)
     """The current row changed, by mouse, key or `selectRow`."""
 
-    def __init__(self, columns: dict[str, str]) -> None:
+    def __init__(self, columns: dict[str, str], tips: Mapping[str, str] | None = None) -> None:
+        """`tips` explains titles, mostly in the words of the glossary."""
         super().__init__()
-        self.cells = _Cells(columns)
+        self.cells = _Cells(columns, tips or {})
         self.setModel(self.cells)
         compact(self)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)

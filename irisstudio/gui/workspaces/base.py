@@ -7,6 +7,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSplitter, QToolBar, QWidget
 
 from irisstudio.gui.commands import Command, make_actions
+from irisstudio.gui.model.requests import PairRequest
 from irisstudio.gui.model.session import Session
 
 
@@ -35,8 +36,15 @@ class Workspace(QWidget):
         toolbar.addActions([each for each in self.menu_actions if each.isSeparator() or not each.icon().isNull()])
         return toolbar
 
-    def action(self, text: str) -> QAction:
-        return next(action for action in self.menu_actions if action.text() == text)
+    def action(self, command_id: str) -> QAction:
+        """The action of the command with this id, in the menu or any submenu."""
+        action = self.findChild(QAction, command_id)
+        assert action, command_id
+        return action
+
+    def open_pair(self, request: PairRequest) -> None:
+        """Only the workspace that shows pairs is asked to."""
+        raise NotImplementedError
 
     def activated(self) -> None:
         """The workspace came to the front, or the current image changed while it is there."""

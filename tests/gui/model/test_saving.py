@@ -65,10 +65,10 @@ def test_an_edit_that_cannot_be_saved_can_be_saved_elsewhere(ui, project, obstac
     with obstacle(project):
         draw(ui, LATER).elsewhere.click()
         ui.settle()
-    assert ui.session.project.path == tmp_path / "safe" / "copy.iris"
+    assert ui.session.model.path == tmp_path / "safe" / "copy.iris"
     assert ui.window.save_status.text.text() == "Saved"
     assert ui.session.current.pixels is not None
-    assert stored(ui.session.project.path) == [MINE, LATER, LATER]
+    assert stored(ui.session.model.path) == [MINE, LATER, LATER]
     assert stored(project.path) == [MINE, MINE]
 
 
@@ -87,7 +87,7 @@ def test_the_user_settles_a_conflict_and_both_versions_stay_in_the_history(ui, p
         other.apply(Edit("Draw", (EntryChange(FIRST, "manual", None, Entry("edited", THEIRS)),)))
     draw(ui, MINE)
     draw(ui, LATER)
-    ui.session.select(SECOND)
+    ui.session.navigation.select(SECOND)
     ui.settle()
     status = draw(ui, MINE)
     assert "another window" in status.text.text()
@@ -96,4 +96,4 @@ def test_the_user_settles_a_conflict_and_both_versions_stay_in_the_history(ui, p
     ui.qtbot.waitUntil(lambda: status.text.text() == "Saved")
     assert stored(project.path) == [THEIRS, MINE, LATER, kept]
     assert stored(project.path, SECOND) == [MINE, MINE]
-    assert ui.session.document(FIRST).segmentation == kept
+    assert ui.session.documents.open(FIRST).segmentation == kept

@@ -34,9 +34,9 @@ def drop(ui, *paths):
 def test_a_dropped_folder_opens_also_over_an_image(open_window, sample):
     ui = open_window()
     drop(ui, sample / "images/001-L")
-    assert len(ui.session.images) == 3
+    assert len(ui.session.model.images) == 3
     drop(ui, sample / "images/001-R/001-R-01.png")
-    assert list(ui.session.images) == ["001-R-01.png"]
+    assert list(ui.session.model.images) == ["001-R-01.png"]
     drop(ui, sample / "images/001-L", sample / "images/001-R")
     assert ui.window.banner.text.text().startswith("Drop one")
     assert [action.text() for action in ui.window.menus["Edit"].actions()].count("Undo") == 1
@@ -45,7 +45,7 @@ def test_a_dropped_folder_opens_also_over_an_image(open_window, sample):
 def test_the_layout_the_theme_and_the_place_are_remembered(ui, open_window):
     ui.window.view.moveSplitter(300, 1)
     ui.keys("D", "Ctrl+T")
-    name, path = ui.session.current.name, ui.session.project.path
+    name, path = ui.session.current.name, ui.session.model.path
     ui.window.close()
     theme.apply("dark")
     again = open_window(Project(path))
@@ -96,7 +96,7 @@ def test_qt_objects_die_on_the_gui_thread(ui):
         return made
 
     doomed(is_in_a_cycle=True)
-    ui.session.background.run(lambda held=doomed(is_in_a_cycle=False): [[] for _ in range(9999)], kept.append)  # noqa: B008
+    ui.session.workers.background.run(lambda held=doomed(is_in_a_cycle=False): [[] for _ in range(9999)], kept.append)  # noqa: B008
     ui.qtbot.waitUntil(lambda: len(threads) == 2, timeout=20_000)
     assert threads == [threading.main_thread()] * 2
 

@@ -51,9 +51,9 @@ def test_a_new_folder_shows_how_its_names_were_read_and_takes_a_pattern(open_win
     assert dialog(ui).table.cells.rows[0] == (FIRST, "001", 6)
     names.accept()
     ui.settle()
-    assert {image.eye for image in ui.session.project.images()} == {"001", "002"}
-    ui.session.undo()
-    assert ui.session.images[FIRST].eye == "001-L"
+    assert {image.eye for image in ui.project.images()} == {"001", "002"}
+    ui.session.history.undo()
+    assert ui.session.model.images[FIRST].eye == "001-L"
 
 
 def test_a_list_whose_labels_changed_is_pointed_out(open_window, own_sample):
@@ -65,7 +65,7 @@ def test_a_list_whose_labels_changed_is_pointed_out(open_window, own_sample):
     assert "differ from those in labels.csv" in ui.window.files.notice.text.text()
     ui.window.files.notice.remedy.click()
     dialog(ui).accept()
-    assert ui.session.images[f"images/{FIRST}"].eye == "corrected"
+    assert ui.session.model.images[f"images/{FIRST}"].eye == "corrected"
     ui.settle()
 
 
@@ -73,7 +73,7 @@ def test_an_import_is_one_step_of_undo(ui, sample, project):
     fill_and_accept(ui, "Import", "csv", source=sample / "circles.csv")
     assert len(project.statuses("circles")) == 12
     assert ui.session.current.entry == project.entry(FIRST, "circles")
-    ui.session.undo()
+    ui.session.history.undo()
     ui.settle()
     assert project.layers() == {}
     assert ui.session.current.entry.status == "proposed"
@@ -91,7 +91,7 @@ def test_an_import_asks_before_it_replaces_work_and_lists_what_it_leaves_out(ui,
     ui.settle()
     assert list(project.statuses("manual").values()) == ["accepted"] * 11
     menu(ui, "Undo the last import")
-    assert ui.session.statuses == project.statuses("manual") == {FIRST: "edited"}
+    assert ui.session.model.statuses == project.statuses("manual") == {FIRST: "edited"}
 
 
 def test_an_export_asks_before_it_overwrites(open_window, project, sample, tmp_path):
@@ -114,7 +114,7 @@ def test_opening_a_moved_folder_offers_its_project(open_window, moved):
     ui.window.files.open(folder)
     dialog(ui).accept()
     ui.settle()
-    assert ui.session.project.path == project.path
+    assert ui.session.model.path == project.path
     assert ui.session.current.pixels is not None
 
 
@@ -134,7 +134,7 @@ def test_a_recent_project_is_in_the_menu_and_on_the_start_screen(open_window, pr
     assert [action.text() for action in ui.window.files.recent.actions()] == [str(project.path)]
     ui.window.start.recent[0].click()
     ui.settle()
-    assert ui.session.project.path == project.path
+    assert ui.session.model.path == project.path
 
 
 def test_an_import_replaces_the_proposals_by_default_only_before_the_work_has_begun(ui):

@@ -3,7 +3,7 @@ import gc
 import numpy as np
 
 from irisstudio.figures.chart import Axis, Chart, Rule, Series
-from irisstudio.gui.widgets.chart_view import ChartView
+from irisstudio.gui.views.chart_view import ChartView
 
 
 def chart(top):

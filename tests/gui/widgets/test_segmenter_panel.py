@@ -36,17 +36,18 @@ def test_the_segmenter_and_its_settings_change_the_proposal(ui, panel):
     ui.settle()
     assert ui.session.current.segmentation.upper is None
     pick(ui, panel.segmenter, "lefevre")
-    assert ui.session.project.setting("segmenter_settings") == {}
+    assert ui.project.settings.segmenter_settings == {}
     assert "circles" in panel.settings.fields
 
 
 def test_a_model_can_be_chosen_and_given_up(ui, panel):
-    ui.session.project.add_model(replace(shipped("segmenter"), name="Shipped too"))
-    ui.session.reload()
+    ui.project.add_model(replace(shipped("segmenter"), name="Shipped too"))
+    ui.session.model.reload()
+    ui.settle()
     pick(ui, panel.model, "Shipped too")
-    assert ui.session.models["segmenter"].name == "Shipped too"
+    assert ui.session.model.models["segmenter"].name == "Shipped too"
     pick(ui, panel.model, "Shipped")
-    assert ui.session.models["segmenter"] is shipped("segmenter")
+    assert ui.session.model.models["segmenter"] is shipped("segmenter")
 
 
 def test_the_dialog_says_why_training_cannot_start(panel, monkeypatch):
@@ -59,7 +60,7 @@ def test_the_dialog_says_why_training_cannot_start(panel, monkeypatch):
 
 @needs_torch
 def test_fine_tuning_can_be_stopped_and_shows_before_and_after(ui, panel, sample):
-    project = ui.session.project
+    project = ui.project
     import_annotations(project, sample / "masks", "masks", "truth")
     panel.start("truth", Recipe())
     ui.qtbot.wait(50)

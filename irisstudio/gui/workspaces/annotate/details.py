@@ -5,10 +5,11 @@ from dataclasses import replace
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
 
+from irisstudio.core.attributes import TICKED
 from irisstudio.formats.listing import ImageRef
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.widgets.basic import column, form
-from irisstudio.project.records import Edit, ImageChange
+from irisstudio.project.records import Change, Details, DetailsChange, Edit, ImageChange
 
 FLAGS = ("off-angle", "blurred", "glasses", "contact lens")
 
@@ -52,17 +53,20 @@ class DetailsPanel(QWidget):
             box.setChecked(flag in image.flags)
 
     def save(self) -> None:
-        before = self._session.images.get(self._shown.name)
+        before = self._session.model.images.get(self._shown.name)
         if before != self._shown or before is None:
             return
-        ticked = {flag for flag, box in self.flags.items() if box.isChecked()}
-        after = replace(
-            before,
-            eye=self.eye.text().strip() if self.eye.isModified() else before.eye,
-            note=self.note.text().strip() if self.note.isModified() else before.note,
-            flags=before.flags.difference(FLAGS) | ticked,
-        )
-        if after != before:
+        eye = self.eye.text().strip() if self.eye.isModified() else before.eye
+        details = replace(Details.of(before), note=self.note.text().strip() if self.note.isModified() else before.note)
+        for flag, box in self.flags.items():
+            details = details.with_value(flag, TICKED if box.isChecked() else "")
+        after = details.on(replace(before, eye=eye))
+        changes: list[Change] = []
+        if eye != before.eye:
+            changes.append(ImageChange(before.name, before, after))
+        if details != Details.of(before):
+            changes.append(DetailsChange(before.name, self._session.model.layer, Details.of(before), details))
+        if changes:
             what = "eye label" if after.eye != before.eye else "note" if after.note != before.note else "flags"
             self._show(after)
-            self._session.commit(Edit(f"Change the {what}", (ImageChange(before.name, before, after),)))
+            self._session.model.commit(Edit(f"Change the {what}", tuple(changes)))

@@ -111,17 +111,17 @@ class DistancePanel(QWidget):
         self._session = session
         self._gallery: Gallery | None = None  # touched on the matcher's thread only
         self._image = ""
-        self._mates = session.dataset().subset([])
+        self._mates = session.model.dataset().subset([])
         self._first_median: float | None = None
         self.scale = DistanceScale()
-        self.scale.opened.connect(lambda other: session.pair_requested.emit(other, session.current.name))
+        self.scale.opened.connect(lambda other: session.requests.open_pair(other, session.current.name))
         self.setLayout(column(self.scale))
         self.pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
         self.pause.timeout.connect(self._start)
         self._throttle = QTimer(self, singleShot=True, interval=DRAG_PAUSE_MS)
         self._throttle.timeout.connect(self._compare)
-        session.edited.connect(self._forget_edited)
-        session.reloaded.connect(self._forget_all)
+        session.model.edited.connect(self._forget_edited)
+        session.model.reloaded.connect(self._forget_all)
 
     @property
     def is_in_view(self) -> bool:
@@ -143,17 +143,17 @@ class DistancePanel(QWidget):
 
     def _restart(self) -> None:
         self._image, self._first_median = self._session.current.name, None
-        self._session.matcher.forget(self)
+        self._session.workers.matcher.forget(self)
         self._throttle.stop()
         self._tell("")
         if self.isVisible():
             self.pause.start()
 
     def _start(self) -> None:
-        mates = self._session.mates(self._session.current.name)
-        usable = [name for name in mates if self._session.statuses.get(name) != "unusable"]
+        mates = self._session.model.mates(self._session.current.name)
+        usable = [name for name in mates if self._session.model.statuses.get(name) != "unusable"]
         spread = usable[:: math.ceil(len(usable) / MOST_MATES) or 1]
-        self._mates = self._session.dataset().subset(self._session.images[name] for name in spread)
+        self._mates = self._session.model.dataset().subset(self._session.model.images[name] for name in spread)
         self._compare()
 
     def _forget_edited(self, edit: Edit) -> None:
@@ -162,7 +162,7 @@ class DistancePanel(QWidget):
                 if self._gallery:
                     self._gallery.forget(change.image)
 
-        self._session.matcher.run(forget)
+        self._session.workers.matcher.run(forget)
         if any(isinstance(change, ImageChange) or change.image != self._image for change in edit.changes):
             self._restart()
 
@@ -170,7 +170,7 @@ class DistancePanel(QWidget):
         def forget() -> None:
             self._gallery = None
 
-        self._session.matcher.run(forget)
+        self._session.workers.matcher.run(forget)
         self._restart()
 
     def _tell(self, message: str) -> None:
@@ -181,10 +181,10 @@ class DistancePanel(QWidget):
     def _compare(self) -> None:
         session, names = self._session, [image.name for image in self._mates.images]
         document, eye = session.current, session.current.eye
-        if not self.isVisible() or session.blind or document.is_loading:
+        if not self.isVisible() or document.is_loading:
             return
         if eye is None or not names:
-            session.matcher.forget(self)
+            session.workers.matcher.forget(self)
             alone = "No other image has this eye label." if document.image.eye else "Give the image an eye label."
             self._tell("This needs a pupil and a limbus." if names else alone)
             return
@@ -196,14 +196,14 @@ class DistancePanel(QWidget):
             gallery = self._gallery = self._gallery or Gallery(mates.models)
             missing = [image for image in mates.images if image.name not in gallery]
             if missing:
-                session.saver.wait()
+                session.model.wait_until_saved()
                 gallery.add(mates, missing[0])
             matcher = gallery.matcher
             return Reading(
                 document.name, gallery.distances(eye, names), matcher.name, matcher.threshold, not missing[1:]
             )
 
-        session.matcher.run(work, self._show, key=self, live=True, on_error=self._tell)
+        session.workers.matcher.run(work, self._show, key=self, live=True, on_error=self._tell)
 
     def _show(self, reading: Reading) -> None:
         document = self._session.current

@@ -14,6 +14,7 @@ from irisstudio.gui.widgets.basic import button, column
 from irisstudio.project.records import Edit, Entry, EntryChange
 
 ROWS_IN_VIEW = 5
+MOST_VERSIONS = 100
 PIECES = CURVE_NAMES | {"occlusion": "paint", "base": "mask"}
 
 
@@ -21,7 +22,7 @@ def summary(entry: Entry, earlier: Entry | None) -> str:
     """What a version changed, or else its status."""
     now, before = entry.segmentation, earlier.segmentation if earlier else BLANK
     changed = ", ".join(name for piece, name in PIECES.items() if getattr(now, piece) != getattr(before, piece))
-    return {"edited": changed or "edited", "proposed": "unfinished"}.get(entry.status, entry.status)
+    return {"draft": changed or "draft", "proposed": "unfinished"}.get(entry.status, entry.status)
 
 
 class HistoryPanel(QWidget):
@@ -49,17 +50,20 @@ class HistoryPanel(QWidget):
 
     def follow(self) -> None:
         session, document = self._session, self._session.current
-        state = document.name, session.layer, *(entry and entry.revision for entry in (document.own, document.proposal))
+        state = (
+            document.name,
+            session.model.layer,
+            *(entry and entry.revision for entry in (document.own, document.proposal)),
+        )
         if not self.isVisible() or state == self._listed:
             return
-        self._listed, layer = state, session.layer
+        self._listed = state
         self._show([])
 
         def read() -> list[Entry]:
-            session.saver.wait()
-            return session.project.history(document.name, layer)[::-1]
+            return session.model.versions(document.name, MOST_VERSIONS)[::-1]
 
-        session.loader.run(read, self._show, key=self)
+        session.workers.loader.run(read, self._show, key=self)
 
     def _show(self, stored: list[Entry]) -> None:
         document = self._session.current
@@ -101,6 +105,6 @@ class HistoryPanel(QWidget):
         document = self._session.current
         if old := self._chosen:
             new = None if old is document.proposal else Entry(old.status, old.segmentation, old.origin, old.assisted)
-            change = EntryChange(document.name, self._session.layer, document.own, new)
-            self._session.commit(Edit("Restore a version", (change,)))
+            change = EntryChange(document.name, self._session.model.layer, document.own, new)
+            self._session.model.commit(Edit("Restore a version", (change,)))
             self._view.setFocus()

@@ -33,6 +33,8 @@ def standing(document: Document) -> tuple[str, str, str]:
         return entry.status.title(), "good", source + ", assisted" * entry.assisted
     if why_unfinished(entry.segmentation):
         return "Unfinished", "bad", "not ground truth yet"
+    if document.own and entry.status == "draft":
+        return "Draft", "", "Space makes it ground truth"
     confidence = entry.segmentation.confidence
     return "Proposed", "", source + ("" if confidence is None else f", confidence {confidence:.2f}")
 
@@ -77,7 +79,7 @@ class Inspector(QWidget):
         set_role(self.status, role)
         self.source.setText(source)
         self.numbers.show_boundaries(document.segmentation)
-        for section in (self.distance_section, self.sections["Segmenter"]):
-            section.setVisible(not self._session.blind)
+        self.distance_section.setVisible(self._session.model.gives_distances)
+        self.sections["Segmenter"].setVisible(self._session.model.segmenter is not None)
         self.details.follow()
         self.history.follow()

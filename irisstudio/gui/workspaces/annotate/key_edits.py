@@ -16,7 +16,6 @@ from irisstudio.gui.model.session import Session
 from irisstudio.gui.views.editing import BLANK, CURVE_NAMES, Gesture, why_unfinished
 from irisstudio.gui.views.held import HeldKey
 from irisstudio.gui.workspaces.annotate.toolbox import Toolbox
-from irisstudio.project.records import Status
 
 NUDGES = {
     "Left": ("Left", -1, 0, 0),
@@ -72,22 +71,23 @@ class KeyEdits:
             if problem := why_unfinished(document.segmentation):
                 self._say(f"{problem} Mend that, or press X to mark the image unusable.")
             else:
-                is_done = document.own is not None and document.own.is_ground_truth
-                self._conclude(document, "Accept", None if is_done else "accepted")
+                self._conclude(document, partial(document.confirm, assisted=self._is_assisted()))
 
     def mark_unusable(self) -> None:
         if self._is_fresh_press() and (document := self._document(needs_pixels=False)):
             document.interrupt()
-            is_done = document.own is not None and document.own.status == "unusable"
-            self._conclude(document, "Mark unusable", None if is_done else "unusable")
+            self._conclude(document, partial(self._store_unusable, document))
 
-    def _conclude(self, document: Document, label: str, status: Status | None) -> None:
-        following = self._session.neighbour(1)  # first, since a filtered list may drop the image
-        if status:
-            document.commit(document.segmentation, label, status, assisted=self._is_assisted())
+    def _store_unusable(self, document: Document) -> None:
+        if document.own is None or document.own.status != "unusable":
+            document.commit(document.segmentation, "Mark unusable", "unusable", assisted=self._is_assisted())
+
+    def _conclude(self, document: Document, store_verdict: Callable[[], None]) -> None:
+        following = self._session.navigation.neighbour(1)  # first, since a filtered list may drop the image
+        store_verdict()
         if following == document.name:
             self._say("That was the last image in the list.")
-        self._session.select(following)
+        self._session.navigation.select(following)
 
     def draw_anew(self) -> None:
         """Clear the view only: what is stored stays until a new boundary replaces it."""
@@ -136,7 +136,7 @@ class KeyEdits:
             self._say(reason)
 
         self._computing = document
-        self._session.editor.run(lambda: change(to_grey(pixels), start), done, on_error=failed)
+        self._session.workers.editor.run(lambda: change(to_grey(pixels), start), done, on_error=failed)
 
     # The selected curve
 

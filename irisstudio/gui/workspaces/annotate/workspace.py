@@ -62,8 +62,23 @@ class AnnotateWorkspace(Workspace):
     def _edit_commands(self) -> list[Command | None]:
         edits = self.edits
         return [
-            Command("Accept", edits.accept, ("Space",), "check", tip="Keep this as ground truth and go to the next."),
-            Command("Unusable", edits.mark_unusable, ("X",), "cancel", tip="Leave the image out and go to the next."),
+            Command(
+                "Accept",
+                edits.accept,
+                ("Space",),
+                "check",
+                tip="Keep this as ground truth and go to the next.",
+                id="accept",
+                repeats=False,
+            ),
+            Command(
+                "Unusable",
+                edits.mark_unusable,
+                ("X",),
+                "cancel",
+                tip="Leave the image out and go to the next.",
+                repeats=False,
+            ),
             None,
             Command("Snap", edits.snap, ("S",), "magnet", tip="Move the selected boundary, or both, onto the edge."),
             Command("Snap both", partial(edits.snap, both=True), ("Shift+S",)),
@@ -108,8 +123,6 @@ class AnnotateWorkspace(Workspace):
         return {action.text(): action for action in actions}
 
     def _lay_out(self, toolbar: QToolBar) -> None:
-        for text in ("Accept", "Unusable"):
-            self.action(text).setAutoRepeat(False)  # a key held a moment too long must not pass unseen images
         self.menu_actions += make_actions(self, [None])
         tools = self._submenu("Tool", [*self.tools.commands(), None, *self.tools.option_commands()])
         for nudge in self._submenu("Nudge", self.edits.nudge_commands()).values():

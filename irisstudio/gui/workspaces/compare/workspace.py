@@ -18,7 +18,6 @@ from irisstudio.gui.widgets.table import Table
 from irisstudio.gui.workspaces.base import Workspace, stacked
 from irisstudio.project.records import Edit, Entry, EntryChange, Status
 from irisstudio.workflows.projects.compare import LayerComparison, compare_layers
-from irisstudio.workflows.runtime.jobs import Job
 
 SCORES = {"iou": "IoU", "f1": "F1", "e1": "E1", "e2": "E2"} | {
     f"{part}_{error.lower()}_px": f"{part.title()} {error}"
@@ -40,7 +39,7 @@ class CompareWorkspace(Workspace):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.result: LayerComparison | None = None
-        self._job = LatestJob(session.jobs)
+        self._job = LatestJob(session.workers.jobs)
         self._means: dict[str, float] = {}
         self._is_stale = True
         self._edited: set[str] = set()
@@ -55,7 +54,7 @@ class CompareWorkspace(Workspace):
             [
                 Command("Take the first", partial(self.take, 0), ("1",), "numeric-1-circle", tip="Into your layer."),
                 Command("Take the second", partial(self.take, 1), ("2",), "numeric-2-circle", tip="Into your layer."),
-                Command("Edit", lambda: session.workspace_requested.emit("Annotate"), ("Return",), "pencil-outline"),
+                Command("Edit", lambda: session.requests.open_workspace("annotate"), ("Return",), "pencil-outline"),
                 None,
                 Command("Previous row", partial(self._step, -1), ("P",), "chevron-up"),
                 Command("Next row", partial(self._step, 1), ("N", "Space"), "chevron-down"),
@@ -78,12 +77,12 @@ class CompareWorkspace(Workspace):
         agreement = label("Agreement", "heading"), self.counts, self.scores, *notes
         self.inspector = panel(column(label("Layers", "heading"), chooser, *agreement, None, margin=10))
         self.set_hint("1 or 2 takes that layer's version into yours  ·  N, P go down and up the list  ·  Return edits")
-        self.table.picked.connect(lambda index: session.select(str(self.table.cells.rows[index][0])))
+        self.table.picked.connect(lambda index: session.navigation.select(str(self.table.cells.rows[index][0])))
         for each in self.layers:
             each.activated.connect(self._compare)
-        session.edited.connect(self._note_edit)
-        session.reloaded.connect(self._outdate)
-        session.layers_changed.connect(self._outdate)
+        session.model.edited.connect(self._note_edit)
+        session.model.reloaded.connect(self._outdate)
+        session.model.layers_changed.connect(self._outdate)
 
     @property
     def chosen(self) -> tuple[str, str]:
@@ -108,8 +107,12 @@ class CompareWorkspace(Workspace):
         changes = [change for change in edit.changes if isinstance(change, EntryChange)]
         self._edited |= {change.image for change in changes if change.layer in self.chosen}
         is_new = any(self.layers[0].findText(layer) < 0 for layer in {change.layer for change in changes})
-        is_gone = bool(changes) and not self.session.statuses
-        if any(change.layer != self.session.layer for change in changes) or (is_new and not self.result) or is_gone:
+        is_gone = bool(changes) and not self.session.model.statuses
+        if (
+            any(change.layer != self.session.model.layer for change in changes)
+            or (is_new and not self.result)
+            or is_gone
+        ):
             self._is_stale = True
         elif is_new:
             self._offer_layers()
@@ -119,7 +122,7 @@ class CompareWorkspace(Workspace):
     # All the images
 
     def _offer_layers(self) -> None:
-        names = sorted(self.session.layers(), key=lambda name: name != self.session.layer)
+        names = sorted(self.session.model.layers(), key=lambda name: name != self.session.model.layer)
         kept = [name for name in dict.fromkeys(self.chosen) if name in names]
         picks = [*kept, *(name for name in names if name not in kept), "", ""]
         for chooser, colour, pick in zip(self.layers, COLOURS, picks, strict=False):
@@ -149,7 +152,7 @@ class CompareWorkspace(Workspace):
         self._start(names, lambda part: self._show_result(result.updated(names, part)))
 
     def _start(self, names: set[str] | None, show: Callable[[LayerComparison], None]) -> None:
-        project, (first, second) = self.session.project, self.chosen
+        first, second = self.chosen
 
         def stopped() -> None:
             self._show_result(None)
@@ -160,9 +163,9 @@ class CompareWorkspace(Workspace):
             if self.isVisible():
                 self.activated()
 
-        def task(job: Job) -> LayerComparison:
-            return compare_layers(project, first, second, names=names, job=job)
-
+        task = self.session.model.reading(
+            lambda project, job: compare_layers(project, first, second, names=names, job=job)
+        )
         self._job.start("Comparing layers", task, done, stopped)
 
     def _show_result(self, result: LayerComparison | None) -> None:
@@ -189,7 +192,7 @@ class CompareWorkspace(Workspace):
         if not self.isVisible():
             return
         name, pixels = self.session.current.name, self.session.current.pixels
-        self._entries = entries = [self.session.entry(name, layer) for layer in self.chosen]
+        self._entries = entries = [self.session.model.entry(name, layer) for layer in self.chosen]
         self._about.setText(
             "\n".join(
                 f"{layer}: {entry.status if entry else 'no entry for this image'}"
@@ -201,9 +204,9 @@ class CompareWorkspace(Workspace):
             action.setEnabled(entry is not None)
         self._show_scores(name)
         self._set_masks(None)
-        self.session.editor.forget(self)
+        self.session.workers.editor.forget(self)
         if pixels is not None:
-            self.session.editor.run(partial(trace_masks, entries, pixels.shape[:2]), self._set_masks, key=self)
+            self.session.workers.editor.run(partial(trace_masks, entries, pixels.shape[:2]), self._set_masks, key=self)
 
     def _show_scores(self, name: str) -> None:
         scores = self.result.scores if self.result else {}
@@ -227,16 +230,16 @@ class CompareWorkspace(Workspace):
     def take(self, which: int) -> None:
         """Copy one layer's version into the person's layer, and go to the next row."""
         session, layer, entry = self.session, self.chosen[which], self._entries[which]
-        if entry and layer != session.layer:
+        if entry and layer != session.model.layer:
             document, found = session.current, entry.segmentation
             if entry.status != "unusable" and (problem := why_unfinished(found)):
                 session.said.emit(problem)
                 return
             status: Status = "unusable" if entry.status == "unusable" else "accepted"
             taken = Entry(status, found, layer, entry.assisted)
-            session.commit(
-                Edit(f"Take from {layer}", (EntryChange(document.name, session.layer, document.own, taken),))
+            session.model.commit(
+                Edit(f"Take from {layer}", (EntryChange(document.name, session.model.layer, document.own, taken),))
             )
-            session.said.emit(f"{document.name} in {session.layer} is now as in {layer}.")
+            session.said.emit(f"{document.name} in {session.model.layer} is now as in {layer}.")
         if self.table.currentIndex().isValid():
             self._step(1)

@@ -8,9 +8,9 @@ from PySide6.QtGui import QKeyEvent
 
 from irisstudio.formats.listing import ImageRef
 from irisstudio.gui.commands import Command
+from irisstudio.gui.model.project_model import TO_DO
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.preferences import preferences
-from irisstudio.gui.shell.image_rows import TO_DO
 from irisstudio.gui.views.eye import EyeView
 from irisstudio.gui.widgets.basic import choice, column, form, label, panel
 from irisstudio.gui.workspaces.base import Workspace
@@ -35,7 +35,12 @@ class ContactSheet(Workspace):
         toolbar = self.set_commands(
             [
                 Command(
-                    "Accept the page", self.accept_page, ("Space",), "check-all", tip="All that are not held back."
+                    "Accept the page",
+                    self.accept_page,
+                    ("Space",),
+                    "check-all",
+                    tip="All that are not held back.",
+                    repeats=False,
                 ),
                 Command("Hold back", lambda: self.toggle(session.current.name), ("H",), "pause-circle-outline"),
                 Command(
@@ -46,7 +51,6 @@ class ContactSheet(Workspace):
                 Command("Next page", self.next_page, ("N",), "chevron-right"),
             ]
         )
-        self.action("Accept the page").setAutoRepeat(False)
         self.setLayout(column(toolbar, self.grid, spacing=0))
         self.setFocusProxy(self.grid)
         self.page_size = choice(PAGE_SIZES)
@@ -75,9 +79,10 @@ class ContactSheet(Workspace):
         self.grid.clicked.connect(self.toggle)
         self.grid.opened.connect(self.open)
         self.page_size.currentTextChanged.connect(self._resize_page)
-        session.edited.connect(self._edited)
-        session.reloaded.connect(self._start_again)
-        session.order_changed.connect(self._forget_page)
+        session.model.edited.connect(self._edited)
+        session.model.items_changed.connect(self._forget_page)
+        session.model.reloaded.connect(self._start_again)
+        session.navigation.order_changed.connect(self._forget_page)
 
     def activated(self) -> None:
         if self.session.current.name not in self.grid.names:
@@ -97,13 +102,13 @@ class ContactSheet(Workspace):
             return
         place = names.index(self.grid.current) + steps[event.key()] if self.grid.current in names else 0
         if 0 <= place < len(names):
-            self.session.select(names[place])
+            self.session.navigation.select(names[place])
 
     # Pages
 
     def _to_do_around(self, name: str) -> tuple[list[str], list[str]]:
         """The images still to do before this one, and from it on."""
-        order, statuses = self.session.order, self.session.statuses
+        order, statuses = self.session.navigation.order, self.session.model.statuses
         place = order.index(name) if name in order else 0
         before, after = (
             [each for each in part if statuses.get(each) in TO_DO] for part in (order[:place], order[place:])
@@ -133,11 +138,11 @@ class ContactSheet(Workspace):
 
     def _turn_to(self, name: str) -> None:
         self.grid.names = []
-        self.session.select(name)
+        self.session.navigation.select(name)
         self.activated()
 
     def _after_page(self) -> str | None:
-        names, order = set(self.grid.names), self.session.order
+        names, order = set(self.grid.names), self.session.navigation.order
         last = next((name for name in reversed(order) if name in names), "")
         return next((name for name in self._to_do_around(last)[1] if name != last), None)
 
@@ -157,23 +162,23 @@ class ContactSheet(Workspace):
     def _drop(self, names: set[str]) -> None:
         self._wanted -= names
         for name in names:
-            self.session.background.forget(("tile", name))
+            self.session.workers.background.forget(("tile", name))
             self.grid.tiles.pop(name, None)
 
     def _load(self) -> None:
         session, wanted = self.session, [*self.grid.names, *self._next]
         self._drop(self._wanted - set(wanted))
-        dataset = session.dataset()
+        dataset = session.model.dataset()
         segmenter_only = replace(dataset, layers=())
 
         def make(image: ImageRef) -> Tile:
-            return make_tile(segmenter_only, image, session.first_entry(image.name, dataset.layers))
+            return make_tile(segmenter_only, image, session.model.first_entry(image.name, dataset.layers))
 
         for name in wanted:
             if name not in self._wanted:
                 self._wanted.add(name)
-                task = partial(make, session.images[name])
-                session.background.run(task, partial(self._show_tile, name), key=("tile", name))
+                task = partial(make, session.model.images[name])
+                session.workers.background.run(task, partial(self._show_tile, name), key=("tile", name))
 
     def _show_tile(self, name: str, tile: Tile) -> None:
         self.grid.tiles[name] = tile
@@ -200,7 +205,7 @@ class ContactSheet(Workspace):
 
     def _describe(self) -> None:
         names, current = self.grid.names, self.session.current.name
-        self.grid.done = {name for name in names if self.session.statuses.get(name) not in TO_DO}
+        self.grid.done = {name for name in names if self.session.model.statuses.get(name) not in TO_DO}
         ready, waiting = (
             len(self._acceptable()),
             sum(name not in self.grid.tiles for name in set(names) - self.grid.done),
@@ -216,7 +221,7 @@ class ContactSheet(Workspace):
     def toggle(self, name: str) -> None:
         self._judged.add(name)
         self.grid.held ^= {name}
-        self.session.select(name)
+        self.session.navigation.select(name)
         self.grid.refresh(name)
         self._describe()
 
@@ -224,8 +229,8 @@ class ContactSheet(Workspace):
         """What is worth opening stays held back, until it is accepted there or released here."""
         self._judged.add(name)
         self.grid.held.add(name)
-        self.session.select(name)
-        self.session.workspace_requested.emit("Annotate")
+        self.session.navigation.select(name)
+        self.session.requests.open_workspace("annotate")
 
     def accept_page(self) -> None:
         session = self.session
@@ -235,13 +240,18 @@ class ContactSheet(Workspace):
         changes = tuple(
             EntryChange(
                 name,
-                session.layer,
-                session.entry(name, session.layer),
-                Entry("accepted", entry.segmentation, entry.origin, entry.assisted),
+                session.model.layer,
+                session.model.entry(name, session.model.layer),
+                Entry(
+                    "edited" if session.model.statuses.get(name) == "draft" else "accepted",
+                    entry.segmentation,
+                    entry.origin,
+                    entry.assisted,
+                ),
             )
             for name, entry in self._acceptable().items()
         )
         following = self._after_page()  # first, because a filter may take accepted images off the list
-        session.commit(Edit(f"Accept {len(changes)} images", changes))
+        session.model.commit(Edit(f"Accept {len(changes)} images", changes))
         self._turn_to(following or self._first_to_do())
         session.said.emit(f"Accepted {len(changes)} images. Ctrl+Z takes them back.")

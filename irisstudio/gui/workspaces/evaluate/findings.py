@@ -26,7 +26,7 @@ def audit_table(found: Audit) -> Table:
 
 
 def show_annotation(parent: QWidget, session: Session, finding: Finding, entry: Entry) -> None:
-    session.select(name := finding.images[0])
+    session.navigation.select(name := finding.images[0])
     document, view = session.current, EyeView()
 
     def paint(painter: QPainter) -> None:
@@ -35,9 +35,11 @@ def show_annotation(parent: QWidget, session: Session, finding: Finding, entry: 
 
     def correct() -> None:
         if document.own is None:
-            start = Entry("proposed", entry.segmentation, finding.layer, entry.assisted)
-            session.commit(Edit(f"Start from {finding.layer}", (EntryChange(name, session.layer, None, start),)))
-        session.workspace_requested.emit("Annotate")
+            start = Entry("draft", entry.segmentation, finding.layer, entry.assisted)
+            session.model.commit(
+                Edit(f"Start from {finding.layer}", (EntryChange(name, session.model.layer, None, start),))
+            )
+        session.requests.open_workspace("annotate")
 
     view.overlays = {"annotation": paint}
     view.setMinimumSize(560, 420)

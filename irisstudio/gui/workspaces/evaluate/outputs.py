@@ -5,12 +5,14 @@ from collections.abc import Callable, Sequence
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from irisstudio.core.match.thresholds import KIND
+from irisstudio.core.models import Model
 from irisstudio.formats.scores.reading import ScoreFile
 from irisstudio.gui.dialogs.destination import save_as
 from irisstudio.gui.model.session import Session
+from irisstudio.gui.model.systems import SystemChoice
 from irisstudio.gui.model.workers import await_kernels
 from irisstudio.gui.widgets.basic import Dialog, choice, form, label
-from irisstudio.gui.workspaces.evaluate.systems import Recipe, build
+from irisstudio.gui.workspaces.evaluate.systems import build
 from irisstudio.workflows.evaluation.outcome import Evaluation
 from irisstudio.workflows.evaluation.report import write_report
 from irisstudio.workflows.evaluation.run import evaluate_systems
@@ -55,7 +57,7 @@ class Outputs:
             lambda path, job: evaluate_systems(systems, plan, job, scores=[path], overwrite=True),
         )
 
-    def recalibrate(self, recipe: Recipe, done: Callable[[], object]) -> None:
+    def recalibrate(self, recipe: SystemChoice, done: Callable[[], object]) -> None:
         session, far = self._session, choice(FARS)
         if recipe.scores:
             session.said.emit("Scores from a file have no threshold to set; choose a matcher in the list of systems.")
@@ -66,37 +68,32 @@ class Outputs:
             "by it. Rates at that threshold will be optimistic here, since it was fitted on these images."
         )
 
-        def finish(message: str) -> None:
-            session.reload()
-            session.said.emit(message)
+        def finish(model: Model) -> None:
+            session.said.emit(f"The project now decides by the thresholds in '{model.name}'.")
             done()
 
         def start() -> None:
-            dataset, rate = session.dataset(), FARS[far.currentText()]
+            dataset, rate = session.model.dataset(), FARS[far.currentText()]
 
-            def work(job: Job) -> str:
+            def work(job: Job) -> Model:
                 await_kernels(job)
-                (system,), project = build([recipe], dataset), session.project
+                (system,) = build([recipe], dataset)
                 assert not isinstance(system.method, ScoreFile)
-                model = calibrate(system.dataset, [system.method], rate, project.unused_model_name(KIND), job)
-                project.add_model(model)
-                project.use_model(KIND, model.name)
-                return f"The project now decides by the thresholds in '{model.name}'."
+                return calibrate(system.dataset, [system.method], rate, session.model.unused_model_name(KIND), job)
 
-            session.jobs.start("Calibrating", work, finish)
+            session.model.add_model("Calibrating", work, finish)
 
         Dialog(
             self._parent, "Recalibrate the threshold", text, form({"FAR": far}), action="Recalibrate", run=start
         ).open()
 
     def use_shipped_thresholds(self) -> None:
-        self._session.project.use_model(KIND, None)
-        self._session.reload()
+        self._session.model.use_model(KIND, None)
         self._session.said.emit("The project now decides by the shipped thresholds.")
 
     def clear_cache(self) -> None:
         said = self._session.said
-        self._session.jobs.start(
+        self._session.workers.jobs.start(
             "Clearing the cache",
             lambda job: Cache().clear(),
             lambda size: said.emit(f"Cleared {size / 1e6:,.0f} MB from the cache."),

@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 
 from irisstudio.figures.chart import Chart
 from irisstudio.gui.theme import pen, theme
-from irisstudio.gui.widgets.chart_view import ChartView
+from irisstudio.gui.views.chart_view import ChartView
 
 
 class PairChart(ChartView):

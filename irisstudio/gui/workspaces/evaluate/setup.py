@@ -10,9 +10,10 @@ from irisstudio.core.metrics.performance import Statistics
 from irisstudio.formats.listing import ImageRef
 from irisstudio.formats.pairs import read_pairs
 from irisstudio.gui.model.session import Session
+from irisstudio.gui.model.systems import SystemChoice
 from irisstudio.gui.widgets.basic import Section, button, choice, column, form, row
 from irisstudio.gui.widgets.table import Table
-from irisstudio.gui.workspaces.evaluate.systems import Recipe, RecipeDialog
+from irisstudio.gui.workspaces.evaluate.systems import SystemDialog
 from irisstudio.workflows.evaluation.plan import MOST_SPLIT_VALUES, Plan, choose_gallery, columns_of
 
 LIST = "A pair list…"
@@ -24,7 +25,7 @@ class Setup(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.recipes = [Recipe()]
+        self.recipes = [SystemChoice()]
         self.systems = Table({"System": "", "EER (%)": "s"})
         self.systems.doubleClicked.connect(lambda: self.edit_system())
         self.pairs, self.exclude, self.split = choice(), choice(), choice()
@@ -67,22 +68,22 @@ class Setup(QWidget):
         self._edit.setEnabled(not self.recipes[self.current].scores)
         self._remove.setEnabled(len(self.recipes) > 1)
 
-    def _put(self, where: slice, *recipes: Recipe) -> None:
+    def _put(self, where: slice, *recipes: SystemChoice) -> None:
         self.recipes[where] = recipes
         self.show_systems(current=where.start)
         self.changed.emit()
 
-    def append(self, recipe: Recipe) -> None:
+    def append(self, recipe: SystemChoice) -> None:
         self._put(slice(len(self.recipes), None), recipe)
 
     def add_system(self) -> None:
-        start = next((each for each in self.recipes[self.current :: -1] if not each.scores), Recipe())
-        RecipeDialog(self, self._session.project, start, "Add", self.append).open()
+        start = next((each for each in self.recipes[self.current :: -1] if not each.scores), SystemChoice())
+        SystemDialog(self, self._session.model.layers(), start, "Add", self.append).open()
 
     def edit_system(self) -> None:
         start, where = self.recipes[self.current], slice(self.current, self.current + 1)
         if not start.scores:
-            RecipeDialog(self, self._session.project, start, "Change", lambda new: self._put(where, new)).open()
+            SystemDialog(self, self._session.model.layers(), start, "Change", lambda new: self._put(where, new)).open()
 
     def remove_system(self) -> None:
         if len(self.recipes) > 1:
@@ -91,13 +92,13 @@ class Setup(QWidget):
     def add_scores(self) -> None:
         kinds = "Scores (*.npz *.csv *.tsv *.txt);;All files (*)"
         if chosen := QFileDialog.getOpenFileName(self, "Load the scores of your own algorithm", "", kinds)[0]:
-            self.append(Recipe(scores=Path(chosen)))
+            self.append(SystemChoice(scores=Path(chosen)))
 
     # Pairs
 
     def offer_columns(self) -> None:
         """Fill the lists with what the images' columns allow."""
-        images = list(self._session.images.values())
+        images = list(self._session.model.images.values())
         values = {name: sorted({image.columns.get(name, "") for image in images} - {""}) for name in columns_of(images)}
         few = {name: found for name, found in values.items() if 1 < len(found) <= MOST_SPLIT_VALUES}
         pairs: dict[str, object] = {"All pairs": None, "Each eye's first with the rest": "first"}

@@ -1,8 +1,6 @@
 """The systems that the workspace evaluates, and the dialog that describes one."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from pathlib import Path
+from collections.abc import Callable, Iterable, Sequence
 
 from PySide6.QtWidgets import QWidget
 
@@ -11,39 +9,14 @@ from irisstudio.core.methods import settings_of
 from irisstudio.core.models import Models
 from irisstudio.core.segment import SEGMENTERS
 from irisstudio.formats.scores.reading import read_scores
-from irisstudio.gui.views.settings_form import SettingsForm
+from irisstudio.gui.model.systems import Source, SystemChoice
 from irisstudio.gui.widgets.basic import Dialog, choice, form, label
-from irisstudio.project.store import Project
+from irisstudio.gui.widgets.settings_form import SettingsForm
 from irisstudio.workflows.dataset import Dataset, with_models
 from irisstudio.workflows.evaluation.systems import System, segmented_by
 
-Source = tuple[str, str]
-"""`segmenter` or `layer`, and its name."""
 
-
-@dataclass(frozen=True)
-class Recipe:
-    """A system by names, so that it can be built again on the project as it then is."""
-
-    matcher: str = MATCHERS.default
-    settings: Mapping[str, object] = field(default_factory=dict)
-    """Those that differ from the defaults."""
-    source: Source | None = None
-    """None is what the window shows."""
-    shipped_models: bool = False
-    scores: Path | None = None
-
-    @property
-    def title(self) -> str:
-        if self.scores:
-            return self.scores.name
-        parts = [self.matcher, *(f"{key} {value}" for key, value in self.settings.items())]
-        return ", ".join(
-            parts + [" ".join(self.source or ())] * bool(self.source) + ["shipped models"] * self.shipped_models
-        )
-
-
-def build(recipes: Sequence[Recipe], shown: Dataset) -> list[System]:
+def build(recipes: Sequence[SystemChoice], shown: Dataset) -> list[System]:
     """Systems with the same segmentations share one dataset, so that it is segmented once."""
     datasets: dict[object, Dataset] = {}
     systems = []
@@ -60,13 +33,18 @@ def build(recipes: Sequence[Recipe], shown: Dataset) -> list[System]:
     return systems
 
 
-class RecipeDialog(Dialog):
+class SystemDialog(Dialog):
     def __init__(
-        self, parent: QWidget, project: Project, start: Recipe, action: str, done: Callable[[Recipe], object]
+        self,
+        parent: QWidget,
+        layers: Iterable[str],
+        start: SystemChoice,
+        action: str,
+        done: Callable[[SystemChoice], object],
     ) -> None:
         self._sources: dict[str, Source | None] = {"As shown: your work, and proposals elsewhere": None}
         self._sources |= {f"The segmenter {name} alone": ("segmenter", name) for name in SEGMENTERS}
-        self._sources |= {f"The layer {name} alone": ("layer", name) for name in project.layers()}
+        self._sources |= {f"The layer {name} alone": ("layer", name) for name in layers}
         self.matcher, self.source = choice(MATCHERS), choice(self._sources)
         self.models = choice(["Those in use in this project", "The shipped ones"])
         self.settings = SettingsForm(settings_of(MATCHERS[start.matcher]), start.settings)
@@ -88,9 +66,9 @@ class RecipeDialog(Dialog):
         self.models.setCurrentIndex(start.shipped_models)
         self.matcher.currentTextChanged.connect(lambda name: self.settings.fill(settings_of(MATCHERS[name])))
 
-    def recipe(self) -> Recipe:
+    def recipe(self) -> SystemChoice:
         name, values = self.matcher.currentText(), self.settings.values()
         changed = {
             each.name: values[each.name] for each in settings_of(MATCHERS[name]) if values[each.name] != each.default
         }
-        return Recipe(name, changed, self._sources[self.source.currentText()], bool(self.models.currentIndex()))
+        return SystemChoice(name, changed, self._sources[self.source.currentText()], bool(self.models.currentIndex()))

@@ -74,7 +74,7 @@ class EvaluateWorkspace(Workspace):
         super().__init__(session)
         self.views: list[View] = []
         self.audit: Audit | None = None
-        self._evaluation, self._has_run = LatestJob(session.jobs), False
+        self._evaluation, self._has_run = LatestJob(session.workers.jobs), False
         self._shown_version = self._version = 0
         """Counts the changes that could alter the results."""
         self._follows_edits = False
@@ -90,16 +90,16 @@ class EvaluateWorkspace(Workspace):
         self._top.addWidget(self._empty_state())
         self._top.addWidget(panel(row(*self.charts, spacing=1)))
         self.setLayout(column(toolbar, stacked((self._top, 6), (self.pages, 5)), spacing=0))
-        recalibrate = button("Recalibrate the threshold…", self.action(RECALIBRATE).trigger)
+        recalibrate = button("Recalibrate the threshold…", self.action("recalibrate").trigger)
         self.inspector = panel(column(self.headline, self.setup, recalibrate, None, margin=10, spacing=10))
         for chart in self.charts:
-            chart.pair_clicked.connect(session.pair_requested)
+            chart.pair_clicked.connect(self._open)
             chart.pair_hovered.connect(lambda a, b: self.set_hint(f"Click to open {a} and {b} in Match"))
             chart.left.connect(lambda: self.set_hint(HINT))
         self.setup.changed.connect(self._setup_changed)
         self.setup.systems.picked.connect(self._show)
-        session.edited.connect(self._edited)
-        session.reloaded.connect(self._reloaded)
+        session.model.edited.connect(self._edited)
+        session.model.reloaded.connect(self._reloaded)
         self._show()
 
     def _commands(self) -> list[Command | None]:
@@ -110,15 +110,34 @@ class EvaluateWorkspace(Workspace):
                 "Audit", self.run_audit, ("F6",), "clipboard-search-outline", tip="Look for errors in the database."
             ),
             None,
-            Command("Load scores…", setup.add_scores, (), "tray-arrow-down", tip="Scores of your own algorithm."),
-            Command("Save scores…", lambda: outputs.scores(self.views[setup.current].result), (), "tray-arrow-up"),
-            Command("Report…", lambda: outputs.report([view.result for view in self.views]), (), "file-chart-outline"),
+            Command(
+                "Load scores…",
+                setup.add_scores,
+                (),
+                "tray-arrow-down",
+                tip="Scores of your own algorithm.",
+                id="load_scores",
+            ),
+            Command(
+                "Save scores…",
+                lambda: outputs.scores(self.views[setup.current].result),
+                (),
+                "tray-arrow-up",
+                id="save_scores",
+            ),
+            Command(
+                "Report…",
+                lambda: outputs.report([view.result for view in self.views]),
+                (),
+                "file-chart-outline",
+                id="report",
+            ),
             None,
             Command("Add a system…", setup.add_system, tip="Another matcher, segmenter or layer, side by side."),
             Command("Change the system…", setup.edit_system),
             Command("Remove the system", setup.remove_system),
-            Command(RECALIBRATE, lambda: outputs.recalibrate(setup.recipes[setup.current], self.run)),
-            Command("Use the shipped thresholds", outputs.use_shipped_thresholds),
+            Command(RECALIBRATE, lambda: outputs.recalibrate(setup.recipes[setup.current], self.run), id="recalibrate"),
+            Command("Use the shipped thresholds", outputs.use_shipped_thresholds, id="shipped_thresholds"),
             Command("Clear the cache", outputs.clear_cache, tip="Templates and distances are then computed anew."),
         ]
 
@@ -134,7 +153,7 @@ class EvaluateWorkspace(Workspace):
 
     @property
     def _is_labelled(self) -> bool:
-        return Trials(list(self.session.images.values()), Plan()).is_labelled
+        return Trials(list(self.session.model.images.values()), Plan()).is_labelled
 
     def run(self) -> None:
         if not self._is_labelled:
@@ -142,7 +161,7 @@ class EvaluateWorkspace(Workspace):
             self._show()
             self.session.said.emit("Error rates need eye labels.")
             return
-        dataset, recipes, version = self.session.dataset(), list(self.setup.recipes), self._version
+        dataset, recipes, version = self.session.model.dataset(), list(self.setup.recipes), self._version
         planner, statistics = self.setup.planner(), self.setup.statistics()
         self._has_run, self._follows_edits = True, False
 
@@ -168,7 +187,7 @@ class EvaluateWorkspace(Workspace):
         self._evaluation.start("Evaluating", work, done, self._show_state)
 
     def run_audit(self) -> None:
-        dataset = self.session.dataset()
+        dataset = self.session.model.dataset()
 
         def work(job: Job) -> Audit:
             await_kernels(job)
@@ -179,7 +198,7 @@ class EvaluateWorkspace(Workspace):
             self._show()
             self.pages.bring_up("Audit")
 
-        self.session.jobs.start("Auditing", work, done)
+        self.session.workers.jobs.start("Auditing", work, done)
 
     # Keeping up with the project
 
@@ -218,8 +237,8 @@ class EvaluateWorkspace(Workspace):
 
     def _show_state(self) -> None:
         self.notice.setText("Out of date: F5 evaluates again" if self.views and self._is_stale else "")
-        for text in ("Save scores…", "Report…"):
-            self.action(text).setEnabled(bool(self.views and self.views[0].charts) and not self._is_stale)
+        for command_id in ("save_scores", "report"):
+            self.action(command_id).setEnabled(bool(self.views and self.views[0].charts) and not self._is_stale)
 
     def _show_message(self) -> None:
         is_labelled = self._is_labelled
@@ -250,17 +269,22 @@ class EvaluateWorkspace(Workspace):
 
     def _open_finding(self, finding: Finding) -> None:
         session = self.session
-        if finding.layer not in ("", session.layer) and (entry := session.entry(finding.images[0], finding.layer)):
+        if finding.layer not in ("", session.model.layer) and (
+            entry := session.model.entry(finding.images[0], finding.layer)
+        ):
             show_annotation(self, session, finding, entry)
         else:
-            self._open(*(finding.pair or finding.images[:1]))
+            if finding.pair and set(finding.pair) <= session.model.images.keys():
+                session.requests.open_pair(*finding.pair)  # the audit uses the default matcher
+            else:
+                self._open(*(finding.pair or finding.images[:1]))
             session.said.emit(finding.reason)
 
     def _open(self, a: str, b: str | None = None) -> None:
-        if not {a, b or a} <= self.session.images.keys():
+        if not {a, b or a} <= self.session.model.images.keys():
             self.session.said.emit("That image is no longer in the project.")
         elif b is None:
-            self.session.select(a)
-            self.session.workspace_requested.emit("Annotate")
+            self.session.navigation.select(a)
+            self.session.requests.open_workspace("annotate")
         else:
-            self.session.pair_requested.emit(a, b)
+            self.session.requests.open_pair(a, b, self.setup.recipes[self.setup.current])

@@ -28,7 +28,7 @@ class Analysis(QObject):
 
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
-        self._session, self._worker = session, session.matcher
+        self._session, self._worker = session, session.workers.matcher
         self.documents: list[Document] = []
         self.matcher_name = MATCHERS.default
         self.settings: dict[str, dict[str, object]] = {name: {} for name in MATCHERS}
@@ -84,7 +84,7 @@ class Analysis(QObject):
 
     def _maker(self, name: str) -> "partial[Matcher]":
         """Creating a matcher imports its kernels, which is for the worker to do."""
-        return partial(MATCHERS.create, name, dict(self.settings[name]), self._session.models)
+        return partial(MATCHERS.create, name, dict(self.settings[name]), self._session.model.models)
 
     def _fail(self, problem: str) -> None:
         self.study, self.problem = None, problem or "Comparing…"
@@ -103,13 +103,13 @@ class Analysis(QObject):
 
     def _diagnose(self, matcher: Matcher, a: Eye, b: Eye) -> None:
         session, same_eye, (first, second) = self._session, self.same_eye, self.documents
-        mates = session.dataset().subset(
-            session.images[name] for name in session.mates(first.name) if name != second.name
+        mates = session.model.dataset().subset(
+            session.model.images[name] for name in session.model.mates(first.name) if name != second.name
         )
 
         def work() -> Diagnosis:
             found = diagnose(matcher, a, b, same_eye)
-            session.saver.wait()
+            session.model.wait_until_saved()
             return with_label_checked(found, matcher, a, b, mates) if same_eye else found
 
         self._worker.run(work, self._show_diagnosis, key=(self, "diagnosis"))

@@ -11,8 +11,8 @@ from irisstudio.core.match import MATCHERS
 from irisstudio.core.match.base import Comparison
 from irisstudio.core.match.evidence import Note
 from irisstudio.core.methods import Setting
-from irisstudio.gui.views.settings_form import SettingsForm
 from irisstudio.gui.widgets.basic import Section, button, choice, column, label, panel, row, set_role
+from irisstudio.gui.widgets.settings_form import SettingsForm
 from irisstudio.gui.widgets.table import Table
 
 ROLES = {"match": "good", "no-match": "bad", "undecided": "bad"}

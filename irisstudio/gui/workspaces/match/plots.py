@@ -8,8 +8,8 @@ from irisstudio.core.diagnosis.study import Distributions, Study
 from irisstudio.core.match.evidence import Arrows
 from irisstudio.figures.chart import Axis, Chart
 from irisstudio.figures.pair_charts import AMONG, THIS_PAIR, distributions_chart, evidence_charts
+from irisstudio.gui.views.chart_view import ChartView
 from irisstudio.gui.widgets.basic import column
-from irisstudio.gui.widgets.chart_view import ChartView
 
 SURFACE = "Correlation surface of a point"
 

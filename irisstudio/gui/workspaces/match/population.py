@@ -27,10 +27,10 @@ class Population(QObject):
         self._outdated: set[Matcher] = set()
         self._matcher: Matcher | None = None
         self._probe: tuple[ImageRef, Eye] | None = None
-        self._job = LatestJob(session.jobs)
+        self._job = LatestJob(session.workers.jobs)
         self._whole = False
-        session.edited.connect(self._note_edit)
-        session.reloaded.connect(self._forget)
+        session.model.edited.connect(self._note_edit)
+        session.model.reloaded.connect(self._forget)
 
     @property
     def _survey(self) -> Survey | None:
@@ -51,7 +51,7 @@ class Population(QObject):
                 if self._job.is_running
                 else "The project's images have not been compared."
             )
-        seen, total = len(self._survey.encoded.images), len(self._session.images)
+        seen, total = len(self._survey.encoded.images), len(self._session.model.images)
         if seen < total:
             return f"In a sample of {seen:,} of the {total:,} images. Shift+F searches them all."
         return f"Among all {total:,} images."
@@ -75,7 +75,7 @@ class Population(QObject):
         self._job.drop()
 
     def _start(self) -> None:
-        matcher, dataset, whole = self._matcher, self._session.dataset(), self._whole
+        matcher, dataset, whole = self._matcher, self._session.model.dataset(), self._whole
         if matcher is None:
             return
 
@@ -93,9 +93,9 @@ class Population(QObject):
         self._job.start("Placing the pair", lambda job: survey(dataset, matcher, job, whole=whole), keep, stopped)
 
     def _find_nearest(self) -> None:
-        self._session.jobs.worker.forget(self)
+        self._session.workers.jobs.worker.forget(self)
         if (found := self._survey) and (probe := self._probe):
-            self._session.jobs.worker.run(lambda: found.nearest(*probe), self._show_nearest, key=self)
+            self._session.workers.jobs.worker.run(lambda: found.nearest(*probe), self._show_nearest, key=self)
 
     def _show_nearest(self, nearest: list[tuple[str, float]]) -> None:
         self.nearest = nearest

@@ -12,6 +12,7 @@ from irisstudio.figures.pair import pair_figure
 from irisstudio.gui.commands import Command
 from irisstudio.gui.dialogs.destination import export_figure
 from irisstudio.gui.model.document import Document
+from irisstudio.gui.model.requests import PairRequest
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.views.adjust import AdjustTool
 from irisstudio.gui.views.brush import Brush, BrushOptions, BrushTool
@@ -33,10 +34,10 @@ HINTS = {
 }
 ON_EYES = "Map and points on the eyes too"
 BUTTON_TEXTS = {
-    "Next mate": "Mate",
-    "Next impostor": "Impostor",
-    ON_EYES: "On eyes",
-    "Export a figure…": "Figure",
+    "next_mate": "Mate",
+    "next_impostor": "Impostor",
+    "on_eyes": "On eyes",
+    "figure": "Figure",
 }
 
 
@@ -53,11 +54,12 @@ class MatchWorkspace(Workspace):
         self.panel = Inspector(button("Keep as mine", self._keep), button("Discard", self._discard))
         self.inspector, self.matcher = self.panel, self.panel.matcher
         self._trials: list[SearchDocument] = []
+        self._is_searching = False
         self._blinking = HeldKey(self, partial(self.view.blink, False))
         self._form_is_for = ""
         toolbar = self.set_commands(self._commands())
-        for text, short in BUTTON_TEXTS.items():
-            self.action(text).setIconText(short)
+        for command_id, short in BUTTON_TEXTS.items():
+            self.action(command_id).setIconText(short)
         self._brush_options = BrushOptions(self.brush)
         self.view.add_to_key(self._brush_options)
         self._sides = sides = QSplitter(childrenCollapsible=False, handleWidth=1)
@@ -75,15 +77,27 @@ class MatchWorkspace(Workspace):
             Command("Swap A and B", self._swap, ("X",)),
             None,
             Command("Previous mate", partial(self._step_mates, -1), ("Shift+M",)),
-            Command("Next mate", partial(self._step_mates, 1), ("M",), "chevron-right", tip="Of the same eye as A."),
+            Command(
+                "Next mate",
+                partial(self._step_mates, 1),
+                ("M",),
+                "chevron-right",
+                tip="Of the same eye as A.",
+                id="next_mate",
+            ),
             Command("Previous impostor", partial(self._step_impostors, -1), ("Shift+I",)),
             Command(
-                "Next impostor", partial(self._step_impostors, 1), ("I",), "chevron-right", tip="Nearest to A first."
+                "Next impostor",
+                partial(self._step_impostors, 1),
+                ("I",),
+                "chevron-right",
+                tip="Nearest to A first.",
+                id="next_impostor",
             ),
             Command("Search all images for impostors", self.population.search_all, ("Shift+F",)),
             None,
             Command("Blink", self._blink, ("Space",), "eye-refresh-outline", tip="Hold to exchange A and B in place."),
-            Command(ON_EYES, self.view.cover_eyes, ("E",), "blur-radial", checked=False),
+            Command(ON_EYES, self.view.cover_eyes, ("E",), "blur-radial", checked=False, id="on_eyes"),
             Command("Points and arrows", self.view.show_marks, ("O",), checked=True),
             Command("Turn B's eye even if the pair fails", self.view.always_turn, ("U",), checked=False),
             Command("Next map", self.view.next_heatmap, ("H",)),
@@ -94,12 +108,20 @@ class MatchWorkspace(Workspace):
             Command("Brush", self._use_brush, ("B",), "brush", checked=False, tip="Paint either image's mask."),
             Command("Smaller brush", partial(self.brush.grow, 0.8), ("[",)),
             Command("Larger brush", partial(self.brush.grow, 1.25), ("]",)),
-            Command("Search layer", self._use_search, ("S",), "flask-outline", False, "Edit apart from ground truth."),
+            Command(
+                "Search layer",
+                self._use_search,
+                ("S",),
+                "flask-outline",
+                False,
+                "Edit apart from ground truth.",
+                id="search_layer",
+            ),
             Command("Try the first suggestion", self._try_first, ("T",)),
-            Command("Keep the trial as mine", self._keep),
+            Command("Keep the trial as mine", self._keep, id="keep_trial"),
             Command("Discard the trial", self._discard),
             None,
-            Command("Export a figure…", self.export_figure, ("Ctrl+Shift+E",), "image-outline"),
+            Command("Export a figure…", self.export_figure, ("Ctrl+Shift+E",), "image-outline", id="figure"),
         ]
 
     def _connect(self) -> None:
@@ -114,7 +136,8 @@ class MatchWorkspace(Workspace):
         self.panel.fix_chosen.connect(self._try)
         self.panel.image_chosen.connect(self._show_b)
         self.view.picked.connect(self.plots.show_surface)
-        self.session.reloaded.connect(self._reloaded)
+        self.session.model.items_changed.connect(self._reloaded)
+        self.session.model.reloaded.connect(self._reloaded)
 
     @property
     def comparison(self) -> Comparison | None:
@@ -129,8 +152,10 @@ class MatchWorkspace(Workspace):
         elif self.analysis.documents:
             self._bind(self.pair[0], current)
         else:
-            other = next(iter(session.mates(current.name)), None) or session.neighbour(1)
-            self._bind(current, session.document(session.neighbour(-1) if other == current.name else other))
+            other = next(iter(session.model.mates(current.name)), None) or session.navigation.neighbour(1)
+            self._bind(
+                current, session.documents.open(session.navigation.neighbour(-1) if other == current.name else other)
+            )
 
     def hideEvent(self, event: QHideEvent) -> None:
         if not event.spontaneous():
@@ -138,21 +163,29 @@ class MatchWorkspace(Workspace):
             self.analysis.bind([])
 
     def _reloaded(self) -> None:
-        if any(document.name not in self.session.images for document in self.pair):
+        if any(document.name not in self.session.model.images for document in self.pair):
             self.pair = []
             self._release_trials()
             self.analysis.bind([])
             if self.isVisible():
                 self.activated()
 
+    def open_pair(self, request: PairRequest) -> None:
+        if (system := request.system) and not system.scores:
+            self.analysis.settings[system.matcher] = dict(system.settings)
+            self._form_is_for = ""
+            self.matcher.setCurrentText(system.matcher)
+            self.analysis.restart()
+        self.show_pair(request.a, request.b)
+
     def show_pair(self, a: str, b: str) -> None:
-        self._bind(self.session.document(a), self.session.document(b))
-        self.session.select(b)
+        self._bind(self.session.documents.open(a), self.session.documents.open(b))
+        self.session.navigation.select(b)
 
     def _bind(self, a: Document, b: Document) -> None:
         if [a, b] != self.pair:
             self.pair = [a, b]
-            self.action("Search layer").setChecked(False)
+            self.action("search_layer").setChecked(False)
             self._show_documents()
         elif not self.analysis.documents:
             self._show_documents()
@@ -164,7 +197,7 @@ class MatchWorkspace(Workspace):
 
     def _show_documents(self) -> None:
         self._release_trials()
-        if self.action("Search layer").isChecked():
+        if self._is_searching:
             trials = {document: SearchDocument(document) for document in set(self.pair)}
             self._trials = [trials[document] for document in self.pair]
         shown: list[Document] = [*(self._trials or self.pair)]
@@ -193,7 +226,7 @@ class MatchWorkspace(Workspace):
         self.session.said.emit(f"{kind} {place + 1} of {len(names)}")
 
     def _step_mates(self, step: int) -> None:
-        self._step(self.session.mates(self.pair[0].name), step, "Mate", "No other image is labelled as A's eye.")
+        self._step(self.session.model.mates(self.pair[0].name), step, "Mate", "No other image is labelled as A's eye.")
 
     def _step_impostors(self, step: int) -> None:
         names = [name for name, _ in self.population.nearest]
@@ -257,7 +290,8 @@ class MatchWorkspace(Workspace):
         self._brush_options.setVisible(paints)
         self.set_hint(HINTS[paints])
 
-    def _use_search(self, _: bool) -> None:
+    def _use_search(self, is_searching: bool) -> None:
+        self._is_searching = is_searching
         self._show_documents()
 
     def _try_first(self) -> None:
@@ -273,11 +307,11 @@ class MatchWorkspace(Workspace):
             self.panel.sections["Settings"].header.setChecked(True)
             return
         seen = [document.segmentation for document in self.analysis.documents]
-        self.action("Search layer").setChecked(True)
+        self.action("search_layer").setChecked(True)
         side = NAMES.index(fix.image)
         changed, other = self._trials[side], self._trials[1 - side]
         stale = other.discarded() if other.segmentation != seen[1 - side] else ()  # the fix was measured without it
-        self.session.commit(Edit("Try a suggestion", (changed.change(fix.segmentation, "proposed"), *stale)))
+        self.session.model.commit(Edit("Try a suggestion", (changed.change(fix.segmentation, "proposed"), *stale)))
 
     def _keep(self) -> None:
         self._end_trial(Edit("Keep the trial", tuple(change for each in set(self._trials) for change in each.kept())))
@@ -287,8 +321,8 @@ class MatchWorkspace(Workspace):
         self._end_trial(Edit("Discard the trial", changes))
 
     def _end_trial(self, edit: Edit) -> None:
-        self.action("Search layer").setChecked(False)
-        self.session.commit(edit)
+        self.action("search_layer").setChecked(False)
+        self.session.model.commit(edit)
 
     # The figure
 

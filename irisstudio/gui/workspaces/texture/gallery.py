@@ -158,5 +158,5 @@ class Gallery(QWidget):
         shown = self.shown
         keys = [shown[index.row()].patch.key for index in self.view.selectedIndexes()]
         if newest := added.indexes()[-1:]:
-            self._session.select(shown[newest[0].row()].image.name)
+            self._session.navigation.select(shown[newest[0].row()].image.name)
         self._labelling.select(keys)

@@ -35,12 +35,15 @@ class Labelling(QObject):
 
     def _chosen(self) -> list[tuple[str, Patch]]:
         return [
-            (name, each) for name, found in self.session.patches.items() for each in found if each.key in self.selected
+            (name, each)
+            for name, found in self.session.model.patches.items()
+            for each in found
+            if each.key in self.selected
         ]
 
     def _commit(self, verb: str, changes: Iterable[PatchChange]) -> None:
         made = tuple(change for change in changes if change.before != change.after)
-        self.session.commit(Edit(f"{verb} a patch" if len(made) == 1 else f"{verb} {len(made)} patches", made))
+        self.session.model.commit(Edit(f"{verb} a patch" if len(made) == 1 else f"{verb} {len(made)} patches", made))
 
     def add(self, patch: Patch) -> None:
         """It is not selected, so that the next class key picks the next patch's class and leaves this one alone."""
@@ -69,9 +72,11 @@ class Labelling(QObject):
     @property
     def suggestions(self) -> list[Cutout]:
         """An accepted one is left out, and so comes back if that is undone."""
-        taken = {patch.key for found in self.session.patches.values() for patch in found}
+        taken = {patch.key for found in self.session.model.patches.values() for patch in found}
         return [
-            each for each in self._suggested if each.patch.key not in taken and each.image.name in self.session.images
+            each
+            for each in self._suggested
+            if each.patch.key not in taken and each.image.name in self.session.model.images
         ]
 
     def selected_suggestions(self) -> list[Cutout]:
@@ -84,8 +89,8 @@ class Labelling(QObject):
 
     def suggest(self) -> None:
         self._rounds += 1
-        dataset, seed = self.session.dataset(), self._rounds + sum(map(len, self.session.patches.values()))
-        self.session.jobs.start(
+        dataset, seed = self.session.model.dataset(), self._rounds + sum(map(len, self.session.model.patches.values()))
+        self.session.workers.jobs.start(
             "Finding patches", lambda job: suggest_patches(dataset, SUGGESTED_AT_ONCE, seed, job), self._found
         )
 

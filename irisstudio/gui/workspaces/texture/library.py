@@ -25,17 +25,17 @@ class Library(QObject):
         self.qualities: Array = np.zeros(0)
         """Each one's Q, from a model that did not train on it."""
         self._by_image: dict[str, list[Cutout]] = {}
-        self._stale = set(session.patches)
+        self._stale = set(session.model.patches)
         self._is_busy = False
-        session.edited.connect(self._edited)
-        session.reloaded.connect(self._reloaded)
+        session.model.edited.connect(self._edited)
+        session.model.reloaded.connect(self._reloaded)
 
     def _edited(self, edit: Edit) -> None:
-        self._stale |= {change.image for change in edit.changes if change.image in self._session.patches}
+        self._stale |= {change.image for change in edit.changes if change.image in self._session.model.patches}
         self.catch_up()
 
     def _reloaded(self) -> None:
-        self._stale |= {*self._by_image, *self._session.patches}
+        self._stale |= {*self._by_image, *self._session.model.patches}
         self.catch_up()
 
     def catch_up(self) -> None:
@@ -43,17 +43,19 @@ class Library(QObject):
             return
         session, self._is_busy = self._session, True
         names = [self._stale.pop() for _ in range(min(IMAGES_A_TASK, len(self._stale)))]
-        patches = {name: [each for each in session.patches.get(name, []) if each.label in TITLES] for name in names}
-        dataset = session.dataset()
+        patches = {
+            name: [each for each in session.model.patches.get(name, []) if each.label in TITLES] for name in names
+        }
+        dataset = session.model.dataset()
 
         def read() -> tuple[list[Cutout], Array]:
-            session.saver.wait()
+            session.model.wait_until_saved()
             found = read_patches(dataset, patches, Job(workers=1))
             self._by_image = self._by_image | {name: [c for c in found if c.image.name == name] for name in names}
             cutouts = [each for image in dataset.images for each in self._by_image.get(image.name, ())]
             return cutouts, unseen_quality(dataset.models["quality"], cutouts)
 
-        session.background.run(read, self._read, on_error=lambda problem: self._read(None))
+        session.workers.background.run(read, self._read, on_error=lambda problem: self._read(None))
 
     def _read(self, result: tuple[list[Cutout], Array] | None) -> None:
         self._is_busy = False

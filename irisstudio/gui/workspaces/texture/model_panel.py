@@ -62,7 +62,7 @@ class ModelPanel(QWidget):
         chooser = form({"Model": panel(row(self.chooser, *files, spacing=0)), **(fields or {})})
         chooser.setContentsMargins(0, 0, 0, 0)
         self.setLayout(column(chooser, *items))
-        self.session.reloaded.connect(self.refresh)
+        self.session.model.reloaded.connect(self.refresh)
         self.refresh()
 
     def refresh(self) -> None:
@@ -71,7 +71,7 @@ class ModelPanel(QWidget):
 
     @property
     def model(self) -> Model:
-        return self.session.models[self.kind]
+        return self.session.model.models[self.kind]
 
     def fields(self) -> Fields:
         raise NotImplementedError
@@ -81,12 +81,12 @@ class ModelPanel(QWidget):
         raise NotImplementedError
 
     def ask_to_train(self) -> None:
-        name, fields = QLineEdit(placeholderText=self.session.project.unused_model_name(self.kind)), self.fields()
+        name, fields = QLineEdit(placeholderText=self.session.model.unused_model_name(self.kind)), self.fields()
         for key, value in self.settings.items():
             fields[key][1].setValue(value)
 
         def run() -> None:
-            if name.text().strip() in self.session.project.model_names(self.kind):
+            if name.text().strip() in self.session.model.model_names(self.kind):
                 raise IrisError("The project already has a model of that name.")
             self.settings = {key: editor.value() for key, (_, editor) in fields.items()}
             self.train(name.text().strip())
@@ -98,22 +98,17 @@ class ModelPanel(QWidget):
         """With the settings last used."""
         if not self.train_button.isEnabled():
             return
-        dataset, settings = self.session.dataset(), dict(self.settings)
-        name = name or self.session.project.unused_model_name(self.kind)
+        dataset, settings = self.session.model.dataset(), dict(self.settings)
+        name = name or self.session.model.unused_model_name(self.kind)
         self.train_button.setEnabled(False)
-        self.session.jobs.start(
+        self.session.model.add_model(
             "Training",
-            lambda job: self._kept(self.fit(dataset, name, job=job, **settings)),
+            lambda job: self.fit(dataset, name, job=job, **settings),
             self.trained,
             always=lambda: self.train_button.setEnabled(True),
         )
 
-    def _kept(self, model: Model) -> Model:
-        self.session.project.add_model(model)
-        return model
-
     def trained(self, model: Model) -> None:
-        self.chooser.use(model.name)
         self.session.said.emit(f"The project now uses the model '{model.name}'.")
 
     def export(self) -> None:
@@ -122,7 +117,7 @@ class ModelPanel(QWidget):
 
     def import_model(self) -> None:
         chosen = QFileDialog.getOpenFileName(self, "Import a model", "", "Iris Studio models (*.npz)")[0]
-        project = self.session.project
+        project = self.session.model
 
         def read(job: Job) -> Model:
             model = read_model(Path(chosen))
@@ -130,7 +125,7 @@ class ModelPanel(QWidget):
                 raise IrisError(f"{chosen} holds a {model.kind} model, not a {self.kind} model.")
             self.check(model)
             is_taken = model.name in project.model_names(self.kind)
-            return self._kept(replace(model, name=project.unused_model_name(self.kind)) if is_taken else model)
+            return replace(model, name=project.unused_model_name(self.kind)) if is_taken else model
 
         if chosen:
-            self.session.jobs.start("Importing", read, self.trained)
+            self.session.model.add_model("Importing", read, self.trained)

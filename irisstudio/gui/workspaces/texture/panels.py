@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtCore import Signal
 
 from irisstudio.core.arrays import Array
+from irisstudio.core.attributes import TICKED
 from irisstudio.core.models import Model, shipped
 from irisstudio.core.quality import gmm, off_angle, points
 from irisstudio.core.quality.checks import LARGEST_SEED
@@ -17,13 +18,13 @@ from irisstudio.formats.osiris_points import format_points
 from irisstudio.formats.outputs import write_bytes
 from irisstudio.gui.dialogs.destination import save_as
 from irisstudio.gui.model.session import Session
+from irisstudio.gui.views.chart_view import ChartView
 from irisstudio.gui.widgets.basic import button, choice, label, row
-from irisstudio.gui.widgets.chart_view import ChartView
 from irisstudio.gui.widgets.model_chooser import list_models
 from irisstudio.gui.widgets.table import Table
 from irisstudio.gui.workspaces.texture.library import Library
 from irisstudio.gui.workspaces.texture.model_panel import Fields, ModelPanel, fraction, whole
-from irisstudio.project.records import Edit, ImageChange
+from irisstudio.project.records import Details
 from irisstudio.workflows.quality import calibrate_off_angle
 from irisstudio.workflows.training.noise import train_noise
 from irisstudio.workflows.training.points import train_points
@@ -75,11 +76,11 @@ class QualityPanel(ModelPanel):
         """Loading scikit-learn takes longer than training does, so load it while the person is still labelling."""
         if self._library.cutouts and not self._is_ready:
             self._is_ready = True
-            self.session.jobs.worker.run(lambda: import_module("sklearn.mixture"))
+            self.session.workers.jobs.worker.run(lambda: import_module("sklearn.mixture"))
 
     def _choose_rival(self) -> None:
         name = self.rivals.currentData()
-        chosen = self.session.project.model(self.kind, name) if name is not None else shipped(self.kind)
+        chosen = self.session.model.stored_model(self.kind, name) if name is not None else shipped(self.kind)
         self.rival = chosen if self.rivals.currentIndex() else None
         self._show_table()
         self.rival_changed.emit()
@@ -115,9 +116,9 @@ class QualityPanel(ModelPanel):
         self._note.setText(
             HELD_OUT + ABOUT_AUC * (auc is not None) if own else "Label about 50 high-texture patches, then train."
         )
-        self.session.background.forget(self)
+        self.session.workers.background.forget(self)
         if rival:
-            self.session.background.run(lambda: unseen_quality(rival, cutouts), show, key=self)
+            self.session.workers.background.run(lambda: unseen_quality(rival, cutouts), show, key=self)
 
 
 class NoisePanel(ModelPanel):
@@ -164,11 +165,10 @@ class NoisePanel(ModelPanel):
 
         def commit(proposed: Segmentation) -> None:
             if document is self.session.current and document.segmentation == before != proposed:
-                status = document.own.status if document.own else "proposed"
-                document.commit(proposed, "Add noise to the mask", "edited" if status == "accepted" else status)
+                document.commit(proposed, "Add noise to the mask")
                 self.session.said.emit("Added the classifier's noise to the mask.")
 
-        self.session.background.run(propose, commit)
+        self.session.workers.background.run(propose, commit)
 
 
 class PointsPanel(ModelPanel):
@@ -209,8 +209,8 @@ class OffAnglePanel(ModelPanel):
         self.flag = button("Flag this image", self.toggle_flag)
         self.flag.setCheckable(True)
         self.lay_out(self.summary, self.roc, row(self.train_button, self.flag))
-        session.edited.connect(self._show_flag)
-        session.current_changed.connect(self._show_flag)
+        session.model.edited.connect(self._show_flag)
+        session.navigation.current_changed.connect(self._show_flag)
 
     def fields(self) -> Fields:
         return {"false_positives": ("False positives (fraction)", fraction(off_angle.FALSE_POSITIVES, 0, 0.5, 0.005))}
@@ -238,5 +238,5 @@ class OffAnglePanel(ModelPanel):
 
     def toggle_flag(self) -> None:
         image = self.session.current.image
-        change = ImageChange(image.name, image, replace(image, flags=image.flags ^ {off_angle.FLAG}))
-        self.session.commit(Edit("Change the off-angle flag", (change,)))
+        details = Details.of(image).with_value(off_angle.FLAG, "" if off_angle.FLAG in image.flags else TICKED)
+        self.session.model.set_details(image.name, details, "Change the off-angle flag")

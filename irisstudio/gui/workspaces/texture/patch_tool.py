@@ -55,7 +55,7 @@ class PatchTool(Tool):
 
     def _placed(self) -> list[tuple[Patch, Place]]:
         session, segmentation = self._labelling.session, self._segmentation
-        patches = session.patches.get(session.current.name, [])
+        patches = session.model.patches.get(session.current.name, [])
         return [(patch, at) for patch in patches if segmentation and (at := patch.position(segmentation))]
 
     def _under(self, place: Place) -> tuple[Patch, Place] | None:

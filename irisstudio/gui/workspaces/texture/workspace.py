@@ -54,14 +54,14 @@ class TextureWorkspace(Workspace):
         self.controls.opacity.valueChanged.connect(self._fade)
         self.quality.rival_changed.connect(self._compare)
         self.labelling.changed.connect(self._redraw)
-        session.edited.connect(self._redraw)
-        session.reloaded.connect(self._reloaded)
+        session.model.edited.connect(self._redraw)
+        session.model.reloaded.connect(self._reloaded)
         self._fade(self.controls.opacity.value())
 
     def _lay_out(self) -> None:
         toolbar, classes = self.set_commands(self._commands()), QActionGroup(self)
-        for name, title in TITLES.items():
-            action = classes.addAction(self.action(title))
+        for name in TITLES:
+            action = classes.addAction(self.action(name))
             action.setIcon(icon("square-rounded", COLOURS[name]))
             action.setCheckable(True)
             action.setChecked(name == self.labelling.label)
@@ -94,7 +94,7 @@ class TextureWorkspace(Workspace):
         labelling, tip = self.labelling, "The class of the next patch, and of the selected ones"
         return [
             *(
-                Command(title, partial(labelling.choose, name), (str(key),), "square-rounded", tip=tip)
+                Command(title, partial(labelling.choose, name), (str(key),), "square-rounded", tip=tip, id=name)
                 for key, (name, title) in enumerate(TITLES.items(), 1)
             ),
             None,
@@ -113,7 +113,7 @@ class TextureWorkspace(Workspace):
             Command("Next map", partial(maps.step, self.controls.map), ("M",)),
             Command("Next set of points", partial(maps.step, self.controls.points), ("P",)),
             Command("Compare two models", self.quality.toggle_comparison, ("C",)),
-            Command("Show the gallery", self.gallery.setVisible, ("G",), checked=True),
+            Command("Show the gallery", self.gallery.setVisible, ("G",), checked=True, id="gallery"),
             Command("Fit the iris", self._fit, ("F",)),
             None,
             Command("Figure…", self.export_figure, ("Ctrl+Shift+E",), "image-outline", tip="Export as PNG, SVG or PDF"),
@@ -133,7 +133,7 @@ class TextureWorkspace(Workspace):
         self.library.catch_up()
 
     def _reloaded(self) -> None:
-        if self.session.blind:
+        if self.session.model.segmenter is None:  # the suggestions were cut along its proposals
             self.labelling.offer([])
 
     # The maps
@@ -144,19 +144,22 @@ class TextureWorkspace(Workspace):
             return
         for pane in self.panes:
             pane.bind(document)
-        for worker in (session.editor, session.background):
+        for worker in (session.workers.editor, session.workers.background):
             worker.forget(self)
         eye, display = document.eye, self.controls.display(self.quality.rival)
         if eye is None:
             self._show_problem("")
             return
         is_slow = display.map == maps.STABILITY
-        dataset, mates = session.dataset(), [session.images[name] for name in session.mates(document.name) if is_slow]
+        dataset, mates = (
+            session.model.dataset(),
+            [session.model.images[name] for name in session.model.mates(document.name) if is_slow],
+        )
 
         def compute() -> Computed:
             return display.heatmaps(eye, dataset, mates), gmm.features(eye.strip), off_angle(eye)
 
-        worker = session.background if is_slow else session.editor
+        worker = session.workers.background if is_slow else session.workers.editor
         worker.run(compute, self._show, key=self, on_error=self._show_problem)
 
     def _show(self, computed: Computed) -> None:
@@ -217,12 +220,12 @@ class TextureWorkspace(Workspace):
     # Commands
 
     def _compare(self) -> None:
-        self.action("Show the gallery").setChecked(self.quality.rival is None)
+        self.action("gallery").setChecked(self.quality.rival is None)
         self.controls.map.setCurrentText(maps.QUALITY)
         self._refresh()
 
     def _suggest(self) -> None:
-        self.action("Show the gallery").setChecked(True)
+        self.action("gallery").setChecked(True)
         self.gallery.tabs.setCurrentIndex(SUGGESTED)
         self.labelling.suggest()
 
@@ -243,9 +246,9 @@ class TextureWorkspace(Workspace):
         export_figure(self, self.session, "heatmap", partial(heatmap_figure, eye, document.name, heatmaps, opacity))
 
     def export_patches(self) -> None:
-        dataset = self.session.dataset()
+        dataset = self.session.model.dataset()
         if folder := QFileDialog.getExistingDirectory(self, "Choose an empty folder for the patches"):
-            self.session.jobs.start(
+            self.session.workers.jobs.start(
                 "Exporting patches",
                 lambda job: export_patches(dataset, folder, job=job),
                 lambda count: self.session.said.emit(f"Wrote {count} patches to {folder}"),

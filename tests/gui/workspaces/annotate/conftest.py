@@ -24,7 +24,7 @@ def document(ui):
     """The first image, with known round numbers in place of the proposal."""
     ui.session.current.commit(ROUGH, "Set up")
     ui.settle()
-    ui.session.done.clear()
+    ui.session.history.done.clear()
     return ui.session.current
 
 

@@ -27,11 +27,11 @@ def test_random_clicks_and_keys_leave_sound_entries_that_undo_removes(ui, view):
         else:
             ui.press(is_down := target, point, chance.choice(MODIFIERS))
     ui.keys("Esc", "Esc")
-    project = ui.session.project
+    project = ui.project
     entries = [project.entry(name, "manual") for name in project.statuses("manual")]
-    assert len(ui.session.done) > 10
+    assert len(ui.session.history.done) > 10
     assert not any(why_unfinished(entry.segmentation) for entry in entries if entry.is_ground_truth)
-    while ui.session.done:
-        ui.session.undo()
+    while ui.session.history.done:
+        ui.session.history.undo()
     ui.settle()
     assert (project.statuses("manual"), ui.session.saver.problem) == ({}, "")

@@ -34,7 +34,7 @@ def test_a_rim_resizes_the_inside_moves_and_each_is_one_step(ui, document, view)
     ui.drag(view, (300, 200), (305, 190), (303, 196))
     assert numbers(document.segmentation.limbus) == (243, 176, 100)
     ui.click(view, (240, 180))
-    assert [edit.label for edit in ui.session.done] == ["Resize the pupil", "Move the limbus"]
+    assert [edit.label for edit in ui.session.history.done] == ["Resize the pupil", "Move the limbus"]
     ui.keys("Ctrl+Z", "Ctrl+Z")
     assert document.segmentation == start
 
@@ -69,7 +69,7 @@ def test_a_drag_can_be_abandoned(ui, document, view, key):
     ui.keys(key)
     ui.move(view, (255, 180))
     ui.release(view, (255, 180))
-    assert (document.own, document.segmentation, ui.session.done) == (start, start.segmentation, [])
+    assert (document.own, document.segmentation, ui.session.history.done) == (start, start.segmentation, [])
 
 
 def test_points_fit_a_circle_then_an_ellipse_and_follow_undo(ui, document, view):
@@ -105,11 +105,11 @@ def test_drawing_anew_stores_no_ground_truth_until_both_rims_are_marked(ui, view
     ui.keys("N")
     for point in proposal.pupil.points(angles(3)):
         ui.click(view, point)
-    assert not ui.session.project.entry(document.name, "manual").is_ground_truth
+    assert not ui.project.entry(document.name, "manual").is_ground_truth
     assert ui.workspace.panels.status.text() == "Unfinished"
     for point in proposal.limbus.points(angles(3)):
         ui.click(view, point)
-    assert (document.own.status, document.own.origin, document.segmentation.upper) == ("edited", "", None)
+    assert (document.own.status, document.own.origin, document.segmentation.upper) == ("draft", "", None)
     ui.keys("M")
     found, expected = document.segmentation.mask(SHAPE), proposal.mask(SHAPE)
     assert document.segmentation.upper
@@ -132,10 +132,10 @@ def test_nudges_and_a_held_arrow_is_one_step(ui, document, view):
     for _ in range(5):
         QTest.keyPress(view, Qt.Key.Key_Left)
     QTest.keyRelease(view, Qt.Key.Key_Left)
-    assert (document.own.segmentation.pupil.x, len(ui.session.done)) == (pytest.approx(236), 5)
+    assert (document.own.segmentation.pupil.x, len(ui.session.history.done)) == (pytest.approx(236), 5)
     ui.window.view.images.findChild(QAbstractItemView, options=Qt.FindChildOption.FindDirectChildrenOnly).setFocus()
     ui.keys("Down")
-    assert len(ui.session.done) == 5, "in the list, arrows choose images"
+    assert len(ui.session.history.done) == 5, "in the list, arrows choose images"
 
 
 def test_eyelids_are_clicked_and_have_handles(ui, document, view):
@@ -179,7 +179,7 @@ def test_a_fast_stroke_has_no_gaps_on_the_eye_or_the_strip(ui, document, view):
     assert not document.eye.strip.mask[25, 230:501].any()
     ui.drag(ui.workspace.strip_view, (230, 25), (300, 25), modifiers=SHIFT)
     assert document.eye.strip.mask[25, 230:300].all()
-    assert len(ui.session.done) == 4
+    assert len(ui.session.history.done) == 4
 
 
 def test_an_imported_mask_without_boundaries_is_painted_both_ways_and_accepted(ui, document, view):
@@ -192,7 +192,7 @@ def test_an_imported_mask_without_boundaries_is_painted_both_ways_and_accepted(u
     ui.keys("B")
     ui.click(view, (350, 180))
     edited = document.own.segmentation.mask(SHAPE)
-    assert (edited[180, 300], edited[180, 350], document.own.status) == (False, True, "edited")
+    assert (edited[180, 300], edited[180, 350], document.own.status) == (False, True, "draft")
     assert np.array_equal(edited[:, :290], mask[:, :290])
     ui.keys("Space")
     assert ui.session.current is not document

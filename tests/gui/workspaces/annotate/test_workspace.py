@@ -22,37 +22,39 @@ def type_into(ui, field, text):
 
 
 def test_one_key_accepts_with_the_origin_and_one_marks_unusable(ui):
-    first, second, third = ui.session.order[:3]
+    first, second, third = ui.session.navigation.order[:3]
     proposal = ui.session.current.proposal
     ui.keys("Space", "X")
-    entry = ui.session.project.entry(first, "manual")
+    entry = ui.project.entry(first, "manual")
     assert (entry.status, entry.origin, entry.assisted) == ("accepted", proposal.origin, False)
     assert entry.segmentation == proposal.segmentation
-    assert (ui.session.statuses[second], ui.session.current.name) == ("unusable", third)
+    assert (ui.session.model.statuses[second], ui.session.current.name) == ("unusable", third)
     ui.keys("Ctrl+Z", "Ctrl+Z")
-    assert (ui.session.statuses, ui.session.current.name) == ({}, first)
+    assert (ui.session.model.statuses, ui.session.current.name) == ({}, first)
 
 
 def test_a_held_key_accepts_one_image_even_if_its_repeats_are_not_marked(ui, view):
     view.setFocus()
-    assert not ui.session.document(ui.session.neighbour(1)).is_loading, "the next proposal is ready beforehand"
+    assert not ui.session.documents.open(ui.session.navigation.neighbour(1)).is_loading, (
+        "the next proposal is ready beforehand"
+    )
     for moment in range(1, 4):
         QTest.keyPress(view, Qt.Key.Key_Space)
         release = QKeyEvent(QEvent.Type.KeyRelease, Qt.Key.Key_Space, Qt.KeyboardModifier.NoModifier)
         release.setTimestamp(moment)
         QApplication.sendEvent(view, release)
-    assert len(ui.session.done) == 1
+    assert len(ui.session.history.done) == 1
 
 
 def test_keys_change_nothing_while_the_image_is_loading(ui):
     gate = threading.Event()
-    ui.session.loader.run(lambda: gate.wait(10))
-    ui.session.select(last := ui.session.order[-1])
+    ui.session.workers.loader.run(lambda: gate.wait(10))
+    ui.session.navigation.select(last := ui.session.navigation.order[-1])
     for key in (Qt.Key.Key_Space, Qt.Key.Key_X, Qt.Key.Key_N, Qt.Key.Key_M):
         QTest.keyClick(ui.workspace.eye_view, key)
     gate.set()
     ui.settle()
-    assert (ui.session.done, ui.session.current.name) == ([], last)
+    assert (ui.session.history.done, ui.session.current.name) == ([], last)
     assert ui.session.current.eye
 
 
@@ -74,15 +76,15 @@ def test_eye_label_note_and_flags_are_kept(ui):
     QTest.mouseClick(details.flags["off-angle"], Qt.MouseButton.LeftButton, pos=QPoint(8, 8))
     details.note.setFocus()
     QTest.keyClicks(details.note, "x <b>ptosis")
-    ui.session.select(ui.session.order[-1])
+    ui.session.navigation.select(ui.session.navigation.order[-1])
     ui.settle()
-    stored = next(image for image in ui.session.project.images() if image.name == name)
+    stored = next(image for image in ui.project.images() if image.name == name)
     assert (stored.eye, stored.note, stored.flags) == ("009-R", "x <b>ptosis", {"off-angle"})
-    assert (details.note.text(), ui.session.statuses) == ("", {})
+    assert (details.note.text(), ui.session.model.statuses) == ("", {})
 
 
 def test_history_survives_a_restart_and_restores(ui, open_window, document, view):
-    first, path = document.segmentation, ui.session.project.path
+    first, path = document.segmentation, ui.session.model.path
     ui.drag(view, (240, 180), (250, 180))
     ui.window.close()
     ui = open_window(Project(path))
@@ -96,7 +98,7 @@ def test_history_survives_a_restart_and_restores(ui, open_window, document, view
         ui.settle()
         assert ui.session.current.segmentation == expected
     assert ui.session.current.own is None
-    assert len(ui.session.project.history(document.name, "manual")) == 3
+    assert len(ui.project.history(document.name, "manual")) == 3
 
 
 def test_the_distance_follows_a_drag_and_marks_the_entry_assisted(ui, view, qtbot):
@@ -107,7 +109,7 @@ def test_the_distance_follows_a_drag_and_marks_the_entry_assisted(ui, view, qtbo
     ui.keys("Ctrl+Z", "C")
     qtbot.waitUntil(lambda: bool(scale.reading and scale.reading.is_complete), timeout=180_000)
     good, heatmap = scale.reading, ui.workspace.strip_view.heatmap.image
-    assert list(good.distances) == ui.session.mates(document.name)
+    assert list(good.distances) == ui.session.model.mates(document.name)
     assert good.median < good.threshold
     ui.press(view, (pupil.x, pupil.y))
     ui.move(view, (pupil.x + 15, pupil.y + 10))
@@ -115,17 +117,17 @@ def test_the_distance_follows_a_drag_and_marks_the_entry_assisted(ui, view, qtbo
     qtbot.waitUntil(lambda: scale.reading.median > good.median, timeout=180_000)
     assert not np.array_equal(ui.workspace.strip_view.heatmap.image, heatmap, equal_nan=True)
     ui.release(view, (pupil.x + 15, pupil.y + 10))
-    assert ui.session.project.entry(document.name, "manual").assisted
+    assert ui.project.entry(document.name, "manual").assisted
     other, dot = next(iter(scale.dots().items()))
-    ui.session.pair_requested.disconnect()
-    with qtbot.waitSignal(ui.session.pair_requested) as request:
+    ui.session.requests.pair_requested.disconnect()
+    with qtbot.waitSignal(ui.session.requests.pair_requested) as request:
         QTest.mouseClick(scale, Qt.MouseButton.LeftButton, pos=dot.toPoint())
-    assert request.args == [other, document.name]
+    assert (request.args[0].a, request.args[0].b) == (other, document.name)
 
 
 def test_blind_mode_shows_no_distance_and_hands_over_the_pupil_tool(ui):
     ui.keys("C")
-    ui.session.set_blind(True)
+    ui.session.model.set_blind(True)
     ui.keys("D")
     assert not ui.workspace.panels.distances.isVisible()
     assert "Click 3 points on the pupil" in ui.workspace.hint
@@ -137,7 +139,7 @@ def test_contrast_changes_the_view_only(ui, view):
     ui.keys("G", "G")
     assert view.picture.image.mean() > pixels.mean() + 5
     assert np.array_equal(document.pixels, pixels)
-    assert (document.eye.strip, ui.session.done) == (strip, [])
+    assert (document.eye.strip, ui.session.history.done) == (strip, [])
     ui.keys("0")
     assert np.array_equal(view.picture.image, pixels)
 
@@ -174,9 +176,9 @@ def test_a_damaged_image_can_be_marked_unusable_but_not_accepted(open_window, ow
     (own_sample / "images/001-L/001-L-01.png").write_bytes(b"not a picture")
     ui = open_window(project_for(own_sample / "images"))
     ui.keys("Space", "N", "S")
-    assert ui.session.statuses == {}
+    assert ui.session.model.statuses == {}
     ui.keys("X")
-    assert ui.session.statuses == {"001-L/001-L-01.png": "unusable"}
+    assert ui.session.model.statuses == {"001-L/001-L-01.png": "unusable"}
 
 
 def test_a_change_of_range_paints_the_eye_once(ui, view):

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QApplication, QFileDialog
 from save_dialog import save
 
-from irisstudio.gui.workspaces.evaluate.systems import Recipe
+from irisstudio.gui.model.systems import SystemChoice
 from irisstudio.project.records import Edit, Entry, EntryChange
 from irisstudio.workflows.dataset import project_dataset
 from irisstudio.workflows.evaluation.run import evaluate
@@ -17,8 +17,8 @@ LEFT = Qt.MouseButton.LeftButton
 
 
 def opened(ui):
-    workspace = ui.window.view.open_workspace("Evaluate")
-    workspace.setup.recipes = [Recipe("daugman")]
+    workspace = ui.window.view.open_workspace("evaluate")
+    workspace.setup.recipes = [SystemChoice("daugman")]
     ui.settle()
     return workspace
 
@@ -43,13 +43,13 @@ def displaced(project, index, pixels):
 
 
 def test_the_worst_pair_opens_in_match_and_a_fix_recomputes_only_its_image(ui):
-    name, entry = displaced(ui.session.project, 4, 4)
-    ui.session.commit(Edit("Move", (EntryChange(name, ui.session.layer, None, entry),)))
+    name, entry = displaced(ui.project, 4, 4)
+    ui.session.model.commit(Edit("Move", (EntryChange(name, ui.session.model.layer, None, entry),)))
     workspace, requested = opened(ui), []
-    ui.session.pair_requested.connect(lambda *pair: requested.append(pair))
+    ui.session.requests.pair_requested.connect(lambda pair: requested.append((pair.a, pair.b)))
     ui.keys("F5")
     result = workspace.views[0].result
-    assert result.summary() == evaluate(ui.session.dataset(), "daugman").summary()
+    assert result.summary() == evaluate(ui.session.model.dataset(), "daugman").summary()
     *pair, distance = result.worst_genuine()[0]
     assert name in pair
     plot = workspace.charts[1].plot
@@ -58,7 +58,7 @@ def test_the_worst_pair_opens_in_match_and_a_fix_recomputes_only_its_image(ui):
     assert ui.window.view.title == "Match"
     click_row(ui, opened(ui), "Worst genuine pairs")
     assert requested == [tuple(pair)] * 2
-    ui.session.undo()
+    ui.session.history.undo()
     ui.settle()
     assert workspace.views[0].result is result  # hidden, so it waits
     again = opened(ui).views[0].result
@@ -68,12 +68,12 @@ def test_the_worst_pair_opens_in_match_and_a_fix_recomputes_only_its_image(ui):
 
 def test_scores_go_out_and_come_back_as_a_second_system_in_the_report(ui, tmp_path, monkeypatch):
     workspace = opened(ui)
-    assert not workspace.action("Report…").isEnabled()
+    assert not workspace.action("report").isEnabled()
     ui.keys("F5")
-    workspace.action("Save scores…").trigger()
+    workspace.action("save_scores").trigger()
     save(ui, tmp_path / "out")
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(tmp_path / "out.npz"), ""))
-    for command in ("Load scores…", "Report…"):
+    for command in ("load_scores", "report"):
         workspace.action(command).trigger()
         ui.settle()
     QApplication.activeModalWidget().accept()
@@ -105,7 +105,7 @@ def test_a_finding_opens_and_its_annotation_can_be_corrected(open_window, projec
     ui.keys("F6")
     click_row(ui, workspace, "Audit")
     assert ui.session.current.name == name
-    assert project.entry(name, ui.session.layer) is None
+    assert project.entry(name, ui.session.model.layer) is None
     accept_dialog(ui)
     assert ui.window.view.title == "Annotate"
     assert ui.session.current.segmentation.pupil.x == pytest.approx(entry.segmentation.pupil.x)
@@ -115,11 +115,12 @@ def test_recalibrating_changes_the_projects_threshold(open_window, tmp_path):
     images = write_sample(tmp_path / "more", eyes=11, samples=2, size=(320, 240))
     ui = open_window(new_project(tmp_path / "more.iris", images))
     workspace = opened(ui)
-    workspace.action("Recalibrate the threshold on this project…").trigger()
+    workspace.action("recalibrate").trigger()
     accept_dialog(ui)
     performance = workspace.views[0].result.performance
     assert performance.threshold < performance.impostor.distance[0]
-    workspace.action("Use the shipped thresholds").trigger()
+    workspace.action("shipped_thresholds").trigger()
+    ui.settle()
     assert "Out of date" in workspace.notice.text()
     ui.keys("F5")
     assert workspace.views[0].result.performance.threshold != performance.threshold

@@ -57,19 +57,19 @@ def test_the_distance_follows_a_drag_and_a_suggestion_stays_out_of_ground_truth(
     assert spoiled.assisted
 
     ui.keys("T")
-    project = ui.session.project
+    project = ui.project
     assert match.comparison.distance == promised
     assert project.layers()[SEARCH_LAYER] == "search"
     assert not project.entry(MATE, SEARCH_LAYER).is_ground_truth
-    assert project.entry(MATE, ui.session.layer).revision == spoiled.revision
+    assert project.entry(MATE, ui.session.model.layer).revision == spoiled.revision
     ui.keys("Ctrl+Z")
     assert match.comparison.distance > promised
     ui.keys("Ctrl+Y")
-    match.action("Keep the trial as mine").trigger()
+    match.action("keep_trial").trigger()
     ui.settle()
     assert match.comparison.distance == promised
     assert project.entry(MATE, SEARCH_LAYER) is None
-    assert project.entry(MATE, ui.session.layer).segmentation.pupil.x == pytest.approx(pupil.x, abs=3)
+    assert project.entry(MATE, ui.session.model.layer).segmentation.pupil.x == pytest.approx(pupil.x, abs=3)
 
 
 def test_a_rotation_suggestion_changes_the_setting(open_window, own_sample):
@@ -139,14 +139,14 @@ def test_an_image_without_an_iris_gives_its_reason_and_no_old_result(ui, match):
 
 def test_a_label_is_not_blamed_when_a_third_image_matches_both(ui, match):
     a, b = match.analysis.study.eyes
-    matcher, dataset = match.analysis.matcher, ui.session.dataset()
+    matcher, dataset = match.analysis.matcher, ui.session.model.dataset()
     doubt = replace(match.analysis.diagnosis, causes=(Cause("label", "Likely wrong label", "", 0.6),))
-    checked = with_label_checked(doubt, matcher, a, b, dataset.subset([ui.session.images[THIRD]]))
+    checked = with_label_checked(doubt, matcher, a, b, dataset.subset([ui.session.model.images[THIRD]]))
     assert checked.causes == ()
     assert "the label holds" in checked.summary
 
-    stranger = ui.session.images["001-R/001-R-01.png"]
-    ui.session.commit(Edit("Relabel", (ImageChange(stranger.name, stranger, replace(stranger, eye="001-L")),)))
+    stranger = ui.session.model.images["001-R/001-R-01.png"]
+    ui.session.model.commit(Edit("Relabel", (ImageChange(stranger.name, stranger, replace(stranger, eye="001-L")),)))
     match.show_pair(FIRST, stranger.name)
     ui.settle()
     assert match.analysis.diagnosis.causes[0].kind == "label"

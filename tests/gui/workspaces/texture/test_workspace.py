@@ -25,7 +25,7 @@ def texture(ui, monkeypatch):
 
 def stored(ui):
     segmentation = ui.session.current.eye.segmentation
-    patches = ui.session.project.patches().get(ui.session.current.name, [])
+    patches = ui.project.patches().get(ui.session.current.name, [])
     return [(patch.label, *np.rint(patch.position(segmentation)).tolist()) for patch in patches]
 
 
@@ -67,7 +67,7 @@ def test_suggestions_are_visited_rejected_accepted_and_undone(ui, texture):
     gallery.view.setCurrentIndex(gallery.view.model().index(elsewhere))
     assert ui.session.current.name == offered[elsewhere].image.name
     ui.keys("Del", "Return")
-    kept = {patch for found in ui.session.project.patches().values() for patch in found}
+    kept = {patch for found in ui.project.patches().values() for patch in found}
     assert kept == {each.patch for each in offered} - {offered[elsewhere].patch}
     assert {each.patch for each in gallery.shown} == kept, "it goes on to the labelled patches"
     gallery.tabs.setCurrentIndex(SUGGESTED)
@@ -88,7 +88,7 @@ def test_a_named_model_is_trained_compared_exported_and_imported(ui, texture, tm
     dialog.findChild(QSpinBox).setValue(3)
     dialog.accept()
     ui.settle()
-    model = ui.session.models["quality"]
+    model = ui.session.model.models["quality"]
     assert (model.name, len(model.arrays["weights"])) == ("<b>new</b>", 3)
     texture.quality.toggle_comparison()
     ui.settle()
@@ -106,7 +106,7 @@ def test_a_named_model_is_trained_compared_exported_and_imported(ui, texture, tm
     texture.quality.import_model()
     texture.noise.import_model()
     ui.settle()
-    assert ui.session.project.model_names("quality") == ["<b>new</b>", "quality 1"]
+    assert ui.session.model.model_names("quality") == ["<b>new</b>", "quality 1"]
     assert "not a noise model" in problems[1]
 
 
@@ -139,7 +139,7 @@ def test_the_noise_proposal_is_shown_first_and_is_not_ground_truth(ui, texture):
     assert document.own is None
     ui.keys("N")
     assert document.eye.strip.mask.sum() < before
-    assert document.own.status == "proposed"
+    assert document.own.status == "draft"
     ui.keys("Ctrl+Z")
     assert document.eye.strip.mask.sum() == before
 
@@ -148,7 +148,7 @@ def test_flags_calibrate_the_off_angle_threshold(ui, texture):
     ui.keys("O")
     texture.off_angle.train()
     ui.settle()
-    assert ui.session.models["off-angle"].info["flagged"] == 1
+    assert ui.session.model.models["off-angle"].info["flagged"] == 1
     assert not texture.off_angle.roc.isHidden()
 
 
@@ -165,9 +165,9 @@ def test_a_damaged_model_is_refused_and_no_model_is_compared_with_itself(ui, tex
 
     problems = []
     ui.session.failed.connect(problems.append)
-    monkeypatch.setattr(ui.session.project, "model", damaged)
+    monkeypatch.setattr(ui.project, "model", damaged)
     texture.quality.chooser.use("broken")
     ui.keys("C")
     assert problems == ["The model is damaged."]
-    assert not ui.session.project.setting("models", {}).get("quality")
+    assert not ui.project.settings.models.get("quality")
     assert texture.panes[1].eye.isHidden()

@@ -1,0 +1,68 @@
+"""Which image is current, and the order that next and previous follow."""
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from irisstudio.gui.model.documents import Documents
+from irisstudio.gui.model.project_model import ProjectModel
+
+READ_AHEAD = 3
+READ_AHEAD_AFTER = 25  # ms; until the new image is painted, a worker would only compete for the interpreter
+
+
+class Navigation(QObject):
+    leaving = Signal()
+    """The current image is about to give way to another. What is being typed for it must be stored now."""
+    current_changed = Signal()
+    order_changed = Signal()
+    """The user filtered or sorted the list."""
+
+    def __init__(self, model: ProjectModel, documents: Documents, first: str, parent: QObject) -> None:
+        super().__init__(parent)
+        self._model = model
+        self._documents = documents
+        self.order = list(model.images)
+        """The images as the list shows them."""
+        self.current = documents.open(first if first in model.images else self.order[0])
+        self._ahead = QTimer(self, singleShot=True, interval=READ_AHEAD_AFTER)
+        self._ahead.timeout.connect(self._read_ahead)
+        model.items_changed.connect(self._drop_missing)
+        model.reloaded.connect(self._drop_missing)
+
+    @property
+    def idle(self) -> bool:
+        return not self._ahead.isActive()
+
+    def select(self, name: str) -> None:
+        if name != self.current.name:
+            self.leaving.emit()
+            self.current = self._documents.open(name)
+            self.current.hurry()
+            self.current_changed.emit()
+        if not self._ahead.isActive():
+            self._ahead.start()
+
+    def neighbour(self, steps: int) -> str:
+        """The image that many places down the list, stopping at its ends."""
+        if self.current.name not in self.order:
+            return self.order[0] if self.order else self.current.name
+        place = self.order.index(self.current.name) + steps
+        return self.order[min(max(place, 0), len(self.order) - 1)]
+
+    def step(self, steps: int) -> None:
+        self.select(self.neighbour(steps))
+
+    def _read_ahead(self) -> None:
+        for ahead in range(1, READ_AHEAD + 1):
+            self._documents.open(self.neighbour(ahead))
+
+    def _drop_missing(self) -> None:
+        """If the current image has left the project, another item of its file takes its place."""
+        images = self._model.images
+        self.order = [name for name in self.order if name in images]
+        if self.current.name not in images:
+            path = self.current.image.path
+            self.select(next((name for name, image in images.items() if image.path == path), next(iter(images))))
+        self.current.hurry()
+
+    def close(self) -> None:
+        self._ahead.stop()

@@ -1,0 +1,404 @@
+"""The open project as the window sees it: the only writer, and the only place that knows what blind mode hides."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Signal
+
+from irisstudio.core.errors import IrisError
+from irisstudio.core.models import Model, Models
+from irisstudio.core.quality.patches import Patch
+from irisstudio.core.segment import Segmenter
+from irisstudio.formats.listing import ImageRef
+from irisstudio.gui.model.look import Look
+from irisstudio.gui.model.saver import Saver
+from irisstudio.gui.model.snapshot import Snapshot
+from irisstudio.gui.model.workers import Workers
+from irisstudio.project.records import (
+    Change,
+    Details,
+    DetailsChange,
+    Edit,
+    Entry,
+    EntryChange,
+    ItemChange,
+    LayerKind,
+    SettingChange,
+    Status,
+)
+from irisstudio.project.settings import ProjectSettings
+from irisstudio.project.store import Project
+from irisstudio.workflows.dataset import Dataset
+from irisstudio.workflows.projects.relink import accept_image, image_changed
+from irisstudio.workflows.runtime.jobs import Job
+
+Result = TypeVar("Result")
+ProjectTask = Callable[[Project, Job], Result]
+
+TO_DO = (None, "proposed", "draft")
+"""The statuses of an image that still waits for the person's verdict."""
+NEED_READING = {"layer", "start_from", "segmenter", "segmenter_settings", "models"}
+"""The settings that take effect only once the project has been read again."""
+
+
+class ProjectModel(QObject):
+    """A change shows at once, and is written in the background. What it hands out counts the unwritten ones."""
+
+    edited = Signal(object)
+    """An `Edit` took effect: a new one, an undo or a redo."""
+    committed = Signal(object)
+    """A new `Edit`, which the user may want to undo, is about to take effect."""
+    items_changed = Signal()
+    """An edit added or removed an eye or a page. It comes just before `edited`."""
+    settings_changed = Signal()
+    """`settings` differs; for example in the project's classes or attributes."""
+    look_changed = Signal()
+    layers_changed = Signal()
+    """A job filled a layer other than the person's."""
+    reloaded = Signal()
+    """The layer, blind mode, the segmenter, a model or the images changed, so everything shown may have."""
+    entries_replaced = Signal()
+    """The project was read again, so entries may differ without an edit. It comes just before `reloaded`."""
+    layers_replaced = Signal()
+    """The person's layer is another, or a layer was renamed, so earlier edits can no longer be undone."""
+    said = Signal(str)
+    """A passing message, for those who have a document and no session. `Session.said` passes it on."""
+
+    def __init__(self, project: Project, saver: Saver, workers: Workers, parent: QObject) -> None:
+        super().__init__(parent)
+        self._project = project
+        self._saver = saver
+        self._workers = workers
+        self._snapshot = Snapshot.read(project)
+        self._missed: list[Change] | None = None
+        """While the project is being read again: the changes that the new snapshot may lack."""
+        self._after_reload: list[Callable[[], object]] = []
+        self.path = project.path
+        self.look = Look.from_setting(self.settings.look)
+
+    # What is in memory
+
+    @property
+    def settings(self) -> ProjectSettings:
+        return self._snapshot.settings
+
+    @property
+    def layer(self) -> str:
+        """The person's layer, which edits go to."""
+        return self._snapshot.layer
+
+    @property
+    def blind(self) -> bool:
+        """For the shell's switch and notices. Workspaces need not ask, since they are not given what it hides."""
+        return self.settings.blind
+
+    @property
+    def images(self) -> dict[str, ImageRef]:
+        """By name, with the notes and attributes of the person's layer."""
+        return self._snapshot.images
+
+    @property
+    def statuses(self) -> dict[str, Status]:
+        """Of the images that have an entry in the person's layer."""
+        return self._snapshot.statuses
+
+    @property
+    def patches(self) -> dict[str, list[Patch]]:
+        return self._snapshot.patches
+
+    @property
+    def models(self) -> Models:
+        return self.sources().models
+
+    @property
+    def segmenter(self) -> Segmenter | None:
+        """None in blind mode."""
+        return self.sources().segmenter
+
+    @property
+    def gives_distances(self) -> bool:
+        """Whether `mates` can give anything to compare an image with."""
+        return not self.blind
+
+    def dataset(self) -> Dataset:
+        """What the window shows, for a workflow. Run that as a job, which first lets the edits be written."""
+        return self._unless_hidden(self._snapshot.dataset())
+
+    def sources(self) -> Dataset:
+        """As `dataset`, and quicker, for a caller that brings its own images: the list in it may be out of date."""
+        return self._unless_hidden(self._snapshot.dataset(with_images=False))
+
+    def _unless_hidden(self, dataset: Dataset) -> Dataset:
+        return replace(dataset, segmenter=None, layers=(self.layer,)) if self.blind else dataset
+
+    def _is_hidden(self, layer: str) -> bool:
+        return self.blind and layer != self.layer
+
+    def mates(self, name: str) -> list[str]:
+        """The other images of the same eye, to compare this one with. Blind mode gives none."""
+        eye = self.images[name].eye if name in self.images else ""
+        if not eye or not self.gives_distances:
+            return []
+        return [image.name for image in self.images.values() if image.eye == eye and image.name != name]
+
+    # What is read from the file, on any thread
+
+    def entry(self, name: str, layer: str, *, confirmed: bool = False) -> Entry | None:
+        """An image's entry in a layer. With `confirmed`, a draft gives way to the version that it was made from."""
+        if self._is_hidden(layer):
+            return None
+        for change in reversed(self._saver.unwritten()):
+            if isinstance(change, EntryChange) and (change.image, change.layer) == (name, layer):
+                is_draft = change.after is not None and change.after.status == "draft"
+                if not (confirmed and is_draft):
+                    return change.after
+        return self._project.entry(name, layer, confirmed=confirmed)
+
+    def first_entry(self, name: str, layers: Iterable[str]) -> Entry | None:
+        return next(filter(None, (self.entry(name, layer) for layer in layers)), None)
+
+    def details(self, name: str, layer: str) -> Details:
+        """An image's note and attributes in a layer."""
+        if layer == self.layer:
+            return Details.of(self.images[name])
+        if self._is_hidden(layer):
+            return Details()
+        for change in reversed(self._saver.unwritten()):
+            if isinstance(change, DetailsChange) and (change.image, change.layer) == (name, layer):
+                return change.after
+        return self._project.details(layer).get(name, Details())
+
+    def layers(self) -> dict[str, LayerKind]:
+        """The layers that hold something and may be shown."""
+        changes = [each for each in self._saver.unwritten() if isinstance(each, EntryChange)]
+        layers = self._project.layers()
+        for change in changes:
+            if change.after:
+                layers.setdefault(change.layer, change.kind)
+        for layer in {each.layer for each in changes if each.after is None}:
+            held = {each.image: each.after for each in changes if each.layer == layer}
+            is_emptied = not any(held.values()) and self._project.statuses(layer).keys() <= held.keys()
+            if is_emptied:
+                layers.pop(layer, None)
+        return {name: kind for name, kind in layers.items() if not self._is_hidden(name)}
+
+    def statuses_of(self, layer: str) -> dict[str, Status]:
+        """As `statuses`, for any layer."""
+        if layer == self.layer:
+            return dict(self.statuses)
+        if self._is_hidden(layer):
+            return {}
+        changes = [each for each in self._saver.unwritten() if isinstance(each, EntryChange) and each.layer == layer]
+        statuses = self._project.statuses(layer)
+        for change in changes:
+            statuses.pop(change.image, None)
+            if change.after:
+                statuses[change.image] = change.after.status
+        return statuses
+
+    def versions(self, name: str, newest: int = -1) -> list[Entry]:
+        """An image's versions in the person's layer, oldest first. It waits for the saver, so call it on a worker."""
+        self.wait_until_saved()
+        return self._project.history(name, self.layer, newest=newest)
+
+    def wait_until_saved(self) -> None:
+        """For a worker that is about to read a dataset's layers. Jobs do this by themselves."""
+        self._saver.wait()
+
+    def check_saved(self, what: str) -> None:
+        """For a job whose result, `what`, must hold every edit."""
+        if self._saver.pending and self._saver.problem:
+            raise IrisError(f"Some edits are not saved, so {what} would lack them; save them first.")
+
+    def model_names(self, kind: str) -> list[str]:
+        """Of the models that the project keeps. Each kind's are read once, until the next reload."""
+        known = self._snapshot.model_names
+        if kind not in known:
+            known[kind] = self._project.model_names(kind)
+        return known[kind]
+
+    def unused_model_name(self, kind: str) -> str:
+        return self._project.unused_model_name(kind)
+
+    def stored_model(self, kind: str, name: str) -> Model:
+        return self._project.model(kind, name)
+
+    # Edits
+
+    def commit(self, edit: Edit) -> None:
+        """Show an edit at once and save it in the background, as one step of undo."""
+        if edit.changes:
+            self.committed.emit(edit)
+            self.apply(edit)
+
+    def apply(self, edit: Edit) -> None:
+        """As `commit`, for what is no step of undo: an undo itself, or an eye that the segmenter found."""
+        self._saver.save(edit)
+        self._note(edit.changes)
+        if any(isinstance(change, ItemChange) for change in edit.changes):
+            self.items_changed.emit()
+        if any(isinstance(change, SettingChange) for change in edit.changes):
+            self.settings_changed.emit()
+        self.edited.emit(edit)
+
+    def _note(self, changes: tuple[Change, ...]) -> None:
+        self._snapshot.note(changes)
+        if self._missed is not None:
+            self._missed += changes
+
+    def set_details(self, name: str, details: Details, label: str) -> None:
+        """Change an image's note or attributes in the person's layer."""
+        before = self.details(name, self.layer)
+        if details != before:
+            self.commit(Edit(label, (DetailsChange(name, self.layer, before, details),)))
+
+    # Settings
+
+    def configure(self, **settings: Any) -> None:
+        """Change fields of `settings`, outside undo. `reloaded` follows if what is shown depends on them."""
+        changed = {name: value for name, value in settings.items() if value != getattr(self.settings, name)}
+        if not changed:
+            return
+        self._saver.save_settings(changed)
+        self._note(tuple(SettingChange(name, None, value) for name, value in changed.items()))
+        self.settings_changed.emit()
+        if "blind" in changed:
+            self.reloaded.emit()
+        if NEED_READING & changed.keys():
+            self.reload()
+
+    def set_blind(self, blind: bool) -> None:
+        self.configure(blind=blind)
+
+    def set_look(self, **changes: Any) -> None:
+        """Change fields of `look`."""
+        look = replace(self.look, **changes)
+        if look != self.look:
+            self.look = look
+            self._saver.save_settings({"look": look.as_setting()})
+            self.look_changed.emit()
+
+    def choose_layer(self, layer: str, *, start_from: str | None, blind: bool) -> None:
+        if not layer:
+            raise IrisError("Your layer needs a name.")
+        if layer != self.layer and self._project.layers().get(layer, "person") != "person":
+            raise IrisError(f"The layer {layer} is not a person's; choose another name, and start from {layer}.")
+        self.configure(layer=layer, blind=blind, start_from=None if start_from == layer else start_from)
+
+    def rename_layer(self, old: str, new: str) -> None:
+        """It blocks, because an edit made meanwhile would go to the old name."""
+        self._saver.wait()
+        if not self._saver.is_saved or not self._workers.jobs.worker.idle:
+            raise IrisError("A job is running, or some edits are not saved; rename the layer after that.")
+        self._project.rename_layer(old, new)
+        self.layers_replaced.emit()
+        self._workers.loader.forget(self)
+        self._install(Snapshot.read(self._project))
+
+    def use_model(self, kind: str, name: str | None) -> None:
+        """Work with this one of the project's models; None is the shipped one."""
+
+        def use(_: object) -> None:
+            others = {each: chosen for each, chosen in self.settings.models.items() if each != kind}
+            self.configure(models=others if name is None else others | {kind: name})
+
+        def refuse(problem: str) -> None:
+            self._workers.failed.emit(problem)
+            self.settings_changed.emit()  # so that a chooser goes back to the model in use
+
+        # The project would not open with a damaged model in use, so it is read first.
+        self._workers.loader.run(lambda: name and self.stored_model(kind, name), use, on_error=refuse)
+
+    # Workflows that need the project itself
+
+    def reading(self, task: ProjectTask[Result]) -> Callable[[Job], Result]:
+        """A task for `Jobs.start`, from one that reads the project. To change it, return an `Edit` and commit that."""
+        return partial(task, self._project)
+
+    def rewrite(
+        self,
+        title: str,
+        task: ProjectTask[Result],
+        done: Callable[[Result], object] = lambda result: None,
+        *,
+        always: Callable[[], object] = lambda: None,
+    ) -> Job:
+        """Run a job that writes to the project, such as one that stores a model. `done` runs once that shows."""
+
+        def finish(result: Result) -> None:
+            self.reload(partial(done, result))
+
+        return self._workers.jobs.start(title, self.reading(task), finish, always=always)
+
+    def add_model(
+        self,
+        title: str,
+        make: Callable[[Job], Model],
+        done: Callable[[Model], object],
+        *,
+        always: Callable[[], object] = lambda: None,
+    ) -> Job:
+        """Run a job that trains or reads a model. The project keeps it, and uses it from then on."""
+
+        def keep(project: Project, job: Job) -> Model:
+            model = make(job)
+            with project.transaction():
+                project.add_model(model)
+                project.use_model(model.kind, model.name)
+            return model
+
+        return self.rewrite(title, keep, done, always=always)
+
+    def fill_layer(self, title: str, task: ProjectTask[Result], done: Callable[[Result], object]) -> Job:
+        """Run a job that writes proposals to a layer of their own."""
+        return self._workers.jobs.start(title, self.reading(task), done, always=self.layers_changed.emit)
+
+    def reload(self, then: Callable[[], object] = lambda: None) -> None:
+        """Read the project again, in the background. The model's own methods do this when it is needed."""
+        unwritten = self._saver.unwritten()  # first, or a change that is written meanwhile would be in neither
+        self._missed = list(unwritten)
+        self._after_reload.append(then)
+
+        def fail(problem: str) -> None:
+            self._missed = None
+            self._after_reload = []
+            self._workers.failed.emit(problem)
+
+        self._workers.loader.run(
+            partial(Snapshot.read, self._project, unwritten), self._install, key=self, on_error=fail
+        )
+        self._workers.loader.hurry(self)
+
+    def _install(self, snapshot: Snapshot) -> None:
+        snapshot.note(self._missed or ())
+        self._missed = None
+        old_layer = self.layer
+        self._snapshot = snapshot
+        if self.layer != old_layer:
+            self.layers_replaced.emit()
+        self.entries_replaced.emit()
+        self.settings_changed.emit()
+        self.reloaded.emit()
+        while self._after_reload:
+            self._after_reload.pop(0)()
+
+    # The images' files
+
+    def file_has_changed(self, image: ImageRef) -> bool:
+        """Whether the file differs from when the project first saw it. It reads the file, so call it on a worker."""
+        return image_changed(self._project, self.file_of(image), image.name)
+
+    def accept_file(self, image: ImageRef) -> None:
+        """Take the file as it is now to be the image that its annotations belong to."""
+        accept = partial(accept_image, self._project, self.file_of(image), image.name)
+        self._workers.background.run(accept, lambda _: self.reload())
+
+    def file_of(self, image: ImageRef) -> Path:
+        return self.sources().path(image)
+
+    def close(self) -> None:
+        self._saver.close()
+        self._project.close()
