@@ -24,8 +24,9 @@ from .workflows.dataset import Dataset as Dataset
 from .workflows.dataset import open_dataset as open_dataset
 from .workflows.evaluation.report import write_report as write_report
 from .workflows.evaluation.run import evaluate as evaluate
-from .workflows.pairs.explain import diagnose as diagnose
+from .workflows.pairs.diagnose import diagnose as diagnose
 from .workflows.pairs.explain import write_match_figure as write_match_figure
+from .workflows.pairs.search import search as search
 from .workflows.projects.compare import compare_layers as compare_layers
 from .workflows.projects.exchange import export_annotations as export_annotations
 from .workflows.projects.exchange import import_annotations as import_annotations

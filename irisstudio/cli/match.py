@@ -17,11 +17,14 @@ from irisstudio.cli.app import (
     option,
 )
 from irisstudio.cli.common import parse_settings, show, tell, tell_unused
+from irisstudio.core.errors import NoPupil
 
 if TYPE_CHECKING:
-    from irisstudio.core.diagnosis.causes import Cause
+    from irisstudio.core.diagnosis.causes import Cause, Diagnosis
+    from irisstudio.core.match.base import Comparison
 
-DOUBTFUL = 0.35  # a segmenter's confidence
+DOUBTFUL = 0.5  # a segmenter's confidence
+FIELDS = "matcher", "distance", "threshold", "decision", "rotation_deg", "reason", "rarity"
 
 
 @app.command(group=IMAGES)
@@ -49,33 +52,44 @@ def match(
     methods = make_segmenter(segmenter, loaded), make_matcher(matcher, loaded)
     finder, comparer = configured(methods, parse_settings(settings))
     tell_unused(models, [finder, comparer], ("quality", "off-angle") if why or figure else ())
-    eyes = single.analyse(a, finder, loaded), single.analyse(b, finder, loaded)
+    try:
+        eyes = single.analyse(a, finder, loaded), single.analyse(b, finder, loaded)
+    except NoPupil as error:
+        if figure:
+            tell(f"{figure} was not written, because there is no strip to draw.")
+        from irisstudio.core.diagnosis.causes import without_pupil
+
+        unseen = without_pupil(comparer, str(error))
+        _print(unseen.comparison, unseen if why else None, json)
+        return
     for path, eye in zip((a, b), eyes, strict=True):
         if (confidence := eye.segmentation.confidence) is not None and confidence < DOUBTFUL:
             tell(f"{path}: the segmenter is unsure of this iris (confidence {confidence:.2f}).")
-    comparison = single.match(*eyes, comparer)
-    if comparison.distance is None:
-        tell("The two images share too little usable iris for a decision.")
-    result = {
-        name: getattr(comparison, name) for name in ("matcher", "distance", "threshold", "decision", "rotation_deg")
-    }
     if figure:
         from irisstudio.workflows.pairs.explain import write_match_figure
 
         write_match_figure(*eyes, figure, comparer, names=(str(a), str(b)), overwrite=overwrite)
-    if not why:
-        show(result, json)
-        return
-    from irisstudio.core.diagnosis.causes import diagnose
+    if why:
+        from irisstudio.workflows.pairs.diagnose import diagnose
 
-    found = diagnose(comparer, *eyes)
-    if json:
-        show(result | {"summary": found.summary, "causes": [_as_json(cause) for cause in found.causes]}, json)
+        found = diagnose(*eyes, comparer)
+        _print(found.comparison, found, json)
+    else:
+        _print(single.match(*eyes, comparer), None, json)
+
+
+def _print(comparison: "Comparison", diagnosis: "Diagnosis | None", as_json: bool) -> None:
+    result = {name: getattr(comparison, name) for name in FIELDS}
+    if as_json:
+        if diagnosis:
+            result |= {"summary": diagnosis.summary, "causes": [_as_json(cause) for cause in diagnosis.causes]}
+        show(result, as_json)
         return
-    show(result, json)
-    print(f"\n{found.summary}")
-    for rank, cause in enumerate(found.causes, 1):
-        print(f"{rank}. {cause.title}. {cause.text}")
+    show({name: value for name, value in result.items() if value is not None or name == "distance"}, as_json)
+    if diagnosis:
+        print(f"\n{diagnosis.summary}")
+        for rank, cause in enumerate(diagnosis.causes, 1):
+            print(f"{rank}. {cause.title}. {cause.text}")
 
 
 def _as_json(cause: "Cause") -> dict[str, object]:

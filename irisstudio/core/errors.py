@@ -16,6 +16,10 @@ class MethodError(IrisError):
         """Where in the user's code it happened, as Python prints it; empty if nothing was raised."""
 
 
+class NoPupil(IrisError):
+    """An iris was found, but its pupil cannot be seen, so it has no strip. It matches as `undecided`."""
+
+
 def require_extra(extra: str, *modules: str) -> None:
     """Stop with an install hint unless the modules of an optional extra are present."""
     if any(find_spec(module) is None for module in modules):

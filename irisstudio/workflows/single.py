@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from irisstudio.core.arrays import Array
-from irisstudio.core.errors import IrisError
+from irisstudio.core.errors import IrisError, NoPupil
 from irisstudio.core.eye import Eye
-from irisstudio.core.match.base import Comparison, Matcher, compare
+from irisstudio.core.match.base import Comparison, Matcher, compare, not_compared
 from irisstudio.core.models import DEFAULT_MODELS
 from irisstudio.core.segmentation import Failure, Segmentation
 from irisstudio.formats.images import read_image
@@ -43,6 +43,9 @@ def analyse(image: Picture, segmenter: SegmenterChoice | Segmentation = None, mo
     """An image with its segmentation, strip and quality map; raises `IrisError` if no iris is found."""
     pixels, loaded = _pixels(image), load_models(models)
     found = segmenter if isinstance(segmenter, Segmentation) else segment(pixels, segmenter, loaded)
+    if isinstance(found, Segmentation) and found.lacks_pupil:
+        where = "an image" if isinstance(image, np.ndarray) else image
+        raise NoPupil(f"The pupil cannot be seen in {where}, so its iris cannot be unwrapped and compared.")
     eye = found if isinstance(found, Failure) else eye_of(pixels, found, DEFAULT_MODELS.using(loaded))
     if isinstance(eye, Failure):
         raise IrisError(eye.reason if isinstance(image, np.ndarray) else f"{image}: {eye.reason}")
@@ -64,4 +67,7 @@ def prepare_pair(a: Picture | Eye, b: Picture | Eye, matcher: MatcherChoice) -> 
 
 def match(a: Picture | Eye, b: Picture | Eye, matcher: MatcherChoice = None, *, explain: bool = False) -> Comparison:
     """Compare two images; `explain` adds the matcher's evidence."""
-    return compare(*prepare_pair(a, b, matcher), explain=explain)
+    try:
+        return compare(*prepare_pair(a, b, matcher), explain=explain)
+    except NoPupil as error:
+        return not_compared(matcher_of(matcher, DEFAULT_MODELS), str(error))

@@ -1,7 +1,10 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 from PIL import Image
+
+import irisstudio
 
 FIRST, MATE, STRANGER = "001-L/001-L-01.png", "001-L/001-L-02.png", "001-R/001-R-01.png"
 
@@ -32,3 +35,14 @@ def test_an_image_with_no_iris_is_named(run, sample, tmp_path):
     status, out, err = run("match", sample / "images" / FIRST, tmp_path / "wall.png")
     assert (status, out) == (2, "")
     assert "wall.png: " in err
+
+
+def test_an_iris_with_no_pupil_is_undecided(run, sample, monkeypatch):
+    image = sample / "images" / FIRST
+    without = replace(irisstudio.segment(image), pupil=None)
+    monkeypatch.setattr(type(irisstudio.make_segmenter()), "segment", lambda self, pixels: without)
+    status, out, _ = run("match", image, image, "--json", "--why")
+    result = json.loads(out)
+    assert (status, result["decision"], result["distance"]) == (0, "undecided", None)
+    assert "pupil cannot be seen" in result["reason"]
+    assert irisstudio.match(image, image).reason == result["reason"]

@@ -13,11 +13,12 @@ from irisstudio.core.diagnosis import measures
 from irisstudio.core.diagnosis.fixes import NAMES, Fix, Trials
 from irisstudio.core.diagnosis.study import dilation
 from irisstudio.core.eye import Eye
-from irisstudio.core.match.base import Comparison, Matcher, compare, shared_iris
+from irisstudio.core.match.base import Comparison, Matcher, compare, not_compared, shared_iris
 from irisstudio.core.segmentation import PARTS
 
 Kind = Literal[
-"boundary", "eyelid", "rotation", "occlusion", "dilation", "blur", "gaze", "edge", "label", "unusable", "unknown"]
+    "boundary", "eyelid", "rotation", "occlusion", "dilation", "blur", "gaze", "edge", "label", "unusable", "unknown"
+]
 
 # The measurement at which each condition starts to count, and that at which it could fail a pair alone.
 SHARED_IRIS = 0.45, 0.2
@@ -69,6 +70,11 @@ def diagnose(matcher: Matcher, a: Eye, b: Eye, same_eye: bool | None = None) -> 
     else:
         summary = "The likeliest cause comes first." if causes else "No cause found."
     return Diagnosis(comparison, causes, summary)
+
+
+def without_pupil(matcher: Matcher, reason: str) -> Diagnosis:
+    cause = Cause("unusable", "No pupil to be seen", reason, 1)
+    return Diagnosis(not_compared(matcher, reason), (cause,), "The images cannot be compared.")
 
 
 def _ramp(value: float, limits: tuple[float, float]) -> float:

@@ -137,7 +137,9 @@ def compare(matcher: Matcher, a: Eye, b: Eye, *, explain: bool = False) -> Compa
     first, second = matcher.encode(a), matcher.encode(b)
     distance, rotation = (float(each[0]) for each in matcher.compare(first, second))
     evidence = tuple(matcher.explain(a, b)) if explain else ()
-    found = Comparison(matcher.name, None, matcher.threshold, rotation, evidence, None, None, shared_iris(a, b, rotation))
+    found = Comparison(
+        matcher.name, None, matcher.threshold, rotation, evidence, None, None, shared_iris(a, b, rotation)
+    )
     if math.isnan(distance):
         return replace(found, reason=matcher.why_no_distance(first, second))
     reason = matcher.why_inconclusive(a, b, distance, rotation) if distance > found.threshold else None

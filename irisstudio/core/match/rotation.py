@@ -30,7 +30,9 @@ def best_shift(by_shift: Array) -> int:
 def rotation_curve(by_shift: Array, degrees_per_shift: float = DEGREES_PER_SHIFT, label: str = "Distance") -> Curves:
     degrees = (np.arange(len(by_shift)) - len(by_shift) // 2) * degrees_per_shift
     distances = np.where(np.isfinite(by_shift), by_shift, np.nan)
-    return Curves("Distance against rotation", "Rotation (°)", label, {"distance": (degrees, distances)}, kind="rotation")
+    return Curves(
+        "Distance against rotation", "Rotation (°)", label, {"distance": (degrees, distances)}, kind="rotation"
+    )
 
 
 def disagreement_map(share: Array, rows: Array) -> StripMap:

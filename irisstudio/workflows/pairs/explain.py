@@ -30,13 +30,6 @@ PAIRING_SECONDS = 4.0  # of processor time; a slow matcher's distributions rest 
 NEAREST = 10
 
 
-def diagnose(
-    a: Picture | Eye, b: Picture | Eye, matcher: MatcherChoice = None, *, same_eye: bool | None = None
-) -> diagnosis.Diagnosis:
-    """Why two images do not match: ranked causes, with fixes. `same_eye` is what their labels say, if known."""
-    return diagnosis.diagnose(*prepare_pair(a, b, matcher), same_eye)
-
-
 def study_pair(matcher: Matcher, a: Eye, b: Eye) -> Study:
     """A matcher that selects no points has no curve against N/M, so that of the thesis's matcher is added."""
     comparison = compare(matcher, a, b, explain=True)

@@ -93,7 +93,7 @@ class KimCho(_OnCircles):
             "f1 − f0": curve.lines["distance"],
             "f0, which gives the rotation": rotation_curve(low).lines["distance"],
         }
-        return [*evidence, Curves(curve.title, curve.x_label, curve.y_label, both)]
+        return [*evidence, Curves(curve.title, curve.x_label, curve.y_label, both, kind="rotation")]
 
 
 @dataclass(frozen=True)
