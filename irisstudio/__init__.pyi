@@ -22,6 +22,8 @@ from .workflows.configure import make_matcher as make_matcher
 from .workflows.configure import make_segmenter as make_segmenter
 from .workflows.dataset import Dataset as Dataset
 from .workflows.dataset import open_dataset as open_dataset
+from .workflows.evaluation.paper import write_figure as write_figure
+from .workflows.evaluation.paper import write_table as write_table
 from .workflows.evaluation.report import write_report as write_report
 from .workflows.evaluation.run import evaluate as evaluate
 from .workflows.pairs.diagnose import diagnose as diagnose

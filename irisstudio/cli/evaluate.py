@@ -1,6 +1,7 @@
 """`irisstudio evaluate` and `irisstudio cache`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -23,7 +24,6 @@ from irisstudio.cli.common import key_and_value, parse_settings, progress, show,
 from irisstudio.core.errors import IrisError
 
 if TYPE_CHECKING:
-    from irisstudio.figures.report import Table
     from irisstudio.workflows.evaluation.outcome import Evaluation
     from irisstudio.workflows.evaluation.systems import System
 
@@ -51,6 +51,7 @@ def evaluate(
     read_scores: Annotated[
         tuple[Path, ...], option("Scores of your own algorithm, .npz or CSV. May repeat.", group=SYSTEMS)
     ] = (),
+    name: Annotated[Names, option("What to call the systems, in their order. May repeat.", group=SYSTEMS)] = (),
     pairs: Annotated[Path | None, Parameter(group=PAIRS, help="A CSV list with the columns image1 and image2.")] = None,
     probes: Annotated[Path | None, Parameter(group=PAIRS, help="A folder or list to match against INPUT.")] = None,
     gallery: Annotated[
@@ -67,11 +68,25 @@ def evaluate(
         Literal["bootstrap", "parametric"],
         Parameter(group=FIGURES, help="bootstrap resamples eyes; parametric takes pairs as independent."),
     ] = "bootstrap",
+    measure: Annotated[
+        Names,
+        option("A quality measure to plot error against discard by, such as sharpness. May repeat.", group=FIGURES),
+    ] = (),
+    discard_fmr: Annotated[float, Parameter(group=FIGURES, help="The FMR of error against discard.")] = 1e-3,
     scores: Annotated[
         Path | None, Parameter(group=OUTPUTS, help="Write the distances: .npz, or .csv for bob.measure.")
     ] = None,
     report: Annotated[Path | None, Parameter(group=OUTPUTS, help="Write a one-file HTML report.")] = None,
     report_images: Annotated[bool, option("Put the worst pairs' eyes in the report.", group=OUTPUTS)] = False,
+    export: Annotated[
+        Path | None,
+        Parameter(
+            group=OUTPUTS, help="Write into this folder every plot with its data, and every table as LaTeX and CSV."
+        ),
+    ] = None,
+    figure_format: Annotated[Literal["pdf", "svg", "png"], Parameter(group=OUTPUTS, help="Of exported plots.")] = "pdf",
+    columns: Annotated[Literal[1, 2], Parameter(group=OUTPUTS, help="Exported plots' width, in a page's columns.")] = 1,
+    show_paths: Annotated[bool, option("Name images with their folders in reports and tables.", group=OUTPUTS)] = False,
     settings: Settings = (),
     models: ModelFiles = (),
     json: Json = False,
@@ -84,48 +99,64 @@ def evaluate(
     from irisstudio.formats.outputs import check_free
     from irisstudio.formats.pairs import read_pairs
     from irisstudio.formats.scores.reading import ScoreFile
+    from irisstudio.workflows.evaluation.measures import check_measures
+    from irisstudio.workflows.evaluation.paper import PROVENANCE_FILE, write_all
     from irisstudio.workflows.evaluation.plan import Plan, choose_gallery
     from irisstudio.workflows.evaluation.report import write_report
     from irisstudio.workflows.evaluation.run import evaluate_systems, trials_of
-    from irisstudio.workflows.evaluation.systems import SHIPPED
+    from irisstudio.workflows.evaluation.systems import SHIPPED, renamed, why_no_rates
 
     if sum(bool(each) for each in (pairs, probes, gallery)) > 1:
         raise IrisError("Choose one of --pairs, --probes and --gallery.")
-    statistics = Statistics(intervals, far or Statistics.fars, frr or Statistics.frrs, search)
+    statistics = Statistics(intervals, far or Statistics.fars, frr or Statistics.frrs, search, discard_fmr)
+    measures = check_measures(measure)
     changes = [key_and_value(change, "--versus") for change in versus]
     systems, enrolled = _systems(source, probes, matcher, segmenter, layer, changes, read_scores, models, settings)
+    systems = renamed(systems, name)
     dataset = systems[0].dataset
     enrolled = choose_gallery(dataset.images, gallery) if gallery else enrolled
-    files = [*models, *(Path(value) for key, value in changes if key == "model" and value != SHIPPED)]
-    methods = [each for system in systems for each in (system.method, system.dataset.segmenter)]
-    tell_unused(files, [each for each in methods if not isinstance(each, ScoreFile)])
     plan = Plan(read_pairs(pairs) if pairs else None, enrolled, exclude, split)
-    paths = [scores.with_stem(scores.stem + f"-{k + 1}" * bool(k)) for k in range(len(systems))] if scores else []
-    inputs = [each for each in (pairs, probes, *read_scores, *files) if each]
-    check_free([*paths, report], overwrite, dataset.listing, inputs=inputs)
-    if (report or not scores) and not (trials := trials_of(systems, plan)).is_labelled:
-        why = trials.why_no_rates()
-        raise IrisError(why if report else f"{why.removesuffix('.')}; for the distances alone, give --scores FILE.")
+
+    model_files = [*models, *(Path(value) for key, value in changes if key == "model" and value != SHIPPED)]
+    methods = [each for system in systems for each in (system.method, system.dataset.segmenter)]
+    needs_quality = bool(report or export or measures)
+    tell_unused(model_files, [each for each in methods if not isinstance(each, ScoreFile)], ["quality"] * needs_quality)
+    score_paths = _score_paths(scores, len(systems)) if scores else []
+    outputs = [*score_paths, report, export and export / PROVENANCE_FILE]
+    check_free(outputs, overwrite, dataset.listing, inputs=[pairs, probes, *read_scores, *model_files])
+    if (needs_quality or not scores) and not (trials := trials_of(systems, plan)).is_labelled:
+        advice = "" if needs_quality else " For the distances alone, give --scores FILE."
+        raise IrisError(why_no_rates(systems[0], trials) + advice)
+
     with progress(jobs) as job:
         results = evaluate_systems(
             systems,
             plan,
             job,
-            scores=paths,
+            scores=score_paths,
             overwrite=overwrite,
-            quality=bool(report),
+            quality=needs_quality,
             statistics=statistics,
             executor=scheduler,
         )
-    for result, path in zip(results, paths if len(paths) > 1 else (), strict=False):
-        tell(f"The scores of {result.name} are in {path}.")
-    for failures in {tuple(result.failures.items()) for result in results}:
-        tell_failures(dict(failures), len(results[0].images))
-    if not results[0].performance:
-        tell(results[0].trials.why_no_rates())
-    _show(results, json)
+    _tell_about(results, score_paths)
+    _show(results, json, with_measures=bool(measures))
     if report:
-        write_report(report, results, images=report_images, overwrite=overwrite)
+        write_report(report, results, images=report_images, paths=show_paths, measures=measures, overwrite=overwrite)
+    if export:
+        write_all(
+            export,
+            results,
+            ending=figure_format,
+            columns=columns,
+            measures=measures,
+            paths=show_paths,
+            overwrite=overwrite,
+        )
+
+
+def _score_paths(first: Path, count: int) -> list[Path]:
+    return [first, *(first.with_stem(f"{first.stem}-{number}") for number in range(2, count + 1))]
 
 
 def _systems(
@@ -161,27 +192,35 @@ def _systems(
     return systems + [System(dataset, read_scores(path, dataset.images)) for path in score_files], gallery
 
 
-def _show(results: "list[Evaluation]", as_json: bool) -> None:
-    from irisstudio.workflows.evaluation.tables import comparison_table, own_tables
+def _tell_about(results: "Sequence[Evaluation]", score_paths: Sequence[Path]) -> None:
+    if len(score_paths) > 1:
+        for result, path in zip(results, score_paths, strict=True):
+            tell(f"The scores of {result.name} are in {path}.")
+    for failures in dict.fromkeys(tuple(result.failures.items()) for result in results):
+        tell_failures(dict(failures), len(results[0].images))
+    for note in dict.fromkeys(note for result in results for note in result.notes):
+        tell(note)
+    if not results[0].performance:
+        tell(results[0].why_no_rates)
+
+
+def _show(results: "Sequence[Evaluation]", as_json: bool, *, with_measures: bool) -> None:
+    from irisstudio.figures.table import table_text
+    from irisstudio.workflows.evaluation.tables import own_tables, shared_tables
 
     first, *others = results
     if as_json:
         summaries = [first.summary(), *(other.summary(first) for other in others)]
         show({"systems": summaries} if others else summaries[0], as_json)
         return
-    blocks = [f"{result.name}\n" + "\n\n".join(map(_text, own_tables(result))) for result in results]
-    if others and first.performance:
-        blocks.append(_text(comparison_table(results)))
+    blocks = []
+    for result in results:
+        tables = own_tables(result)
+        tables["counts"] = replace(tables["counts"], notes=[result.labelling])  # the other notes have been told
+        blocks.append(f"{result.name}\n" + "\n\n".join(map(table_text, tables.values())))
+    is_wanted = {"systems": bool(others), "differences": True, "discard": with_measures}
+    blocks += [table_text(table) for kind, table in shared_tables(results).items() if is_wanted[kind]]
     print("\n\n".join(blocks))
-
-
-def _text(table: "Table") -> str:
-    rows = [table.header, *table.rows] if table.header else table.rows
-    widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
-    lines = [
-        "  ".join(f"{cell:{'<>'[k >= table.text_columns]}{widths[k]}}" for k, cell in enumerate(row)) for row in rows
-    ]
-    return "\n".join([*lines, *table.notes])
 
 
 @app.command(group=OTHER)

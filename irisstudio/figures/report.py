@@ -6,19 +6,11 @@ from dataclasses import dataclass, field
 from importlib.resources import files
 
 from irisstudio.figures.chart import Chart
-from irisstudio.figures.style import draw_chart, figure_bytes, new_figure
+from irisstudio.figures.export import chart_figure
+from irisstudio.figures.style import Provenance, figure_bytes
+from irisstudio.figures.table import Table, table_html
 
-
-@dataclass(frozen=True)
-class Table:
-    """Text, ready to show in the terminal, the window or the report."""
-
-    title: str
-    header: Sequence[str]
-    rows: Sequence[Sequence[str]]
-    notes: Sequence[str] = ()
-    text_columns: int = 1
-    """The columns after these hold numbers."""
+CHART_INCHES = 4.6, 3.2
 
 
 @dataclass(frozen=True)
@@ -32,22 +24,19 @@ class Part:
     """PNG files, by their caption."""
 
 
-def chart_svg(chart: Chart) -> bytes:
-    with new_figure(5.2, 3.9) as figure:
-        drawn, names = draw_chart(figure.subplots(), chart)
-        figure.legend(drawn, names, loc="outside lower center", ncols=max(1, 72 // (max(map(len, names)) + 4)))
-    return figure_bytes(figure, "svg")
-
-
 def _data_uri(data: bytes, kind: str) -> str:
     return f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
 
 
-def render_report(title: str, subtitle: str, parts: Sequence[Part]) -> str:
+def chart_uri(chart: Chart) -> str:
+    """The chart as the source of an HTML image."""
+    return _data_uri(figure_bytes(chart_figure(chart, CHART_INCHES, with_title=True), "svg"), "svg+xml")
+
+
+def render_report(title: str, subtitle: str, parts: Sequence[Part], provenance: Provenance) -> str:
     from jinja2 import Environment
 
     environment = Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    environment.filters["chart"] = lambda chart: _data_uri(chart_svg(chart), "svg+xml")
-    environment.filters["png"] = lambda data: _data_uri(data, "png")
+    environment.filters |= {"chart": chart_uri, "table": table_html, "png": lambda data: _data_uri(data, "png")}
     template = environment.from_string((files("irisstudio.resources") / "report.html").read_text("utf-8"))
-    return template.render(title=title, subtitle=subtitle, parts=parts)
+    return template.render(title=title, subtitle=subtitle, parts=parts, provenance=provenance)

@@ -9,7 +9,7 @@ QUICK = "--matcher", "daugman"
 
 def test_side_by_side_with_a_report_that_holds_no_eye_and_leaves_nothing_else(run, own_sample, private_home):
     listing, report = own_sample / "labels.csv", own_sample / "report.html"
-    listing.write_text(listing.read_text() + "<b>gone</b>$x$.png,001-L\n")
+    listing.write_text(listing.read_text() + "Ada King/<b>gone$x$.png,001-L\n")
     status, out, err = run("evaluate", listing, *QUICK, "--versus", "variant=mask", "--report", report, "--json")
     first, second = json.loads(out)["systems"]
     assert (status, second["system"], second["difference"]["from"]) == (0, "daugman, variant mask", "daugman")
@@ -20,11 +20,24 @@ def test_side_by_side_with_a_report_that_holds_no_eye_and_leaves_nothing_else(ru
     )
     assert err.count("1 of 13 images failed") == 1
     html = report.read_text()
-    for words in ("variant=mask", "Rejection by pair quality", "Side by side", "&lt;b&gt;gone", "quality: "):
+    for words in ("variant=mask", "Error against discard", "Differences", "&lt;b&gt;gone", "quality: "):
         assert words in html
-    assert "<b>" not in html
+    for private in ("<b>", "Ada King", "001-L/", own_sample.parent.name):
+        assert private not in html
     assert "image/png" not in html
     assert not list(private_home.rglob("*.npz"))
+
+
+def test_the_export_holds_every_plot_with_its_data_and_every_table(run, sample, tmp_path):
+    words = "evaluate", sample / "labels.csv", *QUICK, "--name", "Ours_1", "--measure", "GlobQ1", "--export", tmp_path
+    status, out, _ = run(*words)
+    assert (status, "Ours_1, pAUC" in out) == (0, True)
+    plots = {"det", "roc", "cmc", "discard", "histogram", "thresholds", "rejection"}
+    assert [{path.stem for path in tmp_path.glob(f"figures/*.{each}")} for each in ("pdf", "csv")] == [plots, plots]
+    assert "GlobQ1 (pAUC" in (tmp_path / "figures" / "discard.csv").read_text()
+    assert r"Ours\textunderscore{}1 & 0.00" in (tmp_path / "tables" / "systems.tex").read_text()
+    assert b"daugman" in (tmp_path / "figures" / "det.pdf").read_bytes()
+    assert "already exists" in run(*words)[2]
 
 
 def test_probes_with_the_gallerys_file_names_and_eyes_in_the_report_when_asked(run, sample, tmp_path):
@@ -62,6 +75,8 @@ def test_a_layer_beside_a_segmenter_and_the_cache_that_it_fills(run, project, sa
     [
         (["--segmenter", "network", "--layer", "x"], "not both"),
         (["--versus", "cremer"], "KEY=VALUE"),
+        (["--measure", "charm"], "no quality measure named 'charm'"),
+        (["--name", "a", "--name", "b"], "2 names for 1 system."),
         (["--far", "5"], "fraction between 0 and 1"),
         (["--gallery", "session=1"], "column named session"),
         (["--gallery", "first", "--pairs", "p.csv"], "Choose one of"),

@@ -12,6 +12,7 @@ from irisstudio.core.errors import IrisError
 from irisstudio.core.lazy import lazy
 from irisstudio.core.metrics.pairs import Pairs, share_among_first
 from irisstudio.core.metrics.rates import ROUNDING, ErrorCurve, d_prime, far_of_search
+from irisstudio.core.metrics.scale import DISTANCE, Scale
 from irisstudio.core.metrics.tally import Ranking
 
 RESAMPLES = 500
@@ -73,6 +74,8 @@ class Performance:
     threshold: float | None = None
     """The matcher's own."""
     statistics: Statistics = Statistics()
+    scale: Scale = DISTANCE
+    """How its distances and thresholds are shown."""
 
     @lazy
     def curve(self) -> ErrorCurve:

@@ -8,9 +8,10 @@ from typing import Self
 import numpy as np
 
 from irisstudio.core.arrays import Array
-from irisstudio.core.metrics.pairs import Pairs
+from irisstudio.core.metrics.pairs import Pairs, share_among_first
 
 ROUNDING = 1e-12  # 1 - 99 / 100 is a hair over 0.01
+CLEARLY_BACKWARDS = 0.6  # the share of comparisons in which an impostor pair is nearer than a genuine one
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,13 +64,16 @@ def _unnamed(distances: Array) -> Pairs:
     return Pairs.of(nowhere, nowhere, np.sort(distances))
 
 
-def chance_of_right_order(genuine: Array, impostor: Array) -> tuple[float, float]:
-    """How often a genuine distance is below an impostor's (the area under the ROC), and its spread by chance alone."""
-    ordered = np.sort(impostor)
-    below_or_tied = ordered.searchsorted(genuine, "left") + ordered.searchsorted(genuine, "right")
-    area = 1 - float(below_or_tied.mean()) / (2 * len(impostor))
-    spread = math.sqrt((len(genuine) + len(impostor) + 1) / (12 * len(genuine) * len(impostor)))  # Mann and Whitney
-    return area, spread
+def runs_backwards(genuine: Pairs, impostor: Pairs) -> bool:
+    """Whether impostors are the nearer kind, too often and too clearly for chance. All pairs must have a result."""
+    if not len(genuine) or not len(impostor):
+        return False
+    ordered = impostor.ordered()
+    nearer, nearer_or_tied = (ordered.distance.searchsorted(genuine.distance, side) for side in ("left", "right"))
+    shares = (share_among_first(ordered.weight, nearer) + share_among_first(ordered.weight, nearer_or_tied)) / 2
+    wrong_order = float(np.average(shares, weights=genuine.weight))
+    by_chance = math.sqrt((len(genuine) + len(impostor) + 1) / (12 * len(genuine) * len(impostor)))  # Mann and Whitney
+    return wrong_order > max(CLEARLY_BACKWARDS, 0.5 + 2.5 * by_chance)
 
 
 def d_prime(genuine: Pairs, impostor: Pairs) -> float | None:

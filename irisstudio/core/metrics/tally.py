@@ -82,7 +82,8 @@ class _LowTail:
         lowest = Pairs.join(self._lowest).ordered()
         rest = Pairs.join([part.take(part.distance >= self._cutoff) for part in self._sample]).ordered()
         missing = Pairs.join([part.undecided() for part in self._sample])
-        return Pairs.join([lowest, rest.standing_for(self._decided - self._held), missing.standing_for(self._undecided)])
+        sampled = rest.standing_for(self._decided - self._held), missing.standing_for(self._undecided)
+        return Pairs.join([lowest, *sampled])
 
 
 @dataclass(frozen=True, eq=False)

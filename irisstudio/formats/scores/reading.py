@@ -6,20 +6,26 @@ import sys
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
+from irisstudio.core.metrics.pairs import Pairs
+from irisstudio.core.metrics.rates import runs_backwards
+from irisstudio.core.metrics.scale import DISTANCE, SIMILARITY, Scale
 from irisstudio.formats.inputs import LARGEST_FILE
 from irisstudio.formats.listing import ImageRef
 from irisstudio.formats.pairs import COLUMNS, PairTable, positions_of
-from irisstudio.formats.tables import Row, has_columns, iter_table
+from irisstudio.formats.tables import has_columns, iter_table
 
-BOB_COLUMNS = ("bio_ref_subject_id", "probe_subject_id", "probe_key", "score")
+BOB_COLUMNS = ("bio_ref_subject_id", "probe_subject_id", "probe_key")
+SCALES = {"distance": DISTANCE, "similarity": SIMILARITY, "score": SIMILARITY}
+"""By the name of a file's column or array. A `score` may also be a distance, if the eye labels show that it is."""
+SAMPLED_PAIRS = 20_000  # of each kind, to tell which way the scores run
 NO_RESULT = ("", "nan", "na", "inf", "+inf", "-inf", "none")
 SHAPES = "names and an N x N distance, or names, i, j and distance"
 
@@ -38,15 +44,61 @@ class ScoreFile:
     """The file's pairs, unless it holds a matrix."""
     gallery: Array | None = None
     """The positions of the gallery, if the file says that only probes were compared with it."""
+    scale: Scale = DISTANCE
+    """What the file's own numbers are. `lookup` gives distances either way."""
+    notes: tuple[str, ...] = ()
 
 
 def read_scores(path: Path, images: Sequence[ImageRef]) -> ScoreFile:
-    """An `.npz` as `evaluate --scores` writes it, a bob.measure CSV, or `image1,image2` with `distance` or `score`."""
-    if path.suffix.lower() != ".npz":
-        return _listed(path, images, *_read_csv(path, images))
+    """An `.npz` as `evaluate --scores` writes it, a bob.measure CSV, or `image1,image2` with one of `SCALES`."""
+    column, as_written = _open_npz(path, images) if path.suffix.lower() == ".npz" else _read_csv(path, images)
+    scale = SCALES[column]
+    scores = _on_scale(as_written, scale)
+    if not runs_backwards(*_labelled_sample(scores)):
+        return scores
+    if column == "score":
+        note = f"In {path.name}, pairs of one eye have the lower scores, so they were read as distances."
+        return replace(as_written, notes=(note,))
+    seen, other = ("higher", "similarity") if scale is DISTANCE else ("lower", "distance")
+    raise IrisError(
+        f"In {path}, pairs of one eye have a {seen} {column} than pairs of different eyes. "
+        f"If {seen} means more alike, name those values {other}; if not, check the eye labels."
+    )
+
+
+def _on_scale(as_written: ScoreFile, scale: Scale) -> ScoreFile:
+    return replace(as_written, lookup=lambda first, second: scale.scores(as_written.lookup(first, second)), scale=scale)
+
+
+def _labelled_sample(scores: ScoreFile) -> tuple[Pairs, Pairs]:
+    """Some of the file's genuine pairs, and some of its impostor pairs."""
+    eyes = np.array([image.eye for image in scores.images])
+    if scores.listed:
+        first, second = scores.listed
+    else:
+        by_eye = scores.present[np.argsort(eyes[scores.present], kind="stable")]
+        gaps = {*range(1, 12), *np.linspace(1, len(by_eye), 12).astype(int).tolist()}  # near in this order are mates
+        first = np.concatenate([by_eye[:-gap] for gap in gaps])
+        second = np.concatenate([by_eye[gap:] for gap in gaps])
+    labels = np.unique(eyes, return_inverse=True)[1]
+    is_labelled = eyes != ""
+    counts = is_labelled[first] & is_labelled[second] & (first != second)
+    is_genuine = labels[first] == labels[second]
+
+    def sample(mask: Array) -> Pairs:
+        chosen = np.flatnonzero(mask)
+        chosen = chosen[:: 1 + len(chosen) // SAMPLED_PAIRS]
+        return Pairs.of(first[chosen], second[chosen], scores.lookup(first[chosen], second[chosen])).decided()
+
+    return sample(counts & is_genuine), sample(counts & ~is_genuine)
+
+
+def _open_npz(path: Path, images: Sequence[ImageRef]) -> tuple[str, ScoreFile]:
+    """The name of the array of scores, and those as they are written."""
     try:
         with np.errstate(all="ignore"), zipfile.ZipFile(path) as archive:
-            return _read_npz(path, archive, images)
+            column = next((name for name in SCALES if f"{name}.npy" in archive.namelist()), "distance")
+            return column, _read_npz(path, archive, column, images)
     except FileNotFoundError:
         raise IrisError(f"{path} does not exist.") from None
     except (
@@ -70,7 +122,7 @@ def _listed(path: Path, images: Sequence[ImageRef], first: Array, second: Array,
     return ScoreFile(path.name, images, table.get, np.union1d(first, second), (first, second))
 
 
-def _read_npz(path: Path, archive: zipfile.ZipFile, images: Sequence[ImageRef]) -> ScoreFile:
+def _read_npz(path: Path, archive: zipfile.ZipFile, column: str, images: Sequence[ImageRef]) -> ScoreFile:
     def array(name: str, kinds: str) -> Array:
         if archive.getinfo(f"{name}.npy").file_size > 4 * LARGEST_FILE:
             raise IrisError(f"{name} in {path} unpacks to more than the limit of 1 GB.")
@@ -84,16 +136,17 @@ def _read_npz(path: Path, archive: zipfile.ZipFile, images: Sequence[ImageRef]) 
     if len(np.unique(places)) < len(places):
         raise IrisError(f"{path} names an image twice.")
     if "i.npy" in archive.namelist():
-        first, second, distance = array("i", "iu"), array("j", "iu"), array("distance", "fiu")
+        first, second, distance = array("i", "iu"), array("j", "iu"), array(column, "fiu")
         if not len(first) == len(second) == len(distance):
-            raise IrisError(f"i, j and distance in {path} differ in length.")
+            raise IrisError(f"i, j and {column} in {path} differ in length.")
         if any(((each < 0) | (each >= len(places))).any() for each in (first, second)):
             raise IrisError(f"i and j in {path} must count its names from 0 to {len(places) - 1}.")
         return _listed(path, images, places[first], places[second], distance)
-    gallery = (
-        places[np.flatnonzero(array("gallery", "b")[: len(places)])] if "gallery.npy" in archive.namelist() else None
-    )
-    matrix, row = _map_matrix(archive, len(places)), np.full(len(images), -1)
+    gallery = None
+    if "gallery.npy" in archive.namelist():
+        gallery = places[np.flatnonzero(array("gallery", "b")[: len(places)])]
+    matrix = _map_matrix(archive, column, len(places))
+    row = np.full(len(images), -1)
     row[places] = np.arange(len(places))
 
     def lookup(first: Array, second: Array) -> Array:
@@ -106,44 +159,45 @@ def _read_npz(path: Path, archive: zipfile.ZipFile, images: Sequence[ImageRef]) 
     return ScoreFile(path.name, images, lookup, places, gallery=gallery)
 
 
-def _map_matrix(archive: zipfile.ZipFile, size: int) -> Array:
+def _map_matrix(archive: zipfile.ZipFile, column: str, size: int) -> Array:
     """The matrix, unpacked to a scratch file so that it need not fit in memory."""
-    with archive.open("distance.npy") as member, tempfile.TemporaryFile() as scratch:
+    with archive.open(f"{column}.npy") as member, tempfile.TemporaryFile() as scratch:
         is_short = np.lib.format.read_magic(member) == (1, 0)
         read_header = np.lib.format.read_array_header_1_0 if is_short else np.lib.format.read_array_header_2_0
         shape, _, kind = read_header(member)
-        length = archive.getinfo("distance.npy").file_size - member.tell()
+        length = archive.getinfo(f"{column}.npy").file_size - member.tell()
         if shape != (size, size) or kind.kind not in "fiu" or length != size * size * kind.itemsize:
-            raise ValueError("distance")
+            raise ValueError(column)
         shutil.copyfileobj(member, scratch, 2**22)
         scratch.flush()
         return np.memmap(scratch, kind, "r", shape=shape)
 
 
-def _rows(path: Path) -> Iterator[Row]:
-    """The rows under whichever of the three headers the file has."""
-    for columns in (BOB_COLUMNS, (*COLUMNS, "distance"), (*COLUMNS, "score")):
-        if has_columns(path, columns):
-            return iter_table(path, columns)
-    raise IrisError(f"{path} needs the columns image1, image2 and distance or score, or {', '.join(BOB_COLUMNS)}.")
+def _header(path: Path) -> tuple[str, ...]:
+    """The columns that the file is read by. The last holds the scores."""
+    for names in (BOB_COLUMNS, COLUMNS):
+        for column in SCALES:
+            if has_columns(path, (*names, column)):
+                return *names, column
+    raise IrisError(
+        f"{path} needs the columns image1, image2 and distance or score, or {', '.join(BOB_COLUMNS)} and score."
+    )
 
 
-def _read_csv(path: Path, images: Sequence[ImageRef]) -> tuple[Array, Array, Array]:
-    probes, others, distances = [], [], []
-    by_eye = False
-    for row in _rows(path):
-        is_bob = "probe_key" in row.cells
-        by_eye = is_bob and "bio_ref_key" not in row.cells
-        probe, other = ("probe_key", "bio_ref_subject_id" if by_eye else "bio_ref_key") if is_bob else COLUMNS
-        column = "distance" if "distance" in row.cells else "score"
-        value = math.nan if row[column].lower() in NO_RESULT else row.number(column)
-        assert value is not None
+def _read_csv(path: Path, images: Sequence[ImageRef]) -> tuple[str, ScoreFile]:
+    """The name of the column of scores, and those as they are written."""
+    header = _header(path)
+    column, is_bob = header[-1], "probe_key" in header
+    by_eye = is_bob and not has_columns(path, ["bio_ref_key"])
+    probe, other = ("probe_key", "bio_ref_subject_id" if by_eye else "bio_ref_key") if is_bob else COLUMNS
+    probes, others, values = [], [], []
+    for row in iter_table(path, header):
         probes.append(sys.intern(row[probe]))
         others.append(sys.intern(row[other]))
-        distances.append(value if column == "distance" else -value)
+        values.append(math.nan if row[column].lower() in NO_RESULT else row.number(column))
     first = positions_of(probes, images, path)
     second = _enrolled(path, others, images, first) if by_eye else positions_of(others, images, path)
-    return first, second, np.array(distances)
+    return column, _listed(path, images, first, second, np.array(values, float))
 
 
 def _enrolled(path: Path, eyes: list[str], images: Sequence[ImageRef], probes: Array) -> Array:

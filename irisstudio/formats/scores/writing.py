@@ -1,9 +1,10 @@
 """Writing distances to disk as they come: NumPy's `.npz`, and the CSV of bob.measure."""
 
+import json
 import shutil
 import tempfile
 import zipfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
@@ -14,7 +15,7 @@ from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
 from irisstudio.core.metrics.pairs import Pairs
 from irisstudio.formats.listing import ImageRef
-from irisstudio.formats.outputs import replacing
+from irisstudio.formats.outputs import replacing, write_bytes
 from irisstudio.formats.pairs import PairTable
 from irisstudio.formats.tables import format_table
 
@@ -26,6 +27,15 @@ def is_bob_csv(path: Path) -> bool:
     if path.suffix.lower() not in (".npz", ".csv"):
         raise IrisError(f"A score file's name must end in .npz or .csv, and {path.name} does not.")
     return path.suffix.lower() == ".csv"
+
+
+def add_provenance(path: Path, record: Mapping[str, Any]) -> None:
+    """Into an `.npz` as one JSON text. A CSV gets a file beside it, since bob.measure would not skip a comment."""
+    if is_bob_csv(path):
+        write_bytes(path.with_suffix(".provenance.json"), json.dumps(record, indent=2).encode())
+        return
+    with zipfile.ZipFile(path, "a") as archive, archive.open("provenance.npy", "w") as member:
+        np.lib.format.write_array(member, np.array(json.dumps(record)))
 
 
 def put_both_ways(matrix: Array, pairs: Pairs) -> None:

@@ -1,69 +1,99 @@
 """Writing the report of an evaluation."""
 
+import logging
 from collections.abc import Sequence
-from contextlib import suppress
 from datetime import datetime
-from importlib.metadata import version
 from pathlib import Path
 
 import cv2
 
+from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
-from irisstudio.figures.report import Part, Table, render_report
+from irisstudio.figures.report import Part, render_report
+from irisstudio.figures.table import Table
 from irisstudio.formats.images import encode_png
 from irisstudio.formats.outputs import check_free, write_bytes
-from irisstudio.workflows.evaluation.outcome import Evaluation
-from irisstudio.workflows.evaluation.tables import (
-    comparison_table,
-    detail_tables,
-    distance_text,
-    own_charts,
-    own_tables,
-    shared_charts,
-)
-from irisstudio.workflows.runtime.cache import code_version
+from irisstudio.workflows.evaluation import plots, tables
+from irisstudio.workflows.evaluation.paper import Results, as_list
+from irisstudio.workflows.evaluation.scored import ScoredSystem, joint_provenance
 
 LISTED_PAIRS, PICTURED_PAIRS, PICTURE_WIDTH = 25, 4, 320
 
+log = logging.getLogger(__name__)
+
 
 def write_report(
-    path: str | Path, results: Evaluation | Sequence[Evaluation], *, images: bool = False, overwrite: bool = False
+    path: str | Path,
+    results: Results,
+    *,
+    images: bool = False,
+    paths: bool = False,
+    measures: Sequence[str] = (),
+    overwrite: bool = False,
 ) -> None:
-    """One HTML file. It holds no eye unless `images` asks for those of the worst pairs."""
-    results = [results] if isinstance(results, Evaluation) else results
-    first, is_alone = results[0], len(results) == 1
-    check_free([Path(path)], overwrite, first.system.dataset.listing)
-    parts = [] if is_alone else [Part("All systems", [comparison_table(results)], shared_charts(results))]
-    for result in results:
-        charts = [*(shared_charts(results) if is_alone else ()), *own_charts(result)]
-        details = detail_tables(result, LISTED_PAIRS)
-        parts.append(Part(result.name, own_tables(result), charts, details, _pictures(result) if images else {}))
+    """Write one HTML file with every table and plot of one evaluation, or of several side by side.
+
+    It holds no eye unless `images` asks for those of the worst pairs, and names no folder unless `paths` does.
+    `measures` are the quality measures in the plot of error against discard.
+    Raises `IrisError` if the file exists and `overwrite` is not set.
+
+    >>> write_report("report.html", evaluate("eyes/labels.csv", "daugman"))  # doctest: +SKIP
+    """
+    scored = as_list(results)
+    first = scored[0]
     dataset = first.system.dataset
-    source = dataset.project.path.name if dataset.project else dataset.listing.root.name
-    run = {
-        "Iris Studio": f"{version('irisstudio')} (code {code_version()})",
-        "Images": f"{len(first.images):,} in {source}",
-        "Labels": dataset.listing.labelling,
-        "Pairs": first.trials.plan.describe(),
-    }
-    settings = {"This run": run} | {f"System: {result.name}": result.system.describe() for result in results}
-    parts.append(Part("Settings", [Table(title, (), list(rows.items()), (), 2) for title, rows in settings.items()]))
-    subtitle = (
-        f"{datetime.now().astimezone():%Y-%m-%d %H:%M %Z}. {run['Pairs']}. "
-        "A lower distance is more alike, and a pair is accepted at or below the threshold."
+    check_free([Path(path)], overwrite, dataset.listing)
+    shared_charts = list(plots.shared_charts(scored, measures).values())
+    parts = [Part("Overview", list(tables.shared_tables(scored).values()), shared_charts)]
+    parts += [_own_part(result, images, paths) for result in scored]
+    parts.append(Part("Settings", [_settings_table(result) for result in scored]))
+    source = dataset.project.path if dataset.project else dataset.listing.root
+    title = f"Evaluation of {source if paths else f'{len(first.images):,} images'}"
+    subtitle = f"{datetime.now().astimezone():%Y-%m-%d %H:%M %Z}. {first.trials.plan.describe()}."
+    write_bytes(Path(path), render_report(title, subtitle, parts, joint_provenance(scored)).encode(errors="replace"))
+
+
+def _own_part(result: ScoredSystem, images: bool, paths: bool) -> Part:
+    return Part(
+        result.name,
+        tables=list(tables.own_tables(result).values()),
+        charts=list(plots.own_charts(result).values()),
+        details=list(tables.image_tables(result, LISTED_PAIRS, paths=paths).values()),
+        pictures=_pictures(result, paths) if images else {},
     )
-    write_bytes(Path(path), render_report(f"Evaluation of {source}", subtitle, parts).encode(errors="replace"))
 
 
-def _pictures(result: Evaluation) -> dict[str, list[bytes]]:
-    images, pictures = {image.name: image for image in result.images}, {}
+def _settings_table(result: ScoredSystem) -> Table:
+    """The provenance, for reading."""
+    record = result.provenance
+    rows = [(record["program"], f"{record['version']} (code {record['code']})")]
+    if "scores" in record:
+        rows.append(("Scores", f"read from {record['scores']}"))
+    if record["layers"]:
+        rows.append(("Segmentations", f"from the layer {', or else '.join(record['layers'])}"))
+    for method in record["methods"]:
+        settings = ", ".join(f"{key}={value}" for key, value in method["settings"].items())
+        rows.append((f"Method {method['name']}", settings or "no settings"))
+    models = (f"{kind}: {model['name']} ({model['hash']})" for kind, model in record["models"].items())
+    rows.append(("Models", "; ".join(models)))
+    return Table(result.name, (), rows, text_columns=2)
+
+
+def _pictures(result: ScoredSystem, paths: bool) -> dict[str, list[bytes]]:
+    images = {image.name: image for image in result.images}
+    shown = tables.shown_names(result, paths)
+    pictures = {}
     for kind, worst in (("Genuine", result.worst_genuine), ("Impostor", result.worst_impostor)):
-        for a, b, distance in worst(PICTURED_PAIRS):
-            with suppress(IrisError):  # scores from a file may name images that cannot be read
-                pixels = [result.system.dataset.read(images[name]) for name in (a, b)]
-                sizes = [(PICTURE_WIDTH, max(1, PICTURE_WIDTH * len(each) // each.shape[1])) for each in pixels]
-                pictures[f"{kind}, distance {distance_text(distance)}: {a} and {b}"] = [
-                    encode_png(cv2.resize(each, size, interpolation=cv2.INTER_AREA))
-                    for each, size in zip(pixels, sizes, strict=True)
-                ]
+        for a, b, score in worst(PICTURED_PAIRS):
+            caption = f"{kind}, {result.scale.name} {tables.score_text(score)}: {shown[a]} and {shown[b]}"
+            try:
+                pictures[caption] = [_small_png(result.system.dataset.read(images[name])) for name in (a, b)]
+            except IrisError as error:  # scores from a file may name images that cannot be read
+                log.info("A pair is not pictured in the report: %s", error)
     return pictures
+
+
+def _small_png(pixels: Array) -> bytes:
+    height, width = pixels.shape[:2]
+    size = PICTURE_WIDTH, max(1, PICTURE_WIDTH * height // width)
+    return encode_png(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA))

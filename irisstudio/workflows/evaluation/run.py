@@ -20,12 +20,21 @@ from irisstudio.core.quality.profile import Profiler
 from irisstudio.formats.outputs import check_free
 from irisstudio.formats.pairs import PairTable, read_pairs
 from irisstudio.formats.scores.reading import ScoreFile, read_scores
-from irisstudio.formats.scores.writing import Sink, bob_writer, is_bob_csv, matrix_writer, put_both_ways, write_listed
+from irisstudio.formats.scores.writing import (
+    Sink,
+    add_provenance,
+    bob_writer,
+    is_bob_csv,
+    matrix_writer,
+    put_both_ways,
+    write_listed,
+)
 from irisstudio.workflows.configure import MatcherChoice, matcher_of, models_of
 from irisstudio.workflows.dataset import Source, open_dataset
 from irisstudio.workflows.evaluation.encoding import Encoded, encode_each
-from irisstudio.workflows.evaluation.outcome import LARGEST_MATRIX, Evaluation
+from irisstudio.workflows.evaluation.outcome import Evaluation
 from irisstudio.workflows.evaluation.plan import Plan, Trials
+from irisstudio.workflows.evaluation.scored import LARGEST_MATRIX
 from irisstudio.workflows.evaluation.systems import System, named_apart
 from irisstudio.workflows.evaluation.tiles import Pool, TileRunner, local_pool
 from irisstudio.workflows.runtime.cluster import cluster_pool
@@ -157,8 +166,12 @@ class _Run:
         kept = self._feed(batches, [tally.add, ranker.add] if trials.is_labelled else [], path)
         genuine, impostor, performance = tally.genuine(), tally.impostor(), None
         if len(genuine) and len(impostor):
-            performance = Performance(genuine, impostor, trials.eyes, ranker.ranking(), threshold, statistics)
-        return Evaluation(self.system, trials, failures, performance, self.compared, kept, profiles)
+            ranking, scale = ranker.ranking(), self.system.scale
+            performance = Performance(genuine, impostor, trials.eyes, ranking, threshold, statistics, scale)
+        result = Evaluation(self.system, trials, failures, performance, self.compared, kept, profiles)
+        if path:
+            add_provenance(path, result.provenance)
+        return result
 
     def _report(self) -> None:
         self.job.report(f"Comparing by {self.system.name}", self.done, self.trials.total)

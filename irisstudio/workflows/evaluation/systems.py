@@ -1,20 +1,23 @@
 """What is evaluated: a matcher on a dataset's segmentations, or scores from a file."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from importlib.resources import files
+from itertools import chain, count, zip_longest
 from pathlib import Path
 from typing import Any
 
 from irisstudio.core.errors import IrisError
 from irisstudio.core.match.base import Matcher
-from irisstudio.core.methods import settings_of
+from irisstudio.core.metrics.scale import DISTANCE, Scale
 from irisstudio.core.models import Models
+from irisstudio.core.words import counted
 from irisstudio.formats.inputs import read_model
 from irisstudio.formats.scores.reading import ScoreFile
 from irisstudio.workflows.configure import configured, matcher_of, using
 from irisstudio.workflows.dataset import Dataset, open_dataset, with_models
+from irisstudio.workflows.evaluation.plan import Trials
+from irisstudio.workflows.privacy import without_folders
+from irisstudio.workflows.provenance import provenance
 
 SHIPPED = "shipped"
 
@@ -35,36 +38,47 @@ class System:
         if isinstance(method, ScoreFile):
             raise IrisError(f"The scores in {method.name} cannot be computed again with another {key}.")
         if key == "matcher":
-            return System(dataset, matcher_of(value, dataset.models), value)
+            return System(dataset, matcher_of(value, dataset.models))
         if key in ("segmenter", "layer"):
             dataset = segmented_by(dataset, key, value)
+            value = _source_name(dataset)
         elif key == "model":
             models = Models() if value == SHIPPED else dataset.models.using([read_model(value)])
             dataset, method, value = with_models(dataset, models), using(method, models), Path(value).name
         else:
             segmenter, method = configured([dataset.segmenter, method], {key: value})
             dataset = dataset if segmenter is dataset.segmenter else replace(dataset, segmenter=segmenter)
-        return System(dataset, method, f"{self.name}, {key} {value}")
+        return System(dataset, method, f"{self.name}, {key} {without_folders(value)}")
 
-    def describe(self) -> dict[str, str]:
-        """All that its results depend on, for the record."""
+    @property
+    def scale(self) -> Scale:
+        return self.method.scale if isinstance(self.method, ScoreFile) else DISTANCE
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        own = self.method.notes if isinstance(self.method, ScoreFile) else ()
+        return *self.dataset.notes, *own
+
+    def provenance(self) -> dict[str, Any]:
+        """For scores from a file, the segmenter and models are those behind the quality measures alone."""
         if isinstance(self.method, ScoreFile):
-            return {"Scores": f"read from {self.method.name}"}
-        dataset = self.dataset
-        sources = [f"layer {layer}" for layer in dataset.layers]
-        sources += [f"segmenter {_with_settings(dataset.segmenter)}"] if dataset.segmenter else []
-        kinds = {each.name[:-4] for each in files("irisstudio.resources").iterdir() if each.name.endswith(".npz")}
-        models = (dataset.models[kind] for kind in sorted(kinds | {model.kind for model in dataset.models.chosen}))
-        return {
-            "Matcher": _with_settings(self.method),
-            "Segmentation": ", else ".join(sources),
-            "Models": "; ".join(f"{model.kind}: {model.name} ({model.digest})" for model in models),
-        }
+            return provenance(dataset=self.dataset) | {"scores": self.method.name}
+        return provenance(self.method, dataset=self.dataset)
+
+
+def why_no_rates(system: System, trials: Trials) -> str:
+    """With how the labels were read, which is the usual cause."""
+    return f"{trials.why_no_rates()} {system.dataset.listing.labelling}".strip()
 
 
 def segmented_by(dataset: Dataset, kind: str, name: str) -> Dataset:
     """The dataset with its segmentations from one `segmenter` or one `layer` alone."""
     return open_dataset(dataset, segmenter=name) if kind == "segmenter" else open_dataset(dataset, layer=name)
+
+
+def _source_name(dataset: Dataset) -> str:
+    """A user's segmenter goes by its own name, and not by the path of its file."""
+    return dataset.segmenter.name if dataset.segmenter else dataset.layers[0]
 
 
 def crossed(
@@ -75,24 +89,28 @@ def crossed(
     methods = configured([*(each.segmenter for each in datasets), *matchers], settings)
     datasets = [replace(each, segmenter=segmenter) for each, segmenter in zip(datasets, methods, strict=False)]
     return [
-        System(each, matcher, f"{matcher.name}, {kind} {sources[k]}" if len(sources) > 1 else "")
-        for k, each in enumerate(datasets)
+        System(each, matcher, f"{matcher.name}, {kind} {_source_name(each)}" if len(sources) > 1 else "")
+        for each in datasets
         for matcher in methods[len(datasets) :]
     ]
 
 
-def _with_settings(method: Any) -> str:
-    values = ", ".join(f"{each.name}={getattr(method, each.name)}" for each in settings_of(method))
-    return f"{method.name} ({values})" if values else str(method.name)
+def renamed(systems: Sequence[System], names: Sequence[str]) -> list[System]:
+    """The first systems take the names, in order."""
+    if len(names) > len(systems):
+        raise IrisError(f"There are {len(names)} names for {counted(len(systems), 'system')}.")
+    return [replace(system, title=name or system.title) for system, name in zip_longest(systems, names)]
+
+
+def numbered_apart(names: Sequence[str]) -> list[str]:
+    """The names, with a number after each that has come before."""
+    result: list[str] = []
+    for name in names:
+        numbered = (f"{name} ({number})" for number in count(2))
+        result.append(next(each for each in chain([name], numbered) if each not in result))
+    return result
 
 
 def named_apart(systems: Sequence[System]) -> list[System]:
-    """The systems, with a number after each name that has come before."""
-    seen: Counter[str] = Counter()
-    result = []
-    for system in systems:
-        seen[system.name] += 1
-        result.append(
-            system if seen[system.name] == 1 else replace(system, title=f"{system.name} ({seen[system.name]})")
-        )
-    return result
+    names = numbered_apart([system.name for system in systems])
+    return [replace(system, title=name) for system, name in zip(systems, names, strict=True)]

@@ -1,152 +1,254 @@
-"""Evaluations as tables and charts: the same ones in the terminal, the window and the report."""
+"""The tables of evaluations, by name: the same ones in the terminal, the window, the report and exported files."""
 
 import math
 from collections.abc import Sequence
 
 import numpy as np
 
-from irisstudio.core.metrics.performance import FEWEST_ERRORS, Interval, Performance, Rate
-from irisstudio.core.quality.profile import PAIR_MEASURES
-from irisstudio.figures import charts
-from irisstudio.figures.chart import Chart
-from irisstudio.figures.report import Table
-from irisstudio.workflows.evaluation.outcome import Evaluation
+from irisstudio.core.errors import IrisError
+from irisstudio.core.metrics.discard import AREA_LIMIT
+from irisstudio.core.metrics.performance import (
+    EER,
+    FEWEST_ERRORS,
+    FEWEST_EYES,
+    FIRST_RANK,
+    Interval,
+    Performance,
+    Rate,
+    percent_text,
+)
+from irisstudio.figures.table import DAGGER, NONE, Number, Table
+from irisstudio.workflows.evaluation.measures import measure_titles
+from irisstudio.workflows.evaluation.scored import WORST, ScoredSystem
+from irisstudio.workflows.privacy import names_without_folders, without_folders
 
-NONE, MARK = "–", "†"
-TOO_FEW = f"{MARK} Too few pairs: a rate this low means fewer than {FEWEST_ERRORS} errors among them."
+TOO_FEW = f"Too few pairs: a rate this low means fewer than {FEWEST_ERRORS} errors among them."
+NO_INTERVAL = "cannot be estimated"
+WHY_NO_INTERVAL = f"An interval needs genuine pairs of at least {FEWEST_EYES} eyes that differ in their errors."
 INTERVALS = {"bootstrap": "bootstrapped over eyes", "parametric": "parametric, which takes pairs to be independent"}
+INTERVAL = "95% interval"
+
+# Cells
 
 
-def percent(fraction: float | None, sign: bool = False) -> str:
+def percent(fraction: float | None, sign: bool = False) -> Number:
     """Two decimals, or two significant digits if those need more."""
     if fraction is None:
-        return NONE
+        return Number(NONE, None)
     value = round(100 * float(fraction), 9) + 0.0
-    decimals = max(2, 1 - math.floor(math.log10(abs(float(f"{value:.2g}"))))) if value else 2
-    return f"{value:{'+' * (sign and value != 0)}.{decimals}f}"
+    if value == 0:
+        return Number("0.00", value)
+    leading_digit = math.floor(math.log10(abs(float(f"{value:.2g}"))))
+    decimals = max(2, 1 - leading_digit)
+    return Number(f"{value:{'+' if sign else ''}.{decimals}f}", value)
 
 
-def distance_text(distance: float | None) -> str:
-    return NONE if distance is None or math.isnan(distance) else f"{distance:#.4g}".rstrip(".")
+def score_text(score: float | None) -> Number:
+    if score is None or math.isnan(score):
+        return Number(NONE, None)
+    return Number(f"{score:#.4g}".rstrip("."), score)
 
 
-def _span(interval: Interval | None, sign: bool = False) -> str:
-    return " to ".join(percent(end, sign) for end in interval) if interval else NONE
+def interval_text(interval: Interval | None, sign: bool = False) -> Number:
+    if interval is None:
+        return Number(NO_INTERVAL, None, None)
+    low, high = (percent(end, sign) for end in interval)
+    return Number(f"{low} to {high}", *low.values, *high.values)
 
 
 def _label(rate: Rate) -> str:
-    return rate.label if rate.supported else f"{rate.label} {MARK}"
+    return rate.label if rate.supported else f"{rate.label} {DAGGER}"
 
 
-def _too_few(performances: Sequence[Performance]) -> list[str]:
-    return [TOO_FEW] if any(not rate.supported for each in performances for rate in each.rates.values()) else []
+def _marked_value(rate: Rate) -> Number:
+    value = percent(rate.value)
+    return value if rate.supported else Number(f"{value} {DAGGER}", *value.values)
 
 
-def counts_of(result: Evaluation) -> dict[str, str]:
-    summary = result.summary()
-    counts = {"Images": f"{summary['images']:,}"}
-    counts["Failed images"] = f"{summary['failed']:,} ({summary['failed_percent']:.2f}%)"
-    if summary["unlabelled"]:
-        counts["Unlabelled, left out"] = f"{summary['unlabelled']:,}"
+def _threshold(performance: Performance, rate: Rate) -> Number:
+    return score_text(performance.scale.score(rate.threshold))
+
+
+def _d_prime(performance: Performance) -> Number:
+    return Number(NONE if performance.d_prime is None else f"{performance.d_prime:.2f}", performance.d_prime)
+
+
+def _count_of(count: int, whole: int) -> Number:
+    return Number(f"{count:,} ({100 * count / whole:.2f}%)" if count else "0", count)
+
+
+def _why_no_interval(intervals: Sequence[Interval | None]) -> list[str]:
+    return [WHY_NO_INTERVAL] if None in intervals else []
+
+
+# One system
+
+
+def counts_table(result: ScoredSystem) -> Table:
+    counts = {
+        "Images": Number.count(len(result.images)),
+        "Failed images": _count_of(len(result.failures), len(result.images)),
+    }
+    if result.unlabelled:
+        counts["Unlabelled, left out"] = Number.count(result.unlabelled)
     if performance := result.performance:
-        counts["Genuine pairs"], counts["Impostor pairs"] = (f"{count:,}" for count in performance.counts)
-        counts["Pairs with no result"] = f"{performance.no_result:,} ({summary['no_result_percent']:.2f}%)"
-        counts["d′"] = NONE if performance.d_prime is None else f"{performance.d_prime:.2f}"
-    return counts
+        genuine, impostor = performance.counts
+        counts["Genuine pairs"] = Number.count(genuine)
+        counts["Impostor pairs"] = Number.count(impostor)
+        counts["Pairs with no result"] = _count_of(performance.no_result, genuine + impostor)
+        counts["d′"] = _d_prime(performance)
+    return Table("Counts", (), list(counts.items()), [without_folders(result.labelling), *result.notes])
 
 
 def rates_table(performance: Performance) -> Table:
+    header = "Figure", "%", INTERVAL, "Threshold", "Without failures (%)"
+    rates = list(performance.rates.values())
     rows = [
         (
             _label(rate),
             percent(rate.value),
-            _span(rate.interval),
-            distance_text(rate.threshold),
+            interval_text(rate.interval),
+            _threshold(performance, rate),
             percent(rate.without_failures),
         )
-        for rate in performance.rates.values()
+        for rate in rates
     ]
-    notes = [f"Pairs with no result count as rejected. Intervals are {INTERVALS[performance.statistics.intervals]}."]
-    if len(sampled := np.flatnonzero(performance.impostor.decided().weight > 1)):
-        notes.append(f"FARs up to {percent(sampled[0] / performance.counts[1])}% are exact; higher ones are sampled.")
-    header = "Figure", "%", "95% interval", "Threshold", "Without failures (%)"
-    return Table("Rates", header, rows, notes + _too_few([performance]))
+    method = INTERVALS[performance.statistics.intervals]
+    notes = [performance.scale.rule, f"Pairs with no result count as rejected. Intervals are {method}."]
+    notes += _why_no_interval([rate.interval for rate in rates]) + _sampling_notes(performance)
+    return Table("Rates", header, rows, notes, footnote=TOO_FEW)
 
 
-def comparison_table(results: Sequence[Evaluation]) -> Table:
+def _sampling_notes(performance: Performance) -> list[str]:
+    notes = []
+    worst_first = performance.genuine.decided().weight[::-1], performance.impostor.decided().weight
+    for name, weights, count in zip(("FRR", "FAR"), worst_first, performance.counts, strict=True):
+        if len(sampled := np.flatnonzero(weights > 1)):
+            notes.append(f"{name}s up to {percent(sampled[0] / count)}% are exact; higher ones are sampled.")
+    return notes
+
+
+def split_table(result: ScoredSystem, whole: Performance) -> Table:
+    key = whole.headline_key
+    header = "Pairs", "Genuine", "Impostor", "EER (%)", INTERVAL, "Threshold", f"{whole.rates[key].label} (%)"
+    parts = {name: part for name, part in result.splits.items() if part}
+    rows = []
+    for name, part in parts.items():
+        eer = part.rates[EER]
+        eer_cells = percent(eer.value), interval_text(eer.interval), _threshold(part, eer)
+        rows.append((name, *map(Number.count, part.counts), *eer_cells, _marked_value(part.rates[key])))
+    notes = _why_no_interval([part.rates[EER].interval for part in parts.values()])
+    if lacking := [name for name in result.splits if name not in parts]:
+        notes.append(f"These have no rates, because they lack genuine or impostor pairs: {', '.join(lacking)}.")
+    return Table(f"By {result.trials.plan.split}", header, rows, notes, footnote=TOO_FEW)
+
+
+def own_tables(result: ScoredSystem) -> dict[str, Table]:
+    tables = {"counts": counts_table(result)}
+    if result.performance:
+        tables["rates"] = rates_table(result.performance)
+        if result.splits:
+            tables["split"] = split_table(result, result.performance)
+    return tables
+
+
+def shown_names(result: ScoredSystem, paths: bool) -> dict[str, str]:
+    """What to call each image: its own name, or with `paths` off, a name that holds no folder."""
+    names = [image.name for image in result.images]
+    return dict(zip(names, names if paths else names_without_folders(names), strict=True))
+
+
+def image_tables(result: ScoredSystem, count: int = WORST, *, paths: bool = False) -> dict[str, Table]:
+    """The tables that name images. Their first `text_columns` cells are the names, but for a failure's reason."""
+    shown = shown_names(result, paths)
+
+    def pairs_table(title: str, pairs: Sequence[tuple[str, str, float]]) -> Table:
+        rows = [(shown[a], shown[b], score_text(score)) for a, b, score in pairs]
+        return Table(title, ("Image A", "Image B", result.scale.title), rows, text_columns=2)
+
+    failures = [(shown[name], result.reason_for(name, paths=paths)) for name in result.failures]
+    return {
+        "worst-genuine": pairs_table("Worst genuine pairs", result.worst_genuine(count)),
+        "worst-impostor": pairs_table("Worst impostor pairs", result.worst_impostor(count)),
+        "failed-images": Table("Failed images", ("Image", "Reason"), failures, text_columns=2),
+    }
+
+
+# Several systems
+
+
+def systems_table(performances: dict[str, Performance]) -> Table:
+    """A row for each system, with the figures that papers quote."""
+    first = next(iter(performances.values()))
+    key = first.headline_key
+    header = "System", "EER (%)", INTERVAL, f"{first.rates[key].label} (%)", "Rank 1 (%)", "d′"
+    rows = []
+    for name, performance in performances.items():
+        rates = performance.rates
+        eer_cells = percent(rates[EER].value), interval_text(rates[EER].interval)
+        first_rank = percent(rates[FIRST_RANK].value if FIRST_RANK in rates else None)
+        rows.append((name, *eer_cells, _marked_value(rates[key]), first_rank, _d_prime(performance)))
+    genuine, impostor = first.counts
+    notes = [f"Genuine pairs: {genuine:,}. Impostor pairs: {impostor:,}. Pairs with no result count as rejected."]
+    notes += _why_no_interval([each.rates[EER].interval for each in performances.values()])
+    return Table("Systems", header, rows, notes, footnote=TOO_FEW)
+
+
+def differences_table(results: Sequence[ScoredSystem]) -> Table:
     """Every other system against the first."""
-    first, rows = results[0], []
-    for other in results[1:]:
-        for key, (change, interval) in other.differences(first).items():
-            assert first.performance and other.performance
-            rate, before = other.performance.rates[key], first.performance.rates[key]
-            values = percent(before.value), percent(rate.value), percent(change, True), _span(interval, True)
-            rows.append((other.name, _label(rate), *values))
-    header = "System", "Figure", "Baseline (%)", "%", "Difference", "95% interval"
+    baseline, *others = results
+    rows, intervals = [], []
+    for other in others:
+        for key, (change, interval) in other.differences(baseline).items():
+            assert baseline.performance and other.performance
+            rate = other.performance.rates[key]
+            before_and_after = percent(baseline.performance.rates[key].value), percent(rate.value)
+            difference = percent(change, sign=True), interval_text(interval, sign=True)
+            rows.append((other.name, _label(rate), *before_and_after, *difference))
+            intervals.append(interval)
+    header = "System", "Figure", "Baseline (%)", "%", "Difference", INTERVAL
     note = (
-        f"The baseline is {first.name}. Differences are in percentage points. Their intervals are paired, and "
+        f"The baseline is {baseline.name}. Differences are in percentage points. Their intervals are paired, and "
         "bootstrapped over eyes: one that holds 0 shows no difference."
     )
-    return Table("Side by side", header, rows, [note, *_too_few(list(_performances(results).values()))], 2)
+    return Table("Differences", header, rows, [note, *_why_no_interval(intervals)], 2, TOO_FEW)
 
 
-def split_table(result: Evaluation) -> Table:
-    rows, header = [], ["Pairs", "Genuine", "Impostor", "EER (%)", "95% interval", "Threshold"]
-    assert result.performance
-    at_far = {key: rate.label for key, rate in result.performance.rates.items() if key.startswith("frr_percent_at_far")}
-    at_far = dict(list(at_far.items())[len(at_far) // 2 :][:1])
-    header += [f"{label} (%)" for label in at_far.values()]
-    for name, part in result.splits.items():
-        if part:
-            eer = part.rates["eer_percent"]
-            others = [
-                f"{percent(part.rates[key].value)} {MARK * (not part.rates[key].supported)}".strip() for key in at_far
-            ]
-            counts = (f"{count:,}" for count in part.counts)
-            rows.append((name, *counts, percent(eer.value), _span(eer.interval), distance_text(eer.threshold), *others))
-    notes = [TOO_FEW] if any(row[-1].endswith(MARK) for row in rows) else []
-    if lacking := [name for name, part in result.splits.items() if not part]:
-        notes.append(f"No rates, for want of genuine or impostor pairs: {', '.join(lacking)}.")
-    return Table(f"By {result.trials.plan.split}", header, rows, notes)
+def discard_table(results: Sequence[ScoredSystem]) -> Table:
+    """Every quality measure's partial area for each system, the first system's best measure first."""
+    first = results[0]
+    assert first.performance
+    titles = measure_titles()
+    best_first = sorted(first.discard, key=lambda measure: first.discard[measure].partial_area)
+    rows = [(titles[key], *(percent(result.discard[key].partial_area) for result in results)) for key in best_first]
+    rows.append(("Nothing discarded", *(percent(result.best_discard.fnmr[0]) for result in results)))
+    rows.append(("Best possible", *(percent(result.best_discard.partial_area) for result in results)))
+    note = (
+        f"pAUC is the mean FNMR while up to {AREA_LIMIT:.0%} of the genuine pairs are discarded, worst quality first, "
+        f"at the threshold for an FMR of {percent_text(first.performance.statistics.discard_far)}. Lower is better."
+    )
+    header = "Quality measure", *(f"{result.name}, pAUC (%)" for result in results)
+    return Table("Quality measures", header, rows, [note])
 
 
-def pairs_table(title: str, pairs: Sequence[tuple[str, str, float]]) -> Table:
-    return Table(title, ("Image A", "Image B", "Distance"), [(a, b, distance_text(d)) for a, b, d in pairs], (), 2)
+def shared_tables(results: Sequence[ScoredSystem]) -> dict[str, Table]:
+    performances = {result.name: result.performance for result in results if result.performance}
+    if not performances:
+        return {}
+    tables = {"systems": systems_table(performances)}
+    if len(results) > 1:
+        tables["differences"] = differences_table(results)
+    if measured := [result for result in results if result.discard]:
+        tables["discard"] = discard_table(measured)
+    return tables
 
 
-def detail_tables(result: Evaluation, count: int) -> list[Table]:
-    """Each row begins with the names of its images."""
-    return [
-        pairs_table("Worst genuine pairs", result.worst_genuine(count)),
-        pairs_table("Worst impostor pairs", result.worst_impostor(count)),
-        Table("Failed images", ("Image", "Reason"), list(result.failures.items()), (), 2),
-    ]
-
-
-def own_tables(result: Evaluation) -> list[Table]:
-    tables = [Table("Counts", (), list(counts_of(result).items()))]
-    if result.performance:
-        tables.append(rates_table(result.performance))
-    return [*tables, split_table(result)] if result.splits else tables
-
-
-def _performances(results: Sequence[Evaluation]) -> dict[str, Performance]:
-    return {result.name: result.performance for result in results if result.performance}
-
-
-def shared_charts(results: Sequence[Evaluation]) -> list[Chart]:
-    """Those with a line for each system."""
-    found = _performances(results)
-    return [chart(found) for chart in (charts.det_chart, charts.roc_chart, charts.cmc_chart)] if found else []
-
-
-def own_charts(result: Evaluation) -> list[Chart]:
-    if result.performance is None:
-        return []
-    made = [charts.histogram_chart(result.performance), charts.threshold_chart(result.performance)]
-    for title, of_pairs in (("Rejection by pair quality", True), ("Rejection by image quality", False)):
-        if curves := {name: each for name, each in result.rejection.items() if (name in PAIR_MEASURES) == of_pairs}:
-            made.append(charts.rejection_chart(title, curves))
-    if parts := {name: part for name, part in result.splits.items() if part}:
-        made.append(charts.det_chart(parts, f"DET by {result.trials.plan.split}"))
-    return made
+def table_named(results: Sequence[ScoredSystem], kind: str, *, paths: bool = False) -> Table:
+    """A table of all the systems, or one of the first system's own."""
+    first = results[0]
+    tables = shared_tables(results) | own_tables(first) | image_tables(first, paths=paths)
+    if kind in tables:
+        return tables[kind]
+    if not first.performance:
+        raise IrisError(first.why_no_rates)
+    raise IrisError(f"This evaluation has no table named '{kind}'; it has {', '.join(tables)}.")

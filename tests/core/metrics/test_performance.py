@@ -126,3 +126,21 @@ def test_rejecting_by_a_measure_that_knows_the_bad_image_removes_the_error():
     assert curve.shares == pytest.approx([0, 59 / 1770])
     assert curve.eer == pytest.approx([2 / 60, 0])
     assert curve.worst[0][0] == 0
+
+
+def test_many_genuine_pairs_are_bounded_and_stay_exact_where_the_frr_is_low():
+    eyes, pairs = scored(3, 150)
+    whole, small = performance_of(eyes, pairs), performance_of(eyes, pairs, kept=3000)
+    assert len(small.genuine) < 8000 < len(whole.genuine)
+    assert small.counts == whole.counts
+    assert small.genuine.distance[-3000:].tolist() == whole.genuine.distance[-3000:].tolist()
+    at = np.linspace(-5, 0, 50)
+    assert 1 - whole.thin_genuine.share_within(at) == pytest.approx(1 - whole.genuine.share_within(at), rel=2e-3)
+
+
+def test_one_probe_gives_no_interval():
+    eyes, pairs = scored(10, 10)
+    result = performance_of(eyes, pairs.take(pairs.first == 0), threshold=-3)
+    assert 0 < result.rates["frr_percent_at_threshold"].value < 1
+    assert {rate.interval for rate in result.rates.values()} == {None}
+    assert result.difference(result, "eer_percent") == (0, None)

@@ -1,4 +1,5 @@
 import csv
+import json
 
 import numpy as np
 import pytest
@@ -30,6 +31,7 @@ def loaded(path):
 def test_scores_read_back_give_the_same_rates(tmp_path, name, plan):
     written = evaluate(DATASET, ToyMatcher(), scores=tmp_path / name, **plan).summary()
     read = loaded(tmp_path / name).summary()
+    read["eer_threshold"] = abs(read["eer_threshold"])  # a CSV holds minus the distance
     assert [read[key] for key in SAME] == [written[key] for key in SAME]
 
 
@@ -50,7 +52,7 @@ def test_a_bob_csv_that_names_only_the_references_eye(tmp_path):
         "bio_ref_subject_id,probe_subject_id,probe_key,score\neye 0,eye 0,1,0.9\neye 1,eye 0,1,0.2\n"
     )
     result = loaded(path)
-    assert result.worst_genuine() == [("0.png", "1.png", pytest.approx(-0.9))]
+    assert result.worst_genuine() == [("0.png", "1.png", pytest.approx(0.9))]
     assert result.summary()["eer_percent"] == 0
 
 
@@ -109,3 +111,44 @@ def test_a_bad_table_gets_a_sentence(tmp_path, name, text, words):
 def test_a_pair_list_with_or_without_a_header(tmp_path, text):
     (tmp_path / "p.csv").write_text(text)
     assert read_pairs(tmp_path / "p.csv") == [("a b", "c")]
+
+
+def write_scores(path, column, values):
+    if path.suffix == ".npz":
+        np.savez(path, names=NAMES, **{column: values})
+    else:
+        rows = (f"{i},{j},{values[i, j]}" for i in range(24) for j in range(i))
+        path.write_text("\n".join([f"image1,image2,{column}", *rows]))
+    return path
+
+
+@pytest.mark.parametrize("name", ["s.csv", "s.npz"])
+def test_scores_are_read_the_way_that_they_run_and_shown_on_their_own_scale(tmp_path, name):
+    distance, path = toy_matrix(24), tmp_path / name
+    truth = loaded(write_scores(path, "distance", distance)).summary()
+    for column in ("score", "similarity"):
+        result = loaded(write_scores(path, column, 100 - distance))
+        found = result.summary()
+        assert (found["eer_percent"], found["scale"], found["notes"]) == (truth["eer_percent"], "similarity", [])
+        assert found["eer_threshold"] == pytest.approx(100 - truth["eer_threshold"])
+        assert result.worst_impostor(1)[0][2] > 90
+    found = loaded(write_scores(path, "score", distance)).summary()
+    assert [found[key] for key in SAME] == [truth[key] for key in SAME]
+    assert "read as distances" in found["notes"][0]
+    with pytest.raises(IrisError, match="name those values similarity"):
+        loaded(write_scores(path, "distance", 100 - distance))
+
+
+def test_scores_at_chance_are_not_turned_round(tmp_path):
+    for seed in range(10):
+        values = np.random.default_rng(seed).random((24, 24))
+        assert loaded(write_scores(tmp_path / "s.npz", "score", values)).scale.name == "similarity"
+
+
+def test_score_files_carry_their_provenance(tmp_path):
+    record = evaluate(DATASET, ToyMatcher(), scores=tmp_path / "s.npz").provenance
+    evaluate(DATASET, ToyMatcher(), scores=tmp_path / "s.csv")
+    with np.load(tmp_path / "s.npz") as saved:
+        assert json.loads(str(saved["provenance"])) == record
+    assert json.loads((tmp_path / "s.provenance.json").read_text()) == record
+    assert record["methods"][0]["name"] == "toy"

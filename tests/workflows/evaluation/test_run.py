@@ -9,6 +9,7 @@ from toy import ToyMatcher, toy_dataset, toy_matrix
 from irisstudio.core.errors import IrisError
 from irisstudio.core.metrics.rates import ErrorCurve, split_by_eye
 from irisstudio.core.metrics.tally import Tally
+from irisstudio.workflows.evaluation import plots
 from irisstudio.workflows.evaluation import run as workflow
 from irisstudio.workflows.evaluation import tables as results
 from irisstudio.workflows.evaluation.plan import choose_gallery
@@ -24,7 +25,7 @@ def test_tiles_give_the_whole_matrix_and_its_rates_on_any_executor(tmp_path):
     result = evaluate(dataset, ToyMatcher(), scores=tmp_path / "s.npz")
     np.testing.assert_array_equal(result.distance, expected)
     with np.load(tmp_path / "s.npz") as saved:
-        assert (sorted(saved), saved["distance"].dtype, saved["names"].dtype.kind) == (["distance", "names"], "f4", "U")
+        assert (saved["distance"].dtype, saved["names"].dtype.kind) == ("f4", "U")
         np.testing.assert_array_equal(saved["distance"], expected)
     assert [path.name for path in tmp_path.iterdir()] == ["s.npz"]
     summary = result.summary()
@@ -84,7 +85,7 @@ def test_when_every_image_fails_there_are_still_rates_tables_and_charts():
     result = evaluate(toy_dataset(8, range(8)), ToyMatcher(), quality=True)
     assert (result.summary()["eer_percent"], result.summary()["eer_threshold"]) == (100, None)
     assert "nan" not in str(results.own_tables(result))
-    for chart in results.shared_charts([result]) + results.own_charts(result):
+    for chart in (plots.shared_charts([result]) | plots.own_charts(result)).values():
         assert np.isfinite([*chart.x.limits, *chart.y.limits]).all()
 
 
@@ -120,10 +121,10 @@ def test_memory_follows_the_images_and_not_the_pairs(tmp_path, monkeypatch):
 
 def test_the_tails_of_the_charts_open_the_worst_pairs():
     result = evaluate(toy_dataset(120), ToyMatcher())
-    charts = {chart.title: chart for chart in results.shared_charts([result]) + results.own_charts(result)}
+    charts = plots.shared_charts([result]) | plots.own_charts(result)
     (*mates, furthest), (*strangers, nearest) = result.worst_genuine(1)[0], result.worst_impostor(1)[0]
-    for title, x, y, expected in (("Distances", furthest, 0.4, mates), ("Distances", nearest, 0.4, strangers)):
+    for title, x, y, expected in (("histogram", furthest, 0.4, mates), ("histogram", nearest, 0.4, strangers)):
         *_, pair = charts[title].point_near(x, y)
         assert [result.images[k].name for k in pair] == expected
-    *_, pair = charts["DET"].point_near(charts["DET"].series[0].x[0], 100)
+    *_, pair = charts["det"].point_near(charts["det"].series[0].x[0], 100)
     assert result.distance[*pair] <= nearest

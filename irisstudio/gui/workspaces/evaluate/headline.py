@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 
 from irisstudio.gui.widgets.basic import column, form, label
 from irisstudio.workflows.evaluation.outcome import Evaluation
-from irisstudio.workflows.evaluation.tables import counts_of, distance_text, percent
+from irisstudio.workflows.evaluation.tables import counts_table, percent, score_text
 
 
 class Headline(QWidget):
@@ -25,7 +25,7 @@ class Headline(QWidget):
         eer = result.performance.rates["eer_percent"]
         self.name.setText(result.name)
         self.eer.setText(f"EER {percent(eer.value)}%")
-        lines = [f"Reached at distance {distance_text(eer.threshold)}"]
+        lines = [f"Reached at distance {score_text(eer.threshold)}"]
         if eer.interval:
             lines.append("95% interval {} to {}%".format(*map(percent, eer.interval)))
         if result.performance.no_result and eer.without_failures is not None:
@@ -33,7 +33,7 @@ class Headline(QWidget):
         self.details.setText("\n".join(lines))
         while self.counts.rowCount():
             self.counts.removeRow(0)
-        for name, text in counts_of(result).items():
+        for name, text in counts_table(result).rows:
             value = label(text, wrap=False)
             value.setAlignment(Qt.AlignmentFlag.AlignRight)
             self.counts.addRow(label(name, "faint", wrap=False), value)

@@ -23,8 +23,9 @@ from irisstudio.gui.workspaces.evaluate.tables import Opener, Pages
 from irisstudio.project.records import Edit, PatchChange
 from irisstudio.workflows.audit.findings import Finding
 from irisstudio.workflows.audit.run import Audit, audit
+from irisstudio.workflows.evaluation import plots
 from irisstudio.workflows.evaluation import tables as results
-from irisstudio.workflows.evaluation.outcome import WORST, Evaluation
+from irisstudio.workflows.evaluation.outcome import Evaluation
 from irisstudio.workflows.evaluation.plan import Plan, Trials
 from irisstudio.workflows.evaluation.run import evaluate_systems
 from irisstudio.workflows.runtime.jobs import Job
@@ -56,14 +57,14 @@ def views_of(evaluations: list[Evaluation], job: Job) -> list[View]:
     job.report("Working out the rates", 0, 0)
     if not all(each.performance for each in evaluations):
         return [View(each, [], [], []) for each in evaluations]
-    shared = results.shared_charts(evaluations)
-    side_by_side = [results.comparison_table(evaluations)] if len(evaluations) > 1 else []
+    shared = list(plots.shared_charts(evaluations).values())
+    side_by_side = [results.differences_table(evaluations)] if len(evaluations) > 1 else []
     return [
         View(
             each,
-            shared + results.own_charts(each),
-            results.own_tables(each)[1:] + side_by_side,
-            results.detail_tables(each, WORST),
+            shared + list(plots.own_charts(each).values()),
+            list(results.own_tables(each).values())[1:] + side_by_side,
+            list(results.image_tables(each, paths=True).values()),
         )
         for each in evaluations
     ]

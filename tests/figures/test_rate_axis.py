@@ -1,14 +1,14 @@
 import numpy as np
 import pytest
 
-from irisstudio.figures.charts import _probit, _RateScale
+from irisstudio.figures.rate_axis import RateScale, probit
 
 
-@pytest.mark.parametrize("transform", [_probit, np.log10])
+@pytest.mark.parametrize("transform", [probit, np.log10])
 @pytest.mark.parametrize("trials", [1, 54, 900, 916_793, 2_100_000_000])
 @pytest.mark.parametrize("reach", [0, 0.004, 0.5, 1.2])
 def test_a_rate_axis_has_plain_ticks_at_their_true_places_and_ends_near_the_data(transform, trials, reach):
-    scale = _RateScale(trials, transform)
+    scale = RateScale(trials, transform)
     axis = scale.axis("FRR (%)", reach)
     places, texts = zip(*axis.ticks, strict=True)
     rates = np.array([float(text) / 100 for text in texts])

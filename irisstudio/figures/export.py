@@ -1,0 +1,72 @@
+"""Charts and tables as files for a paper. The name's ending chooses the format."""
+
+import json
+import textwrap
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from irisstudio.core.errors import IrisError
+from irisstudio.figures.chart import Chart
+from irisstudio.figures.style import FORMATS, Provenance, draw_chart, figure_bytes, new_figure
+from irisstudio.figures.table import Table, table_csv, table_latex
+from irisstudio.formats.outputs import write_bytes
+from irisstudio.formats.tables import format_table
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+CHART_FORMATS, TABLE_FORMATS = (*FORMATS, "csv"), ("tex", "csv")
+SIZES = {1: (3.4, 2.55), 2: (7.0, 3.3)}
+"""Inches without the legend, by the number of columns. They fit the IEEE's, ACM's and CVPR's pages unscaled."""
+PAPER_POINTS = 8
+LEGEND_LETTERS_PER_INCH, LEGEND_KEY_LETTERS, LEGEND_ROW_INCHES = 16, 8, 0.165
+
+
+def format_of(path: Path, formats: tuple[str, ...]) -> str:
+    """Call it before the work starts, so that a refusal costs nothing."""
+    if (ending := path.suffix.lower().removeprefix(".")) not in formats:
+        choices = ", ".join(f".{each}" for each in formats)
+        raise IrisError(f"The name must end in one of {choices}, and {path.name} does not.")
+    return ending
+
+
+def chart_figure(chart: Chart, size: tuple[float, float], *, with_title: bool = False) -> "Figure":
+    """The legend goes under the plot, where it hides no line, and the figure grows to hold it."""
+    width, height = size
+    with new_figure(width, height, points=PAPER_POINTS) as figure:
+        axes = figure.subplots()
+        handles, names = draw_chart(axes, chart)
+        if not with_title:
+            axes.set_title("")
+        if names:
+            room = int(width * LEGEND_LETTERS_PER_INCH)
+            names = [textwrap.fill(name, room - LEGEND_KEY_LETTERS) for name in names]
+            per_row = max(1, room // (max(map(len, names)) + LEGEND_KEY_LETTERS))
+            lines = sum(name.count("\n") + 1 for name in names)
+            figure.set_figheight(height + LEGEND_ROW_INCHES * -(-lines // per_row))
+            figure.legend(handles, names, loc="outside lower center", ncols=per_row)
+    return figure
+
+
+def chart_csv(chart: Chart) -> str:
+    """A row for each point of each curve, in the units of the axes' labels."""
+    records = chart.records()
+    return format_table(list(dict.fromkeys(column for record in records for column in record)), records)
+
+
+def write_chart(chart: Chart, path: Path, columns: int = 1, provenance: Provenance | None = None) -> None:
+    """As PDF, SVG or PNG for one or two `columns` of a page, or its data as CSV."""
+    if columns not in SIZES:
+        raise IrisError(f"A figure is 1 or 2 columns wide, not {columns}.")
+    ending = format_of(path, CHART_FORMATS)
+    if ending == "csv":
+        write_bytes(path, chart_csv(chart).encode())
+    else:
+        write_bytes(path, figure_bytes(chart_figure(chart, SIZES[columns]), ending, provenance))
+
+
+def write_table_file(table: Table, path: Path, provenance: Provenance | None = None) -> None:
+    """As CSV with exact numbers, or as LaTeX with the provenance in a comment."""
+    comments = [json.dumps(provenance)] if provenance else []
+    text = table_csv(table) if format_of(path, TABLE_FORMATS) == "csv" else table_latex(table, comments)
+    write_bytes(path, text.encode(errors="replace"))
