@@ -7,15 +7,11 @@ from pathlib import Path
 from irisstudio.core.errors import IrisError
 from irisstudio.formats.inputs import PROJECT_SUFFIX
 from irisstudio.formats.outputs import replacing
-from irisstudio.project.database import Database
+from irisstudio.project.database import Database, backup_folder
 
 KEPT_BACKUPS = 5
 BACKUP_INTERVAL = 30 * 60  # seconds
 _ROLLING = f"backup ????-??-?? ??????*{PROJECT_SUFFIX}"
-
-
-def backup_folder(project: Path) -> Path:
-    return project.with_name(f"{project.name}.backups")
 
 
 def backups_of(project: Path, pattern: str = f"[!.]*{PROJECT_SUFFIX}") -> list[Path]:
@@ -58,6 +54,8 @@ def newest_sound_backup(project: Path) -> Path | None:
 
 def restore_backup(project: Path, backup: Path) -> Path | None:
     """Put a backup in the project's place. The file that was there is kept beside it, and its new path returned."""
+    if project.is_dir():
+        raise IrisError(f"{project} is a folder, not a project.")
     aside = None
     with closing(Database(backup)) as source, replacing(project) as partial:
         source.verify()

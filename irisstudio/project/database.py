@@ -26,11 +26,16 @@ _CAUSES = {
 }
 
 
+def backup_folder(project: Path) -> Path:
+    return project.with_name(f"{project.name}.backups")
+
+
 class Damaged(IrisError):
     """The file is not a sound project. A backup of it may be."""
 
     def __init__(self, path: Path, problem: str = "is damaged, and was left as it is") -> None:
-        super().__init__(f"{path} {problem}.")
+        offer = " To go back to its newest backup, run irisstudio restore." if backup_folder(path).is_dir() else ""
+        super().__init__(f"{path} {problem}.{offer}")
         self.path = path
         self.problem = problem
 
@@ -66,6 +71,13 @@ class Database:
         except IrisError:
             self.close()
             raise
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Another process gets the file's name, and makes its own connection."""
+        return {name: value for name, value in vars(self).items() if name != "_local"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _local=threading.local())
 
     def _check_identity(self) -> None:
         if self.query("PRAGMA application_id") != [(APPLICATION_ID,)]:

@@ -14,6 +14,8 @@ from irisstudio.core.attributes import DEFAULT_ATTRIBUTES, Attribute
 from irisstudio.core.categories import Category
 
 DEFAULT_LAYER = "manual"
+LAYER_SETTINGS = ("layer", "start_from", "consensus")
+"""The settings that name a layer."""
 SettingValue = bool | int | float | str
 
 log = logging.getLogger(__name__)
@@ -27,6 +29,8 @@ class ProjectSettings:
     """Where the images' folder may be: its absolute path, and its path from the project's folder."""
     source: str = ""
     """The list or single image that the project was made from; empty for a folder."""
+    has_pages: bool = False
+    """Whether every page of its files has been made an item."""
     labelling: str = ""
     """How the eye labels were read, as a sentence."""
     pattern: str = ""
@@ -35,6 +39,8 @@ class ProjectSettings:
     """The layer of the person who works in this project."""
     start_from: str | None = None
     """The layer that is shown for an image that the person has not done."""
+    consensus: str = "consensus"
+    """The layer that two annotators' versions are settled into."""
     blind: bool = False
     segmenter: str | None = None
     """None is the default segmenter."""

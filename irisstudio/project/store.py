@@ -1,5 +1,6 @@
 """A project: images, layers of segmentations with their history, patches, models and settings."""
 
+import logging
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing
 from pathlib import Path
@@ -17,9 +18,12 @@ from irisstudio.project.images import ImageTable
 from irisstudio.project.opening import up_to_date
 from irisstudio.project.records import Change, Details, Edit, Entry, EntryChange, LayerKind, Status, overruling, target
 from irisstudio.project.rows import CURRENT, ENTRY, LAST_CONFIRMED, details_of, entry_of, patch_of, status_of, text
+from irisstudio.project.settings import LAYER_SETTINGS
 
 READ_TOGETHER = 500
 """Entries in one query of a bulk read. Between two queries, another window can write."""
+
+log = logging.getLogger(__name__)
 
 
 class Conflict(IrisError):
@@ -92,10 +96,8 @@ class Project(ImageTable):
             if new in self.layers():
                 raise IrisError(f"The project already has a layer named '{new}'.")
             rename_layer(connection, old, new)
-            if self.settings.layer == old:
-                self.configure(layer=new)
-            if self.settings.start_from == old:
-                self.configure(start_from=new)
+            settings = self.settings
+            self.configure(**{role: new for role in LAYER_SETTINGS if getattr(settings, role) == old})
 
     def entry(self, image: str, layer: str, *, confirmed: bool = False) -> Entry | None:
         found = self._entries(f"{_source(confirmed)} WHERE layer = ? AND image = ?", layer, image)
@@ -112,6 +114,13 @@ class Project(ImageTable):
                 raise self._database.damaged()
             last = found[-1][0]
             yield from found
+
+    def entries_of(self, images: Sequence[str], layer: str, *, confirmed: bool = False) -> dict[str, Entry]:
+        """The entries of up to `READ_TOGETHER` images in one query, by the name of each that has one."""
+        places = ", ".join("?" * len(images))
+        sql = f"SELECT image, {ENTRY} FROM {_source(confirmed)} WHERE layer = ? AND image IN ({places})"
+        with self._database.decoding():
+            return {text(name): entry_of(*row) for name, *row in self._database.query(sql, layer, *images)}
 
     def _entries(self, source: str, *parameters: object) -> list[Entry]:
         with self._database.decoding():
@@ -135,6 +144,17 @@ class Project(ImageTable):
         """The versions that the image has had in a layer, oldest first: all of them, or so many of the `newest`."""
         source = "versions WHERE image = ? AND layer = ? ORDER BY rowid DESC LIMIT ?"
         return self._entries(source, image, layer, newest)[::-1]
+
+    def version_times(self, layer: str, *, current: bool = False) -> set[tuple[str, float]]:
+        """The image and the time of every version that a layer has had, or of those that it holds now."""
+        return set(
+            self._database.query(f"SELECT image, time FROM {CURRENT if current else 'versions'} WHERE layer = ?", layer)
+        )
+
+    def uses_classes(self, layer: str) -> bool:
+        """Whether any of a layer's entries marks one of the project's own classes."""
+        marks = """instr(geometry, '"regions"') OR instr(geometry, '"landmarks"')"""
+        return bool(self._database.query(f"SELECT 1 FROM {CURRENT} WHERE layer = ? AND ({marks}) LIMIT 1", layer))
 
     def details(self, layer: str) -> dict[str, Details]:
         """A layer's notes and attributes, by the name of each image that has any."""
@@ -228,9 +248,26 @@ class Project(ImageTable):
 
     # Copies
 
-    def back_up(self) -> Path:
-        """Add to the rolling backups beside the project, and return the new one's path."""
-        return backups.take_backup(self._database)
+    def back_up(self, path: str | Path | None = None) -> Path:
+        """Copy the project as it is between two edits, even while it is in use, and return the copy's path.
+
+        Without a `path`, the copy joins the rolling backups beside the project.
+        """
+        if path is None:
+            return backups.take_backup(self._database)
+        with _new_file(Path(path)) as partial:
+            self._database.back_up(partial)
+            with closing(Project(partial)) as copy:
+                copy.set_root(self.root)
+        return Path(path)
+
+    def back_up_if_due(self) -> None:
+        """Call this after work was done. A failure is only logged, since the work itself is saved."""
+        try:
+            if backups.is_backup_due(self.path):
+                self.back_up()
+        except IrisError as error:
+            log.warning("No backup was taken: %s", error)
 
     def save_copy(self, path: Path, unwritten: Sequence[Edit] = ()) -> "Project":
         """A new project file with all that this one holds, and the edits that it could not take."""
