@@ -48,11 +48,13 @@ def propose(
 def merge(project: ProjectFile, other: Annotated[Path, Parameter(help="Another annotator's project.")], /) -> None:
     """Add another project's layers to a project, as new layers."""
     from irisstudio.project.store import Project
-    from irisstudio.workflows.projects.layers import plan_merge
+    from irisstudio.workflows.projects.layers import merge_project
 
     opened = Project(project)
     with progress() as job:
-        planned = plan_merge(opened, Project(other), job)
-    opened.apply(planned.edit)
-    tell_unpaired(planned.unpaired)
-    print(planned.describe())
+        merged = merge_project(opened, other, job)
+    opened.back_up_if_due()
+    tell_unpaired(merged.unpaired)
+    for name in merged.other_content:
+        tell(f"{name} has other content in this project, so its annotations were left out.")
+    print(merged.describe())

@@ -16,6 +16,7 @@ from irisstudio.cli.app import (
     option,
 )
 from irisstudio.cli.common import progress, tell, tell_failures, tell_unpaired
+from irisstudio.core.words import counted
 
 
 @app.command(group=PROJECTS)
@@ -32,8 +33,9 @@ def new(
 
     with progress() as job:
         listing = new_project(project, source, pattern, job).listing()
-    eyes = {image.eye for image in listing.images} - {""}
-    print(printable(f"Made {project} with {len(listing.images)} images of {len(eyes)} eyes. {listing.labelling}"))
+    images = counted(len(listing.images), "image")
+    eyes = counted(len({image.eye for image in listing.images} - {""}), "eye")
+    print(printable(f"Made {project} with {images} of {eyes}. {listing.labelling}"))
 
 
 @app.command(group=PROJECTS)
@@ -42,7 +44,9 @@ def relink(
     folder: Annotated[Path, Parameter(help="Where the images are now.")],
     /,
     *,
-    force: Annotated[bool, option("Take files with the same names even if their content differs.")] = False,
+    force: Annotated[
+        bool, option("Take files with the same names, and use their annotations, even if they differ.")
+    ] = False,
 ) -> None:
     """Point a project at its images after they have moved."""
     from irisstudio.formats.names import printable
@@ -52,8 +56,12 @@ def relink(
     opened = Project(project)
     root = links.relink(opened, folder, force=force)
     with progress() as job:
-        for name in links.changed_images(opened, job):
-            tell(f"The file of {name} has changed; its annotations are kept.")
+        if force:
+            for name in links.accept_changed_images(opened, job):
+                tell(f"The file of {name} has changed; its annotations now count for the new file.")
+        else:
+            for name in links.changed_images(opened, job):
+                tell(f"The file of {name} has changed; its annotations are kept, but not used without --force.")
     print(printable(f"{project} now reads its images from {root}."))
 
 

@@ -13,6 +13,7 @@ from irisstudio.core.models import DEFAULT_MODELS, Models
 from irisstudio.core.segment import SEGMENTERS, Segmenter
 from irisstudio.core.segment.from_mask import outline_mask
 from irisstudio.core.segmentation import Failure, Segmentation
+from irisstudio.core.words import counted
 from irisstudio.formats.images import read_image
 from irisstudio.formats.inputs import is_project
 from irisstudio.formats.listing import ImageRef, Listing, list_images
@@ -22,6 +23,8 @@ from irisstudio.project.records import Details, Entry
 from irisstudio.project.settings import ProjectSettings
 from irisstudio.project.store import Project
 from irisstudio.workflows.configure import ModelChoices, SegmenterChoice, load_models, models_of, segmenter_of, using
+from irisstudio.workflows.items import with_pages
+from irisstudio.workflows.projects.relink import check_root
 from irisstudio.workflows.runtime.jobs import Job
 
 Result = TypeVar("Result")
@@ -112,6 +115,12 @@ Source = str | Path | Project | Dataset
 """A folder, an image, a list or a project, opened or not."""
 
 
+def drafts_note(count: int, layer: str) -> str:
+    """What a result says when it took confirmed versions and left drafts waiting."""
+    drafts = counted(count, "draft waits", "drafts wait")
+    return f"{drafts} to be confirmed in the layer {layer}; only confirmed versions were used."
+
+
 def eye_key(image: ImageRef) -> str:
     """An image without an eye label counts as an eye of its own."""
     return image.eye or image.name
@@ -181,11 +190,11 @@ def open_dataset(
     if isinstance(source, Dataset):
         dataset = source
     elif isinstance(source, Project) or is_project(Path(source)):
-        dataset = project_dataset(as_project(source))
-        if not (root := dataset.listing.root).is_dir():
-            raise IrisError(f"The project's images are no longer in {root}; say where they are with irisstudio relink.")
+        project = as_project(source)
+        dataset = project_dataset(project)
+        check_root(project, dataset.listing)
     else:
-        listing = list_images(Path(source))
+        listing = with_pages(list_images(Path(source)))
         dataset = Dataset(listing, SEGMENTERS.create(SEGMENTERS.default), notes=listing.notes)
     if (in_use := dataset.models.using([*load_models(models), *models_of(segmenter)])) != dataset.models:
         dataset = with_models(dataset, in_use)

@@ -1,64 +1,28 @@
 """Two layers of a project against each other: annotators' agreement, or a segmenter's accuracy."""
 
-from collections.abc import Collection
-from dataclasses import dataclass, replace
+import math
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from statistics import fmean, median
+from statistics import fmean
 
 from irisstudio.core.arrays import Shape
+from irisstudio.core.attributes import Attribute
+from irisstudio.core.categories import Category
+from irisstudio.core.consensus import box_around, paired_landmarks
+from irisstudio.core.errors import IrisError
 from irisstudio.core.metrics.overlap import boundary_errors, mask_scores
 from irisstudio.core.segmentation import PARTS, Failure, MaskKind, Segmentation
 from irisstudio.formats.listing import ImageRef
+from irisstudio.formats.people import person_of
+from irisstudio.project.records import CONFIRMED, Details
 from irisstudio.project.store import Project
-from irisstudio.workflows.dataset import Dataset, as_project, with_boundaries
+from irisstudio.workflows.dataset import as_project, with_boundaries
+from irisstudio.workflows.projects.comparison import USABILITY, Answers, LayerComparison, Scores, class_score
+from irisstudio.workflows.projects.relink import Sizes
 from irisstudio.workflows.runtime.jobs import Job
 
-MASK_SCORES = ("iou", "f1", "e1", "e2")
-BOUNDARY_ERRORS = tuple(f"{part}_{error}_px" for part in PARTS for error in ("centre", "radius", "hausdorff"))
-Scores = dict[str, float]
-
-
-@dataclass(frozen=True)
-class LayerComparison:
-    first: str
-    second: str
-    scores: dict[str, Scores]
-    """By image name, lowest IoU first. An image lacks the errors of a boundary that either layer lacks."""
-    failures: dict[str, str]
-    only_in_first: list[str]
-    """Images that the second layer lacks, or has as unusable or unfinished."""
-    only_in_second: list[str]
-
-    def values(self, score: str) -> list[float]:
-        return [scores[score] for scores in self.scores.values() if score in scores]
-
-    def summary(self) -> dict[str, object]:
-        """Counts, and each score's mean and median: None where no image has it."""
-        return {
-            "first": self.first,
-            "second": self.second,
-            "images": len(self.scores),
-            "identical": self.values("iou").count(1),
-            "only_in_first": len(self.only_in_first),
-            "only_in_second": len(self.only_in_second),
-            "failed": len(self.failures),
-            **{
-                f"{name}_{score}": average(values) if (values := self.values(score)) else None
-                for score in (*MASK_SCORES, *BOUNDARY_ERRORS)
-                for name, average in (("mean", fmean), ("median", median))
-            },
-        }
-
-    def updated(self, names: Collection[str], part: "LayerComparison") -> "LayerComparison":
-        """With these images as `part` found them. They keep their places, so a list does not jump under the user."""
-        scores = {name: each for name, each in self.scores.items() if name not in names or name in part.scores}
-        return replace(
-            self,
-            scores=scores | part.scores,
-            failures={name: why for name, why in self.failures.items() if name not in names} | part.failures,
-            only_in_first=[name for name in self.only_in_first if name not in names] + part.only_in_first,
-            only_in_second=[name for name in self.only_in_second if name not in names] + part.only_in_second,
-        )
+SCORED_TOGETHER = 50  # images a task, which spreads the cost of a query and of a thread's turn
 
 
 def compare_layers(
@@ -70,55 +34,200 @@ def compare_layers(
     names: Collection[str] | None = None,
     job: Job | None = None,
 ) -> LayerComparison:
-    """Compare the images that are in both layers, or those of them in `names`. `first` is E2's reference."""
+    """Measure how far two layers of a project agree. It reads no pixels, so the images may be offline.
+
+    Parameters
+    ----------
+    project
+        A project, or the path of its file.
+    first, second
+        The layers' names. The first is the reference for E2. A draft counts as the confirmed version behind it.
+    mask_kind
+        `iris` scores all iris between the eyelids; `usable` takes out painted lashes and glints.
+    names
+        Compare only these images.
+    job
+        For progress, cancelling and the number of cores.
+
+    Returns
+    -------
+    LayerComparison
+        Each image's scores, with masks' as fractions and boundaries' in pixels, and their summary.
+
+    Raises
+    ------
+    IrisError
+        If the project lacks one of the layers.
+
+    Examples
+    --------
+    >>> import irisstudio
+    >>> project = irisstudio.new_project("compared.iris", "eyes/images")
+    >>> _ = irisstudio.import_annotations(project, "eyes/circles.csv", "csv", "circles")
+    >>> _ = irisstudio.import_annotations(project, "eyes/masks", "masks", "masks")
+    >>> irisstudio.compare_layers(project, "circles", "masks").summary()["images"]
+    40
+    """
     project = as_project(project)
+    if mask_kind not in ("iris", "usable"):
+        raise IrisError(f"The kind of mask is iris or usable, not '{mask_kind}'.")
     if names is None:
         project.check_layer(first)
         project.check_layer(second)
-    dataset = Dataset(project.listing(), None)
-    images = [image for image in dataset.images if names is None or image.name in names]
-    in_first, in_second = _counted(project, first), _counted(project, second)
-
-    def one(image: ImageRef) -> tuple[str, Scores | Failure]:
-        if isinstance(pixels := dataset.pixels(image), Failure):
-            return image.name, pixels
-        a, b = (project.entry(image.name, layer, confirmed=True) for layer in (first, second))
-        if not (a and b):
-            return image.name, Failure("Its entry was removed during the comparison.")
-        return image.name, compare_segmentations(a.segmentation, b.segmentation, pixels.shape[:2], mask_kind)
-
-    shared, only_first, only_second = (
-        [image for image in images if image.name in wanted]
-        for wanted in (in_first & in_second, in_first - in_second, in_second - in_first)
-    )
-    results = list((job or Job()).map("Comparing layers", one, shared))
-    scores = [(name, result) for name, result in results if not isinstance(result, Failure)]
+    images = [image for image in project.images() if names is None or image.name in names]
+    one, other = _Layer(project, first), _Layer(project, second)
+    shared = [image for image in images if one.counts(image.name) and other.counts(image.name)]
+    categories = project.settings.categories if one.has_own_marks and other.has_own_marks else ()
+    scorer = _Scorer(project, first, second, mask_kind, categories, Sizes(project))
+    batches = [shared[start : start + SCORED_TOGETHER] for start in range(0, len(shared), SCORED_TOGETHER)]
+    results: dict[str, Scores | Failure] = {}
+    for batch in (job or Job()).map("Comparing layers", scorer, batches, picklable=True):
+        results |= batch
+    scores = {name: result for name, result in results.items() if not isinstance(result, Failure)}
+    attributes = project.settings.attributes if one.has_own_marks and other.has_own_marks else ()
     return LayerComparison(
-        first,
-        second,
-        dict(sorted(scores, key=lambda item: item[1]["iou"])),
-        {name: result.reason for name, result in results if isinstance(result, Failure)},
-        [image.name for image in only_first],
-        [image.name for image in only_second],
+        first=first,
+        second=second,
+        mask_kind=mask_kind,
+        scores=dict(sorted(scores.items(), key=lambda item: item[1]["iou"])),
+        failures={name: result.reason for name, result in results.items() if isinstance(result, Failure)},
+        only_in_first=[image.name for image in images if one.counts(image.name) and not other.counts(image.name)],
+        only_in_second=[image.name for image in images if other.counts(image.name) and not one.counts(image.name)],
+        categories=categories,
+        questions=(USABILITY, *attributes),
+        answers=_answers(images, one, other, attributes),
+        people={image.name: person_of(image) for image in images if image.name in one.statuses},
+        drafts=(project.drafts(first), project.drafts(second)),
     )
 
 
-def _counted(project: Project, layer: str) -> set[str]:
-    """In a person's layer, `proposed` marks unfinished work. In any other it is the result to be judged."""
-    left_out = ("unusable", "proposed") if project.layers().get(layer) == "person" else ("unusable",)
-    return {name for name, status in project.statuses(layer, confirmed=True).items() if status not in left_out}
+class _Layer:
+    """What a layer says about each image, short of its segmentations."""
+
+    def __init__(self, project: Project, name: str) -> None:
+        kind = project.layers().get(name)
+        self.statuses = project.statuses(name, confirmed=True)
+        self.details = project.details(name)
+        # In a person's layer, `proposed` marks unfinished work. In any other it is the result to be judged.
+        self._left_out = (None, "unusable", "proposed") if kind == "person" else (None, "unusable")
+        self.has_own_marks = kind == "person" or bool(self.details) or project.uses_classes(name)
+        """Whether a missing tick or region is its author's opinion. A segmenter was never asked."""
+
+    def counts(self, image: str) -> bool:
+        return self.statuses.get(image) not in self._left_out
+
+    def usability(self, image: str) -> str | None:
+        """None where no one has given a verdict."""
+        status = self.statuses.get(image)
+        if status not in CONFIRMED:
+            return None
+        return "unusable" if status == "unusable" else "usable"
+
+
+def _answers(
+    images: Sequence[ImageRef], one: _Layer, other: _Layer, attributes: Sequence[Attribute]
+) -> dict[str, Answers]:
+    """Attributes are compared only where both found the image usable, since no one need describe one that is not."""
+    answers: dict[str, Answers] = {}
+    distinct: dict[Answers, Answers] = {}  # most images share their answers, and a project may hold a million
+    nothing = Details()
+    for image in images:
+        first, second = one.usability(image.name), other.usability(image.name)
+        if not first or not second:
+            continue
+        own = one.details.get(image.name, nothing).attributes
+        theirs = other.details.get(image.name, nothing).attributes
+        asked = attributes if first == second == "usable" else ()
+        given = ((first, second), *(_answer(attribute, own, theirs) for attribute in asked))
+        answers[image.name] = distinct.setdefault(given, given)
+    return answers
+
+
+def _answer(attribute: Attribute, first: Mapping[str, str], second: Mapping[str, str]) -> tuple[str, str]:
+    unset = attribute.unset
+    return first.get(attribute.name, unset), second.get(attribute.name, unset)
+
+
+@dataclass(frozen=True)
+class _Scorer:
+    project: Project
+    first: str
+    second: str
+    mask_kind: MaskKind
+    categories: Sequence[Category]
+    sizes: Sizes
+
+    def __call__(self, images: Sequence[ImageRef]) -> dict[str, Scores | Failure]:
+        names = [image.name for image in images]
+        first = self.project.entries_of(names, self.first, confirmed=True)
+        second = self.project.entries_of(names, self.second, confirmed=True)
+        results: dict[str, Scores | Failure] = {}
+        for image in images:
+            if image.name not in first or image.name not in second:
+                results[image.name] = Failure("Its entry was removed during the comparison.")
+            elif isinstance(shape := self.sizes.of(image), Failure):
+                results[image.name] = shape
+            else:
+                pair = first[image.name].segmentation, second[image.name].segmentation
+                scores = compare_segmentations(*pair, shape, self.mask_kind)
+                results[image.name] = scores | _class_scores(*pair, self.categories)
+        return results
 
 
 def compare_segmentations(a: Segmentation, b: Segmentation, shape: Shape, mask_kind: MaskKind = "iris") -> Scores:
-    scores = mask_scores(a.mask(shape, mask_kind), b.mask(shape, mask_kind))
-    a, b = _outlined(a, shape), _outlined(b, shape)
+    """The mask scores and the boundary errors of two versions of an image of (height, width)."""
+    box = joint_box(a, b, shape)
+    scores = mask_scores(a.mask_in(box, mask_kind), b.mask_in(box, mask_kind), shape[0] * shape[1])
+    a = _outlined(a, shape)
+    b = _outlined(b, shape)
     for part in PARTS:
         if (one := a.boundary(part)) and (other := b.boundary(part)):
             scores |= {f"{part}_{error}_px": value for error, value in boundary_errors(one, other).items()}
     return scores
 
 
+def joint_box(a: Segmentation, b: Segmentation, shape: Shape) -> tuple[int, int, int, int]:
+    """Left, top, width and height of the part of an image that either mask can reach."""
+    first, second = a.box(shape), b.box(shape)
+    left = min(first[0], second[0])
+    top = min(first[1], second[1])
+    right = max(first[0] + first[2], second[0] + second[2])
+    bottom = max(first[1] + first[3], second[1] + second[3])
+    return left, top, right - left, bottom - top
+
+
 def _outlined(found: Segmentation, shape: Shape) -> Segmentation:
     """A mask that came without boundaries is judged by those that fit it."""
     fitted = with_boundaries(found, shape)
     return found if isinstance(fitted, Failure) else fitted
+
+
+def _class_scores(a: Segmentation, b: Segmentation, categories: Sequence[Category]) -> Scores:
+    """A class that neither version marks has no score."""
+    scores: Scores = {}
+    for category in categories:
+        scores |= _region_scores(a, b, category) if category.kind == "region" else _point_scores(a, b, category)
+    return scores
+
+
+def _region_scores(a: Segmentation, b: Segmentation, category: Category) -> Scores:
+    first = [region.pixels for region in a.regions if region.category == category.id]
+    second = [region.pixels for region in b.regions if region.category == category.id]
+    _, _, width, _ = box = box_around(first + second)
+    if not width:
+        return {}
+    iou = mask_scores(first[0].window(*box) > 0, second[0].window(*box) > 0)["iou"] if first and second else 0.0
+    return {class_score(category, "iou"): iou}
+
+
+def _point_scores(a: Segmentation, b: Segmentation, category: Category) -> Scores:
+    first = [point for point in a.landmarks if point.category == category.id]
+    second = [point for point in b.landmarks if point.category == category.id]
+    if not first and not second:
+        return {}
+    pairs, unpaired = paired_landmarks(first, second)
+    scores: Scores = {class_score(category, "unpaired"): len(unpaired)}
+    if pairs:
+        gaps = [math.hypot(one.x - other.x, one.y - other.y) for one, other in pairs]
+        scores[class_score(category, "distance_px")] = fmean(gaps)
+    return scores

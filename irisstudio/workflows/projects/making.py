@@ -1,11 +1,10 @@
 """Making and finding projects."""
 
-import hashlib
 import json
+import logging
 from collections.abc import Iterator
 from contextlib import closing, suppress
-from dataclasses import dataclass
-from itertools import count
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from irisstudio.core.errors import IrisError
@@ -14,14 +13,23 @@ from irisstudio.formats.inputs import PROJECT_SUFFIX, is_project, read_bytes
 from irisstudio.formats.listing import Listing, labelled, list_images
 from irisstudio.formats.names import printable
 from irisstudio.formats.outputs import write_bytes
+from irisstudio.project.backups import unused_path
 from irisstudio.project.database import Database
 from irisstudio.project.images import ImageTable
 from irisstudio.project.store import Project
+from irisstudio.workflows.items import with_pages
 from irisstudio.workflows.projects.relink import holds_same_images, probe, record_hashes
 from irisstudio.workflows.runtime.jobs import Job
 from irisstudio.workflows.sample import write_sample
 
 MOST_RECENT = 8
+PLAIN_NAMES = frozenset(
+    {"images", "image", "imgs", "img", "photos", "data", "raw", "input", "labels", "list", "train", "val", "test"}
+)
+"""These tell nothing about a folder or a list, so its project is also named after the folder above."""
+LONGEST_NAME = 30
+
+log = logging.getLogger(__name__)
 
 
 def home() -> Path:
@@ -45,13 +53,27 @@ def new_project(path: str | Path, source: str | Path, pattern: str | None = None
     project = _create(Path(path), listing)
     if pattern:
         project.configure(pattern=pattern)
-    record_hashes(project, listing.images, job)
+    record_hashes(project, project.images(), job)
     return project
 
 
 def _create(path: Path, listing: Listing) -> Project:
-    project = Project.create(path, listing)
+    project = Project.create(path, with_pages(listing))
+    project.configure(has_pages=True)
     record_hashes(project, probe(listing.images))
+    return project
+
+
+def _with_its_pages(project: Project) -> Project:
+    """A project of format 1 knew only each file's first page. It gets the others once its images can be read."""
+    try:
+        if not project.settings.has_pages and project.root.is_dir():
+            listing = with_pages(project.listing())
+            with project.transaction():
+                project.add_images(listing.images)
+                project.configure(has_pages=True)
+    except IrisError as error:  # a read-only project still opens
+        log.info("The pages of the project's files were not added: %s", error)
     return project
 
 
@@ -72,12 +94,13 @@ class Opening:
     def open(self) -> Project:
         if self.listing and self.is_new:
             return _create(self.path, self.listing)
-        return self.relink(self.path) if self.listing else Project(self.path)
+        return self.relink(self.path) if self.listing else _with_its_pages(Project(self.path))
 
     def relink(self, path: Path) -> Project:
         """Open a project on the listing's folder, adding the images that are new."""
         assert self.listing
-        project, listing = Project(path), self.listing
+        project = Project(path)
+        listing = self.listing
         if project.root != listing.root:
             project.set_root(listing.root)
         known = project.paths()
@@ -85,8 +108,9 @@ class Opening:
             with suppress(IrisError):  # a read-only project still opens
                 if pattern := project.settings.pattern:
                     listing = labelled(listing, pattern)
-                project.add_images(image for image in listing.images if image.path not in known)
-        return project
+                new = [image for image in listing.images if image.path not in known]
+                project.add_images(with_pages(replace(listing, images=new)).images)
+        return _with_its_pages(project)
 
 
 def prepare_opening(source: Path, path: Path | None = None) -> Opening:
@@ -107,9 +131,10 @@ def prepare_opening(source: Path, path: Path | None = None) -> Opening:
 
 
 def _search(source: Path, listing: Listing) -> Opening:
-    stem = printable(f"{source.parent.name[:30]}-{source.stem[:30]}-{hashlib.sha256(bytes(source)).hexdigest()[:8]}")
-    usual, offers = home() / f"{stem}{PROJECT_SUFFIX}", []
-    for path in dict.fromkeys(_known_projects(usual, listing.root)):
+    own_name = _shortened(source.name if source.is_dir() else source.stem)
+    offers = []
+    unreadable = None
+    for path in dict.fromkeys(_known_projects(listing.root)):
         try:
             with closing(ImageTable(Database(path))) as project:
                 is_alike = project.settings.source == listing.source
@@ -117,17 +142,23 @@ def _search(source: Path, listing: Listing) -> Opening:
                     return Opening(path, listing)
                 if is_alike and holds_same_images(project, listing.root):
                     offers.append(path)
-        except (IrisError, TypeError, ValueError):
-            if path == usual:  # an empty project in its place would look like lost work
-                raise
-    names = (home() / f"{stem}{f'-{number}' * (number > 1)}{PROJECT_SUFFIX}" for number in count(1))
-    return Opening(next(name for name in names if not name.exists()), listing, tuple(offers))
+        except IrisError as error:
+            log.info("%s was passed over: %s", path, error)
+            if path.parent == home().resolve() and own_name in path.stem:
+                unreadable = error
+    if unreadable:  # it may be this folder's project, and an empty one in its place would look like lost work
+        raise unreadable
+    needs_context = own_name.casefold() in PLAIN_NAMES or len(own_name) < 4
+    name = f"{_shortened(source.parent.name)} {own_name}" if needs_context else own_name
+    return Opening(unused_path(home(), name.strip(". ") or "project"), listing, tuple(offers))
 
 
-def _known_projects(usual: Path, root: Path) -> Iterator[Path]:
+def _shortened(name: str) -> str:
+    return printable(name)[:LONGEST_NAME].strip(". ")
+
+
+def _known_projects(root: Path) -> Iterator[Path]:
     yield from recent_projects()
-    if usual.exists():
-        yield usual
     for folder in (home(), root, root.parent):
         yield from sorted(path.resolve() for path in folder.glob(f"[!.]*{PROJECT_SUFFIX}"))
 

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from irisstudio.core.arrays import Shape
 from irisstudio.core.errors import IrisError
+from irisstudio.core.segmentation import Failure
 from irisstudio.formats.images import image_shape
-from irisstudio.formats.listing import ImageRef
+from irisstudio.formats.listing import ImageRef, Listing
 from irisstudio.project.images import PROBED, ImageTable, hash_of
 from irisstudio.project.store import Project
 from irisstudio.workflows.runtime.jobs import Job
@@ -112,6 +113,23 @@ def holds_same_names(images: Sequence[ImageRef], folder: Path) -> bool:
     return sum((folder / image.path).is_file() for image in probed) >= ENOUGH_ALIKE * len(probed)
 
 
+def check_root(project: Project, listing: Listing) -> None:
+    """Refuse a folder that is gone, or that now holds other images: the eye labels would be wrong for them too."""
+    root = listing.root
+    if not root.is_dir():
+        raise IrisError(f"The project's images are no longer in {root}; say where they are with irisstudio relink.")
+    checked = 0
+    for file in project.hashes(PROBED).values():
+        if (seen := hash_of(root / file.path)) == file.hash:
+            return
+        checked += seen is not None
+    if checked > 1:
+        raise OtherContent(
+            f"The files in {root} have changed, or are other images of the same names; say where the project's "
+            "images are with irisstudio relink, or take these with relink --force."
+        )
+
+
 def relink(project: Project, folder: str | Path, *, force: bool = False) -> Path:
     """Point the project at its images' new place, which may also be just above or below `folder`; returns that.
 
@@ -129,3 +147,18 @@ def relink(project: Project, folder: str | Path, *, force: bool = False) -> Path
     root = (by_content or by_name)[0]
     project.set_root(root)
     return root
+
+
+class Sizes:
+    """The images' sizes without their pixels: as the project noted them, or else from the files' headers."""
+
+    def __init__(self, project: Project) -> None:
+        self._root = project.root
+        self._noted = project.sizes()
+
+    def of(self, image: ImageRef) -> Shape | Failure:
+        """Height and width."""
+        try:
+            return self._noted.get(image.name) or image_shape(self._root / image.path, image.page)
+        except IrisError as error:
+            return Failure(str(error))

@@ -1,19 +1,24 @@
 import csv
 import json
-from dataclasses import dataclass
+import shutil
+from dataclasses import dataclass, replace
 
+import numpy as np
 import pytest
 
+from irisstudio.core.attributes import Attribute
+from irisstudio.core.categories import Category
 from irisstudio.core.errors import IrisError
 from irisstudio.core.geometry import Ellipse
 from irisstudio.core.methods import setting
 from irisstudio.core.segment import Segmenter
-from irisstudio.core.segmentation import Segmentation
-from irisstudio.project.records import Edit, Entry, EntryChange
+from irisstudio.core.segmentation import Landmark, Raster, Region, Segmentation
+from irisstudio.project.records import Details, DetailsChange, Edit, Entry, EntryChange, ItemChange
+from irisstudio.project.store import Project
 from irisstudio.workflows.projects.compare import compare_layers
 from irisstudio.workflows.projects.exchange import import_annotations
-from irisstudio.workflows.projects.layers import plan_merge, propose_all
-from irisstudio.workflows.projects.making import new_project
+from irisstudio.workflows.projects.layers import merge_project, plan_merge, propose_all
+from irisstudio.workflows.projects.making import new_project, project_for
 from irisstudio.workflows.runtime.jobs import Cancelled, Job
 
 
@@ -52,17 +57,18 @@ def test_proposals_count_but_unusable_and_unfinished_work_does_not(project):
     assert summary["mean_limbus_radius_px"] == 5
 
 
-def test_the_command_compares_circles_with_masks_and_goes_past_a_bad_image(run, own_sample, tmp_path):
+def test_the_command_compares_circles_with_masks_even_offline(run, own_sample, tmp_path):
     project = new_project(tmp_path / "p.iris", own_sample / "labels.csv")
     import_annotations(project, own_sample / "circles.csv", "csv", "circles")
     import_annotations(project, own_sample / "masks", "masks", "masks")
-    (own_sample / "images/001-L/001-L-01.png").write_bytes(b"broken")
+    shutil.rmtree(own_sample / "images")
+    project.set_hashes({project.images()[0].name: "its size is forgotten"}, again=True)
     status, out, err = run("compare", project.path, "circles", "masks", "--json", "--csv", tmp_path / "scores.csv")
     summary = json.loads(out)
     assert (status, summary["images"], summary["failed"]) == (0, 11, 1)
     assert summary["mean_iou"] > 0.8
     assert summary["median_pupil_centre_px"] < 1, "boundaries are fitted to the masks"
-    assert "001-L-01.png: The file is damaged" in err
+    assert "001-L-01.png does not exist" in err
     *scored, failed = csv.DictReader((tmp_path / "scores.csv").read_text().splitlines())
     assert [row["iou"] for row in scored] == sorted((row["iou"] for row in scored), key=float)
     assert failed["error"]
@@ -127,3 +133,65 @@ def test_merging_does_not_pair_namesakes_of_other_eyes(own_sample, tmp_path, is_
     put(theirs, "manual", {0: ("edited", 80)})
     with pytest.raises(IrisError, match="No image annotated in"):
         plan_merge(ours, theirs)
+
+
+def test_merging_pairs_by_content_and_names_what_differs(own_sample, tmp_path):
+    theirs = new_project(tmp_path / "ben.iris", own_sample / "images")
+    names = put(theirs, "ben", {0: ("edited", 80), 1: ("edited", 81), 2: ("edited", 82)})
+    images = shutil.copytree(own_sample / "images", tmp_path / "ours")
+    (images / names[0]).rename(images / "renamed.png")
+    (images / names[1]).write_bytes((images / names[1]).read_bytes() + b"retouched")
+    ours = project_for(images)
+    merged = merge_project(ours, theirs.path)
+    assert {name: entry.segmentation for name, entry in ours.entries("ben")} == {
+        "renamed.png": ring(80),
+        names[2]: ring(82),
+    }
+    assert (merged.other_content, merged.unpaired) == ([names[1]], [])
+
+
+def test_merging_brings_notes_attributes_classes_and_what_is_behind_a_draft(project, sample, tmp_path):
+    project.configure(categories=(Category("c1", "lens"), Category("c2", "Sclera")))
+    other = new_project(tmp_path / "ben.iris", sample / "images")
+    colour = Attribute("colour", ("blue", "brown"))
+    other.configure(categories=(Category("c1", "sclera"), Category("c2", "corner", "point")), attributes=(colour,))
+    name, said = other.images()[0].name, Details("hard", {"colour": "blue"})
+    sclera = Region("c1", Raster.of(np.ones((2, 2))))
+    finished = Entry("edited", replace(ring(80), regions=(sclera,), landmarks=(Landmark("c2", 1, 2),)))
+    changes = EntryChange(name, "ben", None, finished), EntryChange(name, "ben", finished, Entry("draft", ring(50)))
+    other.apply(Edit("", (*changes, DetailsChange(name, "ben", Details(), said))))
+    merged = merge_project(project, other.path)
+    names = {category.id: category.name for category in project.settings.categories}
+    found = project.entry(name, "ben", confirmed=True).segmentation
+    assert [names[each.category] for each in (*found.regions, *found.landmarks)] == ["Sclera", "corner"]
+    assert (project.drafts("ben"), project.details("ben"), project.details("manual")) == (1, {name: said}, {})
+    assert colour in project.settings.attributes
+    assert not plan_merge(project, other).layers
+    project.apply(merged.edit.inverse())
+    assert (project.layers(), len(project.settings.categories)) == ({}, 2)
+
+
+def test_a_copy_that_comes_back_does_not_bring_our_older_work(project, tmp_path):
+    put(project, "manual", {0: ("edited", 80)})
+    copy = Project(project.back_up(tmp_path / "ben.iris"))
+    copy.configure(layer="ben")
+    put(copy, "ben", {0: ("edited", 85)})
+    put(project, "manual", {0: ("edited", 90)})
+    assert merge_project(project, copy.path).layers == {"ben": 1}
+
+
+def test_merging_pairs_the_eyes_of_an_image_by_their_place(project, sample, tmp_path):
+    other = new_project(tmp_path / "ben.iris", sample / "images")
+    name = put(project, "anna", {0: ("edited", 60)})[0]
+    elsewhere = Segmentation(limbus=Ellipse.circle(400, 180, 50))
+    first = other.images()[0]
+    second = replace(first, name=f"{name}#2", eye="", place=(200, 180))
+    items = ItemChange(name, first, replace(first, place=(400, 180))), ItemChange(second.name, None, second)
+    marks = {name: elsewhere, second.name: ring(62)}
+    other.apply(Edit("", (*items, *(EntryChange(key, "ben", None, Entry("edited", marks[key])) for key in marks))))
+    merge_project(project, other.path)
+    assert {key: entry.segmentation for key, entry in project.entries("ben")} == {
+        name: ring(62),
+        second.name: elsewhere,
+    }
+    assert [item.place for item in project.items_of(name)] == [(200, 180), (400, 180)]

@@ -69,9 +69,35 @@ def test_relink_checks_names_and_content(run, project, own_sample, tmp_path):
     assert "other content" in run("relink", project.path, own_sample / "masks")[2]
     (own_sample / "images" / LAST).write_bytes(b"new")
     status, _, err = run("relink", project.path, own_sample)
-    assert (status, err) == (0, f"The file of {LAST} has changed; its annotations are kept.\n")
+    assert (status, err) == (
+        0,
+        f"The file of {LAST} has changed; its annotations are kept, but not used without --force.\n",
+    )
     assert project.root == own_sample / "images"
     assert run("relink", project.path, other_images(own_sample / "images", tmp_path / "other"), "--force")[0] == 0
+    assert changed_images(project) == []
+
+
+def test_a_project_is_named_after_its_folder(own_sample, tmp_path):
+    assert project_for(own_sample / "images").path.name == "sample images.iris"
+    assert project_for(own_sample / "labels.csv").path.name == "sample labels.iris"
+    assert project_for(own_sample).path.name == "sample.iris"
+    assert project_for(other_images(own_sample, tmp_path / "second" / "sample")).path.name == "sample 2.iris"
+
+
+def test_other_images_at_the_projects_path_are_refused(run, own_sample, tmp_path):
+    new_project(tmp_path / "p.iris", own_sample / "images").close()
+    other_images((own_sample / "images").rename(tmp_path / "moved"), own_sample / "images")
+    status, _, err = run("evaluate", tmp_path / "p.iris")
+    assert (status, "other images of the same names" in err) == (2, True)
+
+
+@pytest.mark.parametrize("command", ["segment", "quality", "evaluate"])
+def test_an_annotation_of_other_pixels_is_left_out_and_named(run, own_sample, tmp_path, command):
+    project = new_project(tmp_path / "p.iris", own_sample / "images")
+    import_annotations(project, own_sample / "circles.csv", "csv", "truth")
+    shutil.copy(own_sample / "images" / LAST, own_sample / "images" / FIRST)
+    assert f"{FIRST}: The file has changed" in run(command, project.path, "--layer", "truth")[2]
 
 
 def test_a_changed_image_is_flagged_until_accepted_and_keeps_its_annotations(own_sample):

@@ -1,0 +1,108 @@
+"""Items: each eye on each page of a file.
+
+Of a file with n pages, the first eyes of the pages are the items 1 to n, their second eyes n + 1 to 2n, and so on.
+So an item's number tells its page, and two projects that find the same eye give it the same name.
+"""
+
+import logging
+import math
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+
+from irisstudio.core.errors import IrisError
+from irisstudio.core.geometry import Ellipse, Point
+from irisstudio.core.segmentation import Segmentation
+from irisstudio.formats.images import page_count
+from irisstudio.formats.listing import ImageRef, Listing
+from irisstudio.formats.names import item_name, split_item
+from irisstudio.project.store import Project
+
+PAGED_ENDINGS = (".tif", ".tiff", ".gif", ".webp", ".apng", ".avif", ".avifs", ".dcx", ".fli", ".flc")
+"""Only files of these kinds are opened to count their pages."""
+SMALLEST_REACH = 10.0  # pixels: two places this near are one eye, whatever its size
+
+log = logging.getLogger(__name__)
+
+
+def pages_in(path: Path) -> int:
+    """A file that cannot be read counts as one page, whose failure is then reported."""
+    if not path.name.lower().endswith(PAGED_ENDINGS):
+        return 1
+    try:
+        return page_count(path)
+    except IrisError as error:
+        log.info("The pages of %s could not be counted: %s", path, error)
+        return 1
+
+
+def with_pages(listing: Listing) -> Listing:
+    """The listing with an item for every page. A list that names some of a file's further items gets just those."""
+    itemised = {image.path for image in listing.images if image.number > 1}
+    images = []
+    for image in listing.images:
+        pages = pages_in(listing.root / image.path) if image.path.lower().endswith(PAGED_ENDINGS) else 1
+        if pages == 1:
+            images.append(image)
+        elif image.path in itemised:
+            images.append(replace(image, page=(image.number - 1) % pages))
+        else:
+            images += [image, *(_item(image, page + 1, page) for page in range(1, pages))]
+    return replace(listing, images=images)
+
+
+def further_item(sibling: ImageRef, page: int, pages: int, taken: Collection[int], place: Point | None) -> ImageRef:
+    """A new item on a page of `sibling`'s file, under the first of that page's numbers that is not `taken`."""
+    number = next(number for number in count(page + 1, pages) if number not in taken)
+    return replace(_item(sibling, number, page), place=place)
+
+
+def _item(sibling: ImageRef, number: int, page: int) -> ImageRef:
+    """It shares the file's columns, such as its session. The eye label names one eye, so it is not passed on."""
+    file = sibling.name if sibling.number == 1 else split_item(sibling.name)[0]
+    return ImageRef(item_name(file, number), sibling.path, columns=sibling.columns, page=page)
+
+
+# Where an eye is
+
+
+def disc_of(found: Segmentation) -> Ellipse | None:
+    """A circle that stands for an iris: its limbus, or else what its mask or its pupil spans."""
+    if found.limbus:
+        return Ellipse.circle(found.limbus.x, found.limbus.y, found.limbus.radius)
+    if found.base and found.base.values.size:
+        height, width = found.base.values.shape
+        return Ellipse.circle(found.base.left + width / 2, found.base.top + height / 2, max(width, height) / 2)
+    return Ellipse.circle(found.pupil.x, found.pupil.y, found.pupil.radius) if found.pupil else None
+
+
+def whereabouts(image: ImageRef, project: Project | None = None) -> Ellipse | None:
+    """Where an item's eye is: where a person or an import marked it, or else at the place that the item keeps."""
+    if project:
+        marked = [layer for layer, kind in project.layers().items() if kind in ("person", "import")]
+        for layer in sorted(marked, key=lambda layer: layer != project.own_layer):
+            if (entry := project.entry(image.name, layer)) and (disc := disc_of(entry.segmentation)):
+                return disc
+    return Ellipse.circle(*image.place, 0) if image.place else None
+
+
+def same_eye(disc: Ellipse, candidates: Iterable[Ellipse | None]) -> int | None:
+    """The position of the nearest candidate, if its centre lies within the disc or the disc's within it."""
+    gaps = [
+        (gap, position)
+        for position, each in enumerate(candidates)
+        if each and (gap := math.hypot(each.x - disc.x, each.y - disc.y)) < max(each.a, disc.a, SMALLEST_REACH)
+    ]
+    return min(gaps)[1] if gaps else None
+
+
+def placed(image: ImageRef, disc: Ellipse | None) -> ImageRef:
+    """The item with a place, which it keeps if it has one."""
+    return replace(image, place=(disc.x, disc.y)) if disc and not image.place else image
+
+
+def items_of_page(project: Project, image: ImageRef) -> Sequence[ImageRef]:
+    """All that the project has ever had on the image's page, the removed ones last."""
+    items = [*project.items_of(image.path), *project.items_of(image.path, removed=True)]
+    return [item for item in items if item.page == image.page]

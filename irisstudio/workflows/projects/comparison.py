@@ -1,0 +1,199 @@
+"""The result of comparing two layers, and its tables."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Literal, TypeVar
+
+from irisstudio.core.attributes import Attribute
+from irisstudio.core.categories import Category
+from irisstudio.core.metrics.agreement import Kappa, Spread, kappa_of, spread_of
+from irisstudio.core.segmentation import PARTS, MaskKind
+from irisstudio.core.words import counted
+from irisstudio.formats.tables import format_table
+from irisstudio.workflows.dataset import drafts_note
+
+Value = TypeVar("Value")
+MASK_SCORES = ("iou", "f1", "e1", "e2")
+BOUNDARY_ERRORS = tuple(f"{part}_{error}_px" for part in PARTS for error in ("centre", "radius", "hausdorff"))
+USABILITY = Attribute("usability", ("usable", "unusable"))
+"""The question that every annotator answers, beside the project's attributes."""
+
+Scores = dict[str, float]
+Answers = tuple[tuple[str, str], ...]
+"""The first and the second layer's answer to each question in turn. An unusable image answers only the first."""
+ClassMeasure = Literal["iou", "distance_px", "unpaired"]
+MEASURES_OF_KIND: dict[str, tuple[ClassMeasure, ...]] = {"region": ("iou",), "point": ("distance_px", "unpaired")}
+SUMMARY_COLUMNS = ("measure", "images", "value", "low_95", "high_95", "sd", "median", "p5", "p95", "agreement")
+
+
+def class_score(category: Category, measure: ClassMeasure) -> str:
+    """The name of a score of one of the project's own classes, such as `sclera_iou`."""
+    return f"{category.name}_{measure}"
+
+
+@dataclass(frozen=True)
+class Dispute:
+    """A question that the two layers answer differently for one image. An answer that is not set is empty."""
+
+    question: str
+    first: str
+    second: str
+
+    def __str__(self) -> str:
+        return f"{self.question}: {self.first or 'not set'} / {self.second or 'not set'}"
+
+
+@dataclass(frozen=True, repr=False)
+class LayerComparison:
+    first: str
+    second: str
+    mask_kind: MaskKind
+    scores: dict[str, Scores]
+    """By image name, lowest IoU first. An image lacks the errors of a boundary that either layer lacks."""
+    failures: dict[str, str]
+    only_in_first: list[str]
+    """Images that the second layer lacks, or has as unusable or unfinished."""
+    only_in_second: list[str]
+    categories: tuple[Category, ...] = ()
+    """The project's own classes that were scored."""
+    questions: tuple[Attribute, ...] = (USABILITY,)
+    answers: dict[str, Answers] = field(default_factory=dict)
+    """By the name of each image on which both layers give a verdict."""
+    people: dict[str, str] = field(default_factory=dict)
+    """Whose eye each image shows. The intervals take a person's images as one draw."""
+    drafts: tuple[int, int] = (0, 0)
+    """How many entries wait to be confirmed in each layer. Their last confirmed versions were compared."""
+
+    def __repr__(self) -> str:
+        return f"<LayerComparison of {self.first} and {self.second}: {counted(len(self.scores), 'image')}>"
+
+    @property
+    def score_names(self) -> list[str]:
+        own = (class_score(each, measure) for each in self.categories for measure in MEASURES_OF_KIND[each.kind])
+        return [*MASK_SCORES, *BOUNDARY_ERRORS, *own]
+
+    @property
+    def compares_attributes(self) -> bool:
+        """It does not if a layer, such as a segmenter's, was never asked for them."""
+        return len(self.questions) > 1
+
+    @property
+    def names(self) -> list[str]:
+        """Every image that can be adjudicated: those whose usability is disputed, and then the lowest IoU first."""
+        unscored = [name for name in self.answers if name not in self.scores]
+        disputed = [name for name in unscored if self.disputes(name)]
+        return [*disputed, *self.scores, *(name for name in unscored if not self.disputes(name))]
+
+    def values(self, score: str) -> list[float]:
+        return [scores[score] for scores in self.scores.values() if score in scores]
+
+    def disputes(self, image: str) -> list[Dispute]:
+        answers = zip(self.questions, self.answers.get(image, ()), strict=False)
+        return [Dispute(question.name, first, second) for question, (first, second) in answers if first != second]
+
+    def agrees(self, image: str, least_iou: float) -> bool:
+        """Whether the iris and every region reach this IoU, with no point unpaired and nothing in dispute."""
+        if self.disputes(image):
+            return False
+        if (scores := self.scores.get(image)) is None:
+            return image in self.answers and self.answers[image][0] == ("unusable", "unusable")
+        overlaps = [scores["iou"], *(scores.get(class_score(each, "iou"), 1) for each in self.categories)]
+        unpaired = [scores.get(class_score(each, "unpaired"), 0) for each in self.categories]
+        return min(overlaps) >= least_iou and not any(unpaired)
+
+    # Over all the images
+
+    def spreads(self) -> dict[str, Spread]:
+        """Of each score that any image has."""
+        spreads = {}
+        for score in self.score_names:
+            if names := [name for name, scores in self.scores.items() if score in scores]:
+                spreads[score] = spread_of(self.values(score), [self.people[name] for name in names])
+        return spreads
+
+    def kappas(self) -> dict[str, Kappa]:
+        """Of usability and of each attribute. A choice that neither layer made is left out."""
+        kappas = {}
+        for place, question in enumerate(self.questions):
+            given = {name: each[place] for name, each in self.answers.items() if place < len(each) and any(each[place])}
+            if given:
+                kappas[question.name] = kappa_of(list(given.values()), [self.people[name] for name in given])
+        return kappas
+
+    def summary(self) -> dict[str, object]:
+        """Counts, each score's mean and median (None where no image has it), and each question's kappa."""
+        disputed = [dispute for name in self.answers for dispute in self.disputes(name)]
+        on_usability = sum(first != second for (first, second), *_ in self.answers.values())
+        summary: dict[str, object] = {
+            "first": self.first,
+            "second": self.second,
+            "mask_kind": self.mask_kind,
+            "images": len(self.scores),
+            "identical": self.values("iou").count(1),
+            "only_in_first": len(self.only_in_first),
+            "only_in_second": len(self.only_in_second),
+            "failed": len(self.failures),
+            "drafts_in_first": self.drafts[0],
+            "drafts_in_second": self.drafts[1],
+            "usability_disputes": on_usability,
+            "attribute_disputes": len(disputed) - on_usability,
+        }
+        spreads = self.spreads()
+        for score in self.score_names:
+            spread = spreads.get(score)
+            summary[f"mean_{score}"] = spread.mean if spread else None
+            summary[f"median_{score}"] = spread.median if spread else None
+        return summary | {f"kappa_{name}": kappa.kappa for name, kappa in self.kappas().items()}
+
+    def notes(self) -> list[str]:
+        """What a reader of the figures should know, as sentences."""
+        layers = dict(zip((self.first, self.second), self.drafts, strict=True))
+        return [drafts_note(count, layer) for layer, count in layers.items() if count]
+
+    # Tables
+
+    def image_table(self) -> str:
+        """CSV with a row for each image: the scored ones, worst first, and then the others."""
+        rows: dict[str, dict[str, object]] = {name: {"image": name, **each} for name, each in self.scores.items()}
+        for name in self.answers:
+            if disputes := self.disputes(name):
+                rows.setdefault(name, {"image": name})["disputes"] = "; ".join(map(str, disputes))
+        for name, reason in self.failures.items():
+            rows.setdefault(name, {"image": name})["error"] = reason
+        return format_table(["image", *self.score_names, "disputes", "error"], rows.values())
+
+    def summary_table(self) -> str:
+        """CSV with a row for each score, whose value is its mean, and one for each kappa."""
+        rows: list[dict[str, object]] = []
+        for score, spread in self.spreads().items():
+            low, high = spread.interval or (None, None)
+            rows.append(
+                {"measure": score, "images": spread.images, "value": spread.mean, "low_95": low, "high_95": high}
+                | {"sd": spread.deviation, "median": spread.median}
+                | {"p5": spread.percentile_5, "p95": spread.percentile_95}
+            )
+        for question, kappa in self.kappas().items():
+            low, high = kappa.interval or (None, None)
+            rows.append(
+                {"measure": f"kappa_{question}", "images": kappa.images, "value": kappa.kappa}
+                | {"low_95": low, "high_95": high, "agreement": kappa.agreement}
+            )
+        compared = {"first": self.first, "second": self.second, "mask_kind": self.mask_kind}
+        return format_table([*SUMMARY_COLUMNS, *compared], [row | compared for row in rows])
+
+    def updated(self, names: Collection[str], part: "LayerComparison") -> "LayerComparison":
+        """With these images as `part` found them. They keep their places, so a list does not jump under the user."""
+
+        def renewed(old: Mapping[str, Value], new: Mapping[str, Value]) -> dict[str, Value]:
+            return {name: each for name, each in old.items() if name not in names or name in new} | dict(new)
+
+        return replace(
+            self,
+            scores=renewed(self.scores, part.scores),
+            failures=renewed(self.failures, part.failures),
+            answers=renewed(self.answers, part.answers),
+            only_in_first=[name for name in self.only_in_first if name not in names] + part.only_in_first,
+            only_in_second=[name for name in self.only_in_second if name not in names] + part.only_in_second,
+            people=self.people | part.people,
+            drafts=part.drafts,
+        )
