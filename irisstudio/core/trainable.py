@@ -1,6 +1,6 @@
 """Small convolutional networks, described once and run as PyTorch layers or as an ONNX graph. Needs the `train` extra.
 
-A network takes two channels, and is a function of `Operations` that returns its named outputs.
+A network is a function of `Operations` that returns its named outputs.
 """
 
 import math
@@ -24,6 +24,8 @@ class Operations(Protocol):
     def merge(self, coarse: Any, fine: Any) -> Any:
         """Double the coarse map's size and add the fine one."""
 
+    def add(self, one: Any, other: Any) -> Any: ...
+
 
 Layout = Callable[[Operations, Any], dict[str, Any]]
 
@@ -31,21 +33,38 @@ Layout = Callable[[Operations, Any], dict[str, Any]]
 class Trainable(nn.Module):
     """A network in PyTorch: new, with batch normalisation, or resumed from ONNX, where that is folded in."""
 
-    def __init__(self, layout: Layout, shape: Shape, start: Array | None = None) -> None:
+    def __init__(self, layout: Layout, shape: Shape, start: Array | None = None, channels: int = 2) -> None:
         super().__init__()
-        self.layout, self.shape = layout, shape
-        self.convs, self.norms, self._fresh = nn.ModuleDict(), nn.ModuleDict(), start is None
-        self.forward(torch.zeros(2, 2, *self.shape))  # creates the layers
+        self.layout = layout
+        self.input_shape = (channels, *shape)
+        self.convs = nn.ModuleDict()
+        self.norms = nn.ModuleDict()
+        self._fresh = start is None
+        self._linear: set[str] = set()
+        self.forward(torch.zeros(2, *self.input_shape))  # creates the layers
         if start is not None:
-            stored = onnx.load_from_string(start.tobytes()).graph.initializer
-            weights = {each.name: torch.tensor(numpy_helper.to_array(each)) for each in stored}
-            self.convs.load_state_dict({name: weights[name] for name in self.convs.state_dict()})
+            self._resume(start)
+
+    @torch.no_grad()
+    def _resume(self, start: Array) -> None:
+        """Take over the stored weights. Channels and branches that they lack start silent, and so change nothing."""
+        initializers = onnx.load_from_string(start.tobytes()).graph.initializer
+        stored = {each.name: torch.tensor(numpy_helper.to_array(each)) for each in initializers}
+        for name, weights in self.convs.state_dict().items():
+            if name in stored:
+                shared = tuple(slice(min(sizes)) for sizes in zip(weights.shape, stored[name].shape, strict=True))
+                weights.zero_()
+                weights[shared] = stored[name][shared]
+            elif name.partition(".")[0] in self._linear:
+                weights.zero_()
 
     def conv(self, name: str, x: Any, width: int, kernel: int = 3, stride: int = 1, relu: bool = True) -> Any:
         if name not in self.convs:
             self.convs[name] = nn.Conv2d(x.shape[1], width, kernel, stride, (kernel - 1) // 2)
             if relu and self._fresh:
                 self.norms[name] = nn.BatchNorm2d(width)
+            if not relu:
+                self._linear.add(name)
         # The heads place edges to a fraction of a pixel, which half precision cannot.
         with torch.autocast("cpu", enabled=torch.is_autocast_enabled("cpu") and name != "head"):
             x = self.convs[name](x.float() if name == "head" else x)
@@ -54,6 +73,9 @@ class Trainable(nn.Module):
 
     def merge(self, coarse: Any, fine: Any) -> Any:
         return functional.interpolate(coarse, scale_factor=2.0) + fine
+
+    def add(self, one: Any, other: Any) -> Any:
+        return one + other
 
     def forward(self, x: torch.Tensor) -> dict[str, Any]:
         return self.layout(self, x)
@@ -71,11 +93,11 @@ class Trainable(nn.Module):
         writer = _OnnxWriter(self.eval())
         outputs = self.layout(writer, "image")
         writer.nodes += [helper.make_node("Identity", [value], [name]) for name, value in outputs.items()]
-        example = self.forward(torch.zeros(1, 2, *self.shape))
+        example = self.forward(torch.zeros(1, *self.input_shape))
         graph = helper.make_graph(
             writer.nodes,
             self.layout.__name__,
-            [helper.make_tensor_value_info("image", TensorProto.FLOAT, [1, 2, *self.shape])],
+            [helper.make_tensor_value_info("image", TensorProto.FLOAT, [1, *self.input_shape])],
             [helper.make_tensor_value_info(name, TensorProto.FLOAT, list(x.shape)) for name, x in example.items()],
             writer.weights,
         )
@@ -105,6 +127,34 @@ class _OnnxWriter:
         nearest = {"mode": "nearest", "coordinate_transformation_mode": "asymmetric", "nearest_mode": "floor"}
         return self._node("Add", [self._node("Resize", [coarse, "", "double"], **nearest), fine])
 
+    def add(self, one: Any, other: Any) -> Any:
+        return self._node("Add", [one, other])
+
+
+class _Optimiser:
+    """AdamW, with Muon for the inner layers if asked: that gets further in the same number of steps."""
+
+    def __init__(self, network: Trainable, muon: bool) -> None:
+        inner = [conv.weight for name, conv in network.convs.items() if name != "stem" and "head" not in name]
+        self._kernels: list[Any] = inner if muon else []
+        self._matrices = [_as_matrix(kernel.data) for kernel in self._kernels]  # they share the kernels' memory
+        others = [each for each in network.parameters() if not any(each is kernel for kernel in self._kernels)]
+        self._parts: list[Any] = [torch.optim.AdamW(others, betas=(0.9, 0.99), weight_decay=0.02, fused=True)]
+        if muon:
+            self._parts.append(torch.optim.Muon(self._matrices, weight_decay=0.02, adjust_lr_fn="match_rms_adamw"))
+
+    def step(self, rate: float) -> None:
+        for kernel, matrix in zip(self._kernels, self._matrices, strict=True):
+            matrix.grad = _as_matrix(kernel.grad)
+        for part in self._parts:
+            part.param_groups[0]["lr"] = rate
+            part.step()
+
+
+def _as_matrix(kernel: torch.Tensor) -> torch.Tensor:
+    """A row for each output channel, as a view of a kernel that is stored with its channels last."""
+    return kernel.permute(0, 2, 3, 1).view(len(kernel), -1)
+
 
 def fit(
     network: Trainable,
@@ -113,15 +163,13 @@ def fit(
     steps: int,
     peak_rate: float,
     on_step: Callable[[float], None],
+    muon: bool = False,
 ) -> Array:
     """Train on batches from `draw`, whose samples hold the input as `image`, and return the network as ONNX bytes."""
     network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-    optimiser = torch.optim.AdamW(network.parameters(), peak_rate, betas=(0.9, 0.99), weight_decay=0.02, fused=True)
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda step: min((step + 1) / (0.03 * steps + 1), 0.5 + 0.5 * math.cos(math.pi * step / steps))
-    )
+    optimiser = _Optimiser(network, muon)
     half_precision = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
-    for _ in range(steps):
+    for step in range(steps):
         samples = draw()
         batch = {
             name: torch.from_numpy(np.stack([each[name] for each in samples], dtype=np.float32)) for name in samples[0]
@@ -129,10 +177,11 @@ def fit(
         with torch.autocast("cpu", torch.bfloat16, enabled=half_precision):
             output = network(batch["image"].contiguous(memory_format=torch.channels_last))
         loss = loss_of(output, batch)
-        optimiser.zero_grad()
+        network.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 2.0)
-        optimiser.step()
-        schedule.step()
+        warming_up = (step + 1) / (0.03 * steps + 1)
+        cooling_down = 0.5 + 0.5 * math.cos(math.pi * step / steps)
+        optimiser.step(peak_rate * min(warming_up, cooling_down))
         on_step(loss.item())
     return network.to_onnx()

@@ -1,11 +1,13 @@
 """Boundaries and eyelids for a mask that came without them."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
 from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
-from irisstudio.core.geometry import Ellipse, ParabolaLid, fit_circle, fit_ellipse, fit_robustly, rim_distance
+from irisstudio.core.geometry import Ellipse, ParabolaLid, Point, fit_circle, fit_ellipse, fit_robustly, rim_distance
 from irisstudio.core.segmentation import Failure, Segmentation
 
 NOT_AN_IRIS = Failure("The mask is not shaped like an iris.")
@@ -16,25 +18,47 @@ SHEDDING = ((0.05, 1), (0.03, 0.1), (0.02, 0.02), (0.015, 0.005), (0.01, 0.002),
 
 def outline_mask(mask: Array) -> Segmentation | Failure:
     """The ellipses and parabolas that best explain a boolean iris mask."""
-    mask = np.ascontiguousarray(mask, np.uint8)
+    mask = np.asarray(mask, bool)
     if mask.sum() < FEWEST_PIXELS:
         return Failure("The mask is empty.")
-    hull = cv2.fillConvexPoly(np.zeros_like(mask), cv2.convexHull(cv2.findNonZero(mask)), (1,))
-    hollow = cv2.morphologyEx(hull - (mask & hull), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
-    count, labels, stats, _ = cv2.connectedComponentsWithStats(hollow, connectivity=4)
-    if count < 2:
+    hole = pupil_hole(mask)
+    if not hole.any():
         return Failure("The mask has no hole for the pupil.")
-    hole = labels == 1 + stats[1:, cv2.CC_STAT_AREA].argmax()
     try:
-        pupil = fit_robustly(_edge_between(mask > 0, hole), 1.0, 0.002)
-        outer = _edge_between(mask > 0, hull == 0)
-        limbus = _limbus(outer, pupil)
+        pupil = fit_pupil(hole, mask)
+        found = replace(outline_disc(mask, (pupil.x, pupil.y)), pupil=pupil)
     except IrisError:
         return NOT_AN_IRIS
+    return NOT_AN_IRIS if found.problem() else found
+
+
+def convex_hull(mask: Array) -> Array:
+    """The smallest convex mask that holds a boolean one, which must not be empty."""
+    corners = cv2.convexHull(cv2.findNonZero(np.ascontiguousarray(mask, np.uint8)))
+    return cv2.fillConvexPoly(np.zeros(mask.shape, np.uint8), corners, (1,)) > 0
+
+
+def pupil_hole(mask: Array) -> Array:
+    """The largest gap in a mask, which may open to one side where an eyelid cuts the pupil. It may be empty."""
+    gaps = cv2.morphologyEx((convex_hull(mask) & ~mask).view(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
+    count, labels, stats, _ = cv2.connectedComponentsWithStats(gaps, connectivity=4)
+    if count < 2:
+        return np.zeros(mask.shape, bool)
+    return np.asarray(labels == 1 + stats[1:, cv2.CC_STAT_AREA].argmax())
+
+
+def fit_pupil(hole: Array, iris: Array) -> Ellipse:
+    """The ellipse along the edge where a pupil's pixels meet the iris's."""
+    return fit_robustly(_edge_between(iris, hole), 1.0, 0.002)
+
+
+def outline_disc(mask: Array, centre: Point) -> Segmentation:
+    """The limbus and eyelids of a mask whose iris lies roughly around `centre`; raises `IrisError` if none fit."""
+    outer = _edge_between(mask, ~convex_hull(mask))
+    limbus = _limbus(outer, centre)
     cut = outer[rim_distance(limbus, outer) < -max(1.5, 0.015 * limbus.radius)]
     above = cut[:, 1] < limbus.y
-    found = Segmentation(pupil, limbus, _lid(cut[above], limbus), _lid(cut[~above], limbus))
-    return NOT_AN_IRIS if found.problem() else found
+    return Segmentation(None, limbus, _lid(cut[above], limbus), _lid(cut[~above], limbus))
 
 
 def _edge_between(one: Array, other: Array) -> Array:
@@ -44,9 +68,9 @@ def _edge_between(one: Array, other: Array) -> Array:
     return np.concatenate([across, down])[:, ::-1]
 
 
-def _limbus(outer: Array, pupil: Ellipse) -> Ellipse:
+def _limbus(outer: Array, centre: Point) -> Ellipse:
     """Eyelids only ever cut into the disc, so shed the points inside the fit until the rim alone is left."""
-    dx, dy = (outer - (pupil.x, pupil.y)).T
+    dx, dy = (outer - centre).T
     limbus = fit_circle(outer[(dy > -0.2 * np.abs(dx)) & (dy < 0.6 * np.abs(dx))])
     for slack, roundness in SHEDDING:
         limbus = fit_ellipse(outer[rim_distance(limbus, outer) > -max(0.7, slack * limbus.radius)], None, roundness)

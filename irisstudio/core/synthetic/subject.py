@@ -1,6 +1,6 @@
 """What a synthetic image is made from: a person's eye, and how it is captured."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -76,6 +76,18 @@ class Capture:
             colour=rng.random() < 0.5,
             glasses=rng.random() < 0.2,
             make_up=rng.random() < 0.25,
+        )
+
+    @classmethod
+    def harsh(cls, seed: int, width: int = 640, height: int = 480) -> "Capture":
+        """Like `wild`, with the gaze far to one side and the eyelids close together."""
+        rng = np.random.default_rng([5, seed])
+        return replace(
+            cls.wild(seed, width, height),
+            gaze=(rng.uniform(-55, 55), rng.uniform(-28, 28)),
+            openness=rng.uniform(0.42, 1.0),
+            colour=rng.random() < 0.65,
+            glasses=rng.random() < 0.3,
         )
 
 

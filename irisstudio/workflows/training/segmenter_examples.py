@@ -8,31 +8,30 @@ from itertools import groupby
 
 import numpy as np
 
-from irisstudio.core.arrays import Array, to_grey
+from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
 from irisstudio.core.eye import Eye
 from irisstudio.core.match import MATCHERS
 from irisstudio.core.match.base import Templates
-from irisstudio.core.metrics.overlap import mask_scores
-from irisstudio.core.segment.from_mask import outline_mask
 from irisstudio.core.segment.network.segmenter import Network
+from irisstudio.core.segment.network.training.examples import Label, label_of_curves, label_of_mask
+from irisstudio.core.segment.proposals import propose_mask
 from irisstudio.core.segmentation import Failure, Segmentation
 from irisstudio.formats.listing import ImageRef
 from irisstudio.workflows.dataset import Dataset, eye_key
 from irisstudio.workflows.projects.relink import changed_images
 from irisstudio.workflows.runtime.jobs import Job
 
-LEAST_FIT = 0.96  # the IoU at which curves stand in for a mask
 CONFIRMING_DISTANCE = 0.35  # of the matcher daugman; well under its threshold
+GUESSED_WEIGHT = 0.03  # of a proposal's boundaries under the eyelids, which matching cannot confirm
 
 
 @dataclass(frozen=True)
 class Labelled:
     image: ImageRef
-    curves: Segmentation
-    """Boundaries and eyelids, which is what the network draws."""
+    label: Label
     truth: Segmentation
-    """What a result is scored against: the imported mask if there is one, else `curves`."""
+    """What a result is scored against."""
 
 
 def eyes_aside(images: Sequence[ImageRef], share: float) -> set[str]:
@@ -54,30 +53,23 @@ def ground_truth(dataset: Dataset, layer: str, job: Job) -> dict[str, Labelled |
         if image.name in changed:
             return image.name, Failure("The image's file has changed since it was annotated.")
         try:
-            return image.name, _labelled(image, to_grey(dataset.read(image)), marked[image.name], network)
+            return image.name, _labelled(image, dataset.read(image), marked[image.name], network)
         except IrisError as error:
             return image.name, Failure(str(error))
 
     return dict(job.map("Reading annotations", one, [image for image in dataset.images if image.name in marked]))
 
 
-def _labelled(image: ImageRef, grey: Array, marked: Segmentation, network: Network) -> Labelled:
+def _labelled(image: ImageRef, pixels: Array, marked: Segmentation, network: Network) -> Labelled:
+    shape = pixels.shape[:2]
     if marked.base is not None:
-        mask = marked.mask(grey.shape)
-        curves = outline_mask(mask)
-        if isinstance(curves, Segmentation) and mask_scores(mask, curves.mask(grey.shape))["iou"] > LEAST_FIT:
-            return Labelled(image, curves, marked)
-        if marked.problem():
-            raise IrisError("The mask does not fit two ellipses and two eyelids.")
-    pupil, limbus = marked.boundaries()
-    if marked.upper or marked.lower:
-        return Labelled(image, replace(marked, base=None), marked)
-    # Boundaries alone would teach that eyelids never cover the iris, so the network keeps its own.
-    seen = network.segment(grey)
-    if isinstance(seen, Failure):
-        raise IrisError("No eyelids are marked, and the network finds none.")
-    curves = Segmentation(pupil, limbus, seen.upper, seen.lower)
-    return Labelled(image, curves, curves if marked.base is None else marked)
+        return Labelled(image, label_of_mask(marked.mask(shape), marked.pupil), marked)
+    if problem := marked.why_unfinished():
+        raise IrisError(problem)
+    if not (marked.upper or marked.lower):
+        # Boundaries alone would teach that eyelids never cover the iris, so the network keeps its own.
+        marked = replace(propose_mask(network, pixels, marked), occlusion=None)
+    return Labelled(image, label_of_curves(marked, shape), marked)
 
 
 def confirmed_by_matching(dataset: Dataset, images: Sequence[ImageRef], job: Job) -> list[Labelled]:
@@ -87,8 +79,9 @@ def confirmed_by_matching(dataset: Dataset, images: Sequence[ImageRef], job: Job
     family = sorted((image for image in dataset.images if image.eye in eyes), key=eye_key)
     proposals = replace(dataset.subset(family), segmenter=Network(dataset.models), layers=())
 
-    def encode(eye: Eye) -> tuple[Segmentation, Templates]:
-        return replace(eye.segmentation, occlusion=None), matcher.encode(eye)
+    def encode(eye: Eye) -> tuple[Label, Templates]:
+        label = label_of_curves(replace(eye.segmentation, occlusion=None), eye.image.shape[:2])
+        return replace(label, hidden_weight=GUESSED_WEIGHT), matcher.encode(eye)
 
     confirmed = []
     for _, results in groupby(proposals.map_eyes("Labelling by matching", encode, job), lambda each: each[0].eye):
@@ -96,8 +89,8 @@ def confirmed_by_matching(dataset: Dataset, images: Sequence[ImageRef], job: Job
         if len(mates) < 2:
             continue
         gallery = Templates.join([template for _, _, template in mates])
-        for own, (image, found, template) in enumerate(mates):
+        for own, (image, label, template) in enumerate(mates):
             distances = np.nan_to_num(np.delete(matcher.compare(template, gallery)[0], own), nan=1.0)
             if image.name in wanted and np.median(distances) < CONFIRMING_DISTANCE:
-                confirmed.append(Labelled(image, found, found))
+                confirmed.append(Labelled(image, label, label.curves))
     return confirmed

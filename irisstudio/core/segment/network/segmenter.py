@@ -1,33 +1,33 @@
 """The default segmenter: one small network finds the iris, a second outlines it, and curves are fitted to its maps."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
-import cv2
 import numpy as np
 
-from irisstudio.core.arrays import Array, sigmoid, to_grey
-from irisstudio.core.geometry import Ellipse
-from irisstudio.core.inference import infer
+from irisstudio.core.arrays import Array, to_grey
+from irisstudio.core.errors import IrisError
+from irisstudio.core.geometry import Boundary, Ellipse, Point, angles
 from irisstudio.core.models import DEFAULT_MODELS, Models
 from irisstudio.core.segment import Segmenter
-from irisstudio.core.segment.network.maps import NO_EYE, read_maps
-from irisstudio.core.segment.network.views import (
-    LOCATOR_SIZE,
-    OUTLINER_RADIUS,
-    OUTLINER_SIZE,
-    STRIDE,
-    View,
-    cell_centres,
-    network_input,
-)
+from irisstudio.core.segment.edges import Edges
+from irisstudio.core.segment.fitting import fit_curves
+from irisstudio.core.segment.network.confidence import confidence, eye_chance, shows_pupil
+from irisstudio.core.segment.network.locator import Candidate, Sighting, closing_in, tiles, whole_frame
+from irisstudio.core.segment.network.outliner import Answer, ask
+from irisstudio.core.segment.network.views import View, circle_around
 from irisstudio.core.segmentation import Failure, Segmentation
 
-LEAST_SCORE = 0.1
-LEAST_CONFIDENCE = 0.2
-SURE = 0.5
+NO_EYE = Failure("No open eye was found in the image.")
+NO_CLICKS = np.zeros((0, 2))
+USUAL_LASH_LEVEL = 0.5
+
+LIKELY, SURE = 0.5, 0.95  # chances that a view shows an open eye
+LEAST_FURTHER_SCORE = 0.4  # of the locator, for any eye but the best
 WELL_CENTRED, WELL_SCALED = 0.15, 0.13  # of the radius: how far a view may be off before it is taken again
+SMALLEST_RADIUS = 2.0  # pixels
 
 
 @dataclass(frozen=True)
@@ -37,65 +37,132 @@ class Network(Segmenter):
     models: Models = DEFAULT_MODELS
 
     def segment(self, image: Array) -> Segmentation | Failure:
+        eyes = self.find_eyes(image)
+        return eyes if isinstance(eyes, Failure) else eyes[0]
+
+    def find_eyes(self, image: Array) -> list[Segmentation] | Failure:
+        """Every open eye, from left to right."""
         grey = to_grey(image)
-        height, width = grey.shape
-        side = max(height, width)
-        best = self._best_in(grey, [View.around((width - 1) / 2, (height - 1) / 2, side / LOCATOR_SIZE, LOCATOR_SIZE)])
-        if _confidence(best) < SURE / 2 and side > 4 * LOCATOR_SIZE:
-            best = max(best, self._best_in(grey, _tiles(width, height)), key=_confidence)
-        return best if _confidence(best) >= LEAST_CONFIDENCE else NO_EYE
+        answers = self._eyes_in(grey, [whole_frame(grey)]) or self._eyes_in(grey, tiles(grey))
+        eyes = [eye for answer in answers if (eye := _segmentation(answer))]
+        return sorted(eyes, key=lambda eye: eye.limbus.x if eye.limbus else 0) or NO_EYE
 
-    def _best_in(self, grey: Array, views: list[View]) -> Segmentation | Failure:
-        candidates = sorted((each for view in views for each in self._locate(grey, view)), key=lambda each: -each[0])
-        circles = [circle for _, circle in candidates[:3]]
+    def near(self, image: Array, point: Point) -> Segmentation:
+        """The eye at a point, however unsure. At worst it is a circle for a person to move."""
+        grey = to_grey(image)
+        sightings = [Sighting(self.models["segmenter"], grey, view) for view in closing_in(grey, point)]
+        seen = [each for sighting in sightings for each in sighting.candidates() if _reaches(each.circle, point)]
+        guess = max((sighting.guess_at(point) for sighting in sightings), key=lambda each: each.score)
+        centred = replace(guess, circle=Ellipse.circle(*point, max(guess.circle.radius, SMALLEST_RADIUS)))
+        candidates = [*_ranked(seen)[:2], *_at_other_sizes(centred, (1, 1.7, 0.6, 2.8))]
+        answers = (self._settled(grey, each.circle, each.roll) for each in candidates)
+        best = _first_sure(each for each in answers if each.circle and _reaches(each.circle, point))
+        return (best and _segmentation(best)) or Segmentation(limbus=centred.circle, confidence=0.0)
+
+    def again(
+        self,
+        image: Array,
+        current: Segmentation,
+        clicks: Array,
+        limbus: Boundary | None = None,
+        lash_level: float = USUAL_LASH_LEVEL,
+    ) -> Segmentation | None:
+        """A new proposal for the eye of `current`, through (n, 2) clicks on its edge, and within `limbus` if given."""
+        circle = circle_around(np.concatenate([_visible_outline(current), clicks]))
+        circle = circle.resized(max(circle.radius, SMALLEST_RADIUS))
+        if limbus:
+            answer = ask(self.models["segmenter"], to_grey(image), circle, current.roll, clicks)
+        else:
+            answer = self._settled(to_grey(image), circle, current.roll, clicks)
+        return _segmentation(answer, clicks, limbus, lash_level)
+
+    def _eyes_in(self, grey: Array, views: list[View]) -> list[Answer]:
+        model = self.models["segmenter"]
+        candidates = _ranked(each for view in views for each in Sighting(model, grey, view).candidates())
+        if not candidates:
+            return []
         # A large pupil can pass for a dark iris, and a dark iris for a pupil.
-        circles += [first.resized(first.radius * factor) for first in circles[:1] for factor in (1.7, 0.65)]
-        best: Segmentation | Failure = NO_EYE
-        for circle in circles:
-            best = max(best, self.outline(grey, circle), key=_confidence)
-            if _confidence(best) >= SURE:
-                break
-        return best
+        tried = [*candidates[:3], *_at_other_sizes(candidates[0], (1.7, 0.65))]
+        best = _first_sure(self._settled(grey, each.circle, each.roll) for each in tried)
+        if best is None or eye_chance(best) < LIKELY:
+            return []
+        eyes = [best]
+        for each in candidates:
+            if each.score > LEAST_FURTHER_SCORE and _is_another_eye(each.circle, eyes):
+                answer = self._settled(grey, each.circle, each.roll)
+                if eye_chance(answer) > SURE and _is_another_eye(answer.circle, eyes):
+                    eyes.append(answer)
+        return eyes
 
-    def _run(self, part: str, view: View, grey: Array, **more: tuple[int, int, int]) -> list[Array]:
-        """A network's four maps of a view, and any more outputs."""
-        cells = view.size // STRIDE
-        return infer(self.models["segmenter"], part, network_input(view.cut(grey)), maps=(4, cells, cells), **more)
-
-    def _locate(self, grey: Array, view: View) -> list[tuple[float, Ellipse]]:
-        """Likely irises in a view, each with its score."""
-        ((logit, dx, dy, log_radius),) = self._run("locator", view, grey)
-        score = sigmoid(logit)
-        cells, found = cell_centres(view.size), []
-        for row, column in np.argwhere((score >= cv2.dilate(score, np.ones((5, 5)))) & (score > LEAST_SCORE)):
-            radius = math.exp(min(log_radius[row, column], 6))
-            x, y = view.to_image(cells[column] + dx[row, column] * radius, cells[row] + dy[row, column] * radius)
-            found.append((float(score[row, column]), Ellipse.circle(float(x), float(y), radius * view.scale)))
-        return found
-
-    def outline(self, grey: Array, near: Ellipse) -> Segmentation | Failure:
-        """Segment the iris that lies roughly at a circle, looking again while the view is badly framed."""
+    def _settled(self, grey: Array, circle: Ellipse, roll: float, clicks: Array = NO_CLICKS) -> Answer:
+        """Outline the iris that lies roughly within a circle, looking again while the view is badly framed."""
         for _ in range(3):
-            view = View.around(near.x, near.y, near.radius / OUTLINER_RADIUS, OUTLINER_SIZE)
-            maps, detail = self._run("outliner", view, grey, detail=(8, view.size // 2, view.size // 2))
-            found = read_maps(maps, detail, view, grey.shape)
-            if isinstance(found, Failure):
-                return found
-            limbus = found.boundaries()[1]
-            shift = math.hypot(limbus.x - near.x, limbus.y - near.y) / limbus.radius
-            if shift < WELL_CENTRED and abs(math.log(limbus.radius / near.radius)) < WELL_SCALED:
-                return found
-            near = Ellipse.circle(limbus.x, limbus.y, limbus.radius)
-            unsettled = replace(found, confidence=_confidence(found) / 2)
-        return unsettled
+            answer = ask(self.models["segmenter"], grey, circle, roll, clicks)
+            if answer.circle is None:
+                break
+            seen = circle_around(np.concatenate([answer.circle.points(angles(16)), clicks]))
+            shift = math.hypot(seen.x - circle.x, seen.y - circle.y) / seen.radius
+            is_framed = shift < WELL_CENTRED and abs(math.log(seen.radius / circle.radius)) < WELL_SCALED
+            if is_framed or seen.radius < SMALLEST_RADIUS:
+                break
+            circle = seen
+        return answer
 
 
-def _confidence(found: Segmentation | Failure) -> float:
-    return (found.confidence or 0.0) if isinstance(found, Segmentation) else 0.0
+def _ranked(candidates: Iterable[Candidate]) -> list[Candidate]:
+    return sorted(candidates, key=lambda each: -each.score)
 
 
-def _tiles(width: int, height: int) -> list[View]:
-    """Overlapping closer looks, for an iris too small to see in the whole frame."""
-    side = max(max(width, height) / 6, 2.5 * LOCATOR_SIZE)
-    xs, ys = (np.linspace(0, size, math.ceil(size / (0.7 * side)) + 2)[1:-1] for size in (width, height))
-    return [View.around(x, y, side / LOCATOR_SIZE, LOCATOR_SIZE) for x in xs for y in ys]
+def _at_other_sizes(candidate: Candidate, factors: Iterable[float]) -> list[Candidate]:
+    circle = candidate.circle
+    return [replace(candidate, circle=circle.resized(factor * circle.radius)) for factor in factors]
+
+
+def _first_sure(answers: Iterable[Answer]) -> Answer | None:
+    """The first answer that is surely an eye, so that no later one need be made. Otherwise the likeliest."""
+    unsure = []
+    for answer in answers:
+        if eye_chance(answer) > SURE:
+            return answer
+        unsure.append(answer)
+    return max(unsure, key=eye_chance, default=None)
+
+
+def _reaches(circle: Ellipse, point: Point) -> bool:
+    return math.dist((circle.x, circle.y), point) < 1.25 * circle.radius
+
+
+def _is_another_eye(circle: Ellipse | None, eyes: list[Answer]) -> bool:
+    """Eyes in one picture lie well apart, and are of like size."""
+    if circle is None:
+        return False
+    others = [each.circle for each in eyes if each.circle]
+    is_apart = all(math.dist((circle.x, circle.y), (each.x, each.y)) > circle.radius + each.radius for each in others)
+    return is_apart and 0.5 < circle.radius / others[0].radius < 2
+
+
+def _visible_outline(segmentation: Segmentation) -> Array:
+    assert segmentation.limbus
+    edges = Edges.of(segmentation)
+    if edges is None:
+        return segmentation.limbus.points(angles(16))
+    return np.stack(segmentation.from_eye_frame(*edges.outline.points.T), 1)
+
+
+def _segmentation(
+    answer: Answer, clicks: Array = NO_CLICKS, limbus: Boundary | None = None, lash_level: float = USUAL_LASH_LEVEL
+) -> Segmentation | None:
+    edges = answer.edges()
+    if edges is None:
+        return None
+    upright_clicks = np.stack(Segmentation(roll=answer.roll).to_eye_frame(*clicks.T), 1)
+    if not shows_pupil(answer) and not edges.on_pupil(upright_clicks).any():
+        edges = replace(edges, pupil=None)
+    try:
+        found = fit_curves(edges.through(upright_clicks), answer.roll, limbus)
+    except IrisError:
+        return None
+    if found.why_unfinished():
+        return None
+    occlusion = answer.occlusion(found.box(answer.grey.shape), lash_level)
+    return replace(found, occlusion=occlusion, confidence=confidence(answer))

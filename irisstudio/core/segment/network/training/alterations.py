@@ -1,90 +1,80 @@
-"""Random changes to a training view, which stand in for other sensors, subjects and surroundings."""
+"""Random changes to the eye in a shot, which stand in for other people and other lamps."""
 
 import math
 
-import cv2
 import numpy as np
 
-from irisstudio.core.arrays import Array, blur
-from irisstudio.core.segment.network.views import STRIDE
-from irisstudio.core.synthetic.parts import draw_hairs, noise
+from irisstudio.core.arrays import Array, blur, sample
+from irisstudio.core.segment.network.training.scenery import clutter
+from irisstudio.core.segment.network.training.shots import Shot, enlarged
+from irisstudio.core.segment.network.views import DISC, PUPIL, STRIDE, VISIBLE
+from irisstudio.core.synthetic.parts import noise
 
 
-def distortion(scale: float, rng: np.random.Generator, harsh: bool) -> Array:
-    """A random mirror, turn and squash: the squash stands in for an off-angle gaze."""
-    turn = rng.normal(0, 0.14 if harsh else 0.08)
-    squash = math.exp(rng.normal(0, 0.12 if harsh and rng.random() < 0.25 else 0.015))
-    cos, sin = math.cos(turn), math.sin(turn)
-    mirror = rng.choice([-1, 1])
-    return np.asarray(scale * np.array([[cos, -sin], [sin, cos]]) @ np.diag([mirror * squash, 1 / squash]))
+def _soft(cells: Array, width: float) -> Array:
+    """Opacity of the region where a map of distances is positive."""
+    return np.asarray(np.clip(enlarged(cells) / width + 0.5, 0, 1))
 
 
-def enlarged(cells: Array) -> Array:
-    """A map of cells at the size of its view."""
-    return cv2.resize(cells, None, fx=STRIDE, fy=STRIDE)
+def _level(shot: Shot, chosen: Array) -> float | None:
+    """The usual grey level of some cells."""
+    levels = shot.pixels[STRIDE // 2 :: STRIDE, STRIDE // 2 :: STRIDE][chosen]
+    return float(np.median(levels)) if levels.size > 2 else None
 
 
-def relit(pixels: Array, distances: Array, radius: float, rng: np.random.Generator) -> Array:
-    """Give iris, pupil, sclera and skin the brightness that other sensors and other people would."""
-    pupil, disc, upper, lower = distances
-    if rng.random() < 0.45:
-        return pixels
-    opening = np.clip(enlarged(np.minimum(upper, lower)) / (0.08 * radius) + 0.5, 0, 1)
-    iris = np.clip(enlarged(disc) / (rng.uniform(0.05, 0.14) * radius) + 0.5, 0, 1)
+def iris_level(shot: Shot) -> float | None:
+    return _level(shot, (shot.distances[PUPIL] < -2) & (shot.distances[VISIBLE] > 2))
+
+
+def bend_pupil(shot: Shot, rng: np.random.Generator) -> None:
+    """Make the pupil irregular, as disease and surgery do."""
+    cells = shot.distances.shape[1:]
+    freedom = np.clip(shot.distances[VISIBLE] / (0.3 * shot.radius), 0, 1) * shot.radius * rng.uniform(0.03, 0.08)
+    dx, dy = (noise(cells, rng.uniform(7, 12), rng) * freedom for _ in "xy")
+    v, u = np.indices(cells, np.float32)
+    shot.distances[PUPIL] = sample(shot.distances[PUPIL], u + dx / STRIDE, v + dy / STRIDE)
+    v, u = np.indices(shot.pixels.shape, np.float32)
+    shot.pixels = sample(shot.pixels, u + enlarged(dx), v + enlarged(dy))
+
+
+def relight_pupil(shot: Shot, rng: np.random.Generator) -> None:
+    """A pupil barely darker than the iris, one lit from behind, or one that cannot be seen at all."""
+    seen = np.minimum(shot.distances[PUPIL], shot.distances[VISIBLE])
+    iris, pupil = iris_level(shot), _level(shot, seen > 1)
+    if iris is None or pupil is None:
+        return
+    kind = rng.choice(["faint", "bright", "unseen"], p=[0.62, 0.23, 0.15])
+    wanted = iris * {"faint": rng.uniform(0.35, 0.88), "bright": rng.uniform(1.15, 1.9), "unseen": 1.0}[kind]
+    shot.pixels += _soft(seen, 2) * np.maximum(wanted - np.maximum(shot.pixels, pupil), 0)
+    if kind == "unseen":
+        flat = blur(np.minimum(shot.pixels, 1.1 * iris), 0.25 * shot.radius) * rng.uniform(0.2, 0.6)
+        inside = _soft(shot.distances[VISIBLE], 0.08 * shot.radius) * (shot.pixels < iris + 90)
+        shot.pixels += inside * (flat - shot.pixels)
+        shot.shows_pupil = False
+        shot.weights[PUPIL] *= 0.1
+
+
+def relight_iris(shot: Shot, rng: np.random.Generator) -> None:
+    """Give iris, sclera and skin the brightness that other wavelengths and other people would."""
+    iris = _soft(shot.distances[DISC], rng.uniform(0.05, 0.14) * shot.radius)
+    opening = _soft(shot.opening, 0.08 * shot.radius)
     sclera_gain = rng.uniform(0.85, 1.5)
-    skin_gain = rng.uniform(0.4, 1.2) if rng.random() < 0.4 else 1
-    gain = sclera_gain + iris * (math.exp(rng.uniform(-1.5, 0.15)) - sclera_gain)
-    pixels = pixels * (skin_gain + opening * (gain - skin_gain))
-    iris_levels = pixels[::STRIDE, ::STRIDE][(pupil < 0) & (np.minimum(disc, np.minimum(upper, lower)) > 0)]
-    if iris_levels.size and rng.random() < 0.5:  # a pupil that is barely darker than the iris
-        hole = np.clip(enlarged(pupil) / 2 + 0.5, 0, 1) * opening
-        pixels += hole * np.maximum(float(iris_levels.mean()) * rng.uniform(0.2, 0.8) - pixels, 0)
-    return pixels
+    iris_gain = math.exp(rng.uniform(-1.6, 0.2))
+    skin_gain = rng.uniform(0.3, 1.2) if rng.random() < 0.5 else 1
+    gain = sclera_gain + iris * (iris_gain - sclera_gain)
+    shot.pixels *= skin_gain + opening * (gain - skin_gain)
 
 
-def degraded(pixels: Array, rng: np.random.Generator, softest: float, strength: float = 1) -> Array:
-    """Uneven light, gamma, defocus and sensor noise; the result is 8-bit."""
-    size = len(pixels)
-    pixels = pixels * np.exp(noise((size, size), size / 2, rng) * rng.uniform(0, 0.22 * strength))
-    pixels = cv2.pow(np.maximum(pixels, 0) / 255, math.exp(rng.normal(0, 0.3 * strength)))
-    pixels = pixels * (255 * (1 + strength * rng.uniform(-0.5, 0.3)))
-    if rng.random() < 0.4:
-        pixels = blur(pixels, rng.uniform(0.4, softest))
-    pixels += noise((size, size), rng.uniform(1, 3), rng) * rng.exponential(1.5 * strength) + rng.uniform(-8, 20)
-    return np.asarray(np.clip(pixels, 0, 255), np.uint8)
+def shade_lid(shot: Shot, rng: np.random.Generator) -> None:
+    """The shadow of a brow or of thick lashes, in which a dark iris runs into its eyelid."""
+    across = (shot.below_lid / shot.radius - rng.uniform(-0.3, 0.1)) / rng.uniform(0.15, 0.6)
+    shot.pixels *= enlarged(1 - rng.uniform(0.3, 0.8) * np.exp(-np.minimum(across**2, 20)))
 
 
-def clutter(size: int, rng: np.random.Generator) -> Array:
-    """A picture of nothing: clouds, blobs, dark spots and hair."""
-    pixels = rng.uniform(20, 220) + noise((size, size), rng.uniform(2, size / 2), rng) * rng.uniform(0, 40)
-    for _ in range(rng.integers(8)):
-        centre, axes = rng.integers(0, size, 2).tolist(), rng.integers(2, size // 3, 2).tolist()
-        tilt, level, outline = rng.uniform(0, 180), rng.uniform(0, 255), int(rng.choice([cv2.FILLED, cv2.FILLED, 2]))
-        cv2.ellipse(pixels, centre, axes, tilt, 0, 360, (level,), outline)
-    hairs, count = np.zeros((size, size), np.uint8), rng.integers(1, 60)
-    draw_hairs(hairs, rng.uniform(0, size, (count, 2)), rng.normal(0, 1, count), rng.uniform(5, 60, count), 1, rng)
-    return blur(pixels * (1 - hairs * np.float32(rng.random() / 255)), rng.uniform(0.4, 3))
-
-
-def glints_around(size: int, centre: Array, radius: float, rng: np.random.Generator) -> Array:
-    """Opacity of made-up reflections around a point."""
-    layer = np.zeros((size, size), np.uint8)
-    for _ in range(rng.integers(1, 4)):
-        at = (centre + rng.normal(0, 0.4 * radius, 2)).astype(int).tolist()
-        axes = (radius * (0.025 + rng.exponential(0.045)) * rng.uniform(0.7, 1.4, 2)).astype(int).tolist()
-        cv2.ellipse(layer, at, axes, rng.uniform(0, 180), 0, 360, (255,), cv2.FILLED, cv2.LINE_AA)
-    return blur(layer.astype(np.float32) / 255, rng.uniform(0.5, 1.3))
-
-
-def hanging_lashes(upper: Array, rng: np.random.Generator) -> Array:
-    """Opacity of made-up lashes that grow from the upper eyelid."""
-    size, count = len(upper) * STRIDE, rng.integers(3, 45)
-    columns = rng.integers(0, len(upper), count)
-    x, y = columns + rng.random(count), (upper[:, columns] < 0).sum(0) - rng.uniform(0.5, 2, count)
-    roots = np.stack([x, y], 1) * STRIDE
-    fan = (roots[:, 0] / size - 0.5) * rng.uniform(0, 1.6)
-    heading = -np.pi / 2 + fan + rng.normal(0, 0.3) + rng.normal(0, 0.15, count)
-    lengths = rng.uniform(40, 120) * rng.uniform(0.4, 1, count)
-    layer = np.zeros((2 * size, 2 * size), np.uint8)  # drawn larger, for hairs thinner than a pixel
-    draw_hairs(layer, 2 * roots, heading, lengths, int(rng.integers(1, 4)), rng)
-    return blur(cv2.resize(layer, (size, size), interpolation=cv2.INTER_AREA) / np.float32(255), rng.uniform(0.3, 1.1))
+def mirror_room(shot: Shot, rng: np.random.Generator) -> Array:
+    """Lay the faint image of a room on the cornea, and return what it adds to each pixel."""
+    room = np.maximum(clutter(shot.view.size, rng) - rng.uniform(60, 180), 0) * rng.uniform(0.1, 0.6)
+    cornea = np.minimum(shot.distances[VISIBLE], shot.distances[DISC] - 0.1 * shot.radius)
+    added = room * _soft(cornea, 0.15 * shot.radius)
+    shot.pixels += added
+    return np.asarray(added)

@@ -2,34 +2,53 @@
 
 from typing import Any
 
+from irisstudio.core.segment.network.views import ROLLS
 from irisstudio.core.trainable import Operations
 
+FIRST_COARSE_LEVEL = 2
 
-def _hourglass(ops: Operations, x: Any, widths: tuple[int, ...]) -> Any:
-    """Halve the size once for each width, then climb back to the first."""
-    skips = []
+
+def _residual(ops: Operations, name: str, x: Any, width: int) -> Any:
+    inner = ops.conv(f"{name}_in", x, width)
+    return ops.add(x, ops.conv(f"{name}_out", inner, width, relu=False))
+
+
+def _hourglass(ops: Operations, x: Any, widths: tuple[int, ...]) -> list[Any]:
+    """Halve the size once for each width, then climb back. Returns the climb's maps, the finest first."""
+    levels = []
     for level, width in enumerate(widths):
-        x = ops.conv(f"body{level}", ops.conv(f"down{level}", x, width, 4 if level < 2 else 2, 2), width)
-        skips.append(x)
-    x = ops.conv("bottom", x, widths[-1])
+        x = ops.conv(f"down{level}", x, width, 4 if level < FIRST_COARSE_LEVEL else 2, 2)
+        x = ops.conv(f"body{level}", x, width)
+        if level >= FIRST_COARSE_LEVEL:  # depth costs least where the maps are small
+            x = _residual(ops, f"deep{level}", x, width)
+        levels.append(x)
+    levels[-1] = _residual(ops, "deepest", ops.conv("bottom", x, widths[-1]), widths[-1])
     for level in reversed(range(len(widths) - 1)):
-        narrowed = ops.conv(f"narrow{level}", x, widths[level], 1)
-        x = ops.conv(f"up{level}", ops.merge(narrowed, skips[level]), widths[level])
-    return x
+        merged = ops.merge(ops.conv(f"narrow{level}", levels[level + 1], widths[level], 1), levels[level])
+        x = ops.conv(f"up{level}", merged, widths[level])
+        levels[level] = _residual(ops, f"rise{level}", x, widths[level]) if level >= FIRST_COARSE_LEVEL else x
+    return levels
 
 
 def locator(ops: Operations, x: Any) -> dict[str, Any]:
-    """For each cell: a score, the offset to the iris's centre in radii, and the logarithm of its radius."""
-    x = _hourglass(ops, ops.conv("stem", x, 8, 4, 2), (16, 32, 48, 64))
-    return {"maps": ops.conv("head", x, 4, 1, relu=False)}
+    """For each cell: a score, the offset to the iris's centre in radii, and the logarithm of its radius.
+
+    On cells four times as wide, it gives a logit for each of the `ROLLS`.
+    """
+    levels = _hourglass(ops, ops.conv("stem", x, 8, 4, 2), (16, 32, 48, 64))
+    return {
+        "maps": ops.conv("head", levels[0], 4, 1, relu=False),
+        "rolls": ops.conv("roll_head", ops.conv("roll", levels[2], 48), len(ROLLS), 1, relu=False),
+    }
 
 
 def outliner(ops: Operations, x: Any) -> dict[str, Any]:
-    """Logits of the pupil, the whole iris disc and the open side of each eyelid; finer ones of lashes and glints."""
+    """Logits of the pupil, the whole disc and its visible part; finer ones of lashes and glints; and verdicts."""
     stem = ops.conv("stem", x, 16, 4, 2)
-    x = _hourglass(ops, stem, (24, 48, 64, 96))
-    fine = ops.merge(ops.conv("context", x, 16, 1, relu=False), stem)
+    levels = _hourglass(ops, stem, (24, 48, 64, 96))
+    fine = ops.merge(ops.conv("context", levels[0], 16, 1, relu=False), stem)
     return {
-        "maps": ops.conv("head", x, 4, relu=False),
+        "maps": ops.conv("head", levels[0], 3, relu=False),
         "detail": ops.conv("detail_head", ops.conv("fine", fine, 16, 1), 8, relu=False),
+        "verdicts": ops.conv("verdict_head", ops.conv("verdict", levels[2], 64, 2, 2), 3, 1, relu=False),
     }

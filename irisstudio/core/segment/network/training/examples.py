@@ -1,153 +1,135 @@
-"""Training examples, and the views and targets that each network learns from."""
+"""What the networks learn from: images, each with as much of a label as its source gives."""
 
-import math
 from dataclasses import dataclass, replace
+from typing import Self
 
 import cv2
 import numpy as np
 
-from irisstudio.core.arrays import Array, blur, sigmoid, to_grey
-from irisstudio.core.geometry import SIDES
-from irisstudio.core.segment.network.training.alterations import (
-    clutter,
-    degraded,
-    distortion,
-    enlarged,
-    glints_around,
-    hanging_lashes,
-    relit,
-)
-from irisstudio.core.segment.network.views import (
-    DISC,
-    EDGE_WIDTH,
-    LOCATOR_SIZE,
-    OUTLINER_RADIUS,
-    OUTLINER_SIZE,
-    UPPER,
-    View,
-    cell_centres,
-    network_input,
-)
-from irisstudio.core.segmentation import Occlusion, Segmentation
+from irisstudio.core.arrays import Array, Shape, blur, sample
+from irisstudio.core.errors import IrisError
+from irisstudio.core.geometry import Boundary
+from irisstudio.core.metrics.overlap import mask_scores
+from irisstudio.core.segment.from_mask import FEWEST_PIXELS, convex_hull, fit_pupil, outline_disc, pupil_hole
+from irisstudio.core.segment.network.views import View, circle_around
+from irisstudio.core.segmentation import Segmentation
 from irisstudio.core.synthetic.eye import Capture, render
 
 FIRST_TRAINING_IDENTITY = 10**6  # far above the identities of samples and tests
 CLOSED_ONE_IN = 16
-NO_EYE_SHARE = 0.04  # of the views
-GLINT_SHARE, LASH_SHARE = 0.3, 0.35  # of the views, which get made-up ones
-LOCATOR_LOG_RADII = 1.2, 4.2  # an iris of 3 to 67 pixels in the locator's view
-LASH, GLINT = range(2)
-Sample = dict[str, Array]
+LEAST_FIT = 0.96  # the IoU at which curves stand in for a mask
+LEAST_ROUNDNESS = 0.85  # a flatter limbus has probably been fitted to the eyelids
+LEAST_PUPIL_SHARE = 0.008  # of the disc; a smaller gap in a mask is a glint
+FIELD_SIZE, FIELD_REACH = 128, 1.5  # pixels, and radii to each side
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    """A region, kept small as the distance inside its edge, in image pixels."""
+
+    view: View
+    distances: Array
+
+    @classmethod
+    def of(cls, mask: Array, outline: Array) -> Self:
+        """The region of a boolean mask, near the points of `outline`. The image's frame is no edge of it."""
+        circle = circle_around(outline)
+        scale = 2 * FIELD_REACH * circle.radius / FIELD_SIZE
+        fine = View.around(circle.x, circle.y, scale / 2, 2 * FIELD_SIZE)
+        inside = (fine.cut(mask.astype(np.uint8) * np.uint8(255)) > 127).view(np.uint8)
+        depth, gap = (cv2.distanceTransform(each, cv2.DIST_L2, 5).clip(0.5, 200) for each in (inside, 1 - inside))
+        distances = cv2.resize(blur(depth - gap, 1), None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        return cls(View.around(circle.x, circle.y, scale, FIELD_SIZE), distances * np.float32(scale / 2))
+
+    def at(self, x: Array, y: Array) -> Array:
+        return sample(self.distances, *self.view.from_image(x, y))
+
+
+@dataclass(frozen=True, eq=False)
+class Label:
+    curves: Segmentation
+    """A boundary that is None is unknown. Without an occlusion raster, lashes and glints are unmarked, not absent."""
+    visible: Field
+    """The iris and pupil between the eyelids, which every kind of label gives."""
+    outline: Array
+    """(n, 2) points around that."""
+    shows_pupil: bool | None
+    """None where the source does not say."""
+    hidden_weight: float = 0.3
+    """How far to trust the boundaries under the eyelids."""
+    sclera: Field | None = None
+    """Where the iris is known to have ended, for a label with no limbus."""
+    is_open: bool = True
 
 
 @dataclass(frozen=True, eq=False)
 class Example:
-    grey: Array
-    truth: Segmentation
-    """Without an occlusion raster, lashes and glints are taken as unmarked rather than absent."""
-    is_open: bool = True
+    image: Array
+    label: Label
+
+
+def _label(curves: Segmentation, disc: Array, shows_pupil: bool | None) -> Label:
+    if disc.sum() < FEWEST_PIXELS:
+        raise IrisError("The annotation shows almost no iris.")
+    contours, _ = cv2.findContours(disc.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
+    outline = np.concatenate(contours)[::4, 0].astype(np.float32)
+    return Label(curves, Field.of(disc, outline), outline, shows_pupil)
+
+
+def label_of_curves(curves: Segmentation, shape: Shape) -> Label:
+    """Curves with no pupil say that none can be seen."""
+    disc = Segmentation(None, curves.limbus, curves.upper, curves.lower, roll=curves.roll).mask(shape)
+    return _label(replace(curves, base=None), disc, curves.pupil is not None)
+
+
+def label_of_mask(mask: Array, pupil: Boundary | None = None) -> Label:
+    """A ring, or a disc that includes the pupil. It gets those curves that fit it well, and no others."""
+    if mask.sum() < FEWEST_PIXELS:
+        raise IrisError("The mask is empty.")
+    hole = pupil_hole(mask)
+    disc = mask | hole
+    if mask_scores(disc, convex_hull(disc))["iou"] < 0.85 or not _is_rounded(disc):
+        raise IrisError("The mask is not shaped like an iris.")
+    pupil = pupil or _pupil_in(hole, mask)
+    return _label(replace(_curves_of(disc), pupil=pupil), disc, True if pupil else None)
+
+
+def _is_rounded(disc: Array) -> bool:
+    """A box around an iris says too little about its edge."""
+    _, _, width, height = cv2.boundingRect(disc.astype(np.uint8))
+    return bool(disc.sum() < 0.98 * width * height)
+
+
+def _pupil_in(hole: Array, mask: Array) -> Boundary | None:
+    if hole.sum() < LEAST_PUPIL_SHARE * mask.sum():
+        return None
+    try:
+        pupil = fit_pupil(hole, mask)
+    except IrisError:
+        return None
+    seen = Segmentation(None, pupil).mask(mask.shape) & (mask | hole)
+    return pupil if mask_scores(hole, seen)["iou"] > 0.8 and pupil.b > 0.5 * pupil.a else None
+
+
+def _curves_of(disc: Array) -> Segmentation:
+    circle = circle_around(cv2.findNonZero(disc.astype(np.uint8))[..., :2].reshape(-1, 2))
+    try:
+        curves = outline_disc(disc, (circle.x, circle.y))
+    except IrisError:
+        return Segmentation()
+    assert curves.limbus
+    is_round = min(curves.limbus.radii) > LEAST_ROUNDNESS * max(curves.limbus.radii)
+    fits = mask_scores(disc, curves.mask(disc.shape))["iou"] > LEAST_FIT
+    return curves if is_round and fits else Segmentation()
 
 
 def synthetic_example(number: int) -> Example:
-    capture = Capture.wild(number, 480, 360)
-    is_open = (number + 1) % CLOSED_ONE_IN != 0
-    if not is_open:
-        capture = replace(capture, openness=0.05 * (number % 3))
-    eye = render(FIRST_TRAINING_IDENTITY + number // 2, capture)
-    return Example(to_grey(eye.image), eye.truth, is_open)
-
-
-def _distances(truth: Segmentation, view: View) -> Array:
-    """(4, cells, cells): view pixels inside the pupil, the limbus, and the open side of each eyelid."""
-    cells = cell_centres(view.size)
-    x, y = view.to_image(cells, cells[:, None])
-    rims = [(1 - np.sqrt(rim.level(x, y))) * rim.radius for rim in truth.boundaries()]
-    lids = [
-        sign * (y - lid.height(x, side)) if (lid := truth.lid(side)) else np.full_like(x, 1e3)
-        for side, sign in zip(SIDES, (1, -1), strict=True)
-    ]
-    return np.asarray(np.clip(np.stack([*rims, *lids]) / view.scale, -200, 200), np.float32)
-
-
-def locator_sample(example: Example, rng: np.random.Generator, harsh: bool) -> Sample:
-    """The iris at any size and place. Each cell's targets are a score, the way to the centre, and the log radius."""
-    limbus = example.truth.boundaries()[1]
-    height, width = example.grey.shape
-    if rng.random() < 0.4:  # about as large as when the whole image is in view
-        radius = limbus.radius * LOCATOR_SIZE / max(height, width) * math.exp(rng.normal(0, 0.25))
-    else:
-        radius = math.exp(rng.uniform(*LOCATOR_LOG_RADII))
-    linear = distortion(limbus.radius / radius, rng, harsh)
-    shift = linear @ rng.uniform(-1, 1, 2) * rng.uniform(0.2, 1) * (LOCATOR_SIZE / 2 - 0.4 * radius)
-    view = View.around(limbus.x + shift[0], limbus.y + shift[1], linear, LOCATOR_SIZE)
-    u, v = (float(each) for each in view.from_image(np.array(limbus.x), np.array(limbus.y)))
-    pixels = relit(view.cut(example.grey).astype(np.float32), _distances(example.truth, view), radius, rng)
-    if rng.random() < GLINT_SHARE:
-        pixels += glints_around(view.size, np.array([u, v]), radius, rng) * (255 - pixels)
-    is_empty = rng.random() < NO_EYE_SHARE
-    if is_empty or rng.random() < 0.5:  # clutter everywhere, or beyond the image's frame
-        frame = blur(view.cut(np.full((height, width), 255, np.uint8), cv2.BORDER_CONSTANT), 2) / np.float32(255)
-        pixels += (1 if is_empty else 1 - frame) * (clutter(view.size, rng) - pixels)
-    cells = cell_centres(view.size)
-    dx, dy = np.broadcast_arrays(u - cells, v - cells[:, None])
-    score = np.exp(-(dx**2 + dy**2) / (2 * (0.25 * radius + 2) ** 2)) * (example.is_open and not is_empty)
-    maps = np.stack([score, dx / radius, dy / radius, np.full_like(dx, math.log(radius))])
-    return {"image": network_input(degraded(pixels, rng, 1.2)), "maps": maps.astype(np.float32)}
-
-
-def _occlusion_targets(example: Example, view: View, pixels: Array, distances: Array) -> tuple[Array, Array]:
-    """(2, size, size) lashes and glints, and the weight of each pixel: 0 where nobody knows."""
-    pupil, disc, upper, lower = distances
-    visible = enlarged(np.minimum(np.minimum(-pupil - 1, disc), np.minimum(upper, lower))) > 0
-    weights = np.stack([visible, visible]).astype(np.float32)
-    if example.truth.occlusion is not None:
-        marked = example.truth.occlusion.full(example.grey.shape)
-        layers = [(marked == kind).view(np.uint8) * np.uint8(255) for kind in (Occlusion.LASH, Occlusion.GLINT)]
-        return np.stack([view.cut(layer) for layer in layers]) / np.float32(255), weights
-    # Unmarked: trust only the plain cases.
-    level = float(np.median(pixels[visible][::7])) if visible.any() else 0.0
-    near_lid = enlarged(np.minimum(upper, 2 * lower)) < 0.55 * OUTLINER_RADIUS
-    thin = cv2.morphologyEx(pixels, cv2.MORPH_BLACKHAT, np.ones((1, 7), np.uint8))
-    lashes, glints = near_lid & (pixels < 0.5 * level), pixels > min(level + 90, 250)
-    weights[LASH] *= lashes | ~(near_lid & ((thin > 0.06 * level) | (pixels < 0.8 * level)))
-    weights[GLINT] *= glints | (pixels < level + 40)
-    return np.stack([lashes, glints]).astype(np.float32), weights
-
-
-def outliner_sample(example: Example, rng: np.random.Generator, harsh: bool) -> Sample:
-    """A view that is not `harsh` keeps the image's own contrasts, which tell where people put a faint limbus."""
-    limbus = example.truth.boundaries()[1]
-    slack = 2.2 if harsh and rng.random() < 0.3 else 1.0  # now and then the locator is well off
-    radius = OUTLINER_RADIUS * math.exp(rng.normal(0, 0.06 * slack))
-    x, y = np.array([limbus.x, limbus.y]) + rng.normal(0, 0.06 * slack * limbus.radius, 2)
-    is_eye = example.is_open
-    if rng.random() < NO_EYE_SHARE:  # skin, brow or clutter
-        y, is_eye = y + rng.choice([-1, 1]) * rng.uniform(2.2, 3) * limbus.radius, False
-    view = View.around(x, y, distortion(limbus.radius / radius, rng, harsh), OUTLINER_SIZE)
-    distances = _distances(example.truth, view)
-    pixels = view.cut(example.grey).astype(np.float32)
-    detail, detail_weights = _occlusion_targets(example, view, pixels, distances)
-    if harsh:
-        pixels = relit(pixels, distances, radius, rng)
-    if rng.random() < GLINT_SHARE:
-        glints = glints_around(view.size, np.full(2, view.size / 2), radius, rng)
-        pixels += glints * (rng.uniform(235, 300) - pixels)
-        detail[GLINT] = np.maximum(detail[GLINT], glints)
-    if example.truth.upper and example.truth.occlusion is None and harsh and rng.random() < LASH_SHARE:
-        hairs = hanging_lashes(distances[UPPER], rng)
-        pixels *= 1 - hairs * rng.uniform(0.5, 0.95)
-        detail[LASH] = np.maximum(detail[LASH], np.clip(4 * hairs - 0.6, 0, 1))
-        detail_weights[LASH] = np.maximum(detail_weights[LASH], detail_weights[GLINT] * (hairs > 0.3))
-    if not is_eye and rng.random() < 0.3:
-        pixels = clutter(view.size, rng)
-    maps = sigmoid(distances / EDGE_WIDTH) * is_eye
-    weights = np.ones_like(maps)
-    weights[:UPPER] = np.where(distances[UPPER:].min(0) > -3, 1, 0.3)  # a hidden rim is the label's guess
-    weights[UPPER:] = (distances[DISC] > -3) * is_eye  # masks say nothing of the eyelids beside the iris
-    return {
-        "image": network_input(degraded(pixels, rng, 2.2 if harsh else 0.8, 1 if harsh else 0.4)),
-        "maps": maps,
-        "weights": weights,
-        "detail": detail,
-        "detail_weights": detail_weights * is_eye,
-    }
+    capture = (Capture.harsh if number % 2 else Capture.wild)(number, 400, 300)
+    identity = FIRST_TRAINING_IDENTITY + number // 2
+    eye = render(identity, capture)
+    shape = eye.image.shape[:2]
+    label = replace(label_of_curves(eye.truth, shape), hidden_weight=0.5)
+    if number % CLOSED_ONE_IN == CLOSED_ONE_IN - 2:
+        closed = render(identity, replace(capture, openness=0.05 * (number % 3)))
+        return Example(closed.image, replace(label, curves=Segmentation(), is_open=False))
+    return Example(eye.image, label)

@@ -8,11 +8,24 @@ from torch.nn import functional
 
 from irisstudio.core.arrays import Array
 from irisstudio.core.segment.network.training.architecture import locator, outliner
-from irisstudio.core.segment.network.training.examples import Example, locator_sample, outliner_sample
-from irisstudio.core.segment.network.views import LOCATOR_SIZE, OUTLINER_SIZE
+from irisstudio.core.segment.network.training.clicks import ATTENTION, with_click
+from irisstudio.core.segment.network.training.examples import Example
+from irisstudio.core.segment.network.training.samples import Sample, locator_sample, outliner_sample
+from irisstudio.core.segment.network.views import (
+    IS_EYE,
+    LOCATOR_SIZE,
+    LOG_ERROR,
+    OUTLINER_SIZE,
+    PUPIL,
+    STRIDE,
+    VISIBLE,
+)
 from irisstudio.core.trainable import Tensors, Trainable, fit
 
 BATCH = 16
+CLICKED = 4  # views of each batch that come from the batch before, with one more click
+MAP_WEIGHTS = torch.tensor([1.2, 0.8, 1.6])[:, None, None]
+LEAST_ERROR = 0.01
 
 
 def _locator_loss(output: Tensors, target: Tensors) -> torch.Tensor:
@@ -21,21 +34,60 @@ def _locator_loss(output: Tensors, target: Tensors) -> torch.Tensor:
     # Small irises cover few cells; weigh each image alike.
     share = score**2 / (score**2).sum((2, 3), keepdim=True).clamp(min=0.2)
     missed = functional.binary_cross_entropy_with_logits(maps[:, :1], score, 1 + 30 * share)
-    placed = (functional.smooth_l1_loss(maps[:, 1:], wanted[:, 1:], reduction="none", beta=0.05) * share).sum()
-    return 15 * missed + placed / len(maps)
+    misplaced = functional.smooth_l1_loss(maps[:, 1:], wanted[:, 1:], reduction="none", beta=0.05) * share
+    roll_share = functional.avg_pool2d(share, 4, divisor_override=1)
+    misturned = -output["rolls"].float().log_softmax(1) * target["rolls"][..., None, None] * roll_share
+    return 15 * missed + (misplaced.sum() + 0.25 * misturned.sum()) / len(maps)
+
+
+def _errors(logits: torch.Tensor, target: Tensors) -> torch.Tensor:
+    """For each view, about one less the IoU of its ring, as far as its label knows."""
+    known = (target["weights"] > 0.9).float()
+    found = torch.sigmoid(logits.detach())
+    wrong = (found - target["maps"]).abs() * known
+    visible = target["maps"][:, VISIBLE]
+    missed = wrong[:, VISIBLE] + wrong[:, PUPIL] * visible
+    union = torch.maximum(found[:, VISIBLE], visible) * (1 - target["maps"][:, PUPIL]) * known[:, VISIBLE]
+    return (missed.sum((1, 2)) / (union.sum((1, 2)) + 1)).clamp(LEAST_ERROR, 1)
 
 
 def _outliner_loss(output: Tensors, target: Tensors) -> torch.Tensor:
-    shapes = functional.binary_cross_entropy_with_logits(output["maps"], target["maps"], target["weights"])
+    halo = target["image"][:, 3:, STRIDE // 2 :: STRIDE, STRIDE // 2 :: STRIDE]
+    weights = target["weights"] * MAP_WEIGHTS * (1 + ATTENTION * halo)
+    shapes = functional.binary_cross_entropy_with_logits(output["maps"], target["maps"], weights)
+
     wanted, weights = (functional.pixel_unshuffle(target[name], 2) for name in ("detail", "detail_weights"))
     detail = functional.binary_cross_entropy_with_logits(output["detail"].float(), wanted, weights * (1 + wanted))
-    return 10 * shapes + 4 * detail
+
+    verdicts = output["verdicts"].float().mean((2, 3))
+    judged = functional.binary_cross_entropy_with_logits(
+        verdicts[:, :LOG_ERROR], target["verdicts"], target["verdict_weights"]
+    )
+    errors = _errors(output["maps"], target).log()
+    foreseen = functional.smooth_l1_loss(verdicts[:, LOG_ERROR], errors, reduction="none", beta=0.3)
+    return 10 * shapes + 4 * detail + 0.25 * judged + 0.04 * (foreseen * target["verdicts"][:, IS_EYE]).mean()
 
 
-_PARTS = {
-    "locator": (locator, LOCATOR_SIZE, locator_sample, _locator_loss),
-    "outliner": (outliner, OUTLINER_SIZE, outliner_sample, _outliner_loss),
-}
+class _Annotator:
+    """Shows the outliner its worse views again, each with a click where it went most wrong."""
+
+    def __init__(self, draw: Callable[[int], list[Sample]], rng: np.random.Generator) -> None:
+        self._draw = draw
+        self._rng = rng
+        self._batch: list[Sample] = []
+        self._clicked: list[Sample] = []
+
+    def draw(self) -> list[Mapping[str, Array]]:
+        self._batch = self._clicked + self._draw(BATCH - len(self._clicked))
+        return list(self._batch)
+
+    def loss(self, output: Tensors, target: Tensors) -> torch.Tensor:
+        errors = (_errors(output["maps"], target) * target["verdicts"][:, IS_EYE]).numpy().astype(float)
+        chances = errors.clip(1e-6, 0.2)
+        chosen = self._rng.choice(BATCH, CLICKED, replace=False, p=chances / chances.sum())
+        logits = output["maps"].detach().numpy()
+        self._clicked = [with_click(self._batch[k], logits[k], self._rng) for k in chosen]
+        return _outliner_loss(output, target)
 
 
 def train_part(
@@ -43,21 +95,27 @@ def train_part(
     groups: Sequence[Sequence[Example]],
     steps: int,
     *,
-    start: Array | None = None,
+    start: Array | None,
+    peak_rate: float,
+    harsh_share: float,
     seed: int = 0,
     on_step: Callable[[float], None] = lambda loss: None,
 ) -> Array:
     """Train `locator` or `outliner`, drawing evenly from the groups, and return it as ONNX bytes.
 
-    With `start`, an earlier result is fine-tuned.
+    With `start`, an earlier result is trained further.
     """
     torch.manual_seed(seed)
     rng = np.random.default_rng(seed)
-    layout, size, sample, loss_of = _PARTS[part]
-    peak_rate, harsh_share = (5e-3, 1.0) if start is None else (8e-4, 0.4)
+    sample = locator_sample if part == "locator" else outliner_sample
 
-    def draw() -> list[Mapping[str, Array]]:
-        chosen = (groups[k] for k in rng.integers(len(groups), size=BATCH))
+    def draw(count: int) -> list[Sample]:
+        chosen = (groups[k] for k in rng.integers(len(groups), size=count))
         return [sample(group[int(rng.integers(len(group)))], rng, rng.random() < harsh_share) for group in chosen]
 
-    return fit(Trainable(layout, (size, size), start), draw, loss_of, steps, peak_rate, on_step)
+    if part == "locator":
+        network = Trainable(locator, (LOCATOR_SIZE, LOCATOR_SIZE), start)
+        return fit(network, lambda: list(draw(BATCH)), _locator_loss, steps, peak_rate, on_step, muon=True)
+    network = Trainable(outliner, (OUTLINER_SIZE, OUTLINER_SIZE), start, channels=4)
+    annotator = _Annotator(draw, rng)
+    return fit(network, annotator.draw, annotator.loss, steps, peak_rate, on_step, muon=True)

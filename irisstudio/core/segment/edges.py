@@ -1,0 +1,132 @@
+"""The edges of a visible iris as points, which clicks can bend before curves are fitted to them.
+
+Everything here is in the eye's own frame, in which it is upright.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from irisstudio.core.arrays import Array
+from irisstudio.core.geometry import SIDES, angles
+from irisstudio.core.segmentation import Segmentation
+
+CLICK_WEIGHT = 2000.0  # against 1 for any other point
+OUTLINE_BEND, PUPIL_BEND = 0.4, 1.0  # how far along an edge a click is felt, in the edge's own radii
+LID_DEPTH = 0.1  # iris radii; a click this far inside the top or the bottom of the limbus means an eyelid
+HIDDEN_WEIGHT = 0.1  # a rim under an eyelid is only a guess
+TRACED = angles(128)
+
+
+@dataclass(frozen=True, eq=False)
+class Edge:
+    points: Array
+    """(n, 2)."""
+    normals: Array
+    """(n, 2) unit vectors that point outwards."""
+    weights: Array
+    on_rim: Array
+    """Whether each point lies where its boundary can be seen. Elsewhere an eyelid is, or covers, the edge."""
+
+    @property
+    def clicked(self) -> Array:
+        return np.asarray(self.weights >= CLICK_WEIGHT)
+
+    @property
+    def radius(self) -> float:
+        return float(np.ptp(self.points, axis=0).max()) / 2
+
+    def gaps(self, clicks: Array) -> Array:
+        """(clicks, n): how far each click is from each point."""
+        return np.asarray(np.linalg.norm(clicks[:, None] - self.points, axis=2))
+
+    def through(self, clicks: Array, bend: float) -> Self:
+        """Bent smoothly so that it passes through the clicks, which become its heaviest points."""
+        if not len(clicks):
+            return self
+        nearest = self.gaps(clicks).argmin(1)
+        anchors, normals = self.points[nearest], self.normals[nearest]
+        shifts = clicks - anchors
+        depths = (shifts * normals).sum(1)
+        # A small slip along the edge only comes from the spacing of its points.
+        is_near = np.linalg.norm(shifts, axis=1) < 0.05 * self.radius
+        shifts = np.where(is_near[:, None], depths[:, None] * normals, shifts)
+        reach = bend * self.radius + np.abs(depths).max()
+        closeness = np.exp(-((self.gaps(anchors) / reach) ** 2) / 2)
+        closeness *= np.clip(1 + normals @ self.normals.T, 0, 1)  # the far side of a narrow eye stays
+        pulls = np.linalg.lstsq(closeness[:, nearest].T + 0.02 * np.eye(len(clicks)), shifts, rcond=1e-3)[0]
+        return type(self)(
+            np.concatenate([self.points + closeness.T @ pulls, clicks]),
+            np.concatenate([self.normals, normals]),
+            np.concatenate([self.weights, np.full(len(clicks), CLICK_WEIGHT)]),
+            np.concatenate([self.on_rim, self.on_rim[nearest]]),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Edges:
+    outline: Edge
+    """Around the iris between the eyelids."""
+    hidden_limbus: Array
+    """(n, 2) points where the limbus probably runs under the eyelids."""
+    pupil: Edge | None
+
+    @classmethod
+    def of(cls, segmentation: Segmentation) -> Self | None:
+        """The edges that a segmentation's curves make; None if they leave no iris."""
+        assert segmentation.limbus
+        limbus = segmentation.limbus.turned(-segmentation.roll)
+        upright = replace(segmentation, roll=0.0)
+        rim = limbus.points(TRACED)
+        shows = upright.between_lids(*rim.T)
+        points, normals = [rim[shows]], [_normals_of(rim)[shows]]
+        x = np.linspace(rim[:, 0].min(), rim[:, 0].max(), len(TRACED) // 2)
+        for side, direction in zip(SIDES, (-1, 1), strict=True):
+            if lid := segmentation.lid(side):
+                curve = np.stack([x, lid.height(x, side)], 1)[::direction]
+                inside = (limbus.level(*curve.T) < 1) & replace(upright, **{side: None}).between_lids(*curve.T)  # type: ignore[arg-type]
+                points.append(curve[inside])
+                normals.append(_normals_of(curve)[inside])
+        count = sum(map(len, points))
+        if count < 8:
+            return None
+        outline = Edge(np.concatenate(points), np.concatenate(normals), np.ones(count), np.arange(count) < shows.sum())
+        if segmentation.pupil is None:
+            return cls(outline, rim[~shows], None)
+        inner = segmentation.pupil.turned(-segmentation.roll).points(TRACED[::2])
+        seen = upright.between_lids(*inner.T)
+        return cls(outline, rim[~shows], Edge(inner, _normals_of(inner), np.where(seen, 1, HIDDEN_WEIGHT), seen))
+
+    def on_pupil(self, clicks: Array) -> Array:
+        """Whether each click is nearer to the pupil's visible edge than to the outline."""
+        if self.pupil is None or not self.pupil.on_rim.any():
+            return np.zeros(len(clicks), bool)
+        return np.asarray(self.pupil.gaps(clicks)[:, self.pupil.on_rim].min(1) < self.outline.gaps(clicks).min(1))
+
+    def through(self, clicks: Array) -> "Edges":
+        """With each of (n, 2) clicks on the edge that is nearest to it."""
+        if not len(clicks):
+            return self
+        on_pupil = self.on_pupil(clicks)
+        outline = self._lowered(self.outline.through(clicks[~on_pupil], OUTLINE_BEND))
+        pupil = self.pupil.through(clicks[on_pupil], PUPIL_BEND) if self.pupil else None
+        return Edges(outline, self.hidden_limbus, pupil)
+
+    def _lowered(self, bent: Edge) -> Edge:
+        """Where a click pushed the top or the bottom well in, an eyelid has come over the limbus."""
+        before = self.outline
+        nearest = before.gaps(bent.points[bent.clicked]).argmin(1)
+        sources = np.concatenate([np.arange(len(before.points)), nearest])
+        depths = ((before.points[sources] - bent.points) * bent.normals).sum(1) / before.radius
+        on_rim = bent.on_rim.copy()
+        for outwards in (-bent.normals[:, 1], bent.normals[:, 1]):
+            if (bent.clicked & (outwards > 0.7) & (depths > LID_DEPTH)).any():
+                on_rim &= ~((outwards > 0.3) & (depths > LID_DEPTH / 5))
+        return replace(bent, on_rim=on_rim)
+
+
+def _normals_of(curve: Array) -> Array:
+    """Outward unit normals of (n, 2) points that run counter-clockwise on screen."""
+    dx, dy = np.gradient(curve, axis=0).T
+    return np.asarray(np.stack([-dy, dx], 1) / np.maximum(np.hypot(dx, dy), 1e-9)[:, None])

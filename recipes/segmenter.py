@@ -1,0 +1,159 @@
+"""Train the shipped segmenter on the public train sets. docs/network.md gives the commands and explains the sources.
+
+DATA holds a folder for each set, with `labels.csv`, `images/` and perhaps `masks/` and `classes/`.
+"""
+
+import argparse
+import csv
+import logging
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+
+from irisstudio.core.arrays import to_grey
+from irisstudio.core.errors import IrisError
+from irisstudio.core.metrics.overlap import mask_scores
+from irisstudio.core.models import Model, Models
+from irisstudio.core.segment.from_mask import fit_pupil
+from irisstudio.core.segment.network.segmenter import Network
+from irisstudio.core.segment.network.training.examples import Example, Field, label_of_mask, synthetic_example
+from irisstudio.core.segment.network.training.losses import train_part
+from irisstudio.core.segmentation import Segmentation
+from irisstudio.formats.images import read_image
+from irisstudio.workflows.dataset import open_dataset
+from irisstudio.workflows.runtime.jobs import Job
+from irisstudio.workflows.training.segmenter_examples import confirmed_by_matching
+
+SHARES = {
+    "interval-train": 16,
+    "iitd-train": 12,
+    "inp-train": 10,
+    "dim-train": 16,
+    "ubiris2-train": 14,
+    "lamp-train": 11,
+    "upol-train": 3,
+    "synthetic": 18,
+}
+"""How many of a hundred views each source gives."""
+UNLABELLED = "lamp-train", "upol-train"
+SCLERA, IRIS, PUPIL = 1, 2, 3  # in `classes/`
+HARSH_SHARE = 0.62
+
+log = logging.getLogger("recipe")
+
+
+def images_of(folder: Path) -> Iterator[tuple[Path, np.ndarray]]:
+    """Each image, with the name that its masks have."""
+    for row in csv.DictReader((folder / "labels.csv").read_text().splitlines()):
+        path = Path(row["image"])
+        yield path.relative_to("images").with_suffix(".png"), read_image(folder / path)
+
+
+def read_plane(path: Path) -> np.ndarray:
+    return cv2.imread(str(path), cv2.IMREAD_GRAYSCALE)
+
+
+def from_classes(image: np.ndarray, classes: np.ndarray) -> Example:
+    """The sclera tells where the iris has ended, and the long axis of the eye's opening gives its roll."""
+    pupil = fit_pupil(classes == PUPIL, classes == IRIS) if (classes == PUPIL).any() else None
+    label = label_of_mask(classes >= IRIS, pupil)
+    moments = cv2.moments((classes > 0).astype(np.uint8))
+    roll = -math.degrees(math.atan2(2 * moments["mu11"], moments["mu20"] - moments["mu02"]) / 2)
+    curves = Segmentation(pupil, roll=roll if abs(roll) < 65 else 0.0)
+    sclera = Field.of(classes == SCLERA, label.outline)
+    return Example(image, replace(label, curves=curves, sclera=sclera, shows_pupil=pupil is not None))
+
+
+def from_disc(image: np.ndarray, disc: np.ndarray, teacher: Network | None) -> Example:
+    """The teacher's pupil is taken where it agrees about the disc, and the pupil is plainly darker than the iris."""
+    found = teacher.segment(image) if teacher else None
+    if not isinstance(found, Segmentation) or found.problem():
+        return Example(image, label_of_mask(disc))
+    ring = found.mask(disc.shape)
+    its_disc = replace(found, pupil=None).mask(disc.shape)
+    hole = its_disc & ~ring
+    grey = to_grey(image)
+    is_dark = hole.any() and np.percentile(grey[hole], 35) < 0.72 * np.median(grey[ring])
+    agrees = mask_scores(disc, its_disc)["iou"] > 0.88
+    return Example(image, label_of_mask(disc, found.pupil if agrees and is_dark else None))
+
+
+def labelled_examples(folder: Path, discs: Path, teacher: Network | None) -> Iterator[Example]:
+    is_boxes = (folder / "mask-kind.txt").read_text().strip() == "box"
+    for name, image in images_of(folder):
+        try:
+            if (folder / "classes").is_dir():
+                yield from_classes(image, read_plane(folder / "classes" / name))
+            elif is_boxes:
+                yield from_disc(image, read_plane(discs / name) > 127, teacher)
+            else:
+                yield Example(image, label_of_mask(read_plane(folder / "masks" / name) > 127))
+        except IrisError as error:
+            log.info("%s of %s is left out: %s", name, folder.name, error)
+
+
+def self_labelled_examples(folder: Path, teacher: Network) -> Iterator[Example]:
+    dataset = replace(open_dataset(folder / "labels.csv"), models=teacher.models)
+    for each in confirmed_by_matching(dataset, dataset.images, Job(workers=1)):
+        yield Example(dataset.read(each.image), each.label)
+
+
+def examples_of(source: str, options: argparse.Namespace, teacher: Network | None) -> list[Example]:
+    if source == "synthetic":
+        return [synthetic_example(number) for number in range(options.synthetic)]
+    if source in UNLABELLED:
+        return list(self_labelled_examples(options.data / source, teacher)) if teacher else []
+    return list(labelled_examples(options.data / source, options.discs, teacher))
+
+
+def trained(part: str, steps: int, start: Model, groups: list[list[Example]], options: argparse.Namespace) -> np.ndarray:
+    losses: list[float] = []
+
+    def on_step(loss: float) -> None:
+        losses.append(loss)
+        if len(losses) % 250 == 0:
+            log.info("%s, step %d of %d: loss %.4f", part, len(losses), steps, np.mean(losses[-250:]))
+
+    settings = {"peak_rate": options.rate, "harsh_share": HARSH_SHARE, "seed": options.seed}
+    return train_part(part, groups, steps, start=start.arrays[part], on_step=on_step, **settings)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("discs", type=Path, help="what boxes_to_discs.py wrote for ubiris2-train")
+    parser.add_argument("start", type=Path, help="the model to go on from")
+    parser.add_argument("out", type=Path)
+    parser.add_argument("--teacher", type=Path, help="the model that labels what people did not")
+    parser.add_argument("--without", nargs="*", default=[], choices=SHARES)
+    parser.add_argument("--steps", type=int, required=True)
+    parser.add_argument("--locator-steps", type=int, required=True)
+    parser.add_argument("--synthetic", type=int, default=2400)
+    parser.add_argument("--rate", type=float, default=2e-3)
+    parser.add_argument("--seed", type=int, default=0)
+    options = parser.parse_args()
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
+    torch.set_num_threads(1)
+    cv2.setNumThreads(1)
+
+    start = Model.from_bytes(options.start.read_bytes())
+    teacher = Network(Models((Model.from_bytes(options.teacher.read_bytes()),))) if options.teacher else None
+    sources = {name: examples_of(name, options, teacher) for name in SHARES if name not in options.without}
+    counts = {name: len(examples) for name, examples in sources.items()}
+    log.info("Examples: %s", counts)
+    groups = [examples for name, examples in sources.items() if examples for _ in range(SHARES[name])]
+
+    steps = {"locator": options.locator_steps, "outliner": options.steps}
+    arrays = {part: trained(part, count, start, groups, options) for part, count in steps.items() if count}
+    info = {"examples": counts, "steps": steps, "rate": options.rate, "seed": options.seed}
+    model = Model("segmenter", "default", {**start.arrays, **arrays, "generation": np.array(2)}, info)
+    options.out.write_bytes(model.to_bytes())
+
+
+if __name__ == "__main__":
+    main()
