@@ -22,7 +22,8 @@ from irisstudio.core.models import Model, Models
 from irisstudio.core.segment.from_mask import fit_pupil
 from irisstudio.core.segment.network.segmenter import Network
 from irisstudio.core.segment.network.training.examples import Example, Field, label_of_mask, synthetic_example
-from irisstudio.core.segment.network.training.losses import train_part
+from irisstudio.core.segment.network.training.losses import HARSH_SHARE, train_part
+from irisstudio.core.segment.network.views import GENERATION
 from irisstudio.core.segmentation import Segmentation
 from irisstudio.formats.images import read_image
 from irisstudio.workflows.dataset import open_dataset
@@ -42,7 +43,6 @@ SHARES = {
 """How many of a hundred views each source gives."""
 UNLABELLED = "lamp-train", "upol-train"
 SCLERA, IRIS, PUPIL = 1, 2, 3  # in `classes/`
-HARSH_SHARE = 0.62
 
 log = logging.getLogger("recipe")
 
@@ -111,7 +111,9 @@ def examples_of(source: str, options: argparse.Namespace, teacher: Network | Non
     return list(labelled_examples(options.data / source, options.discs, teacher))
 
 
-def trained(part: str, steps: int, start: Model, groups: list[list[Example]], options: argparse.Namespace) -> np.ndarray:
+def trained(
+    part: str, steps: int, start: Model, groups: list[list[Example]], options: argparse.Namespace
+) -> np.ndarray:
     losses: list[float] = []
 
     def on_step(loss: float) -> None:
@@ -151,7 +153,7 @@ def main() -> None:
     steps = {"locator": options.locator_steps, "outliner": options.steps}
     arrays = {part: trained(part, count, start, groups, options) for part, count in steps.items() if count}
     info = {"examples": counts, "steps": steps, "rate": options.rate, "seed": options.seed}
-    model = Model("segmenter", "default", {**start.arrays, **arrays, "generation": np.array(2)}, info)
+    model = Model("segmenter", "default", {**start.arrays, **arrays, **GENERATION}, info)
     options.out.write_bytes(model.to_bytes())
 
 

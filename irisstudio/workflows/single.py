@@ -1,5 +1,6 @@
 """One image or one pair, from a path or an array: the short way in from a notebook."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,8 +9,10 @@ import numpy as np
 from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError, NoPupil
 from irisstudio.core.eye import Eye
+from irisstudio.core.geometry import Point
 from irisstudio.core.match.base import Comparison, Matcher, compare, not_compared
 from irisstudio.core.models import DEFAULT_MODELS
+from irisstudio.core.segment.proposals import propose
 from irisstudio.core.segmentation import Failure, Segmentation
 from irisstudio.formats.images import read_image
 from irisstudio.workflows.configure import (
@@ -24,6 +27,7 @@ from irisstudio.workflows.configure import (
 from irisstudio.workflows.dataset import eye_of
 
 Picture = str | Path | Array
+MOST_EDGES = 500
 
 
 def _pixels(image: Picture) -> Array:
@@ -34,9 +38,37 @@ def _pixels(image: Picture) -> Array:
     return np.ascontiguousarray(image)
 
 
-def segment(image: Picture, segmenter: SegmenterChoice = None, models: ModelChoices = ()) -> Segmentation | Failure:
-    """Find the iris in an image."""
-    return segmenter_of(segmenter, DEFAULT_MODELS.using(load_models(models))).segment(_pixels(image))
+def _points(points: Iterable[Point], name: str, pixels: Array) -> list[Point]:
+    """Hints as pairs of floats. They may lie a little outside the image, as the edge of a cut iris does."""
+    try:
+        checked = [(float(x), float(y)) for x, y in points]
+    except (TypeError, ValueError):
+        raise IrisError(f"`{name}` takes points as (x, y), in pixels.") from None
+    height, width = pixels.shape[:2]
+    if not all(-width <= x <= 2 * width and -height <= y <= 2 * height for x, y in checked):
+        raise IrisError(f"A point of `{name}` lies far outside the image, which is {width} x {height} pixels.")
+    if len(checked) > MOST_EDGES:
+        raise IrisError(f"`{name}` takes at most {MOST_EDGES} points.")
+    return checked
+
+
+def segment(
+    image: Picture,
+    segmenter: SegmenterChoice = None,
+    models: ModelChoices = (),
+    *,
+    near: Point | None = None,
+    edges: Iterable[Point] = (),
+) -> Segmentation | Failure:
+    """Find the iris in an image; of several, the leftmost.
+
+    `near` is a point (x, y) on the iris that is meant, which then always gets a proposal, however unsure.
+    `edges` are points on the true edge of the visible iris: pupil, limbus or eyelid. The curves pass through them.
+    """
+    pixels = _pixels(image)
+    method = segmenter_of(segmenter, DEFAULT_MODELS.using(load_models(models)))
+    point = None if near is None else _points([near], "near", pixels)[0]
+    return propose(method, pixels, point, _points(edges, "edges", pixels))
 
 
 def analyse(image: Picture, segmenter: SegmenterChoice | Segmentation = None, models: ModelChoices = ()) -> Eye:

@@ -104,7 +104,9 @@ def _misfit(boundary: Boundary, points: Array, weights: Array) -> float:
 
 
 def _rounded(ellipse: Ellipse) -> Ellipse:
-    return Ellipse.circle(ellipse.x, ellipse.y, ellipse.radius) if ellipse.a < ellipse.b * (1 + ROUND_ENOUGH) else ellipse
+    return (
+        Ellipse.circle(ellipse.x, ellipse.y, ellipse.radius) if ellipse.a < ellipse.b * (1 + ROUND_ENOUGH) else ellipse
+    )
 
 
 def _contour(ellipse: Ellipse, points: Array, weights: Array) -> Contour:

@@ -8,18 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from irisstudio.core.arrays import to_grey
 from irisstudio.core.errors import IrisError, require_extra
 from irisstudio.core.metrics.overlap import boundary_errors, mask_scores
-from irisstudio.core.models import Model
+from irisstudio.core.models import Model, shipped
 from irisstudio.core.segment.network.segmenter import Network
 from irisstudio.core.segment.network.training.examples import Example, synthetic_example
+from irisstudio.core.segment.network.views import GENERATION, is_first_generation
 from irisstudio.core.segmentation import PARTS, Failure
 from irisstudio.workflows.dataset import Dataset, eye_key
 from irisstudio.workflows.runtime.jobs import Job
 from irisstudio.workflows.training.segmenter_examples import Labelled, confirmed_by_matching, eyes_aside, ground_truth
 
 KEPT_IN_MEMORY = 2**30  # bytes of each source's images; the rest are read again whenever they are drawn
+FINE_TUNING_RATE, FROM_SCRATCH_RATE = 6e-4, 4e-3
 POOR_IOU = 0.85
 MEASURES = {
     "mean_iou": ("Mean IoU", ".3f"),
@@ -89,7 +90,9 @@ def train_segmenter(
     synthetic: Sequence[Example] = list(job.map("Drawing synthetic eyes", synthetic_example, range(recipe.synthetic)))
     kinds = _groups(dataset, learned, recipe, job), _groups(dataset, confirmed, recipe, job), [synthetic]
     groups = [group for kind, weight in zip(kinds, recipe.weights, strict=True) for group in kind * weight if group]
-    model = Model("segmenter", name, {**start.arrays, **_fit(start, groups, recipe, job)})
+    # The first generation's networks lack outputs that a short training could not teach them.
+    base = shipped("segmenter") if is_first_generation(start) else start
+    model = Model("segmenter", name, {**base.arrays, **_fit(base, groups, recipe, job), **GENERATION})
     info = {
         **asdict(recipe),
         "layer": layer,
@@ -146,12 +149,12 @@ class _Examples(Sequence[Example]):
         self._kept: list[Example] = []
         room = KEPT_IN_MEMORY
         for example in job.map("Reading images", self._read, labelled):
-            if (room := room - example.grey.nbytes) < 0:
+            if (room := room - example.image.nbytes) < 0:
                 break
             self._kept.append(example)
 
     def _read(self, each: Labelled) -> Example:
-        return Example(to_grey(self._dataset.read(each.image)), each.curves)
+        return Example(self._dataset.read(each.image), each.label)
 
     def __len__(self) -> int:
         return len(self._labelled)
@@ -171,7 +174,7 @@ def _fit(start: Model, groups: list[Sequence[Example]], recipe: Recipe, job: Job
     job.report("Loading PyTorch", 0, 0)
     import torch
 
-    from irisstudio.core.segment.network.training.losses import train_part
+    from irisstudio.core.segment.network.training.losses import HARSH_SHARE, train_part
 
     # Its threads wait for one another, so one that loses its core to another program stalls them all.
     torch.set_num_threads(max(1, min(4, job.workers // 2)))
@@ -183,6 +186,8 @@ def _fit(start: Model, groups: list[Sequence[Example]], recipe: Recipe, job: Job
             groups,
             count,
             start=None if recipe.from_scratch else start.arrays[part],
+            peak_rate=FROM_SCRATCH_RATE if recipe.from_scratch else FINE_TUNING_RATE,
+            harsh_share=HARSH_SHARE if recipe.from_scratch else HARSH_SHARE / 2,
             seed=recipe.seed,
             on_step=lambda loss: job.report("Training the segmenter", next(done), sum(steps.values())),
         )
@@ -200,18 +205,20 @@ def _score(dataset: Dataset, model: Model, tested: list[Labelled], job: Job) -> 
         found, shape = network.segment(pixels), pixels.shape[:2]
         if isinstance(found, Failure):
             return 0.0, np.nan, np.nan
-        rims = zip(each.curves.boundaries(), found.boundaries(), strict=True)
-        iou = mask_scores(each.truth.mask(shape), found.mask(shape))["iou"]
-        return iou, *(boundary_errors(*pair)["hausdorff"] for pair in rims)
+        rims = ((each.label.curves.boundary(part), found.boundary(part)) for part in PARTS)
+        gaps = (boundary_errors(marked, seen)["hausdorff"] if marked and seen else np.nan for marked, seen in rims)
+        mask = found.mask(shape)
+        if each.truth.base is not None and each.label.curves.pupil is None:  # a disc, which includes the pupil
+            mask = replace(found, pupil=None).mask(shape)
+        return mask_scores(each.truth.mask(shape), mask)["iou"], *gaps
 
     iou, *gaps = np.array(list(job.map("Scoring", one, tested))).T
-    good = ~np.isnan(gaps[0])
     return {
         "mean_iou": float(iou.mean()),
         "poor_percent": 100 * float(np.mean(iou < POOR_IOU)),
-        "failed": int(np.sum(~good)),
+        "failed": int(np.sum(iou == 0)),
         **{
-            f"{part}_px": float(np.median(gap[good])) if good.any() else None
+            f"{part}_px": None if np.isnan(gap).all() else float(np.nanmedian(gap))
             for part, gap in zip(PARTS, gaps, strict=True)
         },
     }

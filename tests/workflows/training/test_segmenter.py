@@ -44,13 +44,13 @@ def test_masks_become_curves_unless_they_are_no_iris(project, sample):
     labelled = ground_truth(project_dataset(project), "truth", Job())
     assert isinstance(labelled.pop(name), Failure)
     assert len(labelled) == 11
-    assert all(each.curves.problem() is None and each.truth.base for each in labelled.values())
+    assert all(each.label.curves.problem() is None and each.truth.base for each in labelled.values())
 
 
 def test_boundaries_alone_do_not_teach_that_there_are_no_eyelids(project):
     annotate(project, lambda found: Segmentation(found.pupil, found.limbus), images=project.images()[:1])
     (labelled,) = ground_truth(project_dataset(project), "manual", Job()).values()
-    assert labelled.curves.upper and labelled.curves.lower
+    assert labelled.label.curves.upper and labelled.label.curves.lower
 
 
 def test_whole_eyes_are_kept_aside_but_never_all():

@@ -121,7 +121,9 @@ def ask(model: Model, grey: Array, circle: Ellipse, roll: float, clicks: Array) 
         maps = np.stack([maps[PUPIL], maps[DISC], maps[DISC:].min(0)])  # its last two maps are the eyelids
         return Answer(view, roll, grey, maps, detail, None)
     in_view = np.stack(view.from_image(*clicks.T), 1)
-    maps, detail, verdicts = infer(model, "outliner", np.concatenate([pixels, click_input(in_view, view.size)]), **SHAPES)
+    maps, detail, verdicts = infer(
+        model, "outliner", np.concatenate([pixels, click_input(in_view, view.size)]), **SHAPES
+    )
     return Answer(view, roll, grey, maps, detail, verdicts.mean((1, 2)))
 
 

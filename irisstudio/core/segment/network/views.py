@@ -25,6 +25,9 @@ IS_EYE, SHOWS_PUPIL, LOG_ERROR = range(3)
 ROLLS = np.arange(8) * 45.0
 """The degrees among which the locator chooses an eye's roll."""
 
+GENERATION = {"generation": np.array(2)}
+"""Among a model's arrays, this marks networks with the inputs and outputs above."""
+
 CLICK_SPREADS = 2.5, 14.0  # view pixels: a blob that gives a click's place, and a halo that draws attention to it
 
 _LOGARITHM = log_levels(np.arange(256))
@@ -65,7 +68,7 @@ class View:
         return self.to_image(cells, cells[:, None])
 
     def moved(self, dx: float, dy: float) -> "View":
-        return View(self.matrix + [[0, 0, dx], [0, 0, dy]], self.size)
+        return View(self.matrix + np.array([[0, 0, dx], [0, 0, dy]]), self.size)
 
     def cut(self, grey: Array, border: int = cv2.BORDER_REPLICATE) -> Array:
         times = max(0, math.floor(math.log2(self.scale) + 0.2))
@@ -76,8 +79,8 @@ class View:
 
 
 def is_first_generation(model: Model) -> bool:
-    """Whether a model was trained with version 0.1. Its networks know nothing of roll and clicks, and give no verdicts."""
-    return "generation" not in model.arrays
+    """Whether a model is from version 0.1, whose networks know no roll or clicks, and give no verdicts."""
+    return not GENERATION.keys() <= model.arrays.keys()
 
 
 def turning(degrees: float) -> Array:

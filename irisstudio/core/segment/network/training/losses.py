@@ -23,6 +23,7 @@ from irisstudio.core.segment.network.views import (
 from irisstudio.core.trainable import Tensors, Trainable, fit
 
 BATCH = 16
+HARSH_SHARE = 0.62  # of the views, in a training that is to take any sensor
 CLICKED = 4  # views of each batch that come from the batch before, with one more click
 MAP_WEIGHTS = torch.tensor([1.2, 0.8, 1.6])[:, None, None]
 LEAST_ERROR = 0.01
