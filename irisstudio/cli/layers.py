@@ -16,6 +16,7 @@ from irisstudio.cli.app import (
     option,
 )
 from irisstudio.cli.common import open_methods, progress, tell, tell_failures, tell_unpaired
+from irisstudio.core.words import counted
 
 
 @app.command(group=PROJECTS)
@@ -39,9 +40,9 @@ def propose(
     with progress(jobs) as job:
         result = propose_all(opened, dataset.segmenter, again=overwrite, job=job)
     tell_failures(result.failures, result.made + len(result.failures))
-    print(f"Wrote {result.made} proposals to the layer {result.layer}.")
-    if kept := len(dataset.images) - result.made - len(result.failures):
-        tell(f"The layer had {kept} images already; --overwrite replaces their proposals.")
+    print(f"Wrote {counted(result.made, 'proposal')} to the layer {result.layer}.")
+    if result.kept:
+        tell(f"The layer had {counted(result.kept, 'image')} already; --overwrite replaces their proposals.")
 
 
 @app.command(group=PROJECTS)

@@ -66,8 +66,9 @@ def holds(connection: Connection, change: Change) -> bool:
     held = stored(connection, change)
     if isinstance(change, ImageChange):
         return held is not None and held.eye == change.before.eye
-    if isinstance(change, ItemChange) and held and change.before:
-        return bool(held.place == change.before.place)
+    if isinstance(change, ItemChange) and held:
+        # The window and a job may both have found the same eye, which is no conflict.
+        return any(each and each.place == held.place for each in (change.before, change.after))
     return bool(held == change.before)
 
 

@@ -162,6 +162,11 @@ class Project(ImageTable):
         with self._database.decoding():
             return {text(name): details_of(*row) for name, *row in rows}
 
+    def details_of(self, image: str, layer: str) -> Details:
+        rows = self._database.query("SELECT note, attributes FROM details WHERE layer = ? AND image = ?", layer, image)
+        with self._database.decoding():
+            return details_of(*rows[0]) if rows else Details()
+
     # Patches and models
 
     def patches(self) -> dict[str, list[Patch]]:

@@ -1,7 +1,9 @@
 """Images, and where their segmentations come from. Every workflow starts from one of these."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
 from os.path import lexists
 from pathlib import Path
 from typing import TypeVar
@@ -23,11 +25,14 @@ from irisstudio.project.records import Details, Entry
 from irisstudio.project.settings import ProjectSettings
 from irisstudio.project.store import Project
 from irisstudio.workflows.configure import ModelChoices, SegmenterChoice, load_models, models_of, segmenter_of, using
-from irisstudio.workflows.items import with_pages
+from irisstudio.workflows.further_eyes import segment_page
+from irisstudio.workflows.items import is_plain, with_pages
 from irisstudio.workflows.projects.relink import check_root
 from irisstudio.workflows.runtime.jobs import Job
 
 Result = TypeVar("Result")
+ItemTask = Callable[[ImageRef, Array, Entry], Result]
+"""Takes an item, the pixels of its page, and its entry."""
 UNUSABLE = Failure("The image is marked unusable.")
 CHANGED = Failure("The file has changed since it was annotated, so its annotation was left out.")
 
@@ -83,11 +88,25 @@ class Dataset:
 
     def entry(self, image: ImageRef, pixels: Array) -> Entry | Failure:
         """The stored entry, or a new proposal."""
-        if stored := self.stored(image):
-            return CHANGED if self.has_changed(image) else stored
+        if stored := self._checked(image):
+            return stored
+        if self.segmenter and is_plain(image):  # no need to look for further eyes
+            return self._proposal(self.segmenter.segment(pixels))
+        return self.propose([image], pixels)[0][1]
+
+    def _checked(self, image: ImageRef) -> Entry | Failure | None:
+        stored = self.stored(image)
+        return CHANGED if stored and self.has_changed(image) else stored
+
+    def propose(self, items: Sequence[ImageRef], pixels: Array) -> list[tuple[ImageRef, Entry | Failure]]:
+        """A proposal for each of these items of one page, and then for each further eye, from one look at it."""
         if self.segmenter is None:
-            return Failure(f"The image has no entry in the layer {', '.join(self.layers)}.")
-        found = self.segmenter.segment(pixels)
+            return [(item, Failure(f"The image has no entry in the layer {', '.join(self.layers)}.")) for item in items]
+        eyes = segment_page(self.segmenter, pixels, items, self.path(items[0]), self.project)
+        return [(item, self._proposal(found)) for item, found in eyes]
+
+    def _proposal(self, found: Segmentation | Failure) -> Entry | Failure:
+        assert self.segmenter
         return found if isinstance(found, Failure) else Entry("proposed", found, self.segmenter.name)
 
     def eye(self, image: ImageRef) -> Eye | Failure:
@@ -109,6 +128,34 @@ class Dataset:
             return image, eye if isinstance(eye, Failure) else function(eye)
 
         return (job or Job()).map(stage, one, self.images)
+
+    def map_items(
+        self, stage: str, function: ItemTask[Result], job: Job | None = None, *, picklable: bool = False
+    ) -> Iterator[tuple[ImageRef, Result | Failure]]:
+        """`function` of every usable item, and of each further eye that the segmenter finds on the way.
+
+        Each page is read once and segmented at most once. A `picklable` function may run in other processes.
+        """
+        pages: dict[tuple[str, int], list[ImageRef]] = {}
+        for image in self.images:
+            pages.setdefault((image.path, image.page), []).append(image)
+        task = partial(self.subset([])._map_page, function)
+        return chain.from_iterable((job or Job()).map(stage, task, list(pages.values()), picklable=picklable))
+
+    def _map_page(self, function: ItemTask[Result], items: list[ImageRef]) -> list[tuple[ImageRef, Result | Failure]]:
+        if isinstance(pixels := self.pixels(items[0]), Failure):
+            return [(item, pixels) for item in items]
+        entries = {item.name: (item, self._checked(item)) for item in items}
+        if unmarked := [item for item, entry in entries.values() if entry is None]:
+            entries |= {item.name: (item, entry) for item, entry in self.propose(unmarked, pixels)}
+        results: list[tuple[ImageRef, Result | Failure]] = []
+        for item, entry in entries.values():
+            assert entry
+            if isinstance(entry, Failure):
+                results.append((item, entry))
+            else:
+                results.append((item, UNUSABLE if entry.status == "unusable" else function(item, pixels, entry)))
+        return results
 
 
 Source = str | Path | Project | Dataset

@@ -12,11 +12,12 @@ from itertools import count
 from pathlib import Path
 
 from irisstudio.core.errors import IrisError
-from irisstudio.core.geometry import Ellipse, Point
+from irisstudio.core.geometry import Ellipse
 from irisstudio.core.segmentation import Segmentation
 from irisstudio.formats.images import page_count
 from irisstudio.formats.listing import ImageRef, Listing
 from irisstudio.formats.names import item_name, split_item
+from irisstudio.formats.outputs import check_free, paths_under
 from irisstudio.project.store import Project
 
 PAGED_ENDINGS = (".tif", ".tiff", ".gif", ".webp", ".apng", ".avif", ".avifs", ".dcx", ".fli", ".flc")
@@ -52,16 +53,43 @@ def with_pages(listing: Listing) -> Listing:
     return replace(listing, images=images)
 
 
-def further_item(sibling: ImageRef, page: int, pages: int, taken: Collection[int], place: Point | None) -> ImageRef:
+def is_plain(image: ImageRef) -> bool:
+    """Whether an item is simply its page's first eye, with no other eye known beside it."""
+    return image.place is None and image.number == image.page + 1
+
+
+def further_item(sibling: ImageRef, page: int, pages: int, taken: Collection[int]) -> ImageRef:
     """A new item on a page of `sibling`'s file, under the first of that page's numbers that is not `taken`."""
     number = next(number for number in count(page + 1, pages) if number not in taken)
-    return replace(_item(sibling, number, page), place=place)
+    return _item(sibling, number, page)
 
 
 def _item(sibling: ImageRef, number: int, page: int) -> ImageRef:
     """It shares the file's columns, such as its session. The eye label names one eye, so it is not passed on."""
     file = sibling.name if sibling.number == 1 else split_item(sibling.name)[0]
     return ImageRef(item_name(file, number), sibling.path, columns=sibling.columns, page=page)
+
+
+class ItemFiles:
+    """An output file for each item under a folder, also for the eyes that are found only during the work."""
+
+    def __init__(self, folder: Path, suffix: str, listing: Listing, overwrite: bool) -> None:
+        """It refuses at once if a listed item's file is taken."""
+        self._folder = folder
+        self._suffix = suffix
+        self._overwrite = overwrite
+        self._paths = paths_under(folder, (image.name for image in listing.images), suffix)
+        check_free(self._paths.values(), overwrite, listing)
+        # Only a file that is named like a further item can clash with one.
+        self._lookalikes = replace(listing, images=[image for image in listing.images if "#" in image.path])
+
+    def path_of(self, image: ImageRef) -> Path:
+        if image.name in self._paths:
+            return self._paths[image.name]
+        rivals = [each.name for each in self._lookalikes.images]
+        path = paths_under(self._folder, [*rivals, image.name], self._suffix)[image.name]
+        check_free([path], self._overwrite, self._lookalikes)
+        return path
 
 
 # Where an eye is

@@ -1,14 +1,17 @@
 """Segmenting a dataset, to files."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
+from irisstudio.core.arrays import Array
 from irisstudio.core.segmentation import Failure, MaskKind
 from irisstudio.formats.images import encode_png
 from irisstudio.formats.listing import ImageRef
-from irisstudio.formats.outputs import check_free, paths_under, write_bytes
+from irisstudio.formats.outputs import write_bytes
 from irisstudio.project.records import Entry
-from irisstudio.workflows.dataset import UNUSABLE, Source, open_dataset, with_boundaries
+from irisstudio.workflows.dataset import Source, open_dataset, with_boundaries
+from irisstudio.workflows.items import ItemFiles
 from irisstudio.workflows.runtime.jobs import Job
 
 
@@ -20,20 +23,15 @@ def segment_dataset(
     overwrite: bool = False,
     job: Job | None = None,
 ) -> dict[str, Entry | Failure]:
-    """Every image's segmentation by name, writing its mask under `masks` if asked."""
+    """Every eye's segmentation by its item's name, writing its mask under `masks` if asked."""
     dataset = open_dataset(source)
-    paths = paths_under(Path(masks), (image.name for image in dataset.images), ".png") if masks else {}
-    check_free(paths.values(), overwrite, dataset.listing)
+    files = ItemFiles(Path(masks), ".png", dataset.listing, overwrite) if masks else None
+    results = dataset.map_items("Segmenting", partial(_finish, files, mask_kind), job, picklable=True)
+    return {image.name: result for image, result in results}
 
-    def one(image: ImageRef) -> tuple[str, Entry | Failure]:
-        if isinstance(pixels := dataset.pixels(image), Failure):
-            return image.name, pixels
-        entry = dataset.entry(image, pixels)
-        if isinstance(entry, Failure) or entry.status == "unusable":
-            return image.name, entry if isinstance(entry, Failure) else UNUSABLE
-        if masks:
-            write_bytes(paths[image.name], encode_png(entry.segmentation.mask(pixels.shape[:2], mask_kind)))
-        ring = with_boundaries(entry.segmentation, pixels.shape[:2])
-        return image.name, ring if isinstance(ring, Failure) else replace(entry, segmentation=ring)
 
-    return dict((job or Job()).map("Segmenting", one, dataset.images))
+def _finish(files: ItemFiles | None, kind: MaskKind, image: ImageRef, pixels: Array, entry: Entry) -> Entry | Failure:
+    if files:
+        write_bytes(files.path_of(image), encode_png(entry.segmentation.mask(pixels.shape[:2], kind)))
+    ring = with_boundaries(entry.segmentation, pixels.shape[:2])
+    return ring if isinstance(ring, Failure) else replace(entry, segmentation=ring)

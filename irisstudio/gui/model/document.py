@@ -62,6 +62,11 @@ class Document(QObject):
         return self.model.images.get(self.name, self._first_image)
 
     @property
+    def layer(self) -> str:
+        """The layer that its edits go to."""
+        return self.model.layer
+
+    @property
     def entry(self) -> Entry | None:
         return self.own or self.proposal
 
@@ -173,7 +178,7 @@ class Document(QObject):
         origin = self.entry.origin if self.entry else ""
         was_assisted = bool(self.own and self.own.assisted)
         entry = Entry(status, segmentation, origin, assisted or was_assisted)
-        return EntryChange(self.name, self.model.layer, self.own, entry)
+        return EntryChange(self.name, self.layer, self.own, entry)
 
     def commit(
         self, segmentation: Segmentation, label: str, status: Status = "draft", *, assisted: bool = False

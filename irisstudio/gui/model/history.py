@@ -43,11 +43,12 @@ class UndoHistory(QObject):
 
     def _replay(self, edit: Edit, message: str) -> None:
         """An image is never changed out of sight."""
+        edited_layers = self._model.layer, self._model.settings.consensus
         seen = [
             change.image
             for change in edit.changes
             if change.image in self._model.images
-            and (not isinstance(change, EntryChange | DetailsChange) or change.layer == self._model.layer)
+            and (not isinstance(change, EntryChange | DetailsChange) or change.layer in edited_layers)
         ]
         if seen and self._navigation.current.name not in seen:
             self._navigation.select(seen[0])

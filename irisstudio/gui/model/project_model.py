@@ -9,9 +9,11 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, Signal
 
 from irisstudio.core.errors import IrisError
+from irisstudio.core.geometry import Point
 from irisstudio.core.models import Model, Models
 from irisstudio.core.quality.patches import Patch
 from irisstudio.core.segment import Segmenter
+from irisstudio.core.segmentation import Segmentation
 from irisstudio.formats.listing import ImageRef
 from irisstudio.gui.model.look import Look
 from irisstudio.gui.model.saver import Saver
@@ -32,6 +34,7 @@ from irisstudio.project.records import (
 from irisstudio.project.settings import ProjectSettings
 from irisstudio.project.store import Project
 from irisstudio.workflows.dataset import Dataset
+from irisstudio.workflows.further_eyes import adding_eye, removing_eye
 from irisstudio.workflows.projects.relink import accept_image, image_changed
 from irisstudio.workflows.runtime.jobs import Job
 
@@ -169,7 +172,7 @@ class ProjectModel(QObject):
         for change in reversed(self._saver.unwritten()):
             if isinstance(change, DetailsChange) and (change.image, change.layer) == (name, layer):
                 return change.after
-        return self._project.details(layer).get(name, Details())
+        return self._project.details_of(name, layer)
 
     def layers(self) -> dict[str, LayerKind]:
         """The layers that hold something and may be shown."""
@@ -254,6 +257,15 @@ class ProjectModel(QObject):
         before = self.details(name, self.layer)
         if details != before:
             self.commit(Edit(label, (DetailsChange(name, self.layer, before, details),)))
+
+    def add_eye(self, name: str, shown: Segmentation | None, point: Point) -> str:
+        """Make the eye at a point of an image an item, and return its name. `shown` is the image's own eye."""
+        edit = adding_eye(self._project, self.images[name], shown, point, self.images)
+        self.commit(edit)
+        return edit.changes[-1].image
+
+    def remove_eye(self, name: str) -> None:
+        self.commit(removing_eye(self.images[name], self.images))
 
     # Settings
 

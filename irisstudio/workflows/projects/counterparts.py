@@ -106,7 +106,7 @@ def _pair_eyes(ours: Project, own: ImageRef, theirs: Project, items: Sequence[Im
             alike = (k for k, each in enumerate(free) if each.number == item.number and not (disc and discs[k]))
             position = next(alike, None)
         if position is None:
-            found = placed(further_item(own, item.page, pages, numbers, None), disc)
+            found = placed(further_item(own, item.page, pages, numbers), disc)
             numbers.add(found.number)
         else:
             found = free[position]

@@ -1,15 +1,17 @@
 """New layers for a project, from a segmenter or from another project. Neither ever writes over a person's work."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
 from irisstudio.core.segment import Segmenter
 from irisstudio.core.segmentation import Failure
 from irisstudio.core.words import counted
 from irisstudio.formats.listing import ImageRef
+from irisstudio.project.images import hash_of
 from irisstudio.project.records import (
     Change,
     Details,
@@ -23,6 +25,7 @@ from irisstudio.project.records import (
 from irisstudio.project.settings import DEFAULT_LAYER
 from irisstudio.project.store import Project
 from irisstudio.workflows.dataset import Dataset, as_project
+from irisstudio.workflows.further_eyes import found_eyes
 from irisstudio.workflows.projects.counterparts import free_name, join_attributes, join_categories, pair_items
 from irisstudio.workflows.runtime.jobs import Job
 
@@ -44,43 +47,62 @@ class Proposals:
     layer: str
     made: int
     failures: dict[str, str]
+    kept: int
+    """How many images the layer had already."""
 
 
 def propose_all(project: Project, segmenter: Segmenter, *, again: bool = False, job: Job | None = None) -> Proposals:
     """Fill the segmenter's own layer. A cancelled run keeps what it has done, and the next goes on from there.
 
-    `again` also replaces the proposals that the layer has.
+    Further eyes that it finds become items of the project. `again` also replaces the proposals that the layer has.
     """
     layer = segmenter_layer(project, segmenter)
-    dataset = Dataset(project.listing(), segmenter)
+    dataset = Dataset(project.listing(), segmenter, project=project)
+    root = dataset.listing.root
+    known = {image.name: image for image in dataset.images}
     kept = {name for name, status in project.statuses(layer).items() if not again or status != "proposed"}
-    images = [image for image in dataset.images if image.name not in kept]
-
-    def one(image: ImageRef) -> tuple[str, Entry | Failure]:
-        pixels = dataset.pixels(image)
-        return image.name, pixels if isinstance(pixels, Failure) else dataset.entry(image, pixels)
-
+    dataset = dataset.subset(image for image in dataset.images if image.name not in kept)
+    made = 0
     failures: dict[str, str] = {}
-    unwritten: list[EntryChange] = []
-
-    def write() -> None:
-        changes = tuple(unwritten)
-        unwritten.clear()
-        project.apply(Edit(f"Run {segmenter.name}", changes))
-
+    unwritten: list[tuple[ImageRef, Entry | None]] = []
     try:
-        for name, found in (job or Job()).map("Segmenting", one, images):
+        for image, found in dataset.map_items("Segmenting", _entry_itself, job, picklable=True):
             if isinstance(found, Failure):
-                failures[name] = found.reason
-            before, after = project.entry(name, layer), None if isinstance(found, Failure) else found
-            if (before or after) and (before is None or before.status == "proposed"):
-                unwritten.append(EntryChange(name, layer, before, after, "segmenter"))
+                failures[image.name] = found.reason
+            else:
+                made += 1
+            unwritten.append((image, None if isinstance(found, Failure) else found))
             if len(unwritten) == WRITTEN_TOGETHER:
-                write()
+                batch, unwritten = unwritten, []
+                _write_proposals(project, root, layer, batch, known)
     finally:
         if unwritten:
-            write()
-    return Proposals(layer, len(images) - len(failures), failures)
+            _write_proposals(project, root, layer, unwritten, known)
+    return Proposals(layer, made, failures, kept=len(known) - len(dataset.images))
+
+
+def _entry_itself(image: ImageRef, pixels: Array, entry: Entry) -> Entry:
+    return entry
+
+
+def _write_proposals(
+    project: Project,
+    root: Path,
+    layer: str,
+    proposals: Sequence[tuple[ImageRef, Entry | None]],
+    known: Mapping[str, ImageRef],
+) -> None:
+    """With the further eyes among them, and the content of the files that they were made on."""
+    images = [image for image, _ in proposals]
+    changes = list(found_eyes(images, known).changes)
+    for image, after in proposals:
+        before = project.entry(image.name, layer)
+        if (before or after) and (before is None or before.status == "proposed"):
+            changes.append(EntryChange(image.name, layer, before, after, "segmenter"))
+    hashes = {image.name: hash_of(root / image.path) for image in images if not project.known_hash(image.name)}
+    with project.transaction():
+        project.apply(Edit("Run the segmenter", tuple(changes)))
+        project.set_hashes({name: digest for name, digest in hashes.items() if digest})
 
 
 def proposal_confidences(dataset: Dataset, job: Job | None = None) -> dict[str, float | None]:
