@@ -1,5 +1,6 @@
 import os
 import shutil
+import threading
 
 import pytest
 from hypothesis import settings
@@ -61,3 +62,25 @@ def run(capsys):
         return status, *capsys.readouterr()
 
     return command
+
+
+@pytest.fixture
+def in_processes(monkeypatch):
+    """Any job of several workers uses other processes, however short. Gives the names of the functions run there."""
+    from irisstudio.workflows.runtime import jobs, process, workers
+
+    def start_and_wait(thread):
+        threading.Thread.start(thread)
+        thread.join()
+
+    def run(self, function, *arguments, run=process.Process.run):
+        result = run(self, function, *arguments)
+        names.append(function.__name__)
+        return result
+
+    names = []
+    monkeypatch.setattr(workers, "Thread", type("Waited", (threading.Thread,), {"start": start_and_wait}))
+    monkeypatch.setattr(workers.Workers, "seconds_an_item", 100.0)
+    monkeypatch.setattr(jobs, "BATCHES_AHEAD", 1)
+    monkeypatch.setattr(process.Process, "run", run)
+    return names

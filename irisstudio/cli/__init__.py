@@ -44,8 +44,18 @@ def _prepare_process() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, and slow the start
     gc.set_threshold(COLLECT_EVERY)
     atexit.register(gc.freeze)  # nothing is worth collecting on the way out
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # not every console has every letter
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            prepare_stream(stream)
+
+
+def prepare_stream(stream: io.TextIOWrapper) -> None:
+    """Redirected output is UTF-8, like every file that we write. Windows would use a code page that lacks most letters.
+
+    A terminal keeps its encoding, and shows a letter that it lacks as an escape.
+    """
+    keeps_encoding = stream.isatty() or "PYTHONIOENCODING" in os.environ
+    stream.reconfigure(encoding=None if keeps_encoding else "utf-8", errors="backslashreplace")
 
 
 def _run(words: list[str]) -> None:

@@ -43,6 +43,8 @@ def open_methods(
     from irisstudio.workflows.dataset import open_dataset
 
     dataset = open_dataset(source, segmenter=segmenter, layer=layer, models=models)
+    for note in dataset.notes:
+        tell(note)
     methods = [dataset.segmenter, *(matcher_of(name, dataset.models) for name in matchers)]
     chosen, *created = configured(methods, parse_settings(settings))
     tell_unused(models, [chosen, *created], reads)
@@ -66,7 +68,7 @@ def progress(jobs: int | None = None) -> "Iterator[Job]":
 
     if jobs is not None and jobs < 1:
         raise IrisError("--jobs must be 1 or more.")
-    job = Job(workers=jobs or available_cores(), may_spawn=True)
+    job = Job(workers=jobs or available_cores())
     if not sys.stderr.isatty():
         yield job
         return

@@ -75,6 +75,9 @@ class Method:
     digest: str = ""
     """Tells the versions of a user's code apart. Empty for ours, which change with the version of Iris Studio."""
 
+    can_be_made_again = True
+    """Whether a copy in another process would be the same method. A user's object may have state that we cannot see."""
+
     if TYPE_CHECKING:  # a subclass may give these as constants, fields or properties
 
         @property

@@ -5,6 +5,7 @@ import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -78,6 +79,10 @@ class Database:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _local=threading.local())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker process gets the same file, for reading only."""
+        return partial(Database, stands_for=self.path), (self._file,)
 
     def _check_identity(self) -> None:
         if self.query("PRAGMA application_id") != [(APPLICATION_ID,)]:

@@ -2,6 +2,7 @@
 
 import csv
 import inspect
+import io
 import os
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from dataclasses import replace
 
 import pytest
 
+from irisstudio.cli import prepare_stream
 from irisstudio.cli.app import app
 from irisstudio.core.models import shipped
 from irisstudio.workflows import sample as sampling
@@ -86,11 +88,21 @@ def test_an_interrupt_or_a_fault_shows_no_traceback(run, monkeypatch, fault, sta
     assert words in err
 
 
+@pytest.mark.parametrize(("is_terminal", "written"), [(False, "é虹".encode()), (True, b"\xe9\\u8679")])
+def test_output_that_windows_redirects_keeps_every_letter(is_terminal, written, monkeypatch):
+    monkeypatch.delenv("PYTHONIOENCODING", raising=False)
+    stream = io.TextIOWrapper(io.BytesIO(), "cp1252")
+    stream.isatty = lambda: is_terminal
+    prepare_stream(stream)
+    print("é虹", end="", file=stream, flush=True)
+    assert stream.buffer.getvalue() == written
+
+
 def test_a_console_without_unicode_still_gets_the_result():
     words = sys.executable, "-m", "irisstudio", "new", "虹彩.iris", FIRST
     done = subprocess.run(words, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, check=False)
     assert (done.returncode, done.stderr) == (0, b"")
-    assert b"with 1 images" in done.stdout
+    assert b"with 1 image" in done.stdout
 
 
 @pytest.mark.parametrize(

@@ -28,6 +28,7 @@ class OwnMethod(Method):
         self.own = own
         self.origin = origin
         self.digest = digest
+        self.can_be_made_again = origin is not None
         self._name = str(getattr(own, "name", None) or self.class_name.lower())
         self.models = own.models if self._own_takes_models else DEFAULT_MODELS
         self._check()

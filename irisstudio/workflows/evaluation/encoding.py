@@ -44,7 +44,7 @@ def encode_each(dataset: Dataset, encoders: Sequence[Encoder], job: Job | None =
     """Like `encode_dataset` for several encoders, reading and segmenting each image once."""
     task = _Task(dataset, encoders)
     collectors = [_Collector(dataset.images, cached=bool(key)) for key in task.encoder_keys]
-    results = (job or Job()).map("Encoding", task, dataset.images, picklable=dataset.project is None)
+    results = (job or Job()).map("Encoding", task, dataset.images, picklable=True)
     for position, found in enumerate(results):
         for collector, (result, key) in zip(collectors, found, strict=True):
             collector.add(position, result, key)

@@ -36,7 +36,7 @@ from irisstudio.workflows.evaluation.outcome import Evaluation
 from irisstudio.workflows.evaluation.plan import Plan, Trials
 from irisstudio.workflows.evaluation.scored import LARGEST_MATRIX
 from irisstudio.workflows.evaluation.systems import System, named_apart
-from irisstudio.workflows.evaluation.tiles import Pool, TileRunner, local_pool
+from irisstudio.workflows.evaluation.tiles import LocalPool, Pool, TileRunner
 from irisstudio.workflows.runtime.cluster import cluster_pool
 from irisstudio.workflows.runtime.jobs import Job
 
@@ -118,10 +118,11 @@ def trials_of(systems: Sequence[System], plan: Plan) -> Trials:
     return Trials(images, plan)
 
 
-def _pool(executor: Executor | str | None, job: Job) -> AbstractContextManager[Pool]:
+def _pool(executor: Executor | str | None, job: Job) -> AbstractContextManager[Pool | None]:
+    """None for this machine's own cores."""
     if isinstance(executor, str):
         return cluster_pool(executor)
-    return nullcontext(Pool(executor, job.workers)) if executor else local_pool(job.workers)
+    return nullcontext(Pool(executor, job.workers) if executor else None)
 
 
 def _encode(
@@ -150,7 +151,12 @@ class _Run:
     compared: int = 0
 
     def evaluate(
-        self, encoded: Encoded | None, profiles: Encoded | None, pool: Pool, path: Path | None, statistics: Statistics
+        self,
+        encoded: Encoded | None,
+        profiles: Encoded | None,
+        pool: Pool | None,
+        path: Path | None,
+        statistics: Statistics,
     ) -> Evaluation:
         trials, method = self.trials, self.system.method
         if isinstance(method, ScoreFile):
@@ -176,14 +182,15 @@ class _Run:
     def _report(self) -> None:
         self.job.report(f"Comparing by {self.system.name}", self.done, self.trials.total)
 
-    def _compare(self, matcher: Matcher, encoded: Encoded, pool: Pool) -> Batches:
+    def _compare(self, matcher: Matcher, encoded: Encoded, pool: Pool | None) -> Batches:
         dataset, trials = self.system.dataset, self.trials
         project, subset = dataset.project and dataset.project.path, trials.listed and len(trials.images)
         segmenter = dataset.segmenter and dataset.segmenter.cache_key()
         slot = matcher.cache_key(), dataset.models.only(matcher.model_kinds), segmenter, dataset.layers, project, subset
-        runner = TileRunner(matcher, encoded, pool, slot)
-        for tile, distance in runner.run(trials.tiles(matcher.cost), self._report):
-            yield Pairs.of(*trials.cells(tile), distance)
+        with nullcontext(pool) if pool else LocalPool(self.job.workers, trials.total, encoded.templates) as in_use:
+            runner = TileRunner(matcher, encoded, in_use, slot)
+            for tile, distance in runner.run(trials.tiles(matcher.cost), self._report):
+                yield Pairs.of(*trials.cells(tile), distance)
         self.compared = runner.compared
 
     def _places_in(self, file: ScoreFile) -> Array:

@@ -84,7 +84,8 @@ def compare_pairs(
         return distances_to(matcher, probe, encoded.templates.take(others[pairs]))
 
     distance = np.full(len(first), np.nan, np.float32)
-    results = (job or Job()).map(f"Comparing by {matcher.name}", compare_batch, batches)
+    is_small = len(encoded.positions) <= MOST_IMAGES  # each process gets a copy of the templates
+    results = (job or Job()).map(f"Comparing by {matcher.name}", compare_batch, batches, picklable=is_small)
     for pairs, found in zip(batches, results, strict=True):
         distance[pairs] = found
         if time.monotonic() > deadline:

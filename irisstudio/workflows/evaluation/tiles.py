@@ -2,12 +2,10 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from concurrent.futures import Executor, Future, wait
 from dataclasses import dataclass
-from functools import partial
 from threading import Event
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -17,9 +15,11 @@ from irisstudio.core.match.base import Matcher, Templates
 from irisstudio.workflows.evaluation.encoding import Encoded
 from irisstudio.workflows.evaluation.plan import BLOCK, Tile
 from irisstudio.workflows.runtime.cache import Cache, cache_key
-from irisstudio.workflows.runtime.jobs import single_threaded_libraries
+from irisstudio.workflows.runtime.process import Shared
+from irisstudio.workflows.runtime.workers import Workers
 
 PATIENCE = 0.2  # seconds between looks at whether the job was cancelled
+COPIED_BYTES = 10**9  # each process gets a copy of the templates, so a large set is compared in threads
 
 
 def distances_to(matcher: Matcher, probe: Templates, gallery: Templates) -> Array:
@@ -43,7 +43,8 @@ def compare_tile(
         if stop and stop.is_set():
             break
         if last is None or not np.array_equal(mask, last):
-            columns, last = np.flatnonzero(mask), mask
+            last = mask
+            columns = np.flatnonzero(mask)
             span = slice(columns[0], columns[-1] + 1)
             is_dense = 2 * len(columns) > span.stop - span.start  # then a few spare pairs cost less than a copy
             chosen, picked = (gallery.take(span), mask[span]) if is_dense else (gallery.take(columns), slice(None))
@@ -53,25 +54,49 @@ def compare_tile(
 
 @dataclass(frozen=True)
 class Pool:
-    """An executor, and how to feed it."""
+    """Where tiles are compared: here, an executor that the user gave or a cluster's."""
 
     executor: Executor
     workers: int
     share: Callable[[Any], Any] = lambda value: value
     """Sends a value that many tiles need, and gives what stands for it in a task."""
-    task: Callable[..., Array] = compare_tile
+
+    def submit(self, matcher: Any, probes: Any, gallery: Any, rows: Array, wanted: Array) -> Future[Array]:
+        """Start `compare_tile`. The first three arguments come from `share`."""
+        return self.executor.submit(compare_tile, matcher, probes, gallery, rows, wanted)
 
 
-@contextmanager
-def local_pool(workers: int) -> Iterator[Pool]:
-    """Threads, since the kernels run without the GIL."""
-    single_threaded_libraries()
-    stop = Event()
-    with ThreadPoolExecutor(workers) as executor:
-        try:
-            yield Pool(executor, workers, task=partial(compare_tile, stop=stop))
-        finally:
-            stop.set()
+class LocalPool:
+    """Like `Pool`, on this machine's cores, for one matcher's pass over so many pairs. Use it in a `with`."""
+
+    share = Shared
+
+    def __init__(self, workers: int, pairs: int, templates: Templates) -> None:
+        self.workers = workers
+        self._workers = Workers(workers)
+        self._stop = _Stop()
+        self._pairs_left = pairs
+        self._most_processes = COPIED_BYTES // (1 + sum(array.nbytes for array in templates.arrays.values()))
+
+    def __enter__(self) -> Self:
+        self._workers.__enter__()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._stop.set()
+        self._workers.end_processes()
+        self._workers.__exit__()
+
+    def submit(self, matcher: Any, probes: Any, gallery: Any, rows: Array, wanted: Array) -> Future[Array]:
+        pairs = int(wanted.sum())
+        self._workers.expect(self._pairs_left, matcher, self._most_processes)
+        self._pairs_left -= pairs
+        return self._workers.submit(compare_tile, matcher, probes, gallery, rows, wanted, self._stop, size=pairs)
+
+
+class _Stop(Event):
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Event, ()  # another process is not asked to stop, but ended
 
 
 @dataclass(eq=False)
@@ -86,7 +111,7 @@ class _Work:
 class TileRunner:
     """Gives tiles' distances in order, so the results do not depend on the executor."""
 
-    def __init__(self, matcher: Matcher, encoded: Encoded, pool: Pool, slot: object) -> None:
+    def __init__(self, matcher: Matcher, encoded: Encoded, pool: Pool | LocalPool, slot: object) -> None:
         """`slot` tells this system's cached tiles from others'; whether a cell still holds, the stamps decide."""
         self._encoded, self._pool, self._slot = encoded, pool, slot
         self._matcher = pool.share(matcher)
@@ -126,13 +151,12 @@ class TileRunner:
         missing = tile.wanted & ~known & self._good[tile.rows, None] & self._good[tile.columns]
         work = _Work(tile, distance, known, missing)
         if len(busy := np.flatnonzero(missing.any(1))):
-            top, positions = tile.rows.start - tile.rows.start % BLOCK, self._encoded.positions
+            top = tile.rows.start - tile.rows.start % BLOCK
+            positions = self._encoded.positions
             rows = positions.searchsorted(tile.rows.start + busy) - positions.searchsorted(top)
-            blocks, wanted = (
-                (self._block(top), self._block(tile.columns.start)),
-                missing[busy][:, self._good[tile.columns]],
-            )
-            work.future = self._pool.executor.submit(self._pool.task, self._matcher, *blocks, rows, wanted)
+            wanted = missing[busy][:, self._good[tile.columns]]
+            probes, gallery = self._block(top), self._block(tile.columns.start)
+            work.future = self._pool.submit(self._matcher, probes, gallery, rows, wanted)
         return work
 
     def _finish(self, work: _Work, check: Callable[[], object]) -> tuple[Tile, Array]:

@@ -2,10 +2,11 @@
 
 import functools
 import hashlib
+import io
+import logging
 import math
 import os
 import shutil
-import zipfile
 from collections.abc import Mapping
 from contextlib import suppress
 from importlib.metadata import version
@@ -19,12 +20,15 @@ import numpy as np
 from platformdirs import user_cache_path
 
 from irisstudio.core.arrays import Array
+from irisstudio.core.checksum import is_intact, with_checksum
 from irisstudio.core.errors import IrisError
 from irisstudio.formats.outputs import replacing
 
 LIMIT_VARIABLE = "IRISSTUDIO_CACHE_GB"
 DEFAULT_LIMIT_GB = 12  # the templates and all the distances of 65,000 images
 TRIMMED_TO = 0.8  # of the limit, so that a full cache is not listed again at every write
+
+log = logging.getLogger(__name__)
 
 
 @functools.cache
@@ -67,30 +71,42 @@ class Cache:
         self._lock = Lock()
         self._size: int | None = None
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Cache, ()  # another process has its own lock and count
+
     def _path(self, key: str) -> Path:
         return self.folder / key[:2] / f"{key}.npz"
 
     def get(self, key: str) -> dict[str, Array] | None:
+        """None if the entry is absent or damaged; the next `put` then replaces it."""
+        path = self._path(key)
         try:
-            with self._path(key).open("rb") as file, np.load(file, allow_pickle=False) as stored:
-                arrays = dict(stored)
-            os.utime(self._path(key))
-        except (OSError, ValueError, EOFError, zipfile.BadZipFile):
+            data = path.read_bytes()
+        except OSError:
             return None
-        return arrays
+        if not is_intact(data, key):
+            log.info("The cache entry %s is damaged, and is computed again.", path.name)
+            return None
+        with suppress(OSError):
+            os.utime(path)
+        with np.load(io.BytesIO(data), allow_pickle=False) as stored:
+            return dict(stored)
 
     def put(self, key: str, arrays: Mapping[str, Any]) -> None:
         if not self.limit:
             return
-        with suppress(IrisError, OSError):
+        contents = io.BytesIO()
+        np.savez(contents, **arrays)
+        try:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # templates are personal data
-            with replacing(self._path(key)) as partial, partial.open("wb") as file:
-                np.savez(file, **arrays)
-                written = file.tell()
+            with replacing(self._path(key)) as partial:
+                written = partial.write_bytes(with_checksum(contents.getvalue(), key))
             with self._lock:
                 self._size = self.size() if self._size is None else self._size + written
                 if self._size > self.limit:
                     self._size = self._trim()
+        except (IrisError, OSError) as error:
+            log.info("The cache could not be written: %s", error)
 
     def _entries(self) -> list[tuple[int, int, Path]]:
         """Time of last use, size and path."""

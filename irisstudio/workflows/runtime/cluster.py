@@ -10,7 +10,7 @@ from typing import Any
 from irisstudio.core.errors import IrisError, require_extra
 from irisstudio.workflows.evaluation.tiles import Pool
 from irisstudio.workflows.runtime.cache import code_version
-from irisstudio.workflows.runtime.jobs import single_threaded_libraries
+from irisstudio.workflows.runtime.threads import single_threaded_libraries
 
 SECONDS_TO_ANSWER = 15
 

@@ -1,18 +1,22 @@
-"""Running one function over many things: threads, progress and cancel."""
+"""Running one function over many things: cores, progress and cancel."""
 
 import os
-import signal
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import Future
 from dataclasses import dataclass, field
-from multiprocessing import get_context, parent_process
-from threading import Event, Thread
-from typing import Any, TypeVar
+from threading import Event
+from typing import TypeVar
+
+from irisstudio.workflows.runtime.process import Shared
+from irisstudio.workflows.runtime.threads import single_threaded_libraries as single_threaded_libraries
+from irisstudio.workflows.runtime.workers import Workers
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-ITEMS_A_PROCESS = 150  # fewer do not repay its start
+SECONDS_A_BATCH = 0.1  # long enough to outweigh its handing over, and short enough for progress and cancel
+LARGEST_BATCH = 16  # items, whose results wait in memory
+BATCHES_AHEAD = 3  # for each worker
 
 
 class Cancelled(Exception):
@@ -23,23 +27,12 @@ def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def single_threaded_libraries() -> None:
-    """Our own threads fill the cores; a library's threads beside them only contend."""
-    import cv2
-    from threadpoolctl import threadpool_limits
-
-    cv2.setNumThreads(1)
-    threadpool_limits(1)
-
-
 @dataclass
 class Job:
     """How a workflow reports progress, learns that it was cancelled, and spreads over cores."""
 
     on_progress: Callable[[str, int, int], None] = lambda stage, done, total: None
     workers: int = field(default_factory=available_cores)
-    may_spawn: bool = False
-    """Whether processes may be started. They import the main script again, which a user's own may not survive."""
     _cancelled: Event = field(default_factory=Event)
 
     def cancel(self) -> None:
@@ -56,48 +49,44 @@ class Job:
     ) -> Iterator[Result]:
         """Results in order. Only a few are computed ahead, so memory does not grow with the input.
 
-        A long run of a `picklable` function goes to processes, since threads would queue for the GIL.
+        Say `picklable` if the function does all by its result or by writing files, and changes nothing in memory.
+        A long run of it then also uses other processes, since threads would queue for the GIL.
         """
-        single_threaded_libraries()
         self.report(stage, 0, len(items))
-        processes = min(self.workers, len(items) // ITEMS_A_PROCESS)
-        if picklable and self.may_spawn and processes > 1:
-            pool, function = _spawned(function, processes)
-        else:
-            pool = ThreadPoolExecutor(self.workers)
-        ahead = 4 * self.workers
-        pending: deque[Future[Result]] = deque(pool.submit(function, item) for item in items[:ahead])
-        try:
-            for done in range(len(items)):
-                if done + ahead < len(items):
-                    pending.append(pool.submit(function, items[done + ahead]))
-                yield pending.popleft().result()
-                self.report(stage, done + 1, len(items))
-        finally:
-            pool.shutdown(cancel_futures=True)
+        shared = Shared(function)
+        pending: deque[Future[tuple[list[Result], Exception | None]]] = deque()
+        submitted = done = 0
+        with Workers(self.workers) as workers:
+            while done < len(items):
+                while submitted < len(items) and len(pending) < BATCHES_AHEAD * self.workers:
+                    batch = items[submitted : submitted + _batch_size(workers, len(items) - submitted)]
+                    pending.append(workers.submit(_each_of, shared, batch, size=len(batch)))
+                    submitted += len(batch)
+                results, error = pending.popleft().result()
+                if picklable:
+                    workers.expect(len(items) - submitted, shared)
+                for result in results:
+                    yield result
+                    done += 1
+                    self.report(stage, done, len(items))
+                if error:
+                    raise error
 
 
-_function: Callable[[Any], Any]  # in a spawned process, the one that it runs
+def _batch_size(workers: Workers, left: int) -> int:
+    """Smaller towards the end, so that the workers finish together."""
+    seconds = workers.seconds_an_item
+    if seconds is None:
+        return 1
+    in_time = int(SECONDS_A_BATCH / seconds) if seconds else LARGEST_BATCH
+    return max(1, min(in_time, LARGEST_BATCH, left // (BATCHES_AHEAD * workers.count)))
 
 
-def _spawned(function: Callable[[Any], Any], processes: int) -> tuple[Executor, Callable[[Any], Any]]:
-    """The pool, and what to submit in place of `function`, which is sent to each process once."""
-    return ProcessPoolExecutor(processes, get_context("spawn"), _start, (function,)), _call
-
-
-def _start(function: Callable[[Any], Any]) -> None:
-    global _function
-    _function = function
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl+C
-    single_threaded_libraries()
-    Thread(target=_end_with_parent, daemon=True).start()
-
-
-def _end_with_parent() -> None:
-    if parent := parent_process():
-        parent.join()
-        os._exit(1)
-
-
-def _call(item: Any) -> Any:
-    return _function(item)
+def _each_of(function: Callable[[Item], Result], items: Sequence[Item]) -> tuple[list[Result], Exception | None]:
+    """The results up to the first error, which the caller raises in its turn."""
+    results: list[Result] = []
+    try:
+        results.extend(map(function, items))
+    except Exception as error:
+        return results, error
+    return results, None

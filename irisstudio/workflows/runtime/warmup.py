@@ -1,6 +1,7 @@
 """Compiling the kernels in another process, because compiling holds the GIL and would freeze the window."""
 
 import hashlib
+import logging
 import subprocess
 import sys
 from importlib.metadata import version
@@ -10,7 +11,9 @@ from threading import Lock
 from platformdirs import user_cache_path
 
 import irisstudio.core
+from irisstudio.workflows.runtime.process import python_command
 
+log = logging.getLogger(__name__)
 _lock = Lock()
 _warm = False
 
@@ -25,7 +28,10 @@ def ensure_compiled() -> None:
         state = repr((sys.version, version("numba"), [(path, path.stat().st_mtime) for path in sources]))
         marker = user_cache_path("irisstudio") / f"compiled-{hashlib.sha256(state.encode()).hexdigest()[:16]}"
         if not marker.exists():
-            subprocess.run([sys.executable, "-m", __name__, str(marker)], capture_output=True, check=False)
+            command = python_command(__name__, "compile_and_mark", str(marker))
+            done = subprocess.run(command, capture_output=True, check=False)
+            if done.returncode:
+                log.warning("The kernels could not be compiled ahead:\n%s", done.stderr.decode(errors="replace"))
         _warm = True
 
 
@@ -44,7 +50,7 @@ def compile_all() -> None:
         SEGMENTERS.create(name).segment(made.image)
 
 
-if __name__ == "__main__":
+def compile_and_mark(marker: str) -> None:
     compile_all()
-    Path(sys.argv[1]).parent.mkdir(parents=True, exist_ok=True)
-    Path(sys.argv[1]).touch()
+    Path(marker).parent.mkdir(parents=True, exist_ok=True)
+    Path(marker).touch()

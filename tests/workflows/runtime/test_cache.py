@@ -2,6 +2,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pytest
+from damage import damage
 
 from irisstudio.core.errors import IrisError
 from irisstudio.core.match.thresholds import Scale, entry_name, thresholds_model
@@ -87,9 +88,18 @@ def test_an_interrupted_run_resumes(dataset, monkeypatch):
 
 def test_a_damaged_entry_is_computed_again(dataset):
     first = evaluate(dataset, "daugman")
-    for path in Cache().folder.glob("*/*.npz"):
-        path.write_bytes(path.read_bytes()[:100])
+    for seed, path in enumerate(sorted(Cache().folder.glob("*/*.npz"))):
+        damage(path, seed)
     np.testing.assert_array_equal(evaluate(dataset, "daugman").distance, first.distance)
+    assert evaluate(dataset, "daugman").compared == 0
+
+
+def test_no_damage_to_an_entry_goes_unnoticed():
+    store = Cache()
+    for seed in range(200):
+        store.put("one", {"code": np.arange(20), "mask": np.ones(3)})
+        damage(next(store.folder.glob("*/one.npz")), seed)
+        assert store.get("one") is None
 
 
 def test_neither_a_folder_nor_a_matcher_given_as_an_object_is_cached(dataset, sample):
