@@ -96,12 +96,12 @@ def measure(title: str, folder: Path, project: Path) -> None:
     window.show_project(new_project(project, folder))
     window.show()
     bench = Bench(window)
-    distance = bench.workspace.panels.distance_section.header
+    distance = bench.workspace.panels.sections["distances"].header
     distance.setChecked(False)
-    report(f"{title}: drag the limbus", bench.drag("adjust"))
+    report(f"{title}: drag the limbus", bench.drag("correct"))
     report(f"{title}: brush", bench.drag("brush"))
     distance.setChecked(True)
-    report(f"{title}: drag the limbus, with the distance", bench.drag("adjust"))
+    report(f"{title}: drag the limbus, with the distance", bench.drag("correct"))
     report(f"{title}: accept and show the next", bench.accept(min(20, len(bench.session.model.images) - 1)))
     window.close()
 

@@ -18,12 +18,12 @@ from irisstudio.cli.app import (
 )
 from irisstudio.cli.common import parse_settings, show, tell, tell_unused
 from irisstudio.core.errors import NoPupil
+from irisstudio.core.segmentation import DOUBTFUL
 
 if TYPE_CHECKING:
     from irisstudio.core.diagnosis.causes import Cause, Diagnosis
     from irisstudio.core.match.base import Comparison
 
-DOUBTFUL = 0.5  # a segmenter's confidence
 FIELDS = "matcher", "distance", "threshold", "decision", "rotation_deg", "reason", "rarity"
 
 

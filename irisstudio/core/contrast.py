@@ -12,8 +12,8 @@ STRONGEST_GAIN = 5.0  # more shows only noise
 SAMPLES_ACROSS = 64
 
 
-def iris_levels(image: Array, segmentation: Segmentation) -> Array:
-    """A sample of the levels of the visible iris and the pupil, or of the whole image if no iris is known."""
+def iris_sample(image: Array, segmentation: Segmentation) -> Array:
+    """A small image of pixels from the visible iris and the pupil, or from the whole image if no iris is known."""
     limbus = segmentation.limbus
     left, top, width, height = segmentation.box(image.shape[:2])
     if width and height:
@@ -24,9 +24,9 @@ def iris_levels(image: Array, segmentation: Segmentation) -> Array:
         if limbus and min(limbus.radii) > 0:
             inside &= limbus.level(x, y) < 1
         if inside.sum() >= SAMPLES_ACROSS:
-            return np.asarray(image[top : top + height : step, left : left + width : step][inside].ravel())
+            return np.asarray(image[top : top + height : step, left : left + width : step][inside][:, None])
     step = max(1, max(image.shape[:2]) // SAMPLES_ACROSS)
-    return image[::step, ::step].ravel()
+    return image[::step, ::step].copy()
 
 
 def stretching_table(levels: Array) -> Array:

@@ -36,6 +36,8 @@ CONTOUR_POINTS = 64
 BEND_WIDTH = math.radians(14)
 LID_REACH = 1.08  # of the limbus's half-width: how far an eyelid is drawn
 STEEPEST_LID = 50  # degrees; an eyelid drawn steeper than this belongs to an eye that is turned
+OTHER_IRIS = 0.5  # iris radii by which the rim must move
+USUAL_PUPIL = 0.3  # iris radii
 NO_POINTS = np.zeros((0, 2))
 
 
@@ -93,6 +95,23 @@ def moved_curve(segmentation: Segmentation, curve: Curve, dx: float, dy: float) 
 
 
 # Boundaries
+
+
+def is_other_iris(before: Segmentation, after: Segmentation) -> bool:
+    """Whether the iris has appeared, gone, or changed so much in place or size that a view should be set up anew."""
+    old, new = before.limbus, after.limbus
+    if old is None or new is None:
+        return old is not new
+    shift = math.hypot(new.x - old.x, new.y - old.y)
+    return shift + abs(new.radius - old.radius) > OTHER_IRIS * min(old.radius, new.radius)
+
+
+def with_rough_pupil(segmentation: Segmentation) -> Segmentation:
+    """With a pupil of the usual size in the middle of the limbus, for a person to put right."""
+    limbus = segmentation.limbus
+    if limbus is None:
+        return segmentation
+    return set_by_hand(segmentation, "pupil", limbus.resized(USUAL_PUPIL * limbus.radius))
 
 
 def form_of(boundary: Boundary) -> Form:

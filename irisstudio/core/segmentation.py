@@ -24,6 +24,8 @@ HandSet = Curve | Literal["paint"]
 """What a person can set directly: a curve, or the lashes and glints."""
 LARGEST_COORDINATE = 1e6
 SMALLEST_RADIUS = 0.5
+DOUBTFUL = 0.5
+"""A proposal whose confidence is under this needs a close look."""
 
 
 class Occlusion(IntEnum):

@@ -163,6 +163,26 @@ def with_lashes_of(segmentation: Segmentation, other: Segmentation) -> Segmentat
     return _with_paint(segmentation, _filled(rest, lashes, Occlusion.LASH))
 
 
+def carried_over(segmentation: Segmentation, shape: Shape) -> Segmentation:
+    """Another image's annotation as a start for this one: cut to its size, with nothing that a click must leave be."""
+    height, width = shape
+
+    def cut(raster: Raster) -> Raster:
+        return Raster.of(raster.full(shape))
+
+    regions = [replace(region, pixels=cut(region.pixels)) for region in segmentation.regions]
+    return replace(
+        segmentation,
+        occlusion=segmentation.occlusion and cut(segmentation.occlusion),
+        base=segmentation.base and cut(segmentation.base),
+        regions=tuple(region for region in regions if region.pixels.values.size),
+        landmarks=tuple(point for point in segmentation.landmarks if point.x < width and point.y < height),
+        confidence=None,
+        clicks=(),
+        by_hand=frozenset(),
+    )
+
+
 def with_landmark(segmentation: Segmentation, index: int, landmark: Landmark | None) -> Segmentation:
     """With the point at an index replaced, or removed by None. The index after the last one adds a point."""
     landmarks = list(segmentation.landmarks)

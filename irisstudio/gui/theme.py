@@ -163,6 +163,12 @@ def icon_pixmap(name: str, colour: str, side: int) -> QPixmap:
     return icon(name, colour).pixmap(side, side)
 
 
+def swatch(colour: str) -> QIcon:
+    square = QPixmap(12, 12)
+    square.fill(QColor(colour))
+    return QIcon(square)
+
+
 def tint(colour: str, alpha: int) -> QColor:
     tinted = QColor(colour)
     tinted.setAlpha(alpha)

@@ -43,6 +43,10 @@ class Entry:
         status: Status = "edited" if self.status in ("draft", "edited") else "accepted"
         return Entry(status, self.segmentation, self.origin, self.assisted)
 
+    def taken_from(self, layer: str) -> Self:
+        """As a start for another layer's work. Its origin names this layer, and what the entry began as there."""
+        return replace(self, origin=layer if self.origin in ("", layer) else f"{layer} ({self.origin})")
+
 
 @dataclass(frozen=True)
 class Details:

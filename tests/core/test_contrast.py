@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from irisstudio.core.contrast import iris_levels, stretching_table, tone_table
+from irisstudio.core.contrast import iris_sample, stretching_table, tone_table
 from irisstudio.core.geometry import Ellipse
 from irisstudio.core.segmentation import Segmentation
 
@@ -11,7 +11,7 @@ def test_a_dark_pupil_in_a_dark_iris_is_pulled_apart_whatever_surrounds_them():
     image = np.full((200, 200), 220, np.uint8)
     image[Segmentation(limbus=eye.limbus).mask(image.shape)] = 14
     image[eye.mask(image.shape)] = 24
-    table = stretching_table(iris_levels(image, eye)).astype(int)
+    table = stretching_table(iris_sample(image, eye)).astype(int)
     assert table[24] - table[14] >= 45
     assert table[220] > table[120] > table[24]
 

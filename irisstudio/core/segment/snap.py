@@ -6,13 +6,12 @@ import numpy as np
 from irisstudio.core.arrays import Array, to_grey
 from irisstudio.core.errors import IrisError
 from irisstudio.core.geometry import Boundary, Ellipse, Lid, Side, turned
-from irisstudio.core.reshape import moved_lid, set_by_hand, upright_limbus
+from irisstudio.core.reshape import USUAL_PUPIL, moved_lid, set_by_hand, upright_limbus
 from irisstudio.core.segment import refine
 from irisstudio.core.segment.eyelids import find_eyelid
 from irisstudio.core.segmentation import Curve, Segmentation
 
 PATCH_REACH = 1.6  # iris radii from the centre: all that the search for an eyelid reads
-USUAL_PUPIL = 0.3  # iris radii; the middle of an iris whose pupil cannot be seen is kept out of the search
 
 
 def snapped(image: Array, segmentation: Segmentation, curve: Curve) -> Segmentation:
@@ -32,6 +31,7 @@ def _snapped_lid(grey: Array, segmentation: Segmentation, side: Side) -> Lid:
     if rough is None or limbus is None or not 2 <= limbus.radius <= 2 * max(grey.shape):
         raise IrisError(f"Draw the {side} eyelid roughly first, then snap it to the edge.")
     if segmentation.problem() or segmentation.pupil is None:
+        # The middle of an iris whose pupil cannot be seen is kept out of the search.
         pupil: Boundary = Ellipse.circle(limbus.x, limbus.y, USUAL_PUPIL * limbus.radius)
     else:
         pupil = segmentation.pupil.turned(-segmentation.roll)

@@ -12,6 +12,7 @@ from irisstudio.gui.shell.changed_image import ChangedImage
 from irisstudio.gui.shell.image_list import ImageList
 from irisstudio.gui.shell.workspaces import WORKSPACES, load_workspace
 from irisstudio.gui.theme import ORANGE, icon
+from irisstudio.gui.views.look_controls import look_button
 from irisstudio.gui.widgets.basic import column, label, panel, plain_tip, row, scrolling
 from irisstudio.gui.workspaces.base import Workspace
 
@@ -41,7 +42,7 @@ class ProjectView(QSplitter):
         for tab in WORKSPACES.values():
             self.tabs.addTab(tab.title)
         self.changed_image = ChangedImage(session)
-        header = panel(row(self.tabs, None, self.layer_button))
+        header = panel(row(self.tabs, None, look_button(session.model), self.layer_button))
         header.setProperty("role", "header")
         for widget in (self.images, panel(column(header, self.changed_image, self._pages, spacing=0)), self.inspectors):
             self.addWidget(widget)

@@ -14,7 +14,8 @@ from irisstudio.core.geometry import SIDES, Boundary, Contour, Ellipse, Lid, Poi
 from irisstudio.core.segmentation import PARTS, Curve, Part, Segmentation
 from irisstudio.gui.theme import SHAPE_COLOURS, pen
 from irisstudio.gui.views.editing import CURVE_NAMES, GRAB, EditTool, paint_handles
-from irisstudio.gui.views.eye import EyeView, paint_curve
+from irisstudio.gui.views.eye import EyeView
+from irisstudio.gui.views.overlays import paint_curve
 
 SHIFT, CONTROL = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier
 CURVE_GRAB = 5  # screen pixels; narrower than a handle's reach, to leave room for a click beside the curve

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import QObject, QPointF, Qt, Signal
-from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
+from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QComboBox, QSlider, QWidget
 
 from irisstudio.core import strokes
@@ -13,9 +13,9 @@ from irisstudio.core.geometry import Point
 from irisstudio.core.segmentation import Raster, Segmentation
 from irisstudio.core.selection import Takes, taken
 from irisstudio.core.strokes import Ink
-from irisstudio.gui.theme import GREEN, pen
+from irisstudio.gui.theme import GREEN, pen, swatch
 from irisstudio.gui.views.editing import EditTool
-from irisstudio.gui.views.eye import GLINT, LASH, LEFT_OUT
+from irisstudio.gui.views.overlays import GLINT, LASH, LEFT_OUT
 from irisstudio.gui.views.picture import PictureView, magnification
 from irisstudio.gui.views.strip import StripView
 from irisstudio.gui.widgets.basic import label, panel, row
@@ -38,12 +38,6 @@ def ink_name(ink: Ink | Category) -> str:
 
 def ink_colour(ink: Ink | Category) -> str:
     return ink.colour if isinstance(ink, Category) else INK_COLOURS[ink]
-
-
-def swatch(colour: str) -> QIcon:
-    square = QPixmap(12, 12)
-    square.fill(QColor(colour))
-    return QIcon(square)
 
 
 class Brush(QObject):

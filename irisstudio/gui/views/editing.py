@@ -8,7 +8,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
 
 from irisstudio.core.arrays import Array
+from irisstudio.core.geometry import Point
 from irisstudio.core.segmentation import Segmentation
+from irisstudio.core.strokes import without_hidden_paint
 from irisstudio.gui.model.document import Document
 from irisstudio.gui.theme import pen
 from irisstudio.gui.views.picture import PictureView, Tool, polygon
@@ -16,66 +18,84 @@ from irisstudio.project.records import Edit
 
 GRAB = 8  # screen pixels
 CURVE_NAMES = {"pupil": "pupil", "limbus": "limbus", "upper": "upper eyelid", "lower": "lower eyelid"}
-BLANK = Segmentation()
 
 
-def why_unfinished(segmentation: Segmentation) -> str | None:
-    """Why a segmentation cannot be ground truth yet. An imported mask can, without boundaries."""
-    if segmentation.base is not None and not (segmentation.pupil and segmentation.limbus):
-        return None if segmentation.base.values.size else "The mask is empty."
-    return segmentation.problem()
-
-
-def store(document: Document, before: Segmentation, after: Segmentation, label: str, *, assisted: bool) -> None:
-    """One step of undo. It makes a draft, which is not ground truth until it is confirmed."""
-    change = document.change(after, assisted=assisted)
-    if before == BLANK and change.after:
-        change = replace(change, after=replace(change.after, origin=""))
-    document.model.commit(Edit(label, (change,)))
+def is_blank(segmentation: Segmentation) -> bool:
+    """Whether nothing of the iris is marked. The project's own classes do not count."""
+    return not (segmentation.pupil or segmentation.limbus or segmentation.base)
 
 
 class Gesture:
-    """An edit under way: shown at every step, and stored once."""
+    """An edit under way: shown at every step, and stored once, as a draft and as one step of undo."""
 
     def __init__(self, document: Document, label: str, is_assisted: Callable[[], bool]) -> None:
-        self.document, self.label, self._is_assisted = document, label, is_assisted
+        self.document = document
+        self.label = label
         self.start = self.now = document.segmentation
-        self._draft = self.start if document.is_dragging else None
+        self.origin = document.entry.origin if document.entry and not is_blank(self.start) else ""
+        """What the record will say that the work started from. Empty means that it was drawn by hand."""
+        self._is_assisted = is_assisted
+        self._preview_before = self.start if document.is_dragging else None
+        self._mode = document.model.layer, document.model.blind
+        self._is_over = False
+
+    def helped_by(self, method: str) -> None:
+        """A machine has a part in this edit, so the result is no longer drawn by hand."""
+        self.origin = self.origin or method
 
     @property
     def is_overtaken(self) -> bool:
         """Whether something else, such as an undo, has changed the image since the last step."""
-        return self.document.segmentation != self.now
+        model = self.document.model
+        return self.document.segmentation != self.now or (model.layer, model.blind) != self._mode
 
     def show(self, segmentation: Segmentation) -> None:
-        if not self.is_overtaken:
+        if not (self._is_over or self.is_overtaken):
             self.now = segmentation
             self.document.preview(segmentation)
 
     def finish(self) -> None:
-        if self.now == self.start:
+        if self._is_over or self.is_overtaken or self.now == self.start:
             self.cancel()
-        elif not self.is_overtaken:
-            store(self.document, self.start, self.now, self.label, assisted=self._is_assisted())
+            return
+        self._is_over = True
+        change = self.document.change(without_hidden_paint(self.now), assisted=self._is_assisted())
+        assert change.after
+        change = replace(change, after=replace(change.after, origin=self.origin))
+        self.document.model.commit(Edit(self.label, (change,)))
 
     def cancel(self) -> None:
-        if self.now is not self.start and not self.is_overtaken:
-            self.document.preview(self._draft)
+        is_on_screen = self.now is not self.start and self.document.segmentation is self.now
+        if is_on_screen and not self._is_over:
+            self.document.preview(self._preview_before)
+        self._is_over = True
 
 
 class EditTool(Tool):
     """A tool whose every drag is one `Gesture` on its view's document."""
 
     def __init__(self, view: PictureView, is_assisted: Callable[[], bool] = lambda: False) -> None:
-        self.view, self.is_assisted = view, is_assisted
+        self.view = view
+        self.is_assisted = is_assisted
         self.gesture: Gesture | None = None
-        self.cursor_at: tuple[float, float] | None = None
+        self.cursor_at: Point | None = None
 
     @property
     def segmentation(self) -> Segmentation | None:
         """None until there is an image to edit."""
         document = self.view.document
         return document.segmentation if document and document.pixels is not None else None
+
+    @property
+    def pixels(self) -> Array:
+        """Only while there is a `segmentation`."""
+        assert self.view.document and self.view.document.pixels is not None
+        return self.view.document.pixels
+
+    def within_image(self, x: float, y: float) -> Point:
+        """The nearest point of the image."""
+        height, width = self.pixels.shape[:2]
+        return min(max(x, -0.5), width - 0.5), min(max(y, -0.5), height - 0.5)
 
     def begin(self, label: str) -> Gesture:
         assert self.view.document

@@ -1,27 +1,16 @@
 """The eye, with its boundaries, eyelids and mask."""
 
-from dataclasses import dataclass
-from functools import lru_cache
-
-import numpy as np
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QImage, QPainter, QPainterPath, QPen, QPolygonF
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
 
 from irisstudio.core.arrays import Array
-from irisstudio.core.geometry import SIDES, Boundary, Lid, Side, angles, turned
+from irisstudio.core.contrast import iris_sample
 from irisstudio.core.normalize import wrap
-from irisstudio.core.reshape import curve_of, lid_curve, upright_limbus
-from irisstudio.core.segmentation import CURVES, Curve, Raster, Segmentation
-from irisstudio.gui.theme import GREEN, SHAPE_COLOURS, pen, tint
-from irisstudio.gui.views.picture import PictureView, magnification, polygon
-
-# No iris, skin or sclera has these hues, so they show on any eye.
-LEFT_OUT, LASH, GLINT = "#6a5cff", "#ff2fd0", "#00c2ff"
-COVERED = tint(LEFT_OUT, 70)
-OCCLUSION_COLOURS = [0, tint(LASH, 130).rgba(), tint(GLINT, 170).rgba(), tint(LEFT_OUT, 120).rgba()]
-"""By `Occlusion`."""
-HALO = tint("black", 110)
-LINE_WIDTH = 1.5
+from irisstudio.core.reshape import is_other_iris
+from irisstudio.core.segmentation import Segmentation
+from irisstudio.gui.views.overlays import paint_classes, paint_final_mask, paint_mask, paint_outlines
+from irisstudio.gui.views.picture import PictureView
+from irisstudio.gui.views.tones import toned
 
 
 class EyeView(PictureView):
@@ -32,6 +21,8 @@ class EyeView(PictureView):
         self.box.setAspectLocked(True)
         self.overlays = {"mask": self._paint_mask, "outlines": self._paint_outlines}
         self._pixels: Array | None = None
+        self._toned_for = Segmentation()
+        """The segmentation whose iris set the automatic contrast. Small edits leave it, so the picture is steady."""
         self._fitted_shape: tuple[int, ...] = ()
 
     def on_changed(self) -> None:
@@ -40,11 +31,19 @@ class EyeView(PictureView):
         self.message = self.document.problem if pixels is None else ""
         if pixels is not self._pixels:
             self._pixels = pixels
-            self.show_pixels(pixels)
+            self.show_picture()
             self.heatmap.clear()
             if pixels is not None and pixels.shape[:2] != self._fitted_shape:
                 self.fit()
+        elif not self.tool_has_mouse and is_other_iris(self._toned_for, self.document.segmentation):
+            self.show_picture()
         self.redraw()
+
+    def show_picture(self) -> None:
+        assert self.document
+        self._toned_for = self.document.segmentation
+        pixels = self._pixels
+        self.show_pixels(None if pixels is None else toned(pixels, self.look, iris_sample(pixels, self._toned_for)))
 
     def on_analysed(self) -> None:
         if not self.tool_has_mouse:  # a drag has just been painted
@@ -80,113 +79,14 @@ class EyeView(PictureView):
         return not (self.document and self.document.own and self.document.own.is_ground_truth)
 
     def _paint_mask(self, painter: QPainter) -> None:
-        if self.document:
+        if self.document is None or self._pixels is None:
+            return
+        if self.look.mask_only:
+            paint_final_mask(painter, self.document.segmentation, self._pixels.shape[:2])
+        else:
             paint_mask(painter, self.document.segmentation)
+            paint_classes(painter, self.document.segmentation, self.document.model.settings.categories)
 
     def _paint_outlines(self, painter: QPainter) -> None:
-        if self.document:
+        if self.document and not (self.look.mask_only and "mask" in self.overlays):
             paint_outlines(painter, self.document.segmentation, dashed=self.shows_proposal)
-
-
-def _rim(painter: QPainter, boundary: Boundary) -> QPolygonF:
-    """Enough points that the polygon stays within a fifth of a screen pixel of the rim, at any zoom."""
-    on_screen = boundary.radius * magnification(painter.transform())[0]
-    return _rim_polygon(boundary, 64 * (1 + int(np.sqrt(min(1e5, on_screen)) / 13)))
-
-
-# A frame needs each curve several times, and a drag changes only one.
-@lru_cache(16)
-def _rim_polygon(boundary: Boundary, count: int) -> QPolygonF:
-    return polygon(boundary.points(angles(count)))
-
-
-@dataclass(frozen=True)
-class _LidShapes:
-    """An eyelid, ready to paint in the image's frame."""
-
-    line: QPolygonF
-    covered: QPainterPath
-    left_open: QPainterPath
-
-
-@lru_cache(16)
-def _lid_shapes(lid: Lid, side: Side, limbus: Boundary, roll: float) -> _LidShapes:
-    """`limbus` is in the eye's frame, as the eyelid is."""
-
-    def in_image(points: Array) -> QPolygonF:
-        return polygon(np.stack(turned(points[:, 0], points[:, 1], roll), 1))
-
-    curve = lid_curve(lid, side, limbus)
-    span = 2 * max(limbus.radii)
-    near = np.clip(curve, (-np.inf, limbus.y - span), (np.inf, limbus.y + span))
-
-    def closed_at(y: float) -> QPainterPath:
-        path = QPainterPath()
-        path.addPolygon(in_image(np.vstack([near, [(near[-1, 0], y), (near[0, 0], y)]])))
-        return path
-
-    outward = -span if side == "upper" else span
-    return _LidShapes(in_image(curve), closed_at(limbus.y + outward), closed_at(limbus.y - outward))
-
-
-def _eyelid(segmentation: Segmentation, side: Side) -> _LidShapes | None:
-    lid = segmentation.lid(side)
-    limbus = upright_limbus(segmentation)
-    return _lid_shapes(lid, side, limbus, segmentation.roll) if lid and limbus else None
-
-
-def paint_curve(painter: QPainter, segmentation: Segmentation, curve: Curve) -> None:
-    """With the painter's own pen."""
-    shape = curve_of(segmentation, curve)
-    if isinstance(shape, Boundary):
-        painter.drawPolygon(_rim(painter, shape))
-    elif curve in SIDES and (eyelid := _eyelid(segmentation, curve)):
-        painter.drawPolyline(eyelid.line)
-
-
-def haloed(colour: str, width: float = LINE_WIDTH, *, dashed: bool = False) -> tuple[QPen, QPen]:
-    """Two pens to draw with in turn. The first leaves a dark edge, which keeps a light line visible on the sclera."""
-    return pen(HALO, width + 1.5), pen(colour, width, dashed)
-
-
-def paint_outlines(painter: QPainter, segmentation: Segmentation, *, dashed: bool = False, colour: str = "") -> None:
-    """A proposal or a draft is dashed, so that it is never taken for ground truth."""
-    for curve in CURVES:
-        for nib in haloed(colour or SHAPE_COLOURS[curve], dashed=dashed):
-            painter.setPen(nib)
-            paint_curve(painter, segmentation, curve)
-
-
-def paint_mask(painter: QPainter, segmentation: Segmentation) -> None:
-    """Tint what the mask leaves out of the ring, and leave the texture itself clear. An imported mask is green."""
-    painter.save()
-    if limbus := segmentation.limbus:
-        reach = QPainterPath()
-        if segmentation.base:
-            reach.addRect(_area_of(segmentation.base))
-        else:
-            for boundary in filter(None, (limbus, segmentation.pupil)):
-                reach.addPolygon(_rim(painter, boundary))
-        painter.setClipPath(reach, Qt.ClipOperation.IntersectClip)
-        for side in SIDES:
-            if eyelid := _eyelid(segmentation, side):
-                if not segmentation.base:
-                    painter.fillPath(eyelid.covered, COVERED)
-                painter.setClipPath(eyelid.left_open, Qt.ClipOperation.IntersectClip)
-    if segmentation.base:
-        paint_raster(painter, segmentation.base, [0, tint(GREEN, 60).rgba()])
-    if segmentation.occlusion:
-        paint_raster(painter, segmentation.occlusion, OCCLUSION_COLOURS)
-    painter.restore()
-
-
-def _area_of(raster: Raster) -> QRectF:
-    return QRectF(raster.left - 0.5, raster.top - 0.5, raster.values.shape[1], raster.values.shape[0])
-
-
-def paint_raster(painter: QPainter, raster: Raster, colours: list[int]) -> None:
-    height, width = raster.values.shape
-    if raster.values.size:
-        image = QImage(raster.values.data, width, height, width, QImage.Format.Format_Indexed8)
-        image.setColorTable(colours)
-        painter.drawImage(_area_of(raster), image)

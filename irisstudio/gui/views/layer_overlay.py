@@ -10,7 +10,7 @@ from PySide6.QtGui import QPainter
 from irisstudio.core.arrays import Array, Shape
 from irisstudio.core.segmentation import Raster
 from irisstudio.gui.theme import ORANGE, SKY, pen, tint
-from irisstudio.gui.views.eye import paint_outlines, paint_raster
+from irisstudio.gui.views.overlays import paint_outlines, paint_raster
 from irisstudio.gui.views.picture import polygon
 from irisstudio.project.records import Entry
 

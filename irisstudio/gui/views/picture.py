@@ -8,7 +8,6 @@ import sys
 from collections.abc import Callable
 from functools import cache
 
-import cv2
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
@@ -26,7 +25,9 @@ from PySide6.QtWidgets import QGestureEvent, QPinchGesture
 
 from irisstudio.core.arrays import Array
 from irisstudio.gui.model.document import Document, rewire
+from irisstudio.gui.model.look import Look
 from irisstudio.gui.theme import theme
+from irisstudio.gui.views.tones import tones_of
 
 Overlay = Callable[[QPainter], None]
 """Paints in the picture's own coordinates."""
@@ -104,8 +105,7 @@ class PictureView(pg.GraphicsView):
         self.message = ""
         self.tool_has_mouse = False
         self._panning_from: QPointF | None = None
-        self._untoned: Array | None = None
-        self._tone: Array | None = None
+        self.look = Look()
         self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
         self.setMinimumSize(160, 90)
         if sys.platform != "darwin":  # it has no touchscreens, and would send the trackpad's touches
@@ -114,6 +114,8 @@ class PictureView(pg.GraphicsView):
         self._restyle()
 
     def _restyle(self) -> None:
+        if self.closed:  # its axes are gone
+            return
         self.setBackground(theme.colours.canvas)
         for side in ("left", "bottom"):
             self.plot.getAxis(side).setPen(theme.colours.faint)
@@ -124,6 +126,10 @@ class PictureView(pg.GraphicsView):
         if document is self.document:
             return
         self.abandon_gesture()
+        if self.document is None:  # a view stays with one project
+            document.model.look_changed.connect(self._follow_look)
+            document.model.settings_changed.connect(self.redraw)
+            self.look = document.model.look
         self.document = rewire(
             self.document,
             document,
@@ -133,6 +139,17 @@ class PictureView(pg.GraphicsView):
         )
         self.on_changed()
         self.on_analysed()
+
+    def _follow_look(self) -> None:
+        assert self.document
+        before = self.look
+        self.look = self.document.model.look
+        if tones_of(before) != tones_of(self.look):
+            self.show_picture()
+        self.redraw()
+
+    def show_picture(self) -> None:
+        """Make the picture anew from the document, in the look's tones."""
 
     def on_changed(self) -> None:
         self.redraw()
@@ -154,17 +171,11 @@ class PictureView(pg.GraphicsView):
         self.plot.update()
 
     def show_pixels(self, pixels: Array | None) -> None:
-        self._untoned = pixels
         if pixels is None:
             self.picture.clear()
         else:
-            self.picture.setImage(pixels if self._tone is None else cv2.LUT(pixels, self._tone), autoLevels=False)
+            self.picture.setImage(pixels, autoLevels=False)
             self.picture.setRect(QRectF(-0.5, -0.5, pixels.shape[1], pixels.shape[0]))
-
-    def set_tone(self, table: Array | None) -> None:
-        """Show grey levels through a table of 256 bytes. Nothing that is measured or stored changes."""
-        self._tone = table
-        self.show_pixels(self._untoned)
 
     def lay_heatmap(self, values: Array, area: QRectF, low: float, high: float, colours: str) -> None:
         self.heatmap.setImage(values, levels=(low, high), lut=colour_table(colours))
@@ -199,16 +210,19 @@ class PictureView(pg.GraphicsView):
 
     def fit(self) -> None:
         """Show the whole picture."""
-        if self._untoned is not None:
-            height, width = self._untoned.shape[:2]
+        if self.picture.image is not None:
+            height, width = self.picture.image.shape[:2]
             self.box.setRange(QRectF(-0.5, -0.5, width, height), padding=0.01)
 
     def zoom(self, factor: float, on_screen: QPointF | None = None) -> None:
         """Magnify about a point of the screen, or about the middle."""
-        if self._untoned is None:
+        if self.picture.image is None:
             return
         centre = self._to_range(QPointF(self.viewport().rect().center()) if on_screen is None else on_screen)
-        least, most = SMALLEST_PICTURE / max(self._untoned.shape) * self.pixel_size, LARGEST_PIXEL * self.pixel_size
+        least, most = (
+            SMALLEST_PICTURE / max(self.picture.image.shape) * self.pixel_size,
+            LARGEST_PIXEL * self.pixel_size,
+        )
         scale = 1 / min(max(factor, min(least, 1)), max(most, 1))
         _, zooms_down = self.box.mouseEnabled()
         self.box.scaleBy(x=scale, y=scale if zooms_down else None, center=centre)
@@ -299,8 +313,10 @@ class PictureView(pg.GraphicsView):
         area = self.box.sceneBoundingRect()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if self.picture.image is not None and not self.overlays_hidden:
-            for overlay in (*self.overlays.values(), self.tool.paint):
+            layers = [(overlay, self.look.opacity) for overlay in self.overlays.values()]
+            for overlay, opacity in (*layers, (self.tool.paint, 1.0)):
                 painter.save()
+                painter.setOpacity(opacity)
                 painter.setClipRect(area)
                 painter.setTransform(self.box.childGroup.sceneTransform(), combine=True)
                 try:

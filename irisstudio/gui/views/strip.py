@@ -4,15 +4,18 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from irisstudio.core.arrays import Array
-from irisstudio.core.normalize import COLUMNS, ROWS, Strip
+from irisstudio.core.arrays import Array, sample
+from irisstudio.core.eye import Eye
+from irisstudio.core.normalize import COLUMNS, ROWS, to_image
 from irisstudio.core.segmentation import Raster
 from irisstudio.gui.theme import tint
-from irisstudio.gui.views.eye import LASH, LEFT_OUT, paint_raster
+from irisstudio.gui.views.overlays import LASH, LEFT_OUT, paint_raster
 from irisstudio.gui.views.picture import PictureView
+from irisstudio.gui.views.tones import COLOUR_CHANNELS, in_channel, table_of, through_table
 
 AREA = QRectF(-0.5, -0.5, COLUMNS, ROWS)
 STRETCHED_SPREAD = 42  # the standard deviation of grey levels that the iris is shown with
+STRONGEST_GAIN = 4
 MASK_COLOURS = [0, tint(LEFT_OUT, 80).rgba(), tint(LASH, 110).rgba()]
 
 
@@ -30,26 +33,34 @@ class StripView(PictureView):
         self.overlays = {"mask": self._paint_mask}
         self.shift = 0
         """Columns by which the strip is shown turned back, to line it up with another."""
-        self.is_stretched = False
-        """Whether the iris's own grey levels are spread out, for the view only."""
 
     def on_changed(self) -> None:
         """Nothing to paint until the strip catches up."""
 
     def on_analysed(self) -> None:
         assert self.document
-        eye = self.document.eye
         self.message = self.document.problem
-        self.show_pixels(None if eye is None else self._turned(self._shades(eye.strip)))
-        if eye is None:
+        if self.document.eye is None and self.document.segmentation.lacks_pupil:
+            self.message = "An iris with no pupil has a mask, but no strip."
+        self.show_picture()
+        if self.document.eye is None:
             self.heatmap.clear()
         self.redraw()
 
-    def _shades(self, strip: Strip) -> Array:
-        pixels, iris = strip.pixels, strip.pixels[::4, ::4][strip.mask[::4, ::4]]
-        if self.is_stretched and iris.size:
-            pixels = 128 + (pixels - iris.mean()) * min(STRETCHED_SPREAD / (iris.std() + 1), 4)
-        return np.asarray(np.rint(pixels.clip(0, 255)), np.uint8)
+    def show_picture(self) -> None:
+        eye = self.document.eye if self.document else None
+        self.show_pixels(None if eye is None else self._turned(self._shades(eye)))
+
+    def _shades(self, eye: Eye) -> Array:
+        pixels = eye.strip.pixels
+        if eye.image.ndim == 3 and self.look.channel in COLOUR_CHANNELS:
+            x, y = to_image(eye.segmentation, np.arange(ROWS)[:, None], np.arange(COLUMNS))
+            pixels = in_channel(sample(eye.image, x, y), self.look.channel).astype(np.float32)
+        iris = pixels[::4, ::4][eye.strip.mask[::4, ::4]]
+        if self.look.auto_contrast and iris.size:
+            gain = min(STRETCHED_SPREAD / (iris.std() + 1), STRONGEST_GAIN)
+            pixels = 128 + (pixels - iris.mean()) * gain
+        return through_table(np.rint(pixels.clip(0, 255)).astype(np.uint8), table_of(self.look))
 
     def _turned(self, values: Array) -> Array:
         return np.roll(values, -self.shift, 1)

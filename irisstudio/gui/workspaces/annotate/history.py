@@ -6,21 +6,24 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QPainter, QShowEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
+from irisstudio.core.segmentation import Segmentation
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.theme import PURPLE
-from irisstudio.gui.views.editing import BLANK, CURVE_NAMES
-from irisstudio.gui.views.eye import EyeView, paint_outlines
+from irisstudio.gui.views.editing import CURVE_NAMES
+from irisstudio.gui.views.eye import EyeView
+from irisstudio.gui.views.overlays import paint_outlines
 from irisstudio.gui.widgets.basic import button, column
 from irisstudio.project.records import Edit, Entry, EntryChange
 
 ROWS_IN_VIEW = 5
 MOST_VERSIONS = 100
-PIECES = CURVE_NAMES | {"occlusion": "paint", "base": "mask"}
+PIECES = CURVE_NAMES | {"occlusion": "paint", "base": "mask", "regions": "regions", "landmarks": "points"}
 
 
 def summary(entry: Entry, earlier: Entry | None) -> str:
     """What a version changed, or else its status."""
-    now, before = entry.segmentation, earlier.segmentation if earlier else BLANK
+    now = entry.segmentation
+    before = earlier.segmentation if earlier else Segmentation()
     changed = ", ".join(name for piece, name in PIECES.items() if getattr(now, piece) != getattr(before, piece))
     return {"draft": changed or "draft", "proposed": "unfinished"}.get(entry.status, entry.status)
 

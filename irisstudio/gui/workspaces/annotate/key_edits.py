@@ -1,4 +1,4 @@
-"""The edits that take a key and no mouse: accepting, snapping, proposing the mask, nudging."""
+"""The edits that take a key and no mouse: verdicts, snapping, proposing the mask, copying, nudging."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -7,15 +7,20 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from irisstudio.core import reshape
-from irisstudio.core.arrays import Array, to_grey
+from irisstudio.core.arrays import Array
 from irisstudio.core.geometry import Boundary, Ellipse
-from irisstudio.core.segmentation import PARTS, Curve, Part, Segmentation
+from irisstudio.core.segment.proposals import propose_mask
+from irisstudio.core.segment.snap import snapped
+from irisstudio.core.segmentation import PARTS, Curve, Segmentation
+from irisstudio.core.strokes import carried_over, without_paint
 from irisstudio.gui.commands import Command
 from irisstudio.gui.model.document import Document
 from irisstudio.gui.model.session import Session
-from irisstudio.gui.views.editing import BLANK, CURVE_NAMES, Gesture, why_unfinished
+from irisstudio.gui.views.computed import Compute
+from irisstudio.gui.views.editing import CURVE_NAMES, Gesture, is_blank
 from irisstudio.gui.views.held import HeldKey
 from irisstudio.gui.workspaces.annotate.toolbox import Toolbox
+from irisstudio.project.records import Edit, EntryChange
 
 NUDGES = {
     "Left": ("Left", -1, 0, 0),
@@ -25,15 +30,21 @@ NUDGES = {
     "Larger": ("Ctrl+Up", 0, 0, 1),
     "Smaller": ("Ctrl+Down", 0, 0, -1),
 }
+"""A key, and what it adds to x, y and the radius."""
+SNAP_ORIGIN = "snap"
+NO_SEGMENTER = "Blind mode proposes nothing: draw the eyelids with 3 and 4, and paint lashes with the brush."
 
 
 class KeyEdits:
     def __init__(self, parent: QWidget, session: Session, tools: Toolbox, is_assisted: Callable[[], bool]) -> None:
-        self._session, self._tools, self._is_assisted = session, tools, is_assisted
+        self._session = session
+        self._tools = tools
+        self._is_assisted = is_assisted
+        self._computed = tools.correct.computed
         self._nudging: Gesture | None = None
         self._arrow = HeldKey(parent, self._end_nudge)
         self._verdict_key = HeldKey(parent)
-        self._computing: Document | None = None
+        self.last_visited = ""
 
     def _say(self, text: str) -> None:
         self._session.said.emit(text)
@@ -42,39 +53,46 @@ class KeyEdits:
         """Store a nudge whose key is still down."""
         self._arrow.release()
 
-    def _document(self, *, needs_pixels: bool = True) -> Document | None:
+    def _ready_document(self, *, needs_pixels: bool = True) -> Document | None:
         """The current image, once the person can see what they are about to change."""
         self.settle()
         document = self._session.current
-        if document.is_loading or document is self._computing:
+        if document.is_loading or self._computed.is_busy_with(document):
             self._say("The image is not ready yet, so nothing was changed.")
         elif needs_pixels and document.pixels is None:
             self._say(document.problem)
-        elif not document.is_dragging or document.segmentation == BLANK:
+        elif not document.is_dragging or is_blank(document.segmentation):
             return document
         return None
 
+    def begin(self, label: str) -> Gesture | None:
+        """An edit of the current image, unless that is not ready for one."""
+        document = self._ready_document()
+        return Gesture(document, label, self._is_assisted) if document else None
+
     def apply(self, label: str, change: Callable[[Segmentation], Segmentation]) -> None:
-        if document := self._document():
-            gesture = Gesture(document, label, self._is_assisted)
+        if gesture := self.begin(label):
             gesture.show(change(gesture.start))
             gesture.finish()
 
     # Verdicts
 
     def _is_fresh_press(self) -> bool:
+        """A key that is held a moment too long must not pass images unseen."""
         self._verdict_key.hold()
         return not self._verdict_key.is_repeating
 
     def accept(self) -> None:
-        if self._is_fresh_press() and (document := self._document()):
-            if problem := why_unfinished(document.segmentation):
+        if self._tools.name == "lasso":
+            self._tools.lasso.close()
+        if self._is_fresh_press() and (document := self._ready_document()):
+            if problem := document.segmentation.why_unfinished():
                 self._say(f"{problem} Mend that, or press X to mark the image unusable.")
             else:
                 self._conclude(document, partial(document.confirm, assisted=self._is_assisted()))
 
     def mark_unusable(self) -> None:
-        if self._is_fresh_press() and (document := self._document(needs_pixels=False)):
+        if self._is_fresh_press() and (document := self._ready_document(needs_pixels=False)):
             document.interrupt()
             self._conclude(document, partial(self._store_unusable, document))
 
@@ -89,76 +107,119 @@ class KeyEdits:
             self._say("That was the last image in the list.")
         self._session.navigation.select(following)
 
-    def draw_anew(self) -> None:
-        """Clear the view only: what is stored stays until a new boundary replaces it."""
-        if document := self._document():
-            self._tools.pick("pupil")
-            document.preview(BLANK)
+    def discard_draft(self) -> None:
+        """Go back to the last confirmed version, or to the proposal if there is none."""
+        document = self._ready_document(needs_pixels=False)
+        if document is None:
+            return
+        if document.own is None or document.own.status != "draft":
+            self._say("This image has no draft.")
+            return
+        model = self._session.model
+        confirmed = model.entry(document.name, model.layer, confirmed=True)
+        model.commit(Edit("Discard the draft", (EntryChange(document.name, model.layer, document.own, confirmed),)))
+
+    # Starting again
+
+    def start_again(self) -> None:
+        """Clear the view only: what is stored stays until a new outline replaces it."""
+        if document := self._ready_document():
+            shown = document.segmentation
+            document.preview(Segmentation(regions=shown.regions, landmarks=shown.landmarks))
+            self._tools.put_down()
+            if self._session.model.segmenter is None:
+                self._tools.pick("pupil")
+
+    def copy_previous(self) -> None:
+        """From the image above in the list. If a filter has taken that away, from the one that was last in view."""
+        model = self._session.model
+        candidates = self._session.navigation.neighbour(-1), self.last_visited
+        done = [name for name in candidates if name != self._session.current.name and name in model.statuses]
+        source = model.entry(done[0], model.layer) if done else None
+        if source is None or source.status == "unusable":
+            self._say("The previous image has no annotation of yours to copy.")
+        elif (gesture := self.begin("Copy from the previous image")) and gesture.document.pixels is not None:
+            gesture.origin = source.origin
+            gesture.show(carried_over(source.segmentation, gesture.document.pixels.shape[:2]))
+            gesture.finish()
+            self._say(f"Copied from {done[0]}.")
 
     # Help from the image
 
     def snap(self, *, both: bool = False) -> None:
-        from irisstudio.core.segment.refine import snap
+        """The selected curve, or else the pupil and the limbus."""
+        selected = None if both else self._tools.selected
 
-        selected = self._tools.selected
-        parts: list[Part] = [part for part in PARTS if both or selected not in PARTS or part == selected]
-
-        def snapped(grey: Array, found: Segmentation) -> Segmentation:
-            for part in [part for part in parts if found.boundary(part)] or parts:
-                found = reshape.with_curve(found, part, snap(grey, found, part))
+        def snap_all(pixels: Array, found: Segmentation) -> Segmentation:
+            curves = [selected] if selected else [part for part in PARTS if found.boundary(part)] or PARTS
+            for curve in curves:
+                found = snapped(pixels, found, curve)
             return found
 
-        self._compute(f"Snap the {' and the '.join(parts)}", snapped)
+        self._compute(f"Snap the {CURVE_NAMES[selected] if selected else 'boundaries'}", SNAP_ORIGIN, snap_all)
 
     def propose_mask(self) -> None:
-        from irisstudio.core.segment.occlusion import with_occlusion
-
-        self._compute("Propose the mask", lambda grey, found: with_occlusion(grey, replace(found, base=None)))
-
-    def _compute(self, label: str, change: Callable[[Array, Segmentation], Segmentation]) -> None:
-        document = self._document()
-        if document is None or (pixels := document.pixels) is None:
+        segmenter = self._session.model.segmenter
+        if segmenter is None:
+            self._say(NO_SEGMENTER)
             return
-        gesture = Gesture(document, label, self._is_assisted)
+
+        def propose(pixels: Array, found: Segmentation) -> Segmentation:
+            return propose_mask(segmenter, pixels, replace(found, base=None))
+
+        self._compute("Propose the mask", segmenter.name, propose)
+
+    def _compute(self, label: str, method: str, compute: Compute) -> None:
+        gesture = self.begin(label)
+        if gesture is None:
+            return
+        gesture.helped_by(method)
         start = gesture.start
-        if start.base is not None and not (start.pupil or start.limbus) and document.eye:
-            fitted = document.eye.segmentation  # has the boundaries that fit the imported mask
+        if start.base is not None and not (start.pupil or start.limbus) and gesture.document.eye:
+            fitted = gesture.document.eye.segmentation  # has the boundaries that fit the imported mask
             start = replace(start, pupil=fitted.pupil, limbus=fitted.limbus)
+        self._computed.conclude(gesture, lambda pixels, _: compute(pixels, start))
 
-        def done(result: Segmentation) -> None:
-            self._computing = None
-            if document is self._session.current:
-                gesture.show(result)
-                gesture.finish()
-
-        def failed(reason: str) -> None:
-            self._computing = None
-            self._say(reason)
-
-        self._computing = document
-        self._session.workers.editor.run(lambda: change(to_grey(pixels), start), done, on_error=failed)
-
-    # The selected curve
+    # Curves and paint
 
     def _selected(self) -> Curve | None:
         curve = self._tools.selected
         if curve and reshape.curve_of(self._session.current.segmentation, curve):
             return curve
-        self._say("Click a boundary or an eyelid first, or choose it with 1 to 4.")
+        self._say("Click on a boundary or an eyelid first.")
         return None
 
     def make_circle(self) -> None:
         def rounded(found: Segmentation) -> Segmentation:
             for part in PARTS:
                 if (shape := found.boundary(part)) and self._tools.selected in (part, None):
-                    found = reshape.with_curve(found, part, Ellipse.circle(shape.x, shape.y, shape.radius))
+                    found = reshape.set_by_hand(found, part, Ellipse.circle(shape.x, shape.y, shape.radius))
             return found
 
         self.apply("Make a circle", rounded)
 
-    def remove_selected(self) -> None:
-        if curve := self._selected():
-            self.apply(f"Remove the {CURVE_NAMES[curve]}", lambda found: reshape.with_curve(found, curve, None))
+    def remove(self) -> None:
+        """The last point of the tool in hand, or else the selected curve."""
+        if self._ready_document() and not self._tools.remove_last_point() and (curve := self._selected()):
+            self.apply(f"Remove the {CURVE_NAMES[curve]}", lambda found: reshape.set_by_hand(found, curve, None))
+
+    def remove_paint(self) -> None:
+        self.apply("Remove lashes and reflections", without_paint)
+
+    def set_pupil_seen(self, is_seen: bool) -> None:
+        """A new pupil starts in the middle of the iris, selected, for the person to put right."""
+        if is_seen:
+            self.apply("Add a pupil", reshape.with_rough_pupil)
+            self._tools.pick("correct")
+            self._tools.correct.select("pupil")
+        else:
+            self.apply("Remove the pupil", lambda found: reshape.set_by_hand(found, "pupil", None))
+            self._tools.correct.select(None)
+
+    def toggle_pupil(self) -> None:
+        self.set_pupil_seen(self._session.current.segmentation.pupil is None)
+
+    # Nudging
 
     def nudge_commands(self) -> list[Command]:
         return [
@@ -171,15 +232,17 @@ class KeyEdits:
         """A key that is held down repeats, and is still one step of undo."""
         if not (curve := self._selected()):
             return
-        if self._nudging is None and (document := self._document()):
-            self._nudging = Gesture(document, f"Nudge the {CURVE_NAMES[curve]}", self._is_assisted)
-        if self._nudging and (shape := reshape.curve_of(self._nudging.now, curve)):
-            if growth and isinstance(shape, Boundary):
-                shape = reshape.grown(shape, growth)
-            else:
-                shape = reshape.moved(shape, dx, dy)
-            self._nudging.show(reshape.with_curve(self._nudging.now, curve, shape))
-            self._arrow.hold()
+        self._nudging = self._nudging or self.begin(f"Nudge the {CURVE_NAMES[curve]}")
+        if self._nudging is None:
+            return
+        found = self._nudging.now
+        shape = reshape.curve_of(found, curve)
+        if growth and isinstance(shape, Boundary):
+            shape = reshape.grown(shape, growth)
+        else:
+            shape = reshape.moved_curve(found, curve, dx, dy)
+        self._nudging.show(reshape.set_by_hand(found, curve, shape))
+        self._arrow.hold()
 
     def _end_nudge(self) -> None:
         gesture, self._nudging = self._nudging, None

@@ -8,14 +8,22 @@ from PySide6.QtGui import QPainter
 
 from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
-from irisstudio.core.geometry import SIDES, Boundary, Lid, SplineLid, rim_distance
-from irisstudio.core.reshape import Form, boundary_through, curve_of, with_curve
-from irisstudio.core.segmentation import Curve
+from irisstudio.core.geometry import SIDES, Boundary, Lid, rim_distance
+from irisstudio.core.reshape import (
+    NO_POINTS,
+    Form,
+    boundary_through,
+    curve_of,
+    lid_through,
+    rolled_for_lid,
+    set_by_hand,
+)
+from irisstudio.core.segmentation import Curve, Segmentation
 from irisstudio.gui.theme import SHAPE_COLOURS, pen, tint
 from irisstudio.gui.views.editing import CURVE_NAMES, EditTool, paint_handles
-from irisstudio.gui.views.eye import EyeView, paint_curve
+from irisstudio.gui.views.eye import EyeView
+from irisstudio.gui.views.overlays import paint_curve
 
-NO_POINTS = np.zeros((0, 2))
 BEYOND_PUPIL = 0.35  # pupil radii; while there is no limbus, a click further out than this starts it
 
 
@@ -44,9 +52,12 @@ class PointsTool(EditTool):
     def points(self) -> Array:
         return self._held[0] if self._held else self._points_of.get(self._shape, NO_POINTS)
 
-    def _fit(self, points: Array) -> Boundary | Lid | None:
+    def _fitted(self, start: Segmentation, points: Array) -> Segmentation | None:
         try:
-            return SplineLid.through(points) if self.curve in SIDES else boundary_through(points, self.form)
+            if self.curve in SIDES:
+                rolled = rolled_for_lid(start, self.curve, points)
+                return set_by_hand(rolled, self.curve, lid_through(rolled, points))
+            return set_by_hand(start, self.curve, boundary_through(points, self.form))
         except IrisError:  # too few points so far, or all in a line
             return None
 
@@ -72,8 +83,7 @@ class PointsTool(EditTool):
 
     def _show(self) -> None:
         if self.gesture:
-            shape, start = self._fit(self.points), self.gesture.start
-            self.gesture.show(with_curve(start, self.curve, shape) if shape else start)
+            self.gesture.show(self._fitted(self.gesture.start, self.points) or self.gesture.start)
 
     def drag(self, x: float, y: float) -> None:
         if self._held:
@@ -82,7 +92,8 @@ class PointsTool(EditTool):
 
     def finish(self) -> None:
         if self._held:
-            self._points_of[self._shape], self._held = self.points, None
+            self._points_of[self._shape] = self.points
+            self._held = None
         super().finish()
 
     def cancel(self) -> None:
@@ -111,7 +122,7 @@ class PointsTool(EditTool):
         colour = SHAPE_COLOURS[self.curve]
         cursor = None if self._held else self.cursor_at
         if self.segmentation and cursor and not self._is_on_limbus(*cursor):
-            coming = self._fit(np.vstack([self.points, cursor]))
             painter.setPen(pen(tint(colour, 200), 1.2))
-            paint_curve(painter, with_curve(self.segmentation, self.curve, coming), self.curve)
+            if coming := self._fitted(self.segmentation, np.vstack([self.points, cursor])):
+                paint_curve(painter, coming, self.curve)
         paint_handles(painter, self.points, colour)

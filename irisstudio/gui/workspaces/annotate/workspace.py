@@ -1,7 +1,6 @@
 """The Annotate workspace."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -9,49 +8,62 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QActionGroup, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QMenu, QToolBar
 
-from irisstudio.core.reshape import with_curve
+from irisstudio.core.reshape import is_other_iris, set_by_hand
 from irisstudio.core.segmentation import CURVES, Part, Segmentation
 from irisstudio.gui.commands import Command, make_actions
+from irisstudio.gui.dialogs.classes import CLASS_KEYS, ask_for_attributes, ask_for_classes
 from irisstudio.gui.model.document import Document, rewire
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.preferences import preferences
+from irisstudio.gui.views import look_controls
 from irisstudio.gui.views.colour_bar import ColourBar
-from irisstudio.gui.views.editing import BLANK
+from irisstudio.gui.views.editing import is_blank
 from irisstudio.gui.views.eye import EyeView
 from irisstudio.gui.views.held import HeldKey
 from irisstudio.gui.views.picture import ZOOM_PER_NOTCH
 from irisstudio.gui.views.strip import StripView
 from irisstudio.gui.widgets.basic import column, label, panel, row
+from irisstudio.gui.workspaces.annotate.eyes import remove_eye
+from irisstudio.gui.workspaces.annotate.hints import hints
 from irisstudio.gui.workspaces.annotate.inspector import Inspector
 from irisstudio.gui.workspaces.annotate.key_edits import KeyEdits
 from irisstudio.gui.workspaces.annotate.numbers import with_number
-from irisstudio.gui.workspaces.annotate.toolbox import TOOLS, Toolbox
+from irisstudio.gui.workspaces.annotate.toolbox import BUTTONS, Toolbox
 from irisstudio.gui.workspaces.base import Workspace, stacked
+
+SIDE_BAR_STYLE = "QToolBar { padding: 0 3px } QToolButton { padding: 2px 0; min-width: 62px; font-size: 8pt }"
 
 
 class AnnotateWorkspace(Workspace):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.eye_view, self.strip_view = self._views = EyeView(), StripView()
-        self.inspector = self.panels = Inspector(session, self.eye_view)
-        self.tools = Toolbox(self.eye_view, self.strip_view, self._is_assisted)
+        self.eye_view = EyeView()
+        self.strip_view = StripView()
+        self._views = self.eye_view, self.strip_view
+        self.tools = Toolbox(session, self.eye_view, self.strip_view, self._is_assisted)
         self.edits = KeyEdits(self, session, self.tools, self._is_assisted)
+        self.inspector = self.panels = Inspector(session, self.eye_view, self.tools, self.edits)
         self._document: Document | None = None
         self._awaits_image = False
+        self._framed: Segmentation | None = None
+        """What the view was last zoomed to."""
+        self._class_actions: list[QAction] = []
         self._peek = HeldKey(self, lambda: self._hide_overlays(False))
         self._readout = label(role="faint", wrap=False)
         self._readout.setMinimumWidth(1)
-        self._colour_bar = ColourBar("local quality Q")
-        self._lay_out(self.set_commands(self._edit_commands()))
+        self._colour_bar = ColourBar("local quality")
+        toolbar = self.set_commands(self._edit_commands())
+        self._add_submenus()
+        self._lay_out(toolbar)
         self.tools.changed.connect(self._show_tool)
         self.panels.numbers.typed.connect(self._set_number)
         self.eye_view.hovered.connect(self._show_position)
         self.eye_view.left.connect(self._readout.clear)
-        for view in self._views:
-            self.panels.tone.changed.connect(view.set_tone)
-        self.strip_view.is_stretched = True
+        session.model.settings_changed.connect(self._list_classes)
+        session.model.look_changed.connect(self._show_look)
         self.strip_view.heatmap.setOpacity(0.4)
         self.setFocusProxy(self.eye_view)
+        self._list_classes()
         self._show_tool()
 
     def _is_assisted(self) -> bool:
@@ -61,92 +73,136 @@ class AnnotateWorkspace(Workspace):
 
     def _edit_commands(self) -> list[Command | None]:
         edits = self.edits
+        accept = "Keep this as ground truth, and go to the next image."
+        unusable = "Leave the image out, and go to the next."
         return [
-            Command(
-                "Accept",
-                edits.accept,
-                ("Space",),
-                "check",
-                tip="Keep this as ground truth and go to the next.",
-                id="accept",
-                repeats=False,
-            ),
-            Command(
-                "Unusable",
-                edits.mark_unusable,
-                ("X",),
-                "cancel",
-                tip="Leave the image out and go to the next.",
-                repeats=False,
-            ),
+            Command("Accept", edits.accept, ("Space",), "check", tip=accept, id="accept", repeats=False),
+            Command("Unusable", edits.mark_unusable, ("X",), "cancel", tip=unusable, repeats=False),
+            Command("Discard the draft", edits.discard_draft, ("Shift+X",), repeats=False),
             None,
-            Command("Snap", edits.snap, ("S",), "magnet", tip="Move the selected boundary, or both, onto the edge."),
-            Command("Snap both", partial(edits.snap, both=True), ("Shift+S",)),
-            Command("Propose mask", edits.propose_mask, ("M",), "auto-fix", tip="Find eyelids, lashes and glints."),
-            Command("Draw anew", edits.draw_anew, ("N",), "circle-double", tip="Start again from the bare image."),
+            Command("Snap", edits.snap, ("S",), "magnet", tip="Move the selected curve, or both rims, onto the edge."),
+            Command("Snap both rims", partial(edits.snap, both=True), ("Shift+S",)),
+            Command(
+                "Propose mask",
+                edits.propose_mask,
+                ("M",),
+                "eye-refresh-outline",
+                tip="Find eyelids, lashes and reflections for the rims as they are.",
+                id="propose_mask",
+            ),
+            Command("Start again", edits.start_again, ("N",), "restart", tip="Clear the outline, then click the iris."),
+            Command("Copy from the previous image", edits.copy_previous, ("P",), repeats=False),
+            None,
+            Command("Remove the last point or the selected curve", edits.remove, ("Backspace", "Del")),
             Command("Make a circle", edits.make_circle, ("R",)),
-            Command("Remove the selected curve", edits.remove_selected, ("Del",)),
-            Command("Remove all paint", partial(edits.apply, "Remove all paint", partial(replace, occlusion=None))),
+            Command("Remove or add the pupil", edits.toggle_pupil, ("U",), repeats=False),
+            Command("Fewer lashes", partial(self.panels.mask_panel.step_lashes, -2), (",",)),
+            Command("More lashes", partial(self.panels.mask_panel.step_lashes, 2), (".",)),
+            Command("Remove all lashes and reflections", edits.remove_paint),
+            Command("Cancel", self._cancel, ("Esc",), tip="Abandon the drag, or go back to the Correct tool."),
+            None,
+            Command("Add another eye of this image", self._ask_for_eye, ("Shift+N",), id="add_eye"),
+            Command("Remove this eye", partial(remove_eye, self.session), id="remove_eye"),
             Command("Fine-tune the segmenter…", self.panels.segmenter.fine_tune),
-            Command("Cancel", self._cancel, ("Esc",), tip="Abandon the drag, or go back to the Adjust tool."),
+            None,
         ]
 
     def _view_commands(self) -> list[Command | None]:
-        tone, distance = self.panels.tone, self.panels.distance_section.header
+        model = self.session.model
+        distances = self.panels.sections["distances"].header
+        step = partial(look_controls.step_tone, model)
         return [
-            Command("Fit", self._fit, ("F",), "fit-to-screen-outline", tip="Show the whole image."),
-            self._switch("Follow iris", "Z", "image-filter-center-focus", "Zoom to the iris of each image.", True),
-            self._switch("Heatmap", "Q", "gradient-horizontal", "Show local quality on the strip.", True),
-            Command("Distance to the same eye", distance.setChecked, ("C",), checked=distance.isChecked()),
+            Command("Whole image", self._fit, ("F",), "fit-to-screen-outline", id="fit"),
+            self._remembered("follow", "Follow iris", "Z", "image-filter-center-focus", "Zoom to each image's iris."),
+            self._remembered("heatmap", "Quality", "Q", "gradient-horizontal", "Show local quality on the strip."),
+            Command(
+                "Distance to the same eye", distances.setChecked, ("C",), checked=distances.isChecked(), id="distances"
+            ),
+            None,
             Command("Hide overlays while held", self._start_peek, ("H",)),
+            Command(
+                "Final mask alone",
+                lambda on: model.set_look(mask_only=on),
+                ("O",),
+                checked=model.look.mask_only,
+                tip=look_controls.MASK_ONLY_TIP,
+                id="mask_only",
+            ),
+            Command(
+                "Red channel",
+                self._show_red,
+                ("Y",),
+                checked=model.look.channel == "red",
+                tip=look_controls.RED_CHANNEL_TIP,
+                id="red_channel",
+            ),
             None,
             Command("Zoom in", partial(self.eye_view.zoom, ZOOM_PER_NOTCH), ("+", "=")),
             Command("Zoom out", partial(self.eye_view.zoom, 1 / ZOOM_PER_NOTCH), ("-",)),
             None,
-            Command("More contrast", partial(tone.step, "Contrast", 2), ("K",)),
-            Command("Less contrast", partial(tone.step, "Contrast", -2), ("Shift+K",)),
-            Command("More gamma", partial(tone.step, "Gamma", 2), ("G",)),
-            Command("Less gamma", partial(tone.step, "Gamma", -2), ("Shift+G",)),
-            Command("Reset contrast", tone.reset, ("0",)),
+            Command("More contrast", partial(step, "contrast", 2), ("K",)),
+            Command("Less contrast", partial(step, "contrast", -2), ("Shift+K",)),
+            Command("Lighter shadows", partial(step, "gamma", 2), ("G",)),
+            Command("Darker shadows", partial(step, "gamma", -2), ("Shift+G",)),
+            Command("Reset the display", partial(look_controls.reset_look, model), ("0",)),
         ]
 
-    def _switch(self, text: str, key: str, icon: str, tip: str, default: bool) -> Command:
-        """A switch that is remembered from one run to the next."""
-        name = f"annotate/{text}"
-        is_on = bool(preferences().value(name, default, bool))
-        return Command(text, partial(preferences().setValue, name), (key,), icon, is_on, tip)
+    def _remembered(self, command_id: str, text: str, key: str, icon: str, tip: str) -> Command:
+        """A switch that starts on, and is remembered from one run to the next."""
+        name = f"annotate/{command_id}"
+        is_on = bool(preferences().value(name, True, bool))
+        return Command(text, partial(preferences().setValue, name), (key,), icon, is_on, tip, command_id)
 
-    def _submenu(self, title: str, commands: Sequence[Command | None]) -> dict[str, QAction]:
+    def _submenu(self, title: str, commands: Sequence[Command | None]) -> QMenu:
         menu = QMenu(title, self)
-        menu.addActions(actions := make_actions(self, commands))
+        menu.addActions(make_actions(self, commands))
         self.menu_actions.append(menu.menuAction())
-        return {action.text(): action for action in actions}
+        return menu
+
+    def _add_submenus(self) -> None:
+        self._submenu("Tool", [*self.tools.commands(), None, *self.tools.option_commands()])
+        definitions = [
+            Command("Edit classes…", partial(ask_for_classes, self, self.session), id="classes"),
+            Command("Edit attributes…", partial(ask_for_attributes, self, self.session), id="attributes"),
+        ]
+        self._class_menu = self._submenu("Classes and attributes", [*definitions, None])
+        for nudge in self._submenu("Nudge", self.edits.nudge_commands()).actions():
+            nudge.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)  # any list, open or not, keeps its arrows
+            for view in self._views:
+                view.addAction(nudge)
+        self._submenu("Show", self._view_commands())
+        self.action("follow").toggled.connect(lambda on: self.eye_view.fit_iris() if on else self._fit())
+        self.action("heatmap").toggled.connect(self._show_heatmap)
+        self.panels.sections["distances"].header.toggled.connect(self.action("distances").setChecked)
+
+    def _list_classes(self) -> None:
+        """A command for each of the project's own classes, with its key."""
+        for action in self._class_actions:
+            self._class_menu.removeAction(action)
+            action.deleteLater()
+        commands = [
+            Command(
+                category.name.replace("&", "&&"),
+                partial(self.tools.pick_category, category),
+                (category.key,) if category.key in CLASS_KEYS else (),
+            )
+            for category in self.session.model.settings.categories
+        ]
+        self._class_actions = make_actions(self, commands)
+        self._class_menu.addActions(self._class_actions)
 
     def _lay_out(self, toolbar: QToolBar) -> None:
-        self.menu_actions += make_actions(self, [None])
-        tools = self._submenu("Tool", [*self.tools.commands(), None, *self.tools.option_commands()])
-        for nudge in self._submenu("Nudge", self.edits.nudge_commands()).values():
-            nudge.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)  # the list keeps its arrows
-            self.addAction(nudge)
-        shown = self._submenu("Show", self._view_commands())
-        self._tool_actions = {name: tools[text] for name, (text, *_) in TOOLS.items()}
-        group = QActionGroup(self)
-        for action in self._tool_actions.values():
-            group.addAction(action).setCheckable(True)
+        self._tool_group = QActionGroup(self, exclusionPolicy=QActionGroup.ExclusionPolicy.ExclusiveOptional)
+        for name in BUTTONS:
+            action = self._tool_group.addAction(self.action(name))
+            action.setCheckable(True)
             action.setIconVisibleInMenu(False)
-        self._follows_iris, self._heatmap = shown["Follow iris"], shown["Heatmap"]
-        self._follows_iris.toggled.connect(lambda on: self.eye_view.fit_iris() if on else self._fit())
-        self._heatmap.toggled.connect(self._show_heatmap)
-        self.panels.distance_section.header.toggled.connect(shown["Distance to the same eye"].setChecked)
-
         side = QToolBar(orientation=Qt.Orientation.Vertical, iconSize=QSize(18, 18))
         side.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
-        side.setStyleSheet(
-            "QToolBar { padding: 0 3px } QToolButton { padding: 2px 0; min-width: 62px; font-size: 8pt }"
-        )
-        side.addActions(group.actions())
+        side.setStyleSheet(SIDE_BAR_STYLE)
+        side.addActions(self._tool_group.actions())
         side.addSeparator()
-        side.addActions([shown["Fit"], self._follows_iris, self._heatmap])
+        side.addActions([self.action(name) for name in ("fit", "follow", "heatmap")])
         top = row(toolbar, self.tools.options)
         top.setContentsMargins(0, 0, 8, 0)
         footer = row(self._readout, self._colour_bar)
@@ -154,24 +210,24 @@ class AnnotateWorkspace(Workspace):
         footer.setStretch(0, 1)
         self._colour_bar.setFixedWidth(220)
         strip = panel(column(self.strip_view, footer, spacing=0))
-        self.setLayout(column(top, row(side, stacked((self.eye_view, 20), (strip, 7)), spacing=0), spacing=0))
+        self.setLayout(column(top, row(side, stacked((self.eye_view, 20), (strip, 6)), spacing=0), spacing=0))
 
     def _cancel(self) -> None:
-        was_dragging = any(view.tool_has_mouse for view in self._views)
+        was_dragging = any(view.tool_has_mouse for view in self._views) or bool(self.tools.lasso.corners)
         for view in self._views:
             view.abandon_gesture()
         if not was_dragging:
             self.session.current.interrupt()
-            self._put_tool_down()
+            self.tools.put_down()
 
-    def _put_tool_down(self) -> None:
-        self.tools.adjust.selected = None
-        self.tools.pick("adjust")
+    def _ask_for_eye(self) -> None:
+        self.eye_view.fit()
+        self.tools.pick("add_eye")
 
     def _set_number(self, part: Part, name: str, value: float) -> None:
         def change(found: Segmentation) -> Segmentation:
             boundary = found.boundary(part)
-            return with_curve(found, part, boundary and with_number(boundary, name, value))
+            return set_by_hand(found, part, boundary and with_number(boundary, name, value))
 
         if self._document is self.session.current:
             self.edits.apply(f"Set the {part}'s {name}", change)
@@ -182,6 +238,7 @@ class AnnotateWorkspace(Workspace):
         document = self.session.current
         if document is not self._document:
             self._leave()
+            self.edits.last_visited = self._document.name if self._document else ""
             for view in self._views:
                 view.bind(document)
             self._document = rewire(self._document, document, changed=self._on_changed, analysed=self._on_analysed)
@@ -202,22 +259,35 @@ class AnnotateWorkspace(Workspace):
             self._document.interrupt()
 
     def _on_changed(self) -> None:
-        if self._document is not self.session.current or not self.isVisible():
+        document = self._document
+        if document is not self.session.current or not self.isVisible():
             return
-        if self._awaits_image and not self._document.is_loading:
+        if self._awaits_image and not document.is_loading:
             self._awaits_image = False
-            self._prepare_for(self._document)
+            self._prepare_for(document)
+        self._follow_new_iris(document)
         self.panels.follow()
         self._show_tool()
 
     def _prepare_for(self, document: Document) -> None:
-        """Hand over the tool that a new image most likely needs. A brush stays in hand."""
-        if document.segmentation == BLANK and document.pixels is not None:
+        """Hand over the tool that a new image most likely needs. A brush stays in hand while there is an outline."""
+        needs_outline = is_blank(document.segmentation) and document.pixels is not None
+        if needs_outline and self.session.model.segmenter is None:
             self.tools.pick("pupil")
-        elif self.tools.name in (*CURVES, "adjust"):
-            self._put_tool_down()
-        if self._follows_iris.isChecked():
+        elif needs_outline or self.tools.name in (*CURVES, "correct", "add_eye"):
+            self.tools.put_down()
+        self._framed = None
+        if self.action("follow").isChecked():
             self.eye_view.fit_iris()
+
+    def _follow_new_iris(self, document: Document) -> None:
+        """Zoom to an iris that a click has found, and out once the outline is cleared. Drawing by hand does not."""
+        if self._awaits_image or self.tools.name != "correct" or self.eye_view.tool_has_mouse:
+            self._framed = document.segmentation
+            return
+        if self._framed and is_other_iris(self._framed, document.segmentation) and self.action("follow").isChecked():
+            self.eye_view.fit_iris()
+        self._framed = document.segmentation
 
     def _on_analysed(self) -> None:
         if self._document is self.session.current and self.isVisible():
@@ -227,13 +297,26 @@ class AnnotateWorkspace(Workspace):
     # The view
 
     def _show_tool(self) -> None:
-        self._tool_actions[self.tools.name].setChecked(True)
-        if (hint := "  ·  ".join(self.tools.hints())) != self.hint:
+        for action in self._tool_group.actions():
+            action.setChecked(action.objectName() == self.tools.name)
+        has_segmenter = self.session.model.segmenter is not None
+        self.action("propose_mask").setVisible(has_segmenter)
+        if (hint := "  ·  ".join(hints(self.tools, has_segmenter=has_segmenter))) != self.hint:
             self.set_hint(hint)
+
+    def _show_red(self, is_red: bool) -> None:
+        model = self.session.model
+        if is_red != (model.look.channel == "red"):
+            model.set_look(channel="red" if is_red else "all")
+
+    def _show_look(self) -> None:
+        look = self.session.model.look
+        self.action("mask_only").setChecked(look.mask_only)
+        self.action("red_channel").setChecked(look.channel == "red")
 
     def _show_heatmap(self) -> None:
         eye = self.session.current.eye
-        is_on = self._heatmap.isChecked()
+        is_on = self.action("heatmap").isChecked()
         self.strip_view.show_heatmap(np.where(eye.strip.iris, eye.quality.values, np.nan) if eye and is_on else None)
         self._colour_bar.setVisible(is_on)
 

@@ -10,7 +10,6 @@ from irisstudio.gui.model.document import rewire
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.model.workers import LatestJob
 from irisstudio.gui.theme import icon
-from irisstudio.gui.views.editing import why_unfinished
 from irisstudio.gui.views.eye import EyeView
 from irisstudio.gui.views.layer_overlay import COLOURS, Masks, paint_layers, trace_masks
 from irisstudio.gui.widgets.basic import choice, column, form, label, panel
@@ -232,7 +231,7 @@ class CompareWorkspace(Workspace):
         session, layer, entry = self.session, self.chosen[which], self._entries[which]
         if entry and layer != session.model.layer:
             document, found = session.current, entry.segmentation
-            if entry.status != "unusable" and (problem := why_unfinished(found)):
+            if entry.status != "unusable" and (problem := found.why_unfinished()):
                 session.said.emit(problem)
                 return
             status: Status = "unusable" if entry.status == "unusable" else "accepted"

@@ -1,102 +1,121 @@
-"""The contact sheet: many proposals at once, to accept a page and open the odd one."""
+"""The contact sheet: many eyes at once, to accept a page of proposals or to review finished work."""
 
 from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QShowEvent
 
-from irisstudio.formats.listing import ImageRef
+from irisstudio.core.segmentation import DOUBTFUL
+from irisstudio.core.words import counted
 from irisstudio.gui.commands import Command
 from irisstudio.gui.model.project_model import TO_DO
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.preferences import preferences
-from irisstudio.gui.views.eye import EyeView
 from irisstudio.gui.widgets.basic import choice, column, form, label, panel
 from irisstudio.gui.workspaces.base import Workspace
-from irisstudio.gui.workspaces.contact_sheet.tiles import DOUBTFUL, Tile, TileGrid, make_tile
+from irisstudio.gui.workspaces.contact_sheet.grid import CloseUp, Grid
+from irisstudio.gui.workspaces.contact_sheet.pages import Pages, Which
+from irisstudio.gui.workspaces.contact_sheet.thumbnails import Thumbnail, make_thumbnail
 from irisstudio.project.records import Edit, Entry, EntryChange
 
 PAGE_SIZES = ("6", "12", "20", "30", "42")
-ALL_DONE = "Every listed image is done.\nChange the list's filters to see others."
+USUAL_PAGE_SIZE = "20"
+WHICH_NAMES: dict[Which, str] = {"to_do": "To do", "finished": "Finished", "all": "All"}
+WHEN_EMPTY: dict[Which, str] = {
+    "to_do": "No listed image is left to do.\nChoose Finished, on the right, to review your work.",
+    "finished": "No listed image is finished yet.",
+    "all": "No image is listed.",
+}
+OWN_ADVICE = (
+    f"A proposal whose confidence is under {DOUBTFUL} starts held back, and so does a draft. "
+    "A finished image that you hold back becomes a draft, to do again."
+)
+OTHER_ADVICE = "Accepting copies this layer's outlines into yours, for the images that you have not begun."
+HINT = "Space accepts the page  ·  Click holds one back  ·  Double-click opens it  ·  N, P turn the page"
 
 
 class ContactSheet(Workspace):
-    """A page holds the images still to do, in the list's order, from the current one on."""
-
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.grid = TileGrid()
-        self._next: list[str] = []
+        self.grid = Grid(session.model)
+        self._next_page: list[str] = []
         self._wanted: set[str] = set()
-        """The images of this page and the next, whose tiles are made or being made."""
+        """The images of this page and the next, whose thumbnails are made or being made."""
         self._judged: set[str] = set()
         """Those that the user has held back or released, which doubt no longer decides."""
-        toolbar = self.set_commands(
-            [
-                Command(
-                    "Accept the page",
-                    self.accept_page,
-                    ("Space",),
-                    "check-all",
-                    tip="All that are not held back.",
-                    repeats=False,
-                ),
-                Command("Hold back", lambda: self.toggle(session.current.name), ("H",), "pause-circle-outline"),
-                Command(
-                    "Open", lambda: self.open(session.current.name), ("Return",), "pencil-outline", tip="In Annotate."
-                ),
-                None,
-                Command("Previous page", self.previous_page, ("P",), "chevron-left"),
-                Command("Next page", self.next_page, ("N",), "chevron-right"),
-            ]
-        )
-        self.setLayout(column(toolbar, self.grid, spacing=0))
+        self._in_layer: frozenset[str] | None = None
+        """The images that the chosen layer has, unless that is the person's own."""
+        self.setLayout(column(self.set_commands(self._commands()), self.grid, spacing=0))
         self.setFocusProxy(self.grid)
-        self.page_size = choice(PAGE_SIZES)
-        self.page_size.setCurrentText("20")
-        self.page_size.setCurrentText(str(preferences().value("sheet_size")))
-        self.summary, self._about = label(), label(role="faint")
-        self._close_up = EyeView()
-        self._close_up.setFixedHeight(250)
-        doubt = f"The figure on a tile is the segmenter's confidence, 0 to 1. Under {DOUBTFUL}, it starts held back."
-        self.inspector = panel(
-            column(
-                label("This page", "heading"),
-                self.summary,
-                form({"Images a page": self.page_size}),
-                label(doubt, "faint"),
-                label("This image", "heading"),
-                self._close_up,
-                self._about,
-                None,
-                margin=10,
-            )
-        )
-        self.set_hint(
-            "Space accepts the page  ·  Click holds one back  ·  Double-click opens it  ·  N, P turn the page"
-        )
+        self._make_inspector()
+        self.set_hint(HINT)
         self.grid.clicked.connect(self.toggle)
         self.grid.opened.connect(self.open)
-        self.page_size.currentTextChanged.connect(self._resize_page)
-        session.model.edited.connect(self._edited)
+        session.model.edited.connect(self._follow_edit)
         session.model.items_changed.connect(self._forget_page)
         session.model.reloaded.connect(self._start_again)
+        session.model.layers_changed.connect(self._start_again)
         session.navigation.order_changed.connect(self._forget_page)
 
+    def _commands(self) -> list[Command | None]:
+        accept = "Make ground truth of all that are not held back, and turn the page."
+        return [
+            Command("Accept the page", self.accept_page, ("Space",), "check-all", tip=accept, repeats=False),
+            Command("Hold back", lambda: self.toggle(self.session.current.name), ("H",), "pause-circle-outline"),
+            Command("Open in Annotate", lambda: self.open(self.session.current.name), ("Return",), "pencil-outline"),
+            None,
+            Command("Previous page", self.previous_page, ("P",), "chevron-left"),
+            Command("Next page", self.next_page, ("N",), "chevron-right"),
+        ]
+
+    def _make_inspector(self) -> None:
+        self.which = choice()
+        self.which.setToolTip("By how far each image is in your own layer")
+        for which, name in WHICH_NAMES.items():
+            self.which.addItem(name, which)
+        self.layer = choice()
+        self.layer.setToolTip("Whose outlines are shown")
+        self.page_size = choice(PAGE_SIZES)
+        self.page_size.setCurrentText(USUAL_PAGE_SIZE)
+        self.page_size.setCurrentText(str(preferences().value("sheet_size")))
+        for chooser in (self.which, self.layer, self.page_size):
+            chooser.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.which.activated.connect(self._choose_which)
+        self.layer.activated.connect(self._start_again)
+        self.page_size.currentTextChanged.connect(self._resize_page)
+        self.summary = label()
+        self._advice = label(role="faint")
+        self._about = label(role="faint")
+        self._close_up = CloseUp(self.session.model)
+        choices = form({"Images": self.which, "Layer": self.layer, "On a page": self.page_size})
+        heading = label("The selected image", "heading")
+        self.inspector = panel(
+            column(self.summary, choices, self._advice, heading, self._close_up, self._about, None, margin=10)
+        )
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._list_layers()
+
     def activated(self) -> None:
-        if self.session.current.name not in self.grid.names:
+        current = self.session.current.name
+        if current not in self.grid.names:
             self._lay_out_page()
         self._load()
-        self._close_up.bind(self.session.current)
-        before, self.grid.current = self.grid.current, self.session.current.name
-        self.grid.refresh(before)
         self.grid.refresh(self.grid.current)
+        self.grid.current = current
+        self.grid.refresh(current)
         self._describe()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        key, columns, names = Qt.Key, self.grid.columns, self.grid.names
-        steps: dict[int, int] = {key.Key_Left: -1, key.Key_Right: 1, key.Key_Up: -columns, key.Key_Down: columns}
+        names = self.grid.names
+        columns = self.grid.columns
+        steps: dict[int, int] = {
+            Qt.Key.Key_Left: -1,
+            Qt.Key.Key_Right: 1,
+            Qt.Key.Key_Up: -columns,
+            Qt.Key.Key_Down: columns,
+        }
         if event.key() not in steps or not names:
             super().keyPressEvent(event)
             return
@@ -104,23 +123,46 @@ class ContactSheet(Workspace):
         if 0 <= place < len(names):
             self.session.navigation.select(names[place])
 
+    # What is reviewed
+
+    @property
+    def _other_layer(self) -> str | None:
+        layer: str | None = self.layer.currentData()
+        return layer
+
+    def _list_layers(self) -> None:
+        model = self.session.model
+        chosen = self._other_layer
+        self.layer.clear()
+        self.layer.addItem("Yours, or else proposals", None)
+        for layer in model.layers():
+            if layer != model.layer:
+                self.layer.addItem(layer, layer)
+        self.layer.setCurrentIndex(max(self.layer.findData(chosen), 0))
+
+    def _start_again(self) -> None:
+        self._list_layers()
+        layer = self._other_layer
+        self._in_layer = None if layer is None else frozenset(self.session.model.statuses_of(layer))
+        self._drop(set(self._wanted))
+        self._judged.clear()
+        self.grid.held.clear()
+        self._forget_page()
+
+    def _choose_which(self) -> None:
+        self._turn_to(self._pages.first())
+
     # Pages
 
-    def _to_do_around(self, name: str) -> tuple[list[str], list[str]]:
-        """The images still to do before this one, and from it on."""
-        order, statuses = self.session.navigation.order, self.session.model.statuses
-        place = order.index(name) if name in order else 0
-        before, after = (
-            [each for each in part if statuses.get(each) in TO_DO] for part in (order[:place], order[place:])
-        )
-        return before, after
+    @property
+    def _pages(self) -> Pages:
+        return Pages(self.session, int(self.page_size.currentText()), self.which.currentData(), self._in_layer)
 
     def _lay_out_page(self) -> None:
-        size = self.grid.capacity = int(self.page_size.currentText())
-        before, after = self._to_do_around(self.session.current.name)
-        coming = after or before
-        self.grid.names, self._next = coming[:size], coming[size : 2 * size]
-        self.grid.message = "" if coming else ALL_DONE
+        pages = self._pages
+        self.grid.capacity = pages.size
+        self.grid.names, self._next_page = pages.starting_at(self.session.current.name)
+        self.grid.message = "" if self.grid.names else WHEN_EMPTY[pages.which]
         self.grid.update()
 
     def _forget_page(self) -> None:
@@ -132,89 +174,76 @@ class ContactSheet(Workspace):
         preferences().setValue("sheet_size", size)
         self._forget_page()
 
-    def _start_again(self) -> None:
-        self._drop(set(self._wanted))
-        self._forget_page()
-
-    def _turn_to(self, name: str) -> None:
+    def _turn_to(self, name: str | None) -> None:
         self.grid.names = []
-        self.session.navigation.select(name)
+        if name:
+            self.session.navigation.select(name)
         self.activated()
-
-    def _after_page(self) -> str | None:
-        names, order = set(self.grid.names), self.session.navigation.order
-        last = next((name for name in reversed(order) if name in names), "")
-        return next((name for name in self._to_do_around(last)[1] if name != last), None)
-
-    def _first_to_do(self) -> str:
-        return next(iter(self._to_do_around("")[1]), self.session.current.name)
 
     def next_page(self) -> None:
         """After the last comes the first, with what was held back."""
-        self._turn_to(self._after_page() or self._first_to_do())
+        self._turn_to(self._pages.start_after(self.grid.names) or self._pages.first())
 
     def previous_page(self) -> None:
-        if before := self._to_do_around(self.grid.names[0] if self.grid.names else "")[0]:
-            self._turn_to(before[-self.grid.capacity :][0])
+        if start := self._pages.start_before(self.grid.names):
+            self._turn_to(start)
 
-    # Tiles
+    # Thumbnails
 
     def _drop(self, names: set[str]) -> None:
         self._wanted -= names
         for name in names:
-            self.session.workers.background.forget(("tile", name))
-            self.grid.tiles.pop(name, None)
+            self.session.workers.background.forget((self, name))
+            self.grid.thumbnails.pop(name, None)
 
     def _load(self) -> None:
-        session, wanted = self.session, [*self.grid.names, *self._next]
+        model = self.session.model
+        wanted = [*self.grid.names, *self._next_page]
         self._drop(self._wanted - set(wanted))
-        dataset = session.model.dataset()
-        segmenter_only = replace(dataset, layers=())
-
-        def make(image: ImageRef) -> Tile:
-            return make_tile(segmenter_only, image, session.model.first_entry(image.name, dataset.layers))
-
+        sources = model.sources()
+        if layer := self._other_layer:
+            sources = replace(sources, layers=(layer,), segmenter=None)
         for name in wanted:
             if name not in self._wanted:
                 self._wanted.add(name)
-                task = partial(make, session.model.images[name])
-                session.workers.background.run(task, partial(self._show_tile, name), key=("tile", name))
+                task = partial(make_thumbnail, model, sources, model.images[name])
+                self.session.workers.background.run(task, partial(self._show_thumbnail, name), key=(self, name))
 
-    def _show_tile(self, name: str, tile: Tile) -> None:
-        self.grid.tiles[name] = tile
-        if tile.is_doubtful and name not in self._judged:
+    def _show_thumbnail(self, name: str, thumbnail: Thumbnail) -> None:
+        self.grid.thumbnails[name] = thumbnail
+        is_to_do = self.session.model.statuses.get(name) in TO_DO
+        if is_to_do and (thumbnail.is_doubtful or thumbnail.is_draft) and name not in self._judged:
             self.grid.held.add(name)
         self.grid.refresh(name)
         self._describe()
 
-    def _edited(self, edit: Edit) -> None:
-        self._drop({change.image for change in edit.changes if isinstance(change, EntryChange)})
+    def _follow_edit(self, edit: Edit) -> None:
+        """An image that has changed is judged afresh."""
+        changed = {change.image for change in edit.changes if isinstance(change, EntryChange)}
+        self._drop(changed)
+        self._judged -= changed
+        self.grid.held -= changed
         if self.isVisible():
             self._load()
             self._describe()
             self.grid.update()
 
-    def _acceptable(self) -> dict[str, Entry]:
-        tiles = {name: self.grid.tiles.get(name) for name in self.grid.names}
-        left_out = self.grid.held | self.grid.done
-        return {
-            name: tile.entry
-            for name, tile in tiles.items()
-            if tile and tile.entry and not tile.problem and name not in left_out
-        }
+    def _loading(self) -> list[str]:
+        return [name for name in self.grid.names if name not in self.grid.thumbnails]
 
     def _describe(self) -> None:
-        names, current = self.grid.names, self.session.current.name
-        self.grid.done = {name for name in names if self.session.model.statuses.get(name) not in TO_DO}
-        ready, waiting = (
-            len(self._acceptable()),
-            sum(name not in self.grid.tiles for name in set(names) - self.grid.done),
-        )
-        held = len(names) - len(self.grid.done) - ready - waiting
-        counts = {"held back": held, "done": len(self.grid.done), "loading": waiting}
-        self.summary.setText(", ".join([f"{ready} to accept", *(f"{n} {what}" for what, n in counts.items() if n)]))
-        tile = self.grid.tiles.get(current)
-        self._about.setText(f"{current}\n{tile.problem if tile else ''}")
+        grid = self.grid
+        grid.done = {name for name in grid.names if self.session.model.statuses.get(name) not in TO_DO}
+        ready = len(self._acceptable())
+        done = grid.done - grid.held
+        loading = len(set(self._loading()) - done)
+        held = len(grid.names) - ready - len(done) - loading
+        counts = {"to accept": ready, "held back": held, "done": len(done), "loading": loading}
+        self.summary.setText(", ".join(f"{count} {what}" for what, count in counts.items() if count) or "No images")
+        self._advice.setText(OTHER_ADVICE if self._other_layer else OWN_ADVICE)
+        thumbnail = grid.thumbnails.get(grid.current)
+        self._close_up.show_thumbnail(thumbnail)
+        self._about.setText(f"{grid.current}\n{thumbnail.problem}" if thumbnail else "")
 
     # Judging
 
@@ -226,32 +255,60 @@ class ContactSheet(Workspace):
         self._describe()
 
     def open(self, name: str) -> None:
-        """What is worth opening stays held back, until it is accepted there or released here."""
+        """An unfinished image that is worth opening stays held back, until it is changed there or released here."""
         self._judged.add(name)
-        self.grid.held.add(name)
+        if name in self.grid.done:
+            self.grid.held.discard(name)
+        else:
+            self.grid.held.add(name)
         self.session.navigation.select(name)
         self.session.requests.open_workspace("annotate")
 
+    def _acceptable(self) -> dict[str, Entry]:
+        """Another layer's outline never replaces the person's own work, not even a draft."""
+        left_out = self.grid.held | self.grid.done
+        statuses = self.session.model.statuses
+        layer = self._other_layer
+        acceptable = {}
+        for name in self.grid.names:
+            thumbnail = self.grid.thumbnails.get(name)
+            if thumbnail is None or thumbnail.entry is None or thumbnail.problem or name in left_out:
+                continue
+            if layer is None and name in statuses:
+                acceptable[name] = thumbnail.entry.confirm()
+            elif name not in statuses:
+                entry = thumbnail.entry.taken_from(layer) if layer else thumbnail.entry
+                acceptable[name] = Entry("accepted", entry.segmentation, entry.origin, entry.assisted)
+        return acceptable
+
+    def _to_do_again(self) -> dict[str, Entry]:
+        """The person's finished images that they hold back. What was confirmed is still exported meanwhile."""
+        if self._other_layer:
+            return {}
+        names = [name for name in self.grid.names if name in self.grid.done and name in self.grid.held]
+        entries = {name: self.grid.thumbnails[name].entry for name in names}
+        return {
+            name: Entry("draft", each.segmentation, each.origin, each.assisted)
+            for name, each in entries.items()
+            if each
+        }
+
     def accept_page(self) -> None:
-        session = self.session
-        if any(name not in self.grid.tiles for name in set(self.grid.names) - self.grid.done):
-            session.said.emit("The page is still loading; nothing is accepted unseen.")
+        model = self.session.model
+        if set(self._loading()) - (self.grid.done - self.grid.held):
+            self.session.said.emit("The page is still loading; nothing is accepted unseen.")
             return
+        accepted = self._acceptable()
+        again = self._to_do_again()
         changes = tuple(
-            EntryChange(
-                name,
-                session.model.layer,
-                session.model.entry(name, session.model.layer),
-                Entry(
-                    "edited" if session.model.statuses.get(name) == "draft" else "accepted",
-                    entry.segmentation,
-                    entry.origin,
-                    entry.assisted,
-                ),
-            )
-            for name, entry in self._acceptable().items()
+            EntryChange(name, model.layer, model.entry(name, model.layer), entry)
+            for name, entry in (accepted | again).items()
         )
-        following = self._after_page()  # first, because a filter may take accepted images off the list
-        session.model.commit(Edit(f"Accept {len(changes)} images", changes))
-        self._turn_to(following or self._first_to_do())
-        session.said.emit(f"Accepted {len(changes)} images. Ctrl+Z takes them back.")
+        following = self._pages.start_after(self.grid.names)  # first, since a filter may drop what is accepted
+        model.commit(Edit(f"Accept a page of {counted(len(self.grid.names), 'image')}", changes))
+        self._turn_to(following or self._pages.first())
+        told = [f"Accepted {counted(len(accepted), 'image')}."] if accepted else []
+        if again:
+            told.append(f"{counted(len(again), 'finished image is', 'finished images are')} to do again.")
+        if told:
+            self.session.said.emit(" ".join(told))

@@ -5,7 +5,8 @@ from PySide6.QtWidgets import QWidget
 
 from irisstudio.figures.report import Table
 from irisstudio.gui.model.session import Session
-from irisstudio.gui.views.eye import EyeView, paint_mask, paint_outlines
+from irisstudio.gui.views.eye import EyeView
+from irisstudio.gui.views.overlays import paint_mask, paint_outlines
 from irisstudio.gui.widgets.basic import Dialog, label
 from irisstudio.project.records import Edit, Entry, EntryChange
 from irisstudio.workflows.audit.findings import TITLES, Finding

@@ -82,7 +82,6 @@ class PairView(QWidget):
         first, second = self.strip_views
         second.box.setXLink(first.box)
         for view in self.strip_views:
-            view.is_stretched = True
             view.setMinimumHeight(50)
             view.plot.layout.setContentsMargins(4, 3, 20, 0)
 

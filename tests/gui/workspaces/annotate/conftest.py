@@ -13,9 +13,8 @@ ROUGH = Segmentation(
 
 @pytest.fixture
 def ui(ui):
-    """On the whole image, with the distance switched off, so that nothing waits for a matcher."""
-    ui.keys("C", "Z")
-    assert not ui.workspace.panels.distances.isVisible()
+    """On the whole image, so that every point of it can be clicked."""
+    ui.keys("Z")
     return ui
 
 

@@ -6,9 +6,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from irisstudio.gui.views.editing import why_unfinished
-
-KEYS = "V V V 1 2 3 4 B B E N S M R X A D F Z H + - ] Space Esc Del Backspace Left Ctrl+Down Ctrl+Z Ctrl+Y"
+KEYS = "V V V V 1 2 3 4 B W L T E N S M R X P U O . A D Z H + - Space Esc Del Backspace Left Ctrl+Down Ctrl+Z Ctrl+Y"
 MODIFIERS = PLAIN, PLAIN, Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier
 
 
@@ -30,7 +28,7 @@ def test_random_clicks_and_keys_leave_sound_entries_that_undo_removes(ui, view):
     project = ui.project
     entries = [project.entry(name, "manual") for name in project.statuses("manual")]
     assert len(ui.session.history.done) > 10
-    assert not any(why_unfinished(entry.segmentation) for entry in entries if entry.is_ground_truth)
+    assert not any(entry.segmentation.why_unfinished() for entry in entries if entry.is_ground_truth)
     while ui.session.history.done:
         ui.session.history.undo()
     ui.settle()

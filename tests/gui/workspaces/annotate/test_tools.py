@@ -33,7 +33,8 @@ def test_a_rim_resizes_the_inside_moves_and_each_is_one_step(ui, document, view)
     assert numbers(document.segmentation.pupil) == (240, 180, 35.5)
     ui.drag(view, (300, 200), (305, 190), (303, 196))
     assert numbers(document.segmentation.limbus) == (243, 176, 100)
-    ui.click(view, (240, 180))
+    ui.click(view, (275.5, 180))
+    assert document.segmentation.by_hand == {"pupil", "limbus"}
     assert [edit.label for edit in ui.session.history.done] == ["Resize the pupil", "Move the limbus"]
     ui.keys("Ctrl+Z", "Ctrl+Z")
     assert document.segmentation == start
@@ -102,17 +103,18 @@ def test_drawing_anew_stores_no_ground_truth_until_both_rims_are_marked(ui, view
     assert (document.segmentation, document.own, ui.session.current) == (Segmentation(), None, document)
     ui.keys("Esc")
     assert document.segmentation == proposal
-    ui.keys("N")
+    ui.keys("N", "1")
     for point in proposal.pupil.points(angles(3)):
         ui.click(view, point)
     assert not ui.project.entry(document.name, "manual").is_ground_truth
-    assert ui.workspace.panels.status.text() == "Unfinished"
+    assert ui.workspace.panels.standing.word.text() == "Unfinished"
     for point in proposal.limbus.points(angles(3)):
         ui.click(view, point)
     assert (document.own.status, document.own.origin, document.segmentation.upper) == ("draft", "", None)
     ui.keys("M")
     found, expected = document.segmentation.mask(SHAPE), proposal.mask(SHAPE)
     assert document.segmentation.upper
+    assert document.own.origin == "network", "the eyelids are not drawn by hand"
     assert (found & expected).sum() / (found | expected).sum() > 0.85
 
 
@@ -126,7 +128,7 @@ def test_snapping_brings_a_rough_boundary_back_to_the_edge(ui, view):
 
 
 def test_nudges_and_a_held_arrow_is_one_step(ui, document, view):
-    ui.click(view, (240, 180))
+    ui.click(view, (270, 180))
     ui.keys("Right", "Shift+Up", "Ctrl+Up", "Ctrl+Shift+Down")
     assert numbers(document.segmentation.pupil) == (241, 179.9, 30.9)
     for _ in range(5):
@@ -136,6 +138,17 @@ def test_nudges_and_a_held_arrow_is_one_step(ui, document, view):
     ui.window.view.images.findChild(QAbstractItemView, options=Qt.FindChildOption.FindDirectChildrenOnly).setFocus()
     ui.keys("Down")
     assert len(ui.session.history.done) == 5, "in the list, arrows choose images"
+
+
+def test_the_arrows_of_an_open_list_move_no_curve(ui, document):
+    ui.keys("1")
+    form = ui.workspace.tools.form
+    form.showPopup()
+    QTest.keyClick(form.view(), Qt.Key.Key_Down)
+    assert form.view().currentIndex().row() == 1
+    form.hidePopup()
+    ui.settle()
+    assert ui.session.history.done == []
 
 
 def test_eyelids_are_clicked_and_have_handles(ui, document, view):
@@ -150,7 +163,7 @@ def test_eyelids_are_clicked_and_have_handles(ui, document, view):
     assert document.segmentation.upper.points[1] == pytest.approx(on_curve)
     right_click(ui, view, (244, 110))
     assert [round(x) for x, _ in document.segmentation.upper.points] == [160, 200, 320]
-    ui.keys("Del")
+    ui.keys("Backspace")
     assert document.segmentation.upper is None
 
 
@@ -163,6 +176,69 @@ def test_a_parabola_or_a_circle_is_an_editable_eyelid(ui, document, view, is_cir
     assert type(document.segmentation.lower) is type(start)
     ui.drag(view, (240, 250), (240, 240))
     assert height(document.segmentation.lower, 240) == pytest.approx(240)
+
+
+def test_the_eyelids_of_a_turned_eye_are_drawn_and_dragged_where_they_lie(ui, document, view):
+    document.commit(replace(document.segmentation, upper=None, lower=None), "Set up")
+    ui.keys("3")
+    for point in ((180, 100), (170, 180), (180, 260)):  # down the left side, as a camera on its side sees it
+        ui.click(view, point)
+    assert document.segmentation.roll == pytest.approx(90, abs=10)
+    ui.keys("V")
+    ui.drag(view, (170, 180), (190, 180))
+    mask = document.segmentation.mask(SHAPE)
+    assert (mask[180, 185], mask[180, 195]) == (False, True)
+    shown = view.viewport().grab().toImage()
+    tinted = [shown.pixelColor(view.screen_point(x, 180).toPoint()).saturation() > 20 for x in (165, 320)]
+    assert tinted == [True, False]
+
+
+def test_a_pupil_is_removed_and_added_and_an_iris_without_one_is_ground_truth(ui, document, view):
+    ui.keys("U")
+    assert document.segmentation.mask(SHAPE)[180, 240]
+    assert not ui.workspace.panels.mask_panel.pupil_seen.isChecked()
+    ui.drag(view, (340, 180), (345, 180))
+    assert (document.segmentation.pupil, document.segmentation.limbus.radius) == (None, pytest.approx(105))
+    ui.keys("Space", "A")
+    assert document.own.is_ground_truth
+    ui.workspace.panels.mask_panel.pupil_seen.click()
+    assert (document.segmentation.problem(), ui.workspace.tools.selected) == (None, "pupil")
+
+
+def test_paint_that_cannot_be_seen_is_not_stored(ui, document, view, qtbot):
+    ui.keys("B")
+    with qtbot.waitSignal(ui.session.said):
+        ui.drag(view, (20, 20), (60, 40))
+    assert ui.session.history.done == []
+    ui.drag(view, (325, 180), (400, 180))
+    assert not document.segmentation.occlusion.full(SHAPE)[:, 342:].any()
+    ui.keys("V")
+    ui.drag(view, (140, 180), (180, 180))
+    assert document.own.segmentation.occlusion is None
+
+
+def test_the_wand_the_lasso_and_the_dark_brush_need_no_tracing(ui, document, view):
+    pixels = np.full(SHAPE, 110, np.uint8)
+    pixels[170:176, 290:296] = 250
+    pixels[200:230, 200:202] = 20
+    document.pixels = pixels
+
+    def painted(ink):
+        return document.segmentation.occlusion.full(SHAPE) == ink
+
+    ui.keys("B", "T", "]", "]")
+    ui.drag(view, (201, 195), (201, 235))
+    assert np.array_equal(painted(Occlusion.LASH), pixels == 20)
+    ui.keys("W", "W")
+    ui.click(view, (292, 172))
+    assert np.array_equal(painted(Occlusion.GLINT), pixels == 250)
+    ui.keys("L", "L")
+    for corner in ((280, 200), (300, 200), (300, 220), (280, 220), (280, 200)):
+        ui.click(view, corner)
+    assert painted(Occlusion.OTHER).sum() == 21 * 21
+    ui.drag(view, (270, 190), (310, 190), (310, 230), (270, 230), modifiers=SHIFT)
+    assert not painted(Occlusion.OTHER).any()
+    assert len(ui.session.history.done) == 4
 
 
 def test_a_fast_stroke_has_no_gaps_on_the_eye_or_the_strip(ui, document, view):

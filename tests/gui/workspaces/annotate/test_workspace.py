@@ -8,7 +8,11 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from irisstudio.core.geometry import angles
 from irisstudio.core.segmentation import Raster
+from irisstudio.formats.images import encode_png, read_image
+from irisstudio.gui.views.eye import EyeView
+from irisstudio.gui.views.look_controls import LookPanel
 from irisstudio.project.store import Project
 from irisstudio.workflows.projects.making import project_for
 
@@ -59,6 +63,7 @@ def test_keys_change_nothing_while_the_image_is_loading(ui):
 
 
 def test_typed_numbers_change_one_value_and_give_the_keys_back(ui, document):
+    ui.workspace.panels.sections["numbers"].header.click()
     fields = ui.workspace.panels.numbers.fields
     type_into(ui, fields["pupil", "radius"], "33.5")
     type_into(ui, fields["limbus", "b"], "90")
@@ -73,7 +78,7 @@ def test_typed_numbers_change_one_value_and_give_the_keys_back(ui, document):
 def test_eye_label_note_and_flags_are_kept(ui):
     details, name = ui.workspace.panels.details, ui.session.current.name
     type_into(ui, details.eye, "009-R")
-    QTest.mouseClick(details.flags["off-angle"], Qt.MouseButton.LeftButton, pos=QPoint(8, 8))
+    QTest.mouseClick(details.ticks["off-angle"], Qt.MouseButton.LeftButton, pos=QPoint(8, 8))
     details.note.setFocus()
     QTest.keyClicks(details.note, "x <b>ptosis")
     ui.session.navigation.select(ui.session.navigation.order[-1])
@@ -89,7 +94,7 @@ def test_history_survives_a_restart_and_restores(ui, open_window, document, view
     ui.window.close()
     ui = open_window(Project(path))
     history = ui.workspace.panels.history
-    QTest.mouseClick(ui.workspace.panels.sections["History"].header, Qt.MouseButton.LeftButton)
+    QTest.mouseClick(ui.workspace.panels.sections["history"].header, Qt.MouseButton.LeftButton)
     ui.settle()
     assert history.list.item(0).text().endswith("  pupil")
     for row, expected in ((1, first), (3, ui.session.current.proposal.segmentation)):
@@ -104,7 +109,7 @@ def test_history_survives_a_restart_and_restores(ui, open_window, document, view
 def test_the_distance_follows_a_drag_and_marks_the_entry_assisted(ui, view, qtbot):
     document, scale = ui.session.current, ui.workspace.panels.distances.scale
     pupil = document.segmentation.pupil
-    ui.drag(view, (pupil.x, pupil.y), (pupil.x + 3, pupil.y))
+    ui.drag(view, (pupil.x, pupil.y), (pupil.x + 6, pupil.y))
     assert not document.own.assisted
     ui.keys("Ctrl+Z", "C")
     qtbot.waitUntil(lambda: bool(scale.reading and scale.reading.is_complete), timeout=180_000)
@@ -136,12 +141,59 @@ def test_blind_mode_shows_no_distance_and_hands_over_the_pupil_tool(ui):
 def test_contrast_changes_the_view_only(ui, view):
     document = ui.session.current
     pixels, strip = document.pixels.copy(), document.eye.strip
+    at_first = view.picture.image.copy()
     ui.keys("G", "G")
-    assert view.picture.image.mean() > pixels.mean() + 5
+    assert view.picture.image.mean() > at_first.mean() + 5
     assert np.array_equal(document.pixels, pixels)
     assert (document.eye.strip, ui.session.history.done) == (strip, [])
     ui.keys("0")
-    assert np.array_equal(view.picture.image, pixels)
+    assert np.array_equal(view.picture.image, at_first)
+
+
+def test_a_dark_colour_eye_is_brightened_in_the_red_channel_in_every_tab(open_window, own_sample):
+    path = own_sample / "images/001-L/001-L-01.png"
+    dark = (read_image(path)[..., None] * (0.3, 0.15, 0.1)).astype(np.uint8)
+    path.write_bytes(encode_png(dark))
+    ui = open_window(project_for(own_sample / "images"))
+    ui.keys("Y", "Ctrl+2")
+    view = next(each for each in ui.workspace.findChildren(EyeView) if each.isVisible())
+    assert view.picture.image.mean() > 2 * dark[..., 0].mean()
+    ui.window.findChild(LookPanel).auto_contrast.click()
+    ui.settle()
+    assert np.array_equal(view.picture.image, dark[..., 0])
+    assert ui.project.settings.look["channel"] == "red"
+
+
+def test_a_slip_is_a_draft_that_leaves_finished_work_alone_and_can_be_discarded(ui, document, view):
+    ui.keys("Space", "A")
+    finished = document.own
+    ui.drag(view, (300, 200), (320, 200))
+    assert ui.workspace.panels.standing.word.text() == "Draft"
+    assert ui.project.entry(document.name, "manual", confirmed=True) == finished
+    ui.workspace.panels.standing.discard_button.click()
+    ui.settle()
+    assert ui.project.entry(document.name, "manual") == finished
+
+
+def test_an_annotation_is_copied_from_the_previous_image(ui, document):
+    ui.keys("Space", "P")
+    copy = ui.session.current.own
+    assert (copy.status, copy.segmentation) == ("draft", document.segmentation)
+
+
+def test_blind_mode_takes_nothing_from_a_machine_without_saying_so(ui, view):
+    document = ui.session.current
+    truth = document.segmentation
+    ui.session.model.set_blind(True)
+    ui.keys("1")
+    for point in (*truth.pupil.points(angles(3)), *truth.limbus.points(angles(3))):
+        ui.click(view, point)
+    ui.keys("V", "M", ".")
+    ui.click(view, truth.limbus.resized(truth.limbus.radius + 8).points(np.array([3.0]))[0])
+    found = document.segmentation
+    assert (found.upper, found.occlusion, len(found.clicks), document.own.origin) == (None, None, 1, "")
+    ui.keys("S")
+    assert document.own.origin == "snap"
 
 
 def colour_at(view, x, y):
@@ -155,6 +207,14 @@ def test_overlays_hide_while_the_key_is_held(ui, document, view):
     assert colour_at(view, 240, 92).saturation() == 0
     QTest.keyRelease(view, Qt.Key.Key_H)
     assert colour_at(view, 240, 92).saturation() > 20
+
+
+def test_overlays_fade_and_the_final_mask_shows_alone(ui, document, view):
+    full = colour_at(view, 240, 92).saturation()
+    ui.session.model.set_look(opacity=0.3)
+    assert 0 < colour_at(view, 240, 92).saturation() < full / 2
+    ui.keys("0", "O")
+    assert [colour_at(view, 240, y).saturation() > 20 for y in (92, 130, 180)] == [False, True, False]
 
 
 def test_lashes_are_not_tinted_over_an_eyelid(ui, document, view):

@@ -1,0 +1,156 @@
+"""Painting a segmentation over a picture of the eye, in the picture's own coordinates."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QImage, QPainter, QPainterPath, QPen, QPolygonF
+
+from irisstudio.core.arrays import Array, Shape
+from irisstudio.core.categories import Category
+from irisstudio.core.geometry import SIDES, Boundary, Lid, Side, angles, turned
+from irisstudio.core.reshape import curve_of, lid_curve, upright_limbus
+from irisstudio.core.segmentation import CURVES, Curve, Raster, Segmentation
+from irisstudio.gui.theme import GREEN, GREY, SHAPE_COLOURS, pen, tint
+from irisstudio.gui.views.picture import magnification, polygon
+
+# No iris, skin or sclera has these hues, so they show on any eye.
+LEFT_OUT, LASH, GLINT = "#6a5cff", "#ff2fd0", "#00c2ff"
+COVERED = tint(LEFT_OUT, 70)
+OCCLUSION_COLOURS = [0, tint(LASH, 130).rgba(), tint(GLINT, 170).rgba(), tint(LEFT_OUT, 120).rgba()]
+"""By `Occlusion`."""
+HALO = tint("black", 110)
+LINE_WIDTH = 1.5
+FINAL_MASK = tint("#1fe07a", 120)
+REGION_ALPHA = 100
+LANDMARK_ARM = 5  # screen pixels
+
+
+def _rim(painter: QPainter, boundary: Boundary) -> QPolygonF:
+    """Enough points that the polygon stays within a fifth of a screen pixel of the rim, at any zoom."""
+    on_screen = boundary.radius * magnification(painter.transform())[0]
+    return _rim_polygon(boundary, 64 * (1 + int(np.sqrt(min(1e5, on_screen)) / 13)))
+
+
+# A frame needs each curve several times, and a drag changes only one.
+@lru_cache(16)
+def _rim_polygon(boundary: Boundary, count: int) -> QPolygonF:
+    return polygon(boundary.points(angles(count)))
+
+
+@dataclass(frozen=True)
+class _LidShapes:
+    """An eyelid, ready to paint in the image's frame."""
+
+    line: QPolygonF
+    covered: QPainterPath
+    left_open: QPainterPath
+
+
+@lru_cache(16)
+def _lid_shapes(lid: Lid, side: Side, limbus: Boundary, roll: float) -> _LidShapes:
+    """`limbus` is in the eye's frame, as the eyelid is."""
+
+    def in_image(points: Array) -> QPolygonF:
+        return polygon(np.stack(turned(points[:, 0], points[:, 1], roll), 1))
+
+    curve = lid_curve(lid, side, limbus)
+    span = 2 * max(limbus.radii)
+    near = np.clip(curve, (-np.inf, limbus.y - span), (np.inf, limbus.y + span))
+
+    def closed_at(y: float) -> QPainterPath:
+        path = QPainterPath()
+        path.addPolygon(in_image(np.vstack([near, [(near[-1, 0], y), (near[0, 0], y)]])))
+        return path
+
+    outward = -span if side == "upper" else span
+    return _LidShapes(in_image(curve), closed_at(limbus.y + outward), closed_at(limbus.y - outward))
+
+
+def _eyelid(segmentation: Segmentation, side: Side) -> _LidShapes | None:
+    lid = segmentation.lid(side)
+    limbus = upright_limbus(segmentation)
+    return _lid_shapes(lid, side, limbus, segmentation.roll) if lid and limbus else None
+
+
+def paint_curve(painter: QPainter, segmentation: Segmentation, curve: Curve) -> None:
+    """With the painter's own pen."""
+    shape = curve_of(segmentation, curve)
+    if isinstance(shape, Boundary):
+        painter.drawPolygon(_rim(painter, shape))
+    elif curve in SIDES and (eyelid := _eyelid(segmentation, curve)):
+        painter.drawPolyline(eyelid.line)
+
+
+def haloed(colour: str, width: float = LINE_WIDTH, *, dashed: bool = False) -> tuple[QPen, QPen]:
+    """Two pens to draw with in turn. The first leaves a dark edge, which keeps a light line visible on the sclera."""
+    return pen(HALO, width + 1.5), pen(colour, width, dashed)
+
+
+def paint_outlines(painter: QPainter, segmentation: Segmentation, *, dashed: bool = False, colour: str = "") -> None:
+    """A proposal or a draft is dashed, so that it is never taken for ground truth."""
+    for curve in CURVES:
+        for nib in haloed(colour or SHAPE_COLOURS[curve], dashed=dashed):
+            painter.setPen(nib)
+            paint_curve(painter, segmentation, curve)
+
+
+def paint_mask(painter: QPainter, segmentation: Segmentation) -> None:
+    """Tint what the mask leaves out of the ring, and leave the texture itself clear. An imported mask is green."""
+    painter.save()
+    if limbus := segmentation.limbus:
+        reach = QPainterPath()
+        if segmentation.base:
+            reach.addRect(_area_of(segmentation.base))
+        else:
+            for boundary in filter(None, (limbus, segmentation.pupil)):
+                reach.addPolygon(_rim(painter, boundary))
+        painter.setClipPath(reach, Qt.ClipOperation.IntersectClip)
+        for side in SIDES:
+            if eyelid := _eyelid(segmentation, side):
+                if not segmentation.base:
+                    painter.fillPath(eyelid.covered, COVERED)
+                painter.setClipPath(eyelid.left_open, Qt.ClipOperation.IntersectClip)
+    if segmentation.base:
+        paint_raster(painter, segmentation.base, [0, tint(GREEN, 60).rgba()])
+    if segmentation.occlusion:
+        paint_raster(painter, segmentation.occlusion, OCCLUSION_COLOURS)
+    painter.restore()
+
+
+@lru_cache(64)
+def _final_mask(segmentation: Segmentation, shape: Shape) -> Raster:
+    left, top, _, _ = box = segmentation.box(shape)
+    return Raster.of(segmentation.mask_in(box, "usable"), left, top)
+
+
+def paint_final_mask(painter: QPainter, segmentation: Segmentation, shape: Shape) -> None:
+    """The very pixels that count as usable iris in an image of this shape."""
+    paint_raster(painter, _final_mask(segmentation, shape), [0, FINAL_MASK.rgba()])
+
+
+def paint_classes(painter: QPainter, segmentation: Segmentation, categories: Iterable[Category]) -> None:
+    """The regions and the points of a project's own classes. One that the project no longer lists is grey."""
+    colours = {category.id: category.colour for category in categories}
+    for region in segmentation.regions:
+        paint_raster(painter, region.pixels, [0, tint(colours.get(region.category, GREY), REGION_ALPHA).rgba()])
+    arm = LANDMARK_ARM / magnification(painter.transform())[0]
+    for point in segmentation.landmarks:
+        for nib in haloed(colours.get(point.category, GREY), 2):
+            painter.setPen(nib)
+            painter.drawLine(QPointF(point.x - arm, point.y - arm), QPointF(point.x + arm, point.y + arm))
+            painter.drawLine(QPointF(point.x - arm, point.y + arm), QPointF(point.x + arm, point.y - arm))
+
+
+def _area_of(raster: Raster) -> QRectF:
+    return QRectF(raster.left - 0.5, raster.top - 0.5, raster.values.shape[1], raster.values.shape[0])
+
+
+def paint_raster(painter: QPainter, raster: Raster, colours: list[int]) -> None:
+    height, width = raster.values.shape
+    if raster.values.size:
+        image = QImage(raster.values.data, width, height, width, QImage.Format.Format_Indexed8)
+        image.setColorTable(colours)
+        painter.drawImage(_area_of(raster), image)

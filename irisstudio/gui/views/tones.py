@@ -1,0 +1,39 @@
+"""The pixels that are shown for an image under the window's `Look`."""
+
+import cv2
+import numpy as np
+
+from irisstudio.core.arrays import Array, to_grey
+from irisstudio.core.contrast import LEVELS, stretching_table, tone_table
+from irisstudio.gui.model.look import Channel, Look
+
+COLOUR_CHANNELS: dict[Channel, int] = {"red": 0, "green": 1, "blue": 2}
+
+
+def in_channel(pixels: Array, channel: Channel) -> Array:
+    if pixels.ndim == 2 or channel == "all":
+        return pixels
+    return to_grey(pixels) if channel == "grey" else cv2.extractChannel(pixels, COLOUR_CHANNELS[channel])
+
+
+def table_of(look: Look) -> Array:
+    """The 256 levels that the sliders give."""
+    return tone_table(look.brightness, look.contrast, look.gamma)
+
+
+def through_table(pixels: Array, table: Array) -> Array:
+    """A table that changes nothing costs no copy, which matters for large images."""
+    return pixels if np.array_equal(table, LEVELS) else cv2.LUT(pixels, table)
+
+
+def toned(pixels: Array, look: Look, iris: Array) -> Array:
+    """An image as it is shown. `iris` is its `iris_sample`."""
+    table = table_of(look)
+    if look.auto_contrast:
+        table = table[stretching_table(in_channel(iris, look.channel))]
+    return through_table(in_channel(pixels, look.channel), table)
+
+
+def tones_of(look: Look) -> tuple[object, ...]:
+    """What `toned` depends on, to tell whether a picture must be made again."""
+    return look.auto_contrast, look.channel, look.brightness, look.contrast, look.gamma

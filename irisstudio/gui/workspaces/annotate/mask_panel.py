@@ -1,0 +1,89 @@
+"""The two things about the mask that a click does not settle: whether there is a pupil, and how much is lash."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QSlider, QWidget
+
+from irisstudio.core.arrays import Array
+from irisstudio.core.segment import Segmenter
+from irisstudio.core.segment.proposals import propose_mask
+from irisstudio.core.segmentation import Segmentation
+from irisstudio.core.strokes import with_lashes_of
+from irisstudio.gui.model.session import Session
+from irisstudio.gui.views.computed import Compute, ComputedEdits
+from irisstudio.gui.views.editing import Gesture
+from irisstudio.gui.widgets.basic import column, label, panel, row
+from irisstudio.gui.workspaces.annotate.key_edits import KeyEdits
+
+LASH_STEPS = 20
+USUAL_STEP = LASH_STEPS // 2
+
+
+class MaskPanel(QWidget):
+    def __init__(self, session: Session, edits: KeyEdits, computed: ComputedEdits) -> None:
+        super().__init__()
+        self._session = session
+        self._edits = edits
+        self._computed = computed
+        self._gesture: Gesture | None = None
+        self._image = ""
+        self.pupil_seen = QCheckBox("The pupil can be seen")
+        self.pupil_seen.setToolTip(
+            "Untick it where the pupil is lost in a dark iris: the mask is then the whole disc. (U)"
+        )
+        self.pupil_seen.clicked.connect(self._set_pupil_seen)
+        self.lashes = QSlider(Qt.Orientation.Horizontal, maximum=LASH_STEPS, value=USUAL_STEP, pageStep=2)
+        self.lashes.setToolTip("How much of the iris counts as lash. It replaces the lashes that are marked now.")
+        self.lashes.valueChanged.connect(self._slide)
+        self.lashes.sliderReleased.connect(self._store)
+        self.lashes.wheelEvent = lambda event: event.ignore()  # type: ignore[method-assign]  # scrolling must not edit
+        for control in (self.pupil_seen, self.lashes):
+            control.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # Space and the arrows stay with the eye
+        ends = [label(text, "faint", wrap=False) for text in ("fewer", "more")]
+        self._lash_line = panel(row(label("Lashes", wrap=False), ends[0], self.lashes, ends[1]))
+        self.setLayout(column(self.pupil_seen, self._lash_line))
+
+    def follow(self) -> None:
+        document = self._session.current
+        shown = document.segmentation
+        self.pupil_seen.setChecked(shown.pupil is not None)
+        self.pupil_seen.setEnabled(shown.limbus is not None)
+        self._lash_line.setEnabled(shown.limbus is not None)
+        self._lash_line.setVisible(self._session.model.segmenter is not None)
+        if document.name != self._image:
+            self._image = document.name
+            self._gesture = None
+            self.lashes.blockSignals(True)
+            self.lashes.setValue(USUAL_STEP)
+            self.lashes.blockSignals(False)
+
+    def _set_pupil_seen(self, is_seen: bool) -> None:
+        self._edits.set_pupil_seen(is_seen)
+        self.follow()
+
+    def step_lashes(self, steps: int) -> None:
+        if self._lash_line.isEnabled() and not self._computed.is_busy_with(self._session.current):
+            self.lashes.setValue(self.lashes.value() + steps)
+
+    def _slide(self) -> None:
+        segmenter = self._session.model.segmenter
+        if segmenter is None:
+            return
+        self._gesture = self._gesture or self._edits.begin("Set the lashes")
+        if self._gesture and self.lashes.isSliderDown():
+            self._computed.preview(self._gesture, self._compute(segmenter))
+        else:
+            self._store()
+
+    def _store(self) -> None:
+        gesture, self._gesture = self._gesture, None
+        if gesture and (segmenter := self._session.model.segmenter):
+            gesture.helped_by(segmenter.name)
+            self._computed.conclude(gesture, self._compute(segmenter))
+
+    def _compute(self, segmenter: Segmenter) -> Compute:
+        level = self.lashes.value() / LASH_STEPS
+
+        def compute(pixels: Array, found: Segmentation) -> Segmentation:
+            return with_lashes_of(found, propose_mask(segmenter, pixels, found, level))
+
+        return compute
