@@ -1,12 +1,15 @@
 """On a real scheduler on this machine, with two worker processes."""
 
+import shutil
 import socket
+from pathlib import Path
 
 import numpy as np
 import pytest
 from toy import ToyMatcher, toy_dataset
 
 from irisstudio.core.errors import IrisError
+from irisstudio.workflows.configure import make_matcher
 from irisstudio.workflows.evaluation.run import evaluate
 from irisstudio.workflows.runtime import cluster
 from irisstudio.workflows.runtime.jobs import Job
@@ -27,6 +30,15 @@ def test_a_worker_with_other_code_is_refused(local_cluster, monkeypatch):
     monkeypatch.setattr(cluster, "code_version", lambda: "older")
     with pytest.raises(IrisError, match="same version of Iris Studio"):
         evaluate(toy_dataset(8), ToyMatcher(), executor=local_cluster.scheduler_address)
+
+
+def test_a_matcher_from_a_file_needs_no_copy_on_the_workers(local_cluster, sample, tmp_path):
+    file = Path(shutil.copy(Path(__file__).parents[3] / "examples" / "plugin" / "iris_example.py", tmp_path))
+    matcher = make_matcher(f"{file}:Ripples", shifts=2)
+    file.unlink()
+    remote = evaluate(sample / "images" / "001-L", matcher, executor=local_cluster.scheduler_address)
+    assert np.isfinite(remote.distance).all()
+    np.testing.assert_array_equal(remote.distance, evaluate(sample / "images" / "001-L", matcher).distance)
 
 
 def test_a_worker_killed_in_mid_run_changes_nothing(local_cluster):
