@@ -17,6 +17,7 @@ import torch
 
 from irisstudio.core.arrays import to_grey
 from irisstudio.core.errors import IrisError
+from irisstudio.core.geometry import Boundary
 from irisstudio.core.metrics.overlap import mask_scores
 from irisstudio.core.models import Model, Models
 from irisstudio.core.segment.from_mask import fit_pupil
@@ -24,7 +25,7 @@ from irisstudio.core.segment.network.segmenter import Network
 from irisstudio.core.segment.network.training.examples import Example, Field, label_of_mask, synthetic_example
 from irisstudio.core.segment.network.training.losses import HARSH_SHARE, train_part
 from irisstudio.core.segment.network.views import GENERATION
-from irisstudio.core.segmentation import Segmentation
+from irisstudio.core.segmentation import PARTS, Segmentation
 from irisstudio.formats.images import read_image
 from irisstudio.workflows.dataset import open_dataset
 from irisstudio.workflows.runtime.jobs import Job
@@ -43,6 +44,7 @@ SHARES = {
 """How many of a hundred views each source gives."""
 UNLABELLED = "lamp-train", "upol-train"
 SCLERA, IRIS, PUPIL = 1, 2, 3  # in `classes/`
+LEAST_ROUNDNESS = 0.88
 
 log = logging.getLogger("recipe")
 
@@ -100,7 +102,14 @@ def labelled_examples(folder: Path, discs: Path, teacher: Network | None) -> Ite
 def self_labelled_examples(folder: Path, teacher: Network) -> Iterator[Example]:
     dataset = replace(open_dataset(folder / "labels.csv"), models=teacher.models)
     for each in confirmed_by_matching(dataset, dataset.images, Job(workers=1)):
-        yield Example(dataset.read(each.image), each.label)
+        # These sets look straight ahead, so a flat boundary is one that the teacher squeezed between the eyelids.
+        curves = each.label.curves
+        flat = {part: None for part in PARTS if _is_flat(curves.boundary(part))}
+        yield Example(dataset.read(each.image), replace(each.label, curves=replace(curves, **flat)))
+
+
+def _is_flat(boundary: Boundary) -> bool:
+    return min(boundary.radii) < LEAST_ROUNDNESS * max(boundary.radii)
 
 
 def examples_of(source: str, options: argparse.Namespace, teacher: Network | None) -> list[Example]:
@@ -135,7 +144,7 @@ def main() -> None:
     parser.add_argument("--without", nargs="*", default=[], choices=SHARES)
     parser.add_argument("--steps", type=int, required=True)
     parser.add_argument("--locator-steps", type=int, required=True)
-    parser.add_argument("--synthetic", type=int, default=2400)
+    parser.add_argument("--synthetic", type=int, default=2000)
     parser.add_argument("--rate", type=float, default=2e-3)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
@@ -143,13 +152,13 @@ def main() -> None:
     torch.set_num_threads(1)
     cv2.setNumThreads(1)
 
-    start = Model.from_bytes(options.start.read_bytes())
     teacher = Network(Models((Model.from_bytes(options.teacher.read_bytes()),))) if options.teacher else None
     sources = {name: examples_of(name, options, teacher) for name in SHARES if name not in options.without}
     counts = {name: len(examples) for name, examples in sources.items()}
     log.info("Examples: %s", counts)
     groups = [examples for name, examples in sources.items() if examples for _ in range(SHARES[name])]
 
+    start = Model.from_bytes(options.start.read_bytes())
     steps = {"locator": options.locator_steps, "outliner": options.steps}
     arrays = {part: trained(part, count, start, groups, options) for part, count in steps.items() if count}
     info = {"examples": counts, "steps": steps, "rate": options.rate, "seed": options.seed}

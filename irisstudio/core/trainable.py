@@ -25,6 +25,8 @@ class Operations(Protocol):
         """Double the coarse map's size and add the fine one."""
 
     def add(self, one: Any, other: Any) -> Any: ...
+    def some(self, x: Any) -> Any:
+        """In training, only the last quarter of the batch: for a costly branch that needs little teaching."""
 
 
 Layout = Callable[[Operations, Any], dict[str, Any]]
@@ -76,6 +78,9 @@ class Trainable(nn.Module):
 
     def add(self, one: Any, other: Any) -> Any:
         return one + other
+
+    def some(self, x: Any) -> Any:
+        return x[-math.ceil(len(x) / 4) :]
 
     def forward(self, x: torch.Tensor) -> dict[str, Any]:
         return self.layout(self, x)
@@ -130,6 +135,9 @@ class _OnnxWriter:
     def add(self, one: Any, other: Any) -> Any:
         return self._node("Add", [one, other])
 
+    def some(self, x: Any) -> Any:
+        return x
+
 
 class _Optimiser:
     """AdamW, with Muon for the inner layers if asked: that gets further in the same number of steps."""
@@ -141,7 +149,9 @@ class _Optimiser:
         others = [each for each in network.parameters() if not any(each is kernel for kernel in self._kernels)]
         self._parts: list[Any] = [torch.optim.AdamW(others, betas=(0.9, 0.99), weight_decay=0.02, fused=True)]
         if muon:
-            self._parts.append(torch.optim.Muon(self._matrices, weight_decay=0.02, adjust_lr_fn="match_rms_adamw"))
+            self._parts.append(
+                torch.optim.Muon(self._matrices, weight_decay=0.02, ns_steps=4, adjust_lr_fn="match_rms_adamw")
+            )
 
     def step(self, rate: float) -> None:
         for kernel, matrix in zip(self._kernels, self._matrices, strict=True):

@@ -9,7 +9,7 @@ import numpy as np
 from irisstudio.core.arrays import Array, halve, to_grey
 from irisstudio.core.geometry import Boundary
 from irisstudio.core.segment.occlusion import with_occlusion
-from irisstudio.core.segment.papers.likeness import likeness
+from irisstudio.core.segment.papers.plausibility import plausibility
 from irisstudio.core.segment.rays import read_at, without_glints
 from irisstudio.core.segmentation import Failure, Segmentation
 
@@ -30,7 +30,7 @@ def segment_with(rings: Callable[[Array], Iterable[Ring]], image: Array, eyelids
     reduced = halve(grey, times)
     best, ring = LEAST_CONFIDENCE, None
     for each in rings(without_glints(reduced, max(9, max(reduced.shape) // 24))):
-        if (confidence := likeness(reduced, *each)) > best:
+        if (confidence := plausibility(reduced, *each)) > best:
             best, ring = confidence, each
         if best >= SURE:
             break

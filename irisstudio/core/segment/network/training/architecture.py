@@ -46,7 +46,7 @@ def outliner(ops: Operations, x: Any) -> dict[str, Any]:
     """Logits of the pupil, the whole disc and its visible part; finer ones of lashes and glints; and verdicts."""
     stem = ops.conv("stem", x, 16, 4, 2)
     levels = _hourglass(ops, stem, (24, 48, 64, 96))
-    fine = ops.merge(ops.conv("context", levels[0], 16, 1, relu=False), stem)
+    fine = ops.merge(ops.conv("context", ops.some(levels[0]), 16, 1, relu=False), ops.some(stem))
     return {
         "maps": ops.conv("head", levels[0], 3, relu=False),
         "detail": ops.conv("detail_head", ops.conv("fine", fine, 16, 1), 8, relu=False),

@@ -57,7 +57,8 @@ def _outliner_loss(output: Tensors, target: Tensors) -> torch.Tensor:
     weights = target["weights"] * MAP_WEIGHTS * (1 + ATTENTION * halo)
     shapes = functional.binary_cross_entropy_with_logits(output["maps"], target["maps"], weights)
 
-    wanted, weights = (functional.pixel_unshuffle(target[name], 2) for name in ("detail", "detail_weights"))
+    some = slice(-len(output["detail"]), None)
+    wanted, weights = (functional.pixel_unshuffle(target[name][some], 2) for name in ("detail", "detail_weights"))
     detail = functional.binary_cross_entropy_with_logits(output["detail"].float(), wanted, weights * (1 + wanted))
 
     verdicts = output["verdicts"].float().mean((2, 3))
@@ -66,7 +67,7 @@ def _outliner_loss(output: Tensors, target: Tensors) -> torch.Tensor:
     )
     errors = _errors(output["maps"], target).log()
     foreseen = functional.smooth_l1_loss(verdicts[:, LOG_ERROR], errors, reduction="none", beta=0.3)
-    return 10 * shapes + 4 * detail + 0.25 * judged + 0.04 * (foreseen * target["verdicts"][:, IS_EYE]).mean()
+    return 10 * shapes + 3 * detail + 0.25 * judged + 0.04 * (foreseen * target["verdicts"][:, IS_EYE]).mean()
 
 
 class _Annotator:

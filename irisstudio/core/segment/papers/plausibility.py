@@ -11,7 +11,7 @@ from irisstudio.core.segmentation import Segmentation
 
 THETA, SCALES = angles(32), np.linspace(0.3, 1.2, 46)
 FLANKS = on_flanks(THETA)
-# A logistic regression of right against wrong rings, on the training sets, synthetic eyes and pictures of no eye.
+# A logistic regression of right against wrong rings, which `python recipes/plausibility.py DATA` fits.
 BIAS = -2.2
 WEIGHTS = {
     "pupil_edge": 1.9,
@@ -27,18 +27,18 @@ WEIGHTS = {
 }
 
 
-def likeness(grey: Array, pupil: Boundary, limbus: Boundary) -> float:
+def plausibility(grey: Array, pupil: Boundary, limbus: Boundary) -> float:
     """How much a ring looks like an eye, from 0 to 1."""
     if Segmentation(pupil, limbus).problem() or pupil.radius < 3:
         return 0.0
-    signs = _signs(grey, pupil, limbus)
+    signs = signs_of(grey, pupil, limbus)
     if signs["limbus_edge"] == signs["rough"] == 0:  # a drawn disc on a flat ground, which the regression never saw
         return 0.0
     odds = BIAS + sum(WEIGHTS[name] * value for name, value in signs.items())
     return 0.5 + 0.5 * math.tanh(odds / 2)
 
 
-def _signs(grey: Array, pupil: Boundary, limbus: Boundary) -> dict[str, float]:
+def signs_of(grey: Array, pupil: Boundary, limbus: Boundary) -> dict[str, float]:
     inner = Rays.through(grey, pupil, THETA, SCALES, "pupil")
     limbus_step = saturated(_step(Rays.through(grey, limbus, THETA, SCALES, "limbus"), 0.85), 0.06)[FLANKS]
     ring = log_levels(sample(grey, *np.linspace(pupil.points(THETA), limbus.points(THETA), 9)[2:-2].T))[FLANKS]
