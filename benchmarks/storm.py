@@ -41,7 +41,7 @@ from PySide6.QtWidgets import (
 
 from irisstudio.core.errors import IrisError
 from irisstudio.gui.model.session import Session
-from irisstudio.gui.shell.help import submenu
+from irisstudio.gui.shell.help.shortcuts import submenu
 from irisstudio.gui.shell.window import Window
 from irisstudio.gui.shell.workspaces import WORKSPACES
 from irisstudio.project.store import Project
@@ -89,7 +89,7 @@ class Storm:
             self.dice.choice(kinds.split(";;")),
         )
         self.window = Window()
-        next(each for each in self.window.menus["File"].actions() if each.text() == "Quit").setEnabled(False)
+        next(each for each in self.window.menu_bar.menus["file"].actions() if each.text() == "Quit").setEnabled(False)
         self.window.show()
         self.rescue = QTimer(interval=20, timeout=self.leave_inner_loop)
         self.rescue.start()
@@ -170,8 +170,8 @@ class Storm:
         self.press(QKeySequence(self.dice.choice(TYPED)))
 
     def commands(self):
-        menus = self.window.menus
-        chosen = [menus["Tools"], menus["Edit"]] if self.dice.random() < 0.75 else menus.values()
+        menus = self.window.menu_bar.menus
+        chosen = [menus["tools"], menus["edit"]] if self.dice.random() < 0.75 else menus.values()
         return [action for menu in chosen for action in commands_in(menu.actions())]
 
     def shortcut(self):

@@ -16,6 +16,7 @@ from .core.metrics.rates import ErrorCurve as ErrorCurve
 from .core.segment import Segmenter as Segmenter
 from .core.segmentation import Failure as Failure
 from .core.segmentation import Segmentation as Segmentation
+from .gui.shell.startup.view import view as view
 from .project.store import Project as Project
 from .workflows.audit.run import audit as audit
 from .workflows.configure import make_matcher as make_matcher

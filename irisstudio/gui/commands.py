@@ -1,5 +1,7 @@
 """Actions, declared once as data: menus, toolbars and the shortcut sheet all read them."""
 
+import re
+import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
@@ -7,6 +9,9 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit, QWidget
 
 from irisstudio.gui.theme import icon
+
+MAC_DELETE = "Ctrl+Backspace"
+"""Every command on Del has this too, since a Mac's laptop keyboard has no Del. Qt reads Ctrl as the Cmd key there."""
 
 
 @dataclass(frozen=True)
@@ -41,8 +46,9 @@ def _action(parent: QWidget, command: Command | None) -> QAction:
     action.setObjectName(command.id)
     action.setData(command.text)  # for the shortcut sheet, since the text may change, as Undo's does
     action.setAutoRepeat(command.repeats)
-    action.setShortcuts([QKeySequence(key) for key in command.keys])
-    title = f"{command.text} ({command.keys[0]})" if command.keys else command.text
+    keys = (*command.keys, MAC_DELETE) if "Del" in command.keys else command.keys
+    action.setShortcuts([QKeySequence(key) for key in dict.fromkeys(keys)])
+    title = f"{command.text} ({in_native_keys(command.keys[0])})" if command.keys else command.text
     action.setToolTip(f"{title}\n{command.tip}".strip())
     action.setStatusTip(command.tip)
     if command.icon:
@@ -69,6 +75,13 @@ def finish_typing() -> None:
         field.interpretText()
     elif isinstance(field, QLineEdit) and field.isModified():
         field.editingFinished.emit()
+
+
+def in_native_keys(text: str) -> str:
+    """On macOS, what Qt calls Ctrl is the Cmd key, and a click with the key marked ctrl is a right click."""
+    if sys.platform != "darwin":
+        return text
+    return re.sub(r"\bDel\b", "Cmd+Delete", text).replace("Ctrl+", "Cmd+")
 
 
 def show_switch(action: QAction, checked: bool) -> None:

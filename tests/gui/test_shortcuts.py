@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtGui import QKeySequence
 
-from irisstudio.gui.shell.help import shortcuts
+from irisstudio.gui.shell.help.shortcuts import shortcuts
 from irisstudio.gui.shell.workspaces import WORKSPACES
 
 PAGE = Path(__file__).parents[2] / "docs/shortcuts.md"
@@ -19,7 +19,7 @@ in the Tools menu, and work while that tab is in front. On macOS, Ctrl is Cmd.
 
 def test_no_key_does_two_things_and_the_page_lists_them_all(ui):
     style = QKeySequence.SequenceFormat.PortableText
-    listed = shortcuts({title: menu.actions() for title, menu in ui.window.menus.items() if title != "Tools"}, style)
+    listed = shortcuts(ui.window.menu_bar.everywhere(), style)
     everywhere = list(listed.values())
     for workspace_id, tab in WORKSPACES.items():
         title = tab.title

@@ -63,7 +63,7 @@ def test_the_start_screen_opens_the_demo(open_window, qtbot):
 
 def test_an_empty_folder_gets_a_sentence_and_the_open_project_stays(ui, tmp_path):
     (tmp_path / "empty").mkdir()
-    ui.window.files.open(tmp_path / "empty")
+    ui.window.opener.open(tmp_path / "empty")
     ui.settle()
     assert ui.window.banner.text.text() == f"{tmp_path / 'empty'} holds no images."
     assert len(ui.session.model.images) == 12

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from PySide6.QtCore import QObject, Signal
 
 from irisstudio.core.arrays import Array
-from irisstudio.core.errors import IrisError
+from irisstudio.core.errors import IrisError, MethodError
 from irisstudio.core.eye import Eye
 from irisstudio.core.segmentation import Failure, Segmentation
 from irisstudio.formats.listing import ImageRef
@@ -128,6 +128,8 @@ class Document(QObject):
         if isinstance(loaded.proposal, Failure):
             self.proposal = None
             self._why_no_proposal = loaded.proposal.reason
+            if loaded.proposal.traceback:
+                self.workers.method_failed.emit(MethodError(loaded.proposal.reason, loaded.proposal.traceback))
         else:
             self.proposal = loaded.proposal
             self._why_no_proposal = ""

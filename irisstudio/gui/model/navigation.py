@@ -11,7 +11,7 @@ READ_AHEAD_AFTER = 25  # ms; until the new image is painted, a worker would only
 
 class Navigation(QObject):
     leaving = Signal()
-    """The current image is about to give way to another. What is being typed for it must be stored now."""
+    """The current image is about to give way to another, or the project to close. Store what is being typed."""
     current_changed = Signal()
     order_changed = Signal()
     """The user filtered or sorted the list."""

@@ -59,6 +59,8 @@ class ProjectModel(QObject):
     settings_changed = Signal()
     """`settings` differs; for example in the project's classes or attributes."""
     look_changed = Signal()
+    methods_changed = Signal()
+    """One of the user's own matchers or segmenters was added, removed or loaded again. `reloaded` follows."""
     layers_changed = Signal()
     """A job filled a layer other than the person's."""
     reloaded = Signal()
@@ -281,6 +283,11 @@ class ProjectModel(QObject):
             self.reloaded.emit()
         if NEED_READING & changed.keys():
             self.reload()
+
+    def take_up_methods(self) -> None:
+        """Call when `MATCHERS` or `SEGMENTERS` has changed."""
+        self.methods_changed.emit()
+        self.reload()
 
     def set_blind(self, blind: bool) -> None:
         self.configure(blind=blind)

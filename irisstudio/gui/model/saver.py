@@ -8,11 +8,15 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from irisstudio.core.errors import IrisError
+from irisstudio.project.backups import is_backup_due
 from irisstudio.project.records import Change, Edit, SettingChange, overruling, target
 from irisstudio.project.store import Conflict, Project
+
+FIRST_BACKUP_AFTER = 5_000  # ms; the first images go first
+BACKUP_CHECKS = 5 * 60_000  # ms between looks at whether one is due
 
 log = logging.getLogger(__name__)
 
@@ -25,6 +29,8 @@ class Saver(QObject):
         super().__init__(parent)
         self._project = project
         self._thread = ThreadPoolExecutor(1)
+        self._backups = QTimer(self)
+        self._backups.timeout.connect(self._check_backup)
         self._is_queued = False
         self._settings: deque[Mapping[str, Any]] = deque()
         """Settings not yet written, oldest first. They never conflict: the last writer wins."""
@@ -123,11 +129,27 @@ class Saver(QObject):
 
         return self._thread.submit(copy).result()
 
+    def keep_backups(self) -> None:
+        """From now on, add to the project's rolling backups whenever one is due."""
+        self._backups.start(FIRST_BACKUP_AFTER)
+
+    def _check_backup(self) -> None:
+        self._backups.start(BACKUP_CHECKS)
+        self._thread.submit(self._back_up_if_due)
+
+    def _back_up_if_due(self) -> None:
+        try:
+            if is_backup_due(self._project.path):
+                self._project.back_up()
+        except IrisError as error:
+            log.warning("The project could not be backed up: %s", error)
+
     def wait(self) -> None:
         """Block until everything so far is written or has failed."""
         self._thread.submit(lambda: None).result()
 
     def close(self) -> None:
+        self._backups.stop()
         self._thread.shutdown()
 
 

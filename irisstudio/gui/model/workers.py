@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from irisstudio.core.errors import IrisError
+from irisstudio.core.errors import IrisError, MethodError
 from irisstudio.workflows.runtime.jobs import Cancelled, Job
 from irisstudio.workflows.runtime.warmup import ensure_compiled
 
@@ -36,6 +36,8 @@ class Worker(QObject):
 
     failed = Signal(str)
     """An `IrisError` from a task that has no `on_error`."""
+    method_failed = Signal(object)
+    """A `MethodError`, from any task. It follows `failed` or `on_error`, which are given only its sentence."""
     _finished = Signal()
 
     def __init__(self, parent: QObject, *, needs_kernels: bool = False) -> None:
@@ -109,10 +111,15 @@ class Worker(QObject):
         try:
             task.outcome = partial(task.done, task.run())
         except IrisError as error:
-            task.outcome = partial(task.on_error, str(error))
+            task.outcome = partial(self.report, error, task.on_error)
         except Exception as error:
             task.outcome = partial(_raise, error)
         return True
+
+    def report(self, error: IrisError, on_error: Callable[[str], object] | None = None) -> None:
+        (on_error or self.failed.emit)(str(error))
+        if isinstance(error, MethodError):
+            self.method_failed.emit(error)
 
     def _deliver(self) -> None:
         if self._closed:
@@ -178,7 +185,7 @@ class Jobs(QObject):
         def fail(error: Exception) -> None:
             otherwise()
             if isinstance(error, IrisError):
-                self.worker.failed.emit(str(error))
+                self.worker.report(error)
             elif not isinstance(error, Cancelled):
                 raise error
 
@@ -219,6 +226,7 @@ class Workers(QObject):
     """The threads of an open project."""
 
     failed = Signal(str)
+    method_failed = Signal(object)
 
     def __init__(self, parent: QObject, before_each_job: Callable[[], object]) -> None:
         super().__init__(parent)
@@ -234,6 +242,7 @@ class Workers(QObject):
         self._all = self.loader, self.editor, self.matcher, self.background, self.jobs.worker
         for worker in self._all:
             worker.failed.connect(self.failed)
+            worker.method_failed.connect(self.method_failed)
 
     @property
     def idle(self) -> bool:

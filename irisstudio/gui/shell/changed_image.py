@@ -3,7 +3,7 @@
 from functools import partial
 
 from irisstudio.gui.model.session import Session
-from irisstudio.gui.shell.status import Banner
+from irisstudio.gui.shell.banners import Banner
 
 WARNING = "This image's file has changed since the project first saw it, so its annotations may not fit it."
 

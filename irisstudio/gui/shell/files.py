@@ -1,160 +1,145 @@
-"""The File menu: opening projects, keeping them with their images, and saving them elsewhere."""
+"""The File menu's commands on the open project: in and out, keeping it with its images, and copies of it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QDialogButtonBox, QFileDialog, QMenu
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QFileDialog, QWidget
 
+from irisstudio.core.words import counted
 from irisstudio.formats.inputs import PROJECT_SUFFIX
+from irisstudio.formats.listing import Listing
 from irisstudio.formats.names import printable
-from irisstudio.gui.commands import Command, make_actions
+from irisstudio.gui.commands import Command
 from irisstudio.gui.dialogs.names import NamesDialog, census
 from irisstudio.gui.model.session import Session
-from irisstudio.gui.shell.status import Banner
-from irisstudio.gui.shell.workspaces import load_workspace
-from irisstudio.gui.widgets.basic import Dialog, button, choice, label
+from irisstudio.gui.shell.banners import Banner, Notices
+from irisstudio.gui.shell.opening import IMAGE_FILES, Opened
+from irisstudio.gui.widgets.basic import Dialog, label
 from irisstudio.project.records import Edit
 from irisstudio.project.store import Project
-from irisstudio.workflows.projects.making import Opening, demo_project, prepare_opening, recent_projects, remember
+from irisstudio.workflows.projects.loose import adding_images
 from irisstudio.workflows.projects.relink import OtherContent, holds_same_names, relink
 from irisstudio.workflows.runtime.jobs import Job
 
-if TYPE_CHECKING:
-    from irisstudio.gui.shell.window import Window
+
+def short_path(path: Path) -> str:
+    """With ~ for the user's home folder."""
+    return printable(str("~" / path.relative_to(Path.home()) if path.is_relative_to(Path.home()) else path))
 
 
-class Files:
-    def __init__(self, window: "Window") -> None:
+def show_folder(folder: Path) -> None:
+    QDesktopServices.openUrl(QUrl.fromLocalFile(folder))
+
+
+class ProjectFiles:
+    def __init__(
+        self, window: QWidget, session: Session, banner: Banner, notices: Notices, go_on_in: Callable[[Path], object]
+    ) -> None:
+        """`go_on_in` saves a copy of the project under that name, and opens it."""
         self._window = window
-        self._project_actions: list[QAction] = []
-        self.notice = Banner(is_problem=False)
+        self._session = session
+        self._model = session.model
+        self._banner = banner
+        self._notices = notices
+        self._go_on_in = go_on_in
 
-    @property
-    def _session(self) -> Session:
-        assert self._window.view
-        return self._window.view.session
-
-    def _opening(self) -> list[Command | None]:
+    def commands(self) -> list[Command | None]:
         return [
-            Command("Open a folder…", self.choose_folder, ("Ctrl+O",)),
-            Command("Open a project or a list…", self.choose_file, ("Ctrl+Shift+O",)),
-            Command("Open the demo", self.open_demo),
-        ]
-
-    def _on_project(self) -> list[Command | None]:
-        return [
+            None,
+            Command("Add images…", self.choose_images, tip="They stay where they are. Dropping them works too."),
+            Command("Add a folder of images…", self.choose_image_folder),
+            Command("Eye labels…", self.review_names, tip="See how the names were read, or give a pattern or a list."),
+            Command("Relink the images…", self.choose_new_place, tip="Tell the project where its images have moved."),
+            None,
             Command("Import annotations…", self.choose_import, ("Ctrl+I",)),
             Command("Undo the last import", self.undo_import, tip="Images that were edited since keep their edits."),
             Command("Export ground truth…", self.choose_export, ("Ctrl+E",)),
             None,
-            Command("Eye labels…", self.review_names, tip="See how the names were read, or give a pattern or a list."),
-            Command("Relink the images…", self.choose_new_place, tip="Tell the project where its images have moved."),
+            Command("Back up", self.back_up, tip="Put a safe copy in the folder of backups beside the project."),
             Command("Save elsewhere…", self.choose_copy, tip="Go on working in a copy of the project."),
+            Command("Show the project's folder", partial(show_folder, self._model.path.parent)),
         ]
 
-    def fill(self, menu: QMenu) -> None:
-        menu.addActions(make_actions(menu, self._opening()))
-        self.recent = menu.addMenu("Open recent")
-        self._project_actions = make_actions(menu, [None, *self._on_project()])
-        menu.addActions(
-            [*self._project_actions, *make_actions(menu, [None, Command("Quit", self._window.close, ("Ctrl+Q",))])]
-        )
-        menu.aboutToShow.connect(self._refresh_menu)
-        self._refresh_menu()
+    # What there is to say about a project that has just been opened
 
-    def _refresh_menu(self) -> None:
-        for action in self._project_actions:
-            action.setEnabled(self._window.view is not None)
-        self.recent.clear()
-        recent = [
-            Command(printable(str(path)).replace("&", "&&"), partial(self.open, path)) for path in recent_projects()
-        ]
-        self.recent.addActions(make_actions(self.recent, recent))
-        self.recent.setEnabled(bool(recent))
+    def greet(self, opened: Opened) -> None:
+        dataset = self._model.sources()
+        if not holds_same_names(dataset.images, dataset.listing.root):
+            text = f"The images are no longer in {printable(str(dataset.listing.root))}. Their annotations are safe."
+            self._banner.offer(text, "Find the images…", self.choose_new_place)
+        if listing := opened.listing:
+            if opened.is_new:
+                self._introduce(listing)
+            elif listing.is_list:
+                self._point_out_new_labels(listing)
+        for note in dataset.notes:
+            self._notices.add(note)
 
-    # Opening
+    def _introduce(self, listing: Listing) -> None:
+        where = f"Your work is saved in {short_path(self._model.path)}."
+        text = " ".join([census(listing.images), listing.labelling, *listing.notes, where])
+        self._notices.add(text, "Review the eye labels…", self.review_names)
 
-    def choose_folder(self) -> None:
-        if chosen := QFileDialog.getExistingDirectory(self._window, "Open a folder of eye images"):
-            self.open(Path(chosen))
+    def _point_out_new_labels(self, listing: Listing) -> None:
+        images = self._model.images
+        if any(each.eye not in ("", images.get(each.name, each).eye) for each in listing.images):
+            text = f"Some of the project's eye labels differ from those in {printable(listing.source)}."
+            review = partial(self.review_names, listing.root / listing.source)
+            self._notices.add(text, "Review the list's labels…", review)
 
-    def choose_file(self) -> None:
-        kinds = "Projects and lists (*.iris *.csv *.tsv *.txt);;All files (*)"
-        if chosen := QFileDialog.getOpenFileName(self._window, "Open a project or a list", "", kinds)[0]:
-            self.open(Path(chosen))
+    # Images
 
-    def open(self, source: Path) -> None:
-        self._window.jobs.start("Opening", lambda job: prepare_opening(source), self.finish_opening)
+    def choose_images(self) -> None:
+        if chosen := QFileDialog.getOpenFileNames(self._window, "Add images", "", IMAGE_FILES)[0]:
+            self.add_images([Path(each) for each in chosen])
 
-    def open_demo(self) -> None:
-        self._start_opening("Opening the demo", demo_project, self._window.show_project)
+    def choose_image_folder(self) -> None:
+        if chosen := QFileDialog.getExistingDirectory(self._window, "Add a folder of images"):
+            self.add_images([Path(chosen)])
 
-    def _start_opening(self, title: str, task: Callable[[Job], Project], show: Callable[[Project], None]) -> None:
-        def work(job: Job) -> Project:
-            load_workspace("annotate")  # importing it would stall the window
-            return task(job)
+    def add_images(self, sources: Sequence[Path]) -> None:
+        def commit(edit: Edit) -> None:
+            self._model.commit(edit)
+            self._session.navigation.select(edit.changes[0].image)
+            unlabelled = sum(not self._model.images[change.image].eye for change in edit.changes)
+            labels = f" {counted(unlabelled, 'has', 'have')} no eye label; F2 sets one." if unlabelled else ""
+            self._session.said.emit(f"Added {counted(len(edit.changes), 'image')}.{labels}")
 
-        self._window.jobs.start(title, work, show)
+        plan = self._model.reading(lambda project, job: adding_images(project, sources))
+        self._session.workers.jobs.start("Adding images", plan, commit)
 
-    def finish_opening(self, opening: Opening) -> None:
-        """Open it; but for images that another project has annotated, offer that project first."""
-        if not opening.offers:
-            self._show(opening)
-            return
-
-        def start_new() -> None:
-            dialog.reject()
-            self._show(opening)
-
-        offers = choice(printable(str(path)) for path in opening.offers)
-        dialog = Dialog(
-            self._window,
-            "These images have a project",
-            label("A project has these very images at another place. Was the folder moved or copied?"),
-            offers,
-            label("Relinking keeps all its annotations, and reads the images from here from now on.", "faint"),
-            action="Relink and open",
-            run=lambda: self._show(opening, opening.offers[offers.currentIndex()]),
-        )
-        dialog.setMinimumWidth(560)
-        if buttons := dialog.findChild(QDialogButtonBox):
-            buttons.addButton(button("Start an empty project", start_new), QDialogButtonBox.ButtonRole.ResetRole)
+    def review_names(self, from_list: Path | None = None) -> None:
+        dialog = NamesDialog(self._window, self._session)
+        if from_list:
+            dialog.try_list(from_list)
         dialog.open()
 
-    def _show(self, opening: Opening, offered: Path | None = None) -> None:
-        is_new = opening.is_new and not offered
+    def choose_new_place(self) -> None:
+        if chosen := QFileDialog.getExistingDirectory(self._window, "Where are the images now?"):
+            self.relink(Path(chosen))
 
-        def show(project: Project) -> None:
-            self._window.show_project(project)
-            if not self._window.view or self._session.model.path != project.path or not opening.listing:
+    def relink(self, folder: Path, force: bool = False) -> None:
+        def attempt(project: Project, job: Job) -> Path | None:
+            try:
+                return relink(project, folder, force=force)
+            except OtherContent:
+                return None
+
+        def finish(root: Path | None) -> None:
+            if root:
+                self._banner.hide()
+                self._session.said.emit(f"The images are now read from {printable(str(root))}")
                 return
-            images, listing = self._session.model.images, opening.listing
-            if is_new:
-                text = f"{census(listing.images)} {listing.labelling}"
-                self.notice.offer(text, "Review the eye labels…", self.review_names)
-            elif listing.is_list and any(
-                each.eye not in ("", images.get(each.name, each).eye) for each in listing.images
-            ):
-                text = f"Some of the project's eye labels differ from those in {printable(listing.source)}."
-                self.notice.offer(
-                    text, "Review the list's labels…", partial(self.review_names, listing.root / listing.source)
-                )
+            text = "These files have the project's names but other content, so its annotations may not fit them."
+            again = partial(self.relink, folder, True)
+            Dialog(self._window, "Other images", label(text), action="Use them anyway", run=again).open()
 
-        self._start_opening("Opening", lambda job: opening.relink(offered) if offered else opening.open(), show)
+        self._model.rewrite("Relinking", attempt, finish)
 
-    def opened(self, project: Project) -> None:
-        """The window calls this once it shows a project."""
-        remember(project.path)
-        self._refresh_menu()
-        self.notice.hide()
-        if not holds_same_names(list(self._session.model.images.values()), project.root):
-            text = f"The images are no longer in {printable(str(project.root))}. Their annotations are safe."
-            self._window.banner.offer(text, "Find the images…", self.choose_new_place)
-
-    # The open project
+    # Annotations
 
     def choose_import(self) -> None:
         from irisstudio.gui.dialogs.exchange import ImportDialog  # it loads every format, so not at the start
@@ -170,58 +155,29 @@ class Files:
         from irisstudio.workflows.projects.exchange import undoing_import
 
         def commit(edit: Edit) -> None:
-            session.model.commit(edit)
-            session.said.emit(f"{edit.label}, for {len(edit.changes)} images")
+            self._model.commit(edit)
+            images = {change.image for change in edit.changes if change.image}
+            self._session.said.emit(f"{edit.label}, for {counted(len(images), 'image')}")
 
-        session = self._session
-        undoing = session.model.reading(lambda project, job: undoing_import(project))
-        session.workers.jobs.start("Undoing the import", undoing, commit)
+        undoing = self._model.reading(lambda project, job: undoing_import(project))
+        self._session.workers.jobs.start("Undoing the import", undoing, commit)
 
-    def review_names(self, from_list: Path | None = None) -> None:
-        self.notice.hide()
-        dialog = NamesDialog(self._window, self._session)
-        if from_list:
-            dialog.try_list(from_list)
-        dialog.open()
+    # Copies
 
-    def choose_new_place(self) -> None:
-        if chosen := QFileDialog.getExistingDirectory(self._window, "Where are the images now?"):
-            self.relink(Path(chosen))
+    def back_up(self) -> None:
+        def take(project: Project, job: Job) -> Path:
+            self._model.check_saved("the backup")
+            return project.back_up()
 
-    def relink(self, folder: Path, force: bool = False) -> None:
-        session = self._session
+        def tell(backup: Path) -> None:
+            text = f"The project is backed up in {short_path(backup)}."
+            self._notices.add(text, "Show the folder", partial(show_folder, backup.parent), first=True)
 
-        def attempt(project: Project, job: Job) -> Path | None:
-            try:
-                return relink(project, folder, force=force)
-            except OtherContent:
-                return None
-
-        def finish(root: Path | None) -> None:
-            if root:
-                self._window.banner.hide()
-                session.said.emit(f"The images are now read from {printable(str(root))}")
-                return
-            text = "These files have the project's names but other content, so its annotations may not fit them."
-            again = partial(self.relink, folder, True)
-            Dialog(self._window, "Other images", label(text), action="Use them anyway", run=again).open()
-
-        session.model.rewrite("Relinking", attempt, finish)
+        self._session.workers.jobs.start("Backing up", self._model.reading(take), tell)
 
     def choose_copy(self) -> None:
-        suggested = Path.home() / f"{self._session.model.path.stem} copy{PROJECT_SUFFIX}"
+        suggested = Path.home() / f"{self._model.path.stem} copy{PROJECT_SUFFIX}"
         never_replaces = QFileDialog.Option.DontConfirmOverwrite
         kind = f"Projects (*{PROJECT_SUFFIX})"
         if chosen := QFileDialog.getSaveFileName(self._window, "Save as", str(suggested), kind, "", never_replaces)[0]:
-            self.save_elsewhere(Path(chosen.removesuffix(PROJECT_SUFFIX) + PROJECT_SUFFIX))
-
-    def save_elsewhere(self, path: Path) -> None:
-        """Copy the project with every edit, written or not, and go on in the copy."""
-        saver, name = self._session.saver, self._session.current.name
-
-        def switch(project: Project) -> None:
-            self._window.show_project(project)
-            if self._window.view and name in self._session.model.images:
-                self._session.navigation.select(name)
-
-        self._window.jobs.start("Saving a copy", lambda job: saver.save_copy(path), switch)
+            self._go_on_in(Path(chosen.removesuffix(PROJECT_SUFFIX) + PROJECT_SUFFIX))

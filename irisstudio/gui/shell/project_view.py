@@ -9,7 +9,7 @@ from irisstudio.gui.model.requests import PairRequest
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.preferences import preferences, remember_sizes
 from irisstudio.gui.shell.changed_image import ChangedImage
-from irisstudio.gui.shell.image_list import ImageList
+from irisstudio.gui.shell.image_list.panel import ImageList
 from irisstudio.gui.shell.workspaces import WORKSPACES, load_workspace
 from irisstudio.gui.theme import ORANGE, icon
 from irisstudio.gui.views.look_controls import look_button
@@ -63,6 +63,15 @@ class ProjectView(QSplitter):
     def shut(self) -> None:
         self._first_tab.stop()
         self.session.close()
+
+    def find_image(self) -> None:
+        self.images.show()
+        self.images.find_image()
+
+    def other_workspaces(self) -> dict[str, Workspace]:
+        """All that could be brought to the front. This builds them."""
+        usable = (each for each, tab in WORKSPACES.items() if tab.is_open_when_blind or not self.session.model.blind)
+        return {each: self._build(each)[0] for each in usable if each != self.workspace_id}
 
     def reset_panels(self) -> None:
         self.images.show()

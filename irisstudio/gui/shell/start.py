@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QPushButton, QWidget
 
 from irisstudio.formats.names import printable
-from irisstudio.gui.shell.files import Files
+from irisstudio.gui.shell.opening import Opener
 from irisstudio.gui.theme import SKY, icon, icon_pixmap
 from irisstudio.gui.widgets.basic import button, column, label, panel, plain_tip, row
 from irisstudio.workflows.projects.making import recent_projects
@@ -17,17 +17,18 @@ RECENT_SHOWN = 5
 
 
 class StartScreen(QWidget):
-    def __init__(self, files: Files) -> None:
+    def __init__(self, opener: Opener) -> None:
         super().__init__()
         mark = QLabel()
         mark.setPixmap(icon_pixmap("eye-outline", SKY, 56))
-        self.demo = button("Try the demo, with synthetic eyes", files.open_demo)
-        self.recent = [self._recent_button(files, path) for path in recent_projects()[:RECENT_SHOWN]]
+        self.demo = button("Try the demo, with synthetic eyes", opener.open_demo)
+        self.recent = [self._recent_button(opener, path) for path in recent_projects()[:RECENT_SHOWN]]
         choices = column(
             row(mark, label("Iris Studio", "title", wrap=False), None, spacing=12),
             label("Make segmentation ground truth, label good texture, and see why a match failed.", "faint"),
-            button("Open a folder of eye images…", files.choose_folder, primary=True),
-            button("Open a project or a list…", files.choose_file),
+            button("Open a folder of eye images…", opener.choose_folder, primary=True),
+            button("Open a project or a list…", opener.choose_file),
+            button("Match two images…", opener.choose_pair),
             self.demo,
             label("Your images are never changed. Every edit is saved as you make it.", "faint"),
             spacing=12,
@@ -38,10 +39,10 @@ class StartScreen(QWidget):
         box.setFixedWidth(WIDTH)
         self.setLayout(column(None, row(None, box, None), None))
 
-    def _recent_button(self, files: Files, path: Path) -> QPushButton:
+    def _recent_button(self, opener: Opener, path: Path) -> QPushButton:
         text = printable(f"{path.stem}    in {path.parent}")
         text = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, WIDTH - 60)
-        made = button(" " + text.replace("&", "&&"), partial(files.open, path))
+        made = button(" " + text.replace("&", "&&"), partial(opener.open, path))
         made.setIcon(icon("history"))
         made.setToolTip(plain_tip(printable(str(path))))
         made.setStyleSheet("text-align: left")

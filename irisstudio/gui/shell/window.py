@@ -1,74 +1,143 @@
 """The main window: menus, the status bar, and the start screen or an open project."""
 
+import sys
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QMimeData, Qt
-from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QKeyEvent
-from PySide6.QtWidgets import QAbstractSpinBox, QLineEdit, QMainWindow, QSizePolicy, QStackedWidget, QWidget
+from PySide6.QtCore import QMimeData, Qt, Signal
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
+from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from irisstudio.core.errors import IrisError
-from irisstudio.gui.commands import finish_typing, make_actions, show_switch
+from irisstudio.core.words import counted
+from irisstudio.formats.images import SUFFIXES
+from irisstudio.gui.commands import Command, finish_typing, show_switch
+from irisstudio.gui.dialogs.own_methods import OwnMethods, OwnMethodsDialog
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.model.workers import Jobs
 from irisstudio.gui.preferences import last_image_key, preferences, stored_state
-from irisstudio.gui.shell import help, menus
+from irisstudio.gui.shell import menus
+from irisstudio.gui.shell.banners import Banner, Notices
 from irisstudio.gui.shell.collector import Collector
-from irisstudio.gui.shell.files import Files
+from irisstudio.gui.shell.files import ProjectFiles, short_path
+from irisstudio.gui.shell.help import about
+from irisstudio.gui.shell.help.palette import Palette, offers_of
+from irisstudio.gui.shell.help.shortcuts import show_shortcuts
+from irisstudio.gui.shell.keys import KeyGuard
+from irisstudio.gui.shell.menu_bar import MenuBar
+from irisstudio.gui.shell.opening import Opened, Opener
 from irisstudio.gui.shell.project_view import ProjectView
 from irisstudio.gui.shell.save_status import SaveStatus
 from irisstudio.gui.shell.start import StartScreen
-from irisstudio.gui.shell.status import Banner, JobStatus
+from irisstudio.gui.shell.status import JobStatus, StatusBar
+from irisstudio.gui.shell.workspaces import WORKSPACES
 from irisstudio.gui.theme import RESOURCES, THEMES, theme
-from irisstudio.gui.widgets.basic import column, label, panel
+from irisstudio.gui.widgets.basic import Dialog, column, label, panel
 from irisstudio.project.store import Project
+from irisstudio.workflows.projects.making import remember
 
-FIELD_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape, Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Tab)
+START_HINT = "Drop a folder, a list or a project here to open it, or two images to match them"
 
 
 class Window(QMainWindow):
+    closed = Signal()
+
     def __init__(self) -> None:
         super().__init__()
         self._collector = Collector(self)
+        self._key_guard = KeyGuard(self)
         self.setAcceptDrops(True)
-        theme.apply(name if (name := str(preferences().value("theme"))) in THEMES else "dark")
+        self._restore_looks()
+        self.jobs = Jobs(self)
+        """For what needs no open project, such as opening one."""
+        self.opener = Opener(self, self.jobs)
+        self.own_methods = OwnMethods(self.jobs, self)
+        self.banner = Banner()
+        self.notices = Notices()
+        self.start = StartScreen(self.opener)
+        self.status = StatusBar()
+        self.menu_bar = MenuBar(self)
+        # These are of the open project.
+        self.view: ProjectView | None = None
+        self.files: ProjectFiles | None = None
+        self.save_status: SaveStatus | None = None
+        self._project_widgets: list[QWidget] = []
+        self._lay_out()
+        self._fill_menus()
+        self.jobs.worker.failed.connect(self.banner.tell)
+        self.opener.opened.connect(self.show_opened)
+        self.own_methods.changed.connect(self._follow_own_methods)
+        self.own_methods.failed.connect(self.banner.tell_exception)
+        self.own_methods.said.connect(self.status.say)
+        self._show_workspace()
+
+    def _restore_looks(self) -> None:
+        chosen = str(preferences().value("theme"))
+        theme.apply(chosen if chosen in THEMES else "dark")
         self._restyle()
         theme.changed.connect(self._restyle)
         self.setWindowIcon(QIcon(str(RESOURCES / "irisstudio.svg")))
         if not self.restoreGeometry(stored_state("geometry")):
             self.resize(1366, 740)
-        self.view: ProjectView | None = None
-        self.save_status: SaveStatus | None = None
-        self.jobs = Jobs(self)
-        self.files = Files(self)
-        self.banner = Banner()
-        self.jobs.worker.failed.connect(self.banner.tell)
-        self.start = StartScreen(self.files)
+
+    def _lay_out(self) -> None:
         self._pages = QStackedWidget()
         self._pages.addWidget(self.start)
-        layout = column(self.banner, self.files.notice, self._pages, spacing=0)
+        layout = column(self.banner, self.notices, self._pages, spacing=0)
         layout.setStretch(2, 1)
         self.setCentralWidget(panel(layout))
-        self.hint = label(role="faint", wrap=False)
-        self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.hint.setIndent(6)
-        self.statusBar().addWidget(self.hint, 1)
-        self.statusBar().addPermanentWidget(JobStatus(self.jobs))
-        self._project_widgets: list[QWidget] = []
-        self._actions: dict[str, QAction] = {}
-        """The project's, by their first text."""
-        titles = "File", "Edit", "View", "Layers", "Tools", "Help"
-        self.menus = {title: self.menuBar().addMenu(f"&{title}") for title in titles}
-        self.files.fill(self.menus["File"])
-        for title, commands in menus.window_menus(self).items():
-            self.menus[title].addActions(make_actions(self, commands))
-        self._show_workspace()
+        self.setMenuBar(self.menu_bar)
+        self.setStatusBar(self.status)
+        self.status.addPermanentWidget(JobStatus(self.jobs))
+
+    def _fill_menus(self) -> None:
+        bar = self.menu_bar
+        bar.fill("file", self.opener.commands(), after_project=False)
+        bar.add_recent(self.opener.open)
+        bar.fill("file", [None, Command("Quit", self.close, ("Ctrl+Q",), id="quit")])
+        bar.fill(
+            "edit",
+            [
+                Command(
+                    "Your own methods…",
+                    lambda: OwnMethodsDialog(self, self.own_methods).open(),
+                    tip="Add a matcher or a segmenter from a Python file.",
+                ),
+                Command("Reload your own methods", self.own_methods.reload, ("Ctrl+Shift+R",)),
+            ],
+        )
+        bar.fill(
+            "view",
+            [
+                Command("Dark theme", self.set_dark, ("Ctrl+T",), checked=theme.name == "dark"),
+                Command("Full screen", self._switch_full_screen, ("F11",)),
+            ],
+        )
+        bar.fill(
+            "help",
+            [
+                Command("Manual", self.show_manual, ("Shift+F1",), tip="At the page for the tab in front."),
+                Command("Find a command…", self.show_palette, ("Ctrl+K", "Ctrl+Shift+P"), id="palette"),
+                Command("Keyboard shortcuts", self.show_shortcuts, ("F1",)),
+                None,
+                Command("Show the log", partial(about.show_log, self), tip="Problems that were met or worked around."),
+                *([Command("Add to the applications menu", self._add_to_desktop)] if sys.platform == "linux" else []),
+                Command("About Iris Studio", partial(about.show_about, self)),
+            ],
+        )
+
+    # Opening and closing a project
 
     def show_project(self, project: Project) -> None:
+        self.show_opened(Opened(project))
+
+    def show_opened(self, opened: Opened) -> None:
         finish_typing()
+        path = opened.project.path
         try:
             if self.view:
                 self.view.session.saver.wait()  # it may be the same file
-            session = Session(project, self, str(preferences().value(last_image_key(project.path))))
+            session = Session(opened.project, self, str(preferences().value(last_image_key(path))))
         except IrisError as error:
             self.banner.tell(str(error))
             return
@@ -76,62 +145,133 @@ class Window(QMainWindow):
             session.close()
             session.deleteLater()
             return
-        self.banner.hide()
-        session.failed.connect(self.banner.tell)
-        session.said.connect(lambda text: self.statusBar().showMessage(text, 5000))
-        self.view, self.save_status = ProjectView(session, self._pages), SaveStatus(session)
+        if not self.own_methods.problems:
+            self.banner.hide()
+        self._show_session(session, opened)
+        if not opened.is_scratch:
+            remember(path)
+            self.menu_bar.list_recent()
+            session.saver.keep_backups()
+        if opened.pair_system:
+            files = [image.name for image in session.model.images.values() if image.number == 1]
+            session.requests.open_pair(files[0], files[-1], opened.pair_system)
+        session.navigation.select(session.current.name)  # which starts reading ahead
+
+    def _show_session(self, session: Session, opened: Opened) -> None:
+        view = self.view = ProjectView(session, self._pages)
+        files = self.files = ProjectFiles(self, session, self.banner, self.notices, self._go_on_in)
+        self.save_status = SaveStatus(session, files.choose_copy, is_scratch=opened.is_scratch)
         job_status = JobStatus(session.workers.jobs)
-        self._project_widgets = [self.view, job_status, self.save_status]
-        self._pages.setCurrentIndex(self._pages.addWidget(self.view))
-        self.statusBar().addPermanentWidget(job_status)
-        self.statusBar().addPermanentWidget(self.save_status)
-        self._add_menus(self.view)
-        self.view.workspace_changed.connect(self._show_workspace)
-        self.view.hint_changed.connect(self._show_hint)
-        session.navigation.current_changed.connect(self._show_title)
+        self._project_widgets = [view, job_status, self.save_status]
+        self._pages.setCurrentIndex(self._pages.addWidget(view))
+        self.status.addPermanentWidget(job_status)
+        self.status.addPermanentWidget(self.save_status)
+        self.menu_bar.set_project(
+            view,
+            {
+                "file": files.commands(),
+                "edit": menus.edit_menu(view),
+                "view": menus.view_menu(view),
+                "layers": menus.layers_menu(view),
+            },
+        )
+        view.layer_button.clicked.connect(self.menu_bar.project_action("choose_layers").trigger)
+        view.workspace_changed.connect(self._show_workspace)
+        view.hint_changed.connect(self._show_hint)
+        session.failed.connect(self.banner.tell)
+        session.workers.method_failed.connect(self.banner.tell_exception)
+        session.said.connect(self.status.say)
+        session.navigation.current_changed.connect(self._show_image)
         session.model.edited.connect(self._show_state)
         session.model.reloaded.connect(self._show_state)
         self._show_workspace()
         self._show_state()
-        session.navigation.select(session.current.name)
-        self.files.opened(project)
+        files.greet(opened)
 
-    def _add_menus(self, view: ProjectView) -> None:
-        for title, commands in menus.project_menus(view).items():
-            actions, menu = make_actions(view, commands), self.menus[title]
-            menu.insertActions(menu.actions()[0], actions) if menu.actions() else menu.addActions(actions)
-            self._actions |= {action.text(): action for action in actions}
-        self._actions[menus.BLIND].triggered.connect(self._show_state)  # also if the project refused the change
-        view.layer_button.clicked.connect(self._actions[menus.CHOOSE_LAYERS].trigger)
+    def _go_on_in(self, path: Path) -> None:
+        """Copy the project with every edit, written or not, and open the copy."""
+        assert self.view
+        session = self.view.session
+
+        def switch(project: Project) -> None:
+            preferences().setValue(last_image_key(project.path), session.current.name)
+            if self.save_status:
+                self.save_status.is_scratch = False  # its edits are kept now
+            self.show_project(project)
+
+        self.jobs.start("Saving a copy", lambda job: session.saver.save_copy(path), switch)
+
+    def close_project(self) -> bool:
+        """False if the user keeps it open, because some edits are not saved."""
+        if not (self.view and self.save_status):
+            return True
+        self.view.session.navigation.leaving.emit()  # what is being typed is stored now
+        if not self.save_status.may_close():
+            return False
+        session = self.view.session
+        if not self.save_status.is_scratch:
+            preferences().setValue(last_image_key(session.model.path), session.current.name)
+        self.view.shut()
+        self.menu_bar.clear_project()
+        self.notices.clear()
+        for each in self._project_widgets:
+            each.hide()
+            each.deleteLater()
+        session.deleteLater()
+        self.view = None
+        self.files = None
+        self.save_status = None
+        self._project_widgets = []
+        self._pages.setCurrentWidget(self.start)
+        self._show_workspace()
+        return True
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        event.setAccepted(self.close_project())
+        if event.isAccepted():
+            preferences().setValue("geometry", self.saveGeometry())
+            self.jobs.close()
+            self.opener.close()
+            self._collector.close()
+            self.closed.emit()
+
+    # Following the project
 
     def _show_state(self) -> None:
         assert self.view
         session = self.view.session
-        for text, edits in ((menus.UNDO, session.history.done), (menus.REDO, session.history.undone)):
-            self._actions[text].setText(f"{text}: {edits[-1].label}".replace("&", "&&") if edits else text)
-        show_switch(self._actions[menus.BLIND], session.model.blind)
-        self._actions[menus.RUN_SEGMENTER].setEnabled(not session.model.blind)
+        action = self.menu_bar.project_action
+        for each, edits in ((action("undo"), session.history.done), (action("redo"), session.history.undone)):
+            verb = each.data()
+            each.setText(f"{verb}: {edits[-1].label}".replace("&", "&&") if edits else verb)
+        show_switch(action("blind"), session.model.blind)
+        action("run_segmenter").setEnabled(session.model.segmenter is not None)
 
     def _show_workspace(self) -> None:
-        tools = self.menus["Tools"]
-        for action in tools.actions():
-            tools.removeAction(action)
-        tools.addActions(self.view.tools if self.view else [])
-        for menu in self.menus.values():
-            menu.menuAction().setEnabled(bool(menu.actions()))
+        self.menu_bar.set_tools(self.view.tools if self.view else [])
         self._show_hint()
-        self._show_title()
+        self._show_image()
 
     def _show_hint(self) -> None:
-        self.hint.setText(
-            self.view.hint if self.view else "Drop a folder, an image, a list or a project here to open it"
-        )
+        self.status.set_hint(self.view.hint if self.view else START_HINT)
 
-    def _show_title(self) -> None:
-        session = self.view.session if self.view else None
-        self.setWindowTitle(
-            f"{session.current.name} - {session.model.path.stem} - Iris Studio" if session else "Iris Studio"
-        )
+    def _show_image(self) -> None:
+        self.status.move_on()
+        parts = []
+        if self.view and self.save_status:
+            session = self.view.session
+            parts = [
+                session.current.name,
+                "no project" if self.save_status.is_scratch else short_path(session.model.path),
+            ]
+        self.setWindowTitle(" - ".join([*parts, "Iris Studio"]))
+
+    def _follow_own_methods(self) -> None:
+        self.banner.hide()  # it may tell of a fault that is mended now
+        if self.view:
+            self.view.session.model.take_up_methods()
+
+    # Commands
 
     def _restyle(self) -> None:
         self.setStyleSheet(theme.style_sheet)
@@ -140,20 +280,34 @@ class Window(QMainWindow):
         theme.apply("dark" if dark else "light")
         preferences().setValue("theme", theme.name)
 
+    def _switch_full_screen(self) -> None:
+        self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
+
+    def _add_to_desktop(self) -> None:
+        self.status.say(f"Wrote {about.install_desktop_entry()}.")
+
     def show_shortcuts(self) -> None:
         """Those of the workspace in front, beside those that work everywhere."""
-        everywhere = {title: menu.actions() for title, menu in self.menus.items() if title != "Tools"}
-        help.show_shortcuts(self, ({self.view.title: self.view.tools} if self.view else {}) | everywhere)
+        in_front = {self.view.title: self.view.tools} if self.view else {}
+        show_shortcuts(self, in_front | self.menu_bar.everywhere())
 
-    def event(self, event: QEvent) -> bool:
-        """Return in a field ends the typing; as a shortcut it would accept the image."""
-        is_field_key = (
-            isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride and event.key() in FIELD_KEYS
-        )
-        if is_field_key and isinstance(self.focusWidget(), QLineEdit | QAbstractSpinBox):
-            event.accept()
-            return True
-        return super().event(event)
+    def show_manual(self) -> None:
+        from irisstudio.gui.shell.help.manual import Manual  # it brings a Markdown parser
+
+        tab = WORKSPACES[self.view.workspace_id if self.view else "annotate"]
+        (self.findChild(Manual) or Manual(self)).show_page(tab.manual_page)
+
+    def show_palette(self) -> None:
+        offers = list(offers_of(self.view.title, self.view.tools)) if self.view else []
+        for title, actions in self.menu_bar.everywhere().items():
+            offers += offers_of(title, [each for each in actions if each.objectName() != "palette"])
+        if view := self.view:
+            for workspace_id, workspace in view.other_workspaces().items():
+                bring_up = partial(view.open_workspace, workspace_id)
+                offers += offers_of(WORKSPACES[workspace_id].title, workspace.menu_actions, bring_up)
+        Palette(self, offers).open()
+
+    # Dropped files
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if _dropped_paths(event.mimeData()):
@@ -164,42 +318,21 @@ class Window(QMainWindow):
         paths = _dropped_paths(event.mimeData())
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
+        are_images = all(path.suffix.lower() in SUFFIXES for path in paths)
         if len(paths) == 1:
-            self.files.open(paths[0])
+            self.opener.open(paths[0])
+        elif len(paths) > 2 and are_images and self.files:
+            self._ask_about_images(paths, self.files)
+        elif paths and are_images:
+            self.opener.open_images(paths)
         elif paths:
-            self.banner.tell(
-                "Drop one folder, image, list or project at a time; for several images, drop their folder."
-            )
+            self.banner.tell("Drop one folder, list or project at a time, or else only images.")
 
-    def close_project(self) -> bool:
-        """False if the user keeps it open, because some edits are not saved."""
-        if self.view and self.save_status:
-            finish_typing()
-            if not self.save_status.may_close():
-                return False
-            session = self.view.session
-            preferences().setValue(last_image_key(session.model.path), session.current.name)
-            self.view.shut()
-            for menu in self.menus.values():
-                for action in menu.actions():
-                    if action.parent() is self.view:
-                        menu.removeAction(action)
-            for each in self._project_widgets:
-                each.hide()
-                each.deleteLater()
-            session.deleteLater()
-            self.view = self.save_status = None
-            self._project_widgets, self._actions = [], {}
-            self._pages.setCurrentWidget(self.start)
-            self._show_workspace()
-        return True
-
-    def closeEvent(self, event: QCloseEvent) -> None:
-        event.setAccepted(self.close_project())
-        if event.isAccepted():
-            preferences().setValue("geometry", self.saveGeometry())
-            self.jobs.close()
-            self._collector.close()
+    def _ask_about_images(self, paths: list[Path], files: ProjectFiles) -> None:
+        question = label(f"Add {counted(len(paths), 'image')} to this project? They stay where they are.")
+        dialog = Dialog(self, "Dropped images", question, action="Add", run=partial(files.add_images, paths))
+        dialog.add_alternative("Open them with no project", partial(self.opener.open_images, paths))
+        dialog.open()
 
 
 def _dropped_paths(data: QMimeData) -> list[Path]:

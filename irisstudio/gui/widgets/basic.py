@@ -169,7 +169,7 @@ class Dialog(QDialog):
         self.setMinimumWidth(420)
         self._run = run
         self.problem = label(role="bad")
-        buttons = QDialogButtonBox()
+        buttons = self._buttons = QDialogButtonBox()
         buttons.addButton("Cancel" if action else "Close", QDialogButtonBox.ButtonRole.RejectRole)
         if action:
             main = buttons.addButton(action, QDialogButtonBox.ButtonRole.AcceptRole)
@@ -178,6 +178,13 @@ class Dialog(QDialog):
         buttons.rejected.connect(self.reject)
         self.setLayout(column(*items, self.problem, buttons, margin=16, spacing=10))
         self.problem.hide()
+
+    def add_alternative(self, text: str, run: Callable[[], object]) -> None:
+        """A second way to answer, apart from the main button. It closes the dialog."""
+        alternative = self._buttons.addButton(text, QDialogButtonBox.ButtonRole.ResetRole)
+        alternative.setAutoDefault(False)
+        alternative.clicked.connect(self.reject)
+        alternative.clicked.connect(lambda: run())
 
     def accept(self) -> None:
         try:

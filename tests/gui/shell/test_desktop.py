@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QApplication, QLabel
 
 from irisstudio.gui.model import workers
 from irisstudio.gui.model.workers import Worker
-from irisstudio.gui.shell.help import install_desktop_entry
-from irisstudio.gui.shell.status import show_exceptions
+from irisstudio.gui.shell.banners import exceptions_shown
+from irisstudio.gui.shell.help.about import install_desktop_entry
 from irisstudio.gui.theme import theme
 from irisstudio.gui.workspaces.base import Workspace
 from irisstudio.project.store import Project
@@ -39,7 +39,7 @@ def test_a_dropped_folder_opens_also_over_an_image(open_window, sample):
     assert list(ui.session.model.images) == ["001-R-01.png"]
     drop(ui, sample / "images/001-L", sample / "images/001-R")
     assert ui.window.banner.text.text().startswith("Drop one")
-    assert [action.text() for action in ui.window.menus["Edit"].actions()].count("Undo") == 1
+    assert [action.text() for action in ui.window.menu_bar.menus["edit"].actions()].count("Undo") == 1
 
 
 def test_the_layout_the_theme_and_the_place_are_remembered(ui, open_window):
@@ -60,13 +60,11 @@ def test_the_shortcut_sheet_lists_the_workspace_with_its_submenus(ui):
     assert {"Accept", "Space", "Zoom in", "Blind mode", "Ctrl+B"} <= texts
 
 
-def test_an_unexpected_exception_reaches_the_banner(open_window, monkeypatch):
+def test_an_unexpected_exception_reaches_the_banner(open_window):
     ui = open_window()
-    for module in (sys, threading):
-        monkeypatch.setattr(module, "excepthook", module.excepthook)
-    show_exceptions(ui.window.banner)
-    ui.window.jobs.start("Dividing", lambda job: 1 / 0)
-    ui.settle()
+    with exceptions_shown(ui.window.banner):
+        ui.window.jobs.start("Dividing", lambda job: 1 / 0)
+        ui.settle()
     assert "ZeroDivisionError" in ui.window.banner.text.text()
     ui.window.banner.remedy.click()
     assert "1 / 0" in QApplication.clipboard().text()

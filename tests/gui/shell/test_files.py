@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from PySide6.QtWidgets import QFileDialog, QLabel, QPlainTextEdit
 
@@ -20,7 +22,7 @@ def words(widget):
 
 
 def menu(ui, text):
-    next(action for action in ui.window.menus["File"].actions() if action.text().startswith(text)).trigger()
+    next(action for action in ui.window.menu_bar.menus["file"].actions() if action.text().startswith(text)).trigger()
     ui.settle()
 
 
@@ -36,11 +38,12 @@ def fill_and_accept(ui, command, format, **fields):
 
 def test_a_new_folder_shows_how_its_names_were_read_and_takes_a_pattern(open_window, sample):
     ui = open_window()
-    ui.window.files.open(sample / "images")
+    ui.window.opener.open(sample / "images")
     ui.settle()
-    notice = ui.window.files.notice
+    notice = ui.window.notices
     assert notice.isVisible()
-    assert notice.text.text() == "12 images of 4 eyes. Names read as a folder per eye."
+    assert notice.text.text().startswith("12 images of 4 eyes. Names read as a folder per eye.")
+    assert f"saved in ~{os.sep}IrisStudio" in notice.text.text()
     notice.remedy.click()
     names = dialog(ui)
     names.pattern.setText("{subject}_{side}")
@@ -60,10 +63,10 @@ def test_a_list_whose_labels_changed_is_pointed_out(open_window, own_sample):
     project_for(path := own_sample / "labels.csv").close()
     path.write_text(path.read_text().replace(",001-L\n", ",corrected\n"))
     ui = open_window()
-    ui.window.files.open(path)
+    ui.window.opener.open(path)
     ui.settle()
-    assert "differ from those in labels.csv" in ui.window.files.notice.text.text()
-    ui.window.files.notice.remedy.click()
+    assert "differ from those in labels.csv" in ui.window.notices.text.text()
+    ui.window.notices.remedy.click()
     dialog(ui).accept()
     assert ui.session.model.images[f"images/{FIRST}"].eye == "corrected"
     ui.settle()
@@ -111,7 +114,7 @@ def moved(own_sample, tmp_path):
 
 def test_opening_a_moved_folder_offers_its_project(open_window, moved):
     (project, folder), ui = moved, open_window()
-    ui.window.files.open(folder)
+    ui.window.opener.open(folder)
     dialog(ui).accept()
     ui.settle()
     assert ui.session.model.path == project.path
@@ -131,7 +134,7 @@ def test_a_project_whose_images_are_gone_offers_to_find_them(open_window, moved,
 def test_a_recent_project_is_in_the_menu_and_on_the_start_screen(open_window, project):
     assert open_window(project).window.close()
     ui = open_window()
-    assert [action.text() for action in ui.window.files.recent.actions()] == [str(project.path)]
+    assert [action.text() for action in ui.window.menu_bar.recent.actions()] == [str(project.path)]
     ui.window.start.recent[0].click()
     ui.settle()
     assert ui.session.model.path == project.path

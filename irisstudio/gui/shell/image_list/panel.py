@@ -10,8 +10,8 @@ from irisstudio.gui.commands import Command, make_actions
 from irisstudio.gui.dialogs.eye_label import NO_EYE, ask_for_eye
 from irisstudio.gui.model.project_model import TO_DO
 from irisstudio.gui.model.session import Session
-from irisstudio.gui.shell.image_rows import STATUS_FILTERS, Filter, Heading, RowPainter, Rows, by_eye
-from irisstudio.gui.shell.image_sort import SortChoice
+from irisstudio.gui.shell.image_list.rows import STATUS_FILTERS, Filter, Heading, RowPainter, Rows, by_eye
+from irisstudio.gui.shell.image_list.sort import SortChoice
 from irisstudio.gui.theme import icon
 from irisstudio.gui.widgets.basic import choice, column, label, row, set_progress
 from irisstudio.gui.widgets.table import compact

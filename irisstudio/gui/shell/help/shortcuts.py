@@ -1,18 +1,11 @@
-"""The Help menu: the shortcut sheet, what the program is, and its place in the desktop's menu."""
+"""The sheet of keyboard shortcuts, made from the menus."""
 
-import os
-import re
-import sys
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 
-from platformdirs import user_data_path
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QApplication, QGridLayout, QMenu, QWidget
 
-from irisstudio.formats.outputs import write_bytes
-from irisstudio.gui.theme import RESOURCES
 from irisstudio.gui.widgets.basic import Dialog, column, label, panel, row, scrolling
 
 LINES_A_COLUMN = 31
@@ -58,23 +51,3 @@ def show_shortcuts(parent: QWidget, menus: Mapping[str, Iterable[QAction]]) -> N
     dialog = Dialog(parent, "Keyboard shortcuts", scrolling(panel(sheet), parent))
     dialog.resize((sheet.sizeHint() + QSize(56, 96)).boundedTo(parent.size()))
     dialog.open()
-
-
-def show_about(parent: QWidget) -> None:
-    from importlib.metadata import metadata
-
-    about = metadata("irisstudio")
-    lines = label("Iris Studio", "title"), label(f"Version {about['Version']}", "faint"), label(f"{about['Summary']}.")
-    Dialog(parent, "About Iris Studio", *lines).open()
-
-
-def install_desktop_entry() -> Path:
-    """Put this installation in the user's applications menu, on Linux. Returns the entry's file."""
-    quoted = re.sub(r'["`$\\]', r"\\\g<0>", sys.executable).replace("\\", "\\\\").replace("%", "%%")
-    entry = (RESOURCES / "irisstudio.desktop").read_text().replace("Exec=irisstudio", f'Exec="{quoted}" -m irisstudio')
-    path = user_data_path() / "applications" / "irisstudio.desktop"
-    write_bytes(
-        user_data_path() / "icons/hicolor/scalable/apps/irisstudio.svg", (RESOURCES / "irisstudio.svg").read_bytes()
-    )
-    write_bytes(path, os.fsencode(entry))
-    return path

@@ -1,0 +1,134 @@
+"""The strips across the top of the window: problems, and news that the user may want to act on."""
+
+import logging
+import sys
+import textwrap
+import threading
+import traceback
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from types import TracebackType
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QApplication, QWidget
+
+from irisstudio.core.errors import IrisError, MethodError
+from irisstudio.gui.dialogs.text import show_text
+from irisstudio.gui.widgets.basic import button, label, row
+
+Remedy = Callable[[], object]
+
+log = logging.getLogger(__name__)
+
+
+class Banner(QWidget):
+    """A problem or a piece of news, in view until it is dismissed, and never in the way of the work."""
+
+    raised = Signal(object)
+    """An exception that nothing caught, from any thread."""
+    dismissed = Signal()
+
+    def __init__(self, *, is_problem: bool = True) -> None:
+        super().__init__()
+        self.setProperty("role", "banner" if is_problem else "notice")
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        self.text = label(role="bad" if is_problem else "")
+        self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._remedy: Remedy = self.hide
+        self.remedy = button("", lambda: self._remedy())
+        self.dismiss = button("Dismiss", self._dismiss)
+        for each in (self.remedy, self.dismiss):
+            each.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        layout = row(self.text, self.remedy, self.dismiss)
+        layout.setContentsMargins(14, 6, 8, 6)
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+        self.hide()
+        self.raised.connect(self.tell_exception, Qt.ConnectionType.QueuedConnection)
+
+    def _dismiss(self) -> None:
+        self.hide()
+        self.dismissed.emit()
+
+    def tell(self, problem: str) -> None:
+        self.offer(problem, "", self.hide)
+
+    def offer(self, problem: str, remedy: str, run: Remedy) -> None:
+        """With a button that does something about it."""
+        self.text.setText(problem)
+        self._remedy = run
+        self.remedy.setText(remedy)
+        self.remedy.setVisible(bool(remedy))
+        self.show()
+
+    def tell_exception(self, error: BaseException) -> None:
+        """An `IrisError` speaks for itself; anything else is a fault of ours."""
+        if isinstance(error, MethodError) and error.traceback:
+            about = f"{error} After mending it, choose Edit › Reload your own methods."
+            show = partial(show_text, self.window(), "Your method failed", about, error.traceback)
+            self.offer(str(error), "Show the traceback", show)
+        elif isinstance(error, IrisError):
+            self.tell(str(error))
+        else:
+            details = "".join(traceback.format_exception(error))
+            summary = textwrap.shorten(f"{type(error).__name__}: {error}", 200)
+            copy = partial(QApplication.clipboard().setText, details)
+            self.offer(f"Something unexpected went wrong ({summary}).", "Copy the details", copy)
+
+
+class Notices(Banner):
+    """News, one piece at a time. Acting on one or dismissing it brings up the next."""
+
+    def __init__(self) -> None:
+        super().__init__(is_problem=False)
+        self._waiting: deque[tuple[str, str, Remedy]] = deque()
+        self.dismissed.connect(self._next)
+
+    def add(self, text: str, remedy: str = "", run: Remedy = lambda: None, *, first: bool = False) -> None:
+        self._waiting.insert(0 if first else len(self._waiting), (text, remedy, run))
+        self._show_first()
+
+    def clear(self) -> None:
+        self._waiting.clear()
+        self._show_first()
+
+    def _next(self) -> None:
+        self._waiting.popleft()
+        self._show_first()
+
+    def _act(self, run: Remedy) -> None:
+        self._next()
+        run()
+
+    def _show_first(self) -> None:
+        if not self._waiting:
+            self._remedy = self.hide  # it may hold on to a project that is closing
+            self.hide()
+            return
+        text, remedy, run = self._waiting[0]
+        self.offer(text, remedy, partial(self._act, run))
+        self.dismiss.setText("Next" if len(self._waiting) > 1 else "Dismiss")
+
+
+@contextmanager
+def exceptions_shown(banner: Banner) -> Iterator[None]:
+    """A window that was started from the desktop has no terminal for a traceback to go to."""
+
+    def show(kind: type[BaseException], error: BaseException | None, trace: TracebackType | None) -> None:
+        if isinstance(error, KeyboardInterrupt):
+            QApplication.closeAllWindows()
+        elif error:
+            if not isinstance(error, IrisError):
+                log.error("An exception was not caught.", exc_info=error)
+                sys.__excepthook__(kind, error, trace)
+            banner.raised.emit(error)
+
+    before = sys.excepthook, threading.excepthook
+    sys.excepthook = show
+    threading.excepthook = lambda caught: show(caught.exc_type, caught.exc_value, caught.exc_traceback)
+    try:
+        yield
+    finally:
+        sys.excepthook, threading.excepthook = before

@@ -1,0 +1,1 @@
+"""The list of images at the left of the window."""

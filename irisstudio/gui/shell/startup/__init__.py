@@ -1,0 +1,1 @@
+"""Starting the window, and what keeps it quick."""

@@ -1,0 +1,81 @@
+import sqlite3
+import threading
+from contextlib import closing
+from dataclasses import replace
+
+from irisstudio.core import reshape
+from irisstudio.gui.model.document import Document
+from irisstudio.gui.model.look import Look
+from irisstudio.project import database
+from irisstudio.project.records import Details, DetailsChange, Edit, Entry, EntryChange
+from irisstudio.project.store import Project
+
+
+def grown(found, pixels):
+    return replace(found, pupil=reshape.grown(found.pupil, pixels))
+
+
+def test_an_edit_is_a_draft_and_leaves_the_confirmed_version_standing(ui):
+    model, document = ui.session.model, ui.session.current
+    good = document.segmentation
+    document.confirm()
+    document.commit(grown(good, 5), "Slip")
+    assert model.statuses[document.name] == "draft"
+    assert model.entry(document.name, model.layer, confirmed=True).segmentation == good
+    document.confirm()
+    ui.settle()
+    stored = ui.project.entry(document.name, model.layer, confirmed=True)
+    assert (stored.status, stored.segmentation) == ("edited", grown(good, 5))
+
+
+def test_blind_mode_withholds_at_once_even_from_a_locked_project(ui, project, monkeypatch):
+    model, document = ui.session.model, ui.session.current
+    theirs = (
+        EntryChange(document.name, "ben", None, Entry("edited", document.segmentation)),
+        DetailsChange(document.name, "ben", Details(), Details("His note")),
+    )
+    model.commit(Edit("Merge", theirs))
+    ui.settle()
+    threads = []
+    connection = database.Database.connection
+    monkeypatch.setattr(
+        database.Database, "connection", lambda self: threads.append(threading.current_thread()) or connection(self)
+    )
+    with closing(sqlite3.connect(project.path)) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        model.set_blind(True)
+        assert threading.main_thread() not in threads
+        assert (document.proposal, document.eye, model.segmenter, model.mates(document.name)) == (None, None, None, [])
+        assert (model.entry(document.name, "ben"), model.details(document.name, "ben")) == (None, Details())
+        assert (model.statuses_of("ben"), model.dataset().layers) == ({}, ("manual",))
+    ui.settle()
+    assert (project.settings.blind, model.layers()) == (True, {})
+
+
+def test_the_project_remembers_the_look(ui, open_window):
+    assert ui.session.model.look == Look(auto_contrast=True)
+    ui.session.model.set_look(channel="red", opacity=0.5)
+    path = ui.session.model.path
+    ui.window.close()
+    assert open_window(Project(path)).session.model.look == Look(channel="red", opacity=0.5)
+
+
+def test_two_documents_of_one_image_each_get_their_own_eye(ui):
+    first = ui.session.current
+    second = Document(first.model, first.workers, first.image, None)
+    second.load()
+    ui.settle()
+    previews = grown(first.segmentation, 2), grown(first.segmentation, 4)
+    first.preview(previews[0])
+    second.preview(previews[1])
+    ui.settle()
+    assert (first.eye.segmentation, second.eye.segmentation) == previews
+
+
+def test_an_edit_made_while_the_project_is_read_again_is_not_lost_from_view(ui):
+    model, document = ui.session.model, ui.session.current
+    model.reload()
+    document.confirm()
+    model.set_details(document.name, Details("Kept"), "Note")
+    ui.settle()
+    assert (model.statuses, document.image.note) == ({document.name: "accepted"}, "Kept")
