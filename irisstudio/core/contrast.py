@@ -6,8 +6,8 @@ from irisstudio.core.arrays import Array
 from irisstudio.core.segmentation import Segmentation
 
 LEVELS = np.arange(256)
-IRIS_PERCENTILES = 2, 90  # glints and slivers of sclera lie above the second
-IRIS_SHOWN = 18, 150  # what is left above the iris keeps the sclera apart from the eyelids
+IRIS_PERCENTILES = 2, 85  # glints and slivers of sclera lie above the second
+IRIS_SHOWN = 14, 125  # what is left above the iris keeps the sclera apart from the eyelids
 STRONGEST_GAIN = 5.0  # more shows only noise
 SAMPLES_ACROSS = 64
 
@@ -39,10 +39,8 @@ def stretching_table(levels: Array) -> Array:
     start = min(darkest, gain * low)
     end = start + gain * (high - low)
     table = np.interp(LEVELS, [0, low, high], [0, start, end])
-    # Above the iris the curve bends over gently, so that the limbus keeps its place and does not become a hard step.
-    above = np.maximum(LEVELS - high, 0)
-    softness = (255 - end) / gain
-    shoulder = above / (above + softness)
+    # Above the iris the curve is logarithmic, so the limbus keeps its place, and sclera and skin stay apart.
+    shoulder = np.log1p(np.maximum(LEVELS - high, 0) / max(high, 1))
     table += (255 - end) * shoulder / max(shoulder[-1], 1e-9)
     return np.asarray(np.rint(table), np.uint8)
 

@@ -21,7 +21,7 @@ FAINTEST_CONTRAST = 4  # grey levels; less is noise
 MEDIAN_TO_SIGMA = 1.48  # a normal distribution's standard deviation over its median absolute deviation
 WAND_REACH = 4  # iris radii from the clicked point: as far as the corners of the eye
 WAND_TOLERANCES = 6, 90  # grey levels
-REGION_TOLERANCE = 22  # grey levels; a wide region has no one background to differ from
+REGION_TOLERANCE = 0.25  # of the clicked level, so that it suits any exposure; a wide region has no one background
 
 
 def taken(image: Array, segmentation: Segmentation, covered: Raster, takes: Takes) -> Raster:
@@ -44,10 +44,13 @@ def taken(image: Array, segmentation: Segmentation, covered: Raster, takes: Take
 def wand_tolerance(image: Array, segmentation: Segmentation, point: Point, *, on_iris: bool) -> float:
     """A first tolerance for the wand, in grey levels: half way from a lash or a glint to the iris around it."""
     pixel = _pixel_at(image, point)
-    if pixel is None or not on_iris:
-        return REGION_TOLERANCE
+    if pixel is None:
+        return WAND_TOLERANCES[0]
     box = (*pixel, 1, 1)
-    contrast = abs(float(to_grey(_crop(image, box))[0, 0]) - float(np.median(_levels_around(image, segmentation, box))))
+    level = float(to_grey(_crop(image, box))[0, 0])
+    if not on_iris:
+        return float(np.clip(REGION_TOLERANCE * level, *WAND_TOLERANCES))
+    contrast = abs(level - float(np.median(_levels_around(image, segmentation, box))))
     return float(np.clip(contrast / 2, *WAND_TOLERANCES))
 
 

@@ -29,6 +29,7 @@ class _Table(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
+        self._last_name: QWidget = self
         self._grid = QGridLayout()
         for place, heading in enumerate(self.HEADINGS):
             self._grid.addWidget(label(heading, "faint", wrap=False), 0, place)
@@ -44,7 +45,11 @@ class _Table(QWidget):
             self._grid.addWidget(widget, line, place)
             remove.clicked.connect(widget.hide)
         remove.clicked.connect(lambda: on_removed())
-        fields[0].setFocus()
+        self._last_name = fields[0]
+        self.focus_last_name()
+
+    def focus_last_name(self) -> None:
+        self._last_name.setFocus()
 
 
 class _ClassLine:
@@ -161,6 +166,7 @@ def _dialog(
     lines.setMinimumSize(480, 220)
     dialog = Dialog(parent, title, label(about, "faint"), lines, row(add, None), action="Save", run=save)
     dialog.open()
+    table.focus_last_name()
     return dialog
 
 

@@ -177,10 +177,6 @@ class BrushTool(InkTool):
         start, end = ((column + self.view.shift, strip_row) for column, strip_row in (start, end))
         return strokes.swept_on_strip(self._eye.segmentation, start, end, self._radii(), shape)
 
-    @property
-    def _ring_colour(self) -> str:
-        return ink_colour(self.brush.ink)
-
     def paint(self, painter: QPainter) -> None:
         """A ring as wide as the brush: under the mouse, or in the middle while its slider is held."""
         centre = self.cursor_at
@@ -188,7 +184,7 @@ class BrushTool(InkTool):
             middle = self.view.box.viewRect().center()
             centre = middle.x(), middle.y()
         if centre:
-            for nib in (pen("black", 3), pen(self._ring_colour, 1.5)):
+            for nib in (pen("black", 3), pen("white", 1)):
                 painter.setPen(nib)
                 painter.drawEllipse(QPointF(*centre), *self._radii())
 
@@ -202,10 +198,6 @@ class EraserTool(BrushTool):
 
     def inked(self, segmentation: Segmentation, covered: Raster, takes: Takes) -> Segmentation:
         return strokes.painted(segmentation, covered, Ink.ERASE)
-
-    @property
-    def _ring_colour(self) -> str:
-        return "white"
 
 
 class BrushOptions(QWidget):

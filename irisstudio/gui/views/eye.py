@@ -1,7 +1,11 @@
 """The eye, with its boundaries, eyelids and mask."""
 
+import math
+
+import cv2
+import numpy as np
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QPainter, QPaintEvent
 
 from irisstudio.core.arrays import Array
 from irisstudio.core.contrast import iris_sample
@@ -9,8 +13,17 @@ from irisstudio.core.normalize import wrap
 from irisstudio.core.reshape import is_other_iris
 from irisstudio.core.segmentation import Segmentation
 from irisstudio.gui.views.overlays import paint_classes, paint_final_mask, paint_mask, paint_outlines
-from irisstudio.gui.views.picture import PictureView
+from irisstudio.gui.views.picture import PictureView, area_of
 from irisstudio.gui.views.tones import toned
+
+LARGE_IMAGE = 2_500_000  # pixels
+PART_MARGIN = 0.1  # of the view's size, so that a small pan needs no new part
+IRIS_MARGIN = 1.25  # iris radii from the centre
+LEAST_SHOWN = 0.3  # of the image's shorter side
+
+
+def _is_large(pixels: Array) -> bool:
+    return bool(pixels.shape[0] * pixels.shape[1] > LARGE_IMAGE)
 
 
 class EyeView(PictureView):
@@ -23,6 +36,9 @@ class EyeView(PictureView):
         self._pixels: Array | None = None
         self._toned_for = Segmentation()
         """The segmentation whose iris set the automatic contrast. Small edits leave it, so the picture is steady."""
+        self._iris = np.zeros((1, 1), np.uint8)
+        self._part: tuple[int, QRectF] | None = None
+        """Of a large image, the step between the pixels that are shown, and the area that they cover."""
         self._fitted_shape: tuple[int, ...] = ()
 
     def on_changed(self) -> None:
@@ -42,8 +58,38 @@ class EyeView(PictureView):
     def show_picture(self) -> None:
         assert self.document
         self._toned_for = self.document.segmentation
-        pixels = self._pixels
-        self.show_pixels(None if pixels is None else toned(pixels, self.look, iris_sample(pixels, self._toned_for)))
+        self._part = None
+        if self._pixels is None:
+            self.show_pixels(None)
+            return
+        self._iris = iris_sample(self._pixels, self._toned_for)
+        if _is_large(self._pixels):
+            self.show_pixels(toned(self._iris, self.look, self._iris))  # until the paint, when the view is known
+            self.shape = self._pixels.shape[:2]
+        else:
+            self.show_pixels(toned(self._pixels, self.look, self._iris))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self._pixels is not None and _is_large(self._pixels):
+            self._show_visible_part(self._pixels)
+        super().paintEvent(event)
+
+    def _show_visible_part(self, pixels: Array) -> None:
+        """Toning all of a large image would stall the window and double its memory, so only what shows is toned."""
+        self.scene().prepareForPaint()
+        whole = area_of(pixels.shape[:2])
+        visible = self.to_screen().inverted()[0].mapRect(QRectF(self.viewport().rect())) & whole
+        step = max(1, int(self.pixel_size / self.devicePixelRatio()))
+        if visible.isEmpty() or (self._part and self._part[0] == step and self._part[1].contains(visible)):
+            return
+        margin = PART_MARGIN * max(visible.width(), visible.height())
+        wanted = visible.adjusted(-margin, -margin, margin, margin) & whole
+        box = wanted.translated(0.5, 0.5).toAlignedRect()
+        part = pixels[box.top() : box.bottom() + 1, box.left() : box.right() + 1]
+        size = math.ceil(box.width() / step), math.ceil(box.height() / step)
+        area = QRectF(box).translated(-0.5, -0.5)
+        self.show_part(toned(cv2.resize(part, size, interpolation=cv2.INTER_NEAREST), self.look, self._iris), area)
+        self._part = step, area
 
     def on_analysed(self) -> None:
         if not self.tool_has_mouse:  # a drag has just been painted
@@ -55,9 +101,9 @@ class EyeView(PictureView):
             self._fitted_shape = self._pixels.shape[:2]
 
     def fit_iris(self) -> None:
-        """Never so close that a wrong, tiny limbus would hide where the iris is."""
+        """Never so close that a small or a wrong iris would hide the eye around it."""
         if self.document and self._pixels is not None and (limbus := self.document.segmentation.limbus):
-            reach = max(1.25 * limbus.radius, min(self._pixels.shape[:2]) / 12)
+            reach = max(IRIS_MARGIN * max(limbus.radii), LEAST_SHOWN / 2 * min(self._pixels.shape[:2]))
             self.box.setRange(QRectF(limbus.x - reach, limbus.y - reach, 2 * reach, 2 * reach), padding=0)
         else:
             self.fit()

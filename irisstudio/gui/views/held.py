@@ -15,7 +15,8 @@ class HeldKey(QObject):
 
     def __init__(self, parent: QWidget, on_release: Callable[[], object] = lambda: None) -> None:
         super().__init__(parent)
-        self._window, self._on_release = parent.window, on_release
+        self._window = parent.window
+        self._on_release = on_release
         self._watched: QWidget | None = None
         self.is_repeating = False
         """Whether a command that runs now does so only because its key is still down."""

@@ -23,7 +23,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QGestureEvent, QPinchGesture
 
-from irisstudio.core.arrays import Array
+from irisstudio.core.arrays import Array, Shape
 from irisstudio.gui.model.document import Document, rewire
 from irisstudio.gui.model.look import Look
 from irisstudio.gui.theme import theme
@@ -71,6 +71,10 @@ def polygon(points: Array) -> QPolygonF:
     return made
 
 
+def area_of(shape: Shape) -> QRectF:
+    return QRectF(-0.5, -0.5, shape[1], shape[0])
+
+
 def magnification(transform: QTransform) -> tuple[float, float]:
     """Screen pixels to one of the picture, along its x and its y, however it is turned."""
     return math.hypot(transform.m11(), transform.m12()), math.hypot(transform.m21(), transform.m22())
@@ -106,6 +110,8 @@ class PictureView(pg.GraphicsView):
         self.tool_has_mouse = False
         self._panning_from: QPointF | None = None
         self.look = Look()
+        self.shape: Shape | None = None
+        """The height and the width of the whole picture, if there is one."""
         self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
         self.setMinimumSize(160, 90)
         if sys.platform != "darwin":  # it has no touchscreens, and would send the trackpad's touches
@@ -172,10 +178,16 @@ class PictureView(pg.GraphicsView):
 
     def show_pixels(self, pixels: Array | None) -> None:
         if pixels is None:
+            self.shape = None
             self.picture.clear()
         else:
-            self.picture.setImage(pixels, autoLevels=False)
-            self.picture.setRect(QRectF(-0.5, -0.5, pixels.shape[1], pixels.shape[0]))
+            self.shape = pixels.shape[:2]
+            self.show_part(pixels, area_of(self.shape))
+
+    def show_part(self, pixels: Array, area: QRectF) -> None:
+        """Show pixels that cover only an area of the picture, perhaps reduced."""
+        self.picture.setImage(pixels, autoLevels=False)
+        self.picture.setRect(area)
 
     def lay_heatmap(self, values: Array, area: QRectF, low: float, high: float, colours: str) -> None:
         self.heatmap.setImage(values, levels=(low, high), lut=colour_table(colours))
@@ -210,20 +222,17 @@ class PictureView(pg.GraphicsView):
 
     def fit(self) -> None:
         """Show the whole picture."""
-        if self.picture.image is not None:
-            height, width = self.picture.image.shape[:2]
-            self.box.setRange(QRectF(-0.5, -0.5, width, height), padding=0.01)
+        if self.shape:
+            self.box.setRange(area_of(self.shape), padding=0.01)
 
     def zoom(self, factor: float, on_screen: QPointF | None = None) -> None:
         """Magnify about a point of the screen, or about the middle."""
-        if self.picture.image is None:
+        if self.shape is None:
             return
         centre = self._to_range(QPointF(self.viewport().rect().center()) if on_screen is None else on_screen)
-        least, most = (
-            SMALLEST_PICTURE / max(self.picture.image.shape) * self.pixel_size,
-            LARGEST_PIXEL * self.pixel_size,
-        )
-        scale = 1 / min(max(factor, min(least, 1)), max(most, 1))
+        least = min(SMALLEST_PICTURE / max(self.shape) * self.pixel_size, 1)
+        most = max(LARGEST_PIXEL * self.pixel_size, 1)
+        scale = 1 / min(max(factor, least), most)
         _, zooms_down = self.box.mouseEnabled()
         self.box.scaleBy(x=scale, y=scale if zooms_down else None, center=centre)
 

@@ -8,6 +8,7 @@ from irisstudio.core.contrast import LEVELS, stretching_table, tone_table
 from irisstudio.gui.model.look import Channel, Look
 
 COLOUR_CHANNELS: dict[Channel, int] = {"red": 0, "green": 1, "blue": 2}
+LURID_GAIN = 1.3  # colours are strengthened no more than this, or the noise of a dark image would drown its edges
 
 
 def in_channel(pixels: Array, channel: Channel) -> Array:
@@ -28,10 +29,19 @@ def through_table(pixels: Array, table: Array) -> Array:
 
 def toned(pixels: Array, look: Look, iris: Array) -> Array:
     """An image as it is shown. `iris` is its `iris_sample`."""
-    table = table_of(look)
-    if look.auto_contrast:
-        table = table[stretching_table(in_channel(iris, look.channel))]
-    return through_table(in_channel(pixels, look.channel), table)
+    pixels = in_channel(pixels, look.channel)
+    if not look.auto_contrast:
+        return through_table(pixels, table_of(look))
+    iris = in_channel(iris, look.channel)
+    stretching = stretching_table(iris)
+    gain = float(stretching[iris].std() / max(iris.std(), 1))
+    if pixels.ndim == 3 and gain > LURID_GAIN:
+        pixels = _paler(pixels, LURID_GAIN / gain)
+    return through_table(pixels, table_of(look)[stretching])
+
+
+def _paler(pixels: Array, saturation: float) -> Array:
+    return cv2.transform(pixels, saturation * np.eye(3) + (1 - saturation) / 3)
 
 
 def tones_of(look: Look) -> tuple[object, ...]:

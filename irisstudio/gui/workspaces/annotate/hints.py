@@ -1,14 +1,11 @@
 """What the status line says that the mouse and the keys do now."""
 
-import sys
-
 from irisstudio.core.geometry import SIDES
 from irisstudio.core.segmentation import PARTS, Segmentation
 from irisstudio.gui.views.brush import ink_name
 from irisstudio.gui.views.editing import CURVE_NAMES, is_blank
 from irisstudio.gui.workspaces.annotate.toolbox import INKING, Toolbox
 
-CTRL = "⌘" if sys.platform == "darwin" else "Ctrl"
 ACCEPT = "Space accepts"
 BACK = "V goes back to Correct"
 
@@ -54,10 +51,10 @@ def _for_correcting(tools: Toolbox, found: Segmentation, *, has_segmenter: bool)
         return ["Press 2 and click 3 points on the outer rim of the iris", "X unusable"]
     if tools.selected in PARTS:
         nudges = f"Arrows nudge the {tools.selected}"
-        return [nudges, f"{CTRL}+↑↓ resizes", "Shift+drag stretches", f"{CTRL}+drag bends", "S snaps", ACCEPT]
+        return [nudges, "Ctrl+↑↓ resizes", "Shift+drag stretches", "Ctrl+drag bends", "S snaps", ACCEPT]
     if tools.selected:
         nudges = f"Arrows nudge the {CURVE_NAMES[tools.selected]}"
-        return [nudges, f"{CTRL}+click adds a handle", "Backspace removes the eyelid", "S snaps", ACCEPT]
+        return [nudges, "Ctrl+click adds a handle", "Backspace removes the eyelid", "S snaps", ACCEPT]
     if found.clicks:
         return [ACCEPT, "Click where an edge should be", "Drag a green dot, or right-click to remove it", "H hides all"]
     return [ACCEPT, "Click where an edge should be", "Drag a curve", "Hold H to see the image", "X unusable"]

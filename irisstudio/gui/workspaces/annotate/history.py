@@ -33,7 +33,8 @@ class HistoryPanel(QWidget):
 
     def __init__(self, session: Session, view: EyeView) -> None:
         super().__init__()
-        self._session, self._view = session, view
+        self._session = session
+        self._view = view
         self._versions: list[Entry] = []
         self._listed: object = None
         self.list = QListWidget()
@@ -52,7 +53,8 @@ class HistoryPanel(QWidget):
         self.list.setCurrentRow(-1)
 
     def follow(self) -> None:
-        session, document = self._session, self._session.current
+        session = self._session
+        document = session.current
         state = (
             document.name,
             session.model.layer,
@@ -86,12 +88,13 @@ class HistoryPanel(QWidget):
         font = item.font()
         font.setBold(is_current)
         item.setFont(font)
-        item.setToolTip(text + "\nThis is the current version." * is_current)
+        item.setToolTip(f"{text}\nThis is the current version." if is_current else text)
 
     @property
     def _chosen(self) -> Entry | None:
         """The chosen version, unless it is the current one."""
-        row, current = self.list.currentRow(), self._session.current.entry
+        row = self.list.currentRow()
+        current = self._session.current.entry
         entry = self._versions[row] if 0 <= row < len(self._versions) else None
         return None if entry and current and entry.revision == current.revision else entry
 

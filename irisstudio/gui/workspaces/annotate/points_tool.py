@@ -73,11 +73,15 @@ class PointsTool(EditTool):
         if self._is_on_limbus(x, y):
             self._start_limbus()
         index = self.handle_at(self.points, x, y)
-        self._hold(self.points.copy() if index is not None else np.vstack([self.points, (x, y)]), index)
+        if index is None:
+            self._hold(np.vstack([self.points, (x, y)]))
+        else:
+            self._hold(self.points.copy(), index)
         return True
 
-    def _hold(self, points: Array, index: int | None = None) -> None:
-        self._held = points, -1 if index is None else index
+    def _hold(self, points: Array, index: int = -1) -> None:
+        """Begin an edit to these points, in which a drag moves the one at an index."""
+        self._held = points, index
         self.begin(f"Mark the {CURVE_NAMES[self.curve]}")
         self._show()
 
@@ -87,7 +91,8 @@ class PointsTool(EditTool):
 
     def drag(self, x: float, y: float) -> None:
         if self._held:
-            self._held[0][self._held[1]] = x, y
+            points, index = self._held
+            points[index] = x, y
             self._show()
 
     def finish(self) -> None:

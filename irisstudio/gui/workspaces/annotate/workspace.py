@@ -90,7 +90,7 @@ class AnnotateWorkspace(Workspace):
                 tip="Find eyelids, lashes and reflections for the rims as they are.",
                 id="propose_mask",
             ),
-            Command("Start again", edits.start_again, ("N",), "restart", tip="Clear the outline, then click the iris."),
+            Command("Clear", edits.start_again, ("N",), "restart", tip="Clear the outline, to start again."),
             Command("Copy from the previous image", edits.copy_previous, ("P",), repeats=False),
             None,
             Command("Remove the last point or the selected curve", edits.remove, ("Backspace", "Del")),
@@ -112,9 +112,9 @@ class AnnotateWorkspace(Workspace):
         distances = self.panels.sections["distances"].header
         step = partial(look_controls.step_tone, model)
         return [
-            Command("Whole image", self._fit, ("F",), "fit-to-screen-outline", id="fit"),
-            self._remembered("follow", "Follow iris", "Z", "image-filter-center-focus", "Zoom to each image's iris."),
-            self._remembered("heatmap", "Quality", "Q", "gradient-horizontal", "Show local quality on the strip."),
+            Command("Fit", self._fit, ("F",), "fit-to-screen-outline", tip="Show the whole image.", id="fit"),
+            _remembered("follow", "Follow iris", "Z", "image-filter-center-focus", "Zoom to each image's iris.", True),
+            _remembered("heatmap", "Quality", "Q", "gradient-horizontal", "Show local quality on the strip.", False),
             Command(
                 "Distance to the same eye", distances.setChecked, ("C",), checked=distances.isChecked(), id="distances"
             ),
@@ -146,12 +146,6 @@ class AnnotateWorkspace(Workspace):
             Command("Darker shadows", partial(step, "gamma", -2), ("Shift+G",)),
             Command("Reset the display", partial(look_controls.reset_look, model), ("0",)),
         ]
-
-    def _remembered(self, command_id: str, text: str, key: str, icon: str, tip: str) -> Command:
-        """A switch that starts on, and is remembered from one run to the next."""
-        name = f"annotate/{command_id}"
-        is_on = bool(preferences().value(name, True, bool))
-        return Command(text, partial(preferences().setValue, name), (key,), icon, is_on, tip, command_id)
 
     def _submenu(self, title: str, commands: Sequence[Command | None]) -> QMenu:
         menu = QMenu(title, self)
@@ -205,6 +199,7 @@ class AnnotateWorkspace(Workspace):
         side.addActions([self.action(name) for name in ("fit", "follow", "heatmap")])
         top = row(toolbar, self.tools.options)
         top.setContentsMargins(0, 0, 8, 0)
+        top.addStrut(self.tools.brush_options.sizeHint().height() + 12)  # so that a change of tool moves nothing
         footer = row(self._readout, self._colour_bar)
         footer.setContentsMargins(10, 2, 20, 2)
         footer.setStretch(0, 1)
@@ -342,3 +337,10 @@ class AnnotateWorkspace(Workspace):
             view.overlays_hidden = hidden
             view.heatmap.setVisible(not hidden)
             view.redraw()
+
+
+def _remembered(command_id: str, text: str, key: str, icon: str, tip: str, at_first: bool) -> Command:
+    """A switch that is remembered from one run to the next."""
+    name = f"annotate/{command_id}"
+    is_on = bool(preferences().value(name, at_first, bool))
+    return Command(text, partial(preferences().setValue, name), (key,), icon, is_on, tip, command_id)

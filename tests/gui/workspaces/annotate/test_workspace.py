@@ -111,7 +111,7 @@ def test_the_distance_follows_a_drag_and_marks_the_entry_assisted(ui, view, qtbo
     pupil = document.segmentation.pupil
     ui.drag(view, (pupil.x, pupil.y), (pupil.x + 6, pupil.y))
     assert not document.own.assisted
-    ui.keys("Ctrl+Z", "C")
+    ui.keys("Ctrl+Z", "C", "Q")
     qtbot.waitUntil(lambda: bool(scale.reading and scale.reading.is_complete), timeout=180_000)
     good, heatmap = scale.reading, ui.workspace.strip_view.heatmap.image
     assert list(good.distances) == ui.session.model.mates(document.name)
@@ -162,6 +162,17 @@ def test_a_dark_colour_eye_is_brightened_in_the_red_channel_in_every_tab(open_wi
     ui.settle()
     assert np.array_equal(view.picture.image, dark[..., 0])
     assert ui.project.settings.look["channel"] == "red"
+
+
+def test_a_large_image_is_toned_only_where_it_is_in_view(ui, document, view):
+    pixels = np.full((2000, 3000), 60, np.uint8)
+    pixels[1500, 2200] = 255
+    document.pixels = pixels
+    document.changed.emit()
+    assert 0 < colour_at(view, 2900, 1900).lightness() < 255
+    view.zoom(30, view.screen_point(2200, 1500))
+    assert [colour_at(view, x, 1500).lightness() == 255 for x in (2199, 2200, 2201)] == [False, True, False]
+    assert view.picture.image.size < pixels.size / 100
 
 
 def test_a_slip_is_a_draft_that_leaves_finished_work_alone_and_can_be_discarded(ui, document, view):
