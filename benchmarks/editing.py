@@ -1,9 +1,10 @@
-"""Times a drag frame and the step to the next image in the Annotate workspace.
+"""Times a click, a drag frame and the step to the next image in the Annotate workspace.
 
     xvfb-run -a python benchmarks/editing.py FOLDER_OF_IMAGES
 
 A frame runs from a mouse event until the eye, the strip and its heatmap are painted for that position. The large
-images are the folder's first ones, enlarged to 4000 x 3000.
+images are the folder's first ones, enlarged to 4000 x 3000. It fails if a click takes more than 30 ms of
+processor time to show its outline.
 """
 
 import math
@@ -11,6 +12,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -27,6 +29,8 @@ from irisstudio.workflows.projects.making import new_project
 Times = list[float]
 CLOCKS = time.perf_counter, time.thread_time, time.process_time
 FRAMES = 60
+CLICKS = 20
+CLICK_TARGET_MS = 30
 LEFT, NONE = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
 
 
@@ -83,6 +87,21 @@ class Bench:
         self.session.history.undo()
         return times
 
+    def click(self) -> list[Times]:
+        """From the release of a click just outside the limbus until the new outline is painted."""
+        self.workspace.tools.pick("correct")
+        document = self.session.current
+        limbus = document.segmentation.limbus
+        times = []
+        for angle in np.linspace(-0.3, 0.3, CLICKS):
+            self.rest()
+            x, y = limbus.resized(1.08 * limbus.radius).points(np.array([angle]))[0]
+            self._mouse(QEvent.Type.MouseButtonPress, x, y)
+            release = partial(self._mouse, QEvent.Type.MouseButtonRelease, x, y)
+            times.append(timed(release, lambda: document.segmentation.clicks))
+            self.session.history.undo()
+        return times
+
     def accept(self, count: int) -> list[Times]:
         times = []
         for _ in range(count):
@@ -91,19 +110,24 @@ class Bench:
         return times
 
 
-def measure(title: str, folder: Path, project: Path) -> None:
+def measure(title: str, folder: Path, project: Path) -> float:
+    """Prints the times, and gives a click's processor time."""
     window = Window()
     window.show_project(new_project(project, folder))
     window.show()
     bench = Bench(window)
     distance = bench.workspace.panels.sections["distances"].header
     distance.setChecked(False)
+    bench.rest()
+    clicks = bench.click()
+    report(f"{title}: click", clicks)
     report(f"{title}: drag the limbus", bench.drag("correct"))
     report(f"{title}: brush", bench.drag("brush"))
     distance.setChecked(True)
     report(f"{title}: drag the limbus, with the distance", bench.drag("correct"))
     report(f"{title}: accept and show the next", bench.accept(min(20, len(bench.session.model.images) - 1)))
     window.close()
+    return float(np.median(clicks, 0)[-1])
 
 
 def main(folder: Path) -> None:
@@ -113,7 +137,7 @@ def main(folder: Path) -> None:
         scratch = Path(name)
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, name)
         print(f"{'milliseconds':56}", *(f"{each:>11}" for each in ("median", "95%", "window CPU", "all CPU")))
-        measure("As they are", folder, scratch / "own.iris")
+        click_ms = measure("As they are", folder, scratch / "own.iris")
         for kind in ("grey", "colour"):
             (eye := scratch / kind / "001" / "L").mkdir(parents=True)
             for k, image in enumerate(list_images(folder).images[:4]):
@@ -122,6 +146,8 @@ def main(folder: Path) -> None:
                     large = cv2.applyColorMap(large, cv2.COLORMAP_PINK)
                 cv2.imwrite(str(eye / f"{k}.jpg"), large)
             measure(f"4000 x 3000 {kind}", scratch / kind, scratch / f"{kind}.iris")
+    if click_ms > CLICK_TARGET_MS:
+        sys.exit(f"A click took {click_ms:.0f} ms, and the target is {CLICK_TARGET_MS} ms.")
 
 
 if __name__ == "__main__":

@@ -47,7 +47,8 @@ def test_the_wand_takes_a_whole_lash_or_glint(image, point, part):
 
 
 def test_the_wand_takes_a_region_off_the_iris_and_nothing_off_the_image(image):
-    sclera = selection.flooded(image, RING, (10, 10), selection.REGION_TOLERANCE, on_iris=False).full(SHAPE)
+    tolerance = selection.wand_tolerance(image, RING, (10, 10), on_iris=False)
+    sclera = selection.flooded(image, RING, (10, 10), tolerance, on_iris=False).full(SHAPE)
     assert (sclera[100, 220], sclera[100, 70]) == (1, 0)
     assert not selection.flooded(image, RING, (10, 10), 20, on_iris=True).values.size
     assert not selection.flooded(image, RING, (-5, 10), 20, on_iris=False).values.size
