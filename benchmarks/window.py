@@ -1,6 +1,8 @@
 """The window's speed and memory, on synthetic 640 x 480 eyes.
 
-    xvfb-run -a -s "-screen 0 1366x768x24" python benchmarks/window.py [--images 20000] [--viewed 2000]
+    xvfb-run -a -s "-screen 0 1366x768x24" python benchmarks/window.py [--images 20000] [--viewed 2000] [PART ...]
+
+The parts are first-run, start, work, every-tab and large; with none named, all run. It fails if a target is missed.
 
 Each figure comes from a new `irisstudio` process with a home folder of its own, driven by real key and mouse events.
 Times are wall-clock, so run it on a quiet machine; on a busy one, --cpu-time counts the GUI thread's own time instead,
@@ -16,6 +18,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import cached_property
 from pathlib import Path
 
 IMAGES_AN_EYE = 10
@@ -23,6 +26,26 @@ FRAME = 1 / 60
 IS_CPU_TIME = bool(os.environ.get("CPU_TIME"))
 clock = time.thread_time if IS_CPU_TIME else time.perf_counter
 whole_clock = time.process_time if IS_CPU_TIME else time.perf_counter
+
+
+TAB_JOBS = {
+    "Annotate": ["Space"] * 8 + ["C", "Ctrl+R"],
+    "Texture": ["Ctrl+2", "S", "Return", "T"],
+    "Match": ["Ctrl+3", "M", "I"],
+    "Evaluate": ["Ctrl+4", "F5", "F6"],
+    "Contact sheet": ["Ctrl+5", "Space"],
+    "Compare": ["Ctrl+6", "N"],
+}
+LARGE_JOBS = {
+    "Annotate": ["Space", "Space", "Z", "D", "A", "A"],
+    "Texture": ["Ctrl+2", "D"],
+    "Match": ["Ctrl+3", "D", "A"],
+    "Contact sheet": ["Ctrl+5"],
+}
+
+
+def peak_megabytes():
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
 
 
 class Driver:
@@ -108,8 +131,33 @@ class Driver:
         for _ in range(int(os.environ["VIEWED"])):
             self.key("D")
             self.until_shown()
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-        return figures | {"megabytes": peak / 1e6}
+        return figures | {"megabytes": peak_megabytes()}
+
+    def press(self, *keys):
+        for key in keys:
+            self.key(key)
+            self.wait(0.3)
+            self.settle()
+
+    def every_tab(self):
+        """Each tab does its job, and the peak memory is noted after each."""
+        self.until_shown()
+        self.wait(3)
+        peaks = {}
+        for name, keys in TAB_JOBS.items():
+            self.press(*keys)
+            peaks[name] = peak_megabytes()
+        model = self.session.model
+        assert model.settings.models and len(model.layers()) > 1 and not self.window.banner.isVisible()
+        return peaks
+
+    def large(self):
+        self.until_shown()
+        peaks = {"first image": peak_megabytes()}
+        for name, keys in LARGE_JOBS.items():
+            self.press(*keys)
+            peaks[name] = peak_megabytes()
+        return peaks
 
     def time_key(self, key):
         times = []
@@ -132,7 +180,7 @@ class Driver:
         self.mouse(view, "MouseButtonPress", pupil.x, pupil.y)
         for step in range(120):
             before = whole_clock()
-            self.mouse(view, "MouseMove", pupil.x + 3 + step % 7, pupil.y + step % 5)
+            self.mouse(view, "MouseMove", pupil.x + 5 + step % 7, pupil.y + step % 5)
             self.until(lambda: document.eye.segmentation == document.segmentation)
             times.append(1000 * (whole_clock() - before))
             assert document.is_dragging
@@ -174,49 +222,95 @@ def make_images(folder, count):
     return folder / "images"
 
 
+def make_large_images(folder):
+    """In a process of its own, since a child would start with this one's peak memory as its own."""
+    script = f"""
+import cv2
+from irisstudio.core.synthetic.eye import Capture, render
+for k in range(5):
+    small = render(1, Capture(seed=k, colour=True, radius=70)).image
+    cv2.imwrite({str(folder)!r} + f"/{{k}}.jpg", cv2.resize(small[..., ::-1], (9248, 6944)))
+"""
+    folder.mkdir(parents=True)
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
+class Bench:
+    def __init__(self, folder, options):
+        self.folder = folder
+        self.options = options
+        self.missed = 0
+        self.environment = os.environ | {"HOME": str(folder), "VIEWED": str(options.viewed)}
+        self.environment["XDG_CONFIG_HOME"] = str(folder / "config")
+        self.environment["CPU_TIME"] = "1" if options.cpu_time else ""
+
+    def run(self, scenario, *arguments, **variables):
+        command = [sys.executable, __file__, "child", scenario, str(time.time()), *map(str, arguments)]
+        done = subprocess.run(command, env=self.environment | variables, check=True, stdout=subprocess.PIPE)
+        return json.loads(done.stdout)
+
+    def report(self, what, values, unit, target):
+        median = statistics.median(values)
+        figure = f"{median:.3g} {unit}" if median < 1000 else f"{median:.0f} {unit}"
+        if len(values) >= 20:
+            figure += f", 95% within {statistics.quantiles(values, n=20)[-1]:.3g}"
+        self.missed += median > target
+        print(f"{what:56} {figure:28} target {target} {unit}{'  MISSED' if median > target else ''}", flush=True)
+
+    def warm_up(self):
+        script = "from irisstudio.workflows.runtime.warmup import ensure_compiled; ensure_compiled()"
+        subprocess.run([sys.executable, "-c", script], env=self.environment, check=True)
+
+    @cached_property
+    def images(self):
+        return make_images(self.folder / "many", self.options.images)
+
+    def first_run(self):
+        empty = {"NUMBA_CACHE_DIR": str(self.folder / "numba"), "XDG_CACHE_HOME": str(self.folder / "cache")}
+        for tab, stall in self.run("first_run", make_images(self.folder / "few", 20), **empty).items():
+            self.report(f"Longest stall on the first run: {tab}", [stall], "ms", 100)
+
+    def start(self):
+        repeats = range(self.options.repeats)
+        self.report("First window", [self.run("start")["seconds"] for _ in repeats], "s", 1.0)
+        projects = [self.folder / f"{number}.iris" for number in repeats]
+        for how in ("new project", "opened again"):
+            times = [self.run("open", self.images, "--project", each)["seconds"] for each in projects]
+            self.report(f"{self.options.images:,} images usable, {how}", times, "s", 1.3)
+
+    def work(self):
+        work = self.run("work", self.images, "--project", self.folder / "work.iris")
+        self.report("Next image", work["next"], "ms", 20)
+        self.report("Accept and next", work["accept"], "ms", 20)
+        self.report("Accept and next, list filtered to To do", work["filtered"], "ms", 20)
+        self.report("Drag frame, with strip and heatmap", work["drag"], "ms", 16)
+        self.report(f"Peak memory after {self.options.viewed:,} images", [work["megabytes"]], "MB", 400)
+
+    def every_tab(self):
+        for tab, peak in self.run("every_tab", make_images(self.folder / "some", self.options.tab_images)).items():
+            self.report(f"Peak memory with every tab in use, up to {tab}", [peak], "MB", 500)
+
+    def large(self):
+        make_large_images(self.folder / "large" / "001" / "L")
+        for step, peak in self.run("large", self.folder / "large").items():
+            self.report(f"Peak memory at 64 megapixels in colour, up to {step}", [peak], "MB", 1000)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("parts", nargs="*", default=["first-run", "start", "work", "every-tab", "large"])
     parser.add_argument("--images", type=int, default=20_000)
     parser.add_argument("--viewed", type=int, default=2_000)
+    parser.add_argument("--tab-images", type=int, default=200, help="images for the part every-tab")
     parser.add_argument("--repeats", type=int, default=5)
-    parser.add_argument("--no-first-run", action="store_true", help="skip the run that compiles every kernel")
     parser.add_argument("--cpu-time", action="store_true")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        images = make_images(folder, options.images)
-        environment = os.environ | {"HOME": name, "VIEWED": str(options.viewed), "NUMBA_CACHE_DIR": f"{name}/numba"}
-        environment |= {"XDG_CACHE_HOME": f"{name}/cache", "XDG_CONFIG_HOME": f"{name}/config"}
-        environment["CPU_TIME"] = "1" * options.cpu_time
-        if options.no_first_run:
-            del environment["NUMBA_CACHE_DIR"]
-
-        def run(scenario, *arguments):
-            command = [sys.executable, __file__, "child", scenario, str(time.time()), *map(str, arguments)]
-            return json.loads(subprocess.run(command, env=environment, check=True, stdout=subprocess.PIPE).stdout)
-
-        def report(what, values, unit, target):
-            figure = f"{statistics.median(values):.3g} {unit}"
-            worst = f", 95% within {statistics.quantiles(values, n=20)[-1]:.3g}" if len(values) >= 20 else ""
-            print(f"{what:52} {figure + worst:28} target {target} {unit}", flush=True)
-
-        if not options.no_first_run:
-            for tab, stall in run("first_run", folder / "drawn/images").items():
-                report(f"Longest stall on the first run: {tab}", [stall], "ms", 100)
-        warm_up = "from irisstudio.workflows.runtime.warmup import ensure_compiled; ensure_compiled()"
-        subprocess.run([sys.executable, "-c", warm_up], env=environment, check=True)
-        repeats = range(options.repeats)
-        report("First window", [run("start")["seconds"] for _ in repeats], "s", 1.0)
-        new = [run("open", images, "--project", folder / f"{k}.iris")["seconds"] for k in repeats]
-        report(f"{options.images:,} images usable, new project", new, "s", 1.3)
-        again = [run("open", images, "--project", folder / "0.iris")["seconds"] for _ in repeats]
-        report(f"{options.images:,} images usable, opened again", again, "s", 1.3)
-        work = run("work", folder / "0.iris")
-        report("Next image", work["next"], "ms", 20)
-        report("Accept and next", work["accept"], "ms", 20)
-        report("Accept and next, list filtered to To do", work["filtered"], "ms", 20)
-        report("Drag frame, with strip and heatmap", work["drag"], "ms", 16)
-        report(f"Peak memory after {options.viewed:,} images", [work["megabytes"]], "MB", 400)
+        bench = Bench(Path(name), options)
+        bench.warm_up()
+        for part in options.parts:
+            getattr(bench, part.replace("-", "_"))()
+    sys.exit(bench.missed > 0)
 
 
 if __name__ == "__main__":

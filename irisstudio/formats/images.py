@@ -1,9 +1,10 @@
 """The one image reader, so that the view and every method see the same pixels."""
 
 import hashlib
+import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
 import cv2
@@ -35,6 +36,9 @@ NOT_DECODED = frozenset({"EPS", "WMF", "IPTC", "MPEG", "BUFR", "GRIB", "HDF5"})
 ONE_PAGE = frozenset({"MPO", "PSD"})
 """The further frames of these kinds are previews, depth maps or layers of the first."""
 LARGEST_IMAGE = 64_300_000  # a camera's "64 megapixels" is 9,248 x 6,944
+BAND_PIXELS = 2_000_000
+DECODED_ALONE = 16_000_000  # pixels; two threads that each decoded more at once would take a gigabyte
+_decoding_large = threading.Lock()
 _NEW_SUBFILE_TYPE = 254  # a TIFF tag
 _PREVIEW_OR_MASK = 0b101  # its bits for a reduced copy and for a transparency mask
 _ON_ITS_SIDE = (5, 6, 7, 8)  # EXIF orientations
@@ -76,13 +80,18 @@ def read_image(path: str | Path, page: int = 0) -> Array:
 def read_levels(path: str | Path, page: int = 0) -> Array:
     """The stored levels, unscaled: grey (h, w) or RGB (h, w, 3)."""
     try:
-        with opened(path, page) as image:
+        with opened(path, page) as image, _turn_to_decode(image):
             levels = _decode(image, path)
+            image.close()  # frees Pillow's own copy
     except _UnusualTiff:
         levels = _decode_with_opencv(path, page)
     if levels.ndim == 3 and all(np.array_equal(levels[..., 0], levels[..., channel]) for channel in (1, 2)):
         return np.ascontiguousarray(levels[..., 0])
     return levels
+
+
+def _turn_to_decode(image: ImageFile) -> AbstractContextManager[object]:
+    return _decoding_large if image.width * image.height > DECODED_ALONE else nullcontext()
 
 
 def page_count(path: str | Path) -> int:
@@ -182,7 +191,22 @@ def _decode(image: ImageFile, path: str | Path) -> Array:
     if is_deep:
         return _decode_with_opencv(path, image.tell())
     is_plain = image.mode in ("L", "RGB", "I", "F") or image.mode.startswith("I;16")
-    return np.asarray(image if is_plain else image.convert("RGB"))
+    return _as_array(image, image.mode if is_plain else "RGB")
+
+
+def _as_array(image: Image.Image, mode: str) -> Array:
+    """A band of rows at a time, since Pillow hands over pixels through two more copies of them."""
+    rows = max(1, BAND_PIXELS // image.width)
+    levels = np.empty(0)
+    for top in range(0, image.height, rows):
+        band = image if rows >= image.height else image.crop((0, top, image.width, min(top + rows, image.height)))
+        part = np.asarray(band if band.mode == mode else band.convert(mode))
+        if band is image:
+            return part
+        if not top:
+            levels = np.empty((image.height, *part.shape[1:]), part.dtype)
+        levels[top : top + rows] = part
+    return levels
 
 
 def _decode_with_opencv(path: str | Path, frame: int) -> Array:

@@ -1,7 +1,7 @@
 """One open image: its pixels, the segmentation on screen, and the eye that follows from them."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 from PySide6.QtCore import QObject, Signal
 
@@ -14,6 +14,7 @@ from irisstudio.gui.model.project_model import ProjectModel
 from irisstudio.gui.model.workers import Workers
 from irisstudio.project.records import Edit, Entry, EntryChange, Status
 from irisstudio.workflows.dataset import eye_of
+from irisstudio.workflows.further_eyes import found_eyes
 
 NOT_DRAWN = Failure("Blind mode shows no proposal: mark the pupil and the limbus.")
 
@@ -23,6 +24,8 @@ class _Loaded:
     pixels: Array
     own: Entry | None
     proposal: Entry | Failure
+    items: Sequence[ImageRef] = ()
+    """Each eye that the segmenter saw on the page."""
 
 
 class Document(QObject):
@@ -32,6 +35,7 @@ class Document(QObject):
     """The pixels, the entry or the segmentation changed; during a drag, at every move."""
     analysed = Signal()
     """`eye` caught up with the segmentation; its strip and quality map are computed."""
+    loaded = Signal()
     interrupted = Signal()
     """The gesture in progress must be abandoned: undo was pressed, or what it started from was replaced."""
 
@@ -49,6 +53,8 @@ class Document(QObject):
         """Why there is no `eye`."""
         self.is_loading = True
         """Whether the pixels and the proposal are still to come."""
+        self.is_unloaded = False
+        """Whether it gave up its pixels to save memory. It counts as loading until `load` is called again."""
         self._first_image = image
         self._preview: Segmentation | None = None
         self._why_no_proposal = ""
@@ -86,18 +92,25 @@ class Document(QObject):
         sources = model.sources()
         layer = model.layer
 
-        def propose(pixels: Array) -> Entry | Failure:
-            if stored := model.first_entry(image.name, sources.layers[1:]):
-                return stored
-            return replace(sources, layers=()).entry(image, pixels) if sources.segmenter else NOT_DRAWN
+        def look_up(pixels: Array) -> _Loaded:
+            stored = model.entry(image.name, layer)
+            if start := model.first_entry(image.name, sources.layers[1:]):
+                return _Loaded(pixels, stored, start)
+            if sources.segmenter is None:
+                return _Loaded(pixels, stored, NOT_DRAWN)
+            if image.place:  # the segmenter asks the project which eye is whose
+                model.wait_until_saved()
+            eyes = sources.propose([image], pixels)
+            return _Loaded(pixels, stored, eyes[0][1], [item for item, _ in eyes])
 
         def read() -> _Loaded:
             pixels = sources.read(image)
             try:
-                return _Loaded(pixels, model.entry(image.name, layer), propose(pixels))
+                return look_up(pixels)
             except IrisError as error:  # the project is locked or the segmenter fails, but one can still draw
                 return _Loaded(pixels, own, Failure(str(error)))
 
+        self.is_unloaded = False
         self.is_loading = True
         self._edited_since_load = False
         self.workers.loader.run(read, self._loaded, key=self._key, on_error=self._unreadable)
@@ -109,9 +122,16 @@ class Document(QObject):
     def stop_loading(self) -> None:
         self.workers.loader.forget(self._key)
 
+    def unload(self) -> None:
+        """Give up the pixels. Views that are out of sight may hold the document for a long time."""
+        self.stop_loading()
+        self.is_unloaded = True
+        self._clear("", is_loading=True)
+
     def reload(self) -> None:
         """Start again from the project. What blind mode hides goes at once, with all that came of it."""
-        self.load()
+        if not self.is_unloaded:
+            self.load()
         if self.model.blind and self.proposal:
             self.interrupt()
             self.proposal = None
@@ -134,13 +154,19 @@ class Document(QObject):
             self.proposal = loaded.proposal
             self._why_no_proposal = ""
         self.refresh()
+        if self.name in self.model.images and (found := found_eyes(loaded.items, self.model.images)).changes:
+            self.model.apply(found)
+        self.loaded.emit()
 
     def _unreadable(self, reason: str) -> None:
+        self._clear(reason, is_loading=False)
+
+    def _clear(self, problem: str, *, is_loading: bool) -> None:
         self.workers.editor.forget(self._key)
         self.pixels = None
         self.eye = None
-        self.problem = reason
-        self.is_loading = False
+        self.problem = problem
+        self.is_loading = is_loading
         self.changed.emit()
         self.analysed.emit()
 

@@ -1,9 +1,10 @@
 """The images that are open: one `Document` each, kept in step with the project."""
 
 from collections import deque
+from collections.abc import Iterable
 from weakref import WeakValueDictionary
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 
 from irisstudio.gui.model.document import Document
 from irisstudio.gui.model.project_model import ProjectModel
@@ -11,15 +12,20 @@ from irisstudio.gui.model.workers import Workers
 from irisstudio.project.records import DetailsChange, Edit, Entry, EntryChange, ImageChange, ItemChange
 
 KEPT_OPEN = 10
+SPARE_PIXELS = 120_000_000
+"""Bytes of pixels that are kept for images out of view, to go back to or to come next."""
 
 
 class Documents(QObject):
+    loaded = Signal()
+
     def __init__(self, model: ProjectModel, workers: Workers, parent: QObject) -> None:
         super().__init__(parent)
         self._model = model
         self._workers = workers
         self._alive: WeakValueDictionary[str, Document] = WeakValueDictionary()
         self._recent: deque[Document] = deque()
+        self._in_view: dict[object, set[str]] = {}
         model.edited.connect(self._follow_edit)
         model.entries_replaced.connect(self._read_entries)
         model.reloaded.connect(self._reload)
@@ -30,6 +36,10 @@ class Documents(QObject):
         if document is None:
             document = Document(self._model, self._workers, self._model.images[name], self._own_entry(name))
             self._alive[name] = document
+            document.loaded.connect(self._keep_within_memory)
+            document.loaded.connect(self.loaded)
+            document.load()
+        elif document.is_unloaded:
             document.load()
         if document in self._recent:
             self._recent.remove(document)
@@ -38,13 +48,30 @@ class Documents(QObject):
             self._drop_oldest()
         return document
 
+    def keep_in_view(self, viewer: object, names: Iterable[str]) -> None:
+        """These images keep their pixels, however large, until the same `viewer` names others."""
+        self._in_view[viewer] = {name for name in names if name in self._model.images}
+        self._keep_within_memory()
+        for name in self._in_view[viewer]:
+            self.open(name)
+
+    def _keep_within_memory(self) -> None:
+        in_view = set().union(*self._in_view.values())
+        room = SPARE_PIXELS
+        for document in dict.fromkeys([*reversed(self._recent), *self._alive.values()]):
+            if document.pixels is not None and document.name not in in_view:
+                room -= document.pixels.nbytes
+                if room < 0:
+                    room += document.pixels.nbytes
+                    document.unload()
+
     def _own_entry(self, name: str) -> Entry | None:
         return self._model.entry(name, self._model.layer) if name in self._model.statuses else None
 
     def _drop_oldest(self) -> None:
         """An image that was passed over is not loaded after all, unless a view still waits for it."""
         name = self._recent[0].name
-        was_loading = self._recent[0].is_loading
+        was_loading = self._recent[0].is_loading and not self._recent[0].is_unloaded
         self._recent.popleft().stop_loading()
         if was_loading and (held := self._alive.get(name)):
             held.load()
@@ -63,7 +90,7 @@ class Documents(QObject):
                     document.set_own(entry)
                 case EntryChange(_, layer) if layer in shown_layers:
                     document.load()
-                case ItemChange(_, _, item) if item:
+                case ItemChange(_, None, item) if item:
                     document.load()
                 case DetailsChange() | ImageChange():
                     document.refresh()

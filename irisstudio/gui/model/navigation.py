@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from irisstudio.gui.model.documents import Documents
+from irisstudio.gui.model.documents import SPARE_PIXELS, Documents
 from irisstudio.gui.model.project_model import ProjectModel
 
 READ_AHEAD = 3
@@ -23,8 +23,11 @@ class Navigation(QObject):
         self.order = list(model.images)
         """The images as the list shows them."""
         self.current = documents.open(first if first in model.images else self.order[0])
+        documents.keep_in_view(self, [self.current.name])
+        self._awaits_size = False
         self._ahead = QTimer(self, singleShot=True, interval=READ_AHEAD_AFTER)
         self._ahead.timeout.connect(self._read_ahead)
+        documents.loaded.connect(self._resume_reading_ahead)
         model.items_changed.connect(self._drop_missing)
         model.reloaded.connect(self._drop_missing)
 
@@ -36,6 +39,7 @@ class Navigation(QObject):
         if name != self.current.name:
             self.leaving.emit()
             self.current = self._documents.open(name)
+            self._documents.keep_in_view(self, [name])
             self.current.hurry()
             self.current_changed.emit()
         if not self._ahead.isActive():
@@ -52,8 +56,17 @@ class Navigation(QObject):
         self.select(self.neighbour(steps))
 
     def _read_ahead(self) -> None:
-        for ahead in range(1, READ_AHEAD + 1):
-            self._documents.open(self.neighbour(ahead))
+        """As many images as there is room for, if they are as large as this one."""
+        pixels = self.current.pixels
+        self._awaits_size = self.current.is_loading
+        if not self._awaits_size:
+            room = READ_AHEAD if pixels is None else SPARE_PIXELS // pixels.nbytes
+            for ahead in range(1, min(READ_AHEAD, room) + 1):
+                self._documents.open(self.neighbour(ahead))
+
+    def _resume_reading_ahead(self) -> None:
+        if self._awaits_size and not self.current.is_loading:
+            self._ahead.start()
 
     def _drop_missing(self) -> None:
         """If the current image has left the project, another item of its file takes its place."""

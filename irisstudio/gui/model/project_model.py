@@ -241,6 +241,7 @@ class ProjectModel(QObject):
 
     def apply(self, edit: Edit) -> None:
         """As `commit`, for what is no step of undo: an undo itself, or an eye that the segmenter found."""
+        edit = replace(edit, changes=tuple(map(self._from_present_place, edit.changes)))
         self._saver.save(edit)
         self._note(edit.changes)
         if any(isinstance(change, ItemChange) for change in edit.changes):
@@ -248,6 +249,12 @@ class ProjectModel(QObject):
         if any(isinstance(change, SettingChange) for change in edit.changes):
             self.settings_changed.emit()
         self.edited.emit(edit)
+
+    def _from_present_place(self, change: Change) -> Change:
+        """The segmenter may have given an item its place since the edit that is now undone added it."""
+        if isinstance(change, ItemChange) and change.before and not change.after:
+            return replace(change, before=self.images.get(change.image, change.before))
+        return change
 
     def _note(self, changes: tuple[Change, ...]) -> None:
         self._snapshot.note(changes)
@@ -373,7 +380,17 @@ class ProjectModel(QObject):
 
     def fill_layer(self, title: str, task: ProjectTask[Result], done: Callable[[Result], object]) -> Job:
         """Run a job that writes proposals to a layer of their own."""
-        return self._workers.jobs.start(title, self.reading(task), done, always=self.layers_changed.emit)
+        return self._workers.jobs.start(title, self.reading(task), done, always=self.take_up_proposals)
+
+    def take_up_proposals(self) -> None:
+        """Call after a job has filled a segmenter's layer. On its way it may have found further eyes."""
+
+        def follow(count: int) -> None:
+            if count != len(self.images):
+                self.reload()
+
+        self.layers_changed.emit()
+        self._workers.background.run(self._project.image_count, follow)
 
     def reload(self, then: Callable[[], object] = lambda: None) -> None:
         """Read the project again, in the background. The model's own methods do this when it is needed."""

@@ -3,12 +3,17 @@ import threading
 from contextlib import closing
 from dataclasses import replace
 
+import numpy as np
+
 from irisstudio.core import reshape
+from irisstudio.formats.images import encode_png
+from irisstudio.gui.model import documents
 from irisstudio.gui.model.document import Document
 from irisstudio.gui.model.look import Look
 from irisstudio.project import database
 from irisstudio.project.records import Details, DetailsChange, Edit, Entry, EntryChange
 from irisstudio.project.store import Project
+from irisstudio.workflows.projects.making import new_project
 
 
 def grown(found, pixels):
@@ -79,3 +84,24 @@ def test_an_edit_made_while_the_project_is_read_again_is_not_lost_from_view(ui):
     model.set_details(document.name, Details("Kept"), "Note")
     ui.settle()
     assert (model.statuses, document.image.note) == ({document.name: "accepted"}, "Kept")
+
+
+def test_a_second_eye_joins_the_list_when_it_is_found(open_window, eyes, tmp_path):
+    (tmp_path / "faces").mkdir()
+    (tmp_path / "faces/both.png").write_bytes(encode_png(np.hstack([eyes[0].image, eyes[2].image])))
+    ui = open_window(new_project(tmp_path / "faces.iris", tmp_path / "faces"))
+    assert ui.session.navigation.order == [image.name for image in ui.project.images()] == ["both.png", "both.png#2"]
+    assert ui.session.current.segmentation.pupil.x < 640
+    ui.keys("D")
+    assert ui.session.current.segmentation.pupil.x > 640
+    assert not ui.session.history.done
+
+
+def test_images_out_of_view_give_up_their_pixels_when_memory_is_short(ui, monkeypatch):
+    first = ui.session.current
+    monkeypatch.setattr(documents, "SPARE_PIXELS", 0)
+    ui.keys("D")
+    assert (first.pixels, first.eye) == (None, None)
+    ui.keys("A")
+    assert ui.session.current is first
+    assert first.eye

@@ -42,7 +42,7 @@ def test_a_new_folder_shows_how_its_names_were_read_and_takes_a_pattern(open_win
     ui.settle()
     notice = ui.window.notices
     assert notice.isVisible()
-    assert notice.text.text().startswith("12 images of 4 eyes. Names read as a folder per eye.")
+    assert notice.text.text().startswith("12 images of 4 eyes. Eyes as labels.csv names them.")
     assert f"saved in ~{os.sep}IrisStudio" in notice.text.text()
     notice.remedy.click()
     names = dialog(ui)

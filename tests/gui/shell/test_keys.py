@@ -13,7 +13,7 @@ from irisstudio.gui.commands import Command, in_native_keys, make_actions
 def fired(ui):
     """The keys that have fired as shortcuts."""
     found = []
-    ui.window.view.open_workspace("compare")
+    ui.window.view.open_workspace("evaluate")
     ui.window.menu_bar.set_tools([])
     commands = [Command(key, lambda key=key: found.append(key), (key,)) for key in ("Down", "Q", "Space", "Del")]
     ui.window.addActions(make_actions(ui.window, commands))

@@ -6,16 +6,18 @@ from PySide6.QtCore import QEvent, QItemSelection, QModelIndex, QObject, QString
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QListView, QMenu, QProgressBar, QTableView, QToolButton, QWidget
 
+from irisstudio.core.words import counted
 from irisstudio.gui.commands import Command, make_actions
 from irisstudio.gui.dialogs.eye_label import NO_EYE, ask_for_eye
 from irisstudio.gui.model.project_model import TO_DO
 from irisstudio.gui.model.session import Session
-from irisstudio.gui.shell.image_list.rows import STATUS_FILTERS, Filter, Heading, RowPainter, Rows, by_eye
+from irisstudio.gui.shell.image_list.filters import BY_STATUS, Condition, Filter, by_attribute
+from irisstudio.gui.shell.image_list.rows import Heading, RowPainter, Rows, by_eye
 from irisstudio.gui.shell.image_list.sort import SortChoice
 from irisstudio.gui.theme import icon
 from irisstudio.gui.widgets.basic import choice, column, label, row, set_progress
 from irisstudio.gui.widgets.table import compact
-from irisstudio.project.records import Edit, ImageChange
+from irisstudio.project.records import CONFIRMED, Edit, ImageChange
 
 
 class _View(QTableView):
@@ -65,9 +67,15 @@ class ImageList(QWidget):
         self._headings: list[Heading] = []
         self.model = Rows(session)
         self.table = _View(self.model)
-        self.search = QLineEdit(placeholderText="Name, eye, note or flag", clearButtonEnabled=True)
+        self.search = QLineEdit(placeholderText="Name, eye, note, attribute", clearButtonEnabled=True)
         self.search.addAction(icon("magnify"), QLineEdit.ActionPosition.LeadingPosition)
-        self.status, self.eye, self.sort = choice(STATUS_FILTERS), choice(), SortChoice(session)
+        self._conditions: list[Condition] = []
+        self.status = choice()
+        self.status.setToolTip("Show only the images with a status or an attribute")
+        self.status.setMaxVisibleItems(24)
+        self.eye = choice()
+        self.eye.setToolTip("Show only the images of one eye")
+        self.sort = SortChoice(session)
         self.eye.setView(QListView(uniformItemSizes=True))
         self.reverse = QToolButton()
         self.reverse.setIcon(icon("swap-vertical"))
@@ -78,6 +86,7 @@ class ImageList(QWidget):
         self._bar.setFixedHeight(4)
         controls = column(self.search, row(self.status, self.eye), row(self.sort, self.reverse, spacing=2), margin=6)
         self.setLayout(column(controls, self.table, column(self._bar, self.progress, margin=6, spacing=4), spacing=0))
+        self._offer_conditions()
         self._reloaded()
         self.search.textChanged.connect(self._filter_changed)
         self.search.installEventFilter(self)
@@ -92,6 +101,7 @@ class ImageList(QWidget):
         self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.table.customContextMenuRequested.connect(self._show_menu)
         session.navigation.current_changed.connect(self._current_changed)
+        session.model.settings_changed.connect(self._offer_conditions)
         session.model.edited.connect(self._edited)
         session.model.items_changed.connect(self._reloaded)
         session.model.reloaded.connect(self._reloaded)
@@ -113,12 +123,30 @@ class ImageList(QWidget):
 
     # What is listed
 
+    def _offer_conditions(self) -> None:
+        """The project's attributes may have changed. A filter by one that is gone gives way to none."""
+        titles = BY_STATUS | by_attribute(self._session.model.settings.attributes)
+        if list(titles) == self._conditions:
+            return
+        self._conditions = list(titles)
+        is_kept = self._filter.condition in titles
+        self.status.blockSignals(True)
+        self.status.clear()
+        self.status.addItems(list(titles.values()))
+        self.status.setCurrentIndex(self._conditions.index(self._filter.condition) if is_kept else 0)
+        self.status.view().setMinimumWidth(self.status.view().sizeHintForColumn(0) + 24)
+        self.status.blockSignals(False)
+        if not is_kept:
+            self._filter_changed()
+
     def _passes(self, name: str) -> bool:
         return self._filter.passes(self._session.model.images[name], self._session.model.statuses.get(name))
 
     def _read_filter(self) -> None:
         eye = self._eyes[self.eye.currentIndex() - 1] if self.eye.currentIndex() > 0 else None
-        self._filter = Filter(self.status.currentText(), eye, tuple(self.search.text().casefold().split()))
+        self._filter = Filter(
+            self._conditions[self.status.currentIndex()], eye, tuple(self.search.text().casefold().split())
+        )
 
     def _filter_changed(self) -> None:
         self._read_filter()
@@ -151,7 +179,9 @@ class ImageList(QWidget):
 
     def _arrange(self) -> None:
         images = self._session.model.images
-        names = [name for name in dict.fromkeys([*(self.sort.names or ()), *images]) if name in images]
+        names = list(images)
+        if self.sort.names:  # images that came after the sorting go last
+            names = [name for name in dict.fromkeys([*self.sort.names, *names]) if name in images]
         if self._filter != Filter():
             names = [name for name in names if name == self._kept or self._passes(name)]
         self._headings = [] if self.sort.names else by_eye(map(images.__getitem__, names))
@@ -195,18 +225,19 @@ class ImageList(QWidget):
         self._show_progress()
 
     def _show_progress(self) -> None:
-        counts, total, listed = (
-            Counter(self._session.model.statuses.values()),
-            len(self._session.model.images),
-            self._session.navigation.order,
-        )
-        done = counts["accepted"] + counts["edited"] + counts["unusable"]
+        model = self._session.model
+        total = len(model.images)
+        listed = len(self._session.navigation.order)
+        counts = Counter(model.statuses.values())
+        done = sum(counts[status] for status in CONFIRMED)
+        text = f"{done:,} of {total:,} done"
+        if counts["draft"]:
+            text += f", {counted(counts['draft'], 'draft')}"
+        if listed != total:
+            text += f"\n{listed:,} shown" if listed else "\nNo image passes the filters"
         set_progress(self._bar, done, total)
-        shown = (
-            "" if len(listed) == total else f"\n{len(listed):,} shown" if listed else "\nNo image passes the filters"
-        )
-        self.progress.setText(f"{done:,} of {total:,} done{shown}")
-        self.progress.setToolTip(", ".join(f"{counts[each]:,} {each}" for each in ("accepted", "edited", "unusable")))
+        self.progress.setText(text)
+        self.progress.setToolTip(", ".join(f"{counts[status]:,} {status}" for status in CONFIRMED))
 
     # The current image
 

@@ -1,4 +1,4 @@
-"""The rows of the image list: which images pass the filters, and how each is shown."""
+"""The rows of the image list: how each image and each eye is shown."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -13,6 +13,7 @@ from irisstudio.formats.listing import ImageRef
 from irisstudio.gui.dialogs.eye_label import NO_EYE
 from irisstudio.gui.model.project_model import TO_DO
 from irisstudio.gui.model.session import Session
+from irisstudio.gui.shell.image_list.filters import attribute_words
 from irisstudio.gui.theme import GREEN, GREY, ORANGE, SKY, VERMILION, icon_pixmap, theme
 from irisstudio.gui.widgets.basic import plain_tip
 from irisstudio.gui.widgets.table import Index, Role
@@ -20,36 +21,12 @@ from irisstudio.gui.widgets.table import Index, Role
 STATUS_ICONS = {
     None: ("circle-outline", GREY),
     "proposed": ("circle-half-full", GREY),
-    "draft": ("pencil-circle-outline", ORANGE),
+    "draft": ("progress-pencil", ORANGE),
     "accepted": ("check-circle", GREEN),
     "edited": ("pencil-circle", SKY),
     "unusable": ("cancel", VERMILION),
 }
-STATUS_WORDS = {None: "to do", "proposed": "unfinished"}
-STATUS_FILTERS: dict[str, Callable[[ImageRef, str | None], bool]] = {
-    "Any status": lambda image, status: True,
-    "To do": lambda image, status: status in TO_DO,
-    "Done": lambda image, status: status not in TO_DO,
-    "Accepted": lambda image, status: status == "accepted",
-    "Edited": lambda image, status: status == "edited",
-    "Unusable": lambda image, status: status == "unusable",
-    "Drafts": lambda image, status: status in ("draft", "proposed"),
-    "Flag or note": lambda image, status: bool(image.flags or image.note),
-}
-
-
-@dataclass(frozen=True)
-class Filter:
-    status: str = "Any status"
-    eye: str | None = None
-    words: tuple[str, ...] = ()
-    """Each must be in the image's name, eye label, note or flags."""
-
-    def passes(self, image: ImageRef, status: str | None) -> bool:
-        if self.eye not in (None, image.eye) or not STATUS_FILTERS[self.status](image, status):
-            return False
-        text = " ".join((image.name, image.eye, image.note, *image.flags)).casefold() if self.words else ""
-        return all(map(text.__contains__, self.words))
+STATUS_WORDS = {None: "to do", "proposed": "unfinished", "draft": "a draft, which Space makes ground truth"}
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -109,7 +86,7 @@ class Rows(QAbstractTableModel):
         name = self.rows[index.row()]
         if role == Role.ToolTipRole and isinstance(name, str):
             image, status = self._session.model.images[name], self._session.model.statuses.get(name)
-            facts = ", ".join((image.eye or NO_EYE, STATUS_WORDS.get(status) or str(status), *sorted(image.flags)))
+            facts = ", ".join((image.eye or NO_EYE, STATUS_WORDS.get(status) or str(status), *attribute_words(image)))
             return plain_tip(f"{name}\n{facts}\n{image.note}".strip())
         return self.look(name)[1] if role == Role.DisplayRole else None
 
@@ -123,7 +100,7 @@ class Rows(QAbstractTableModel):
         mark, image = STATUS_ICONS[statuses.get(row)], self._session.model.images[row]
         if self.value_text:
             return mark, row, self.value_text(row)
-        return mark, row.rpartition("/")[2], "flag" if image.flags else "note" if image.note else ""
+        return mark, row.rpartition("/")[2], "note" if image.note else "tagged" if image.attributes else ""
 
 
 class RowPainter(QStyledItemDelegate):

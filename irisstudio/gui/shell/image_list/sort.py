@@ -14,7 +14,8 @@ from irisstudio.gui.model.session import Session
 from irisstudio.gui.model.workers import LatestJob
 from irisstudio.project.records import Edit
 
-BY_EYE, BY_NAME, BY_CONFIDENCE = "By eye", "By name", "Least confident first"
+BY_EYE, BY_NAME, BY_CONFIDENCE = "eye", "name", "confidence"
+TITLES = {BY_EYE: "By eye", BY_NAME: "By name", BY_CONFIDENCE: "Least confident first"}
 
 
 class SortChoice(QComboBox):
@@ -34,7 +35,8 @@ class SortChoice(QComboBox):
         self._measured: dict[str, dict[str, float] | Failure] = {}
         self._job = LatestJob(session.workers.jobs)
         self._basis = self._current_basis()
-        self.addItems([BY_EYE, BY_NAME, BY_CONFIDENCE])
+        for order, title in TITLES.items():
+            self.addItem(title, order)
         self.insertSeparator(self.count())
         for key, measure in MEASURES.items():
             self.addItem(f"By {measure.title[0].lower()}{measure.title[1:]}", key)
@@ -49,8 +51,8 @@ class SortChoice(QComboBox):
         self._sort()
 
     def _current_basis(self) -> object:
-        dataset = self._session.model.dataset()
-        return dataset.layers, repr(dataset.segmenter), repr(dataset.models), len(dataset.images)
+        sources = self._session.model.sources()
+        return sources.layers, repr(sources.segmenter), repr(sources.models)
 
     def _reloaded(self) -> None:
         """Numbers from another layer, segmenter or model would mislead, and in blind mode would give the game away."""
@@ -60,7 +62,7 @@ class SortChoice(QComboBox):
             self._give_up()
 
     def _give_up(self) -> None:
-        self.setCurrentText(BY_EYE)
+        self.setCurrentIndex(self.findData(BY_EYE))
 
     def _renew(self) -> None:
         """Choosing the same order again takes the edits since into account."""
@@ -79,15 +81,16 @@ class SortChoice(QComboBox):
         self._job.drop()
         self.is_awaited = True
         self._session.workers.background.forget(self)
-        names, chosen = list(self._session.model.images), self.currentText()
+        names = list(self._session.model.images)
+        chosen = self.currentData()
         if chosen == BY_EYE:
             self._show(None, None)
         elif chosen == BY_NAME:
             in_order = partial(natsorted, names, reverse=self.is_reversed)
             self._session.workers.background.run(in_order, lambda found: self._show(found, lambda name: ""), key=self)
         elif chosen != BY_CONFIDENCE:
-            self._sort_by_measure(self.currentData())
-        elif self._session.model.blind:
+            self._sort_by_measure(chosen)
+        elif self._session.model.segmenter is None:
             self._session.said.emit("Blind mode hides the proposals, and their confidence too.")
             self._give_up()
         else:
@@ -97,7 +100,7 @@ class SortChoice(QComboBox):
             self._job.start("Segmenting", task, self._show_confidences, self._give_up)
 
     def _show_confidences(self, confidences: dict[str, float | None]) -> None:
-        self._session.model.layers_changed.emit()
+        self._session.model.take_up_proposals()
         values = {name: value for name, value in confidences.items() if value is not None}
         failed = {name: -1.0 for name in self._session.model.images if name not in confidences}
         self._show_values(values | failed, lambda value: "failed" if value < 0 else f"{value:.2f}")
