@@ -18,7 +18,6 @@ from irisstudio.cli.app import (
 )
 from irisstudio.cli.common import parse_settings, show, tell, tell_unused
 from irisstudio.core.errors import NoPupil
-from irisstudio.core.segmentation import DOUBTFUL
 
 if TYPE_CHECKING:
     from irisstudio.core.diagnosis.causes import Cause, Diagnosis
@@ -43,6 +42,7 @@ def match(
     json: Json = False,
 ) -> None:
     """Compare two images. A lower distance means more alike."""
+    from irisstudio.core.segmentation import DOUBTFUL
     from irisstudio.formats.outputs import check_free
     from irisstudio.workflows import single
     from irisstudio.workflows.configure import configured, load_models, make_matcher, make_segmenter

@@ -2,12 +2,15 @@
 
 import io
 import logging
+import pickle
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import environment
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.runtime import rtsys
 from numba.extending import intrinsic
@@ -63,7 +66,8 @@ class _CheckedFiles(IndexDataCacheFile):  # type: ignore[misc]
         return super()._load_index() if _is_sound(Path(self._index_path)) else {}
 
     def _load_data(self, name: str) -> Any:
-        return super()._load_data(name) if _is_sound(Path(self._data_path(name))) else None
+        path = Path(self._data_path(name))
+        return _KernelReader(io.BytesIO(path.read_bytes())).load() if _is_sound(path) else None
 
     @contextmanager
     def _open_for_write(self, path: str) -> Iterator[io.BytesIO]:
@@ -71,6 +75,22 @@ class _CheckedFiles(IndexDataCacheFile):  # type: ignore[misc]
         yield contents
         with super()._open_for_write(path) as file:
             file.write(with_checksum(contents.getvalue(), Path(path).name))  # pickle stops reading before it
+
+
+class _KernelReader(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> Any:
+        found = super().find_class(module, name)
+        return _environment if found is environment._rebuild_env else found
+
+
+def _environment(module: str, constants: list[Any], name: str) -> Any:
+    """numba would import each module that the code came from, and with those SciPy, for globals that go unread."""
+    if module in sys.modules or environment.lookup_environment(name):
+        return environment._rebuild_env(module, constants, name)
+    made = environment.Environment._memo[name] = environment.Environment({"__name__": module})
+    made.consts[:] = constants
+    made.env_name = name
+    return made
 
 
 def _is_sound(path: Path) -> bool:

@@ -6,11 +6,14 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath, PureWindowsPath
+from typing import TYPE_CHECKING
 
 from irisstudio.core.errors import IrisError
 from irisstudio.formats.inputs import is_project
-from irisstudio.formats.listing import Listing
 from irisstudio.formats.names import item_name, split_item
+
+if TYPE_CHECKING:  # a command on two images lists no folder
+    from irisstudio.formats.listing import Listing
 
 
 class AlreadyThere(IrisError):
@@ -18,7 +21,11 @@ class AlreadyThere(IrisError):
 
 
 def check_free(
-    paths: Iterable[Path | None], overwrite: bool, listing: Listing | None = None, *, inputs: Iterable[Path | None] = ()
+    paths: Iterable[Path | None],
+    overwrite: bool,
+    listing: "Listing | None" = None,
+    *,
+    inputs: Iterable[Path | None] = (),
 ) -> None:
     """Call before the work starts, so that a refusal costs nothing.
 
@@ -43,7 +50,7 @@ def _check_writable(path: Path) -> None:
         raise IrisError(f"{path} could not be written: the folder {folder} is read-only.")
 
 
-def _check_replaceable(existing: list[Path], listing: Listing | None, inputs: Iterable[Path | None]) -> None:
+def _check_replaceable(existing: list[Path], listing: "Listing | None", inputs: Iterable[Path | None]) -> None:
     read = [path for path in inputs if path]
     if listing:
         read += [listing.root / name for name in (listing.source, *(image.path for image in listing.images))]

@@ -8,12 +8,11 @@ from os.path import lexists
 from pathlib import Path
 from typing import TypeVar
 
-from irisstudio.core.arrays import Array, Shape
+from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
 from irisstudio.core.eye import Eye
 from irisstudio.core.models import DEFAULT_MODELS, Models
 from irisstudio.core.segment import SEGMENTERS, Segmenter
-from irisstudio.core.segment.from_mask import outline_mask
 from irisstudio.core.segmentation import Failure, Segmentation
 from irisstudio.core.words import counted
 from irisstudio.formats.images import read_image
@@ -25,6 +24,7 @@ from irisstudio.project.records import Details, Entry
 from irisstudio.project.settings import ProjectSettings
 from irisstudio.project.store import Project
 from irisstudio.workflows.configure import ModelChoices, SegmenterChoice, load_models, models_of, segmenter_of, using
+from irisstudio.workflows.eyes import eye_of
 from irisstudio.workflows.further_eyes import segment_page
 from irisstudio.workflows.items import is_plain, with_pages
 from irisstudio.workflows.projects.relink import check_root
@@ -171,21 +171,6 @@ def drafts_note(count: int, layer: str) -> str:
 def eye_key(image: ImageRef) -> str:
     """An image without an eye label counts as an eye of its own."""
     return image.eye or image.name
-
-
-def with_boundaries(found: Segmentation, shape: Shape) -> Segmentation | Failure:
-    """An imported mask with no boundaries gets the ones that fit it; anything else stays as it is."""
-    if found.base is None or found.pupil or found.limbus:
-        return found
-    fitted = outline_mask(found.base.full(shape))
-    return fitted if isinstance(fitted, Failure) else replace(found, pupil=fitted.pupil, limbus=fitted.limbus)
-
-
-def eye_of(pixels: Array, found: Segmentation, models: Models, flags: frozenset[str] = frozenset()) -> Eye | Failure:
-    """An `Eye`, or why there is none."""
-    if isinstance(ring := with_boundaries(found, pixels.shape[:2]), Failure):
-        return ring
-    return Failure(problem) if (problem := ring.problem()) else Eye(pixels, ring, models, flags)
 
 
 def as_project(project: str | Path | Project) -> Project:

@@ -10,7 +10,8 @@ from irisstudio.formats.images import encode_png
 from irisstudio.formats.listing import ImageRef
 from irisstudio.formats.outputs import write_bytes
 from irisstudio.project.records import Entry
-from irisstudio.workflows.dataset import Source, open_dataset, with_boundaries
+from irisstudio.workflows.dataset import Source, open_dataset
+from irisstudio.workflows.eyes import with_boundaries
 from irisstudio.workflows.items import ItemFiles
 from irisstudio.workflows.runtime.jobs import Job
 

@@ -24,7 +24,7 @@ from irisstudio.workflows.configure import (
     models_of,
     segmenter_of,
 )
-from irisstudio.workflows.dataset import eye_of
+from irisstudio.workflows.eyes import eye_of
 
 Picture = str | Path | Array
 MOST_EDGES = 500

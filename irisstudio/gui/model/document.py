@@ -13,7 +13,7 @@ from irisstudio.formats.listing import ImageRef
 from irisstudio.gui.model.project_model import ProjectModel
 from irisstudio.gui.model.workers import Workers
 from irisstudio.project.records import Edit, Entry, EntryChange, Status
-from irisstudio.workflows.dataset import eye_of
+from irisstudio.workflows.eyes import eye_of
 from irisstudio.workflows.further_eyes import found_eyes
 
 NOT_DRAWN = Failure("Blind mode shows no proposal: mark the pupil and the limbus.")

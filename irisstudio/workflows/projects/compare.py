@@ -17,7 +17,8 @@ from irisstudio.formats.listing import ImageRef
 from irisstudio.formats.people import person_of
 from irisstudio.project.records import CONFIRMED, Details
 from irisstudio.project.store import Project
-from irisstudio.workflows.dataset import as_project, with_boundaries
+from irisstudio.workflows.dataset import as_project
+from irisstudio.workflows.eyes import with_boundaries
 from irisstudio.workflows.projects.comparison import USABILITY, Answers, LayerComparison, Scores, class_score
 from irisstudio.workflows.projects.relink import Sizes
 from irisstudio.workflows.runtime.jobs import Job

@@ -16,7 +16,8 @@ from irisstudio.formats.outputs import AlreadyThere, check_free, paths_under, wr
 from irisstudio.project.records import Edit, Entry, EntryChange
 from irisstudio.project.store import Project
 from irisstudio.workflows.configure import MatcherChoice, matcher_of, models_of
-from irisstudio.workflows.dataset import as_project, with_boundaries
+from irisstudio.workflows.dataset import as_project
+from irisstudio.workflows.eyes import with_boundaries
 from irisstudio.workflows.projects.relink import changed_images, record_hashes
 from irisstudio.workflows.runtime.jobs import Job
 
