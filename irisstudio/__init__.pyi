@@ -18,6 +18,13 @@ from .core.segmentation import Failure as Failure
 from .core.segmentation import Segmentation as Segmentation
 from .gui.shell.startup.view import view as view
 from .project.store import Project as Project
+from .core.models import Model as Model
+from .core.metrics.performance import Statistics as Statistics
+from .workflows.api.checks import check_matcher as check_matcher
+from .workflows.api.checks import check_segmenter as check_segmenter
+from .workflows.projects.layers import propose as propose
+from .workflows.runtime.jobs import Cancelled as Cancelled
+from .workflows.runtime.jobs import Job as Job
 from .workflows.audit.run import audit as audit
 from .workflows.configure import make_matcher as make_matcher
 from .workflows.configure import make_segmenter as make_segmenter

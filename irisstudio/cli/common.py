@@ -65,19 +65,14 @@ def tell_unused(files: Sequence[Path], methods: "Sequence[Method | None]", reads
 def progress(jobs: int | None = None) -> "Iterator[Job]":
     """A job that shows its progress on standard error, if that is a terminal."""
     from irisstudio.workflows.runtime.jobs import Job, available_cores
+    from irisstudio.workflows.runtime.progress import progress_bar
 
     if jobs is not None and jobs < 1:
         raise IrisError("--jobs must be 1 or more.")
     job = Job(workers=jobs or available_cores())
-    if not sys.stderr.isatty():
-        yield job
-        return
-    from rich.console import Console
-    from rich.progress import Progress
-
-    with Progress(console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("")
-        job.on_progress = lambda stage, done, total: bar.update(task, description=stage, completed=done, total=total)
+    with progress_bar() as bar:
+        if sys.stderr.isatty():
+            job.on_progress = bar
         yield job
 
 

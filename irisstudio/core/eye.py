@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from irisstudio.core.arrays import LONGEST_SIDE, Array, to_grey
+from irisstudio.core.display import Drawable
 from irisstudio.core.errors import IrisError
 from irisstudio.core.lazy import lazy
 from irisstudio.core.models import DEFAULT_MODELS, Models
@@ -12,7 +13,7 @@ from irisstudio.core.segmentation import Segmentation
 
 
 @dataclass(frozen=True, eq=False)
-class Eye:
+class Eye(Drawable):
     """What a matcher encodes. The strip and the quality map are computed when first asked for."""
 
     image: Array
@@ -26,6 +27,13 @@ class Eye:
         self.segmentation.boundaries()
         if max(self.image.shape) > LONGEST_SIDE:
             raise IrisError(f"The image is longer than the limit of {LONGEST_SIDE:,} pixels a side.")
+
+    def __repr__(self) -> str:
+        pupil, limbus = self.segmentation.boundaries()
+        size = f"{self.image.shape[1]} x {self.image.shape[0]}"
+        return (
+            f"<Eye at ({limbus.x:.0f}, {limbus.y:.0f}) of {size}: radii {pupil.radius:.0f} and {limbus.radius:.0f} px>"
+        )
 
     def with_strip(self, strip: Strip) -> "Eye":
         """This eye with another strip, from which its quality maps then follow."""

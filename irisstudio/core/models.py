@@ -37,6 +37,9 @@ class Model:
             digest.update(key.encode() + np.ascontiguousarray(self.arrays[key]).tobytes())
         return digest.hexdigest()[:12]
 
+    def __repr__(self) -> str:
+        return f"<Model of kind {self.kind}: {self.name} ({self.digest})>"
+
     def damaged(self) -> IrisError:
         return IrisError(f"The {self.kind} model '{self.name}' is damaged.")
 

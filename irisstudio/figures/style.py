@@ -133,17 +133,23 @@ def _draw_series(axes: "Axes", series: Series) -> Any:
     return axes.plot(series.x, series.y, linestyle=(0, series.dashes or None), **look)[0]
 
 
+def axes_to_draw_on(axes: "Axes | None") -> "Axes":
+    """A caller's axes, or new ones from pyplot."""
+    if axes is None:
+        from matplotlib import pyplot
+
+        return pyplot.subplots(layout="constrained")[1]
+    if not callable(getattr(axes, "set_xlabel", None)):
+        raise IrisError(f"A plot is drawn on matplotlib axes, not on a {type(axes).__name__}.")
+    return axes
+
+
 def plot_chart(chart: Chart, axes: "Axes | None" = None) -> "Axes":
     """Draw on a caller's axes, or on new ones from pyplot, in the caller's own style.
 
     Lines that are already there stay in view, and the new ones take the next colours and dashes.
     """
-    if axes is None:
-        from matplotlib import pyplot
-
-        axes = pyplot.subplots(layout="constrained")[1]
-    if not callable(getattr(axes, "set_xlabel", None)):
-        raise IrisError(f"A plot is drawn on matplotlib axes, not on a {type(axes).__name__}.")
+    axes = axes_to_draw_on(axes)
     if earlier := len(axes.lines):
         across = chart.x.widened(axes.get_xlim())
         up = chart.y.widened(axes.get_ylim())

@@ -2,11 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
-from typing import Self
+from typing import Any, Self
 
+from irisstudio.core.errors import IrisError
 from irisstudio.formats.tables import format_table
 
 NONE, DAGGER = "–", "†"
@@ -62,6 +63,15 @@ def _record(header: Sequence[str], row: Sequence[str]) -> dict[str, object]:
         else:
             record[f"{title}, low"], record[f"{title}, high"] = cell.values
     return record
+
+
+def data_frame(records: Sequence[Mapping[str, object]]) -> Any:
+    """A pandas `DataFrame`. pandas is optional, so it is imported here."""
+    try:
+        import pandas
+    except ImportError:
+        raise IrisError("A data frame needs pandas: pip install pandas.") from None
+    return pandas.DataFrame(records)
 
 
 def table_text(table: Table) -> str:

@@ -3,7 +3,7 @@
 import os
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -163,9 +163,27 @@ def _read_folder(folder: Path, pattern: str | None) -> Listing:
         notes.append(f"Skipped {counted(masks, 'file')} named as masks.")
 
     listing = Listing(root, [ImageRef(printable(path), path) for path in paths], "", notes=tuple(notes))
-    if pattern:
-        return labelled(listing, pattern)
-    if own_list:
+    return labelled(listing, pattern) if pattern else _labelled_as_its_folder(listing)
+
+
+def list_paths(paths: Iterable[str | os.PathLike[str]]) -> Listing:
+    """Some images, in the order given. They are named and labelled as in the nearest folder that holds them all."""
+    files = [Path(each) for each in dict.fromkeys(map(os.path.abspath, paths))]
+    if not files:
+        raise IrisError("The list of images is empty.")
+    if folder := next((file for file in files if file.is_dir()), None):
+        raise IrisError(f"{folder} is a folder; a list of paths holds images only.")
+    try:
+        root = Path(os.path.commonpath([file.parent for file in files]))
+    except ValueError:
+        raise IrisError("The images of a list must lie on one drive.") from None
+    names = [file.relative_to(root).as_posix() for file in files]
+    return _labelled_as_its_folder(Listing(root.resolve(), [ImageRef(printable(name), name) for name in names], ""))
+
+
+def _labelled_as_its_folder(listing: Listing) -> Listing:
+    root = listing.root
+    if own_list := _label_file(root):
         return _labelled_by(listing, own_list)
     if root.name.lower() == "images" and (list_above := _label_file(root.parent)):
         by_list = _labelled_by(listing, list_above)

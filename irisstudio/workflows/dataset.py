@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
+from os import PathLike
 from os.path import lexists
 from pathlib import Path
 from typing import TypeVar
@@ -17,7 +18,7 @@ from irisstudio.core.segmentation import Failure, Segmentation
 from irisstudio.core.words import counted
 from irisstudio.formats.images import read_image
 from irisstudio.formats.inputs import is_project
-from irisstudio.formats.listing import ImageRef, Listing, list_images
+from irisstudio.formats.listing import ImageRef, Listing, list_images, list_paths
 from irisstudio.formats.names import printable
 from irisstudio.project.images import hash_of
 from irisstudio.project.records import Details, Entry
@@ -49,6 +50,12 @@ class Dataset:
     sees_drafts: bool = True
     notes: tuple[str, ...] = ()
     """What the user should know about it, as sentences: for example, that its stored segmenter no longer exists."""
+
+    def __repr__(self) -> str:
+        eyes = len({image.eye for image in self.images} - {""})
+        sources = [*(f"layer {layer}" for layer in self.layers), *([self.segmenter.name] if self.segmenter else [])]
+        size = f"{counted(len(self.images), 'image')} of {counted(eyes, 'labelled eye')}"
+        return f"<Dataset of {size}, segmented by {', else '.join(sources) or 'nothing'}>"
 
     @property
     def images(self) -> list[ImageRef]:
@@ -158,8 +165,8 @@ class Dataset:
         return results
 
 
-Source = str | Path | Project | Dataset
-"""A folder, an image, a list or a project, opened or not."""
+Source = str | Path | Project | Dataset | Sequence[str | Path]
+"""A folder, an image, a list or a project, opened or not; or the paths of some images."""
 
 
 def drafts_note(count: int, layer: str) -> str:
@@ -221,12 +228,13 @@ def open_dataset(
         raise IrisError("Choose a segmenter or a layer, not both.")
     if isinstance(source, Dataset):
         dataset = source
-    elif isinstance(source, Project) or is_project(Path(source)):
+    elif isinstance(source, Project) or (isinstance(source, str | PathLike) and is_project(Path(source))):
         project = as_project(source)
         dataset = project_dataset(project)
         check_root(project, dataset.listing)
     else:
-        listing = with_pages(list_images(Path(source)))
+        listed = list_images(Path(source)) if isinstance(source, str | PathLike) else list_paths(source)
+        listing = with_pages(listed)
         dataset = Dataset(listing, SEGMENTERS.create(SEGMENTERS.default), notes=listing.notes)
     if (in_use := dataset.models.using([*load_models(models), *models_of(segmenter)])) != dataset.models:
         dataset = with_models(dataset, in_use)

@@ -5,11 +5,12 @@ from functools import partial
 from pathlib import Path
 
 from irisstudio.core.arrays import Array
-from irisstudio.core.segmentation import Failure, MaskKind
+from irisstudio.core.segmentation import PARTS, Failure, MaskKind
 from irisstudio.formats.images import encode_png
 from irisstudio.formats.listing import ImageRef
 from irisstudio.formats.outputs import write_bytes
 from irisstudio.project.records import Entry
+from irisstudio.workflows.api.by_image import ByImage
 from irisstudio.workflows.dataset import Source, open_dataset
 from irisstudio.workflows.eyes import with_boundaries
 from irisstudio.workflows.items import ItemFiles
@@ -23,12 +24,22 @@ def segment_dataset(
     mask_kind: MaskKind = "iris",
     overwrite: bool = False,
     job: Job | None = None,
-) -> dict[str, Entry | Failure]:
+) -> ByImage[Entry]:
     """Every eye's segmentation by its item's name, writing its mask under `masks` if asked."""
     dataset = open_dataset(source)
     files = ItemFiles(Path(masks), ".png", dataset.listing, overwrite) if masks else None
     results = dataset.map_items("Segmenting", partial(_finish, files, mask_kind), job, picklable=True)
-    return {image.name: result for image, result in results}
+    return ByImage(((image.name, result) for image, result in results), _columns)
+
+
+def _columns(entry: Entry) -> dict[str, object]:
+    """The circles, under the names that they have in a CSV file."""
+    found = entry.segmentation
+    columns: dict[str, object] = {"status": entry.status, "confidence": found.confidence}
+    for part in PARTS:
+        if boundary := found.boundary(part):
+            columns |= {f"{part}_x": boundary.x, f"{part}_y": boundary.y, f"{part}_r": boundary.radius}
+    return columns
 
 
 def _finish(files: ItemFiles | None, kind: MaskKind, image: ImageRef, pixels: Array, entry: Entry) -> Entry | Failure:

@@ -30,7 +30,7 @@ Picture = str | Path | Array
 MOST_EDGES = 500
 
 
-def _pixels(image: Picture) -> Array:
+def pixels_of(image: Picture) -> Array:
     if not isinstance(image, np.ndarray):
         return read_image(image)
     if image.dtype != np.uint8 or not image.size or image.ndim < 2 or image.shape[2:] not in ((), (3,)):
@@ -65,7 +65,7 @@ def segment(
     `near` is a point (x, y) on the iris that is meant, which then always gets a proposal, however unsure.
     `edges` are points on the true edge of the visible iris: pupil, limbus or eyelid. The curves pass through them.
     """
-    pixels = _pixels(image)
+    pixels = pixels_of(image)
     method = segmenter_of(segmenter, DEFAULT_MODELS.using(load_models(models)))
     point = None if near is None else _points([near], "near", pixels)[0]
     return propose(method, pixels, point, _points(edges, "edges", pixels))
@@ -73,7 +73,7 @@ def segment(
 
 def analyse(image: Picture, segmenter: SegmenterChoice | Segmentation = None, models: ModelChoices = ()) -> Eye:
     """An image with its segmentation, strip and quality map; raises `IrisError` if no iris is found."""
-    pixels, loaded = _pixels(image), load_models(models)
+    pixels, loaded = pixels_of(image), load_models(models)
     found = segmenter if isinstance(segmenter, Segmentation) else segment(pixels, segmenter, loaded)
     if isinstance(found, Segmentation) and found.lacks_pupil:
         where = "an image" if isinstance(image, np.ndarray) else image
@@ -100,6 +100,7 @@ def prepare_pair(a: Picture | Eye, b: Picture | Eye, matcher: MatcherChoice) -> 
 def match(a: Picture | Eye, b: Picture | Eye, matcher: MatcherChoice = None, *, explain: bool = False) -> Comparison:
     """Compare two images; `explain` adds the matcher's evidence."""
     try:
-        return compare(*prepare_pair(a, b, matcher), explain=explain)
+        chosen, first, second = prepare_pair(a, b, matcher)
+        return compare(chosen, first, second, explain=explain).keeping_strips(first, second)
     except NoPupil as error:
         return not_compared(matcher_of(matcher, DEFAULT_MODELS), str(error))

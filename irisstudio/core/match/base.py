@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING, Literal, Self
 
 import numpy as np
 
-from irisstudio.core.arrays import Array
+from irisstudio.core.arrays import Array, halve
+from irisstudio.core.display import Drawable
 from irisstudio.core.eye import Eye
 from irisstudio.core.match.evidence import Evidence
 from irisstudio.core.match.hiding import hiding_map
 from irisstudio.core.methods import Method
 from irisstudio.core.normalize import DEGREES_PER_COLUMN
+from irisstudio.core.words import counted
 
 Decision = Literal["match", "no-match", "undecided"]
 
@@ -33,6 +35,10 @@ class Templates:
 
     def __getitem__(self, name: str) -> Array:
         return self.arrays[name]
+
+    def __repr__(self) -> str:
+        arrays = ", ".join(f"{name} {shape} {kind}" for name, (shape, kind) in self.layout.items())
+        return f"<Templates of {counted(len(self) if self.arrays else 0, 'eye')}: {arrays}>"
 
     def __len__(self) -> int:
         return len(next(iter(self.arrays.values())))
@@ -107,7 +113,7 @@ class Matcher(Encoder):
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Comparison(Drawable):
     """What a matcher says of two images."""
 
     matcher: str
@@ -123,6 +129,24 @@ class Comparison:
     """How often strangers come this close, as a sentence; None if that was not measured."""
     shared_iris: float = 0.0
     """The share of the strip that is usable iris in both images, at that rotation."""
+
+    def __repr__(self) -> str:
+        distance = "no distance" if self.distance is None else f"distance {self.distance:.4g}"
+        return f"<Comparison by {self.matcher}: {self.decision}, {distance}, threshold {self.threshold:.4g}>"
+
+    @property
+    def strips(self) -> tuple[tuple[Array, Array], ...]:
+        """For `plot`: each eye's grey levels and mask, if `keeping_strips` has stored them."""
+        return tuple(vars(self).get("_strips", ()))
+
+    def keeping_strips(self, a: Eye, b: Eye) -> Self:
+        """They are halved, since a user may hold many thousands of comparisons."""
+        kept = replace(self)
+        strips = a.strip, b.strip
+        vars(kept)["_strips"] = [
+            (halve(each.pixels, 1).astype(np.uint8), each.mask[::2, ::2].copy()) for each in strips
+        ]
+        return kept
 
     @property
     def decision(self) -> Decision:

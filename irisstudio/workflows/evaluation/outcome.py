@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from html import escape
 from typing import TYPE_CHECKING, Any
 
-from irisstudio.core.errors import IrisError
 from irisstudio.figures.report import chart_uri
 from irisstudio.figures.style import plot_chart
-from irisstudio.figures.table import table_html
+from irisstudio.figures.table import data_frame, table_html
 from irisstudio.workflows.evaluation.plots import chart_named
 from irisstudio.workflows.evaluation.scored import ScoredSystem
 from irisstudio.workflows.evaluation.tables import percent, table_named
@@ -42,12 +41,8 @@ class _Shown:
         `kind` names another table: `systems`, `differences`, `discard`, `counts`, `rates`, `split`,
         `worst-genuine`, `worst-impostor` or `failed-images`.
         """
-        try:
-            import pandas
-        except ImportError:
-            raise IrisError("A data frame needs pandas: pip install pandas.") from None
         table = table_named(self._results, kind or self._main_table, paths=True)
-        return pandas.DataFrame(table.records())
+        return data_frame(table.records())
 
     def _repr_html_(self) -> str:
         title = f"<p><b>{escape(repr(self).strip('<>'))}</b></p>"

@@ -1,11 +1,12 @@
 """Evaluating systems on a dataset: encode, compare in tiles, and reduce or write the distances as they come."""
 
-from collections.abc import Collection, Generator, Sequence
+from collections.abc import Collection, Generator, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import zip_longest
+from os import PathLike
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,7 @@ from irisstudio.core.metrics.pairs import Pairs
 from irisstudio.core.metrics.performance import Performance, Statistics
 from irisstudio.core.metrics.tally import Ranker, Tally
 from irisstudio.core.quality.profile import Profiler
+from irisstudio.core.registry import is_reference
 from irisstudio.formats.outputs import check_free
 from irisstudio.formats.pairs import PairTable, read_pairs
 from irisstudio.formats.scores.reading import ScoreFile, read_scores
@@ -29,10 +31,10 @@ from irisstudio.formats.scores.writing import (
     put_both_ways,
     write_listed,
 )
-from irisstudio.workflows.configure import MatcherChoice, matcher_of, models_of
-from irisstudio.workflows.dataset import Source, open_dataset
+from irisstudio.workflows.configure import MatcherChoice, matcher_of
+from irisstudio.workflows.dataset import Dataset, Source, open_dataset
 from irisstudio.workflows.evaluation.encoding import Encoded, encode_each
-from irisstudio.workflows.evaluation.outcome import Evaluation
+from irisstudio.workflows.evaluation.outcome import Evaluation, Evaluations
 from irisstudio.workflows.evaluation.plan import Plan, Trials
 from irisstudio.workflows.evaluation.scored import LARGEST_MATRIX
 from irisstudio.workflows.evaluation.systems import System, named_apart
@@ -41,39 +43,101 @@ from irisstudio.workflows.runtime.cluster import cluster_pool
 from irisstudio.workflows.runtime.jobs import Job
 
 Batches = Generator[Pairs, None, None]
+Scorer = MatcherChoice | Path | ScoreFile
+"""What gives a system its distances."""
 
 
 def evaluate(
     source: Source,
-    matcher: MatcherChoice | Path | ScoreFile = None,
+    matcher: Scorer | Sequence[Scorer] | Mapping[str, Scorer] = None,
     job: Job | None = None,
     *,
     pairs: str | Path | Sequence[tuple[str, str]] | None = None,
     gallery: Collection[str] | None = None,
     exclude: Sequence[str] = (),
     split: str | None = None,
-    scores: str | Path | None = None,
+    scores: str | Path | Sequence[str | Path] | None = None,
     overwrite: bool = False,
     quality: bool = False,
     statistics: Statistics | None = None,
     executor: Executor | str | None = None,
-) -> Evaluation:
-    """One matcher on all pairs, on `pairs` (a list's file, or pairs of names), or on `gallery` against the rest.
+) -> Evaluation | Evaluations:
+    """Measure the error rates of a matcher, or of several on the same pairs.
 
-    A `Path` in the matcher's place is a file of another algorithm's scores.
-    `scores` is a file to write the distances to, and `quality` adds the curves of error against rejection.
-    `executor` is any `concurrent.futures` executor or the address of a Dask scheduler; all local cores unless given.
+    Parameters
+    ----------
+    source
+        A folder, a list, a project, a dataset or the paths of some images. Error rates need eye labels.
+    matcher
+        A matcher, or the `Path` of a file of another algorithm's scores. A list compares several, and a dict also
+        names them.
+    job
+        For progress and cancelling.
+    pairs
+        Compare only these: the file of a pair list, or pairs of image names. All pairs unless given.
+    gallery
+        The names of some images, against which all the others are compared.
+    exclude
+        Pairs to leave out of the rates, by a column of the list: `same:session` or `different:sensor`.
+    split
+        A column by whose values the rates are also given.
+    scores
+        A file to write the distances to, or one for each matcher.
+    overwrite
+        Replace such a file if it exists.
+    quality
+        Also measure the images, for the curves of error against discard.
+    statistics
+        Which rates and which kind of interval to give.
+    executor
+        A `concurrent.futures` executor, or the address of a Dask scheduler, to compare the pairs on.
+
+    Returns
+    -------
+    Evaluation
+        It has `summary()`, `plot()`, `to_frame()`, the images' `failures`, and `distance`: an (n, n) float32 matrix
+        with NaN for no result. For several matchers, a list of these that also has `plot()` and `to_frame()`.
+
+    Raises
+    ------
+    IrisError
+        If the source, a list or a matcher cannot be used. A bad image does not raise, but is one of the `failures`.
+
+    Examples
+    --------
+    >>> paths = sorted(Path("eyes/images").glob("00[12]-*/*.png"))
+    >>> results = irisstudio.evaluate(paths, {"ours": "cascade", "classic": "daugman"})
+    >>> [(each.name, each.summary()["eer_percent"]) for each in results]
+    [('ours', 0.0), ('classic', 0.0)]
     """
-    dataset = open_dataset(source, models=models_of(matcher))
-    if isinstance(matcher, Path):
-        matcher = read_scores(matcher, dataset.images)
-    elif not isinstance(matcher, ScoreFile):
-        matcher = matcher_of(matcher, dataset.models)
+    dataset = open_dataset(source)
+    if isinstance(matcher, Mapping):
+        systems = [_system(dataset, each, title) for title, each in matcher.items()]
+    elif isinstance(matcher, Sequence) and not isinstance(matcher, str):
+        systems = [_system(dataset, each) for each in matcher]
+    else:
+        systems = [_system(dataset, matcher)]
+    paths = [Path(each) for each in ([scores] if isinstance(scores, str | PathLike) else scores or ()) if each]
+    if not systems:
+        raise IrisError("The list of matchers is empty.")
+    if paths and len(paths) != len(systems):
+        raise IrisError(f"scores needs a file for each matcher, and has {len(paths)} for {len(systems)}.")
     plan = Plan(read_pairs(Path(pairs)) if isinstance(pairs, str | Path) else pairs, gallery, tuple(exclude), split)
-    systems, paths = [System(dataset, matcher)], [Path(scores)] if scores else []
-    return evaluate_systems(
+    results = evaluate_systems(
         systems, plan, job, scores=paths, overwrite=overwrite, quality=quality, statistics=statistics, executor=executor
-    )[0]
+    )
+    is_one = isinstance(matcher, str) or not isinstance(matcher, Sequence | Mapping)
+    return results[0] if is_one else Evaluations(results)
+
+
+def _system(dataset: Dataset, scorer: Scorer, title: str = "") -> System:
+    """The models that a matcher was given count for its own images only."""
+    if isinstance(scorer, ScoreFile):
+        return System(dataset, scorer, title)
+    if isinstance(scorer, Path) and not is_reference(scorer.name):
+        return System(dataset, read_scores(scorer, dataset.images), title)
+    matcher = matcher_of(str(scorer) if isinstance(scorer, Path) else scorer, dataset.models)
+    return System(open_dataset(dataset, models=matcher.models.chosen), matcher, title)
 
 
 def evaluate_systems(

@@ -24,6 +24,7 @@ from irisstudio.project.records import (
 )
 from irisstudio.project.settings import DEFAULT_LAYER
 from irisstudio.project.store import Project
+from irisstudio.workflows.configure import SegmenterChoice, segmenter_of
 from irisstudio.workflows.dataset import Dataset, as_project
 from irisstudio.workflows.further_eyes import found_eyes
 from irisstudio.workflows.projects.counterparts import free_name, join_attributes, join_categories, pair_items
@@ -51,12 +52,62 @@ class Proposals:
     """How many images the layer had already."""
 
 
-def propose_all(project: Project, segmenter: Segmenter, *, again: bool = False, job: Job | None = None) -> Proposals:
+def propose(
+    project: str | Path | Project,
+    segmenter: SegmenterChoice = None,
+    layer: str | None = None,
+    *,
+    overwrite: bool = False,
+    job: Job | None = None,
+) -> Proposals:
+    """Run a segmenter over a project's images, and keep its proposals as a layer.
+
+    Parameters
+    ----------
+    project
+        A project, or the path of its file.
+    segmenter
+        A name, a reference such as `mine.py:Mine`, or an object; the default segmenter unless given.
+    layer
+        A new layer, or one of earlier proposals. Unless given, it is named after the segmenter and its settings.
+    overwrite
+        Replace the proposals that the layer has. Without this, only the images that it lacks are segmented. An object
+        of your own may have changed unseen, so it always replaces those in the layer that is named after it.
+    job
+        For progress and cancelling.
+
+    Returns
+    -------
+    Proposals
+        The `layer`'s name, how many were `made` and `kept`, and the `failures` by image.
+
+    Raises
+    ------
+    IrisError
+        If the layer holds a person's work or an import.
+
+    Examples
+    --------
+    >>> project = irisstudio.new_project("proposed.iris", "eyes/images/001-L")
+    >>> irisstudio.propose(project, "lefevre")
+    Proposals(layer='lefevre', made=4, failures={}, kept=0)
+    """
+    project = as_project(project)
+    method = segmenter_of(segmenter, project.models())
+    if layer and (layer == project.own_layer or project.layers().get(layer, "segmenter") != "segmenter"):
+        raise IrisError(f"The layer {layer} does not hold a segmenter's proposals; choose another name.")
+    may_have_changed = not layer and method.cache_key() is None
+    return propose_all(project, method, layer, again=overwrite or may_have_changed, job=job)
+
+
+def propose_all(
+    project: Project, segmenter: Segmenter, layer: str | None = None, *, again: bool = False, job: Job | None = None
+) -> Proposals:
     """Fill the segmenter's own layer. A cancelled run keeps what it has done, and the next goes on from there.
 
     Further eyes that it finds become items of the project. `again` also replaces the proposals that the layer has.
     """
-    layer = segmenter_layer(project, segmenter)
+    layer = layer or segmenter_layer(project, segmenter)
     dataset = Dataset(project.listing(), segmenter, project=project)
     root = dataset.listing.root
     known = {image.name: image for image in dataset.images}

@@ -1,0 +1,133 @@
+"""Checking an API call's arguments against their annotations, so that a wrong one gets a sentence."""
+
+import inspect
+import typing
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from difflib import get_close_matches
+from numbers import Integral, Real
+from os import PathLike
+from pathlib import Path
+from types import NoneType, UnionType
+from typing import Any, Literal
+
+import numpy as np
+
+from irisstudio.core.errors import IrisError
+from irisstudio.core.methods import Method
+
+_STAND_INS: dict[object, tuple[type, ...]] = {
+    bool: (Integral, np.bool_),
+    int: (Integral,),
+    float: (Real,),
+    Path: (PathLike,),
+}
+"""What is accepted for a type."""
+_WORDS: dict[object, str] = {
+    str: "text",
+    bool: "True or False",
+    int: "a whole number",
+    float: "a number",
+    Path: "a path",
+    PathLike: "a path",
+    np.ndarray: "an array",
+    Mapping: "a dict",
+    Callable: "a function",
+    NoneType: "None",
+}
+
+
+class WrongArgument(IrisError, TypeError):
+    """An argument is missing, unknown, or of the wrong kind."""
+
+
+def bound(
+    function: str, signature: inspect.Signature, positional: tuple[Any, ...], named: dict[str, Any]
+) -> inspect.BoundArguments:
+    try:
+        return signature.bind(*positional, **named)
+    except TypeError as error:
+        likely = [
+            match
+            for name in named.keys() - signature.parameters
+            for match in get_close_matches(name, signature.parameters, 1)
+        ]
+        hint = f"did you mean {likely[0]}?" if likely else f"it takes {', '.join(signature.parameters)}."
+        raise WrongArgument(f"{function}: {error}; {hint}") from None
+
+
+def checked(function: str, parameter: inspect.Parameter, value: Any) -> Any:
+    """The value, if it fits. A generator becomes a list, and so does a single item where a list is wanted."""
+    if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD) or value is parameter.default:
+        return value
+    if isinstance(value, Iterator):
+        value = list(value)
+    for candidate in (value, [value]):
+        if _fits(candidate, parameter.annotation):
+            return candidate
+    given = _WORDS.get(type(value), _with_article(type(value).__name__))
+    if isinstance(value, str) and any(typing.get_origin(each) is Literal for each in _choices(parameter.annotation)):
+        given = f"'{value}'"
+    elif isinstance(value, list | tuple) and value:
+        given += f" of {' and '.join(sorted({type(each).__name__ for each in value}))}"
+    raise WrongArgument(f"{function}: {parameter.name} must be {_described(parameter.annotation)}, not {given}.")
+
+
+def _choices(annotation: Any) -> tuple[Any, ...]:
+    is_union = typing.get_origin(annotation) in (typing.Union, UnionType)
+    return typing.get_args(annotation) if is_union else (annotation,)
+
+
+def _fits(value: Any, annotation: Any) -> bool:
+    return any(_fits_one(value, each) for each in _choices(annotation))
+
+
+def _fits_one(value: Any, annotation: Any) -> bool:
+    kind = _class_of(annotation)
+    arguments = typing.get_args(annotation)
+    if kind is Literal:
+        return isinstance(value, str) and value in arguments
+    if not isinstance(kind, type) or kind in (Any, object, inspect.Parameter.empty):
+        return True
+    if issubclass(kind, Method):  # any object may be one; its registry says what it lacks
+        return not isinstance(value, list | tuple | dict | Real)
+    if not _is_list_like(kind, arguments):
+        return isinstance(value, _STAND_INS.get(kind, kind))
+    if isinstance(value, str | bytes) or not isinstance(value, Iterable) or getattr(value, "ndim", 1) == 0:
+        return False
+    if kind is tuple and ... not in arguments:
+        return len(items := list(value)) == len(arguments) and all(map(_fits, items, arguments))
+    return all(_fits(each, arguments[0]) for _, each in zip(range(100), value, strict=False))
+
+
+def _class_of(annotation: Any) -> Any:
+    """`list` for `list[int]`, and `ndarray` for NumPy's alias of that."""
+    kind = typing.get_origin(annotation) or annotation
+    return _class_of(kind.__value__) if hasattr(kind, "__value__") else kind
+
+
+def _is_list_like(kind: type, arguments: tuple[Any, ...]) -> bool:
+    return bool(arguments) and issubclass(kind, Iterable) and not issubclass(kind, Mapping | np.ndarray)
+
+
+def _described(annotation: Any) -> str:
+    choices = [each for each in _choices(annotation) if each is not NoneType]
+    if Path in choices and str in choices:
+        choices.remove(str)
+    *others, last = dict.fromkeys(map(_described_one, choices))
+    return f"{', '.join(others)} or {last}" if others else last
+
+
+def _described_one(annotation: Any) -> str:
+    kind = _class_of(annotation)
+    arguments = typing.get_args(annotation)
+    if kind is Literal:
+        return " or ".join(map(repr, arguments))
+    if kind is tuple and ... not in arguments:
+        return f"{len(arguments)} values, each {_described(arguments[0])}"
+    if _is_list_like(kind, arguments):
+        return f"a list (each {_described(arguments[0])})"
+    return _WORDS.get(kind) or _with_article(kind.__name__)
+
+
+def _with_article(name: str) -> str:
+    return f"{'an' if name[0].lower() in 'aeiou' else 'a'} {name}"
