@@ -57,8 +57,15 @@ def test_the_start_screen_opens_the_demo(open_window, qtbot):
     ui = open_window()
     qtbot.mouseClick(ui.window.start.demo, Qt.MouseButton.LeftButton)
     ui.settle()
-    assert len(ui.session.model.images) == 40
     assert ui.session.current.eye
+    ui.window.view.tour.remedy.click()
+    ui.settle()
+    truth = ui.project.entry(ui.session.current.name, "truth").segmentation
+    x = np.array([truth.limbus.x])
+    true_y = truth.upper.height(x, "upper")[0]
+    assert abs(ui.session.current.segmentation.upper.height(x, "upper")[0] - true_y) > 20
+    ui.click(ui.workspace.eye_view, (x[0], true_y))
+    assert ui.session.current.segmentation.upper.height(x, "upper")[0] == pytest.approx(true_y, abs=2)
 
 
 def test_an_empty_folder_gets_a_sentence_and_the_open_project_stays(ui, tmp_path):

@@ -10,6 +10,7 @@ from irisstudio.gui.model.session import Session
 from irisstudio.gui.preferences import preferences, remember_sizes
 from irisstudio.gui.shell.changed_image import ChangedImage
 from irisstudio.gui.shell.image_list.panel import ImageList
+from irisstudio.gui.shell.tour import TourNote
 from irisstudio.gui.shell.workspaces import WORKSPACES, load_workspace
 from irisstudio.gui.theme import ORANGE, icon
 from irisstudio.gui.views.look_controls import look_button
@@ -42,9 +43,14 @@ class ProjectView(QSplitter):
         for tab in WORKSPACES.values():
             self.tabs.addTab(tab.title)
         self.changed_image = ChangedImage(session)
+        self.tour = TourNote(session)
         header = panel(row(self.tabs, None, look_button(session.model), self.layer_button))
         header.setProperty("role", "header")
-        for widget in (self.images, panel(column(header, self.changed_image, self._pages, spacing=0)), self.inspectors):
+        for widget in (
+            self.images,
+            panel(column(header, self.tour, self.changed_image, self._pages, spacing=0)),
+            self.inspectors,
+        ):
             self.addWidget(widget)
         self.setStretchFactor(1, 1)
         self.setSizes([LIST_WIDTH, 860, INSPECTOR_WIDTH])
@@ -141,6 +147,7 @@ class ProjectView(QSplitter):
             policy = QSizePolicy.Policy.Expanding if each is page else QSizePolicy.Policy.Ignored
             each.setSizePolicy(policy, policy)
         self._pages.setCurrentWidget(page)
+        self.tour.follow(self.workspace_id)
         self.inspectors.setCurrentWidget(inspector)
         self.session.current.interrupt()
         self._current_changed()

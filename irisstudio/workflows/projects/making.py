@@ -20,7 +20,6 @@ from irisstudio.project.store import Project
 from irisstudio.workflows.items import with_pages
 from irisstudio.workflows.projects.relink import holds_same_images, probe, record_hashes
 from irisstudio.workflows.runtime.jobs import Job
-from irisstudio.workflows.sample import write_sample
 
 MOST_RECENT = 8
 PLAIN_NAMES = frozenset(
@@ -166,14 +165,6 @@ def _known_projects(root: Path) -> Iterator[Path]:
 def project_for(source: Path, path: Path | None = None) -> Project:
     """The project that `source` is, or the one kept for it, made if need be; images that are new are added."""
     return prepare_opening(source, path).open()
-
-
-def demo_project(job: Job | None = None) -> Project:
-    """A project of synthetic eyes, drawn the first time."""
-    folder = home() / "demo"
-    if not (folder / "labels.csv").exists():
-        write_sample(folder, overwrite=True, job=job)
-    return project_for(folder / "images", folder / f"demo{PROJECT_SUFFIX}")
 
 
 def recent_projects() -> list[Path]:
