@@ -53,7 +53,7 @@ def main() -> None:
     # Through a project, with a cache of its own, so that the seeds share their templates and distances.
     with tempfile.TemporaryDirectory() as scratch, patch.dict("os.environ", XDG_CACHE_HOME=scratch):
         dataset = open_dataset(new_project(Path(scratch, "audit.iris"), folder / "labels.csv").path)
-        circles = circles_csv.read(folder / "circles.csv", dataset.listing).found
+        circles = circles_csv.segmentations_in(folder / "circles.csv", dataset.listing)
         eyes = sorted({image.eye for image in dataset.images})
         for seed in range(options.seeds):
             chance = random.Random(seed)

@@ -68,13 +68,16 @@ def relink(
 @app.command(name="import", group=PROJECTS)
 def import_(
     project: ProjectFile,
-    source: Annotated[Path, Parameter(help="A table, or a folder of annotation files.")],
+    source: Annotated[Path, Parameter(help="A table, a COCO file, or a folder of annotation files.")],
     /,
     *,
-    format: Annotated[str, Parameter(help="csv, masks, usit, osiris, labelme or irisseg-cc.")],
+    format: Annotated[str, Parameter(help="csv, masks, classes, coco, yolo, labelme, usit, osiris or irisseg-cc.")],
     layer: Annotated[str, Parameter(help="The layer to fill.")],
     iris_value: Annotated[
         str | None, Parameter(help="The iris's level, palette index or #rrggbb colour, in masks with more classes.")
+    ] = None,
+    classes: Annotated[
+        str | None, Parameter(help="For classes and yolo without a legend: names, as in 1=sclera,2=iris,3=pupil.")
     ] = None,
     overwrite: Overwrite = False,
     jobs: Jobs = None,
@@ -83,7 +86,9 @@ def import_(
     from irisstudio.workflows.projects.exchange import import_annotations
 
     with progress(jobs) as job:
-        result = import_annotations(project, source, format, layer, iris_value=iris_value, overwrite=overwrite, job=job)
+        result = import_annotations(
+            project, source, format, layer, iris_value=iris_value, classes=classes, overwrite=overwrite, job=job
+        )
     tell_unpaired(result.unpaired)
     for note in result.notes:
         tell(note)
@@ -102,20 +107,29 @@ def undo_import(
     from irisstudio.workflows.projects.exchange import undoing_import
 
     opened = Project(project)
-    opened.apply(edit := undoing_import(opened, layer))
-    print(f"{edit.label}, for {len(edit.changes)} images.")
+    edit = undoing_import(opened, layer)
+    opened.apply(edit)
+    print(f"{edit.label}, for {counted(len({change.image for change in edit.changes}), 'image')}.")
 
 
 @app.command(group=PROJECTS)
 def export(
     project: ProjectFile,
-    destination: Annotated[Path, Parameter(name="DEST", help="A file for csv and templates; otherwise a folder.")],
+    destination: Annotated[
+        Path, Parameter(name="DEST", help="A file for csv and templates, either for coco, else a folder.")
+    ],
     /,
     *,
-    format: Annotated[str, Parameter(help="csv, masks, usit, osiris, labelme, strips or templates.")],
+    format: Annotated[
+        str, Parameter(help="csv, masks, classes, coco, yolo, labelme, usit, osiris, strips or templates.")
+    ],
     layer: Annotated[str | None, Parameter(help="The layer to write; by default your own.")] = None,
     mask_kind: MaskKind = "iris",
     matcher: Annotated[str | None, Parameter(help="For the format templates; cascade unless given.")] = None,
+    split: Annotated[
+        str | None, Parameter(help="Percentages for training, validation and test, as in 70/15/15; split by person.")
+    ] = None,
+    seed: Annotated[int, Parameter(help="Chooses who goes into which set.")] = 0,
     overwrite: Overwrite = False,
     jobs: Jobs = None,
 ) -> None:
@@ -124,7 +138,16 @@ def export(
 
     with progress(jobs) as job:
         result = export_annotations(
-            project, destination, format, layer, mask_kind=mask_kind, matcher=matcher, overwrite=overwrite, job=job
+            project,
+            destination,
+            format,
+            layer,
+            mask_kind=mask_kind,
+            matcher=matcher,
+            split=split,
+            seed=seed,
+            overwrite=overwrite,
+            job=job,
         )
     tell_failures(result.failures, len(result.written) + len(result.failures))
     for note in result.notes:

@@ -1,4 +1,4 @@
-"""Eye labels as people write them, and the person that each belongs to."""
+"""Eye labels as people write them."""
 
 import re
 import unicodedata
@@ -58,13 +58,3 @@ def side_in(texts: Iterable[str]) -> str:
     words = {word.lower() for text in texts for word in SIDE_WORD.findall(text)}
     sides = {"L" if word in ("l", "left", "os") else "R" for word in words}
     return sides.pop() if len(sides) == 1 else ""
-
-
-def person_of(eye: str) -> str:
-    """What the labels of one person's two eyes share. Where a label shows no side, that is the label itself."""
-    if ubiris := re.fullmatch(r"C([0-9]{1,9})", eye):  # its classes 1 and 2 are one person
-        return f"C{(int(ubiris[1]) + 1) // 2}"
-    if mmu2 := re.fullmatch(r"([0-9]+)-0[12]", eye):
-        return mmu2[1]
-    without_side = SIDE_WORD.sub("", re.sub(r"(?i)(left|right)[ _-]?eye", r"\1", eye))
-    return without_side.strip(" _-/.") or eye

@@ -1,16 +1,17 @@
 """Writing results: whole or not at all, inside the folder asked for, and over nothing unasked."""
 
+import ntpath
 import os
 import uuid
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path, PurePosixPath, PureWindowsPath
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from irisstudio.core.errors import IrisError
 from irisstudio.formats.inputs import is_project
-from irisstudio.formats.names import item_name, split_item
+from irisstudio.formats.names import item_name, printable, split_item
 
 if TYPE_CHECKING:  # a command on two images lists no folder
     from irisstudio.formats.listing import Listing
@@ -70,21 +71,29 @@ def _identity(path: Path) -> tuple[int, int] | str:
     return status.st_dev, status.st_ino
 
 
-def paths_under(folder: Path, names: Iterable[str], suffix: str) -> dict[str, Path]:
-    """Each image's output file: its name under `folder`, with `suffix` in place of its extension.
+def output_stem(name: str) -> str:
+    """An image's name as a path that stays inside a folder, less its extension. `a.png#2` gives `a#2`."""
+    file, number = split_item(printable(name))
+    _, without_drive = ntpath.splitdrive(file)
+    parts = [part for part in without_drive.replace("\\", "/").split("/") if part not in ("", ".", "..")]
+    *folders, last = parts or ["unnamed"]
+    return "/".join([*folders, item_name(last.rpartition(".")[0] or last, number)])
 
-    The item `a.png#2` gives `a#2` and the suffix.
-    """
-    paths: dict[str, Path] = {}
+
+def output_stems(names: Iterable[str]) -> dict[str, str]:
+    """Each image's `output_stem`. Raises `IrisError` if two are the same, even if only where case does not count."""
+    stems = {name: output_stem(name) for name in names}
     taken: dict[str, str] = {}
-    for name in names:
-        file, number = split_item(name)
-        written = PureWindowsPath(file)
-        relative = PurePosixPath(*(part for part in written.parts if part not in ("..", written.anchor)))
-        paths[name] = folder / relative.parent / (item_name(relative.stem, number) + suffix)
-        if (other := taken.setdefault(str(paths[name]).casefold(), name)) != name:
-            raise IrisError(f"{other} and {name} would both be written to {paths[name]}.")
-    return paths
+    for name, stem in stems.items():
+        other = taken.setdefault(stem.casefold(), name)
+        if other != name:
+            raise IrisError(f"{other} and {name} would both be written to files named {stem}.")
+    return stems
+
+
+def paths_under(folder: Path, names: Iterable[str], suffix: str) -> dict[str, Path]:
+    """Each image's output file: its name under `folder`, with `suffix` in place of its extension."""
+    return {name: folder / (stem + suffix) for name, stem in output_stems(names).items()}
 
 
 @contextmanager

@@ -69,6 +69,9 @@ class Pairing(Generic[Image]):
         candidate = self._closest(name)
         return None if candidate is None or candidate.by_stem_alone else self._images[candidate.position]
 
+    def has_name(self, name: str) -> bool:
+        return name in self._by_name
+
     def has_stem(self, name: str) -> bool:
         """Whether some image has this file name, in whichever folder and with whichever extension."""
         return bool(self._endings.closest(parts_of(name, SUFFIXES)[-1:]))

@@ -2,10 +2,10 @@
 
 import re
 
+from irisstudio.formats.labels import SIDE_WORD
 from irisstudio.formats.listing import ImageRef
 
 PERSON_COLUMNS = ("person", "subject")
-_SIDE_AT_END = re.compile(r"(?:[ _/-]|(?<=\d))(?:l|r|left|right)$", re.IGNORECASE)
 
 
 def person_of(image: ImageRef) -> str:
@@ -13,4 +13,13 @@ def person_of(image: ImageRef) -> str:
     for column in PERSON_COLUMNS:
         if person := image.columns.get(column):
             return person
-    return _SIDE_AT_END.sub("", image.eye) or image.eye or image.path
+    return _owner(image.eye) or image.eye or image.path
+
+
+def _owner(eye: str) -> str:
+    if ubiris := re.fullmatch(r"C([0-9]{1,9})", eye):  # its classes 1 and 2 are one person's eyes
+        return f"person {(int(ubiris[1]) + 1) // 2}"
+    if mmu2 := re.fullmatch(r"([0-9]+)-0[12]", eye):
+        return mmu2[1]
+    with_plain_side = re.sub(r"(?i)(left|right)[ _-]?eye|(?<=/)eye[ _-]?\w$", "left", eye)
+    return SIDE_WORD.sub("", with_plain_side).strip(" _-/.")

@@ -24,10 +24,10 @@ class KnownFile:
     hash: str
 
 
-def hash_of(path: Path) -> str | None:
+def hash_of(path: str | Path) -> str | None:
     """A file's content hash, or None if it cannot be read."""
     try:
-        return content_hash(path) if path.is_file() else None
+        return content_hash(path) if os.path.isfile(path) else None  # noqa: PTH113 - it takes text, which is faster
     except OSError:
         return None
 

@@ -245,7 +245,7 @@ class Project(ImageTable):
         )
         if not changes or changes[0].after is None:
             return None
-        return Edit(f"Import {changes[0].after.origin}", changes)
+        return Edit(f"Import into {changes[0].layer}", changes)
 
     def _version(self, revision: str | None) -> Entry | None:
         found = self._entries("versions WHERE revision = ?", revision)

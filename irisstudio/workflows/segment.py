@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from irisstudio.core.arrays import Array
+from irisstudio.core.segment.from_mask import with_boundaries
 from irisstudio.core.segmentation import PARTS, Failure, MaskKind
 from irisstudio.formats.images import encode_png
 from irisstudio.formats.listing import ImageRef
@@ -12,7 +13,6 @@ from irisstudio.formats.outputs import write_bytes
 from irisstudio.project.records import Entry
 from irisstudio.workflows.api.by_image import ByImage
 from irisstudio.workflows.dataset import Source, open_dataset
-from irisstudio.workflows.eyes import with_boundaries
 from irisstudio.workflows.items import ItemFiles
 from irisstudio.workflows.runtime.jobs import Job
 

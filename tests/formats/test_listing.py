@@ -7,10 +7,10 @@ from openpyxl import Workbook
 
 from irisstudio.core.errors import IrisError
 from irisstudio.formats import listing
-from irisstudio.formats.labels import person_of
 from irisstudio.formats.layouts import FOLDER_PER_PERSON, read_eyes
-from irisstudio.formats.listing import list_images
+from irisstudio.formats.listing import ImageRef, list_images
 from irisstudio.formats.outputs import check_free
+from irisstudio.formats.people import person_of
 
 
 def folder_of(root, *names):
@@ -208,7 +208,8 @@ def test_labels_that_may_be_one_are_refused(tmp_path, eyes):
     "eyes", [("001-L", "001-R"), ("ann/left", "ann/right"), ("7OD", "7OS"), ("C1", "C2"), ("100-01", "100-02")]
 )
 def test_two_eyes_of_one_person_are_known(eyes):
-    assert person_of(eyes[0]) == person_of(eyes[1]) not in map(person_of, ["002-L", "carl/left", "C3", "101-01"])
+    left, right, *others = (person_of(ImageRef("a", "a", eye)) for eye in (*eyes, "002-L", "carl/left", "C3", "101-01"))
+    assert left == right not in others
 
 
 def test_a_workbook_is_a_list(tmp_path):

@@ -5,7 +5,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from irisstudio.core.arrays import Array
+from irisstudio.core.arrays import Array, Shape
 from irisstudio.core.errors import IrisError
 from irisstudio.core.geometry import Ellipse, ParabolaLid, Point, fit_circle, fit_ellipse, fit_robustly, rim_distance
 from irisstudio.core.segmentation import Failure, Segmentation
@@ -30,6 +30,14 @@ def outline_mask(mask: Array) -> Segmentation | Failure:
     except IrisError:
         return NOT_AN_IRIS
     return NOT_AN_IRIS if found.problem() else found
+
+
+def with_boundaries(found: Segmentation, shape: Shape) -> Segmentation | Failure:
+    """An imported mask with no boundaries gets the ones that fit it; anything else stays as it is."""
+    if found.base is None or found.pupil or found.limbus:
+        return found
+    fitted = outline_mask(found.base.full(shape))
+    return fitted if isinstance(fitted, Failure) else replace(found, pupil=fitted.pupil, limbus=fitted.limbus)
 
 
 def convex_hull(mask: Array) -> Array:

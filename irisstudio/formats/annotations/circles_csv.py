@@ -1,20 +1,34 @@
 """The `csv` format: one row of boundaries and eyelids per image."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 
+from irisstudio.core.attributes import TICKED, UNTICKED
 from irisstudio.core.geometry import SIDES, Boundary, CircleLid, Contour, Ellipse, Lid, ParabolaLid, SplineLid
-from irisstudio.core.segmentation import LARGEST_COORDINATE, PARTS, SMALLEST_RADIUS, Failure, Segmentation
-from irisstudio.formats.annotations.base import Annotations, Outgoing, Progress, no_progress
+from irisstudio.core.segmentation import (
+    CURVES,
+    LARGEST_COORDINATE,
+    PARTS,
+    SMALLEST_RADIUS,
+    Curve,
+    Failure,
+    Segmentation,
+)
+from irisstudio.formats.annotations.base import Format
+from irisstudio.formats.annotations.incoming import Reading, Record
+from irisstudio.formats.annotations.outgoing import File, Outgoing, Writing
 from irisstudio.formats.listing import MOST_IMAGES, Listing
-from irisstudio.formats.pairing import Pairing
-from irisstudio.formats.tables import Row, format_table, iter_table
+from irisstudio.formats.tables import Row, encoding_hint, format_table, has_columns, iter_table
 
 CIRCLES = [f"{part}_{key}" for part in PARTS for key in "xyr"]
+REQUIRED = ["image", *CIRCLES]
+FIRST_COLUMNS = [*REQUIRED, "confidence", "error", "status"]
+ATTRIBUTE = "attribute:"
+"""It comes before the name of each attribute's column."""
 LARGEST_NUMBER = 1e12
-FIRST_COLUMNS = ["image", *CIRCLES, "confidence", "error", "status"]
+_COLUMNS = {curve: {key: f"{curve}_{key}" for key in [*"xyrabc", "angle", "radii", "points"]} for curve in CURVES}
 
 
 def row_of(name: str, found: Segmentation | Failure, status: str) -> dict[str, object]:
@@ -23,23 +37,31 @@ def row_of(name: str, found: Segmentation | Failure, status: str) -> dict[str, o
     row: dict[str, object] = {"image": name, "confidence": found.confidence, "status": status}
     if found.roll:
         row["roll"] = found.roll
-    shapes = [(part, found.boundary(part)) for part in PARTS] + [(side, found.lid(side)) for side in SIDES]
-    return row | {f"{prefix}_{key}": value for prefix, shape in shapes for key, value in _cells(shape).items()}
+    _add_cells(row, "pupil", found.pupil)
+    _add_cells(row, "limbus", found.limbus)
+    _add_cells(row, "upper", found.upper)
+    _add_cells(row, "lower", found.lower)
+    return row
 
 
-def _cells(shape: Boundary | Lid | None) -> dict[str, object]:
-    match shape:
-        case Ellipse():
-            return {"x": shape.x, "y": shape.y, "r": shape.radius, "a": shape.a, "b": shape.b, "angle": shape.angle}
-        case Contour():
-            return {"x": shape.x, "y": shape.y, "r": shape.radius, "radii": _joined(shape.radii)}
-        case CircleLid():
-            return {"x": shape.x, "y": shape.y, "r": shape.radius}
-        case ParabolaLid():
-            return {"a": shape.a, "b": shape.b, "c": shape.c}
-        case SplineLid():
-            return {"points": _joined(np.ravel(shape.points))}
-    return {}
+def _add_cells(row: dict[str, object], curve: Curve, shape: Boundary | Lid | None) -> None:
+    column = _COLUMNS[curve]
+    if isinstance(shape, Ellipse | Contour | CircleLid):
+        row[column["x"]] = shape.x
+        row[column["y"]] = shape.y
+        row[column["r"]] = shape.radius
+    if isinstance(shape, Ellipse):
+        row[column["a"]] = shape.a
+        row[column["b"]] = shape.b
+        row[column["angle"]] = shape.angle
+    elif isinstance(shape, Contour):
+        row[column["radii"]] = _joined(shape.radii)
+    elif isinstance(shape, ParabolaLid):
+        row[column["a"]] = shape.a
+        row[column["b"]] = shape.b
+        row[column["c"]] = shape.c
+    elif isinstance(shape, SplineLid):
+        row[column["points"]] = _joined(value for point in shape.points for value in point)
 
 
 def _joined(values: Iterable[float]) -> str:
@@ -47,34 +69,71 @@ def _joined(values: Iterable[float]) -> str:
 
 
 def format_rows(rows: Sequence[Mapping[str, object]]) -> str:
-    return format_table(list(dict.fromkeys([*FIRST_COLUMNS, *(column for row in rows for column in row)])), rows)
+    columns = dict.fromkeys(FIRST_COLUMNS)
+    for keys in dict.fromkeys(map(tuple, rows)):  # most rows have the same columns
+        columns |= dict.fromkeys(keys)
+    return format_table(list(columns), rows)
 
 
 def encode(item: Outgoing) -> dict[str, object]:
-    return row_of(item.image.name, item.segmentation, item.status) | {"eye": item.image.eye, "note": item.image.note}
+    found = item.outlined()
+    if item.segmentation.base is not None and found is item.segmentation:
+        item.remark("A table cannot hold an imported mask, so has only its boundaries.")
+    image = item.image
+    row = row_of(image.name, found, item.status)
+    row["eye"] = image.eye
+    row["note"] = image.note
+    row["origin"] = item.origin
+    row["assisted"] = TICKED if item.assisted else UNTICKED
+    if item.subset:
+        row["split"] = item.subset
+    for attribute in item.writing.attributes:
+        row[ATTRIBUTE + attribute.name] = image.attributes.get(attribute.name, attribute.unset)
+    return row
 
 
-def join(rows: Mapping[str, Mapping[str, object]]) -> bytes:
-    return format_rows(list(rows.values())).encode()
+def files(encoded: Iterator[tuple[Outgoing, dict[str, object]]], writing: Writing) -> Iterator[File]:
+    yield writing.file_name, format_rows([row for _, row in encoded]).encode()
 
 
-def read(source: Path, listing: Listing, progress: Progress = no_progress) -> Annotations:
+def recognises(file: Path, reading: Reading) -> bool:
+    if file.suffix.lower() not in (".csv", ".tsv", ".xlsx") or not has_columns(file, REQUIRED):
+        return False
+    return any(reading.knows(row["image"]) for row in iter_table(file, REQUIRED))
+
+
+def read(source: Path, reading: Reading) -> None:
     rows: dict[str, Row] = {}
-    for row in iter_table(source, ["image", *CIRCLES], most_rows=MOST_IMAGES):
+    for row in iter_table(source, REQUIRED, most_rows=MOST_IMAGES):
         if rows.setdefault(row.name("image"), row) is not row:
             raise row.error(f"{row['image']} has a row already")
-    pairing = Pairing(listing.images, listing.root).pair(rows)
-    annotations, paired = Annotations(unpaired=pairing.unpaired, notes=pairing.notes), pairing.images
-    for done, (name, image) in enumerate(paired.items()):
-        progress(done, len(paired))
-        row, status = rows[name], rows[name]["status"].casefold()
-        if status != "unusable" and any(row[column] for column in CIRCLES):
-            annotations.found[image.name] = _segmentation(row)
-            if status == "proposed":
-                annotations.proposed.add(image.name)
-    if empty := [image.name for image in paired.values() if image.name not in annotations.found]:
-        annotations.notes.append(f"{len(empty)} rows have no circles or are marked unusable, such as {empty[0]}.")
-    return annotations
+    for name, image in reading.each(rows):
+        row = rows[name]
+        if row["status"].casefold() == "unusable" or all(row.number(column) is None for column in CIRCLES):
+            reading.remarks.add("A row has no circles or is marked unusable, so was left out.", image.name)
+        else:
+            reading.add(image, _segmentation(row), _record(row))
+    if hint := encoding_hint(reading.unpaired):
+        reading.notes.append(hint.strip())
+
+
+def segmentations_in(table: Path, listing: Listing) -> dict[str, Segmentation]:
+    """What a table holds for each image of a listing, by name."""
+    reading = Reading(listing)
+    read(table, reading)
+    return {each.image.name: each.segmentation for each in reading.found}
+
+
+def _record(row: Row) -> Record:
+    columns = (column for column in row.cells if column.startswith(ATTRIBUTE))
+    attributes = {row.titles[column].strip()[len(ATTRIBUTE) :].strip(): row[column] for column in columns}
+    return Record(
+        status=row["status"].casefold(),
+        origin=row.cells.get("origin"),
+        assisted=row["assisted"].casefold() in (TICKED, "true", "1"),
+        note=row["note"],
+        attributes=attributes,
+    )
 
 
 def _segmentation(row: Row) -> Segmentation:
@@ -114,7 +173,9 @@ def _boundary(row: Row, part: str) -> Boundary | None:
     axes, radii = _numbers(row, part, ("a", "b", "angle")), _series(row, f"{part}_radii", 3)
     if min([radius, *axes[:2], *radii]) < SMALLEST_RADIUS:
         raise row.error(f"the {part} has no size")
-    shape = Contour(x, y, tuple(radii)) if radii else Ellipse(x, y, *axes) if axes else Ellipse.circle(x, y, radius)
+    if not radii and not axes:
+        return Ellipse.circle(x, y, radius)
+    shape = Contour(x, y, tuple(radii)) if radii else Ellipse(x, y, *axes)
     return shape.resized(radius)  # someone who corrects the radius by hand leaves the other columns as they were
 
 
@@ -128,3 +189,6 @@ def _lid(row: Row, side: str) -> Lid | None:
             raise row.error(f"the {side} eyelid has no size")
         return CircleLid(*circle)
     return ParabolaLid(*parabola) if (parabola := _numbers(row, side, "abc")) else None
+
+
+FORMAT = Format("A table of circles and eyelids", (".csv",), read, recognises, encode, files, stored_in="file")

@@ -10,9 +10,9 @@ from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError, require_extra
 from irisstudio.core.geometry import SIDES, CircleLid, Ellipse
 from irisstudio.core.segmentation import LARGEST_COORDINATE, Segmentation
-from irisstudio.formats.annotations.base import Annotations, Progress, files_by_stem, no_progress, read_each
+from irisstudio.formats.annotations.base import Format
+from irisstudio.formats.annotations.incoming import Reading, by_ending, files_by_stem
 from irisstudio.formats.inputs import read_bytes
-from irisstudio.formats.listing import Listing
 
 EYELIDS = "_eyelids_circles.mat"
 ENDINGS = (EYELIDS, "_segmentation_circles.mat", "_iris_circles.mat", ".mat")
@@ -22,17 +22,19 @@ _SIZES = {"CC_PUPIL": 2, "CC_SCLERA": 2, "RADIO_PUPIL": 1, "RADIO_SCLERA": 1} | 
 )
 
 
-def read(source: Path, listing: Listing, progress: Progress = no_progress) -> Annotations:
+def read(source: Path, reading: Reading) -> None:
     """Circles and eyelids lie in different folders, so only the stems count."""
     groups: defaultdict[str, dict[str, Path]] = defaultdict(dict)
     for name, files in files_by_stem(source, ENDINGS).items():
         for ending, path in files.items():
-            if (other := groups[PurePosixPath(name).name].setdefault(ending, path)) != path:
+            other = groups[PurePosixPath(name).name].setdefault(ending, path)
+            if other != path:
                 raise IrisError(f"{other} and {path} are for the same image; import one folder at a time.")
-    return read_each(groups, listing, _segmentation, progress)
+    for stem, image in reading.each(groups):
+        reading.add(image, _segmentation(groups[stem]))
 
 
-def _segmentation(files: dict[str, Path], image: Path) -> Segmentation:
+def _segmentation(files: dict[str, Path]) -> Segmentation:
     values = {name: value for path in files.values() for name, value in _variables(path).items()}
     for part, name in (("PUPIL", "pupil"), ("SCLERA", "iris")):
         if f"CC_{part}" in values and f"RADIO_{part}" in values:  # CASIA's centres are (row, column)
@@ -71,3 +73,6 @@ def _variables(path: Path) -> dict[str, Array]:
         raise IrisError(f"{path} is damaged or is not a MATLAB file.") from error
     # Three marked points in a line leave an eyelid with no circle.
     return {name: value for name, value in values.items() if np.all(np.abs(value) < LARGEST_COORDINATE**2)}
+
+
+FORMAT = Format("IRISSEG-CC circles in MATLAB files", ENDINGS, read, by_ending(ENDINGS))

@@ -2,96 +2,116 @@
 
 import base64
 import json
-import math
 import os
-import re
+import posixpath
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import cv2
+import msgspec
 import numpy as np
 
 from irisstudio.core.arrays import Array, Shape
 from irisstudio.core.errors import IrisError
-from irisstudio.core.geometry import SIDES, Boundary, CircleLid, Contour, Ellipse, Lid, SplineLid, angles
-from irisstudio.core.segmentation import PARTS, Occlusion, Raster, Segmentation
-from irisstudio.formats.annotations.base import (
-    Annotations,
-    Outgoing,
-    Progress,
-    check_size,
-    files_by_stem,
-    no_progress,
-    read_each,
-)
-from irisstudio.formats.annotations.points import (
-    LID_POINTS,
-    blaming,
-    checked,
-    fit_parabola,
-    lid_points,
-    simplest_boundary,
-)
-from irisstudio.formats.images import LARGEST_IMAGE, decode_png, encode_png
+from irisstudio.core.geometry import SIDES, CircleLid, Contour, Ellipse, Side, SplineLid, angles
+from irisstudio.core.segmentation import LARGEST_COORDINATE, Raster, Segmentation
+from irisstudio.formats.annotations import areas
+from irisstudio.formats.annotations.assembly import add_marks
+from irisstudio.formats.annotations.base import Format
+from irisstudio.formats.annotations.incoming import Reading, files_under
+from irisstudio.formats.annotations.marks import Mark, MarkKind
+from irisstudio.formats.annotations.outgoing import Outgoing, files_of_each
+from irisstudio.formats.annotations.points import lid_points
+from irisstudio.formats.annotations.records import OUR_KEY, StoredRecord
+from irisstudio.formats.annotations.vocabulary import outward_name
+from irisstudio.formats.images import LARGEST_IMAGE, SUFFIXES, decode_png, encode_png
 from irisstudio.formats.inputs import read_text
-from irisstudio.formats.listing import Listing
+from irisstudio.formats.names import item_name, parts_of, split_item
 
-ENDINGS = (".json",)
-VERSION = "6.3.1"
+ENDING = ".json"
+VERSION = "7.1.0"
 CORNER = 0.5
-EXACT = 0.001  # pixels
 RIM_POINTS = 64
-OCCLUSIONS = {"lash": Occlusion.LASH, "glint": Occlusion.GLINT, "occlusion": Occlusion.OTHER}
-_SPELLINGS = {
-    "pupil": "pupil|inner",
-    "limbus": "limbus|iris|outer",
-    "upper": "(upper|top)((eye)?lid)?",
-    "lower": "(lower|bottom)((eye)?lid)?",
-    "base": "(iris)?mask",
-    "lash": "(eye)?lash(es)?",
-    "glint": "(glint|reflection)s?",
-    "occlusion": "occlusions?|noise",
+_KINDS: dict[str, MarkKind] = {
+    "circle": "circle",
+    "polygon": "polygon",
+    "oriented_rectangle": "box",
+    "line": "line",
+    "linestrip": "line",
+    "point": "points",
+    "points": "points",
 }
+
+
+# Out
 
 
 def encode(item: Outgoing) -> list[bytes]:
     height, width = item.shape
-    is_reachable = item.path.anchor == item.folder.resolve().anchor
-    path = os.path.relpath(item.path, item.folder.resolve()) if is_reachable else item.path
-    contents: dict[str, object] = {
+    found = item.segmentation
+    used = {each.category for each in found.regions} | {each.category for each in found.landmarks}
+    classes = [replace(each, name=outward_name(each)) for each in item.writing.categories if each.id in used]
+    shapes = [*_eye_shapes(found, item.shape), *_class_shapes(item, {each.id: each.name for each in classes})]
+    contents = {
         "version": VERSION,
-        "flags": {},
-        "shapes": list(_shapes(item.segmentation, width)),
-        "imagePath": Path(path).as_posix(),
+        "flags": {each.name: each.name in item.image.flags for each in item.writing.attributes if each.is_tick},
+        "shapes": shapes,
+        "imagePath": _image_path(item),
         "imageData": None,
         "imageHeight": height,
         "imageWidth": width,
+        OUR_KEY: item.record() | {"classes": msgspec.to_builtins(classes)},
     }
+    if item.image.page:  # labelme would show the first page
+        contents["imageData"] = base64.b64encode(encode_png(item.pixels())).decode()
     return [json.dumps(contents, indent=2).encode()]
 
 
-def _shapes(found: Segmentation, width: int) -> Iterator[dict[str, object]]:
-    for part in reversed(PARTS):  # later shapes lie on top
-        boundary = found.boundary(part)
+def _image_path(item: Outgoing) -> str:
+    folder = (item.writing.folder / item.writing.stems[item.image.name]).parent
+    is_reachable = item.path.anchor == folder.anchor
+    return Path(os.path.relpath(item.path, folder) if is_reachable else item.path).as_posix()
+
+
+def _eye_shapes(found: Segmentation, shape: Shape) -> Iterator[dict[str, object]]:
+    for label, boundary in (("limbus", found.limbus), ("pupil", found.pupil)):  # later shapes lie on top
         if isinstance(boundary, Ellipse) and boundary.is_circle:
-            yield _circle(part, boundary)
+            yield _circle(label, boundary)
         elif boundary:
             count = len(boundary.radii) if isinstance(boundary, Contour) else RIM_POINTS
-            yield _shape(part, "polygon", boundary.points(angles(count)) + CORNER)
-    span = found.limbus.points(angles(RIM_POINTS))[:, 0] if found.limbus else np.array([0, width - 1])
+            yield _shape(label, "polygon", boundary.points(angles(count)) + CORNER)
     for side in SIDES:
-        lid = found.lid(side)
-        if isinstance(lid, CircleLid):
-            yield _circle(f"{side} eyelid", lid)
-        elif lid:
-            points = lid.points if isinstance(lid, SplineLid) else lid_points(lid, side, span.min(), span.max())
-            yield _shape(f"{side} eyelid", "linestrip", np.add(points, CORNER))
+        if found.lid(side):
+            yield _lid(found, side, shape) | ({"roll": found.roll} if found.roll else {})
     if found.base is not None:
         yield _mask("iris mask", found.base)
-    for label, kind in OCCLUSIONS.items():
-        if (marks := found.occlusion) and (marks.values == kind).any():
-            yield _mask(label, Raster.of(marks.values == kind, marks.left, marks.top))
+    for label, area in areas.painted_areas(found, shape).items():
+        yield _mask(label, area)
+
+
+def _lid(found: Segmentation, side: Side, shape: Shape) -> dict[str, object]:
+    """In the image's frame. The shape's own `roll` brings it back to the eye's."""
+    lid = found.lid(side)
+    assert lid
+    if isinstance(lid, CircleLid):
+        return _circle(f"{side} eyelid", Ellipse.circle(lid.x, lid.y, lid.radius).turned(found.roll))
+    if isinstance(lid, SplineLid):
+        points = np.array(lid.points)
+    else:
+        span = found.limbus.points(angles(RIM_POINTS)) if found.limbus else np.array([(0, 0), shape[::-1]])
+        across, _ = found.to_eye_frame(*span.T)
+        points = lid_points(lid, side, across.min(), across.max())
+    return _shape(f"{side} eyelid", "linestrip", np.stack(found.from_eye_frame(*points.T), 1) + CORNER)
+
+
+def _class_shapes(item: Outgoing, names: dict[str, str]) -> Iterator[dict[str, object]]:
+    for category, area in areas.region_areas(item.segmentation, item.shape).items():
+        if category in names:
+            yield _mask(names[category], area)
+    for landmark in item.segmentation.landmarks:
+        if landmark.category in names:
+            yield _shape(names[landmark.category], "point", np.array([(landmark.x, landmark.y)]) + CORNER)
 
 
 def _shape(label: str, kind: str, points: Array, mask: str | None = None) -> dict[str, object]:
@@ -99,105 +119,121 @@ def _shape(label: str, kind: str, points: Array, mask: str | None = None) -> dic
     return shape | {"flags": {}, "mask": mask}
 
 
-def _circle(label: str, circle: Ellipse | CircleLid) -> dict[str, object]:
+def _circle(label: str, circle: Ellipse) -> dict[str, object]:
     return _shape(label, "circle", np.add([(circle.x, circle.y), (circle.x + circle.radius, circle.y)], CORNER))
 
 
-def _mask(label: str, raster: Raster) -> dict[str, object]:
+def _mask(label: str, area: Raster) -> dict[str, object]:
     """Its points are its first and last pixel."""
-    values = raster.values > 0 if raster.values.size else np.zeros((1, 1), bool)
-    box = np.array([(0, 0), np.subtract(values.shape[::-1], 1)], float) + np.array([raster.left, raster.top])
+    values = area.values > 0 if area.values.size else np.zeros((1, 1), bool)
+    height, width = values.shape
+    box = np.array([(area.left, area.top), (area.left + width - 1, area.top + height - 1)], float)
     return _shape(label, "mask", box, base64.b64encode(encode_png(values)).decode())
 
 
-def read(source: Path, listing: Listing, progress: Progress = no_progress) -> Annotations:
-    unknown: set[str] = set()
-
-    def one(files: dict[str, Path], image: Path) -> Segmentation:
-        path = files[".json"]
-        text = read_text(path)
-        try:
-            contents = json.loads(text)
-            size = int(contents["imageHeight"]), int(contents["imageWidth"])
-            check_size(path, size, image)
-            with blaming(path):
-                return _segmentation(contents["shapes"], size, unknown)
-        except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError) as error:
-            raise IrisError(f"{path} is damaged or is not a labelme file.") from error
-
-    annotations = read_each(files_by_stem(source, ENDINGS), listing, one, progress)
-    known = {name: found for name, found in annotations.found.items() if found != Segmentation()}
-    if blank := [name for name in annotations.found if name not in known]:
-        annotations.notes.append(f"{len(blank)} files have no shape of an iris, such as that of {blank[0]}.")
-    if unknown:
-        annotations.notes.append(
-            f"Shapes labelled {', '.join(sorted(unknown))} were left out; known labels are pupil, limbus or iris, "
-            "upper eyelid, lower eyelid, iris mask, lash, glint and occlusion."
-        )
-    annotations.found = known
-    return annotations
+# In
 
 
-def _segmentation(shapes: list[dict[str, Any]], size: Shape, unknown: set[str]) -> Segmentation:
-    if size[0] * size[1] > LARGEST_IMAGE:
-        raise IrisError("Its image is larger than the limit of 64 megapixels.")
-    parts: dict[str, Any] = {}
-    marks = np.zeros(size, np.uint8)
-    for shape in shapes:
-        label, kind = re.sub(r"[\W_]", "", shape["label"].casefold()), shape.get("shape_type") or "polygon"
-        role = next((role for role, spelling in _SPELLINGS.items() if re.fullmatch(spelling, label)), None)
-        role = "base" if role == "limbus" and kind == "mask" else role
-        if role is None:
-            unknown.add(ascii(shape["label"]) if not shape["label"].isprintable() else f"'{shape['label']}'")
+class _Shape(msgspec.Struct):
+    label: str
+    points: list[tuple[float, float]] = []
+    shape_type: str | None = None
+    mask: str | None = None
+    roll: float | None = None
+
+
+class _File(msgspec.Struct, rename="camel"):
+    shapes: list[_Shape] | None = None
+    """None in a JSON file of some other kind."""
+    flags: dict[str, Any] | None = None
+    image_path: str | None = None
+    image_height: int | None = None
+    image_width: int | None = None
+    irisstudio: StoredRecord = msgspec.field(default_factory=StoredRecord)
+
+
+def _load(path: Path) -> _File:
+    text = read_text(path)
+    try:
+        contents = json.loads(text)
+        return msgspec.convert(contents, _File, strict=False) if isinstance(contents, dict) else _File()
+    except (ValueError, RecursionError, msgspec.ValidationError) as error:
+        raise IrisError(f"{path} is damaged or is not a labelme file.") from error
+
+
+def recognises(file: Path, reading: Reading) -> bool:
+    return file.suffix.lower() == ENDING and reading.knows(file.stem) and _load(file).shapes is not None
+
+
+def read(source: Path, reading: Reading) -> None:
+    # Each file is read twice, first for its image's name, since all the files together may not fit in memory.
+    paths: dict[str, Path] = {}
+    for relative, path in files_under(source, [ENDING]).items():
+        file = _load(path)
+        if file.shapes is None:
             continue
-        points = np.array(shape["points"], float).reshape(-1, 2)
-        if role in OCCLUSIONS:
-            marks[_area(kind, checked(points), shape.get("mask"), size)] = OCCLUSIONS[role]
-        elif role in parts:
-            raise IrisError(f"There is more than one shape for '{shape['label']}'.")
-        elif role == "base":
-            parts[role] = Raster.of(_area(kind, checked(points), shape.get("mask"), size))
-        else:
-            parts[role] = (_boundary if role in PARTS else _lid)(kind, points - CORNER)
-    return Segmentation(**parts, occlusion=Raster.of(marks) if marks.any() else None)
+        other = paths.setdefault(_image_name(relative, file, reading), path)
+        if other != path:
+            raise IrisError(f"{other} and {path} are about one image; import them one set at a time.")
+
+    for name, image in reading.each(paths):
+        file = _load(paths[name])
+        stated = (file.image_height, file.image_width) if file.image_height and file.image_width else None
+        shape = reading.checked_shape(paths[name], stated, image)
+        if not 0 < min(shape) <= shape[0] * shape[1] <= LARGEST_IMAGE:
+            raise IrisError(f"{paths[name]} gives an image size that is beyond the limit of 64 megapixels.")
+        for category in file.irisstudio.classes:
+            reading.vocabulary.declare(category)
+        marks = [_mark(each, paths[name]) for each in file.shapes or ()]
+        if None in marks:
+            reading.remarks.add("A shape with no extent was left out.", image.name)
+        add_marks(reading, image, list(filter(None, marks)), shape, file.irisstudio.record(file.flags))
 
 
-def _centre_and_radius(points: Array) -> tuple[float, float, float]:
-    centre, rim = points.tolist()
-    if not 0 < math.dist(centre, rim) < 1e12:
-        raise IrisError("A circle has no size.")
-    return centre[0], centre[1], math.dist(centre, rim)
+def _image_name(relative: str, file: _File, reading: Reading) -> str:
+    """labelme shows the image that `imagePath` names, whatever the file's own name. If that one is gone, its own."""
+    own = relative[: -len(ENDING)]
+    if not file.image_path:
+        return own
+    number = split_item(file.irisstudio.item)[1]
+    stated = posixpath.normpath(posixpath.join(posixpath.dirname(relative), file.image_path.replace("\\", "/")))
+    is_renamed = parts_of(item_name(stated, number), SUFFIXES)[-1:] != parts_of(own, SUFFIXES)[-1:]
+    if reading.pairing.find(stated) or (is_renamed and reading.knows(stated)):
+        return item_name(stated, number)
+    return own
 
 
-def _boundary(kind: str, points: Array) -> Boundary:
-    if kind == "circle":
-        return Ellipse.circle(*_centre_and_radius(checked(points)))
-    if kind not in ("polygon", "linestrip", "points"):
-        raise IrisError(f"A pupil or a limbus must be a circle or a polygon, not a {kind}.")
-    return simplest_boundary(points, EXACT)
-
-
-def _lid(kind: str, points: Array) -> Lid:
-    if kind == "circle":
-        return CircleLid(*_centre_and_radius(points))
-    if kind not in ("linestrip", "line", "points"):
-        raise IrisError(f"An eyelid must be a line strip or a circle, not a {kind}.")
-    parabola = fit_parabola(points)
-    is_exact = np.abs(parabola.height(points[:, 0], "upper") - points[:, 1]).max() < EXACT
-    return parabola if is_exact and len(points) >= LID_POINTS else SplineLid.through(points)
-
-
-def _area(kind: str, points: Array, mask: str | None, size: Shape) -> Array:
-    """The pixels that a shape covers."""
+def _mark(shape: _Shape, path: Path) -> Mark | None:
+    """None for a shape that labelme opens but that covers nothing, such as a polygon of two points."""
+    points = np.array(shape.points, float).reshape(-1, 2)
+    kind = shape.shape_type or "polygon"
+    if not np.all(np.abs(points) < LARGEST_COORDINATE**2) or not np.isfinite(shape.roll or 0):
+        raise IrisError(f"{path}: a point of '{shape.label}' is not at a usable position.")
+    if not len(points):
+        return None
     if kind == "mask":
-        left, top = points.min(0).astype(int).tolist()
-        return Raster(left, top, decode_png(base64.b64decode(mask or ""))).full(size) > 0
-    if kind == "circle":
-        return Segmentation(limbus=Ellipse.circle(*_centre_and_radius(points - CORNER))).mask(size)
+        return _mask_mark(shape, points, path)
     if kind == "rectangle":
-        (left, top), (right, bottom) = points.min(0), points.max(0)
-        points = np.array([(left, top), (right, top), (right, bottom), (left, bottom)])
-    elif kind != "polygon":
-        raise IrisError(f"An area must be a polygon, a circle, a rectangle or a mask, not a {kind}.")
-    corners = np.rint((points - CORNER) * 16).astype(np.int32)
-    return np.asarray(cv2.fillPoly(np.zeros(size, np.uint8), [corners], (1,), shift=4) > 0)
+        corner, opposite = points.min(0) - CORNER, points.max(0) - CORNER
+        return Mark.of_box(shape.label, corner, opposite) if np.all(opposite > corner) else None
+    if kind not in _KINDS:
+        raise IrisError(f"{path} has a shape of the kind '{kind}', which labelme does not have.")
+    if kind == "circle" and (len(points) != 2 or np.array_equal(*points)):
+        return None
+    if kind in ("polygon", "oriented_rectangle") and np.linalg.matrix_rank(points - points[0]) < 2:
+        return None
+    return Mark(shape.label, _KINDS[kind], points - CORNER, roll=shape.roll)
+
+
+def _mask_mark(shape: _Shape, points: Array, path: Path) -> Mark:
+    try:
+        values = decode_png(base64.b64decode(shape.mask or "")) > 0
+    except ValueError as error:
+        raise IrisError(f"{path} is damaged: the mask of '{shape.label}' is no PNG.") from error
+    left, top = np.rint(points.min(0)).clip(-LARGEST_COORDINATE, LARGEST_COORDINATE).astype(int).tolist()
+    return Mark.of_pixels(shape.label, Raster.of(values, left, top))
+
+
+FORMAT = Format(
+    "labelme shapes", (ENDING,), read, recognises, encode, files_of_each(ENDING), holds_regions=True, holds_points=True
+)

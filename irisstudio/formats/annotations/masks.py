@@ -1,5 +1,6 @@
 """The `masks` format: one image per eye image, in which the brighter of two levels is iris."""
 
+import os
 import re
 from pathlib import Path
 
@@ -10,52 +11,66 @@ from PIL import ImageOps
 from irisstudio.core.arrays import Array, to_grey
 from irisstudio.core.errors import IrisError
 from irisstudio.core.segmentation import Raster, Segmentation
-from irisstudio.formats.annotations.base import Annotations, Outgoing, Progress, check_size, no_progress, read_each
-from irisstudio.formats.folders import list_files
+from irisstudio.formats.annotations import areas
+from irisstudio.formats.annotations.base import Format
+from irisstudio.formats.annotations.incoming import Reading, files_under
+from irisstudio.formats.annotations.marks import SMALLEST_PUPIL, eye_centres, parted
+from irisstudio.formats.annotations.outgoing import Outgoing, files_of_each
+from irisstudio.formats.annotations.plausible import covers_the_edge
 from irisstudio.formats.images import SUFFIXES, encode_png, opened, read_levels
-from irisstudio.formats.listing import Listing
-from irisstudio.formats.names import parts_of
 
-ENDINGS = (".png",)
-_DECORATION = re.compile(r"(?<![^/])Operator[AB]_(?=[^/]+$)|[_-]mask(?=\.\w+$)", re.IGNORECASE)
+
+class MoreClasses(IrisError):
+    """A mask has more than two levels, and none was named as the iris."""
 
 
 def encode(item: Outgoing) -> list[bytes]:
-    return [encode_png(item.mask)]
+    return [encode_png(item.mask())]
 
 
-def read(
-    source: Path, listing: Listing, progress: Progress = no_progress, iris_value: str | None = None
-) -> Annotations:
-    """`iris_value` is the iris's level, palette index or `#rrggbb` colour, in masks with more than two classes."""
-    if not source.exists():
-        raise IrisError(f"{source} does not exist.")
-    folder = (source if source.is_dir() else source.parent).resolve()
-    eyes = {listing.root / image.path for image in listing.images}
-    stems = {parts_of(image.path, SUFFIXES)[-1:] for image in listing.images}
-    files: dict[str, dict[str, Path]] = {}
-    for name in list_files(source, tuple(SUFFIXES)) if source.is_dir() else [source.name]:
-        if folder / name not in eyes:
-            plain = name if parts_of(name, SUFFIXES)[-1:] in stems else _DECORATION.sub("", name)
-            if (other := files.setdefault(plain, {"": folder / name})[""]) != folder / name:
-                raise IrisError(f"{other} and {folder / name} are masks of one image; import them one set at a time.")
-
-    def one(file: dict[str, Path], image: Path) -> Segmentation:
-        return Segmentation(base=read_base(file[""], image, iris_value))
-
-    annotations = read_each(files, listing, one, progress)
-    empty = [name for name, found in annotations.found.items() if not (found.base and found.base.values.size)]
-    if iris_value and empty and len(empty) == len(annotations.found):
-        raise IrisError(f"No mask in {source} has a pixel of the value {iris_value}.")
-    if empty:
-        annotations.notes.append(f"{len(empty)} masks are empty, such as that of {empty[0]}.")
-    return annotations
+def mask_files(source: Path, reading: Reading) -> dict[str, Path]:
+    """The images under `source` that are not the project's own photographs."""
+    root = reading.listing.root
+    photographs = {os.path.normpath(root / image.path) for image in reading.listing.images}
+    files = files_under(source.resolve() if source.exists() else source, SUFFIXES)
+    return {name: path for name, path in files.items() if str(path) not in photographs}
 
 
-def read_base(path: Path, image: Path, iris_value: str | None = None) -> Raster:
-    mask = read_mask(path, iris_value)
-    check_size(path, mask.shape, image)
-    return Raster.of(mask)
+def read(source: Path, reading: Reading) -> None:
+    """`reading.iris_value` is the iris's level, palette index or `#rrggbb` colour, in masks with more classes."""
+    files = mask_files(source, reading)
+    for name, image in reading.each(files):
+        mask = read_mask(files[name], reading.iris_value)
+        reading.checked_shape(files[name], mask.shape, image)
+        if reading.iris_value is None and _is_black_on_white(mask):
+            reading.remarks.add("A mask that is black on white was read the other way round.", image.name)
+            mask = ~mask
+        iris = Raster.of(mask)
+        centres = eye_centres(iris)
+        for eye in parted(iris, centres) if len(centres) > 1 else [iris]:
+            reading.add(image, Segmentation(base=eye))
+    masks = [each.segmentation.base for each in reading.found]
+    if reading.iris_value and masks and all(mask == areas.NOTHING for mask in masks):
+        raise IrisError(f"No mask in {source} has a pixel of the value {reading.iris_value}.")
+
+
+def _is_black_on_white(mask: Array) -> bool:
+    """White all round, and black around a pupil. A black disc could as well be the pupil of a close view."""
+    if not covers_the_edge(mask):
+        return False
+    black = Raster.of(~mask)
+    whole = areas.size_of(areas.hull(black))
+    return whole - areas.size_of(black) > SMALLEST_PUPIL * whole
+
+
+def recognises(file: Path, reading: Reading) -> bool:
+    if file.suffix.lower() not in SUFFIXES or not reading.knows(file.name):
+        return False
+    try:
+        read_mask(file)
+    except MoreClasses:
+        return False
+    return True
 
 
 def read_mask(path: Path, iris_value: str | None = None) -> Array:
@@ -77,7 +92,9 @@ def read_mask(path: Path, iris_value: str | None = None) -> Array:
     if _has_more_classes(grey, is_lossy):
         shown = np.unique(indices if indices is not None and levels.ndim == 3 else grey).astype(int)
         listed = f" ({', '.join(map(str, shown))})" if len(shown) <= 8 and (levels.ndim == 2 or has_palette) else ""
-        raise IrisError(f"{path} has more than two levels{listed}; name the iris's value (--iris-value).")
+        raise MoreClasses(
+            f"{path} has more than two levels{listed}; name the iris's value (--iris-value), or use the format classes."
+        )
     low, high = grey.min(), grey.max()
     return np.asarray(grey > (0 if high == low or (is_lossy and high <= 3) else (low + high) / 2))
 
@@ -119,3 +136,14 @@ def _one_class(levels: Array, wanted: list[int], is_lossy: bool) -> Array:
     near = (distance < (others.min() / 2 if others.size else ripple)).astype(np.uint8)
     # An edge between a darker and a brighter class passes through this one's level, as a thin line.
     return np.asarray(cv2.morphologyEx(near, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8)) > 0)
+
+
+FORMAT = Format(
+    "A mask image per image",
+    (".png",),
+    read,
+    recognises,
+    encode,
+    files_of_each(".png"),
+    options=("iris_value", "mask_kind"),
+)

@@ -25,6 +25,10 @@ from irisstudio.formats.inputs import read_text
 from irisstudio.formats.tables import Row
 
 LID_POINTS = 17
+ROUNDED_POINTS = 720
+"""On a boundary that is written in whole pixels: so many that their rounding averages out."""
+ROUNDING = 0.9
+"""Pixels. How far such a point lies from the boundary: half a diagonal, and the error of the fit."""
 
 
 def read_numbers(path: Path) -> list[list[float]]:
@@ -74,10 +78,10 @@ def fit_parabola(points: Array) -> ParabolaLid:
     return ParabolaLid(a, b, c)
 
 
-def lid_points(lid: Lid, side: Side, left: float, right: float) -> Array:
+def lid_points(lid: Lid, side: Side, left: float, right: float, count: int = LID_POINTS) -> Array:
     """(n, 2) points along an eyelid between two columns, or along as much of that as a circle reaches."""
     if isinstance(lid, CircleLid) and abs(lid.x - (left + right) / 2) < lid.radius:
         reach = lid.radius * math.sin(math.radians(70))
         left, right = np.clip([left, right], lid.x - reach, lid.x + reach)
-    x = np.linspace(left, right, LID_POINTS)
+    x = np.linspace(left, right, count)
     return np.stack([x, lid.height(x, side)], 1)

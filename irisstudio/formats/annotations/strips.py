@@ -2,12 +2,18 @@
 
 import numpy as np
 
-from irisstudio.formats.annotations.base import Outgoing
+from irisstudio.formats.annotations.base import Format
+from irisstudio.formats.annotations.outgoing import Outgoing, files_of_each
 from irisstudio.formats.images import encode_png
 
 ENDINGS = (".png", "_mask.png")
 
 
 def encode(item: Outgoing) -> list[bytes]:
-    strip = item.eye.strip
+    strip = item.eye().strip
     return [encode_png(np.rint(strip.pixels).clip(0, 255).astype(np.uint8)), encode_png(strip.mask)]
+
+
+FORMAT = Format(
+    "Unwrapped irises and their masks", ENDINGS, encode=encode, files=files_of_each(*ENDINGS), reads_pixels=True
+)

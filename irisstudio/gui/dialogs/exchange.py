@@ -2,27 +2,33 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QLineEdit, QPlainTextEdit, QSpinBox, QWidget
 
 from irisstudio.core.errors import IrisError
 from irisstudio.core.match import MATCHERS
 from irisstudio.core.segmentation import MaskKind
-from irisstudio.formats.annotations.catalogue import READABLE, WRITABLE, Format
+from irisstudio.core.words import counted
+from irisstudio.formats.annotations.base import Format
+from irisstudio.formats.annotations.catalogue import READABLE, WRITABLE
+from irisstudio.formats.annotations.finder import Found
 from irisstudio.formats.outputs import AlreadyThere
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.model.workers import await_kernels
 from irisstudio.gui.widgets.basic import Dialog, button, choice, form, label, panel, row
 from irisstudio.project.store import Project
 from irisstudio.workflows.projects.exchange import Export, Import, export_annotations, read_annotations
+from irisstudio.workflows.projects.exchange.subsets import parse_shares
 from irisstudio.workflows.runtime.jobs import Job
 
-MASK_KINDS: dict[str, MaskKind] = {
-    "All iris between the eyelids": "iris",
-    "Usable iris, without lashes and glints": "usable",
+MASK_KINDS: dict[MaskKind, str] = {
+    "iris": "All iris between the eyelids",
+    "usable": "Usable iris, without lashes and glints",
 }
+WIDTH = 600
 
 
 def _format_choice(formats: Mapping[str, Format]) -> QComboBox:
@@ -47,129 +53,233 @@ def _details(lines: Sequence[str]) -> list[QWidget]:
     return [QPlainTextEdit("\n".join(lines), readOnly=True, tabChangesFocus=True)] if lines else []
 
 
+def _notes(sentences: Sequence[str]) -> list[QWidget]:
+    """A few as text; more in a box that scrolls, so that the dialog stays on the screen."""
+    return _details(sentences) if len(sentences) > 4 else [label(sentence) for sentence in sentences]
+
+
+# Import
+
+
+@dataclass(frozen=True)
+class _Request:
+    """What the import dialog was asked to do."""
+
+    source: Path
+    format: str
+    layer: str
+    iris_value: str
+    classes: str
+    start_from: bool
+
+
 class ImportDialog(Dialog):
-    def __init__(self, parent: QWidget, session: Session) -> None:
-        self._window, self._session = parent, session
-        self.format, self.source = _format_choice(READABLE), QLineEdit()
+    """With `found`, it opens filled in for annotations that lie beside the images."""
+
+    def __init__(self, parent: QWidget, session: Session, found: Found | None = None) -> None:
+        self._window = parent
+        self._session = session
+        self.format = _format_choice(READABLE)
+        self.source = QLineEdit()
         self.layer = QLineEdit()
-        self.iris_value = QLineEdit(placeholderText="Only for masks with more than two classes: 2, or #ff0000")
+        self.classes = QLineEdit(placeholderText="Only if the files have no legend: 1=sclera, 2=iris, 3=pupil")
+        self.iris_value = QLineEdit(placeholderText="Only for masks with more than two levels: 2, or #ff0000")
         self.start_from = QCheckBox("Start from it, in place of the proposals, on the images still to do")
         # Once the person has begun, an import is more likely a reference, which must not leak into their work.
-        self.start_from.setChecked(
-            not (session.model.blind or session.model.statuses or session.model.settings.start_from)
+        model = session.model
+        self.start_from.setChecked(not (model.blind or model.statuses or model.settings.start_from))
+        self._form = form(
+            {
+                "Format": self.format,
+                "From": _path_row(self.source, self._browse),
+                "Into the layer": self.layer,
+                "Classes": self.classes,
+                "Iris value": self.iris_value,
+            }
         )
-        fields = {"Format": self.format, "From": _path_row(self.source, self._browse), "Into the layer": self.layer}
-        self._form = form(fields | {"Iris value": self.iris_value})
         hint = label("Nothing changes until all of it has been read, and Ctrl+Z takes it back.", "faint")
         items = self._form, self.start_from, hint, None
         super().__init__(parent, "Import annotations", *items, action="Import", run=self._start)
-        self.setMinimumWidth(580)
+        self.setMinimumWidth(WIDTH)
         self.format.currentIndexChanged.connect(self._fit)
         self.source.textChanged.connect(self._fit)
+        if found:
+            self.format.setCurrentIndex(self.format.findData(found.format))
+            self.source.setText(str(found.source))
         self._fit()
 
+    @property
+    def _chosen(self) -> Format:
+        return READABLE[self.format.currentData()]
+
     def _fit(self) -> None:
-        self._form.setRowVisible(self.iris_value, self.format.currentData() == "masks")
-        self.source.setPlaceholderText("A table" if READABLE[self.format.currentData()].join else "A folder")
+        takes_classes = "classes" in self._chosen.options
+        self._form.setRowVisible(self.classes, takes_classes)
+        self._form.setRowVisible(self.iris_value, "iris_value" in self._chosen.options and not takes_classes)
+        places = {"folder": "A folder", "file": "A file", "either": "A file, or a folder of them"}
+        self.source.setPlaceholderText(places[self._chosen.stored_in])
         self.layer.setPlaceholderText(Path(self.source.text().strip()).stem)
 
     def _browse(self) -> str:
-        if READABLE[self.format.currentData()].join:
-            return QFileDialog.getOpenFileName(self, "Import", "", "Tables (*.csv *.tsv *.txt);;All files (*)")[0]
-        return QFileDialog.getExistingDirectory(self, "Import")
+        if self._chosen.stored_in == "folder":
+            return QFileDialog.getExistingDirectory(self, "Import")
+        kinds = f"{self._chosen.about} (*{self._chosen.endings[0]});;All files (*)"
+        return QFileDialog.getOpenFileName(self, "Import", "", kinds)[0]
+
+    def _value(self, field: QLineEdit) -> str:
+        return field.text().strip() if self._form.isRowVisible(field) else ""
 
     def _start(self) -> None:
-        session, format, source = self._session, self.format.currentData(), _path(self.source.text())
         if not self.source.text().strip():
             raise IrisError("Choose what to import.")
+        source = _path(self.source.text())
         if not source.exists():
             raise IrisError(f"{source} does not exist.")
-        value = self.iris_value.text().strip() if format == "masks" else ""
-        layer = self.layer.text().strip() or self.layer.placeholderText()
-        task = session.model.reading(
-            lambda project, job: read_annotations(project, source, format, layer, value or None, job)
+        request = _Request(
+            source,
+            self.format.currentData(),
+            self.layer.text().strip() or self.layer.placeholderText(),
+            self._value(self.iris_value),
+            self._value(self.classes),
+            self.start_from.isChecked(),
         )
-        session.workers.jobs.start(
-            "Importing", task, partial(_confirm, self._window, session, self.start_from.isChecked())
-        )
+        task = self._session.model.reading(partial(_read, request))
+        self._session.workers.jobs.start("Importing", task, partial(_confirm, self._window, self._session, request))
+
+    def open_again(self, request: _Request, problem: str) -> None:
+        """As it was filled in, with what went wrong."""
+        self.layer.setText(request.layer)
+        self.iris_value.setText(request.iris_value)
+        self.classes.setText(request.classes)
+        self.start_from.setChecked(request.start_from)
+        self.problem.setText(problem)
+        self.problem.show()
+        self.open()
 
 
-def _confirm(parent: QWidget, session: Session, start_from: bool, result: Import) -> None:
+def _read(request: _Request, project: Project, job: Job) -> Import | IrisError:
+    options = {"iris_value": request.iris_value or None, "classes": request.classes or None}
+    try:
+        return read_annotations(project, request.source, request.format, request.layer, **options, job=job)
+    except IrisError as problem:
+        return problem
+
+
+def _confirm(parent: QWidget, session: Session, request: _Request, result: Import | IrisError) -> None:
     """Ask first if anything would be replaced or left out."""
+    if isinstance(result, IrisError):
+        ImportDialog(parent, session, Found(request.source, request.format)).open_again(request, str(result))
+        return
 
     def commit() -> None:
         session.model.commit(result.edit)
         session.said.emit(result.summary)
-        if start_from and result.layer != session.model.layer:
+        if request.start_from and result.layer != session.model.layer:
             session.model.configure(start_from=result.layer)
 
     if not (result.replaced or result.unpaired or result.notes):
         commit()
         return
-    items: list[QWidget] = [label(f"{len(result.edit.changes):,} images are ready for the layer {result.layer}.")]
+    ready = counted(len(result.images), "image is", "images are")
+    items: list[QWidget] = [label(f"{ready} ready for the layer {result.layer}.")]
     if result.replaced:
-        text = f"{len(result.replaced):,} have an entry there already, such as {result.replaced[0]}."
-        items.append(label(text, "bad"))
-    items += [label(note) for note in result.notes]
+        replaced = counted(len(result.replaced), "image has", "images have")
+        items.append(label(f"{replaced} work there already, such as {result.replaced[0]}.", "bad"))
+    items += _notes(result.notes)
     if result.unpaired:
-        items += [label(f"{len(result.unpaired):,} match no single image, and will be left out:")]
+        unpaired = counted(len(result.unpaired), "name matches", "names match")
+        items += [label(f"{unpaired} no single image, and will be left out:"), *_details(result.unpaired)]
     action = "Replace and import" if result.replaced else "Import"
-    dialog = Dialog(parent, "Import annotations", *items, *_details(result.unpaired), action=action, run=commit)
-    dialog.setMinimumWidth(520)
+    dialog = Dialog(parent, "Import annotations", *items, action=action, run=commit)
+    dialog.setMinimumWidth(WIDTH)
     dialog.open()
+
+
+# Export
 
 
 class ExportDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
-        self._window, self._session = parent, session
-        self.format, self.destination = _format_choice(WRITABLE), QLineEdit()
-        self.layer, self.mask_kind, self.matcher = choice(session.model.layers()), choice(MASK_KINDS), choice(MATCHERS)
+        self._window = parent
+        self._session = session
+        self.format = _format_choice(WRITABLE)
+        self.destination = QLineEdit()
+        self.layer = choice(session.model.layers())
         self.layer.setCurrentText(session.model.layer)
-        fields = {"Format": self.format, "Layer": self.layer, "To": _path_row(self.destination, self._browse)}
-        self._form = form(fields | {"Mask": self.mask_kind, "Matcher": self.matcher})
-        hint = label("Only accepted and edited entries are written; proposals are left out.", "faint")
+        self.matcher = choice(MATCHERS)
+        self.mask_kind = choice()
+        for kind, text in MASK_KINDS.items():
+            self.mask_kind.addItem(text, kind)
+        self.is_split = QCheckBox("Split into training, validation and test sets, with no person in two")
+        self.shares = QLineEdit("70/15/15")
+        self.seed = QSpinBox(maximum=2**31 - 1)
+        self._split = panel(row(self.shares, label("Seed", "faint", wrap=False), self.seed))
+        self._form = form(
+            {
+                "Format": self.format,
+                "Layer": self.layer,
+                "To": _path_row(self.destination, self._browse),
+                "Mask": self.mask_kind,
+                "Matcher": self.matcher,
+                "": self.is_split,
+                "Percentages": self._split,
+            }
+        )
+        hint = label("Only confirmed work is written, with a manifest. Proposals and drafts are left out.", "faint")
         super().__init__(parent, "Export ground truth", self._form, hint, None, action="Export", run=self._start)
-        self.setMinimumWidth(580)
+        self.setMinimumWidth(WIDTH)
         self.format.currentIndexChanged.connect(self._fit)
         self.layer.currentIndexChanged.connect(self._fit)
+        self.is_split.toggled.connect(self._fit)
         self._fit()
 
     @property
+    def _chosen(self) -> Format:
+        return WRITABLE[self.format.currentData()]
+
+    @property
     def _ending(self) -> str:
-        """Empty for a format that fills a folder."""
-        chosen = WRITABLE[self.format.currentData()]
-        return chosen.endings[0] if chosen.join else ""
+        """Empty for a format that can fill a folder."""
+        return self._chosen.endings[0] if self._chosen.stored_in == "file" else ""
 
     def _fit(self) -> None:
-        name = self.format.currentData()
-        self._form.setRowVisible(self.mask_kind, name in ("masks", "osiris"))
-        self._form.setRowVisible(self.matcher, name == "templates")
-        stem = re.sub(r"[^\w.-]+", "-", f"{self._session.model.path.stem}-{self.layer.currentText()}").strip("-")
-        self.destination.setPlaceholderText(str(Path.home() / (stem + (self._ending or f"-{name}"))))
+        self._form.setRowVisible(self.mask_kind, "mask_kind" in self._chosen.options)
+        self._form.setRowVisible(self.matcher, "matcher" in self._chosen.options)
+        self._split.setEnabled(self.is_split.isChecked())
+        stem = re.sub(r"[^\w-]+", "-", f"{self._session.model.path.stem}-{self.layer.currentText()}").strip("-")
+        name = stem + (self._ending or f"-{self.format.currentData()}")
+        self.destination.setPlaceholderText(str(Path.home() / name))
 
     def _browse(self) -> str:
         if not self._ending:
             return QFileDialog.getExistingDirectory(self, "Export to")
-        start, asks_later = self.destination.placeholderText(), QFileDialog.Option.DontConfirmOverwrite
+        start = self.destination.placeholderText()
+        asks_later = QFileDialog.Option.DontConfirmOverwrite
         return QFileDialog.getSaveFileName(self, "Export to", start, f"*{self._ending}", "", asks_later)[0]
 
     def _start(self) -> None:
         if not self.layer.count():
-            raise IrisError("There is no ground truth yet: accept or edit an image first.")
+            raise IrisError("There is no ground truth yet: confirm an image with Space first.")
+        if self.is_split.isChecked():
+            parse_shares(self.shares.text())  # so that a mistake is shown here
         destination = _path(self.destination.text().strip() or self.destination.placeholderText())
-        is_templates = self.format.currentData() == "templates"
+        takes_matcher = "matcher" in self._chosen.options
         export = partial(
             export_annotations,
             destination=destination if destination.suffix else destination.parent / (destination.name + self._ending),
             format=self.format.currentData(),
             layer=self.layer.currentText(),
-            mask_kind=MASK_KINDS[self.mask_kind.currentText()],
-            matcher=self.matcher.currentText() if is_templates else None,
+            mask_kind=self.mask_kind.currentData(),
+            matcher=self.matcher.currentText() if takes_matcher else None,
+            split=self.shares.text() if self.is_split.isChecked() else None,
+            seed=self.seed.value(),
         )
-        _export(self._window, self._session, export, is_templates, False)
+        _export(self._window, self._session, export, compiles=takes_matcher, overwrite=False)
 
 
-def _export(parent: QWidget, session: Session, export: Callable[..., Export], compiles: bool, overwrite: bool) -> None:
+def _export(
+    parent: QWidget, session: Session, export: Callable[..., Export], *, compiles: bool, overwrite: bool
+) -> None:
     def attempt(project: Project, job: Job) -> Export | AlreadyThere:
         session.model.check_saved("the export")
         if compiles:
@@ -181,12 +291,17 @@ def _export(parent: QWidget, session: Session, export: Callable[..., Export], co
 
     def finish(result: Export | AlreadyThere) -> None:
         if isinstance(result, AlreadyThere):
-            text = label(f"{str(result).rpartition(';')[0]}. Replace the files of the same names?")
-            again = partial(_export, parent, session, export, compiles, True)
+            question = "Replace it? Files that an earlier export wrote there, and that this one lacks, are removed."
+            again = partial(_export, parent, session, export, compiles=compiles, overwrite=True)
+            text = label(f"{str(result).rpartition(';')[0]}. {question}")
             Dialog(parent, "Export ground truth", text, action="Replace", run=again).open()
             return
-        failures = [f"{name}: {reason}" for name, reason in result.failures.items()]
-        failed = [label(f"{len(failures):,} images could not be written.", "bad")] if failures else []
-        Dialog(parent, "Exported", label(result.summary), *failed, *_details(failures + result.notes)).open()
+        items: list[QWidget] = [label(result.summary), *_notes(result.notes)]
+        if result.failures:
+            items.append(label(f"{counted(len(result.failures), 'image')} could not be written:", "bad"))
+            items += _details([f"{name}: {reason}" for name, reason in result.failures.items()])
+        dialog = Dialog(parent, "Exported", *items)
+        dialog.setMinimumWidth(WIDTH)
+        dialog.open()
 
     session.workers.jobs.start("Exporting", session.model.reading(attempt), finish)

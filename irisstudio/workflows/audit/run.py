@@ -93,7 +93,7 @@ def _listed_circles(dataset: Dataset) -> Mapping[str, Segmentation]:
     listing = dataset.listing
     if dataset.project or not listing.images or not set(circles_csv.CIRCLES) <= listing.images[0].columns.keys():
         return {}
-    return circles_csv.read(listing.root / listing.source, listing).found
+    return circles_csv.segmentations_in(listing.root / listing.source, listing)
 
 
 def _layers(dataset: Dataset, named: Sequence[str] | None) -> Sequence[str]:

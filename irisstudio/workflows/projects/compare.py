@@ -12,13 +12,13 @@ from irisstudio.core.categories import Category
 from irisstudio.core.consensus import box_around, paired_landmarks
 from irisstudio.core.errors import IrisError
 from irisstudio.core.metrics.overlap import boundary_errors, mask_scores
+from irisstudio.core.segment.from_mask import with_boundaries
 from irisstudio.core.segmentation import PARTS, Failure, MaskKind, Segmentation
 from irisstudio.formats.listing import ImageRef
 from irisstudio.formats.people import person_of
 from irisstudio.project.records import CONFIRMED, Details
 from irisstudio.project.store import Project
 from irisstudio.workflows.dataset import as_project
-from irisstudio.workflows.eyes import with_boundaries
 from irisstudio.workflows.projects.comparison import USABILITY, Answers, LayerComparison, Scores, class_score
 from irisstudio.workflows.projects.relink import Sizes
 from irisstudio.workflows.runtime.jobs import Job

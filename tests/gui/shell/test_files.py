@@ -87,7 +87,7 @@ def test_an_import_asks_before_it_replaces_work_and_lists_what_it_leaves_out(ui,
     (own_sample / "masks/002-R/002-R-03.png").rename(own_sample / "masks/<b>stray.png")
     fill_and_accept(ui, "Import", "masks", source=own_sample / "masks", layer="manual")
     question = dialog(ui)
-    assert "1 have an entry there already" in words(question)
+    assert "1 image has work there already" in words(question)
     assert question.findChild(QPlainTextEdit).toPlainText() == "<b>stray.png"
     assert project.statuses("manual") == {FIRST: "edited"}
     question.accept()

@@ -26,7 +26,7 @@ def mark(project, name, status, layer="truth"):
     project.apply(Edit(status, (EntryChange(name, layer, before, Entry(status, before.segmentation)),)))
 
 
-@pytest.mark.parametrize("format", ["csv", "masks", "usit", "osiris", "labelme"])
+@pytest.mark.parametrize("format", ["csv", "masks", "usit", "osiris", "labelme", "classes", "coco", "yolo"])
 def test_each_format_goes_out_and_comes_back_without_the_proposals(run, truth, tmp_path, format):
     mark(truth, SECOND, "proposed")
     mark(truth, LAST, "unusable")
@@ -34,10 +34,12 @@ def test_each_format_goes_out_and_comes_back_without_the_proposals(run, truth, t
     status, out, _ = run("export", *options, "truth")
     assert status == 0
     assert "Exported 10 images" in out
-    assert "left out 1 proposals and 1 unusable" in out
+    assert "left out 1 proposal and 1 unusable image." in out
     assert run("import", *options, "back") == (0, "Imported 10 images into the layer back.\n", "")
     one, other = (truth.entry(FIRST, layer).segmentation.mask((360, 480)) for layer in ("truth", "back"))
-    assert (one != other).sum() <= (0 if format in ("masks", "osiris") else 0.005 * one.sum())
+    assert (one != other).sum() <= (
+        0 if format in ("masks", "osiris", "classes", "coco", "yolo") else 0.005 * one.sum()
+    )
     assert "already exists" in run("export", *options, "truth")[2]
     assert run("export", *options, "truth", "--overwrite")[0] == 0
 
@@ -62,13 +64,13 @@ def test_an_export_never_replaces_the_images(truth, sample):
 def test_one_bad_image_does_not_end_an_export_and_a_changed_one_is_named(own_sample, tmp_path):
     project = new_project(tmp_path / "p.iris", own_sample / "images")
     (own_sample / "masks" / LAST).write_bytes(encode_png(np.zeros((360, 480), bool)))
-    assert "1 masks are empty" in import_annotations(project, own_sample, "masks", "masks").notes[0]
+    assert import_annotations(project, own_sample, "masks", "masks").notes == [f"Left out: The mask is empty ({LAST})."]
     (own_sample / "images" / FIRST).unlink()
     shutil.copy(own_sample / "images" / LAST, own_sample / "images" / SECOND)
     result = export_annotations(project, tmp_path / "out", "osiris", "masks")
-    assert (len(result.written), list(result.failures)) == (10, [FIRST, LAST])
-    assert result.failures[LAST] == "The mask is empty."
-    assert f"The file of {SECOND} has changed" in result.notes[-1]
+    assert (len(result.written), list(result.failures)) == (10, [SECOND])
+    assert "has changed" in result.failures[SECOND]
+    assert list(export_annotations(project, tmp_path / "strips", "strips", "masks").failures) == [FIRST, SECOND]
 
 
 def test_an_import_is_all_or_nothing(project, own_sample):
@@ -97,7 +99,7 @@ def test_an_import_replaces_no_work_unasked_and_can_be_undone_later(run, truth, 
     assert truth.entry(FIRST, "truth") == before
     assert run(*words, "--overwrite")[0] == 0
     mark(truth, SECOND, "edited")
-    assert run("undo-import", truth.path)[1] == "Undo: Import masks, for 11 images.\n"
+    assert run("undo-import", truth.path)[1] == "Undo: Import into truth, for 11 images.\n"
     assert truth.entry(FIRST, "truth") == before
     truth.apply(undoing_import(truth))
     assert truth.statuses("truth") == {SECOND: "edited"}
@@ -108,7 +110,7 @@ def test_a_segmenters_table_comes_in_as_proposals_and_does_not_go_out(run, proje
     assert run("segment", sample / "images" / FIRST, "--csv", tmp_path / "found.csv")[0] == 0
     import_annotations(project, tmp_path / "found.csv", "csv", "found")
     assert project.statuses("found") == {FIRST: "proposed"}
-    with pytest.raises(IrisError, match="left out 1 proposals"):
+    with pytest.raises(IrisError, match="left out 1 proposal "):
         export_annotations(project, tmp_path / "out", "masks", "found")
 
 

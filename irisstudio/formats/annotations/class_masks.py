@@ -1,0 +1,196 @@
+"""The `classes` format: a PNG of class numbers per image, and a legend that names them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+from PIL import ImageOps
+
+from irisstudio.core.arrays import Array
+from irisstudio.core.attributes import TICKED, UNTICKED
+from irisstudio.core.categories import Category
+from irisstudio.core.errors import IrisError
+from irisstudio.core.segmentation import Raster
+from irisstudio.formats.annotations import areas
+from irisstudio.formats.annotations.assembly import add_marks
+from irisstudio.formats.annotations.base import Format
+from irisstudio.formats.annotations.incoming import Reading
+from irisstudio.formats.annotations.marks import Mark
+from irisstudio.formats.annotations.masks import mask_files
+from irisstudio.formats.annotations.outgoing import File, Outgoing, Writing, files_of_each
+from irisstudio.formats.annotations.vocabulary import BUILT_IN, outward_name
+from irisstudio.formats.images import SUFFIXES, encode_png, opened, read_levels
+from irisstudio.formats.inputs import read_text
+from irisstudio.formats.tables import format_table, iter_table
+
+LEGEND = "legend.csv"
+NAME_LISTS = ("class_names.txt", "classes.txt")
+"""Other tools' legends: a name on each line, counted from 0."""
+MOST_CLASSES = 64
+"""In one image. With more levels it is a photograph, or a mask that was smoothed."""
+ON_THE_IRIS = 0.9
+"""A piece of a region that lies this much within the iris, such as a crypt, is a part of it."""
+
+
+# Out
+
+
+def encode(item: Outgoing) -> list[bytes]:
+    """A pixel has one class. Regions lie under the eye, unless they hide iris or are a part of it."""
+    shape = item.shape
+    eye = areas.built_in_areas(item.segmentation, shape)
+    regions = areas.region_areas(item.segmentation, shape)
+    under: list[tuple[int, Raster]] = []
+    over: list[tuple[int, Raster]] = []
+    for value, category in enumerate(item.writing.region_classes, len(BUILT_IN) + 1):
+        for piece in areas.pieces(regions.get(category.id, areas.NOTHING)):
+            is_on_top = category.hides_iris or areas.share_inside(piece, eye.get("iris", areas.NOTHING)) > ON_THE_IRIS
+            (over if is_on_top else under).append((value, piece))
+    if len(BUILT_IN) + len(item.writing.region_classes) > 255:
+        raise IrisError("This format holds at most 255 classes.")
+
+    values = np.zeros(shape, np.uint8)
+    built_in = [(value, eye[name]) for value, name in enumerate(BUILT_IN, 1) if name in eye]
+    for value, area in under + built_in + over:
+        left, top, width, height = areas.box_of(area)
+        values[top : top + height, left : left + width][area.values > 0] = value
+    return [encode_png(values)]
+
+
+def files(encoded: Iterator[tuple[Outgoing, Sequence[bytes]]], writing: Writing) -> Iterator[File]:
+    yield from files_of_each(".png")(encoded, writing)
+    classes = [("background", "#000000", False)]
+    classes += [(name, colour, name == "occlusion") for name, colour in BUILT_IN.items()]
+    classes += [(outward_name(each), each.colour, each.hides_iris) for each in writing.region_classes]
+    rows = [
+        {"value": value, "name": name, "colour": colour, "hides_iris": TICKED if hides else UNTICKED}
+        for value, (name, colour, hides) in enumerate(classes)
+    ]
+    yield LEGEND, format_table(list(rows[0]), rows).encode()
+
+
+# In
+
+
+@dataclass
+class _Legend:
+    names: dict[str, str] = field(default_factory=dict)
+    """By value, and by `#rrggbb`."""
+    leave_iris: set[str] = field(default_factory=set)
+    """The classes that it says do not hide iris."""
+
+
+def _legend(source: Path, reading: Reading) -> _Legend:
+    """The one in the masks' folder or above it, with the user's own names over it."""
+    folder = source.resolve() if source.is_dir() else source.resolve().parent
+    candidates = (place / name for place in (folder, folder.parent) for name in (LEGEND, *NAME_LISTS))
+    path = next((each for each in candidates if each.is_file()), None)
+    legend = _Legend()
+    if path and path.name == LEGEND:
+        legend = _read_legend(path, reading)
+    elif path:
+        names = [line.strip() for line in read_text(path).strip().splitlines()]
+        legend.names = {str(value): name for value, name in enumerate(names)}
+    legend.names |= reading.class_names
+    if reading.iris_value:
+        legend.names[reading.iris_value.strip().lower()] = "iris"
+    return legend
+
+
+def _read_legend(path: Path, reading: Reading) -> _Legend:
+    legend = _Legend()
+    for row in iter_table(path, ["value", "name"]):
+        name, colour = row["name"], (row["colour"] or row["color"]).lower()
+        value = None if row["value"].startswith("#") else row.number("value")
+        key = row["value"].lower() if value is None else f"{value:g}"
+        if not name or not key:
+            raise row.error("the value or the name is missing")
+        if legend.names.setdefault(key, name) != name:
+            raise row.error(f"the value {key} has a name already")
+        legend.names.setdefault(colour, name)
+        hides = row["hides_iris"].casefold()
+        if hides in (UNTICKED, "false", "0"):
+            legend.leave_iris.add(name)
+        if name not in BUILT_IN and (hides or not reading.vocabulary.role_of(name)) and name != "background":
+            category = Category("", name, "region", colour, hides_iris=hides in (TICKED, "true", "1"))
+            reading.vocabulary.declare(category)
+    return legend
+
+
+def read(source: Path, reading: Reading) -> None:
+    legend = _legend(source, reading)
+    has_iris = any(reading.vocabulary.role_of(name) in ("iris", "iris mask") for name in legend.names.values())
+    paths = mask_files(source, reading)
+    for name, image in reading.each(paths):
+        values, keys = _values(paths[name])
+        shape = reading.checked_shape(paths[name], values.shape, image)
+        if not has_iris:
+            raise IrisError(
+                f"{paths[name]} has the values {', '.join(each[0] for each in keys.values())}, and nothing says which "
+                f"is the iris; name them (as in --classes 1=sclera,2=iris,3=pupil), or put a {LEGEND} beside them."
+            )
+        marks = [
+            Mark.of_pixels(_label(spellings, legend), Raster.of(values == value)) for value, spellings in keys.items()
+        ]
+        add_marks(reading, image, marks + _iris_beneath(marks, legend, reading), shape)
+
+
+def _label(spellings: list[str], legend: _Legend) -> str:
+    unnamed = "background" if spellings[0] in ("0", "#000000") else f"class {spellings[0]}"
+    return next((legend.names[each] for each in spellings if each in legend.names), unnamed)
+
+
+def _iris_beneath(marks: list[Mark], legend: _Legend, reading: Reading) -> list[Mark]:
+    """The iris under the classes that lie on it without hiding it."""
+    role_of = reading.vocabulary.role_of
+    seen_through = [mark for mark in marks if mark.label in legend.leave_iris]
+    beneath = [mark.pixels for mark in seen_through if role_of(mark.label) in ("lash", "glint")]
+    if own := [mark.pixels for mark in seen_through if role_of(mark.label) is None]:
+        eye = [mark.pixels for mark in marks if role_of(mark.label) in ("iris", "pupil")]
+        discs = areas.union(map(areas.hull, areas.pieces(areas.union(eye + beneath))))
+        pieces = (piece for area in own for piece in areas.pieces(area))
+        beneath += [piece for piece in pieces if areas.share_inside(piece, discs) > ON_THE_IRIS]
+    return [Mark.of_pixels("iris", area) for area in beneath]
+
+
+def _values(path: Path) -> tuple[Array, dict[int, list[str]]]:
+    """A number for each pixel; and for each number that occurs, the ways in which a legend may spell it."""
+    with opened(path) as image:
+        if image.format in ("JPEG", "MPO"):
+            raise IrisError(f"{path} is a JPEG, which blurs class numbers; save it as PNG, or use the format masks.")
+        palette = (image.getpalette() or []) if image.mode == "P" else None
+        indices = np.asarray(ImageOps.exif_transpose(image)) if palette is not None else None
+    levels = read_levels(path) if indices is None else indices
+    is_colour = levels.ndim == 3
+    values = levels.astype(np.int32) @ np.array([1 << 16, 1 << 8, 1], np.int32) if is_colour else levels
+    present = np.flatnonzero(np.bincount(values.ravel())) if values.dtype == np.uint8 else np.unique(values)
+    if len(present) > MOST_CLASSES or np.any(present % 1):
+        raise IrisError(f"{path} has {len(present):,} levels, so is not a mask of classes.")
+
+    def spellings(value: int) -> list[str]:
+        if is_colour:
+            return [f"#{value:06x}"]
+        if palette is not None:
+            return [str(value), f"#{bytes(palette[3 * value : 3 * value + 3]).hex()}"]
+        return [str(value), "#" + f"{value:02x}" * 3]
+
+    return values, {int(value): spellings(int(value)) for value in present}
+
+
+def recognises(file: Path, reading: Reading) -> bool:
+    if file.suffix.lower() not in SUFFIXES or not reading.knows(file.name):
+        return False
+    return len(_values(file)[1]) > 2 or (file.parent / LEGEND).is_file()
+
+
+FORMAT = Format(
+    "A PNG of class numbers per image",
+    (".png",),
+    read,
+    recognises,
+    encode,
+    files,
+    options=("classes", "iris_value"),
+    holds_regions=True,
+)

@@ -1,0 +1,344 @@
+"""The `coco` format: images, categories and their masks in one JSON file, with (0, 0) at the first pixel's corner."""
+
+import base64
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from irisstudio.core.arrays import Shape
+from irisstudio.core.categories import Category
+from irisstudio.core.errors import IrisError
+from irisstudio.core.segmentation import LARGEST_COORDINATE, Raster, Segmentation
+from irisstudio.formats import segmentations
+from irisstudio.formats.annotations import areas, run_lengths
+from irisstudio.formats.annotations.assembly import add_marks
+from irisstudio.formats.annotations.base import Format
+from irisstudio.formats.annotations.incoming import Reading, files_under
+from irisstudio.formats.annotations.marks import Mark
+from irisstudio.formats.annotations.outgoing import File, Outgoing, Writing
+from irisstudio.formats.annotations.records import OUR_KEY, StoredRecord
+from irisstudio.formats.annotations.vocabulary import BUILT_IN, Vocabulary, outward_name
+from irisstudio.formats.images import LARGEST_IMAGE
+from irisstudio.formats.inputs import read_bytes
+from irisstudio.formats.listing import ImageRef
+from irisstudio.formats.names import item_name, printable, split_item
+
+ENDING = ".json"
+CORNER = 0.5
+VISIBLE = 2
+"""A keypoint's third number. 0 means that it was not marked."""
+Json = dict[str, Any]
+
+
+# Out
+
+
+@dataclass(frozen=True)
+class _Eye:
+    image: ImageRef
+    shape: Shape
+    annotations: list[Json]
+
+
+def encode(item: Outgoing) -> _Eye:
+    """An annotation for each area and each point. The first also carries the exact curves and the record."""
+    shape = item.shape
+    found = _renamed(item.segmentation, {each.id: outward_name(each) for each in item.writing.categories})
+    numbers = {name: number for number, name in enumerate(_category_names(item.writing), 1)}
+    annotations = [_area_annotation(numbers[name], area, shape) for name, area in _areas(found, shape).items()]
+    annotations += [_point_annotation(numbers[each.category], each.x, each.y) for each in found.landmarks]
+    if not annotations:
+        raise IrisError("The mask is empty.")
+    for annotation in annotations:
+        annotation[OUR_KEY] = {"item": item.image.name}
+    annotations[0]["attributes"] = {
+        each.name: each.name in item.image.flags if each.is_tick else item.image.attributes.get(each.name, "")
+        for each in item.writing.attributes
+    }
+    annotations[0][OUR_KEY] = item.record() | {"exact": segmentations.encode(found)}
+    if item.image.page:
+        item.remark(
+            "COCO has no pages, so a further page is named as its item is, and other programs will not find it."
+        )
+    return _Eye(item.image, shape, annotations)
+
+
+def _category_names(writing: Writing) -> list[str]:
+    return [*BUILT_IN, *map(outward_name, writing.categories)]
+
+
+def _renamed(found: Segmentation, names: Mapping[str, str]) -> Segmentation:
+    """With each class called by its value in `names`. A class that is not among them is left out."""
+    regions = (replace(each, category=names[each.category]) for each in found.regions if each.category in names)
+    landmarks = (replace(each, category=names[each.category]) for each in found.landmarks if each.category in names)
+    return replace(found, regions=tuple(regions), landmarks=tuple(landmarks))
+
+
+def _areas(found: Segmentation, shape: Shape) -> dict[str, Raster]:
+    return areas.built_in_areas(found, shape) | areas.region_areas(found, shape)
+
+
+def _area_annotation(category: int, area: Raster, shape: Shape) -> Json:
+    return {
+        "category_id": category,
+        "segmentation": {"size": shape, "counts": run_lengths.to_text(area, shape)},
+        "area": areas.size_of(area),
+        "bbox": areas.box_of(area),
+        "iscrowd": 0,
+    }
+
+
+def _point_annotation(category: int, x: float, y: float) -> Json:
+    """Its segmentation is a pixel's square, since pycocotools cannot make a mask of nothing."""
+    return {
+        "category_id": category,
+        "keypoints": [x + CORNER, y + CORNER, VISIBLE],
+        "num_keypoints": 1,
+        "segmentation": [[x, y, x + 1, y, x + 1, y + 1, x, y + 1]],
+        "area": 1,
+        "bbox": [x, y, 1, 1],
+        "iscrowd": 0,
+    }
+
+
+def files(encoded: Iterator[tuple[Outgoing, _Eye]], writing: Writing) -> Iterator[File]:
+    """A file for each subset. A file that the user named holds them all."""
+    pages: dict[tuple[str, int], Json] = {}
+    annotations: list[Json] = []
+    for item, eye in encoded:
+        height, width = eye.shape
+        name = item_name(eye.image.path, eye.image.page + 1)
+        page = {"id": len(pages) + 1, "file_name": printable(name), "height": height, "width": width}
+        page = pages.setdefault(
+            (eye.image.path, eye.image.page), page | ({"split": item.subset} if item.subset else {})
+        )
+        for annotation in eye.annotations:
+            annotations.append({"id": len(annotations) + 1, "image_id": page["id"], **annotation})
+    writing.remark_on_unfinished_pages()
+
+    def dataset(subset: str | None) -> bytes:
+        images = [page for page in pages.values() if subset in (None, page.get("split"))]
+        ids = {page["id"] for page in images}
+        contents = {
+            "info": {"description": "Iris ground truth from Iris Studio"},
+            "licenses": [],
+            "categories": _categories(writing),
+            "images": images,
+            "annotations": [each for each in annotations if each["image_id"] in ids],
+        }
+        return _ascii_json(contents)
+
+    if writing.file_name or not writing.subsets:
+        yield writing.file_name or "annotations.json", dataset(None)
+    prefix = f"{PurePosixPath(writing.file_name).stem}_" if writing.file_name else ""
+    for subset in dict.fromkeys(writing.subsets.values()):
+        yield f"{prefix}{subset}{ENDING}", dataset(subset)
+
+
+def _ascii_json(contents: Json) -> bytes:
+    """pycocotools opens a file in the system's own encoding, which on Windows is not UTF-8."""
+    return json.dumps(contents, separators=(",", ":"), default=lambda data: base64.b64encode(data).decode()).encode()
+
+
+def _categories(writing: Writing) -> list[Json]:
+    listed: list[Json] = [{"name": name, "color": colour} for name, colour in BUILT_IN.items()]
+    for category in writing.categories:
+        name = outward_name(category)
+        listed.append(
+            {"name": name, "color": category.colour, OUR_KEY: msgspec.to_builtins(replace(category, name=name))}
+        )
+        if category.kind == "point":
+            listed[-1] |= {"keypoints": [name], "skeleton": []}
+    return [{"id": number, "supercategory": "eye", **each} for number, each in enumerate(listed, 1)]
+
+
+# In
+
+
+class _Runs(msgspec.Struct):
+    size: tuple[int, int]
+    counts: str | list[int]
+
+
+class _Ours(StoredRecord):
+    exact: segmentations.StoredSegmentation | None = None
+
+
+class _Annotation(msgspec.Struct):
+    image_id: int | str
+    category_id: int | str
+    segmentation: _Runs | list[list[float] | float] | None = None
+    bbox: list[float] | None = None
+    keypoints: list[float] | None = None
+    attributes: Any = None
+    irisstudio: _Ours = msgspec.field(default_factory=_Ours)
+
+
+class _Image(msgspec.Struct):
+    id: int | str
+    file_name: str
+    height: int | None = None
+    width: int | None = None
+
+
+class _Category(msgspec.Struct):
+    id: int | str
+    name: str
+    keypoints: list[str] | None = None
+    irisstudio: Category | None = None
+
+
+class _Dataset(msgspec.Struct):
+    images: list[_Image]
+    annotations: list[_Annotation]
+    categories: list[_Category]
+
+
+@dataclass(frozen=True)
+class _Page:
+    """One image of a file, with what is marked on it."""
+
+    path: Path
+    image: _Image
+    annotations: list[_Annotation]
+    categories: Mapping[str, _Category]
+
+
+def _load(path: Path) -> _Dataset | None:
+    """None for a JSON file of some other kind."""
+    try:
+        contents = json.loads(read_bytes(path))
+        if not isinstance(contents, dict) or not {"images", "annotations"} <= contents.keys():
+            return None
+        return msgspec.convert(contents, _Dataset, strict=False)
+    except msgspec.ValidationError as error:
+        raise IrisError(f"{path} is not a COCO file: {error}.") from error
+    except (ValueError, RecursionError) as error:
+        raise IrisError(f"{path} is damaged or is not a COCO file.") from error
+
+
+def recognises(file: Path, reading: Reading) -> bool:
+    if file.suffix.lower() != ENDING or reading.knows(file.stem):
+        return False
+    dataset = _load(file)
+    return dataset is not None and any(reading.knows(image.file_name) for image in dataset.images)
+
+
+def read(source: Path, reading: Reading) -> None:
+    pages: dict[str, _Page] = {}
+    for path in files_under(source, [ENDING]).values():
+        for page in _pages(path, reading.vocabulary):
+            other = pages.setdefault(page.image.file_name, page)
+            if (other.annotations, other.categories) != (page.annotations, page.categories):
+                twice = f"{other.path} and {path} both have" if other.path != path else f"{path} twice has"
+                raise IrisError(f"{twice} the image {page.image.file_name}; import one set at a time.")
+
+    for name, image in reading.each(pages):
+        page = pages[name]
+        stated = (page.image.height, page.image.width) if page.image.height and page.image.width else None
+        shape = reading.checked_shape(page.path, stated, image)
+        if not 0 < min(shape) <= shape[0] * shape[1] <= LARGEST_IMAGE:
+            raise IrisError(f"{page.path} gives an image size that is beyond the limit of 64 megapixels.")
+        by_item = defaultdict(list)
+        for annotation in page.annotations:
+            by_item[annotation.irisstudio.item].append(annotation)
+        if len(by_item.keys() - {""}) < 2 or "" in by_item:  # another program may have added to our annotations
+            by_item = defaultdict(list, {"": page.annotations})
+        for annotations in by_item.values():
+            try:
+                _add(reading, image, shape, annotations, page.categories)
+            except (ValueError, LookupError, TypeError, AttributeError, OverflowError) as error:
+                raise IrisError(f"{page.path} is damaged: an annotation of {name} cannot be read.") from error
+
+
+def _pages(path: Path, vocabulary: Vocabulary) -> Iterator[_Page]:
+    if (dataset := _load(path)) is None:
+        return
+    categories = {str(each.id): each for each in dataset.categories}
+    for category in dataset.categories:
+        if category.irisstudio:
+            vocabulary.declare(replace(category.irisstudio, name=category.name))
+    by_image: dict[str, list[_Annotation]] = {str(image.id): [] for image in dataset.images}
+    if len(by_image) < len(dataset.images):
+        raise IrisError(f"{path} gives two images the same id.")
+    for annotation in dataset.annotations:
+        if str(annotation.image_id) not in by_image or str(annotation.category_id) not in categories:
+            ids = f"the image {annotation.image_id} and the category {annotation.category_id}"
+            raise IrisError(f"{path} has an annotation of {ids}, but does not list them both.")
+        by_image[str(annotation.image_id)].append(annotation)
+    for image in dataset.images:
+        yield _Page(path, image, by_image[str(image.id)], categories)
+
+
+def _add(
+    reading: Reading, image: ImageRef, shape: Shape, annotations: list[_Annotation], categories: Mapping[str, _Category]
+) -> None:
+    marks = [mark for each in annotations for mark in _marks(each, categories[str(each.category_id)], shape)]
+    ours = next((each.irisstudio for each in annotations if each.irisstudio.exact), _Ours())
+    attributes: Json = {}
+    for annotation in annotations:
+        role = reading.vocabulary.role_of(categories[str(annotation.category_id)].name)
+        if isinstance(annotation.attributes, dict) and (role == "iris" or annotation.irisstudio is ours):
+            attributes |= annotation.attributes
+    record = ours.record(attributes)
+    if ours.item and (item := reading.item_of(image, split_item(ours.item)[1])).page == image.page:
+        image = item
+
+    exact = segmentations.decode(ours.exact) if ours.exact else None
+    if exact and _is_as_written(exact, marks, shape):
+        ids = {each.category: reading.vocabulary.category(each.category, "region").id for each in exact.regions}
+        ids |= {each.category: reading.vocabulary.category(each.category, "point").id for each in exact.landmarks}
+        reading.add(image, _renamed(exact, ids), record)
+    else:
+        add_marks(reading, image, marks, shape, record)
+
+
+def _is_as_written(exact: Segmentation, marks: Sequence[Mark], shape: Shape) -> bool:
+    """Our curves stand only as long as no one has changed the masks and the points that were made from them."""
+    masks = [(mark.label, mark.pixels) for mark in marks if mark.kind != "points"]
+    points = [(mark.label, *mark.points.round(6)[0].tolist()) for mark in marks if mark.kind == "points"]
+    landmarks = [(each.category, *np.round([each.x, each.y], 6).tolist()) for each in exact.landmarks]
+    return masks == list(_areas(exact, shape).items()) and points == landmarks
+
+
+def _marks(annotation: _Annotation, category: _Category, shape: Shape) -> Iterator[Mark]:
+    names = category.keypoints or []
+    keypoints = np.reshape(annotation.keypoints or [], (-1, 3))
+    for index, (x, y, visibility) in enumerate(keypoints.tolist()):
+        if visibility:
+            yield Mark(names[index] if index < len(names) else category.name, "points", _in_reach([x, y]) - CORNER)
+    if names == [category.name]:
+        return
+
+    if isinstance(annotation.segmentation, _Runs):
+        if annotation.segmentation.size != shape:
+            raise ValueError("the mask has another size than its image")
+        yield Mark.of_pixels(category.name, run_lengths.area_of(annotation.segmentation.counts, shape))
+    elif annotation.segmentation and any(annotation.segmentation):
+        is_flat = isinstance(annotation.segmentation[0], float)
+        polygons = [_in_reach(each) for each in ([annotation.segmentation] if is_flat else annotation.segmentation)]
+        parts = (areas.polygon_area(corners - CORNER, shape) for corners in polygons if len(corners) > 2)
+        yield Mark.of_pixels(category.name, areas.union(parts))
+    elif annotation.bbox and not len(keypoints):
+        corner, size = _in_reach(annotation.bbox)
+        if size.min() > 0:
+            yield Mark.of_box(category.name, corner - CORNER, corner + size - CORNER)
+
+
+def _in_reach(numbers: Any) -> Any:
+    """As (n, 2) points."""
+    points = np.array(numbers, float).reshape(-1, 2)
+    if not np.all(np.abs(points) < LARGEST_COORDINATE):
+        raise ValueError("a point is out of reach")
+    return points
+
+
+FORMAT = Format(
+    "COCO JSON", (ENDING,), read, recognises, encode, files, stored_in="either", holds_regions=True, holds_points=True
+)

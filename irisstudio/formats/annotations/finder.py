@@ -1,0 +1,102 @@
+"""Finding the masks or annotations that lie beside a folder's images."""
+
+import logging
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from irisstudio.core.errors import IrisError
+from irisstudio.formats.annotations.catalogue import READABLE
+from irisstudio.formats.annotations.incoming import Reading
+from irisstudio.formats.folders import walk
+from irisstudio.formats.images import SUFFIXES
+from irisstudio.formats.listing import ANNOTATION_FOLDER, Listing
+from irisstudio.formats.names import printable
+
+FILES_SEEN = 2000
+"""In each folder. Annotations that lie among the images turn up well within so many names."""
+FILES_TRIED = 3
+"""For each format, in each folder."""
+SINGLE_FILES_TRIED = 20
+LARGEST_FILE_TRIED = 32 * 2**20
+IMAGES_KNOWN = 50_000
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Found:
+    source: Path
+    format: str
+
+    @property
+    def sentence(self) -> str:
+        return f"{printable(self.source.name)} holds annotations of these images, in the format {self.format}."
+
+
+def find_annotations(listing: Listing) -> list[Found]:
+    """What could be imported from the images' folder, or from beside it. It tries a few files, and never raises."""
+    reading = Reading(Listing(listing.root, listing.images[:IMAGES_KNOWN], ""))
+    photographs = {image.path for image in listing.images}
+    root = listing.root
+    beside = [path for place in dict.fromkeys([root, root.parent]) for path in _entries(place)]
+    folders = [path for path in beside if path != root and _is_annotation_folder(path)]
+
+    found = [Found(folder, name) for folder in folders for name in _formats_in(folder, _names(folder), reading)]
+    apart = tuple(f"{folder.name}/" for folder in folders if folder.parent == root)
+    among = [name for name in _names(root) if name not in photographs and not name.startswith(apart)]
+    found += [Found(root, name) for name in _formats_in(root, among, reading)]
+
+    nearby = beside + [path for folder in folders for path in _entries(folder)]
+    for name, each in READABLE.items():
+        if each.stored_in != "folder":
+            files = (path for path in nearby if path.name.lower().endswith(each.endings))
+            found += [Found(file, name) for file in islice(files, SINGLE_FILES_TRIED) if _is(name, file, reading)]
+    return found
+
+
+def _entries(folder: Path) -> list[Path]:
+    try:
+        return sorted(path for path in islice(folder.iterdir(), FILES_SEEN) if not path.name.startswith("."))
+    except OSError as error:
+        log.info("%s was not searched for annotations: %s", folder, error)
+        return []
+
+
+def _is_annotation_folder(path: Path) -> bool:
+    name = path.name.lower()
+    return bool(ANNOTATION_FOLDER.fullmatch(name) or name in READABLE)
+
+
+def _names(folder: Path) -> list[str]:
+    try:
+        return list(islice(walk(folder, []), FILES_SEEN))
+    except OSError as error:
+        log.info("%s was not searched for annotations: %s", folder, error)
+        return []
+
+
+def _formats_in(folder: Path, names: list[str], reading: Reading) -> list[str]:
+    """The formats that keep a file for each image, of which the folder seems to hold some."""
+    formats = {name: each for name, each in READABLE.items() if each.stored_in == "folder"}
+    endings = sorted(SUFFIXES.union(*(each.endings for each in formats.values())), key=len, reverse=True)
+    by_ending: defaultdict[str, list[Path]] = defaultdict(list)
+    for name in names:
+        ending = next((each for each in endings if name.lower().endswith(each)), "")
+        if ending and len(by_ending[ending]) < FILES_TRIED and reading.knows(name[: -len(ending)]):
+            by_ending[ending].append(folder / name)
+    tried = [path for paths in by_ending.values() for path in paths]
+    present = [name for name in formats if any(_is(name, path, reading) for path in tried)]
+    # The masks of these two would pass for plain ones.
+    return [name for name in present if name != "masks" or {"classes", "osiris"}.isdisjoint(present)]
+
+
+def _is(format: str, file: Path, reading: Reading) -> bool:
+    recognises = READABLE[format].recognises
+    assert recognises
+    try:
+        return file.stat().st_size <= LARGEST_FILE_TRIED and recognises(file, reading)
+    except (IrisError, OSError) as error:
+        log.debug("%s is not in the format %s: %s", file, format, error)
+        return False
