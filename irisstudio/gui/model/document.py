@@ -9,10 +9,12 @@ from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError, MethodError
 from irisstudio.core.eye import Eye
 from irisstudio.core.segmentation import Failure, Segmentation
+from irisstudio.core.strokes import without_hidden_paint
 from irisstudio.formats.listing import ImageRef
 from irisstudio.gui.model.project_model import ProjectModel
 from irisstudio.gui.model.workers import Workers
 from irisstudio.project.records import Edit, Entry, EntryChange, Status
+from irisstudio.workflows.dataset import Dataset
 from irisstudio.workflows.eyes import eye_of
 from irisstudio.workflows.further_eyes import found_eyes
 
@@ -26,6 +28,21 @@ class _Loaded:
     proposal: Entry | Failure
     items: Sequence[ImageRef] = ()
     """Each eye that the segmenter saw on the page."""
+
+
+def propose(
+    model: ProjectModel, sources: Dataset, image: ImageRef, pixels: Array
+) -> tuple[Entry | Failure, list[ImageRef]]:
+    """What the person starts from, and the eyes that the segmenter found on the page. Call it on a worker."""
+    for layer in sources.layers[1:]:
+        if start := model.entry(image.name, layer):
+            return start.taken_from(layer), []
+    if sources.segmenter is None:
+        return NOT_DRAWN, []
+    if image.place:  # the segmenter asks the project which eye is whose
+        model.wait_until_saved()
+    eyes = sources.propose([image], pixels)
+    return eyes[0][1], [item for item, _ in eyes]
 
 
 class Document(QObject):
@@ -93,15 +110,8 @@ class Document(QObject):
         layer = model.layer
 
         def look_up(pixels: Array) -> _Loaded:
-            stored = model.entry(image.name, layer)
-            if start := model.first_entry(image.name, sources.layers[1:]):
-                return _Loaded(pixels, stored, start)
-            if sources.segmenter is None:
-                return _Loaded(pixels, stored, NOT_DRAWN)
-            if image.place:  # the segmenter asks the project which eye is whose
-                model.wait_until_saved()
-            eyes = sources.propose([image], pixels)
-            return _Loaded(pixels, stored, eyes[0][1], [item for item, _ in eyes])
+            proposal, items = propose(model, sources, image, pixels)
+            return _Loaded(pixels, model.entry(image.name, layer), proposal, items)
 
         def read() -> _Loaded:
             pixels = sources.read(image)
@@ -219,7 +229,7 @@ class Document(QObject):
         if self.own and self.own.is_ground_truth:
             return
         status = self.own.confirm().status if self.own else "accepted"
-        self.commit(self.segmentation, "Accept", status, assisted=assisted)
+        self.commit(without_hidden_paint(self.segmentation), "Accept", status, assisted=assisted)
 
     # The eye
 

@@ -1,6 +1,6 @@
 """The open project as the window sees it: the only writer, and the only place that knows what blind mode hides."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -161,9 +161,6 @@ class ProjectModel(QObject):
                 if not (confirmed and is_draft):
                     return change.after
         return self._project.entry(name, layer, confirmed=confirmed)
-
-    def first_entry(self, name: str, layers: Iterable[str]) -> Entry | None:
-        return next(filter(None, (self.entry(name, layer) for layer in layers)), None)
 
     def details(self, name: str, layer: str) -> Details:
         """An image's note and attributes in a layer."""

@@ -55,8 +55,7 @@ class ComputedEdits:
 
     def _end(self, gesture: Gesture, result: Segmentation | Exception) -> None:
         if isinstance(result, Segmentation):
-            gesture.show(result)
-            gesture.finish()
+            gesture.finish(result)
         else:
             gesture.cancel()
         self._running = None

@@ -54,12 +54,14 @@ class Gesture:
             self.now = segmentation
             self.document.preview(segmentation)
 
-    def finish(self) -> None:
-        if self._is_over or self.is_overtaken or self.now == self.start:
+    def finish(self, result: Segmentation | None = None) -> None:
+        """Store a result, or else the last step that was shown."""
+        result = result or self.now
+        if self._is_over or self.is_overtaken or result == self.start:
             self.cancel()
             return
         self._is_over = True
-        change = self.document.change(without_hidden_paint(self.now), assisted=self._is_assisted())
+        change = self.document.change(without_hidden_paint(result), assisted=self._is_assisted())
         assert change.after
         change = replace(change, after=replace(change.after, origin=self.origin))
         self.document.model.commit(Edit(self.label, (change,)))
@@ -104,8 +106,8 @@ class EditTool(Tool):
 
     def apply(self, segmentation: Segmentation, label: str) -> None:
         """A whole edit at once."""
-        self.begin(label).show(segmentation)
-        self.finish()
+        assert self.view.document
+        Gesture(self.view.document, label, self.is_assisted).finish(segmentation)
 
     def finish(self) -> None:
         gesture, self.gesture = self.gesture, None

@@ -72,8 +72,7 @@ class KeyEdits:
 
     def apply(self, label: str, change: Callable[[Segmentation], Segmentation]) -> None:
         if gesture := self.begin(label):
-            gesture.show(change(gesture.start))
-            gesture.finish()
+            gesture.finish(change(gesture.start))
 
     # Verdicts
 
@@ -140,8 +139,7 @@ class KeyEdits:
             self._say("The previous image has no annotation of yours to copy.")
         elif (gesture := self.begin("Copy from the previous image")) and gesture.document.pixels is not None:
             gesture.origin = source.origin
-            gesture.show(carried_over(source.segmentation, gesture.document.pixels.shape[:2]))
-            gesture.finish()
+            gesture.finish(carried_over(source.segmentation, gesture.document.pixels.shape[:2]))
             self._say(f"Copied from {done[0]}.")
 
     # Help from the image

@@ -1,6 +1,7 @@
 """What the contact sheet shows of one image."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -11,6 +12,7 @@ from irisstudio.core.contrast import iris_sample
 from irisstudio.core.errors import IrisError
 from irisstudio.core.segmentation import DOUBTFUL, Failure, Segmentation
 from irisstudio.formats.listing import ImageRef
+from irisstudio.gui.model.document import propose
 from irisstudio.gui.model.project_model import ProjectModel
 from irisstudio.project.records import Entry
 from irisstudio.workflows.dataset import Dataset
@@ -36,6 +38,8 @@ class Thumbnail:
     entry: Entry | None
     problem: str = ""
     """Why it cannot be accepted."""
+    eyes: Sequence[ImageRef] = ()
+    """All that the segmenter found on its page."""
 
     @property
     def confidence(self) -> float | None:
@@ -56,7 +60,8 @@ def make_thumbnail(model: ProjectModel, sources: Dataset, image: ImageRef) -> Th
     try:
         pixels = sources.read(image)
         has_changed = model.file_has_changed(image)
-        found = model.first_entry(image.name, sources.layers) or replace(sources, layers=()).entry(image, pixels)
+        stored = model.entry(image.name, sources.layers[0])
+        found, eyes = (stored, []) if stored else propose(model, sources, image, pixels)
     except IrisError as error:
         return Thumbnail(None, None, str(error))
     if isinstance(found, Failure):
@@ -67,7 +72,7 @@ def make_thumbnail(model: ProjectModel, sources: Dataset, image: ImageRef) -> Th
         problem = "It is marked unusable."
     else:
         problem = found.segmentation.why_unfinished() or ""
-    return Thumbnail(_picture(pixels, Segmentation() if problem else found.segmentation), found, problem)
+    return Thumbnail(_picture(pixels, Segmentation() if problem else found.segmentation), found, problem, eyes)
 
 
 def _picture(pixels: Array, segmentation: Segmentation) -> Picture:

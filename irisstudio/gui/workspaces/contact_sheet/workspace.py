@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QShowEvent
 
 from irisstudio.core.segmentation import DOUBTFUL
+from irisstudio.core.strokes import without_hidden_paint
 from irisstudio.core.words import counted
 from irisstudio.gui.commands import Command
 from irisstudio.gui.model.project_model import TO_DO
@@ -18,6 +19,7 @@ from irisstudio.gui.workspaces.contact_sheet.grid import CloseUp, Grid
 from irisstudio.gui.workspaces.contact_sheet.pages import Pages, Which
 from irisstudio.gui.workspaces.contact_sheet.thumbnails import Thumbnail, make_thumbnail
 from irisstudio.project.records import Edit, Entry, EntryChange
+from irisstudio.workflows.further_eyes import found_eyes
 
 PAGE_SIZES = ("6", "12", "20", "30", "42")
 USUAL_PAGE_SIZE = "20"
@@ -53,7 +55,7 @@ class ContactSheet(Workspace):
         self.grid.clicked.connect(self.toggle)
         self.grid.opened.connect(self.open)
         session.model.edited.connect(self._follow_edit)
-        session.model.items_changed.connect(self._forget_page)
+        session.model.items_changed.connect(self._refill_page)
         session.model.reloaded.connect(self._start_again)
         session.model.layers_changed.connect(self._start_again)
         session.navigation.order_changed.connect(self._forget_page)
@@ -100,7 +102,7 @@ class ContactSheet(Workspace):
     def activated(self) -> None:
         current = self.session.current.name
         if current not in self.grid.names:
-            self._lay_out_page()
+            self._lay_out_page(current)
         self._load()
         self.grid.refresh(self.grid.current)
         self.grid.current = current
@@ -158,10 +160,10 @@ class ContactSheet(Workspace):
     def _pages(self) -> Pages:
         return Pages(self.session, int(self.page_size.currentText()), self.which.currentData(), self._in_layer)
 
-    def _lay_out_page(self) -> None:
+    def _lay_out_page(self, start: str) -> None:
         pages = self._pages
         self.grid.capacity = pages.size
-        self.grid.names, self._next_page = pages.starting_at(self.session.current.name)
+        self.grid.names, self._next_page = pages.starting_at(start)
         self.grid.message = "" if self.grid.names else WHEN_EMPTY[pages.which]
         self.grid.update()
 
@@ -169,6 +171,15 @@ class ContactSheet(Workspace):
         self.grid.names = []
         if self.isVisible():
             self.activated()
+
+    def _refill_page(self) -> None:
+        """An eye was added or removed. The page still starts where it did."""
+        if not (self.isVisible() and self.grid.names):
+            self._forget_page()
+            return
+        self._lay_out_page(self.grid.names[0])
+        self._load()
+        self._describe()
 
     def _resize_page(self, size: str) -> None:
         preferences().setValue("sheet_size", size)
@@ -216,6 +227,9 @@ class ContactSheet(Workspace):
             self.grid.held.add(name)
         self.grid.refresh(name)
         self._describe()
+        model = self.session.model
+        if name in model.images and (further := found_eyes(thumbnail.eyes, model.images)).changes:
+            model.apply(further)
 
     def _follow_edit(self, edit: Edit) -> None:
         """An image that has changed is judged afresh."""
@@ -278,7 +292,9 @@ class ContactSheet(Workspace):
                 acceptable[name] = thumbnail.entry.confirm()
             elif name not in statuses:
                 entry = thumbnail.entry.taken_from(layer) if layer else thumbnail.entry
-                acceptable[name] = Entry("accepted", entry.segmentation, entry.origin, entry.assisted)
+                acceptable[name] = Entry(
+                    "accepted", without_hidden_paint(entry.segmentation), entry.origin, entry.assisted
+                )
         return acceptable
 
     def _to_do_again(self) -> dict[str, Entry]:

@@ -94,3 +94,15 @@ def test_the_lash_slider_changes_the_lashes_alone_in_one_step(ui):
     assert counts[0] < counts[1]
     assert replace(document.own.segmentation, occlusion=proposal.occlusion, by_hand=frozenset()) == proposal
     assert len(ui.session.history.done) == 1
+
+
+def test_an_eye_is_added_by_a_click_and_removed(ui, view):
+    first = ui.session.current
+    ui.keys("Shift+N")
+    ui.click(view, (first.segmentation.limbus.x, first.segmentation.limbus.y))
+    assert ui.session.current is first, "that eye is an item already"
+    ui.click(view, (30, 40))
+    assert (ui.session.current.name, ui.workspace.tools.name) == (f"{first.name}#2", "correct")
+    ui.workspace.action("remove_eye").trigger()
+    ui.settle()
+    assert (ui.session.current, len(ui.project.images())) == (first, 12)

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 from irisstudio.core.geometry import angles
 from irisstudio.core.segmentation import Raster
+from irisstudio.core.strokes import without_hidden_paint
 from irisstudio.formats.images import encode_png, read_image
 from irisstudio.gui.views.eye import EyeView
 from irisstudio.gui.views.look_controls import LookPanel
@@ -31,7 +32,7 @@ def test_one_key_accepts_with_the_origin_and_one_marks_unusable(ui):
     ui.keys("Space", "X")
     entry = ui.project.entry(first, "manual")
     assert (entry.status, entry.origin, entry.assisted) == ("accepted", proposal.origin, False)
-    assert entry.segmentation == proposal.segmentation
+    assert entry.segmentation == without_hidden_paint(proposal.segmentation)
     assert (ui.session.model.statuses[second], ui.session.current.name) == ("unusable", third)
     ui.keys("Ctrl+Z", "Ctrl+Z")
     assert (ui.session.model.statuses, ui.session.current.name) == ({}, first)

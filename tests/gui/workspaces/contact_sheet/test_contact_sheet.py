@@ -1,10 +1,13 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from irisstudio.formats.images import encode_png, read_image
 from irisstudio.project.records import Edit, Entry, EntryChange
+from irisstudio.workflows.projects.making import project_for
 
 
 @pytest.fixture
@@ -50,3 +53,11 @@ def test_finished_work_that_is_held_back_is_to_do_again_but_still_exported(ui, n
     ui.keys("H", "Space")
     assert ui.project.statuses("manual") == {names[3]: "draft", names[4]: "accepted"}
     assert ui.project.statuses("manual", confirmed=True) == dict.fromkeys(names[3:5], "accepted")
+
+
+def test_a_second_eye_gets_its_place_on_the_page(open_window, own_sample):
+    path = own_sample / "images/002-L/002-L-02.png"
+    path.write_bytes(encode_png(np.hstack([read_image(path)] * 2)))
+    ui = open_window(project_for(own_sample / "images"))
+    ui.keys("Ctrl+5")
+    assert "002-L/002-L-02.png#2" in ui.workspace.grid.thumbnails
