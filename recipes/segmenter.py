@@ -45,6 +45,7 @@ SHARES = {
 UNLABELLED = "lamp-train", "upol-train"
 SCLERA, IRIS, PUPIL = 1, 2, 3  # in `classes/`
 LEAST_ROUNDNESS = 0.88
+LOOSEST_BOX = 0.05  # of its width; a wider gap to the disc is the box's fault
 
 log = logging.getLogger("recipe")
 
@@ -71,6 +72,17 @@ def from_classes(image: np.ndarray, classes: np.ndarray) -> Example:
     return Example(image, replace(label, curves=curves, sclera=sclera, shows_pupil=pupil is not None))
 
 
+def filling(disc: np.ndarray, box: np.ndarray) -> np.ndarray:
+    """A model-labelled disc stretched to people's box. They draw a soft limbus about 2% farther out than the model."""
+    inner, outer = (np.reshape(cv2.boundingRect(each.astype(np.uint8)), (2, 2)) for each in (disc, box))
+    slack = LOOSEST_BOX * outer[1, 0]
+    low = np.maximum(outer[0], inner[0] - slack) - 0.5
+    high = np.minimum(outer.sum(0), inner.sum(0) + slack) - 0.5
+    scale = (high - low) / inner[1]
+    matrix = np.column_stack([np.diag(scale), low - scale * (inner[0] - 0.5)])
+    return cv2.warpAffine(disc * np.float32(1), matrix, disc.shape[::-1]) > 0.5
+
+
 def from_disc(image: np.ndarray, disc: np.ndarray, teacher: Network | None) -> Example:
     """The teacher's pupil is taken where it agrees about the disc, and the pupil is plainly darker than the iris."""
     found = teacher.segment(image) if teacher else None
@@ -92,7 +104,8 @@ def labelled_examples(folder: Path, discs: Path, teacher: Network | None) -> Ite
             if (folder / "classes").is_dir():
                 yield from_classes(image, read_plane(folder / "classes" / name))
             elif is_boxes:
-                yield from_disc(image, read_plane(discs / name) > 127, teacher)
+                disc = filling(read_plane(discs / name) > 127, read_plane(folder / "masks" / name) > 127)
+                yield from_disc(image, disc, teacher)
             else:
                 yield Example(image, label_of_mask(read_plane(folder / "masks" / name) > 127))
         except IrisError as error:
