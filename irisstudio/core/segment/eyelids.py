@@ -16,7 +16,7 @@ from irisstudio.core.segment.rays import evidence_for, read_at, saturated, witho
 CELL = 0.02
 ACROSS, OUTWARD = np.arange(-70, 71) * CELL, np.arange(-25, 71) * CELL
 KNOTS = np.linspace(-1, 1, 5)
-WEIGHTS = {  # fitted to the masks of the training sets, then rounded
+WEIGHTS = {  # fitted by `python recipes/papers_constants.py DATA`
     # cue: (upper, lower)
     "rise": (28, 20),
     "fall": (21, 13),
@@ -38,7 +38,7 @@ _ARCS = np.array(
     list(itertools.product(np.arange(0.1, 1.3, 0.03), np.arange(0.04, 0.35, 0.06), np.arange(-3, 4) * 0.06))
 )
 """Height, droop and tilt of each parabola that the contour may start from."""
-_PARABOLAS = _ARCS @ np.stack([np.ones_like(KNOTS), -(KNOTS**2), KNOTS])
+PARABOLAS = _ARCS @ np.stack([np.ones_like(KNOTS), -(KNOTS**2), KNOTS])
 _USUAL = -20 * ((_ARCS[:, 1] - 0.24) ** 2 + _ARCS[:, 2] ** 2)
 _SHIFTS = np.array(
     [
@@ -55,29 +55,40 @@ def find_eyelid(grey: Array, pupil: Boundary, limbus: Boundary, side: Side, near
 
     An eyelid that covers nothing stays outside the iris.
     """
-    outward = -1 if side == "upper" else 1
-    x, y = np.meshgrid(limbus.x + ACROSS * limbus.radius, limbus.y + outward * OUTWARD * limbus.radius)
-    cues = _cues(grey, x, y, pupil, limbus)
-    merit = np.asarray(sum(WEIGHTS[name][side == "lower"] * cue for name, cue in cues.items()), np.float32)
-
-    def along(knots: Array) -> Array:
-        rows = (knots @ _BASIS - OUTWARD[0]) / CELL
-        return np.asarray(sample(merit, np.broadcast_to(_COLUMNS, rows.shape), rows).mean(1))
-
+    cues = cues_for(grey, pupil, limbus, side)
+    merit = np.asarray(sum(WEIGHTS[name][side == "lower"] * cue for name, cue in cues.items()))
     if near is None:
-        start = _PARABOLAS[(along(_PARABOLAS) + _USUAL).argmax()]
+        start = PARABOLAS[(merit_along(merit, PARABOLAS) + _USUAL).argmax()]
     else:
-        rough = outward * (near.height(limbus.x + KNOTS * limbus.radius, side) - limbus.y) / limbus.radius
-        start = rough + _SHIFTS[(along(rough + _SHIFTS) - LEASH * np.square(_SHIFTS).mean(1)).argmax()]
+        tried = knots_of(near, limbus, side) + _SHIFTS
+        start = tried[(merit_along(merit, tried) - LEASH * np.square(_SHIFTS).mean(1)).argmax()]
+
     knots = start
     for step in (0.03, 0.02, 0.01):
         tried = knots + step * _NUDGES
-        knots = tried[(along(tried) - STIFFNESS * np.square(np.diff(tried - start, 2)).sum(1)).argmax()]
-    return SplineLid.through(np.stack([KNOTS, outward * knots], 1) * limbus.radius + (limbus.x, limbus.y))
+        bending = np.square(np.diff(tried - start, 2)).sum(1)
+        knots = tried[(merit_along(merit, tried) - STIFFNESS * bending).argmax()]
+    return SplineLid.through(np.stack([KNOTS, _outward(side) * knots], 1) * limbus.radius + (limbus.x, limbus.y))
 
 
-def _cues(grey: Array, x: Array, y: Array, pupil: Boundary, limbus: Boundary) -> dict[str, Array]:
+def _outward(side: Side) -> int:
+    return -1 if side == "upper" else 1
+
+
+def knots_of(lid: Lid, limbus: Boundary, side: Side) -> Array:
+    """How far outward an eyelid lies at each of the `KNOTS`."""
+    return _outward(side) * (lid.height(limbus.x + KNOTS * limbus.radius, side) - limbus.y) / limbus.radius
+
+
+def merit_along(merit: Array, knots: Array) -> Array:
+    """The mean of a patch along each of (n, 5) eyelids."""
+    rows = (knots @ _BASIS - OUTWARD[0]) / CELL
+    return np.asarray(sample(np.asarray(merit, np.float32), np.broadcast_to(_COLUMNS, rows.shape), rows).mean(1))
+
+
+def cues_for(grey: Array, pupil: Boundary, limbus: Boundary, side: Side) -> dict[str, Array]:
     """For each cell of the patch, what would speak for or against an eyelid that passed through it."""
+    x, y = np.meshgrid(limbus.x + ACROSS * limbus.radius, limbus.y + _outward(side) * OUTWARD * limbus.radius)
     pixels = cv2.medianBlur(without_glints(read_at(grey, x, y, CELL * limbus.radius), 7), 5)
     levels = cv2.GaussianBlur(log_levels(pixels), (0, 0), 1.5, sigmaY=0.8)
     reach, seen = np.sqrt(limbus.level(x, y)), in_frame(grey, x, y)

@@ -29,7 +29,7 @@ def segment_with(rings: Callable[[Array], Iterable[Ring]], image: Array, eyelids
         return Failure("The image is too small or too narrow to hold an iris.")
     reduced = halve(grey, times)
     best, ring = LEAST_CONFIDENCE, None
-    for each in rings(without_glints(reduced, max(9, max(reduced.shape) // 24))):
+    for each in rings(prepared(reduced)):
         if (confidence := plausibility(reduced, *each)) > best:
             best, ring = confidence, each
         if best >= SURE:
@@ -38,6 +38,11 @@ def segment_with(rings: Callable[[Array], Iterable[Ring]], image: Array, eyelids
         return NO_EYE
     found = Segmentation(scaled(ring[0], 2**times), scaled(ring[1], 2**times), confidence=best)
     return with_occlusion(grey, found, eyelids=eyelids)
+
+
+def prepared(grey: Array) -> Array:
+    """With its glints levelled, which would otherwise be the strongest edges."""
+    return without_glints(grey, max(9, max(grey.shape) // 24))
 
 
 def halvings(image: Array, side: int) -> int:

@@ -11,7 +11,7 @@ from irisstudio.core.segmentation import Segmentation
 
 THETA, SCALES = angles(32), np.linspace(0.3, 1.2, 46)
 FLANKS = on_flanks(THETA)
-# A logistic regression of right against wrong rings, which `python recipes/plausibility.py DATA` fits.
+# A logistic regression of right against wrong rings, which `python recipes/papers_constants.py DATA` fits.
 BIAS = -2.2
 WEIGHTS = {
     "pupil_edge": 1.9,
@@ -29,7 +29,7 @@ WEIGHTS = {
 
 def plausibility(grey: Array, pupil: Boundary, limbus: Boundary) -> float:
     """How much a ring looks like an eye, from 0 to 1."""
-    if Segmentation(pupil, limbus).problem() or pupil.radius < 3:
+    if not is_ring(pupil, limbus):
         return 0.0
     signs = signs_of(grey, pupil, limbus)
     if signs["limbus_edge"] == signs["rough"] == 0:  # a drawn disc on a flat ground, which the regression never saw
@@ -38,7 +38,12 @@ def plausibility(grey: Array, pupil: Boundary, limbus: Boundary) -> float:
     return 0.5 + 0.5 * math.tanh(odds / 2)
 
 
+def is_ring(pupil: Boundary, limbus: Boundary) -> bool:
+    return Segmentation(pupil, limbus).problem() is None and pupil.radius >= 3
+
+
 def signs_of(grey: Array, pupil: Boundary, limbus: Boundary) -> dict[str, float]:
+    """What speaks for and against a ring, by the names in `WEIGHTS`."""
     inner = Rays.through(grey, pupil, THETA, SCALES, "pupil")
     limbus_step = saturated(_step(Rays.through(grey, limbus, THETA, SCALES, "limbus"), 0.85), 0.06)[FLANKS]
     ring = log_levels(sample(grey, *np.linspace(pupil.points(THETA), limbus.points(THETA), 9)[2:-2].T))[FLANKS]

@@ -67,7 +67,7 @@ def _outliner_loss(output: Tensors, target: Tensors) -> torch.Tensor:
     )
     errors = _errors(output["maps"], target).log()
     foreseen = functional.smooth_l1_loss(verdicts[:, LOG_ERROR], errors, reduction="none", beta=0.3)
-    return 10 * shapes + 3 * detail + 0.25 * judged + 0.04 * (foreseen * target["verdicts"][:, IS_EYE]).mean()
+    return 10 * shapes + 4 * detail + 0.25 * judged + 0.04 * (foreseen * target["verdicts"][:, IS_EYE]).mean()
 
 
 class _Annotator:

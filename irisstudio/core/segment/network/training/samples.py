@@ -103,28 +103,36 @@ def _occlusion_targets(example: Example, shot: Shot) -> tuple[Array, Array]:
     if curves.occlusion is not None:
         marked = curves.occlusion.full(example.image.shape[:2])
         layers = [(marked == kind).view(np.uint8) * np.uint8(255) for kind in (Occlusion.LASH, Occlusion.GLINT)]
-        return np.stack([shot.view.cut(layer) for layer in layers]) / np.float32(255), weights
+        lashes, glints = (shot.view.cut(layer) / np.float32(255) for layer in layers)
+        return np.stack([_with_gaps(lashes), glints]), weights
     # Unmarked: trust only the plain cases.
     level = alterations.iris_level(shot) or 0.0
     near_lid = enlarged(np.minimum(shot.below_lid, 2 * shot.opening)) < 0.55 * shot.radius
     thin = cv2.morphologyEx(pixels, cv2.MORPH_BLACKHAT, np.ones((5, 7), np.uint8))
     lashes = near_lid & (pixels < 0.5 * level) & bool(curves.pupil and curves.limbus)
     glints = pixels > min(level + 90, 250)
-    weights[LASH] *= lashes | ~(near_lid & ((thin > 0.09 * level) | (pixels < 0.8 * level)))
+    doubtful = near_lid & ((blur(thin, 1.5) > 0.04 * level) | (pixels < 0.85 * level))
+    weights[LASH] *= np.where(lashes | ~near_lid, 1, np.float32(0.4) * ~doubtful)
     weights[GLINT] *= glints | (pixels < level + 40)
     return np.stack([lashes, glints]).astype(np.float32), weights
+
+
+def _with_gaps(lashes: Array) -> Array:
+    """A sliver of iris between two lashes shows no texture, so it counts as hidden too."""
+    return cv2.morphologyEx(lashes, cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
 
 
 def _add_lashes(shot: Shot, label: Label, detail: Array, weights: Array, rng: np.random.Generator) -> None:
     on_lid = np.argwhere((shot.below_lid < 0) & (shot.below_lid > -2 * STRIDE))[:, ::-1]
     if not len(on_lid):
         return
-    roots = on_lid[rng.integers(len(on_lid), size=rng.integers(3, 55))]
+    roots = on_lid[rng.integers(len(on_lid), size=rng.integers(3, 75))]
     down = math.radians(_roll_in(shot.view, label) - 90)
     hairs = hanging_lashes(shot.view.size, (roots + rng.random(roots.shape)) * STRIDE, down, rng)
-    shot.pixels *= 1 - hairs * rng.uniform(0.5, 0.95)
-    detail[LASH] = np.maximum(detail[LASH], np.clip(4 * hairs - 0.6, 0, 1))
-    weights[LASH] = np.maximum(weights[LASH], weights[GLINT] * (hairs > 0.3))
+    shot.pixels *= 1 - hairs * rng.uniform(0.35, 0.95)
+    hidden = _with_gaps(np.clip(4 * hairs - 0.6, 0, 1))
+    detail[LASH] = np.maximum(detail[LASH], hidden)
+    weights[LASH] = np.maximum(weights[LASH], weights[GLINT] * (hidden > 0.5))
 
 
 def _outliner_view(label: Label, centre: Array, radius: float, rng: np.random.Generator, harsh: bool) -> View:
@@ -161,7 +169,7 @@ def outliner_sample(example: Example, rng: np.random.Generator, harsh: bool) -> 
         glints = glints_around(OUTLINER_SIZE, np.full(2, OUTLINER_SIZE / 2), OUTLINER_RADIUS, rng)
         shot.pixels += glints * (rng.uniform(235, 300) - shot.pixels)
         detail[GLINT] = np.maximum(detail[GLINT], glints)
-    if harsh and is_unmarked and label.curves.upper and rng.random() < (2 if pose.drop else 1) * LASH_SHARE:
+    if is_unmarked and label.curves.upper and rng.random() < LASH_SHARE * (2 if pose.drop else 1 if harsh else 0.3):
         _add_lashes(shot, label, detail, detail_weights, rng)
     if is_elsewhere and rng.random() < 0.55:
         shot.pixels = blur(clutter(OUTLINER_SIZE, rng), rng.uniform(0.3, 2))
