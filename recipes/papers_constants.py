@@ -68,7 +68,9 @@ def fit_plausibility(cases: list[Case]) -> None:
             if is_ring(*ring) and not RIGHT < gap < WRONG:
                 signs.append(signs_of(grey, *ring))
                 is_right.append(gap <= RIGHT)
-    fitted = LogisticRegression(C=3, max_iter=1000).fit([list(each.values()) for each in signs], is_right)
+    # Refusing an eye costs more than taking a wrong ring, which a better candidate usually beats.
+    regression = LogisticRegression(C=0.3, class_weight={True: 10, False: 1}, max_iter=1000)
+    fitted = regression.fit([list(each.values()) for each in signs], is_right)
     print(f"Plausibility, from {sum(is_right)} right rings of {len(is_right)}: BIAS = {fitted.intercept_[0]:.1f}")
     print({name: round(float(weight), 1) for name, weight in zip(signs[0], fitted.coef_[0], strict=True)})
 

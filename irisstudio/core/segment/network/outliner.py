@@ -60,6 +60,14 @@ class Answer:
     def _outline(self) -> _Crossings | None:
         return _crossings(self.maps[VISIBLE])
 
+    @lazy
+    def _pupil(self) -> _Crossings | None:
+        return _crossings(self.maps[PUPIL])
+
+    @property
+    def pupil_circle(self) -> Ellipse | None:
+        return circle_around(self._in_image(self._pupil.cells)) if self._pupil else None
+
     @property
     def sharpness(self) -> float:
         return float(self._outline.steepness.mean()) if self._outline else 0.0
@@ -82,7 +90,7 @@ class Answer:
             hidden = self._edge(disc, disc.steepness, is_hidden).points[is_hidden]
 
         pupil = None
-        if inner := _crossings(self.maps[PUPIL]):
+        if inner := self._pupil:
             shows = self._read(VISIBLE, inner.cells) > 0
             pupil = self._edge(inner, np.where(shows, 1, HIDDEN_WEIGHT) * (0.02 + 0.98 * inner.steepness**2), shows)
         return Edges(outline, hidden, pupil)

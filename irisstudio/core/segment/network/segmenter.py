@@ -25,6 +25,7 @@ NO_CLICKS = np.zeros((0, 2))
 USUAL_LASH_LEVEL = 0.5
 
 LIKELY, SURE = 0.5, 0.95  # chances that a view shows an open eye
+GOOD_ENOUGH = 0.15  # the confidence from which no other place or size is tried
 LEAST_FURTHER_SCORE = 0.4  # of the locator, for any eye but the best
 WELL_CENTRED, WELL_SCALED = 0.15, 0.13  # of the radius: how far a view may be off before it is taken again
 SMALLEST_RADIUS = 2.0  # pixels
@@ -70,11 +71,23 @@ class Network(Segmenter):
         """A new proposal for the eye of `current`, through (n, 2) clicks on its edge, and within `limbus` if given."""
         circle = circle_around(np.concatenate([_visible_outline(current), clicks]))
         circle = circle.resized(max(circle.radius, SMALLEST_RADIUS))
+        grey = to_grey(image)
         if limbus:
-            answer = ask(self.models["segmenter"], to_grey(image), circle, current.roll, clicks)
+            answer = ask(self.models["segmenter"], grey, circle, current.roll, clicks)
         else:
-            answer = self._settled(to_grey(image), circle, current.roll, clicks)
+            answer = self._settled(grey, circle, current.roll, clicks)
+            answer = self._unless_iris_is_pupil(answer, clicks)
         return _segmentation(answer, clicks, limbus, lash_level)
+
+    def _unless_iris_is_pupil(self, answer: Answer, clicks: Array) -> Answer:
+        """A dark iris may have been taken for a pupil. Clicks on a doubtful eye's pupil are tried as its limbus."""
+        pupil = answer.pupil_circle
+        if pupil is None or confidence(answer) > LIKELY or not len(clicks):
+            return answer
+        if not all(_reaches(pupil, click) for click in clicks.tolist()):
+            return answer
+        closer = circle_around(np.concatenate([pupil.points(angles(16)), clicks]))
+        return max(answer, self._settled(answer.grey, closer, answer.roll, clicks), key=confidence)
 
     def _eyes_in(self, grey: Array, views: list[View]) -> list[Answer]:
         model = self.models["segmenter"]
@@ -119,13 +132,13 @@ def _at_other_sizes(candidate: Candidate, factors: Iterable[float]) -> list[Cand
 
 
 def _first_sure(answers: Iterable[Answer]) -> Answer | None:
-    """The first answer that is surely an eye, so that no later one need be made. Otherwise the likeliest."""
+    """The first answer that is good enough, so that no later one need be made. Otherwise the best."""
     unsure = []
     for answer in answers:
-        if eye_chance(answer) > SURE:
+        if eye_chance(answer) > SURE and confidence(answer) > GOOD_ENOUGH:
             return answer
         unsure.append(answer)
-    return max(unsure, key=eye_chance, default=None)
+    return max(unsure, key=lambda each: (eye_chance(each) > LIKELY, confidence(each)), default=None)
 
 
 def _reaches(circle: Ellipse, point: Point) -> bool:
