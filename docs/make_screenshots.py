@@ -108,11 +108,10 @@ class Stage:
 
     def compare(self) -> None:
         self.keys("Ctrl+6")
-        for chooser, layer in zip(self.view.workspace.layers, ("truth", "network"), strict=True):
+        for chooser, layer in zip(self.view.workspace.panel.layers, ("truth", "network"), strict=True):
             chooser.setCurrentText(layer)
         chooser.activated.emit(chooser.currentIndex())
         self.settle()
-        self.view.workspace.view.fit_iris()
 
     def texture(self) -> None:
         self.select(SHOWN)

@@ -30,18 +30,22 @@ def compare(
     json: Json = False,
     csv: Annotated[Path | None, Parameter(help="Write each image's scores to this file, worst first.")] = None,
     summary: Annotated[
-        Path | None, Parameter(help="Write each score's mean, interval and spread, and each kappa, to this file.")
+        Path | None, Parameter(help="Write each score's mean, interval and spread, and each kappa, as .csv or .tex.")
     ] = None,
     mask_kind: MaskKind = "iris",
     jobs: Jobs = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Measure how far two layers of a project agree, over the images in both."""
+    from irisstudio.figures.export import TABLE_FORMATS, format_of, write_table_file
     from irisstudio.formats.outputs import check_free
     from irisstudio.project.store import Project
     from irisstudio.workflows.projects.compare import compare_layers
+    from irisstudio.workflows.provenance import provenance
 
     opened = Project(project)
+    if summary:
+        format_of(summary, TABLE_FORMATS)  # a wrong ending is refused before the work
     if csv or summary:
         check_free([csv, summary], overwrite, opened.listing())
     with progress(jobs) as job:
@@ -54,7 +58,7 @@ def compare(
     if csv:
         write_table(result.image_table(), csv)
     if summary:
-        write_table(result.summary_table(), summary)
+        write_table_file(result.summary_table(), summary, provenance())
     show(result.summary(), json)
 
 

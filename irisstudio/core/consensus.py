@@ -25,6 +25,7 @@ _FIELDS: dict[Piece, tuple[str, ...]] = {
     "paint": ("occlusion",),
     "classes": ("regions", "landmarks"),
 }
+_CURVE_PIECES = ("pupil", "limbus", "eyelids")
 _HAND_SET: dict[Piece, frozenset[HandSet]] = {
     "pupil": frozenset({"pupil"}),
     "limbus": frozenset({"limbus"}),
@@ -38,12 +39,18 @@ LID_POINTS = 7
 
 def with_piece(found: Segmentation, donor: Segmentation, piece: Piece, shape: Shape) -> Segmentation:
     """`found` with one piece of `donor`. To exchange a curve, an imported mask first becomes the curves that fit it."""
-    if piece in ("pupil", "limbus", "eyelids"):
+    if piece in _CURVE_PIECES:
         found = _as_curves(found, shape)
         donor = _as_curves(donor, shape)
     taken = {name: getattr(donor, name) for name in _FIELDS[piece]}
     by_hand = (found.by_hand - _HAND_SET[piece]) | (donor.by_hand & _HAND_SET[piece])
     return replace(found, **taken, by_hand=by_hand, clicks=(), confidence=None)
+
+
+def has_piece_of(found: Segmentation, other: Segmentation, piece: Piece) -> bool:
+    """Whether two versions are the same in one piece. An imported mask stands for its curves."""
+    fields = (*_FIELDS[piece], "base") if piece in _CURVE_PIECES else _FIELDS[piece]
+    return all(getattr(found, name) == getattr(other, name) for name in fields)
 
 
 def _as_curves(found: Segmentation, shape: Shape) -> Segmentation:

@@ -2,7 +2,7 @@
 
 import time
 import uuid
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Literal, Self
 
@@ -148,6 +148,10 @@ class Edit:
     def inverse(self) -> "Edit":
         undoing = (change.with_values(change.after, change.before) for change in reversed(self.changes))
         return Edit(self.label, tuple(undoing))
+
+    def without(self, images: Container[str]) -> "Edit":
+        """Less its changes to these images."""
+        return replace(self, changes=tuple(change for change in self.changes if change.image not in images))
 
 
 def overruling(theirs: Edit, mine: Iterable[Edit]) -> Edit:

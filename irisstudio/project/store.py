@@ -18,7 +18,7 @@ from irisstudio.project.images import ImageTable
 from irisstudio.project.opening import up_to_date
 from irisstudio.project.records import Change, Details, Edit, Entry, EntryChange, LayerKind, Status, overruling, target
 from irisstudio.project.rows import CURRENT, ENTRY, LAST_CONFIRMED, details_of, entry_of, patch_of, status_of, text
-from irisstudio.project.settings import LAYER_SETTINGS
+from irisstudio.project.settings import LAYER_SETTINGS, ProjectSettings
 
 READ_TOGETHER = 500
 """Entries in one query of a bulk read. Between two queries, another window can write."""
@@ -205,7 +205,18 @@ class Project(ImageTable):
             self.configure(models=others if name is None else others | {kind: name})
 
     def models(self) -> Models:
+        """Those in use. It raises if one cannot be read."""
         return Models(tuple(self.model(kind, name) for kind, name in self.settings.models.items()))
+
+    def usable_models(self, settings: ProjectSettings) -> tuple[Models, list[str]]:
+        """The models that `settings` choose, less those that are gone or damaged, with a sentence about each such."""
+        usable, notes = [], []
+        for kind, name in settings.models.items():
+            try:
+                usable.append(self.model(kind, name))
+            except IrisError as error:
+                notes.append(f"{error} The shipped {kind} model is used instead.")
+        return Models(tuple(usable)), notes
 
     # Edits
 

@@ -190,8 +190,9 @@ def project_dataset(project: Project, settings: ProjectSettings | None = None) -
     `settings` stand in for the stored ones.
     """
     settings = settings or project.settings
-    models = Models(tuple(project.model(kind, name) for kind, name in settings.models.items()))
-    segmenter, notes = _stored_segmenter(settings, models)
+    models, about_models = project.usable_models(settings)
+    segmenter, about_segmenter = _stored_segmenter(settings, models)
+    notes = (*about_models, *about_segmenter)
     layers = (settings.layer, settings.start_from) if settings.start_from else (settings.layer,)
     return Dataset(project.listing(settings.layer), segmenter, models, project, layers, notes=notes)
 

@@ -12,7 +12,7 @@ from irisstudio.gui.shell import layers
 from irisstudio.project.records import Edit, Entry, EntryChange
 from irisstudio.project.store import Project
 from irisstudio.workflows.projects.exchange import import_annotations
-from irisstudio.workflows.projects.making import new_project, project_for
+from irisstudio.workflows.projects.making import project_for
 
 
 @pytest.fixture
@@ -213,31 +213,6 @@ def test_running_the_segmenter_leaves_the_persons_work(open_window, sample):
     ui.keys("X", "Ctrl+R")
     assert ui.project.statuses("manual") == {"001-L-01.png": "unusable"}
     assert len(ui.project.statuses("network")) == 3
-
-
-def test_a_merged_layer_is_compared_worst_first_and_either_can_be_taken(ui, sample, tmp_path):
-    names, project = list(ui.session.navigation.order), ui.project
-    ui.keys("Space", "Space", "Space")
-    other = new_project(tmp_path / "ben.iris", sample / "images")
-    theirs = {name: grown(project.entry(name, "truth"), by) for name, by in zip(names, (2, 9, 5), strict=False)}
-    other.apply(Edit("", tuple(EntryChange(name, "ben", None, Entry("edited", theirs[name])) for name in theirs)))
-    layers.merge_project(ui.session, other.path)
-    ui.settle()
-    ui.keys("Ctrl+6")
-    compare = ui.workspace
-    compare.layers[1].setFocus()
-    QTest.keyClicks(compare.layers[1], "b")
-    compare.table.setFocus()
-    ui.settle()
-    assert compare.chosen == ("manual", "ben")
-    assert [row[0] for row in compare.table.cells.rows] == [names[1], names[2], names[0]]
-    assert ui.session.current.name == names[1]
-    ui.keys("2", "1")
-    taken = project.entry(names[1], "manual")
-    assert (taken.segmentation, taken.origin) == (theirs[names[1]], "ben")
-    assert project.entry(names[2], "manual").segmentation != theirs[names[2]]
-    assert compare.table.cells.rows[0][:2] == (names[1], 1), "its score follows, and it keeps its place"
-    assert ui.session.current.name == names[0]
 
 
 # Races

@@ -25,8 +25,8 @@ class Spread:
     deviation: float | None
     """The sample standard deviation. None for one image."""
     median: float
-    percentile_5: float
-    percentile_95: float
+    middle_90: Interval
+    """The 5th and the 95th percentile."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def spread_of(scores: Sequence[float], groups: Sequence[str]) -> Spread:
     deviation = float(values.std(ddof=1)) if len(values) > 1 else None
     margin = _margin(values - mean, groups)
     interval = None if margin is None else (mean - margin, mean + margin)
-    return Spread(len(values), mean, interval, deviation, median, low, high)
+    return Spread(len(values), mean, interval, deviation, median, (low, high))
 
 
 def kappa_of(answers: Sequence[tuple[str, str]], groups: Sequence[str]) -> Kappa:

@@ -34,7 +34,7 @@ class Version:
     @property
     def origin(self) -> str:
         """Its layer, and what that started from, so that the consensus still tells what began as a machine's."""
-        return f"{self.layer} ({self.entry.origin})" if self.entry and self.entry.origin else self.layer
+        return self.entry.taken_from(self.layer).origin if self.entry else self.layer
 
     def needed(self) -> Entry:
         if self.entry is None:
@@ -94,10 +94,20 @@ class Rivals:
         own, theirs = self.first.details.attributes, self.second.details.attributes
         return [name for name in {**own, **theirs} if self.compares_attributes and own.get(name) != theirs.get(name)]
 
+    def draft(self, into: str) -> Version:
+        """A consensus to edit: the mean, or else the one version that is usable."""
+        usable = [each for each in (self.first, self.second) if each.entry and each.entry.status != "unusable"]
+        if not usable:
+            raise IrisError("Neither layer has a usable version of this image to start from.")
+        start = self._mean(into) if len(usable) == 2 else usable[0]
+        entry = start.needed()
+        origin = entry.origin if len(usable) == 2 else start.origin
+        return Version(into, Entry("draft", entry.segmentation, origin, entry.assisted), start.details)
+
     def with_part(self, consensus: Version, part: Takeable, choice: Choice) -> Version:
         """The consensus, as a draft, with one part of a version or of the mean. An empty one starts as the mean."""
         if consensus.entry is None:
-            consensus = self._mean(consensus.layer)
+            consensus = self.draft(consensus.layer)
         donor = self._mean(consensus.layer) if choice == "mean" else self._chosen(choice)
         held, given = consensus.needed(), donor.needed()
         source = given.origin if choice == "mean" else donor.origin
@@ -112,7 +122,9 @@ class Rivals:
 
 def changes_between(image: str, before: Version, after: Version) -> list[Change]:
     """What turns the consensus of an image from one version into another."""
-    changes: list[Change] = [EntryChange(image, before.layer, before.entry, after.entry)]
+    changes: list[Change] = []
+    if after.entry is not before.entry:
+        changes.append(EntryChange(image, before.layer, before.entry, after.entry))
     if after.details != before.details:
         changes.append(DetailsChange(image, before.layer, before.details, after.details))
     return changes

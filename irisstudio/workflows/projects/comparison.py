@@ -1,6 +1,6 @@
 """The result of comparing two layers, and its tables."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, TypeVar
 
@@ -9,6 +9,7 @@ from irisstudio.core.categories import Category
 from irisstudio.core.metrics.agreement import Kappa, Spread, kappa_of, spread_of
 from irisstudio.core.segmentation import PARTS, MaskKind
 from irisstudio.core.words import counted
+from irisstudio.figures.table import NONE, Number, Table
 from irisstudio.formats.tables import format_table
 from irisstudio.workflows.dataset import drafts_note
 
@@ -23,7 +24,12 @@ Answers = tuple[tuple[str, str], ...]
 """The first and the second layer's answer to each question in turn. An unusable image answers only the first."""
 ClassMeasure = Literal["iou", "distance_px", "unpaired"]
 MEASURES_OF_KIND: dict[str, tuple[ClassMeasure, ...]] = {"region": ("iou",), "point": ("distance_px", "unpaired")}
-SUMMARY_COLUMNS = ("measure", "images", "value", "low_95", "high_95", "sd", "median", "p5", "p95", "agreement")
+_CLASS_TITLES = {"iou": "IoU", "distance_px": "distance, px", "unpaired": "unpaired"}
+_TITLES = {"iou": "IoU", "f1": "F1", "e1": "E1", "e2": "E2"} | {
+    f"{part}_{error.lower()}_px": f"{part.title()} {error}, px"
+    for part in PARTS
+    for error in ("centre", "radius", "Hausdorff")
+}
 
 
 def class_score(category: Category, measure: ClassMeasure) -> str:
@@ -31,16 +37,21 @@ def class_score(category: Category, measure: ClassMeasure) -> str:
     return f"{category.name}_{measure}"
 
 
+def digits_of(score: str) -> int:
+    """How many decimals a score is shown with."""
+    return 1 if score.endswith("_px") else 4 if score == "e1" else 3
+
+
 @dataclass(frozen=True)
 class Dispute:
     """A question that the two layers answer differently for one image. An answer that is not set is empty."""
 
-    question: str
+    question: Attribute
     first: str
     second: str
 
     def __str__(self) -> str:
-        return f"{self.question}: {self.first or 'not set'} / {self.second or 'not set'}"
+        return f"{self.question.name}: {self.first or 'not set'} / {self.second or 'not set'}"
 
 
 @dataclass(frozen=True, repr=False)
@@ -84,22 +95,38 @@ class LayerComparison:
         disputed = [name for name in unscored if self.disputes(name)]
         return [*disputed, *self.scores, *(name for name in unscored if not self.disputes(name))]
 
+    def title_of(self, score: str) -> str:
+        """A score's name for people."""
+        own = {
+            class_score(each, measure): f"{each.name} {_CLASS_TITLES[measure]}"
+            for each in self.categories
+            for measure in MEASURES_OF_KIND[each.kind]
+        }
+        return (own | _TITLES)[score]
+
     def values(self, score: str) -> list[float]:
         return [scores[score] for scores in self.scores.values() if score in scores]
 
     def disputes(self, image: str) -> list[Dispute]:
         answers = zip(self.questions, self.answers.get(image, ()), strict=False)
-        return [Dispute(question.name, first, second) for question, (first, second) in answers if first != second]
+        return [Dispute(question, first, second) for question, (first, second) in answers if first != second]
+
+    def agreement(self, image: str) -> float | None:
+        """The lowest IoU among an image's iris and regions; 1 if both call it unusable.
+
+        It is None if anything is in dispute, or a point has no counterpart.
+        """
+        if self.disputes(image):
+            return None
+        if (scores := self.scores.get(image)) is None:
+            return 1.0 if image in self.answers and self.answers[image][0] == ("unusable", "unusable") else None
+        if any(scores.get(class_score(each, "unpaired")) for each in self.categories):
+            return None
+        return min([scores["iou"], *(scores.get(class_score(each, "iou"), 1) for each in self.categories)])
 
     def agrees(self, image: str, least_iou: float) -> bool:
-        """Whether the iris and every region reach this IoU, with no point unpaired and nothing in dispute."""
-        if self.disputes(image):
-            return False
-        if (scores := self.scores.get(image)) is None:
-            return image in self.answers and self.answers[image][0] == ("unusable", "unusable")
-        overlaps = [scores["iou"], *(scores.get(class_score(each, "iou"), 1) for each in self.categories)]
-        unpaired = [scores.get(class_score(each, "unpaired"), 0) for each in self.categories]
-        return min(overlaps) >= least_iou and not any(unpaired)
+        agreement = self.agreement(image)
+        return agreement is not None and agreement >= least_iou
 
     # Over all the images
 
@@ -162,24 +189,21 @@ class LayerComparison:
             rows.setdefault(name, {"image": name})["error"] = reason
         return format_table(["image", *self.score_names, "disputes", "error"], rows.values())
 
-    def summary_table(self) -> str:
-        """CSV with a row for each score, whose value is its mean, and one for each kappa."""
-        rows: list[dict[str, object]] = []
+    def summary_table(self) -> Table:
+        """For a paper: each score's mean with its interval and spread, and then each kappa."""
+        rows: list[Sequence[str]] = []
         for score, spread in self.spreads().items():
-            low, high = spread.interval or (None, None)
-            rows.append(
-                {"measure": score, "images": spread.images, "value": spread.mean, "low_95": low, "high_95": high}
-                | {"sd": spread.deviation, "median": spread.median}
-                | {"p5": spread.percentile_5, "p95": spread.percentile_95}
-            )
+            title = self.title_of(score) + (f" ({self.mask_kind} mask)" if score in MASK_SCORES else "")
+            figures = [spread.mean], spread.interval, [spread.deviation], [spread.median], spread.middle_90
+            cells = (_cell(values or (None, None), digits_of(score)) for values in figures)
+            rows.append([title, Number.count(spread.images), *cells, _cell([None], 0)])
         for question, kappa in self.kappas().items():
-            low, high = kappa.interval or (None, None)
-            rows.append(
-                {"measure": f"kappa_{question}", "images": kappa.images, "value": kappa.kappa}
-                | {"low_95": low, "high_95": high, "agreement": kappa.agreement}
-            )
-        compared = {"first": self.first, "second": self.second, "mask_kind": self.mask_kind}
-        return format_table([*SUMMARY_COLUMNS, *compared], [row | compared for row in rows])
+            figures = [kappa.kappa], kappa.interval, [None], [None], None
+            cells = (_cell(values or (None, None), 2) for values in figures)
+            rows.append([f"Kappa of {question}", Number.count(kappa.images), *cells, _cell([kappa.agreement], 3)])
+        header = "Measure", "Images", "Value", "95% interval", "SD", "Median", "5th to 95th percentile", "Same answer"
+        notes = ["A score's value is its mean. Intervals take each person's images as one draw.", *self.notes()]
+        return Table(f"Agreement of {self.first} and {self.second}", header, rows, notes)
 
     def updated(self, names: Collection[str], part: "LayerComparison") -> "LayerComparison":
         """With these images as `part` found them. They keep their places, so a list does not jump under the user."""
@@ -197,3 +221,9 @@ class LayerComparison:
             people=self.people | part.people,
             drafts=part.drafts,
         )
+
+
+def _cell(values: Sequence[float | None], digits: int) -> Number:
+    """One figure, or the two ends of a range."""
+    text = NONE if None in values else " to ".join(f"{value:.{digits}f}" for value in values)
+    return Number(text, *values)

@@ -55,7 +55,7 @@ def test_disputes_are_listed_and_counted(run, project, names, tmp_path):
     assert float(rows[names[0]]["iou"]) > 0.95, "the draft is not what is compared"
     assert [rows[name]["disputes"] for name in names[2:4]] == ["glasses: yes / no", "usability: usable / unusable"]
     iou = next(csv.DictReader(files[3].read_text().splitlines()))
-    assert float(iou["low_95"]) < float(iou["value"]) == pytest.approx(summary["mean_iou"])
+    assert float(iou["95% interval, low"]) < float(iou["Value"]) == pytest.approx(summary["mean_iou"])
 
 
 def test_all_that_agree_are_settled_and_the_two_layers_stay(run, project, names):

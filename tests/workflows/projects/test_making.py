@@ -5,6 +5,7 @@ import pytest
 from irisstudio.core.errors import IrisError
 from irisstudio.formats.listing import labels_from_list
 from irisstudio.project.store import Project
+from irisstudio.workflows.dataset import open_dataset
 from irisstudio.workflows.projects.exchange import import_annotations
 from irisstudio.workflows.projects.making import new_project, prepare_opening, project_for
 from irisstudio.workflows.projects.relink import accept_image, changed_images, image_changed
@@ -129,3 +130,18 @@ def test_a_list_can_label_a_folders_images(project, tmp_path):
     listing = labels_from_list(project.listing(), path)
     assert [image.eye for image in listing.images[:2]] == ["ann left", "001-L"]
     assert "No single image was found for 1 row." in listing.labelling
+
+
+@pytest.mark.parametrize(
+    ("setting", "note"),
+    [
+        ({"segmenter": "gone"}, "'gone' is not installed"),
+        ({"segmenter_settings": {"gone": 1}}, "setting that the project stores is ignored"),
+        ({"models": {"quality": "gone"}}, "shipped quality model is used"),
+    ],
+)
+def test_what_no_longer_exists_does_not_lock_a_project(project, setting, note):
+    project.configure(**setting)
+    dataset = open_dataset(project)
+    assert dataset.segmenter.name == "network"
+    assert note in " ".join(dataset.notes)

@@ -1,244 +1,261 @@
-"""The Compare workspace: two layers over the image, the worst disagreements first."""
+"""The Compare workspace: two layers over the image, the worst first, to be settled into a consensus."""
 
-from collections.abc import Callable
 from functools import partial
-from statistics import fmean
+from pathlib import Path
 
-from irisstudio.core.segmentation import PARTS
+from PySide6.QtCore import Qt
+
+from irisstudio.core.errors import IrisError
+from irisstudio.figures.export import write_table_file
+from irisstudio.formats.outputs import write_bytes
 from irisstudio.gui.commands import Command
+from irisstudio.gui.dialogs.destination import save_as
 from irisstudio.gui.model.document import rewire
+from irisstudio.gui.model.layer_document import LayerDocument
 from irisstudio.gui.model.session import Session
-from irisstudio.gui.model.workers import LatestJob
 from irisstudio.gui.theme import icon
-from irisstudio.gui.views.eye import EyeView
-from irisstudio.gui.views.layer_overlay import COLOURS, Masks, paint_layers, trace_masks
-from irisstudio.gui.widgets.basic import choice, column, form, label, panel
-from irisstudio.gui.widgets.table import Table
+from irisstudio.gui.views.correct import CorrectTool
+from irisstudio.gui.views.picture import Tool
+from irisstudio.gui.widgets.basic import column
 from irisstudio.gui.workspaces.base import Workspace, stacked
-from irisstudio.project.records import Edit, Entry, EntryChange, Status
-from irisstudio.workflows.projects.compare import LayerComparison, compare_layers
+from irisstudio.gui.workspaces.compare.accept_all import AcceptAllDialog
+from irisstudio.gui.workspaces.compare.inspector import Inspector
+from irisstudio.gui.workspaces.compare.listing import ImageTable
+from irisstudio.gui.workspaces.compare.settling import Settling
+from irisstudio.gui.workspaces.compare.standing import Standing
+from irisstudio.gui.workspaces.compare.view import COLOURS, VersionsView
+from irisstudio.project.records import CONFIRMED, Edit, EntryChange
+from irisstudio.workflows.projects.adjudicate import Choice, check_consensus
+from irisstudio.workflows.projects.comparison import LayerComparison
+from irisstudio.workflows.provenance import provenance
 
-SCORES = {"iou": "IoU", "f1": "F1", "e1": "E1", "e2": "E2"} | {
-    f"{part}_{error.lower()}_px": f"{part.title()} {error}"
-    for part in PARTS
-    for error in ("centre", "radius", "Hausdorff")
-}
-LISTED = ("iou", "f1", "e1", "e2", "pupil_hausdorff_px", "limbus_hausdorff_px")
-UNITS = "Mask scores are fractions, and boundary errors are in pixels. E2 takes the first layer as its reference."
-TOO_FEW = (
-    "Comparing takes two layers. Run the segmenter or merge a project (Layers menu), or import annotations (File menu)."
-)
-
-
-def _number_format(score: str) -> str:
-    return ".1f" if score.endswith("_px") else ".4f" if score == "e1" else ".3f"
+OPEN_HINT = "1, 2 take a version, 3 their mean  ·  Return edits the mean  ·  Ctrl+Return accepts all that agree"
+DRAFT_HINT = "Click or drag to correct the white outline  ·  Space confirms it  ·  Del clears it"
+SETTLED_HINT = "Space goes to the next open image  ·  Click or drag to correct the white outline  ·  Del clears it"
 
 
 class CompareWorkspace(Workspace):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.result: LayerComparison | None = None
-        self._job = LatestJob(session.workers.jobs)
-        self._means: dict[str, float] = {}
-        self._is_stale = True
-        self._edited: set[str] = set()
-        """Images whose scores an edit has outdated."""
-        self._entries: list[Entry | None] = [None, None]
-        self._masks: Masks | None = None
-        self.view = EyeView()
-        self.view.overlays = {"layers": lambda painter: paint_layers(painter, self._entries, self._masks)}
-        titles = {score: SCORES[score] + ", px" * score.endswith("_px") for score in LISTED}
-        self.table = Table({"Image, worst first": ""} | {titles[score]: _number_format(score) for score in LISTED})
-        toolbar = self.set_commands(
-            [
-                Command("Take the first", partial(self.take, 0), ("1",), "numeric-1-circle", tip="Into your layer."),
-                Command("Take the second", partial(self.take, 1), ("2",), "numeric-2-circle", tip="Into your layer."),
-                Command("Edit", lambda: session.requests.open_workspace("annotate"), ("Return",), "pencil-outline"),
-                None,
-                Command("Previous row", partial(self._step, -1), ("P",), "chevron-up"),
-                Command("Next row", partial(self._step, 1), ("N", "Space"), "chevron-down"),
-                None,
-                Command("Fit", self.view.fit, ("F",), "fit-to-screen-outline"),
-                Command("Fit the iris", self.view.fit_iris, ("Z",)),
-            ]
-        )
-        for number, colour in enumerate(COLOURS):
-            self.menu_actions[number].setAutoRepeat(False)
-            self.menu_actions[number].setIcon(icon(f"numeric-{number + 1}-circle", colour))
+        self.standing = Standing(session, self)
+        self.view = VersionsView()
+        self.table = ImageTable()
+        self.panel = self.inspector = Inspector()
+        self.settling: Settling | None = None
+        self._offered: list[str] = []
+        self._correct_tool = CorrectTool(self.view)
+        toolbar = self.set_commands(self._commands())
+        for number, taken in enumerate(("first", "second")):
+            self.action(f"take_{taken}").setIcon(icon(f"numeric-{number + 1}-circle", COLOURS[number]))
         self.setLayout(column(toolbar, stacked((self.view, 5), (self.table, 2)), spacing=0))
         self.setFocusProxy(self.table)
-        self.layers = choice(), choice()
-        self.counts, self._about = label(), label(role="faint")
-        self.scores = Table({"Score": "", "This image": "s", "Mean": "s"})
-        self.scores.setSelectionMode(Table.SelectionMode.NoSelection)
-        chooser = form({"First": self.layers[0], "Second": self.layers[1]})
-        notes = self._about, label(UNITS, "faint")
-        agreement = label("Agreement", "heading"), self.counts, self.scores, *notes
-        self.inspector = panel(column(label("Layers", "heading"), chooser, *agreement, None, margin=10))
-        self.set_hint("1 or 2 takes that layer's version into yours  ·  N, P go down and up the list  ·  Return edits")
-        self.table.picked.connect(lambda index: session.navigation.select(str(self.table.cells.rows[index][0])))
-        for each in self.layers:
-            each.activated.connect(self._compare)
+        self.table.picked.connect(self._pick)
+        self.panel.chosen.connect(self._choose)
+        self.panel.consensus.editingFinished.connect(self._name_consensus)
+        self.standing.changed.connect(self._show_standing)
+        self.standing.began_again.connect(self._go_to_worst)
+        # Queued, so that the documents have heard of the edit by then.
+        self.standing.outdated.connect(self._refresh, Qt.ConnectionType.QueuedConnection)
         session.model.edited.connect(self._note_edit)
-        session.model.reloaded.connect(self._outdate)
-        session.model.layers_changed.connect(self._outdate)
+
+    def _commands(self) -> list[Command | None]:
+        def taking(text: str, choice: Choice, key: str, what: str) -> Command:
+            tip = f"Make {what} the consensus, and go to the next open image."
+            run = partial(self.take, choice)
+            return Command(text, run, (key,), f"numeric-{key}-circle", tip=tip, id=f"take_{choice}", repeats=False)
+
+        edit_tip = "Start the consensus from the mean, and correct it with both versions in view."
+        accept_tip = "Settle every image on which the two layers agree above a limit."
+        confirm_tip = "Confirm the consensus if it is a draft, and go to the next open image."
+        return [
+            taking("Take the first", "first", "1", "the first layer's version"),
+            taking("Take the second", "second", "2", "the second layer's version"),
+            taking("Take the mean", "mean", "3", "the mean of the two versions"),
+            Command("Edit", self.edit, ("Return",), "pencil-outline", tip=edit_tip),
+            Command("Confirm and go on", self.confirm, ("Space",), tip=confirm_tip, repeats=False),
+            Command("Clear the consensus", self.clear, ("Del",), tip="Open this image again."),
+            None,
+            Command("Accept all…", self.ask_to_accept_all, ("Ctrl+Return",), "check-all", tip=accept_tip),
+            None,
+            Command("Previous row", partial(self.table.step, -1), ("P",)),
+            Command("Next row", partial(self.table.step, 1), ("N",)),
+            Command("Zoom to the iris", self.view.zoom_to_iris, ("Z",), checked=True, tip="On every image."),
+            Command("Fit", self.view.fit, ("F",)),
+            None,
+            Command("Export the summary…", self.export_summary, tip="Means, intervals, spread and kappa."),
+            Command("Export each image's scores…", self.export_scores),
+        ]
 
     @property
-    def chosen(self) -> tuple[str, str]:
-        return self.layers[0].currentText(), self.layers[1].currentText()
+    def result(self) -> LayerComparison | None:
+        return self.standing.compared.comparison if self.standing.compared else None
+
+    # What is compared
 
     def activated(self) -> None:
-        if self.view.document is not self.session.current:
-            self.view.bind(rewire(self.view.document, self.session.current, changed=self._show_image))
-        if self._is_stale:
-            self._offer_layers()
-            self._compare()
-        elif self._edited and self.result and not self._job.is_running:
-            self._compare_edited(self.result)
+        self._offer_layers()
+        self.standing.renew()
         self._show_image()
 
-    def _outdate(self) -> None:
-        self._is_stale = True
+    def _refresh(self) -> None:
         if self.isVisible():
             self.activated()
 
-    def _note_edit(self, edit: Edit) -> None:
-        changes = [change for change in edit.changes if isinstance(change, EntryChange)]
-        self._edited |= {change.image for change in changes if change.layer in self.chosen}
-        is_new = any(self.layers[0].findText(layer) < 0 for layer in {change.layer for change in changes})
-        is_gone = bool(changes) and not self.session.model.statuses
-        if (
-            any(change.layer != self.session.model.layer for change in changes)
-            or (is_new and not self.result)
-            or is_gone
-        ):
-            self._is_stale = True
-        elif is_new:
-            self._offer_layers()
-        if self.isVisible():
-            self.activated()
+    def _offer_layers(self) -> None:
+        """The person's own layer comes first, then other people's, and the consensus last."""
+        model = self.session.model
+        kinds = model.layers()
+        consensus = model.settings.consensus
+        names = sorted(kinds, key=lambda name: (name == consensus, name != model.layer, kinds[name] != "person"))
+        if not self.panel.consensus.hasFocus():
+            self.panel.consensus.setText(consensus)
+        if names != self._offered:
+            self._offered = names
+            self.panel.offer(names)
+            if self.panel.chosen_layers != self.standing.layers:
+                self.standing.choose(self.panel.chosen_layers, self.panel.masks.currentData())
+
+    def _choose(self) -> None:
+        self.standing.choose(self.panel.chosen_layers, self.panel.masks.currentData())
+        self.activated()
+
+    def _name_consensus(self) -> None:
+        model = self.session.model
+        name = self.panel.consensus.text().strip()
+        if name == model.settings.consensus:
+            return
+        try:
+            check_consensus(name, *self.standing.layers, model.layers())
+            model.configure(consensus=name)
+        except IrisError as error:
+            self.session.said.emit(str(error))
+        self.panel.consensus.setText(model.settings.consensus)
+        self._show_standing()
 
     # All the images
 
-    def _offer_layers(self) -> None:
-        names = sorted(self.session.model.layers(), key=lambda name: name != self.session.model.layer)
-        kept = [name for name in dict.fromkeys(self.chosen) if name in names]
-        picks = [*kept, *(name for name in names if name not in kept), "", ""]
-        for chooser, colour, pick in zip(self.layers, COLOURS, picks, strict=False):
-            chooser.clear()
-            for name in names:
-                chooser.addItem(icon("circle", colour), name)
-            chooser.setCurrentIndex(chooser.findText(pick))
-
-    def _compare(self) -> None:
-        self._job.drop()
-        self._is_stale, self._edited = False, set()
-        self._show_result(None)
-        if not all(self.chosen):
-            self.counts.setText(TOO_FEW)
-            return
-        self.counts.setText("Comparing…")
-
-        def show_worst(result: LayerComparison) -> None:
-            self._show_result(result)
-            if self.isVisible():
-                self.table.selectRow(0)
-
-        self._start(None, show_worst)
-
-    def _compare_edited(self, result: LayerComparison) -> None:
-        names, self._edited = self._edited, set()
-        self._start(names, lambda part: self._show_result(result.updated(names, part)))
-
-    def _start(self, names: set[str] | None, show: Callable[[LayerComparison], None]) -> None:
-        first, second = self.chosen
-
-        def stopped() -> None:
-            self._show_result(None)
-            self.counts.setText("The comparison was stopped. Choose a layer to start it again.")
-
-        def done(result: LayerComparison) -> None:
-            show(result)
-            if self.isVisible():
-                self.activated()
-
-        task = self.session.model.reading(
-            lambda project, job: compare_layers(project, first, second, names=names, job=job)
-        )
-        self._job.start("Comparing layers", task, done, stopped)
-
-    def _show_result(self, result: LayerComparison | None) -> None:
-        self.result = result
-        self._means = {score: fmean(values) for score in SCORES if result and (values := result.values(score))}
-        self.table.set_rows([(name, *map(each.get, LISTED)) for name, each in result.scores.items()] if result else [])
-        if result:
-            others = {
-                "only in the first": result.only_in_first,
-                "only in the second": result.only_in_second,
-                "unreadable": result.failures,
-            }
-            counts = (f"{len(names):,} {what}" for what, names in others.items() if names)
-            self.counts.setText(", ".join([f"{len(result.scores):,} images in both", *counts]) + ".")
+    def _show_standing(self) -> None:
+        model = self.session.model
+        self.table.show_compared(self.standing.compared, model.statuses_of(model.settings.consensus))
+        self._show_counts()
         self._show_image()
 
-    def _step(self, rows: int) -> None:
-        row = self.table.currentIndex().row()
-        self.table.selectRow(min(max(row + rows, 0), len(self.table.cells.rows) - 1))
+    def _show_counts(self) -> None:
+        self.panel.show_counts(self.standing.compared, self.standing.why_none, self.table.open_count())
+
+    def _note_edit(self, edit: Edit) -> None:
+        consensus = self.session.model.settings.consensus
+        changes = [each for each in edit.changes if isinstance(each, EntryChange) and each.layer == consensus]
+        for change in changes:
+            self.table.statuses.pop(change.image, None)
+            if change.after:
+                self.table.statuses[change.image] = change.after.status
+        if changes:
+            self.table.viewport().update()
+            self._show_counts()
+
+    def _go_to_worst(self) -> None:
+        if self.isVisible():
+            self.table.selectionModel().clear()
+            if not self.table.go_to_open():
+                self.table.selectRow(0)
+
+    def _pick(self, row: int) -> None:
+        assert self.table.compared
+        name, *following = self.table.compared.names[row : row + 2]
+        images = self.session.model.images
+        if name in images and name != self.session.current.name:
+            self.session.navigation.select(name)
+            if following and following[0] in images:
+                self.session.documents.open(following[0])  # read ahead, in this list's order
 
     # The current image
 
     def _show_image(self) -> None:
         if not self.isVisible():
             return
-        name, pixels = self.session.current.name, self.session.current.pixels
-        self._entries = entries = [self.session.model.entry(name, layer) for layer in self.chosen]
-        self._about.setText(
-            "\n".join(
-                f"{layer}: {entry.status if entry else 'no entry for this image'}"
-                for layer, entry in zip(self.chosen, entries, strict=True)
-                if layer
-            )
-        )
-        for action, entry in zip(self.menu_actions, entries, strict=False):
-            action.setEnabled(entry is not None)
-        self._show_scores(name)
-        self._set_masks(None)
-        self.session.workers.editor.forget(self)
-        if pixels is not None:
-            self.session.workers.editor.run(partial(trace_masks, entries, pixels.shape[:2]), self._set_masks, key=self)
+        document = self._consensus_document()
+        self.settling = settling = Settling(document, self.standing.layers, self.result)
+        document.proposal = settling.first.entry or settling.second.entry  # it tells the view where the iris is
+        self.view.bind(document)
+        self._show_picture()
+        for taken, version in (("first", settling.first), ("second", settling.second)):
+            self.action(f"take_{taken}").setEnabled(version.entry is not None)
+        self.action("take_mean").setEnabled(bool(settling.first.entry and settling.second.entry))
+        self.panel.show_image(settling, self.standing.compared)
+        self.table.show_current(document.name)
 
-    def _show_scores(self, name: str) -> None:
-        scores = self.result.scores if self.result else {}
-        columns = scores.get(name, {}), self._means
-        self.scores.set_rows(
-            [
-                (title, *(format(each[score], _number_format(score)) if score in each else None for each in columns))
-                for score, title in SCORES.items()
-            ]
-        )
-        self.scores.fit_height()
-        if name in scores:
-            self.table.selectRow(list(scores).index(name))
+    def _consensus_document(self) -> LayerDocument:
+        source, layer = self.session.current, self.session.model.settings.consensus
+        held = self.settling.document if self.settling else None
+        if held and held.source is source and held.layer == layer:
+            return held
+        document = LayerDocument(source, layer)
+        rewire(held, document, changed=self._show_picture)
+        return document
+
+    def _show_picture(self) -> None:
+        if self.settling is None or self.view.document is not self.settling.document:
+            return
+        self.view.show_versions((self.settling.first.entry, self.settling.second.entry), self.standing.mask_kind)
+        own = self.settling.document.own
+        is_editable = own is not None and self.settling.document.layer not in self.standing.layers
+        if is_editable != (self.view.tool is self._correct_tool):
+            self.view.set_tool(self._correct_tool if is_editable else Tool())
+        self.set_hint(OPEN_HINT if own is None else SETTLED_HINT if own.status in CONFIRMED else DRAFT_HINT)
+
+    # Settling
+
+    def take(self, choice: Choice) -> None:
+        if not (self.settling and self.settling.take(choice)):
+            return
+        own = self.settling.document.own
+        if own and own.status in CONFIRMED:
+            self._go_on()
         else:
-            self.table.selectionModel().clear()
+            self.session.said.emit("Settle what is in dispute in the panel, and then confirm with Space.")
 
-    def _set_masks(self, masks: Masks | None) -> None:
-        self._masks = masks
-        self.view.redraw()
+    def edit(self) -> None:
+        if self.settling:
+            self.settling.begin()
 
-    def take(self, which: int) -> None:
-        """Copy one layer's version into the person's layer, and go to the next row."""
-        session, layer, entry = self.session, self.chosen[which], self._entries[which]
-        if entry and layer != session.model.layer:
-            document, found = session.current, entry.segmentation
-            if entry.status != "unusable" and (problem := found.why_unfinished()):
-                session.said.emit(problem)
-                return
-            status: Status = "unusable" if entry.status == "unusable" else "accepted"
-            taken = Entry(status, found, layer, entry.assisted)
-            session.model.commit(
-                Edit(f"Take from {layer}", (EntryChange(document.name, session.model.layer, document.own, taken),))
-            )
-            session.said.emit(f"{document.name} in {session.model.layer} is now as in {layer}.")
-        if self.table.currentIndex().isValid():
-            self._step(1)
+    def confirm(self) -> None:
+        own = self.settling.document.own if self.settling else None
+        if not (self.settling and own) or own.status in CONFIRMED or self.settling.confirm():
+            self._go_on()
+
+    def clear(self) -> None:
+        if self.settling:
+            self.settling.clear()
+
+    def _go_on(self) -> None:
+        if self.result and not self.table.go_to_open():
+            layer = self.session.model.settings.consensus
+            self.session.said.emit(f"Every image is settled. The layer {layer} is ready to export.")
+
+    def ask_to_accept_all(self) -> None:
+        if result := self._finished_result():
+            AcceptAllDialog(self, self.session, result).open()
+
+    # Tables
+
+    def export_summary(self) -> None:
+        if result := self._finished_result():
+
+            def write(path: Path, job: object) -> None:
+                write_table_file(result.summary_table(), path, provenance())
+
+            save_as(self, self.session, "Export the summary", "agreement", {"csv": "Table", "tex": "LaTeX"}, write)
+
+    def export_scores(self) -> None:
+        if result := self._finished_result():
+
+            def write(path: Path, job: object) -> None:
+                write_bytes(path, result.image_table().encode())
+
+            save_as(self, self.session, "Export each image's scores", "scores", {"csv": "Table"}, write)
+
+    def _finished_result(self) -> LayerComparison | None:
+        if self.result is None:
+            self.session.said.emit(self.standing.why_none)
+        return self.result

@@ -1,0 +1,64 @@
+"""The dialog that settles, at once, every image on which two layers agree."""
+
+from PySide6.QtWidgets import QDoubleSpinBox, QWidget
+
+from irisstudio.core.words import counted
+from irisstudio.gui.glossary import GLOSSARY
+from irisstudio.gui.model.session import Session
+from irisstudio.gui.widgets.basic import Dialog, choice, form, label, plain_tip
+from irisstudio.project.store import Project
+from irisstudio.workflows.projects.adjudicate import Adjudication, Choice, check_consensus, plan_adjudication
+from irisstudio.workflows.projects.comparison import LayerComparison
+from irisstudio.workflows.runtime.jobs import Job
+
+USUAL_LIMIT = 0.9
+RULE = (
+    "The iris and every region must reach the limit, and the two must agree on usability and on every attribute. "
+    "An image that has a consensus keeps it."
+)
+
+
+class AcceptAllDialog(Dialog):
+    def __init__(self, parent: QWidget, session: Session, comparison: LayerComparison) -> None:
+        self._session = session
+        self._comparison = comparison
+        self._into = session.model.settings.consensus
+        settled = session.model.statuses_of(self._into)
+        self._overlaps = [comparison.agreement(name) for name in comparison.names if name not in settled]
+        self.limit = QDoubleSpinBox(minimum=0, maximum=1, singleStep=0.01, decimals=3, value=USUAL_LIMIT)
+        self.limit.setToolTip(plain_tip(GLOSSARY["iou"]))
+        self.take = choice()
+        for text, taken in (("The mean", "mean"), (comparison.first, "first"), (comparison.second, "second")):
+            self.take.addItem(text, taken)
+        self.count = label()
+        fields = form({"Lowest IoU": self.limit, "Take": self.take})
+        super().__init__(
+            parent, "Accept all that agree", fields, self.count, label(RULE, "faint"), action="Accept", run=self._start
+        )
+        self.limit.valueChanged.connect(self._show_count)
+        self._show_count()
+
+    def _show_count(self) -> None:
+        limit = self.limit.value()
+        agreeing = sum(overlap is not None and overlap >= limit for overlap in self._overlaps)
+        self.count.setText(f"This settles {agreeing:,} of {counted(len(self._overlaps), 'open image')}.")
+
+    def _start(self) -> None:
+        model, comparison, into = self._session.model, self._comparison, self._into
+        check_consensus(into, comparison.first, comparison.second, model.layers())
+        self.limit.interpretText()
+        limit = self.limit.value()
+        take: Choice = self.take.currentData()
+
+        def plan(project: Project, job: Job) -> Adjudication:
+            model.check_saved("the consensus")
+            layers = comparison.first, comparison.second
+            kind = comparison.mask_kind
+            return plan_adjudication(project, *layers, into, above=limit, take=take, mask_kind=kind, job=job)
+
+        def commit(planned: Adjudication) -> None:
+            settled_meanwhile = model.statuses_of(into)
+            model.commit(planned.edit.without(settled_meanwhile))
+            model.said.emit(planned.summary)
+
+        self._session.workers.jobs.start("Adjudicating", model.reading(plan), commit)
