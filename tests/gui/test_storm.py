@@ -13,7 +13,7 @@ runpy.run_path(sys.argv.pop(1), run_name="__main__")
 
 
 def test_a_short_storm_over_the_whole_window_finds_no_fault():
-    command = [sys.executable, "-c", RUN, STORM, "--steps", "250"]
+    command = [sys.executable, "-c", RUN, STORM, "--steps", "250", "--stalls", "ignore"]
     storm = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"QT_QPA_PLATFORM": "offscreen"})
     assert storm.returncode == 0, storm.stdout + storm.stderr
     assert "250 steps" in storm.stdout

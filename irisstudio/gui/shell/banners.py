@@ -5,7 +5,6 @@ import sys
 import textwrap
 import threading
 import traceback
-from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -16,9 +15,10 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from irisstudio.core.errors import IrisError, MethodError
 from irisstudio.gui.dialogs.text import show_text
-from irisstudio.gui.widgets.basic import button, label, row
+from irisstudio.gui.widgets.basic import button, column, label, row
 
 Remedy = Callable[[], object]
+MOST_NOTICES = 2
 
 log = logging.getLogger(__name__)
 
@@ -78,38 +78,41 @@ class Banner(QWidget):
             self.offer(f"Something unexpected went wrong ({summary}).", "Copy the details", copy)
 
 
-class Notices(Banner):
-    """News, one piece at a time. Acting on one or dismissing it brings up the next."""
+class Notices(QWidget):
+    """News, a strip for each piece. Acting on one dismisses it, which makes room for one that waits."""
 
     def __init__(self) -> None:
-        super().__init__(is_problem=False)
-        self._waiting: deque[tuple[str, str, Remedy]] = deque()
-        self.dismissed.connect(self._next)
+        super().__init__()
+        self.banners: list[Banner] = []
+        self._layout = column(spacing=0)
+        self.setLayout(self._layout)
 
     def add(self, text: str, remedy: str = "", run: Remedy = lambda: None, *, first: bool = False) -> None:
-        self._waiting.insert(0 if first else len(self._waiting), (text, remedy, run))
+        banner = Banner(is_problem=False)
+        place = 0 if first else len(self.banners)
+        self.banners.insert(place, banner)
+        self._layout.insertWidget(place, banner)
+        banner.offer(text, remedy, partial(self._act, banner, run))
+        banner.dismissed.connect(partial(self._remove, banner))
         self._show_first()
 
     def clear(self) -> None:
-        self._waiting.clear()
-        self._show_first()
+        while self.banners:
+            self._remove(self.banners[-1])
 
-    def _next(self) -> None:
-        self._waiting.popleft()
-        self._show_first()
-
-    def _act(self, run: Remedy) -> None:
-        self._next()
+    def _act(self, banner: Banner, run: Remedy) -> None:
+        self._remove(banner)
         run()
 
+    def _remove(self, banner: Banner) -> None:
+        self.banners.remove(banner)
+        banner.hide()
+        banner.deleteLater()
+        self._show_first()
+
     def _show_first(self) -> None:
-        if not self._waiting:
-            self._remedy = self.hide  # it may hold on to a project that is closing
-            self.hide()
-            return
-        text, remedy, run = self._waiting[0]
-        self.offer(text, remedy, partial(self._act, run))
-        self.dismiss.setText("Next" if len(self._waiting) > 1 else "Dismiss")
+        for place, banner in enumerate(self.banners):
+            banner.setVisible(place < MOST_NOTICES)
 
 
 @contextmanager

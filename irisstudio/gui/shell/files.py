@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
@@ -23,6 +24,15 @@ from irisstudio.project.store import Project
 from irisstudio.workflows.projects.loose import adding_images
 from irisstudio.workflows.projects.relink import OtherContent, holds_same_names, relink
 from irisstudio.workflows.runtime.jobs import Job
+
+if TYPE_CHECKING:
+    from irisstudio.formats.annotations.finder import Found
+
+
+def _find_annotations(listing: Listing) -> list["Found"]:
+    from irisstudio.formats.annotations.finder import find_annotations  # it loads every format
+
+    return find_annotations(listing)
 
 
 def short_path(path: Path) -> str:
@@ -82,6 +92,11 @@ class ProjectFiles:
         where = f"Your work is saved in {short_path(self._model.path)}."
         text = " ".join([census(listing.images), listing.labelling, *listing.notes, where])
         self._notices.add(text, "Review the eye labels…", self.review_names)
+        self._session.workers.background.run(partial(_find_annotations, listing), self._offer_imports)
+
+    def _offer_imports(self, finds: list["Found"]) -> None:
+        for found in finds:
+            self._notices.add(found.sentence, "Import them…", partial(self.choose_import, found))
 
     def _point_out_new_labels(self, listing: Listing) -> None:
         images = self._model.images
@@ -141,10 +156,10 @@ class ProjectFiles:
 
     # Annotations
 
-    def choose_import(self) -> None:
+    def choose_import(self, found: "Found | None" = None) -> None:
         from irisstudio.gui.dialogs.exchange import ImportDialog  # it loads every format, so not at the start
 
-        ImportDialog(self._window, self._session).open()
+        ImportDialog(self._window, self._session, found).open()
 
     def choose_export(self) -> None:
         from irisstudio.gui.dialogs.exchange import ExportDialog

@@ -40,7 +40,7 @@ def test_a_new_folder_shows_how_its_names_were_read_and_takes_a_pattern(open_win
     ui = open_window()
     ui.window.opener.open(sample / "images")
     ui.settle()
-    notice = ui.window.notices
+    notice = ui.window.notices.banners[0]
     assert notice.isVisible()
     assert notice.text.text().startswith("12 images of 4 eyes. Eyes as labels.csv names them.")
     assert f"saved in ~{os.sep}IrisStudio" in notice.text.text()
@@ -59,14 +59,25 @@ def test_a_new_folder_shows_how_its_names_were_read_and_takes_a_pattern(open_win
     assert ui.session.model.images[FIRST].eye == "001-L"
 
 
+def test_masks_beside_a_new_folder_are_offered_for_import(open_window, sample):
+    ui = open_window()
+    ui.window.opener.open(sample / "images")
+    ui.settle()
+    (offer,) = (each for each in ui.window.notices.banners if each.text.text().startswith("masks holds"))
+    offer.remedy.click()
+    dialog(ui).accept()
+    ui.settle()
+    assert len(ui.project.statuses("masks")) == 12
+
+
 def test_a_list_whose_labels_changed_is_pointed_out(open_window, own_sample):
     project_for(path := own_sample / "labels.csv").close()
     path.write_text(path.read_text().replace(",001-L\n", ",corrected\n"))
     ui = open_window()
     ui.window.opener.open(path)
     ui.settle()
-    assert "differ from those in labels.csv" in ui.window.notices.text.text()
-    ui.window.notices.remedy.click()
+    assert "differ from those in labels.csv" in ui.window.notices.banners[0].text.text()
+    ui.window.notices.banners[0].remedy.click()
     dialog(ui).accept()
     assert ui.session.model.images[f"images/{FIRST}"].eye == "corrected"
     ui.settle()

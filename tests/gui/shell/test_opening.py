@@ -63,7 +63,7 @@ def test_a_damaged_project_comes_back_from_its_backup(ui, project):
     ui.session.current.confirm()
     ui.window.files.back_up()
     ui.settle()
-    assert backups_of(project.path)[0].name in ui.window.notices.text.text()
+    assert backups_of(project.path)[0].name in ui.window.notices.banners[0].text.text()
     ui.window.close_project()
     project.path.write_bytes(project.path.read_bytes()[:5000])
     first_step([project.path])(ui.window)

@@ -48,5 +48,5 @@ def test_a_segmenter_is_loaded_reloaded_traced_and_missed(ui, open_window, file)
     SEGMENTERS.remove("fixed")
     again = open_window(Project(path))
     assert "mine.py" in again.window.banner.text.text()
-    assert "'fixed' is not installed" in again.window.notices.text.text()
+    assert "'fixed' is not installed" in again.window.notices.banners[0].text.text()
     assert again.session.current.proposal.origin == SEGMENTERS.default
