@@ -15,13 +15,12 @@ from truth import mask_kind, overlap, plane_of
 import irisstudio
 from irisstudio.core.segmentation import Raster, Segmentation
 from irisstudio.project.records import Edit, Entry, EntryChange
-from irisstudio.workflows.projects.making import create_project
 
 CORRECTED = 30
 
 
 def fine_tuned(folder, model, work):
-    project = create_project(folder / "labels.csv", work / "work.iris")
+    project = irisstudio.new_project(work / "work.iris", folder / "labels.csv")
     changes = []
     for image in np.random.default_rng(0).choice(project.images(), CORRECTED, replace=False):
         marked = Segmentation(base=Raster.of(plane_of(folder, "masks", image) > 127))

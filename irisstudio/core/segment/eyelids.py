@@ -18,16 +18,16 @@ ACROSS, OUTWARD = np.arange(-70, 71) * CELL, np.arange(-25, 71) * CELL
 KNOTS = np.linspace(-1, 1, 5)
 WEIGHTS = {  # fitted by `python recipes/papers_constants.py DATA`
     # cue: (upper, lower)
-    "rise": (28, 20),
-    "fall": (21, 13),
-    "sclera_ends": (17, 12),
-    "margin": (17, 20),
-    "crest": (0, 15),
-    "limbus_seen": (23, 14),
-    "like_iris": (3, 5),
-    "dark": (-29, -48),
-    "bright": (-31, 0),
-    "crossing": (-4, -3),
+    "rise": (16, 23),
+    "fall": (19, 4),
+    "sclera_ends": (12, 6),
+    "margin": (7, 8),
+    "crest": (-1, 0),
+    "limbus_seen": (9, 1),
+    "like_iris": (10, 7),
+    "dark": (0, 0),
+    "bright": (-1, 4),
+    "crossing": (-2, -6),
 }
 STIFFNESS = 150.0
 LEASH = 100.0  # the pull towards a rough eyelid, which holds it where there is no edge

@@ -12,18 +12,18 @@ from irisstudio.core.segmentation import Segmentation
 THETA, SCALES = angles(32), np.linspace(0.3, 1.2, 46)
 FLANKS = on_flanks(THETA)
 # A logistic regression of right against wrong rings, which `python recipes/papers_constants.py DATA` fits.
-BIAS = -2.2
+BIAS = -3.0
 WEIGHTS = {
-    "pupil_edge": 1.9,
-    "pupil_whole": 3.3,
-    "limbus_edge": 2.2,
+    "pupil_edge": 4.0,
+    "pupil_whole": 3.7,
+    "limbus_edge": 2.4,
     "limbus_whole": 2.1,
-    "mottled": -1.6,
-    "rough": -7.0,
-    "off_centre": -2.8,
-    "narrow": -7.6,
-    "small": -6.4,
-    "outside": -2.5,
+    "mottled": -3.7,
+    "rough": -4.0,
+    "off_centre": -1.0,
+    "narrow": -1.3,
+    "small": -5.4,
+    "outside": -0.3,
 }
 
 
