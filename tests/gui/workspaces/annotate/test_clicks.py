@@ -96,6 +96,19 @@ def test_the_lash_slider_changes_the_lashes_alone_in_one_step(ui):
     assert len(ui.session.history.done) == 1
 
 
+def test_a_mac_removes_a_click_with_its_control_key_or_with_backspace(ui, view):
+    document = ui.session.current
+    points = [beside_limbus(document.segmentation, 7, degrees) for degrees in (180, 0)]
+    for point in points:
+        ui.click(view, point)
+    at = view.screen_point(*points[0]).toPoint()
+    QTest.mouseClick(view.viewport(), Qt.MouseButton.RightButton, Qt.KeyboardModifier.MetaModifier, at)
+    ui.settle()
+    assert document.segmentation.clicks == (pytest.approx(points[1]),)
+    ui.keys("Backspace")
+    assert document.segmentation.clicks == ()
+
+
 def test_an_eye_is_added_by_a_click_and_removed(ui, view):
     first = ui.session.current
     ui.keys("Shift+N")
