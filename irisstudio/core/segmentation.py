@@ -147,6 +147,10 @@ class Segmentation:
         """Whether this is an iris whose pupil cannot be seen. It has a mask, but no strip."""
         return self.pupil is None and self.limbus is not None and _has_area(self.limbus)
 
+    @property
+    def is_doubtful(self) -> bool:
+        return self.confidence is not None and self.confidence < DOUBTFUL
+
     def problem(self) -> str | None:
         """Why the boundaries cannot be unwrapped, if they cannot."""
         return self._problem

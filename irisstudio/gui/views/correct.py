@@ -12,7 +12,7 @@ from PySide6.QtGui import QPainter
 from irisstudio.core.arrays import Array
 from irisstudio.core.geometry import Point, rim_distance
 from irisstudio.core.segment import Segmenter
-from irisstudio.core.segment.proposals import propose_near, with_clicks
+from irisstudio.core.segment.proposals import ELSEWHERE, propose_near, with_clicks
 from irisstudio.core.segmentation import Segmentation
 from irisstudio.core.strokes import without_hidden_paint
 from irisstudio.gui.model.document import Document
@@ -21,7 +21,6 @@ from irisstudio.gui.views.computed import Compute, ComputedEdits
 from irisstudio.gui.views.editing import Gesture, paint_handles
 from irisstudio.gui.views.eye import EyeView
 
-FAR_OUTSIDE = 0.6  # iris radii beyond the limbus; a click further out means that the wrong thing was found
 LONGEST_TRAIL = 300
 CLICK_COLOUR = "#4dff88"
 IMPORTED_MASK = "A click would not change an imported mask. Paint on it, or press M to put a proposed one in its place."
@@ -82,12 +81,12 @@ class CorrectTool(AdjustTool):
         segmenter = document.model.segmenter
         if current.base is not None:
             problem = IMPORTED_MASK
-        elif _is_near_iris(current, point):
+        elif _is_near_iris(current, point) or _is_wild_guess(document):
             gesture = self._gesture(document, "Correct by a click")
             return gesture, partial(self._trail.refitted, segmenter, (*current.clicks, point))
         elif other := _other_item_at(document, point):
             problem = f"That eye has its own place in the list: {other}."
-        elif segmenter and not (current.limbus and "limbus" in current.by_hand):
+        elif segmenter and not (current.limbus and (current.clicks or "limbus" in current.by_hand)):
             gesture = self._gesture(document, "Find the eye at a click")
             gesture.origin = segmenter.name
             if current.limbus:
@@ -178,7 +177,13 @@ class CorrectTool(AdjustTool):
 
 def _is_near_iris(segmentation: Segmentation, point: Point) -> bool:
     limbus = segmentation.limbus
-    return limbus is not None and bool(rim_distance(limbus, np.array([point]))[0] <= FAR_OUTSIDE * limbus.radius)
+    return limbus is not None and bool(rim_distance(limbus, np.array([point]))[0] <= (ELSEWHERE - 1) * limbus.radius)
+
+
+def _is_wild_guess(document: Document) -> bool:
+    """Whether the person has begun on an outline that the segmenter doubts. Its size then says nothing about theirs."""
+    has_begun = document.own is not None and document.own.status == "draft"
+    return has_begun and document.segmentation.limbus is not None and document.segmentation.is_doubtful
 
 
 def _other_item_at(document: Document, point: Point) -> str | None:

@@ -20,6 +20,7 @@ LARGE_IMAGE = 2_500_000  # pixels
 PART_MARGIN = 0.1  # of the view's size, so that a small pan needs no new part
 IRIS_MARGIN = 1.25  # iris radii from the centre
 LEAST_SHOWN = 0.3  # of the image's shorter side
+LEAST_SHOWN_IN_DOUBT = 0.7
 
 
 def _is_large(pixels: Array) -> bool:
@@ -103,7 +104,8 @@ class EyeView(PictureView):
     def fit_iris(self) -> None:
         """Never so close that a small or a wrong iris would hide the eye around it."""
         if self.document and self._pixels is not None and (limbus := self.document.segmentation.limbus):
-            reach = max(IRIS_MARGIN * max(limbus.radii), LEAST_SHOWN / 2 * min(self._pixels.shape[:2]))
+            least = LEAST_SHOWN_IN_DOUBT if self.shows_doubt else LEAST_SHOWN
+            reach = max(IRIS_MARGIN * max(limbus.radii), least / 2 * min(self._pixels.shape[:2]))
             self.box.setRange(QRectF(limbus.x - reach, limbus.y - reach, 2 * reach, 2 * reach), padding=0)
         else:
             self.fit()
@@ -123,6 +125,10 @@ class EyeView(PictureView):
     def shows_proposal(self) -> bool:
         """Whether what is on screen is not the person's ground truth."""
         return not (self.document and self.document.own and self.document.own.is_ground_truth)
+
+    @property
+    def shows_doubt(self) -> bool:
+        return self.shows_proposal and self.document is not None and self.document.segmentation.is_doubtful
 
     def _paint_mask(self, painter: QPainter) -> None:
         if self.document is None or self._pixels is None:

@@ -124,8 +124,8 @@ class KeyEdits:
         """Clear the view only: what is stored stays until a new outline replaces it."""
         if document := self._ready_document():
             shown = document.segmentation
-            document.preview(Segmentation(regions=shown.regions, landmarks=shown.landmarks))
             self._tools.put_down()
+            document.preview(Segmentation(regions=shown.regions, landmarks=shown.landmarks))
             if self._session.model.segmenter is None:
                 self._tools.pick("pupil")
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from irisstudio.core.segmentation import DOUBTFUL
 from irisstudio.gui.model.document import Document
 from irisstudio.gui.views.editing import is_blank
 from irisstudio.gui.widgets.basic import button, column, label, plain_tip, row, set_role
@@ -51,7 +50,7 @@ def standing(document: Document) -> Standing:
 def _proposal(entry: Entry) -> Standing:
     confidence = entry.segmentation.confidence
     source = _source(entry) if confidence is None else f"confidence {confidence:.2f}"
-    if confidence is not None and confidence < DOUBTFUL:
+    if entry.segmentation.is_doubtful:
         return Standing("Doubtful proposal", "bad", source, "Look closely, and click wherever the edge should be.")
     return Standing("Proposal", "", source, "Press Space if it is right. If not, click where the edge should be.")
 

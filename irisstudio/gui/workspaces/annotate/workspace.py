@@ -46,7 +46,7 @@ class AnnotateWorkspace(Workspace):
         self._document: Document | None = None
         self._awaits_image = False
         self._framed: Segmentation | None = None
-        """What the view was last zoomed to."""
+        """The current image's segmentation when it last changed."""
         self._class_actions: list[QAction] = []
         self._peek = HeldKey(self, lambda: self._hide_overlays(False))
         self._readout = label(role="faint", wrap=False)
@@ -238,6 +238,7 @@ class AnnotateWorkspace(Workspace):
                 view.bind(document)
             self._document = rewire(self._document, document, changed=self._on_changed, analysed=self._on_analysed)
             self._awaits_image = True
+            self._framed = None
         self._on_changed()
         self._on_analysed()
 
@@ -276,13 +277,14 @@ class AnnotateWorkspace(Workspace):
             self.eye_view.fit_iris()
 
     def _follow_new_iris(self, document: Document) -> None:
-        """Zoom to an iris that a click has found, and out once the outline is cleared. Drawing by hand does not."""
-        if self._awaits_image or self.tools.name != "correct" or self.eye_view.tool_has_mouse:
-            self._framed = document.segmentation
+        """Zoom to an iris that a click has found, and out once the outline is cleared. Corrections move nothing."""
+        before = self._framed
+        now = self._framed = document.segmentation
+        if before is None or self.tools.name != "correct" or self.eye_view.tool_has_mouse:
             return
-        if self._framed and is_other_iris(self._framed, document.segmentation) and self.action("follow").isChecked():
+        is_being_corrected = now.limbus is not None and bool(before.clicks or now.clicks or now.by_hand)
+        if is_other_iris(before, now) and not is_being_corrected and self.action("follow").isChecked():
             self.eye_view.fit_iris()
-        self._framed = document.segmentation
 
     def _on_analysed(self) -> None:
         if self._document is self.session.current and self.isVisible():
