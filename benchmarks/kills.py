@@ -17,7 +17,7 @@ import tempfile
 import time
 import traceback
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import astuple, is_dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -47,9 +47,8 @@ def contents(project):
 def fingerprint(held):
     digest = hashlib.sha256()
     for key in sorted(key for key, value in held.items() if value):
-        marks = held[key].segmentation.occlusion if key[0] == "entry" else None
-        digest.update(repr(replace(held[key].segmentation, occlusion=None) if marks else held[key]).encode())
-        digest.update(held[key].revision.encode() + marks.values.tobytes() if marks else b"")
+        with np.printoptions(threshold=sys.maxsize):
+            digest.update(repr(astuple(held[key]) if is_dataclass(held[key]) else held[key]).encode())
     return digest.hexdigest()[:16]
 
 

@@ -34,6 +34,14 @@ def sample(tmp_path_factory):
     return write_sample(tmp_path_factory.mktemp("sample"), eyes=4, samples=3, size=(480, 360)).parent
 
 
+@pytest.fixture(scope="session")
+def manual_eyes(tmp_path_factory):
+    """The folder that the examples of the manual and the docstrings read. Do not write to it."""
+    folder = tmp_path_factory.mktemp("docs") / "eyes"
+    assert main(["sample", str(folder)]) == 0
+    return folder
+
+
 @pytest.fixture
 def own_sample(sample, tmp_path):
     return shutil.copytree(sample, tmp_path / "sample")

@@ -1,6 +1,7 @@
 """The manual's examples run, and its links lead somewhere.
 
 `sh` and `python` blocks run top to bottom, page by page, in a folder where `irisstudio sample eyes` has been run.
+A block whose first line is a comment with a file's name is saved as that file.
 `console` blocks need real data, a display or a cluster, so their commands are only parsed.
 """
 
@@ -49,19 +50,15 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.fixture(scope="module")
-def rendered(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("docs") / "eyes"
-    assert cli.main(["sample", str(folder)]) == 0
-    return folder
-
-
 @pytest.mark.parametrize("page", [page for page in (README, *MANUAL) if examples(page)], ids=lambda page: page.stem)
-def test_the_examples_run(page, rendered, tmp_path, monkeypatch, run):
-    shutil.copytree(rendered, tmp_path / "eyes")
+def test_the_examples_run(page, manual_eyes, tmp_path, monkeypatch, run):
+    shutil.copytree(manual_eyes, tmp_path / "eyes")
     monkeypatch.chdir(tmp_path)
     names = {"__name__": "__main__"}
     for kind, code in examples(page):
+        if saved_as := re.match(r"# (\w+\.py)\n", code):
+            Path(saved_as[1]).write_text(code, encoding="utf-8")
+            continue
         if kind == "python":
             exec(compile(code, f"an example in {page.name}", "exec"), names)
             continue

@@ -13,17 +13,22 @@ if TYPE_CHECKING:
 LONGEST_FIELD = 140  # characters
 
 
-def brief(value: Any) -> str:
-    """A dataclass's repr with its arrays and long fields summed up. In the class, write `__repr__ = brief`."""
-    shown = (field.name for field in dataclasses.fields(value) if field.repr and not field.name.startswith("_"))
-    return f"{type(value).__name__}({', '.join(f'{name}={_summary(getattr(value, name))}' for name in shown)})"
+def brief(instance: Any) -> str:
+    """A dataclass's repr less its defaults, with arrays and long fields summed up. Write `__repr__ = brief`."""
+    shown = []
+    for field in dataclasses.fields(instance):
+        value = getattr(instance, field.name)
+        is_default = type(value) is type(field.default) and value == field.default
+        if field.repr and not field.name.startswith("_") and not is_default:
+            shown.append(f"{field.name}={_summary(value)}")
+    return f"{type(instance).__name__}({', '.join(shown)})"
 
 
 def _summary(value: object) -> str:
     if isinstance(value, np.ndarray):
         return f"<{' x '.join(map(str, value.shape))} {value.dtype}>"
     if isinstance(value, float):
-        return f"{value:.4g}"
+        return f"{value:.5g}"
     is_collection = isinstance(value, list | tuple | dict | set | frozenset)
     count = len(cast(Collection[object], value)) if is_collection else 0
     if count < LONGEST_FIELD and len(text := repr(value)) <= LONGEST_FIELD:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from irisstudio.core.arrays import LONGEST_SIDE, Array, to_grey
 from irisstudio.core.display import Drawable
 from irisstudio.core.errors import IrisError
@@ -14,7 +16,28 @@ from irisstudio.core.segmentation import Segmentation
 
 @dataclass(frozen=True, eq=False)
 class Eye(Drawable):
-    """What a matcher encodes. The strip and the quality map are computed when first asked for."""
+    """An image with its segmentation: what a matcher encodes. The rest is computed when it is first asked for.
+
+    In a notebook it shows as a picture. `plot(ax)` draws it, and `to_frame()` gives its quality measures.
+
+    Attributes
+    ----------
+    image
+        uint8, grey (h, w) or RGB (h, w, 3). `grey` is always (h, w).
+    segmentation
+        It must have a pupil inside a limbus, or `IrisError` is raised.
+    strip
+        The unwrapped iris: `pixels`, float32 from 0 to 255, and `mask`, true on usable iris. Both are 64 x 512, with
+        row 0 at the pupil and column 0 at 3 o'clock, running counter-clockwise.
+    quality
+        Its `values` are the local quality Q on the strip, 64 x 512, from 0 to 1.
+
+    Examples
+    --------
+    >>> ring = irisstudio.Segmentation(irisstudio.Ellipse.circle(50, 40, 10), irisstudio.Ellipse.circle(50, 40, 30))
+    >>> irisstudio.Eye(np.full((80, 100), 128, np.uint8), ring).strip.mask.shape
+    (64, 512)
+    """
 
     image: Array
     """8-bit, grey (h, w) or RGB (h, w, 3)."""
@@ -24,6 +47,8 @@ class Eye(Drawable):
     """What a person has noted about the image, such as `off-angle`."""
 
     def __post_init__(self) -> None:
+        if not isinstance(self.image, np.ndarray) or not isinstance(self.segmentation, Segmentation):
+            raise IrisError("An Eye is made of an image's array and its Segmentation; analyse makes one from a file.")
         self.segmentation.boundaries()
         if max(self.image.shape) > LONGEST_SIDE:
             raise IrisError(f"The image is longer than the limit of {LONGEST_SIDE:,} pixels a side.")

@@ -11,6 +11,7 @@ from typing import Literal, Self
 import numpy as np
 
 from irisstudio.core.arrays import Array
+from irisstudio.core.display import brief
 from irisstudio.core.errors import IrisError
 from irisstudio.core.lazy import lazy
 
@@ -35,13 +36,30 @@ def turned(x: Array, y: Array, degrees: float) -> tuple[Array, Array]:
 
 @dataclass(frozen=True)
 class Ellipse:
-    """Semi-axis `a` lies at `angle` degrees, and `b` across it. A circle has equal axes."""
+    """A pupil's or a limbus's boundary. `Ellipse.circle(x, y, radius)` makes a circle.
+
+    Attributes
+    ----------
+    x, y
+        The centre, in pixels right of and below the centre of the first pixel.
+    a, b
+        The semi-axes, in pixels. `radius` is that of the circle with the same area.
+    angle
+        The direction of `a`, in degrees counter-clockwise from 3 o'clock.
+
+    Examples
+    --------
+    >>> irisstudio.Ellipse(320, 240, a=90, b=40).radius
+    60.0
+    """
 
     x: float
     y: float
     a: float
     b: float
     angle: float = 0.0
+
+    __repr__ = brief
 
     @classmethod
     def circle(cls, x: float, y: float, radius: float) -> Self:

@@ -48,7 +48,37 @@ def setting(
     within: tuple[float, float] | None = None,
     compare_only: bool = False,
 ) -> Value:
-    """Declare a field of a method's dataclass as a parameter, which `--set` and the window can then change."""
+    """Declare a field of a method's dataclass as a parameter, which `--set` and the window can then change.
+
+    Parameters
+    ----------
+    default
+        A bool, int, float or str. Every other value is converted to its type, so write 1.0 for a float.
+    help
+        What it means, for the window's tooltip.
+    choices
+        The only values that it may take.
+    within
+        Its lowest and highest values.
+    compare_only
+        Whether a matcher's `encode` ignores it. Cached templates then outlast a change to it.
+
+    Returns
+    -------
+    Field
+        A dataclass field. On an object, the attribute is the plain value.
+
+    Examples
+    --------
+    >>> from dataclasses import dataclass
+    >>> @dataclass
+    ... class Blind:
+    ...     radius: float = irisstudio.setting(100.0, "Of the limbus, in pixels", within=(50, 200))
+    ...     def segment(self, image):
+    ...         return irisstudio.Segmentation(*(irisstudio.Ellipse.circle(320, 240, r) for r in (30, self.radius)))
+    >>> irisstudio.make_segmenter(Blind, radius="120")
+    Blind(radius=120.0)
+    """
     low, high = within or (None, None)
     declared = Setting("", default, help, tuple(choices), low, high, compare_only)
     return dataclasses.field(default=default, metadata={"setting": declared})

@@ -22,6 +22,24 @@ THRESHOLDS = "thresholds"  # the kind of model that changes decisions, and never
 
 @dataclass(frozen=True, eq=False)
 class Model:
+    """What a method has learned from data. `train` returns one.
+
+    Attributes
+    ----------
+    kind
+        Which methods read it: `quality`, `noise`, `points`, `segmenter`, `code`, `thresholds` or `off-angle`.
+    name, digest
+        What it is called, and a hash of its `arrays`. Provenance records both.
+    info
+        How it was trained, as JSON values.
+
+    Examples
+    --------
+    >>> model = irisstudio.make_matcher().models["code"]
+    >>> irisstudio.Model.from_bytes(model.to_bytes()).digest == model.digest
+    True
+    """
+
     kind: str
     """`quality`, `noise`, `points`, `segmenter`, ...: which method reads the arrays."""
     name: str

@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 
 from irisstudio.core.arrays import Array, Shape, halve, sample, to_grey
+from irisstudio.core.display import brief
 from irisstudio.core.geometry import angles
 from irisstudio.core.segmentation import Segmentation, counts_as_iris
 
@@ -30,6 +31,8 @@ class Strip:
     """True on iris between the eyelids, lashes and glints included."""
     in_frame: Array
     """True where the strip lies inside the image."""
+
+    __repr__ = brief
 
 
 def to_image(segmentation: Segmentation, rows: Array, columns: Array) -> tuple[Array, Array]:

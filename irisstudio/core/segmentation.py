@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from irisstudio.core.arrays import Array, Shape
+from irisstudio.core.display import brief
 from irisstudio.core.errors import IrisError
 from irisstudio.core.geometry import SIDES, Boundary, CircleLid, Ellipse, Lid, Point, Side, angles, turned, uncovered
 from irisstudio.core.lazy import lazy
@@ -42,6 +43,8 @@ class Raster:
     left: int
     top: int
     values: Array
+
+    __repr__ = brief
 
     @classmethod
     def of(cls, values: Array, left: int = 0, top: int = 0) -> Self:
@@ -82,7 +85,20 @@ class Raster:
 
 @dataclass(frozen=True)
 class Failure:
-    """Why an image has no result, as a sentence."""
+    """Why an image has no result. A batch gives one of these in the result's place, and goes on.
+
+    Attributes
+    ----------
+    reason
+        A sentence.
+    traceback
+        Where it went wrong, if a user's own method raised an exception.
+
+    Examples
+    --------
+    >>> isinstance(irisstudio.segment(np.zeros((480, 640), np.uint8)), irisstudio.Failure)
+    True
+    """
 
     reason: str
     traceback: str = field(default="", repr=False)
@@ -110,7 +126,29 @@ class Landmark:
 
 @dataclass(frozen=True)
 class Segmentation:
-    """The mask is the ring between the boundaries (or `base`, an imported mask), less eyelids and occlusion."""
+    """Where the iris is. The mask is the ring between the boundaries, or `base`, less the eyelids and the occlusion.
+
+    Attributes
+    ----------
+    pupil, limbus
+        The boundaries, each an `Ellipse` or a free contour, with `x`, `y` and `radius` in pixels. The pupil is None if
+        it cannot be seen.
+    upper, lower
+        The eyelids' curves, or None.
+    occlusion
+        The pixels that are lashes or glints, or None.
+    base
+        A mask that stands for the ring, if one was imported.
+    confidence
+        From 0 to 1, if the segmenter gives one. Under 0.5, a person should look.
+
+    Examples
+    --------
+    >>> ring = irisstudio.Segmentation(irisstudio.Ellipse.circle(50, 40, 10), irisstudio.Ellipse.circle(50, 40, 30))
+    >>> mask = ring.mask((80, 100))  # the image's height and width
+    >>> mask[40, [50, 70, 90]].tolist()
+    [False, True, False]
+    """
 
     pupil: Boundary | None = None
     limbus: Boundary | None = None
@@ -127,6 +165,8 @@ class Segmentation:
     """What a person set directly, which the segmenter leaves alone when a click asks it again."""
     regions: tuple[Region, ...] = ()
     landmarks: tuple[Landmark, ...] = ()
+
+    __repr__ = brief
 
     def boundary(self, part: Part) -> Boundary | None:
         return self.pupil if part == "pupil" else self.limbus

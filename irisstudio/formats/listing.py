@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from irisstudio.core.attributes import TICKED
+from irisstudio.core.display import brief
 from irisstudio.core.errors import IrisError
 from irisstudio.core.words import counted
 from irisstudio.formats.folders import Contents, read_folder
@@ -77,6 +78,8 @@ class Listing:
     """The name of the list or single image in `root` that it came from; empty for the folder itself."""
     notes: tuple[str, ...] = ()
     """What was skipped or not found, as sentences."""
+
+    __repr__ = brief
 
     @property
     def is_list(self) -> bool:

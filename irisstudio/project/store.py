@@ -9,6 +9,7 @@ from typing import Self
 from irisstudio.core.errors import IrisError
 from irisstudio.core.models import Model, Models
 from irisstudio.core.quality.patches import Patch
+from irisstudio.core.words import counted
 from irisstudio.formats.listing import ImageRef, Listing
 from irisstudio.formats.outputs import replacing
 from irisstudio.project import backups
@@ -31,10 +32,29 @@ class Conflict(IrisError):
 
 
 class Project(ImageTable):
-    """Each method that writes is one transaction, so there is nothing to save.
+    """A project file, open. Each method that writes is one transaction, so there is nothing to save.
 
-    With `confirmed=True`, a method that reads entries sees no drafts: in a draft's place it finds the confirmed
+    `layers()` names its layers, `statuses(layer)` and `entry(image, layer)` read them, and `close()` lets go of the
+    file. With `confirmed=True`, a method that reads entries sees no drafts: in a draft's place it finds the confirmed
     version that the draft was made from, or nothing.
+
+    Parameters
+    ----------
+    path
+        An existing file; `new_project` makes one.
+    upgrade
+        Back up a file of an older format and upgrade it. Otherwise it is only read.
+
+    Raises
+    ------
+    IrisError
+        If the file is not a project, or is damaged.
+
+    Examples
+    --------
+    >>> irisstudio.new_project("opened.iris", "eyes/images").close()
+    >>> irisstudio.Project("opened.iris").images()[0].name
+    '001-L/001-L-01.png'
     """
 
     def __init__(self, path: str | Path, *, upgrade: bool = True) -> None:
@@ -48,6 +68,9 @@ class Project(ImageTable):
         except IrisError:
             self.close()
             raise
+
+    def __repr__(self) -> str:
+        return f"<Project {self.path.name} of {counted(self.image_count(), 'image')}>"
 
     @classmethod
     def create(cls, path: Path, listing: Listing) -> Self:

@@ -33,13 +33,65 @@ def load_models(models: ModelChoices) -> list[Model]:
 
 
 def make_segmenter(name: SegmenterChoice = None, models: ModelChoices = (), **settings: object) -> Segmenter:
-    """A segmenter by name, with its parameters; the default one if there is no name."""
+    """Choose a segmenter and set its parameters.
+
+    Parameters
+    ----------
+    name
+        A name such as `lefevre`; `module:Class`, `file.py:Class` or an ONNX network's `file.toml`, whose code is then
+        run; or a class or object of your own. The default segmenter unless given.
+    models
+        Model files, or results of `train`, to use in place of the shipped ones.
+    **settings
+        Values for the segmenter's parameters.
+
+    Returns
+    -------
+    Segmenter
+        It can be passed wherever a segmenter is taken.
+
+    Raises
+    ------
+    IrisError
+        If there is no such segmenter or setting, or a value is out of range.
+
+    Examples
+    --------
+    >>> irisstudio.make_segmenter("lefevre", circles=3).changed_settings
+    {'circles': 3}
+    """
     segmenter = SEGMENTERS.resolve(name).with_settings(**settings)
     return segmenter.with_models(segmenter.models.using(load_models(models)))
 
 
 def make_matcher(name: MatcherChoice = None, models: ModelChoices = (), **settings: object) -> Matcher:
-    """A matcher by name, with its parameters; the default one if there is no name."""
+    """Choose a matcher and set its parameters.
+
+    Parameters
+    ----------
+    name
+        A name such as `daugman`; `module:Class`, `file.py:Class` or an ONNX network's `file.toml`, whose code is then
+        run; or a class or object of your own. The default matcher unless given.
+    models
+        Model files, or results of `train`, to use in place of the shipped ones. They count for its images too.
+    **settings
+        Values for the matcher's parameters.
+
+    Returns
+    -------
+    Matcher
+        It can be passed wherever a matcher is taken.
+
+    Raises
+    ------
+    IrisError
+        If there is no such matcher or setting, or a value is out of range.
+
+    Examples
+    --------
+    >>> irisstudio.make_matcher("daugman", rotation=10).changed_settings
+    {'rotation': 10.0}
+    """
     matcher = MATCHERS.resolve(name).with_settings(**settings)
     return matcher.with_models(matcher.models.using(load_models(models)))
 

@@ -12,6 +12,7 @@ from typing import TypeVar
 from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
 from irisstudio.core.eye import Eye
+from irisstudio.core.lazy import lazy
 from irisstudio.core.models import DEFAULT_MODELS, Models
 from irisstudio.core.segment import SEGMENTERS, Segmenter
 from irisstudio.core.segmentation import Failure, Segmentation
@@ -40,7 +41,26 @@ CHANGED = Failure("The file has changed since it was annotated, so its annotatio
 
 @dataclass(frozen=True)
 class Dataset:
-    """An image's segmentation is its entry in the first of `layers` that has one, else the segmenter's."""
+    """Images, and where their segmentations come from. `open_dataset` returns one.
+
+    An image's segmentation is its entry in the first of `layers` that has one, and else the `segmenter`'s.
+
+    Attributes
+    ----------
+    images
+        For each image, its `name`, its `eye` label and a list's other `columns`.
+    project
+        The `Project` that it came from, or None.
+    notes
+        What was skipped or is missing, as sentences.
+
+    Examples
+    --------
+    >>> dataset = irisstudio.open_dataset("eyes/labels.csv")
+    >>> some = dataset.subset(image for image in dataset.images if image.eye == "001-L")
+    >>> len(some.images), some.eye(some.images[0]).image.shape
+    (4, (480, 640))
+    """
 
     listing: Listing
     segmenter: Segmenter | None
@@ -61,8 +81,20 @@ class Dataset:
     def images(self) -> list[ImageRef]:
         return self.listing.images
 
-    def subset(self, images: Iterable[ImageRef]) -> "Dataset":
-        return replace(self, listing=replace(self.listing, images=list(images)))
+    def subset(self, images: Iterable[ImageRef | str]) -> "Dataset":
+        """The dataset with only these of its images, which may be given by name."""
+        return replace(self, listing=replace(self.listing, images=[self._image(each) for each in images]))
+
+    def _image(self, given: ImageRef | str) -> ImageRef:
+        if isinstance(given, ImageRef):
+            return given
+        if not isinstance(given, str) or given not in self._by_name:
+            raise IrisError(f"The dataset has no image named {given!r}; give one of its images, or that image's name.")
+        return self._by_name[given]
+
+    @lazy
+    def _by_name(self) -> dict[str, ImageRef]:
+        return {image.name: image for image in self.images}
 
     def confirmed(self) -> "Dataset":
         """With the last confirmed version in place of each draft, as training needs."""
@@ -116,8 +148,9 @@ class Dataset:
         assert self.segmenter
         return found if isinstance(found, Failure) else Entry("proposed", found, self.segmenter.name)
 
-    def eye(self, image: ImageRef) -> Eye | Failure:
+    def eye(self, image: ImageRef | str) -> Eye | Failure:
         """The image, ready to encode or measure. A bad image is a `Failure`, never an exception."""
+        image = self._image(image)
         if isinstance(pixels := self.pixels(image), Failure):
             return pixels
         entry = self.entry(image, pixels)
@@ -220,10 +253,35 @@ def with_models(dataset: Dataset, models: Models) -> Dataset:
 def open_dataset(
     source: Source, *, segmenter: SegmenterChoice = None, layer: str | None = None, models: ModelChoices = ()
 ) -> Dataset:
-    """A folder, an image, a list or a project; or another dataset with these changes.
+    """List some images, and say where their segmentations come from. Nothing is segmented yet.
 
-    A project gives what its window shows: the person's work, and proposals elsewhere. Name a `segmenter` or a
-    `layer` to use that alone.
+    A project gives what its window shows: the person's work, and proposals elsewhere.
+
+    Parameters
+    ----------
+    source
+        A folder, an image, a list, a project or the paths of some images; or another dataset, to change it.
+    segmenter
+        Use this segmenter alone, even where a project has annotations.
+    layer
+        Use this layer of a project alone.
+    models
+        Model files, or results of `train`, to use in place of the shipped ones or the project's.
+
+    Returns
+    -------
+    Dataset
+        It can be passed wherever a source is taken.
+
+    Raises
+    ------
+    IrisError
+        If the source holds no images, or both a segmenter and a layer are named.
+
+    Examples
+    --------
+    >>> irisstudio.open_dataset("eyes/labels.csv", segmenter="lefevre")
+    <Dataset of 40 images of 10 labelled eyes, segmented by lefevre>
     """
     if segmenter and layer:
         raise IrisError("Choose a segmenter or a layer, not both.")

@@ -35,7 +35,38 @@ def measure_dataset(
     heatmap_format: HeatmapFormat = "png",
     overwrite: bool = False,
 ) -> Measured:
-    """Each image's `MEASURES`, by its name. `heatmaps` is a folder for a figure of each, or for its 64 x 512 array."""
+    """Measure the quality of every image of a source.
+
+    Parameters
+    ----------
+    source
+        A folder, an image, a list, a project, a dataset or the paths of some images.
+    job
+        For progress and cancelling.
+    heatmaps
+        A folder to write each eye's map of local quality under.
+    heatmap_format
+        `png` or `svg` for a figure, or `npy` for the 64 x 512 array of values from 0 to 1.
+    overwrite
+        Replace maps that exist.
+
+    Returns
+    -------
+    dict
+        By image name, a dict of the measures, with NaN for what the image does not show; or a `Failure`.
+        `to_frame()` gives them as a table.
+
+    Raises
+    ------
+    IrisError
+        If the source cannot be listed, or a map exists and `overwrite` is not set.
+
+    Examples
+    --------
+    >>> measured = irisstudio.measure_dataset("eyes/images/001-L")
+    >>> 0 < measured["001-L-01.png"]["quality"] <= 1
+    True
+    """
     dataset = open_dataset(source)
     names = [image.name for image in dataset.images]
     paths = paths_under(Path(heatmaps), names, f".{heatmap_format}") if heatmaps else {}

@@ -22,7 +22,41 @@ def write_sample(
     overwrite: bool = False,
     job: Job | None = None,
 ) -> Path:
-    """Write `images/`, `masks/`, `labels.csv` and `circles.csv` under a folder; returns the path of the images."""
+    """Draw synthetic eyes, with their ground truth.
+
+    Parameters
+    ----------
+    folder
+        Where to write `images/`, `masks/`, `labels.csv` and `circles.csv`.
+    eyes
+        How many different eyes.
+    samples
+        How many images of each.
+    seed
+        The same seed gives the same images.
+    size
+        Their width and height, in pixels.
+    overwrite
+        Replace files that exist.
+    job
+        For progress and cancelling.
+
+    Returns
+    -------
+    Path
+        The folder of the images.
+
+    Raises
+    ------
+    IrisError
+        If a number is out of range, or a file exists and `overwrite` is not set.
+
+    Examples
+    --------
+    >>> images = irisstudio.write_sample("two", eyes=2, samples=1, size=(320, 240))
+    >>> len(irisstudio.open_dataset(images).images)
+    2
+    """
     if min(eyes, samples) < 1 or eyes * samples > MOST_IMAGES or seed < 0:
         raise IrisError("A sample needs 1 to a million images, and a seed of 0 or more.")
     if not 64 <= min(size) <= max(size) <= 8000:

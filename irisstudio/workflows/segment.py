@@ -25,7 +25,38 @@ def segment_dataset(
     overwrite: bool = False,
     job: Job | None = None,
 ) -> ByImage[Entry]:
-    """Every eye's segmentation by its item's name, writing its mask under `masks` if asked."""
+    """Segment every image of a source.
+
+    Parameters
+    ----------
+    source
+        A folder, an image, a list, a project, a dataset or the paths of some images.
+    masks
+        A folder to write a PNG mask of each eye under.
+    mask_kind
+        `iris` is all iris between the eyelids; `usable` takes out lashes and glints.
+    overwrite
+        Replace masks that exist.
+    job
+        For progress and cancelling.
+
+    Returns
+    -------
+    dict
+        By image name, an entry with its `segmentation` and `status`, or a `Failure`. An image's further eyes are named
+        `a.png#2` and so on. `to_frame()` gives the circles, in pixels, as a table.
+
+    Raises
+    ------
+    IrisError
+        If the source cannot be listed, or a mask exists and `overwrite` is not set.
+
+    Examples
+    --------
+    >>> found = irisstudio.segment_dataset("eyes/images/001-L")
+    >>> found["001-L-01.png"].status, found
+    ('proposed', <Results of 4 images, 0 failed>)
+    """
     dataset = open_dataset(source)
     files = ItemFiles(Path(masks), ".png", dataset.listing, overwrite) if masks else None
     results = dataset.map_items("Segmenting", partial(_finish, files, mask_kind), job, picklable=True)

@@ -62,8 +62,34 @@ def segment(
 ) -> Segmentation | Failure:
     """Find the iris in an image; of several, the leftmost.
 
-    `near` is a point (x, y) on the iris that is meant, which then always gets a proposal, however unsure.
-    `edges` are points on the true edge of the visible iris: pupil, limbus or eyelid. The curves pass through them.
+    Parameters
+    ----------
+    image
+        A path, or a uint8 array that is grey (h, w) or RGB (h, w, 3).
+    segmenter
+        A name, a reference such as `mine.py:Mine`, or an object; the default segmenter unless given.
+    models
+        Model files, or results of `train`, to use in place of the shipped ones.
+    near
+        A point (x, y), in pixels, on the iris that is meant. That eye then always gets a proposal, however unsure.
+    edges
+        Points (x, y) on the true edge of the visible iris: pupil, limbus or eyelid. The curves pass through them.
+
+    Returns
+    -------
+    Segmentation or Failure
+        The boundaries, eyelids and mask; or the `reason` why no iris was found.
+
+    Raises
+    ------
+    IrisError
+        If the image cannot be read, or the segmenter does not exist.
+
+    Examples
+    --------
+    >>> found = irisstudio.segment("eyes/images/001-L/001-L-01.png")
+    >>> found.pupil.radius < found.limbus.radius, found.mask((480, 640)).shape
+    (True, (480, 640))
     """
     pixels = pixels_of(image)
     method = segmenter_of(segmenter, DEFAULT_MODELS.using(load_models(models)))
@@ -72,7 +98,33 @@ def segment(
 
 
 def analyse(image: Picture, segmenter: SegmenterChoice | Segmentation = None, models: ModelChoices = ()) -> Eye:
-    """An image with its segmentation, strip and quality map; raises `IrisError` if no iris is found."""
+    """Segment an image, ready to be measured or matched.
+
+    Parameters
+    ----------
+    image
+        A path, or a uint8 array that is grey (h, w) or RGB (h, w, 3).
+    segmenter
+        A name, a reference or an object; the default segmenter unless given. A `Segmentation` is used as it is.
+    models
+        Model files, or results of `train`, to use in place of the shipped ones.
+
+    Returns
+    -------
+    Eye
+        The image with its segmentation, its 64 x 512 strip and its quality map.
+
+    Raises
+    ------
+    IrisError
+        If the image cannot be read, or shows no iris with a pupil.
+
+    Examples
+    --------
+    >>> eye = irisstudio.analyse("eyes/images/001-L/001-L-01.png")
+    >>> eye.strip.pixels.shape, eye.quality.values.shape
+    ((64, 512), (64, 512))
+    """
     pixels, loaded = pixels_of(image), load_models(models)
     found = segmenter if isinstance(segmenter, Segmentation) else segment(pixels, segmenter, loaded)
     if isinstance(found, Segmentation) and found.lacks_pupil:
@@ -98,7 +150,32 @@ def prepare_pair(a: Picture | Eye, b: Picture | Eye, matcher: MatcherChoice) -> 
 
 
 def match(a: Picture | Eye, b: Picture | Eye, matcher: MatcherChoice = None, *, explain: bool = False) -> Comparison:
-    """Compare two images; `explain` adds the matcher's evidence."""
+    """Compare two images.
+
+    Parameters
+    ----------
+    a, b
+        Each is a path, a uint8 array that is grey (h, w) or RGB (h, w, 3), or an `Eye` from `analyse`.
+    matcher
+        A name, a reference such as `mine.py:Mine`, or an object; the default matcher unless given.
+    explain
+        Also give the `evidence` that the distance rests on.
+
+    Returns
+    -------
+    Comparison
+        The `distance`, which is lower for more alike eyes, the `decision`, and the rotation in degrees.
+
+    Raises
+    ------
+    IrisError
+        If an image cannot be read or shows no iris, or the matcher does not exist.
+
+    Examples
+    --------
+    >>> irisstudio.match("eyes/images/001-L/001-L-01.png", "eyes/images/001-L/001-L-02.png").decision
+    'match'
+    """
     try:
         chosen, first, second = prepare_pair(a, b, matcher)
         return compare(chosen, first, second, explain=explain).keeping_strips(first, second)

@@ -21,7 +21,22 @@ Decision = Literal["match", "no-match", "undecided"]
 
 @dataclass(frozen=True, eq=False)
 class Templates:
-    """Encoded eyes as named arrays, whose first axis counts the eyes. `encode` gives a set of one."""
+    """Encoded eyes as named arrays, whose first axis counts the eyes.
+
+    `Templates.single(name=array, ...)` makes the set of one that `encode` returns. `templates[name]` is an array, `len`
+    counts the eyes, `take` picks some, and `join` puts sets together.
+
+    Attributes
+    ----------
+    arrays
+        By name, arrays of numbers or booleans. Apart from the first axis, their shapes are the same for every eye.
+
+    Examples
+    --------
+    >>> one = irisstudio.Templates.single(bits=np.zeros((8, 256), bool))
+    >>> irisstudio.Templates.join([one, one, one])["bits"].shape
+    (3, 8, 256)
+    """
 
     arrays: Mapping[str, Array]
 
@@ -68,7 +83,30 @@ class Encoder(Method):
 
 
 class Matcher(Encoder):
-    """A distance is lower for more alike eyes, symmetric, and depends on that pair alone."""
+    """Turns eyes into templates, and templates into distances. `make_matcher` returns one.
+
+    A distance is lower for more alike eyes, symmetric, and depends on that pair alone. Your own matcher may derive from
+    this class, but needs only `threshold`, `encode` and `compare`. It may be called from several threads.
+
+    Attributes
+    ----------
+    name
+        What results call it.
+    threshold
+        The largest distance that is a match.
+    settings
+        The value of each parameter. `with_settings` gives a copy with others.
+    cost
+        A pair's time against that of an iris code, which is 1.
+
+    Examples
+    --------
+    >>> matcher = irisstudio.make_matcher("daugman")
+    >>> templates = matcher.encode(irisstudio.analyse("eyes/images/001-L/001-L-01.png"))
+    >>> distances, rotations = matcher.compare(templates, irisstudio.Templates.join([templates] * 2))
+    >>> (distances < matcher.threshold).tolist(), rotations.tolist()
+    ([True, True], [0.0, 0.0])
+    """
 
     if TYPE_CHECKING:  # a subclass may give these as constants, fields or properties
 
@@ -114,7 +152,24 @@ class Matcher(Encoder):
 
 @dataclass(frozen=True)
 class Comparison(Drawable):
-    """What a matcher says of two images."""
+    """What a matcher says of two images. In a notebook it shows as a picture; it also has `plot(ax)` and `to_frame()`.
+
+    Attributes
+    ----------
+    decision
+        `match`, `no-match`, or `undecided`, which comes with a `reason`.
+    distance
+        Lower for more alike eyes, and a match up to the `threshold`. None if no distance would mean anything.
+    rotation_deg
+        How many degrees B is turned counter-clockwise from A.
+    evidence
+        Maps, points, curves and notes, if `match` was asked to explain.
+
+    Examples
+    --------
+    >>> irisstudio.Comparison("daugman", distance=0.21, threshold=0.4, rotation_deg=0.0).decision
+    'match'
+    """
 
     matcher: str
     distance: float | None

@@ -8,18 +8,47 @@ from dataclasses import dataclass
 from typing import Literal
 
 from irisstudio.core.arrays import Array
+from irisstudio.core.display import brief
 
 
 @dataclass(frozen=True, eq=False)
 class Points:
+    """Evidence: places on the strip, drawn as dots.
+
+    Attributes
+    ----------
+    rows, columns
+        (n,) positions on A's 64 x 512 strip.
+
+    Examples
+    --------
+    >>> irisstudio.Points("Points compared", rows=np.array([8, 8]), columns=np.array([0, 256]))
+    Points(title='Points compared', rows=<2 int64>, columns=<2 int64>)
+    """
+
     title: str
     rows: Array
     columns: Array
 
+    __repr__ = brief
+
 
 @dataclass(frozen=True, eq=False)
 class StripMap:
-    """Values over the whole strip, at any resolution, NaN where there is none."""
+    """Evidence: values over the whole strip, drawn as a heat map.
+
+    Attributes
+    ----------
+    values
+        (rows, columns) at any resolution, over A's strip; NaN where there is none.
+    low, high
+        The values at the two ends of the colour scale.
+
+    Examples
+    --------
+    >>> irisstudio.StripMap("Bits that differ", np.zeros((8, 256)), low=0, high=1).values.shape
+    (8, 256)
+    """
 
     title: str
     values: Array
@@ -28,10 +57,25 @@ class StripMap:
     kind: Literal["agreement", ""] = ""
     """`agreement` runs from 0, where the pair agrees as strangers would, to 1."""
 
+    __repr__ = brief
+
 
 @dataclass(frozen=True, eq=False)
 class Arrows:
-    """How far each point of A lies displaced in B, in strip pixels."""
+    """Evidence: how far points of A lie displaced in B.
+
+    Attributes
+    ----------
+    rows, columns
+        (n,) positions on A's 64 x 512 strip.
+    down, along
+        (n,) displacements towards the limbus and counter-clockwise, in strip pixels.
+
+    Examples
+    --------
+    >>> irisstudio.Arrows("Best offsets", np.array([32]), np.array([100]), down=np.array([1]), along=np.array([-2])).title
+    'Best offsets'
+    """
 
     title: str
     rows: Array
@@ -41,9 +85,27 @@ class Arrows:
     surface: Callable[[int], Array] | None = None
     """The 2-D correlation surface of one of the points, centred on no displacement."""
 
+    __repr__ = brief
+
 
 @dataclass(frozen=True, eq=False)
 class Curves:
+    """Evidence: a plot.
+
+    Attributes
+    ----------
+    x_label, y_label
+        The titles of its axes.
+    lines
+        By name, each line's (n,) x and (n,) y.
+
+    Examples
+    --------
+    >>> degrees = np.arange(-10, 11)
+    >>> list(irisstudio.Curves("By rotation", "Degrees", "Distance", {"mine": (degrees, abs(degrees) / 20)}).lines)
+    ['mine']
+    """
+
     title: str
     x_label: str
     y_label: str
@@ -54,9 +116,19 @@ class Curves:
     kind: Literal["rotation", "share", ""] = ""
     """Whether this is the distance against the rotation, or against the share of points that is used (N/M)."""
 
+    __repr__ = brief
+
 
 @dataclass(frozen=True)
 class Note:
+    """Evidence: a sentence under a title.
+
+    Examples
+    --------
+    >>> irisstudio.Note("Route", "The pair took the quick path.").text
+    'The pair took the quick path.'
+    """
+
     title: str
     text: str
 

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from irisstudio.core.arrays import Array
+from irisstudio.core.display import brief
 
 DETAIL = 3000  # `thinned` keeps this many of the lowest distances, and as many again each time their count grows e-fold
 
@@ -20,6 +21,8 @@ class Pairs:
     """float32; NaN where there is no result."""
     weight: Array
     """How many pairs each one stands for: 1, except in a sample."""
+
+    __repr__ = brief
 
     @classmethod
     def of(cls, first: Array, second: Array, distance: Array) -> Self:

@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 from irisstudio.core.arrays import Array
+from irisstudio.core.display import brief
 from irisstudio.core.errors import IrisError
 from irisstudio.core.lazy import lazy
 from irisstudio.core.metrics.pairs import Pairs, share_among_first
@@ -31,7 +32,24 @@ Interval = tuple[float, float]
 
 @dataclass(frozen=True)
 class Statistics:
-    """Which figures to give. Rates are fractions."""
+    """Which figures `evaluate` gives. Rates are fractions.
+
+    Attributes
+    ----------
+    intervals
+        `bootstrap` resamples the eyes; `parametric` takes the pairs for independent.
+    fars, frrs
+        The FRR is given at each of `fars`, and the FAR at each of `frrs`.
+    search
+        The size of the gallery for which the FAR of a search is given.
+
+    Examples
+    --------
+    >>> paths = Path("eyes/images").glob("00[12]-*/*.png")
+    >>> result = irisstudio.evaluate(paths, statistics=irisstudio.Statistics(fars=(0.2,)))
+    >>> result.summary()["frr_percent_at_far_2e-1"]
+    0.0
+    """
 
     intervals: Literal["bootstrap", "parametric"] = "bootstrap"
     fars: tuple[float, ...] = (1e-2, 1e-3, 1e-4, 1e-5)
@@ -76,6 +94,8 @@ class Performance:
     statistics: Statistics = Statistics()
     scale: Scale = DISTANCE
     """How its distances and thresholds are shown."""
+
+    __repr__ = brief
 
     @lazy
     def curve(self) -> ErrorCurve:

@@ -8,6 +8,8 @@ from typing import Self
 import numpy as np
 
 from irisstudio.core.arrays import Array
+from irisstudio.core.display import brief
+from irisstudio.core.errors import IrisError
 from irisstudio.core.metrics.pairs import Pairs, share_among_first
 
 ROUNDING = 1e-12  # 1 - 99 / 100 is a hair over 0.01
@@ -16,11 +18,27 @@ CLEARLY_BACKWARDS = 0.6  # the share of comparisons in which an impostor pair is
 
 @dataclass(frozen=True, eq=False)
 class ErrorCurve:
-    """False accept and false reject rates, as fractions, at rising thresholds."""
+    """False accept and false reject rates at rising thresholds. `ErrorCurve.of(genuine, impostor)` takes distances.
+
+    Attributes
+    ----------
+    thresholds
+        (n,) distances. A pair is accepted at or below the threshold.
+    far, frr
+        (n,) rates, as fractions.
+
+    Examples
+    --------
+    >>> curve = irisstudio.ErrorCurve.of([0.1, 0.2, 0.5, 0.25], [0.3, 0.6, 0.7, 0.8])
+    >>> curve.equal_error()[0], curve.frr_at(0.01)
+    (0.25, 0.25)
+    """
 
     thresholds: Array
     far: Array
     frr: Array
+
+    __repr__ = brief
 
     @classmethod
     def of(cls, genuine: Array, impostor: Array) -> Self:
@@ -60,6 +78,8 @@ class ErrorCurve:
 
 
 def _unnamed(distances: Array) -> Pairs:
+    if np.ndim(distances) != 1 or np.asarray(distances).dtype.kind not in "fiu":
+        raise IrisError("An error curve is made from two flat lists of distances, the genuine and the impostor ones.")
     nowhere = np.zeros(len(distances))
     return Pairs.of(nowhere, nowhere, np.sort(distances))
 

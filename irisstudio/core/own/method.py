@@ -174,7 +174,8 @@ class OwnMethod(Method):
         return self.name, self.digest or id(self.own), tuple(self.settings.items()), self.models
 
     def __repr__(self) -> str:
-        return f"{self.class_name}({', '.join(f'{key}={value!r}' for key, value in self.settings.items())})"
+        call = f"{self.class_name}({', '.join(f'{key}={value!r}' for key, value in self.settings.items())})"
+        return f"<{call} from {self.origin.title}, version {self.digest[:6]}>" if self.origin else call
 
 
 def _made(found: Any) -> Any:

@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from irisstudio.core.arrays import Array
+from irisstudio.core.display import brief
 from irisstudio.core.errors import IrisError
 from irisstudio.core.models import Model
 from irisstudio.core.normalize import COLUMNS, ROWS, Strip, padded
@@ -40,6 +41,8 @@ class QualityMap:
     """64 x 512, 0 to 1: Q of the 11 x 51 window around each pixel, on the thesis's scale."""
     log_likelihood: Array
     """64 x 512: each pixel's log-likelihood, less the mean over the training patches."""
+
+    __repr__ = brief
 
 
 def features(strip: Strip) -> Array:

@@ -126,7 +126,7 @@ def _described_one(annotation: Any) -> str:
         return f"{len(arguments)} values, each {_described(arguments[0])}"
     if _is_list_like(kind, arguments):
         return f"a list (each {_described(arguments[0])})"
-    return _WORDS.get(kind) or _with_article(kind.__name__)
+    return _WORDS.get(kind) or _with_article(kind.__name__.replace("ScoredSystem", "Evaluation"))
 
 
 def _with_article(name: str) -> str:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from irisstudio.core.arrays import Array, to_grey
+from irisstudio.core.display import brief
 from irisstudio.core.errors import IrisError
 from irisstudio.core.metrics.duplicates import is_copy, look_alikes, thumbnail
 from irisstudio.core.metrics.misfit import misfit
@@ -36,6 +37,8 @@ class Audit:
     """The images that could not be checked in full, with the reason."""
     labels_checked: bool
 
+    __repr__ = brief
+
     def summary(self) -> dict[str, object]:
         found = [{"kind": each.kind, "images": list(each.images), "reason": each.reason} for each in self.findings]
         return {"findings": found}
@@ -60,9 +63,35 @@ def audit(
     layers: Sequence[str] | None = None,
     annotations: Mapping[str, Segmentation] | None = None,
 ) -> Audit:
-    """Check the labels, look for duplicates, and check `annotations` (by image name) and a project's `layers`.
+    """Look for wrong eye labels, duplicate images, and annotations that do not fit their image.
 
-    Unless given, the annotations are a list's circles, and the layers are those of people and imports.
+    Parameters
+    ----------
+    source
+        A folder, a list, a project, a dataset or the paths of some images.
+    matcher
+        The matcher by which labels are checked; the default one unless given.
+    job
+        For progress and cancelling.
+    layers
+        The layers of a project to check; unless given, those of people and of imports.
+    annotations
+        Segmentations to check, by image name; unless given, the circles that a list has.
+
+    Returns
+    -------
+    Audit
+        The `findings`, each with its `kind`, `images` and `reason`; and the images that could not be checked.
+
+    Raises
+    ------
+    IrisError
+        If the source cannot be listed, or lacks one of the layers.
+
+    Examples
+    --------
+    >>> irisstudio.audit("eyes/images/001-L").findings
+    []
     """
     job, dataset = job or Job(), open_dataset(source, models=models_of(matcher))
     matcher, given = (

@@ -35,12 +35,32 @@ def write_figure(
     measures: Sequence[str] = (),
     overwrite: bool = False,
 ) -> None:
-    """Write a plot of one evaluation or several as `.pdf`, `.svg` or `.png`, or its data as `.csv`.
+    """Write a plot of one evaluation, or of several side by side.
 
-    `kind` and `measures` are those of `Evaluation.plot`. The figure is 3.4 inches wide, or 7 for two `columns`.
-    Raises `IrisError` if there is no such plot, or if the file exists and `overwrite` is not set.
+    Parameters
+    ----------
+    path
+        A `.pdf`, `.svg` or `.png` file; or `.csv`, for the plot's data.
+    results
+        What `evaluate` returned, or a list of such.
+    kind
+        Which plot, as for `Evaluation.plot`: `det`, `roc`, `cmc`, `histogram` and others.
+    columns
+        1 for a figure that is 3.4 inches wide, or 2 for 7 inches.
+    measures
+        The quality measures in the plot `discard`.
+    overwrite
+        Replace the file if it exists.
 
-    >>> write_figure("det.pdf", evaluate("eyes/labels.csv", "daugman"))  # doctest: +SKIP
+    Raises
+    ------
+    IrisError
+        If there is no such plot, or the file exists and `overwrite` is not set.
+
+    Examples
+    --------
+    >>> result = irisstudio.evaluate(Path("eyes/images").glob("00[12]-*/*-0[12].png"))
+    >>> irisstudio.write_figure("det.pdf", result)
     """
     scored = as_list(results)
     format_of(Path(path), CHART_FORMATS)
@@ -51,12 +71,30 @@ def write_figure(
 def write_table(
     path: str | Path, results: Results, kind: str = "systems", *, paths: bool = False, overwrite: bool = False
 ) -> None:
-    """Write a table of one evaluation or several as `.tex`, or as `.csv` with exact numbers.
+    """Write a table of one evaluation, or of several side by side.
 
-    `kind` is that of `Evaluation.to_frame`. Images go by their file names alone, unless `paths` adds their folders.
-    Raises `IrisError` if there is no such table, or if the file exists and `overwrite` is not set.
+    Parameters
+    ----------
+    path
+        A `.tex` file; or `.csv`, with exact numbers.
+    results
+        What `evaluate` returned, or a list of such.
+    kind
+        Which table, as for `Evaluation.to_frame`: `systems`, `rates`, `worst-genuine` and others.
+    paths
+        Name images with their folders, and not by their file names alone.
+    overwrite
+        Replace the file if it exists.
 
-    >>> write_table("systems.tex", evaluate("eyes/labels.csv", "daugman"))  # doctest: +SKIP
+    Raises
+    ------
+    IrisError
+        If there is no such table, or the file exists and `overwrite` is not set.
+
+    Examples
+    --------
+    >>> result = irisstudio.evaluate(Path("eyes/images").glob("00[12]-*/*-0[12].png"))
+    >>> irisstudio.write_table("systems.tex", result)
     """
     scored = as_list(results)
     format_of(Path(path), TABLE_FORMATS)

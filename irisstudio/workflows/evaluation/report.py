@@ -33,11 +33,30 @@ def write_report(
 ) -> None:
     """Write one HTML file with every table and plot of one evaluation, or of several side by side.
 
-    It holds no eye unless `images` asks for those of the worst pairs, and names no folder unless `paths` does.
-    `measures` are the quality measures in the plot of error against discard.
-    Raises `IrisError` if the file exists and `overwrite` is not set.
+    Parameters
+    ----------
+    path
+        The file.
+    results
+        What `evaluate` returned, or a list of such.
+    images
+        Show the eyes of the worst pairs. Otherwise the report holds no eye.
+    paths
+        Name images with their folders, and not by their file names alone.
+    measures
+        The quality measures in the plot of error against discard.
+    overwrite
+        Replace the file if it exists.
 
-    >>> write_report("report.html", evaluate("eyes/labels.csv", "daugman"))  # doctest: +SKIP
+    Raises
+    ------
+    IrisError
+        If the file exists and `overwrite` is not set.
+
+    Examples
+    --------
+    >>> result = irisstudio.evaluate(Path("eyes/images").glob("00[12]-*/*-0[12].png"))
+    >>> irisstudio.write_report("report.html", result)
     """
     scored = as_list(results)
     first = scored[0]

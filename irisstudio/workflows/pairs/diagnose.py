@@ -19,7 +19,37 @@ def diagnose(
     mates: Dataset | None = None,
     peers: Dataset | None = None,
 ) -> causes.Diagnosis:
-    """Why two images do not match: ranked causes, with fixes. `same_eye` is what their labels say, if known."""
+    """Say why two images do not match, and try what might mend that.
+
+    Parameters
+    ----------
+    a, b
+        Each is a path, a uint8 array that is grey (h, w) or RGB (h, w, 3), or an `Eye` from `analyse`.
+    matcher
+        A name, a reference or an object; the default matcher unless given.
+    same_eye
+        What their labels say, if they have any. It decides what counts as a failure, and never changes a distance.
+    mates
+        A dataset of the other images of this eye, against which a doubted label is checked.
+    peers
+        The dataset that the images come from, by which to judge what is unusual for its sensor.
+
+    Returns
+    -------
+    Diagnosis
+        The `comparison`, a `summary` sentence, and the `causes`, likeliest first, each with its `kind` and any `fix`.
+
+    Raises
+    ------
+    IrisError
+        If an image cannot be read or shows no iris.
+
+    Examples
+    --------
+    >>> found = irisstudio.diagnose("eyes/images/001-L/001-L-01.png", "eyes/images/002-L/002-L-01.png", same_eye=True)
+    >>> found.causes[0].kind
+    'label'
+    """
     try:
         prepared = prepare_pair(a, b, matcher)
     except NoPupil as error:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from irisstudio.core.display import brief
 from irisstudio.core.errors import IrisError
 from irisstudio.core.eye import Eye
 from irisstudio.core.match.base import Decision, Matcher, compare
@@ -41,30 +42,42 @@ class Search:
     failures: dict[str, str] = field(repr=False)
     """Why each of the others could not be encoded."""
 
+    __repr__ = brief
+
 
 def search(
     probe: Picture | Eye, gallery: Source, matcher: MatcherChoice = None, *, top: int = 10, job: Job | None = None
 ) -> Search:
     """Find the images of a gallery that are most like a probe.
 
-    Args:
-        probe: A file, a uint8 array of (height, width) or (height, width, 3), or an `Eye`. A file is never its own
-            candidate.
-        gallery: A folder, a list, a project or a dataset. A project keeps its templates for the next search.
-        matcher: A name or a matcher; the default one unless given.
-        top: How many candidates to return.
-        job: Reports progress, and can cancel.
+    Parameters
+    ----------
+    probe
+        A path, a uint8 array that is grey (h, w) or RGB (h, w, 3), or an `Eye`. A file is never its own candidate.
+    gallery
+        A folder, a list, a project, a dataset or some paths. A project keeps its templates for the next search.
+    matcher
+        A name, a reference or an object; the default matcher unless given.
+    top
+        How many candidates to return.
+    job
+        For progress and cancelling.
 
-    Returns:
+    Returns
+    -------
+    Search
         The `candidates`, nearest first, the number `compared`, and the gallery's `failures`.
 
-    Raises:
-        IrisError: If the probe shows no iris with a pupil, or the gallery cannot be read.
+    Raises
+    ------
+    IrisError
+        If the probe shows no iris with a pupil, or the gallery cannot be read.
 
-    Example:
-        >>> found = irisstudio.search("eyes/images/001-L/001-L-01.png", "eyes/labels.csv", top=2)
-        >>> [(each.eye, each.decision) for each in found.candidates]
-        [('001-L', 'match'), ('001-L', 'match')]
+    Examples
+    --------
+    >>> found = irisstudio.search("eyes/images/001-L/001-L-01.png", "eyes/labels.csv", top=2)
+    >>> [(each.eye, each.decision) for each in found.candidates]
+    [('001-L', 'match'), ('001-L', 'match')]
     """
     if top < 1:
         raise IrisError(f"The number of candidates must be 1 or more, not {top}.")

@@ -7,6 +7,7 @@ from typing import Literal, get_args
 
 from irisstudio.core.arrays import Shape
 from irisstudio.core.consensus import Piece, mean_of, with_piece
+from irisstudio.core.display import brief
 from irisstudio.core.errors import IrisError
 from irisstudio.core.segmentation import Failure, MaskKind
 from irisstudio.core.words import counted
@@ -156,6 +157,8 @@ class Adjudication:
     still_open: list[str]
     """The images of both layers that have no confirmed consensus yet, worst first."""
     notes: list[str]
+
+    __repr__ = brief
 
     @property
     def summary(self) -> str:

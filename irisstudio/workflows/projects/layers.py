@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from irisstudio.core.arrays import Array
+from irisstudio.core.display import brief
 from irisstudio.core.errors import IrisError
 from irisstudio.core.segment import Segmenter
 from irisstudio.core.segmentation import Failure
@@ -50,6 +51,8 @@ class Proposals:
     failures: dict[str, str]
     kept: int
     """How many images the layer had already."""
+
+    __repr__ = brief
 
 
 def propose(
@@ -176,6 +179,8 @@ class Merge:
     """The other project's annotated images that this one lacks."""
     other_content: list[str]
     """Those that have a namesake here, but with other pixels."""
+
+    __repr__ = brief
 
     def describe(self) -> str:
         added = ", ".join(f"{name} ({counted(images, 'image')})" for name, images in self.layers.items())

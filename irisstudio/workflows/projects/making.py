@@ -36,9 +36,33 @@ def home() -> Path:
 
 
 def new_project(path: str | Path, source: str | Path, pattern: str | None = None, job: Job | None = None) -> Project:
-    """A project over a folder, an image, a list, or another project's images. The images stay where they are.
+    """Make a project file over some images, which stay where they are.
 
-    A `pattern` such as `{subject}/{side}/*` says how to read the eye from a path.
+    Parameters
+    ----------
+    path
+        The new file, by custom ending in `.iris`.
+    source
+        A folder, an image, a list, or another project, whose images and labels are taken without its work.
+    pattern
+        How to read the eye from a path, such as `{subject}/{side}/*`.
+    job
+        For progress and cancelling.
+
+    Returns
+    -------
+    Project
+        The open project.
+
+    Raises
+    ------
+    IrisError
+        If the file exists, or the source holds no images.
+
+    Examples
+    --------
+    >>> irisstudio.new_project("study.iris", "eyes/images")
+    <Project study.iris of 40 images>
     """
     if Path(path).is_dir() or Path(path).suffix.lower() in (*SUFFIXES, ".csv"):
         raise IrisError(

@@ -20,7 +20,18 @@ BATCHES_AHEAD = 3  # for each worker
 
 
 class Cancelled(Exception):
-    """The user stopped the job."""
+    """A workflow raises this once its `Job` is cancelled, from any thread.
+
+    Examples
+    --------
+    >>> job = irisstudio.Job()
+    >>> job.cancel()
+    >>> try:
+    ...     irisstudio.evaluate("eyes/labels.csv", job=job)
+    ... except irisstudio.Cancelled:
+    ...     print("Stopped.")
+    Stopped.
+    """
 
 
 def available_cores() -> int:
@@ -29,7 +40,22 @@ def available_cores() -> int:
 
 @dataclass
 class Job:
-    """How a workflow reports progress, learns that it was cancelled, and spreads over cores."""
+    """How a workflow reports progress, learns that it was cancelled, and spreads over cores.
+
+    Attributes
+    ----------
+    on_progress
+        A function that is called with the stage's title, the number done and the total.
+    workers
+        How many cores to use; all unless given.
+
+    Examples
+    --------
+    >>> job = irisstudio.Job(lambda stage, done, total: print(stage, done, total), workers=1)
+    >>> _ = irisstudio.segment_dataset("eyes/images/001-L/001-L-01.png", job=job)
+    Segmenting 0 1
+    Segmenting 1 1
+    """
 
     on_progress: Callable[[str, int, int], None] = lambda stage, done, total: None
     workers: int = field(default_factory=available_cores)
