@@ -48,7 +48,7 @@ def test_the_reference_has_every_name():
 def test_the_reference_gives_a_functions_true_parameters(name):
     """Those without `=` are the first ones, in order."""
     parameters = list(inspect.signature(getattr(irisstudio, name)).parameters)
-    listed = re.search(rf"(?m)^\| `{name}\((.*?)\)`", REFERENCE)[1].replace("*", "").split(", ")
+    listed = re.search(rf"(?m)^\| `{name}\((.*?)\)`", REFERENCE)[1].split(", ")
     positional = [each for each in listed if each.isidentifier()]
     assert positional == parameters[: len(positional)]
-    assert {each.rstrip("=") for each in listed} - {"…"} <= set(parameters)
+    assert {each.strip("*=") for each in listed} - {"…"} <= set(parameters)

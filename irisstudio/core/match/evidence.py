@@ -73,7 +73,8 @@ class Arrows:
 
     Examples
     --------
-    >>> irisstudio.Arrows("Best offsets", np.array([32]), np.array([100]), down=np.array([1]), along=np.array([-2])).title
+    >>> rows, columns, down, along = np.array([[32], [100], [1], [-2]])
+    >>> irisstudio.Arrows("Best offsets", rows, columns, down, along).title
     'Best offsets'
     """
 

@@ -40,7 +40,44 @@ def train(
     job: Job | None = None,
     **options: Any,
 ) -> Model:
-    """Train a model, with the options of its trainer. `out` is a file for it, and `keep` stores it in the project."""
+    """Train a model on a source's images.
+
+    Parameters
+    ----------
+    kind
+        `quality`, `noise`, `points`, `segmenter`, `code`, `thresholds` or `off-angle`.
+    source
+        A folder, a list, a project, a dataset or the paths of some images.
+    name
+        What to call the model.
+    out
+        A file to write it to.
+    keep
+        Store it in the source's project, which then uses it unless it scored worse than the one before.
+    overwrite
+        Replace `out` if it exists.
+    job
+        For progress and cancelling.
+    **options
+        Those of the command `irisstudio train KIND`, but `count` for `--patches` and `matchers`, a list, for
+        `--matcher`.
+
+    Returns
+    -------
+    Model
+        It can be passed wherever models are taken.
+
+    Raises
+    ------
+    IrisError
+        If the source has too little to train on, or the kind has no such option.
+
+    Examples
+    --------
+    >>> model = irisstudio.train("points", "eyes/images/001-L", count=100)
+    >>> irisstudio.make_matcher("rodrigues", [model]).models["points"] is model
+    True
+    """
     if kind not in TRAINERS:
         raise IrisError(f"There is no kind of model named '{kind}'; choose from {', '.join(TRAINERS)}.")
     dataset, path = open_dataset(source), Path(out) if out else None
