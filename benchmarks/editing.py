@@ -20,6 +20,7 @@ import numpy as np
 from PySide6.QtCore import QEvent, QEventLoop, QSettings, Qt, QTimer
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication
+from targets import Targets
 
 from irisstudio.formats.images import read_image
 from irisstudio.formats.listing import list_images
@@ -146,8 +147,9 @@ def main(folder: Path) -> None:
                     large = cv2.applyColorMap(large, cv2.COLORMAP_PINK)
                 cv2.imwrite(str(eye / f"{k}.jpg"), large)
             measure(f"4000 x 3000 {kind}", scratch / kind, scratch / f"{kind}.iris")
-    if click_ms > CLICK_TARGET_MS:
-        sys.exit(f"A click took {click_ms:.0f} ms, and the target is {CLICK_TARGET_MS} ms.")
+    targets = Targets()
+    targets.at_most("Processor milliseconds from a click to its outline", click_ms, CLICK_TARGET_MS)
+    targets.finish()
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import html
 from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -54,9 +55,14 @@ def button(text: str, run: Callable[[], object], *, primary: bool = False) -> QP
     return made
 
 
+class _Choice(QComboBox):
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # scrolling a panel must not change what passes under the mouse
+
+
 def choice(items: Iterable[str] = ()) -> QComboBox:
     """A drop-down list that a long item cannot widen beyond its panel."""
-    made = QComboBox(minimumContentsLength=6)
+    made = _Choice(minimumContentsLength=6)
     made.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     made.addItems(list(items))
     return made

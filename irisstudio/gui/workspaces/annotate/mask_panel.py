@@ -1,6 +1,7 @@
 """The two things about the mask that a click does not settle: whether there is a pupil, and how much is lash."""
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QSlider, QWidget
 
 from irisstudio.core.arrays import Array
@@ -18,6 +19,11 @@ LASH_STEPS = 20
 USUAL_STEP = LASH_STEPS // 2
 
 
+class _Slider(QSlider):
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # scrolling the inspector must not edit the mask
+
+
 class MaskPanel(QWidget):
     def __init__(self, session: Session, edits: KeyEdits, computed: ComputedEdits) -> None:
         super().__init__()
@@ -31,11 +37,10 @@ class MaskPanel(QWidget):
             "Untick it where the pupil is lost in a dark iris: the mask is then the whole disc. (U)"
         )
         self.pupil_seen.clicked.connect(self._set_pupil_seen)
-        self.lashes = QSlider(Qt.Orientation.Horizontal, maximum=LASH_STEPS, value=USUAL_STEP, pageStep=2)
+        self.lashes = _Slider(Qt.Orientation.Horizontal, maximum=LASH_STEPS, value=USUAL_STEP, pageStep=2)
         self.lashes.setToolTip("How much of the iris counts as lash. It replaces the lashes that are marked now.")
         self.lashes.valueChanged.connect(self._slide)
         self.lashes.sliderReleased.connect(self._store)
-        self.lashes.wheelEvent = lambda event: event.ignore()  # type: ignore[method-assign]  # scrolling must not edit
         for control in (self.pupil_seen, self.lashes):
             control.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # Space and the arrows stay with the eye
         ends = [label(text, "faint", wrap=False) for text in ("fewer", "more")]

@@ -298,7 +298,10 @@ class AnnotateWorkspace(Workspace):
             action.setChecked(action.objectName() == self.tools.name)
         has_segmenter = self.session.model.segmenter is not None
         self.action("propose_mask").setVisible(has_segmenter)
-        if (hint := "  ·  ".join(hints(self.tools, has_segmenter=has_segmenter))) != self.hint:
+        parts = hints(self.tools, has_segmenter=has_segmenter)
+        if self.session.model.look.mask_only:
+            parts = ["This is the final mask alone: O shows the curves again", *parts[:2]]
+        if (hint := "  ·  ".join(parts)) != self.hint:
             self.set_hint(hint)
 
     def _show_red(self, is_red: bool) -> None:
@@ -310,6 +313,7 @@ class AnnotateWorkspace(Workspace):
         look = self.session.model.look
         self.action("mask_only").setChecked(look.mask_only)
         self.action("red_channel").setChecked(look.channel == "red")
+        self._show_tool()
 
     def _show_heatmap(self) -> None:
         eye = self.session.current.eye
