@@ -11,11 +11,13 @@ import time
 from pathlib import Path
 
 import cv2
+from targets import Targets
 
 import irisstudio
 
 SIZES = (200, 150), (640, 480), (4000, 3000)
 EYES, SAMPLES = 5, 2
+LONGEST_MATCH = 0.45  # seconds for the command on two 640 x 480 images, on the machine of docs/benchmarks.md
 
 
 def seconds(run, repeats=1):
@@ -71,6 +73,9 @@ def main(scratch):
         runs = [jobs(folder)[title] for folder in folders]
         cells = [f"{seconds(lambda w=words: command(*w), 2):.2f} / {seconds(call, 2):.3f}" for words, call in runs]
         print(f"| {title} | {' | '.join(cells)} |", flush=True)
+    targets = Targets()
+    targets.at_most("irisstudio match A B, s", seconds(lambda: command(*words), 5), LONGEST_MATCH)
+    targets.finish()
 
 
 if __name__ == "__main__":

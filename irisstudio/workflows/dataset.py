@@ -159,7 +159,7 @@ class Dataset:
         return UNUSABLE if entry.status == "unusable" else eye_of(pixels, entry.segmentation, self.models, image.flags)
 
     def map_eyes(
-        self, stage: str, function: Callable[[Eye], Result], job: Job | None = None
+        self, stage: str, function: Callable[[Eye], Result], job: Job | None = None, *, picklable: bool = False
     ) -> Iterator[tuple[ImageRef, Result | Failure]]:
         """`function` of every image's eye, in order and on all cores."""
 
@@ -167,7 +167,7 @@ class Dataset:
             eye = self.eye(image)
             return image, eye if isinstance(eye, Failure) else function(eye)
 
-        return (job or Job()).map(stage, one, self.images)
+        return (job or Job()).map(stage, one, self.images, picklable=picklable)
 
     def map_items(
         self, stage: str, function: ItemTask[Result], job: Job | None = None, *, picklable: bool = False

@@ -100,7 +100,7 @@ def _draw(folder: Path, shots: dict[str, Shot], job: Job | None) -> dict[str, Se
         write_bytes(folder / name, encode_png(_with_printed_lens(made) if shots[name].wears_lens else made.image))
         return made.truth
 
-    return dict(zip(shots, (job or Job()).map("Drawing eyes", draw, list(shots)), strict=True))
+    return dict(zip(shots, (job or Job()).map("Drawing eyes", draw, list(shots), picklable=True), strict=True))
 
 
 def _create(path: Path, images: Path, shots: dict[str, Shot], truths: dict[str, Segmentation]) -> Project:

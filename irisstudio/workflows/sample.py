@@ -75,7 +75,7 @@ def write_sample(
         write_bytes(folder / "masks" / name, encode_png(made.truth.mask(made.image.shape[:2])))
         return circles_csv.row_of(f"images/{name}", made.truth, "accepted")
 
-    rows = list((job or Job()).map("Drawing eyes", one, list(names)))
+    rows = list((job or Job()).map("Drawing eyes", one, list(names), picklable=True))
     listed = [{"image": f"images/{name}", "eye": labels[eye]} for name, (eye, _) in names.items()]
     write_bytes(folder / "circles.csv", circles_csv.format_rows(rows).encode())
     write_bytes(folder / "labels.csv", format_table(["image", "eye"], listed).encode())

@@ -101,7 +101,9 @@ def audit(
     # The segmenter alone, so that a bad annotation cannot pass for a bad label.
     dataset = open_dataset(dataset, segmenter=dataset.segmenter or SEGMENTERS.default)
     layers = _layers(dataset, layers)
-    looked = job.map("Checking images", lambda image: _look(dataset, image, layers, given), dataset.images)
+    looked = job.map(
+        "Checking images", lambda image: _look(dataset, image, layers, given), dataset.images, picklable=True
+    )
     results = dict(zip(dataset.images, looked, strict=True))
     looks = {image: look for image, look in results.items() if isinstance(look, _Look)}
     failures = {image.name: look.reason for image, look in results.items() if isinstance(look, Failure)}
@@ -172,7 +174,7 @@ def _duplicates(dataset: Dataset, looks: Mapping[ImageRef, _Look], job: Job) -> 
             return is_copy(*(to_grey(dataset.read(image)) for image in pair))
         return False
 
-    for pair, is_same in zip(pairs, job.map("Comparing look-alikes", confirm, pairs), strict=True):
+    for pair, is_same in zip(pairs, job.map("Comparing look-alikes", confirm, pairs, picklable=True), strict=True):
         if is_same:
             yield _duplicate(pair, "One seems to be a copy of the other, resized or saved again")
 

@@ -39,7 +39,9 @@ def group_failures(
         return found.causes[0] if found.causes else Cause("unknown", "Cannot tell", found.summary, 0)
 
     shared, rest = _by_image(pairs)
-    causes = list((job or Job()).map("Finding causes", cause_of, [*(each[0] for each in shared.values()), *rest]))
+    causes = list(
+        (job or Job()).map("Finding causes", cause_of, [*(each[0] for each in shared.values()), *rest], picklable=True)
+    )
     groups = [
         FailureGroup(cause.kind, cause.title, cause.text, image, tuple(its_pairs))
         for (image, its_pairs), cause in zip(shared.items(), causes, strict=False)

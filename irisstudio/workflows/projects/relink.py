@@ -50,7 +50,9 @@ def record_hashes(project: Project, images: Sequence[ImageRef], job: Job | None 
     known = project.hashes()
     sized = project.sizes()
     new = [image for image in images if image.name not in known or image.name not in sized]
-    contents = job.map("Noting the images", lambda image: _content_of(root / image.path, image.page), new)
+    contents = job.map(
+        "Noting the images", lambda image: _content_of(root / image.path, image.page), new, picklable=True
+    )
     hashes, sizes = {}, {}
     for image, content in zip(new, contents, strict=True):
         if content.hash is None or (image.name in known and known[image.name].hash != content.hash):

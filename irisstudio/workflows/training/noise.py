@@ -84,7 +84,7 @@ def _draw_pixels(dataset: Dataset, images: Sequence[ImageRef], seed: int, job: J
         at = at[eye.strip.in_frame.ravel()[at]]
         return Pixels(features(eye.strip.pixels).reshape(len(FEATURES), -1)[:, at], ~eye.strip.mask.ravel()[at])
 
-    found = job.map("Reading masks", one, range(len(images)))
+    found = job.map("Reading masks", one, range(len(images)), picklable=True)
     return {image: pixels for image, pixels in zip(images, found, strict=True) if pixels}
 
 
