@@ -143,9 +143,11 @@ class _Optimiser:
     """AdamW, with Muon for the inner layers if asked: that gets further in the same number of steps."""
 
     def __init__(self, network: Trainable, muon: bool) -> None:
-        inner = [conv.weight for name, conv in network.convs.items() if name != "stem" and "head" not in name]
-        self._kernels: list[Any] = inner if muon else []
-        self._matrices = [_as_matrix(kernel.data) for kernel in self._kernels]  # they share the kernels' memory
+        inner: list[Any] = [
+            conv.weight for name, conv in network.convs.items() if name != "stem" and "head" not in name
+        ]
+        self._kernels = inner if muon else []
+        self._matrices = [_as_matrix(each.data) for each in self._kernels]  # they share the kernels' memory
         others = [each for each in network.parameters() if not any(each is kernel for kernel in self._kernels)]
         self._parts: list[Any] = [torch.optim.AdamW(others, betas=(0.9, 0.99), weight_decay=0.02, fused=True)]
         if muon:

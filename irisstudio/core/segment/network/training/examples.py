@@ -88,16 +88,17 @@ def label_of_mask(mask: Array, pupil: Boundary | None = None) -> Label:
         raise IrisError("The mask is empty.")
     hole = pupil_hole(mask)
     disc = mask | hole
-    if mask_scores(disc, convex_hull(disc))["iou"] < 0.85 or not _is_rounded(disc):
+    if not _is_rounded(disc):
         raise IrisError("The mask is not shaped like an iris.")
     pupil = pupil or _pupil_in(hole, mask)
     return _label(replace(_curves_of(disc), pupil=pupil), disc, True if pupil else None)
 
 
 def _is_rounded(disc: Array) -> bool:
-    """A box around an iris says too little about its edge."""
+    """Nearly convex, and neither a streak nor a box, which says too little about the edge."""
     _, _, width, height = cv2.boundingRect(disc.astype(np.uint8))
-    return bool(disc.sum() < 0.98 * width * height)
+    is_convex = disc.sum() > 0.85 * convex_hull(disc).sum()
+    return bool(is_convex and 0.2 < disc.sum() / (width * height) < 0.98)
 
 
 def _pupil_in(hole: Array, mask: Array) -> Boundary | None:

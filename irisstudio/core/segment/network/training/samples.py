@@ -66,7 +66,8 @@ def locator_sample(example: Example, rng: np.random.Generator, harsh: bool) -> S
         radius = circle.radius * LOCATOR_SIZE / max(example.image.shape[:2]) * math.exp(rng.normal(0, 0.25))
     else:
         radius = math.exp(rng.uniform(*LOCATOR_LOG_RADII))
-    turn = rng.choice([0, 90 * rng.integers(1, 4), rng.uniform(0, 360)], p=[0.5, 0.25, 0.25]) + rng.normal(0, 8)
+    mountings = np.array([0, 90 * rng.integers(1, 4), rng.uniform(0, 360)])
+    turn = rng.choice(mountings, p=[0.5, 0.25, 0.25]) + rng.normal(0, 8)
     linear = distortion(turn, rng, harsh)
     linear *= circle.radius / _radius_through(linear, label) / radius
     shift = linear @ rng.uniform(-1, 1, 2) * rng.uniform(0.2, 1) * (LOCATOR_SIZE / 2 - 0.2 * radius)
@@ -103,8 +104,8 @@ def _occlusion_targets(example: Example, shot: Shot) -> tuple[Array, Array]:
     if curves.occlusion is not None:
         marked = curves.occlusion.full(example.image.shape[:2])
         layers = [(marked == kind).view(np.uint8) * np.uint8(255) for kind in (Occlusion.LASH, Occlusion.GLINT)]
-        lashes, glints = (shot.view.cut(layer) / np.float32(255) for layer in layers)
-        return np.stack([_with_gaps(lashes), glints]), weights
+        opacities = [shot.view.cut(layer) / np.float32(255) for layer in layers]
+        return np.stack([_with_gaps(opacities[LASH]), opacities[GLINT]]), weights
     # Unmarked: trust only the plain cases.
     level = alterations.iris_level(shot) or 0.0
     near_lid = enlarged(np.minimum(shot.below_lid, 2 * shot.opening)) < 0.55 * shot.radius
