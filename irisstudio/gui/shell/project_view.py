@@ -1,5 +1,7 @@
 """An open project: the image list, the workspaces and the inspector."""
 
+from collections.abc import Iterator
+
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedWidget, QTabBar, QToolButton, QWidget
@@ -74,10 +76,11 @@ class ProjectView(QSplitter):
         self.images.show()
         self.images.find_image()
 
-    def other_workspaces(self) -> dict[str, Workspace]:
-        """All that could be brought to the front. This builds them."""
-        usable = (each for each, tab in WORKSPACES.items() if tab.is_open_when_blind or not self.session.model.blind)
-        return {each: self._build(each)[0] for each in usable if each != self.workspace_id}
+    def other_workspaces(self) -> Iterator[tuple[str, Workspace]]:
+        """Those that could be brought to the front, with their ids. Each is built when its turn comes."""
+        for workspace_id, tab in WORKSPACES.items():
+            if workspace_id != self.workspace_id and (tab.is_open_when_blind or not self.session.model.blind):
+                yield workspace_id, self._build(workspace_id)[0]
 
     def reset_panels(self) -> None:
         self.images.show()

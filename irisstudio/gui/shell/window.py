@@ -1,6 +1,7 @@
 """The main window: menus, the status bar, and the start screen or an open project."""
 
 import sys
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
@@ -21,7 +22,7 @@ from irisstudio.gui.shell.banners import Banner, Notices
 from irisstudio.gui.shell.collector import Collector
 from irisstudio.gui.shell.files import ProjectFiles, short_path
 from irisstudio.gui.shell.help import about
-from irisstudio.gui.shell.help.palette import Palette, offers_of
+from irisstudio.gui.shell.help.palette import Offer, Palette, offers_of
 from irisstudio.gui.shell.help.shortcuts import show_shortcuts
 from irisstudio.gui.shell.keys import KeyGuard
 from irisstudio.gui.shell.menu_bar import MenuBar
@@ -301,11 +302,7 @@ class Window(QMainWindow):
         offers = list(offers_of(self.view.title, self.view.tools)) if self.view else []
         for title, actions in self.menu_bar.everywhere().items():
             offers += offers_of(title, [each for each in actions if each.objectName() != "palette"])
-        if view := self.view:
-            for workspace_id, workspace in view.other_workspaces().items():
-                bring_up = partial(view.open_workspace, workspace_id)
-                offers += offers_of(WORKSPACES[workspace_id].title, workspace.menu_actions, bring_up)
-        Palette(self, offers).open()
+        Palette(self, offers, _offers_of_other_tabs(self.view) if self.view else iter(())).open()
 
     # Dropped files
 
@@ -333,6 +330,12 @@ class Window(QMainWindow):
         dialog = Dialog(self, "Dropped images", question, action="Add", run=partial(files.add_images, paths))
         dialog.add_alternative("Open them with no project", partial(self.opener.open_images, paths))
         dialog.open()
+
+
+def _offers_of_other_tabs(view: ProjectView) -> Iterator[list[Offer]]:
+    for workspace_id, workspace in view.other_workspaces():
+        bring_up = partial(view.open_workspace, workspace_id)
+        yield list(offers_of(WORKSPACES[workspace_id].title, workspace.menu_actions, bring_up))
 
 
 def _dropped_paths(data: QMimeData) -> list[Path]:

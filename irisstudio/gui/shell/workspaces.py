@@ -20,7 +20,7 @@ WORKSPACES = {
     "texture": Tab("Texture", "TextureWorkspace", "texture.md", is_open_when_blind=True),
     "match": Tab("Match", "MatchWorkspace", "matching.md"),
     "evaluate": Tab("Evaluate", "EvaluateWorkspace", "evaluating.md"),
-    "contact_sheet": Tab("Contact sheet", "ContactSheet", "annotating.md"),
+    "contact_sheet": Tab("Contact sheet", "ContactSheet", "annotating.md#accept-a-page-at-a-time"),
     "compare": Tab("Compare", "CompareWorkspace", "campaigns.md"),
 }
 

@@ -14,6 +14,7 @@ def test_the_palette_finds_a_command_of_another_tab_and_runs_it(ui):
     ui.keys("Ctrl+K")
     palette = QApplication.activeModalWidget()
     QTest.keyClicks(palette.field, "the cache clear")
+    ui.qtbot.waitUntil(lambda: palette.is_complete, timeout=60_000)
     assert (palette.shown[0].text, palette.shown[0].place) == ("Clear the cache", "Evaluate")
     QTest.keyClick(palette.field, Qt.Key.Key_Return)
     ui.settle()

@@ -12,6 +12,7 @@ from PySide6.QtGui import QDesktopServices, QImage, QKeySequence, QShortcut, QTe
 from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QListWidgetItem, QTextBrowser, QWidget
 
 import irisstudio
+from irisstudio.gui.shell.workspaces import WORKSPACES
 from irisstudio.gui.theme import theme
 from irisstudio.gui.widgets.basic import button, column, row
 
@@ -40,7 +41,7 @@ def pages() -> dict[str, str]:
 
 
 def title_of(page: str) -> str:
-    return pages()[page].partition("\n")[0].lstrip("# ")
+    return pages()[page].partition("\n")[0].lstrip("# ").replace("`", "")
 
 
 def as_html(markdown: str) -> str:
@@ -78,7 +79,7 @@ class Manual(QDialog):
         self.setWindowTitle("Iris Studio manual")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.search = QLineEdit(placeholderText="Search the manual", clearButtonEnabled=True)
-        self.contents = QListWidget()
+        self.contents = QListWidget(spacing=2)
         self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.page = _Page(openLinks=False)
         self.page.document().setDocumentMargin(18)
@@ -115,9 +116,14 @@ class Manual(QDialog):
     def _list_pages(self, wanted: str) -> None:
         self.contents.blockSignals(True)
         self.contents.clear()
-        for page in sorted(pages(), key=title_of):
+        walk_throughs = dict.fromkeys(tab.manual_page.partition("#")[0] for tab in WORKSPACES.values())
+        for page in [*walk_throughs, *sorted(pages().keys() - walk_throughs, key=title_of)]:
             if wanted.casefold() in pages()[page].casefold():
-                QListWidgetItem(title_of(page), self.contents).setData(Qt.ItemDataRole.UserRole, page)
+                item = QListWidgetItem(title_of(page), self.contents)
+                item.setData(Qt.ItemDataRole.UserRole, page)
+                font = item.font()
+                font.setBold(page in walk_throughs)
+                item.setFont(font)
         self.contents.blockSignals(False)
         self._mark_page(self.page.source())
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
-from PySide6.QtCore import QEvent, QObject, QPoint, Qt
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QDialog, QLineEdit, QWidget
 
@@ -56,7 +56,8 @@ def best_first(offers: list[Offer], typed: str) -> list[Offer]:
 
 
 class Palette(QDialog):
-    def __init__(self, parent: QWidget, offers: list[Offer]) -> None:
+    def __init__(self, parent: QWidget, offers: list[Offer], more: Iterator[list[Offer]]) -> None:
+        """`more` may be slow, so it is drawn on a batch at a time once the palette is open."""
         super().__init__(parent)
         self.setWindowTitle("Find a command")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -77,6 +78,30 @@ class Palette(QDialog):
         self.table.picked.connect(lambda row: self._tip.setText(self.shown[row].tip))
         self.table.clicked.connect(self.accept)
         self._search("")
+        self._more = more
+        self._adding = QTimer(self, interval=30)
+        self._adding.timeout.connect(self._add_batch)
+        self._adding.start()
+
+    @property
+    def is_complete(self) -> bool:
+        return not self._adding.isActive()
+
+    def _add_batch(self) -> None:
+        batch = next(self._more, None)
+        if batch is None:
+            self._adding.stop()
+            return
+        row = self.table.currentIndex().row()
+        chosen = self.shown[row] if row > 0 else None
+        self._offers += batch
+        self._search(self.field.text())
+        if chosen:
+            self.table.selectRow(self.shown.index(chosen))
+
+    def done(self, result: int) -> None:
+        self._adding.stop()
+        super().done(result)
 
     def _search(self, typed: str) -> None:
         self.shown = best_first(self._offers, typed)
