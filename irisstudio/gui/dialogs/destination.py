@@ -26,7 +26,7 @@ def save_as(
 ) -> None:
     """`kinds` maps each ending to its description. The dialog adds the ending, and asks before it replaces a file."""
     filters = {f"{description} (*.{ending})": ending for ending, description in kinds.items()}
-    dialog = QFileDialog(parent, title, str(session.model.path.parent), ";;".join(filters))
+    dialog = QFileDialog(parent, title, str(session.model.output_folder), ";;".join(filters))
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(next(iter(kinds)))

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from irisstudio.formats.labels import clean_label
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.widgets.basic import Dialog, form, label
 from irisstudio.project.records import Edit, ImageChange
@@ -16,7 +17,8 @@ def ask_for_eye(parent: QWidget, session: Session, names: list[str]) -> None:
     field.selectAll()
 
     def relabel() -> None:
-        eye, images = field.text().strip(), [session.model.images[name] for name in dict.fromkeys(names)]
+        eye = clean_label(field.text())
+        images = [session.model.images[name] for name in names if name in session.model.images]
         changes = (ImageChange(each.name, each, replace(each, eye=eye)) for each in images if each.eye != eye)
         session.model.commit(Edit("Set the eye label", tuple(changes)))
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
 from irisstudio.core.errors import IrisError
+from irisstudio.core.words import counted
 from irisstudio.formats.listing import ImageRef, Listing, labelled, labels_from_list
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.widgets.basic import Dialog, button, label, row, set_role
@@ -22,12 +23,14 @@ HELP = (
 
 def census(images: Sequence[ImageRef]) -> str:
     eyes = len({image.eye for image in images} - {""})
-    return f"{len(images):,} images of {eyes:,} eyes." if eyes else f"{len(images):,} images, with no eye labels."
+    total = counted(len(images), "image")
+    return f"{total} of {counted(eyes, 'eye')}." if eyes else f"{total}, with no eye labels."
 
 
 class NamesDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
-        self._session, self._current = session, session.model.dataset().listing
+        self._session = session
+        self._current = session.model.dataset().listing
         self._chosen: Listing | None = None
         self.summary = label()
         self.table = Table({"Image": "", "Eye": "", "Images of that eye": "d"})
@@ -43,14 +46,14 @@ class NamesDialog(Dialog):
         self._show(self._current)
 
     def done(self, result: int) -> None:
-        self._session.workers.background.forget("eye labels")
+        self._session.workers.background.forget(self)
         super().done(result)
 
     def _try_pattern(self, pattern: str) -> None:
         self._preview(partial(labelled, self._current, pattern) if pattern.strip() else lambda: self._current)
 
     def _choose_list(self) -> None:
-        kinds = "Lists with the columns image and eye (*.csv *.tsv *.txt);;All files (*)"
+        kinds = "Lists with the columns image and eye (*.csv *.tsv *.txt *.xlsx);;All files (*)"
         if chosen := QFileDialog.getOpenFileName(self, "Read eye labels from a list", "", kinds)[0]:
             self.try_list(Path(chosen))
 
@@ -60,8 +63,8 @@ class NamesDialog(Dialog):
 
     def _preview(self, read: Callable[[], Listing]) -> None:
         self._chosen = None
-        self._session.workers.background.run(read, self._show, key="eye labels", on_error=self._refuse)
-        self._session.workers.background.hurry("eye labels")
+        self._session.workers.background.run(read, self._show, key=self, on_error=self._refuse)
+        self._session.workers.background.hurry(self)
 
     def _show(self, listing: Listing) -> None:
         self._chosen = listing
@@ -82,6 +85,6 @@ class NamesDialog(Dialog):
         if self._chosen is None:
             raise IrisError("There are no labels to use yet.")
         pairs = zip(self._current.images, self._chosen.images, strict=True)
-        if changes := tuple(ImageChange(old.name, old, new) for old, new in pairs if old != new):
+        if changes := tuple(ImageChange(old.name, old, new) for old, new in pairs if old.eye != new.eye):
             self._session.model.configure(labelling=self._chosen.labelling, pattern=self.pattern.text().strip())
             self._session.model.commit(Edit("Relabel the eyes", changes))

@@ -82,6 +82,8 @@ class ProjectModel(QObject):
         """While the project is being read again: the changes that the new snapshot may lack."""
         self._after_reload: list[Callable[[], object]] = []
         self.path = project.path
+        self.output_folder = project.path.parent
+        """Where a dialog suggests to write exports."""
         self.look = Look.from_setting(self.settings.look)
 
     # What is in memory
@@ -175,14 +177,18 @@ class ProjectModel(QObject):
 
     def layers(self) -> dict[str, LayerKind]:
         """The layers that hold something and may be shown."""
-        changes = [each for each in self._saver.unwritten() if isinstance(each, EntryChange)]
+        unwritten = self._saver.unwritten()
+        changes = [each for each in unwritten if isinstance(each, EntryChange)]
         layers = self._project.layers()
         for change in changes:
             if change.after:
                 layers.setdefault(change.layer, change.kind)
         for layer in {each.layer for each in changes if each.after is None}:
             held = {each.image: each.after for each in changes if each.layer == layer}
-            is_emptied = not any(held.values()) and self._project.statuses(layer).keys() <= held.keys()
+            noted = self._project.details(layer).keys() - {
+                each.image for each in unwritten if isinstance(each, DetailsChange) and each.layer == layer
+            }
+            is_emptied = not (any(held.values()) or noted or self._project.statuses(layer).keys() - held.keys())
             if is_emptied:
                 layers.pop(layer, None)
         return {name: kind for name, kind in layers.items() if not self._is_hidden(name)}

@@ -56,7 +56,14 @@ class ProjectFiles:
         self._notices = notices
         self._go_on_in = go_on_in
 
-    def commands(self) -> list[Command | None]:
+    def commands(self, *, is_scratch: bool) -> list[Command | None]:
+        copies = [
+            Command("Back up", self.back_up, tip="Put a safe copy in the folder of backups beside the project."),
+            Command("Save elsewhere…", self.choose_copy, tip="Go on working in a copy of the project."),
+            Command("Show the project's folder", partial(show_folder, self._model.path.parent)),
+        ]
+        if is_scratch:
+            copies = [Command("Save as a project…", self.choose_copy)]
         return [
             None,
             Command("Add images…", self.choose_images, tip="They stay where they are. Dropping them works too."),
@@ -68,9 +75,7 @@ class ProjectFiles:
             Command("Undo the last import", self.undo_import, tip="Images that were edited since keep their edits."),
             Command("Export ground truth…", self.choose_export, ("Ctrl+E",)),
             None,
-            Command("Back up", self.back_up, tip="Put a safe copy in the folder of backups beside the project."),
-            Command("Save elsewhere…", self.choose_copy, tip="Go on working in a copy of the project."),
-            Command("Show the project's folder", partial(show_folder, self._model.path.parent)),
+            *copies,
         ]
 
     # What there is to say about a project that has just been opened

@@ -6,11 +6,12 @@ from pathlib import Path
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QWidget
 
 from irisstudio.core.errors import IrisError
+from irisstudio.core.words import counted
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.widgets.basic import Dialog, choice, form, label
-from irisstudio.project.records import Edit, EntryChange
+from irisstudio.project.records import Edit
 from irisstudio.project.store import Project
-from irisstudio.workflows.projects.layers import Merge, Proposals, plan_merge, propose_all
+from irisstudio.workflows.projects.layers import Merge, Proposals, deleting_layer, plan_merge, propose_all
 from irisstudio.workflows.runtime.jobs import Job
 
 
@@ -18,9 +19,8 @@ class LayersDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
         self._session = session
         layers = session.model.layers()
-        self.own = choice(
-            dict.fromkeys([session.model.layer, *(name for name, kind in layers.items() if kind == "person")])
-        )
+        people = [name for name, kind in layers.items() if kind == "person"]
+        self.own = choice(dict.fromkeys([session.model.layer, *people]))
         self.own.setEditable(True)
         self.own.setCompleter(None)  # type: ignore[arg-type]  # or a new "ann" would become "anna"
         self.blind = QCheckBox("Blind: hide proposals, distances and other layers")
@@ -73,20 +73,13 @@ def ask_to_delete(parent: QWidget, session: Session) -> None:
 
 
 def delete_layer(session: Session, layer: str) -> None:
-    def plan(project: Project, job: Job) -> Edit:
-        changes = []
-        project.check_layer(layer)
-        kind, names = project.layers()[layer], project.statuses(layer)
-        for done, name in enumerate(names):
-            job.report(f"Reading {layer}", done, len(names))
-            changes.append(EntryChange(name, layer, project.entry(name, layer), None, kind))
-        return Edit(f"Delete the layer {layer}", tuple(changes))
-
     def commit(edit: Edit) -> None:
         session.model.commit(edit)
-        session.said.emit(f"Deleted the layer {layer}, with {len(edit.changes):,} images. Ctrl+Z brings it back.")
+        images = counted(len({change.image for change in edit.changes}), "image")
+        session.said.emit(f"Deleted the layer {layer}, with {images}. Ctrl+Z brings it back.")
 
-    session.workers.jobs.start("Deleting a layer", session.model.reading(plan), commit)
+    plan = session.model.reading(lambda project, job: deleting_layer(project, layer))
+    session.workers.jobs.start("Deleting a layer", plan, commit)
 
 
 def run_segmenter(session: Session) -> None:
@@ -96,10 +89,10 @@ def run_segmenter(session: Session) -> None:
         return
 
     def done(result: Proposals) -> None:
-        session.said.emit(f"Wrote {result.made:,} proposals to the layer {result.layer}.")
+        session.said.emit(f"Wrote {counted(result.made, 'proposal')} to the layer {result.layer}.")
         if result.failures:
             name, reason = next(iter(result.failures.items()))
-            session.failed.emit(f"{len(result.failures):,} of the images got no proposal, such as {name}: {reason}")
+            session.failed.emit(f"{counted(len(result.failures), 'image')} got no proposal, such as {name}: {reason}")
 
     session.model.fill_layer("Segmenting", lambda project, job: propose_all(project, segmenter, job=job), done)
 

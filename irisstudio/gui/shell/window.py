@@ -148,6 +148,8 @@ class Window(QMainWindow):
             return
         if not self.own_methods.problems:
             self.banner.hide()
+        if opened.is_scratch:
+            session.model.output_folder = Path.home()  # the project's own folder is about to be deleted
         self._show_session(session, opened)
         if not opened.is_scratch:
             remember(path)
@@ -170,7 +172,7 @@ class Window(QMainWindow):
         self.menu_bar.set_project(
             view,
             {
-                "file": files.commands(),
+                "file": files.commands(is_scratch=opened.is_scratch),
                 "edit": menus.edit_menu(view),
                 "view": menus.view_menu(view),
                 "layers": menus.layers_menu(view),

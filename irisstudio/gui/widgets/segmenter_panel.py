@@ -7,11 +7,13 @@ from irisstudio.core.errors import IrisError
 from irisstudio.core.methods import settings_of
 from irisstudio.core.models import Model
 from irisstudio.core.segment import SEGMENTERS
+from irisstudio.core.words import counted
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.widgets.basic import Dialog, button, choice, column, form, label, panel, set_role
 from irisstudio.gui.widgets.model_chooser import ModelChooser
 from irisstudio.gui.widgets.settings_form import SettingsForm
 from irisstudio.gui.widgets.table import Table
+from irisstudio.project.records import GROUND_TRUTH
 from irisstudio.workflows.runtime.jobs import Job
 from irisstudio.workflows.training.background import fine_tune
 from irisstudio.workflows.training.segmenter import Recipe, check_installed, comparison, is_worse
@@ -29,7 +31,8 @@ class SegmenterPanel(QWidget):
         self._session = session
         self._job: Job | None = None
         self._form_is_for: object = None
-        self.segmenter, self.model = choice(SEGMENTERS), ModelChooser(session, "segmenter")
+        self.segmenter = choice()
+        self.model = ModelChooser(session, "segmenter")
         self.segmenter.setToolTip("Makes the proposals. Your accepted and edited images stay as they are.")
         self.settings = SettingsForm()
         self.train_button = button("Fine-tune…", self.fine_tune)
@@ -50,15 +53,23 @@ class SegmenterPanel(QWidget):
         if self.isVisible():
             self._show()
 
+    @property
+    def _chosen(self) -> str:
+        return self._session.model.settings.segmenter or SEGMENTERS.default
+
     def _show(self) -> None:
-        settings = self._session.model.settings
-        name, values = settings.segmenter or SEGMENTERS.default, settings.segmenter_settings
-        if name not in SEGMENTERS:
-            name, values = SEGMENTERS.default, {}
-        self.segmenter.setCurrentText(name)
-        if self._form_is_for != (name, values):  # a new form would take the focus from a field in use
-            self._form_is_for = name, values
-            self.settings.fill(settings_of(SEGMENTERS[name]), values)
+        name = self._chosen
+        self.segmenter.clear()
+        for each in dict.fromkeys([*SEGMENTERS, name]):
+            self.segmenter.addItem(each if each in SEGMENTERS else f"{each} (missing)", each)
+        self.segmenter.setCurrentIndex(self.segmenter.findData(name))
+        declared = settings_of(SEGMENTERS[name]) if name in SEGMENTERS else []
+        values = self._session.model.settings.segmenter_settings
+        if self._form_is_for != (declared, values):  # a new form would take the focus from a field in use
+            self._form_is_for = declared, values
+            in_use = self._session.model.segmenter
+            # A stored value that is no longer valid is ignored, so the form shows what is in use.
+            self.settings.fill(declared, in_use.settings if in_use and in_use.name == name else values)
         self.settings.setVisible(bool(self.settings.fields))
         self._choices.setRowVisible(self.model, name == "network")
         self._training.setVisible(name == "network")
@@ -74,20 +85,20 @@ class SegmenterPanel(QWidget):
             self.about.setText("Fine-tuning on a few dozen of your images adapts the network to this sensor.")
         elif rows:
             self.about.setText(
-                f"Trained on {model.info.get('annotated', 0):,} images, and scored on "
+                f"Trained on {counted(model.info.get('annotated', 0), 'image')}, and scored on "
                 f"{model.info.get('tested', 0):,} of other eyes:"
             )
         else:
             self.about.setText("No eye was kept aside to score this model on.")
 
     def _choose_segmenter(self) -> None:
-        name = self.segmenter.currentText()
-        if name != (self._session.model.settings.segmenter or SEGMENTERS.default):
+        name = self.segmenter.currentData()
+        if name != self._chosen:
             self._session.model.configure(segmenter_settings={}, segmenter=name)
 
     def _apply_settings(self) -> None:
         values = self.settings.values()
-        self._form_is_for = self.segmenter.currentText(), values
+        self._form_is_for = settings_of(SEGMENTERS[self._chosen]), values
         self._session.model.configure(segmenter_settings=values)
 
     def fine_tune(self) -> None:
@@ -95,10 +106,9 @@ class SegmenterPanel(QWidget):
         if self._job:
             self._job.cancel()
             return
-        session, kinds = self._session, self._session.model.layers()
-        layer = choice(
-            dict.fromkeys([session.model.layer, *(name for name in kinds if kinds[name] in ("person", "import"))])
-        )
+        model = self._session.model
+        annotated = [name for name, kind in model.layers().items() if kind in ("person", "import")]
+        layer = choice(dict.fromkeys([model.layer, *annotated]))
         length = choice(LENGTHS)
         about = label(
             "The network learns from a layer's accepted and edited images. A fifth of the eyes is kept aside to "
@@ -118,7 +128,7 @@ class SegmenterPanel(QWidget):
         check_installed()
         session = self._session
         statuses = session.model.statuses_of(layer)
-        if not {"accepted", "edited"} & set(statuses.values()):
+        if set(statuses.values()).isdisjoint((*GROUND_TRUTH, "draft")):  # a draft may stand over ground truth
             raise IrisError(f"The layer {layer} has no accepted or edited images to train on.")
         self.train_button.setText("Stop fine-tuning")
         self._job = session.model.rewrite(
@@ -143,5 +153,5 @@ class SegmenterPanel(QWidget):
         if left_out := model.info["left_out"]:
             image, reason = next(iter(left_out.items()))
             self._session.failed.emit(
-                f"Fine-tuning left out {len(left_out):,} of the images, such as {image}: {reason}"
+                f"Fine-tuning left out {counted(len(left_out), 'image')}, such as {image}: {reason}"
             )

@@ -1,13 +1,16 @@
 """A method's parameters as a form, built from their declarations."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QLineEdit, QWidget
 
 from irisstudio.core.methods import Setting
 from irisstudio.gui.widgets.basic import column, form, panel
+
+FARTHEST = 1e6  # for a number whose setting declares no range
 
 
 class SettingsForm(QWidget):
@@ -52,11 +55,12 @@ class SettingsForm(QWidget):
             switch.toggled.connect(self.changed)
             self._readers[setting.name] = switch.isChecked
             return switch
-        is_whole = isinstance(setting.default, int)
-        number = QDoubleSpinBox(decimals=0 if is_whole else 3)
-        number.setKeyboardTracking(False)
-        number.setRange(setting.low if setting.low is not None else -1e6, setting.high if setting.high else 1e6)
-        number.setSingleStep(1 if is_whole or number.maximum() > 10 else 0.05)
+        if isinstance(setting.default, str):
+            text = QLineEdit(str(value))
+            text.editingFinished.connect(self.changed)
+            self._readers[setting.name] = text.text
+            return text
+        number = _number_box(setting)
         number.setValue(value)
         shown = number.value()  # rounded; an untouched field keeps its exact value
         number.valueChanged.connect(self.changed)
@@ -64,3 +68,16 @@ class SettingsForm(QWidget):
             value if number.value() == shown else type(setting.default)(number.value())
         )
         return number
+
+
+def _number_box(setting: Setting) -> QDoubleSpinBox:
+    is_whole = isinstance(setting.default, int)
+    leading_zeros = max(0, -math.floor(math.log10(abs(setting.default) or 1)) - 1)
+    number = QDoubleSpinBox(decimals=0 if is_whole else 3 + leading_zeros)
+    number.setKeyboardTracking(False)
+    number.setRange(
+        -FARTHEST if setting.low is None else setting.low, FARTHEST if setting.high is None else setting.high
+    )
+    is_coarse = is_whole or (number.maximum() > 10 and abs(setting.default) >= 1)
+    number.setSingleStep(1 if is_coarse else 0.05 / 10**leading_zeros)
+    return number

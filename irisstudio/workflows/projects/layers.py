@@ -326,3 +326,12 @@ class _Copier:
 
     def _category(self, theirs: str) -> str:
         return self._categories[theirs].id if theirs in self._categories else theirs
+
+
+def deleting_layer(project: Project, layer: str) -> Edit:
+    """The edit that empties a layer of its entries, notes and attributes. Its history is kept."""
+    project.check_layer(layer)
+    kind = project.layers()[layer]
+    entries = [EntryChange(name, layer, entry, None, kind) for name, entry in project.entries(layer)]
+    details = [DetailsChange(name, layer, said, Details(), kind) for name, said in project.details(layer).items()]
+    return Edit(f"Delete the layer {layer}", (*entries, *details))

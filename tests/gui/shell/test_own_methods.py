@@ -3,6 +3,7 @@ from PySide6.QtWidgets import QPlainTextEdit
 
 from irisstudio.core.segment import SEGMENTERS
 from irisstudio.gui.dialogs.own_methods import OwnMethodsDialog
+from irisstudio.gui.widgets.segmenter_panel import SegmenterPanel
 from irisstudio.project.store import Project
 
 SOURCE = """
@@ -49,4 +50,7 @@ def test_a_segmenter_is_loaded_reloaded_traced_and_missed(ui, open_window, file)
     again = open_window(Project(path))
     assert "mine.py" in again.window.banner.text.text()
     assert "'fixed' is not installed" in again.window.notices.banners[0].text.text()
+    panel = SegmenterPanel(again.session)
+    panel.showEvent(None)
+    assert panel.segmenter.currentText() == "fixed (missing)"
     assert again.session.current.proposal.origin == SEGMENTERS.default
