@@ -297,8 +297,8 @@ class Window(QMainWindow):
     def show_manual(self) -> None:
         from irisstudio.gui.shell.help.manual import Manual  # it brings a Markdown parser
 
-        tab = WORKSPACES[self.view.workspace_id if self.view else "annotate"]
-        (self.findChild(Manual) or Manual(self)).show_page(tab.manual_page)
+        page = WORKSPACES[self.view.workspace_id].manual_page if self.view else "window.md"
+        (self.findChild(Manual) or Manual(self)).show_page(page)
 
     def show_palette(self) -> None:
         offers = list(offers_of(self.view.title, self.view.tools)) if self.view else []
