@@ -1,4 +1,4 @@
-"""The figures in docs/quality.md.
+"""The figures in docs/quality.md. It fails if Q misses its target against people's masks.
 
 python benchmarks/quality.py DATA [IMAGES]
 """
@@ -10,8 +10,10 @@ from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 
+import cv2
 import numpy as np
 from sklearn.metrics import roc_auc_score
+from targets import Targets
 
 from irisstudio.core.eye import Eye
 from irisstudio.core.match import gabor
@@ -27,11 +29,12 @@ from irisstudio.core.synthetic.eye import Capture, render
 from irisstudio.formats.annotations.masks import read_mask
 from irisstudio.workflows.dataset import open_dataset
 from irisstudio.workflows.runtime.jobs import single_threaded_libraries
-from irisstudio.workflows.training.patches import spread_over_eyes, suggest_patches
-from irisstudio.workflows.training.quality import train_quality
+from irisstudio.workflows.training.patches import spread_over_eyes
 
 SETS = ("interval-bench", "iitd-bench", "lamp-bench", "mmu1-bench")
 QUALITY_EDGES = (0, 0.1, 0.2, 0.4, 0.6, 0.8, 1)
+AWAY_FROM_RIMS = slice(6, 56)
+LEAST_AUC, LARGEST_FALL = 0.85, 0.02
 
 Labelled = tuple[str | None, Eye, Strip]
 """An eye's label, the eye, and its strip under the true mask."""
@@ -58,15 +61,49 @@ def separation(eyes: list[Labelled]) -> str:
         iris, usable, lid = (
             gmm.window_mean(a.astype(np.float32)) for a in (truth.iris, truth.mask, truth.in_frame & ~truth.iris)
         )
-        clear.append(eye.quality.values[(iris > 0.999) & (usable > 0.95)][::20])
-        eyelid.append(eye.quality.values[lid > 0.9][::20])
+        clear.append(eye.thesis_quality.values[(iris > 0.999) & (usable > 0.95)][::20])
+        eyelid.append(eye.thesis_quality.values[lid > 0.9][::20])
     good, bad = np.hstack(clear), np.hstack(eyelid)
     auc = roc_auc_score(np.arange(len(good) + len(bad)) < len(good), np.hstack([good, bad]))
-    return f"mean Q on clear iris {good.mean():.3f}, on eyelid {bad.mean():.3f}, AUC {auc:.3f}"
+    return f"the thesis's mean Q on clear iris {good.mean():.3f}, on eyelid {bad.mean():.3f}, AUC {auc:.3f}"
+
+
+def against_peoples_masks(folder: Path, count: int) -> None:
+    """Pixel AUC of each Q: people's usable iris against what they cut out between the segmenter's eyelids."""
+    dataset, usable = open_dataset(folder / "labels.csv"), []
+    values = {(change, kind): [] for change in CHANGES for kind in ("quality", "thesis_quality")}
+    for image in spread_over_eyes(dataset.images, count, 0):
+        if isinstance(eye := dataset.eye(image), Eye):
+            mask = read_mask(folder / "masks" / Path(image.name).relative_to("images").with_suffix(".png"))
+            ring = eye.strip.iris[AWAY_FROM_RIMS]
+            usable.append(unwrap((mask > 0) * np.uint8(255), eye.segmentation).pixels[AWAY_FROM_RIMS][ring] > 127)
+            changed = {change: Eye(apply(eye.grey), eye.segmentation) for change, apply in CHANGES.items()}
+            for (change, kind), found in values.items():
+                found.append(getattr(changed[change], kind).values[AWAY_FROM_RIMS][ring])
+    truth = np.hstack(usable)[::7]
+    aucs = {key: roc_auc_score(truth, np.hstack(found)[::7]) for key, found in values.items()}
+    for change in CHANGES:
+        print(f"  {change}: AUC {aucs[change, 'quality']:.3f}; the thesis's {aucs[change, 'thesis_quality']:.3f}")
+    plain, targets = aucs["as taken", "quality"], Targets()
+    targets.at_least("AUC", plain, LEAST_AUC)
+    targets.at_most("Its largest fall", plain - min(aucs[change, "quality"] for change in CHANGES), LARGEST_FALL)
+    targets.finish()
+
+
+def at_half_resolution(image: np.ndarray) -> np.ndarray:
+    return cv2.resize(cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA), image.shape[::-1])
+
+
+CHANGES = {
+    "as taken": lambda image: image,
+    "darkened to a third": lambda image: image // 3,
+    "half the contrast": lambda image: image // 2 + 100,
+    "half the resolution": at_half_resolution,
+}
 
 
 def bands(eyes: list[Labelled]) -> str:
-    grids = np.array([gabor.on_grid(eye.quality.values, gabor.grid_rows(8))[::2].ravel() for _, eye, _ in eyes])
+    grids = np.array([gabor.on_grid(eye.thesis_quality.values, gabor.grid_rows(8))[::2].ravel() for _, eye, _ in eyes])
     glob_q1 = np.hstack([np.minimum(grid, grids[k + 1 :]).mean(1) for k, grid in enumerate(grids)])
     return f"% of pairs in each GlobQ1 band {np.histogram(glob_q1, [0, *BAND_EDGES, 1])[0] * 100 / len(glob_q1)}"
 
@@ -85,7 +122,7 @@ def local_distances(pairs: list[tuple[Eye, Eye]]) -> np.ndarray:
     wrong, points = np.zeros((2, len(QUALITY_EDGES) - 1))
     for a, b in pairs:
         code, shift = aligned_code(a.strip, b.strip)
-        quality = gabor.on_grid(np.minimum(a.quality.values, np.roll(b.quality.values, shift, 1)), rows)
+        quality = gabor.on_grid(np.minimum(a.thesis_quality.values, np.roll(b.thesis_quality.values, shift, 1)), rows)
         differing = gabor.disagreement(gabor.iris_code(a.strip.pixels, np.arange(ROWS)), code)[:, rows]
         wrong += np.histogram(quality, QUALITY_EDGES, weights=differing)[0]
         points += np.histogram(quality, QUALITY_EDGES)[0]
@@ -115,13 +152,12 @@ def main(data: Path, count: int) -> None:
     made = (render(10**6 + k, Capture.typical(10**6 + k)) for k in range(100))
     strips = [Eye(each.image, each.truth).strip for each in made]
     print(f"100 unseen synthetic eyes\n  {noise_errors(strips)}")
-    dataset = open_dataset(data / "interval-train" / "labels.csv")
-    cutouts = suggest_patches(dataset, 50)
-    patches = {"high": [each.features for each in cutouts if each.patch.label == "high"]}
-    print(f"quality map {milliseconds(lambda: gmm.quality_map(strips[0], shipped('quality')), 200):.2f} ms")
+    eye = eyes[0][1]
+    print(f"Q {milliseconds(lambda: eye.with_models(eye.models).quality, 200):.2f} ms")
+    print(f"the thesis's Q {milliseconds(lambda: gmm.quality_map(strips[0], shipped('quality')), 200):.2f} ms")
     print(f"noise map {milliseconds(lambda: noise_map(strips[0], shipped('noise')), 50):.1f} ms")
-    print(f"training on {len(patches['high'])} patches {milliseconds(lambda: gmm.train(patches, 'timed'), 3):.0f} ms")
-    print(f"with segmenting 50 images and the held-out folds {milliseconds(lambda: train_quality(dataset), 1):.0f} ms")
+    print("mmu1-bench, against people's masks")
+    against_peoples_masks(data / "mmu1-bench", count)
 
 
 if __name__ == "__main__":

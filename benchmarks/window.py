@@ -30,7 +30,7 @@ whole_clock = time.process_time if IS_CPU_TIME else time.perf_counter
 
 TAB_JOBS = {
     "Annotate": ["Space"] * 8 + ["C", "Ctrl+R"],
-    "Texture": ["Ctrl+2", "S", "Return", "T"],
+    "Texture": ["Ctrl+2", "Shift+S", "Return", "T"],
     "Match": ["Ctrl+3", "M", "I"],
     "Evaluate": ["Ctrl+4", "F5", "F6"],
     "Contact sheet": ["Ctrl+5", "Space"],

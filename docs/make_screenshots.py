@@ -115,7 +115,7 @@ class Stage:
 
     def texture(self) -> None:
         self.select(SHOWN)
-        self.keys("Ctrl+2", "S", "Return")
+        self.keys("Ctrl+2", "Shift+S", "Return")
         texture = self.view.workspace
         texture.gallery.tabs.setCurrentIndex(0)
         for row, column in PATCHES:

@@ -82,19 +82,60 @@ def quality(
     *,
     components: Annotated[int, Parameter(help="Gaussians in the mixture.")] = 10,
     patches: Annotated[int, Parameter(help="Patches of each class to suggest, if INPUT is not a project.")] = 50,
+    test: Annotated[bool, option("Did it help? Test on eyes left out of training; cascade uses it if so.")] = False,
+    against: Annotated[str | None, Parameter(help="Test against this file or project model, not the shipped.")] = None,
+    matcher: Annotated[str | None, Parameter(help="Test by this matcher's errors, not cascade's.")] = None,
+    plot: Annotated[Path | None, Parameter(help="Write the test's plot to this PDF, SVG or PNG file.")] = None,
+    from_scratch: Annotated[bool, option("Learn the classifier from INPUT's masks, not from the shipped one.")] = False,
+    keep_mixture: Annotated[bool, option("Keep the thesis's mixture of the model in use, for its matchers.")] = False,
     seed: Seed = 0,
+    json: Json = False,
     shared: OnEyes = USUAL,
 ) -> None:
-    """Train the texture-quality mixture on a project's patches, or on suggested ones."""
-    from irisstudio.core.quality.gmm import CLASSES
+    """Train local quality on a project's patches, or on suggested ones, and refit the thresholds that depend on it."""
+    from irisstudio.figures.export import CHART_FORMATS, format_of
+    from irisstudio.formats.outputs import check_free
+    from irisstudio.workflows.training.overlap import FILES
+    from irisstudio.workflows.training.quality import left_out_notes
 
-    model = shared.run("quality", shared.open(source), components=components, seed=seed, count=patches)
-    print(f"Trained '{model.name}' on {model.info['patches']['high']} high-texture patches. Q on held-out patches:")
+    dataset = shared.open(source)
+    if plot:
+        format_of(plot, CHART_FORMATS)
+        check_free([shared.out, plot], shared.overwrite, dataset.listing)
+    fitting = {"components": components, "seed": seed, "from_scratch": from_scratch, "keep_mixture": keep_mixture}
+    testing = {"test": test, "against": against, "matcher": matcher, "plot": plot}
+    model = shared.run("quality", dataset, count=patches, **fitting, **testing)
+    for note in left_out_notes(model.info["left_out"]):
+        tell(note)
+    if json:
+        show({"name": model.name} | {key: value for key, value in model.info.items() if key != FILES}, True)
+    else:
+        _print_quality(model, dataset)
+
+
+def _print_quality(model: "Model", dataset: "Dataset") -> None:
+    from irisstudio.core.match.shifts import shifts_in
+    from irisstudio.core.quality.gmm import USUAL_QUALITY
+    from irisstudio.workflows.training.benefit_result import Change
+
+    info = model.info
+    print(f"Trained '{model.name}' on {sum(info['patches'].values())} patches. Q on held-out patches:")
     print(f"{'class':12}{'patches':>8}{'mean':>7}{'SD':>7}{'thesis':>8}")
-    for label, row in model.info["held_out"].items():
-        print(f"{label:12}{row['count']:8}{row['mean']:7.2f}{row['spread']:7.2f}{CLASSES[label]:8.2f}")
-    if model.info["auc"] is not None:
-        print(f"Q tells clear patches from spoiled ones at AUC {model.info['auc']:.3f}.")
+    for label, row in info["held_out"].items():
+        print(f"{label:12}{row['count']:8}{row['mean']:7.2f}{row['spread']:7.2f}{USUAL_QUALITY[label]:8.2f}")
+    if info["auc"] is not None:
+        print(f"Q tells clear patches from spoiled ones at AUC {info['auc']:.3f}.")
+    if shifts_in(model):
+        print("The thresholds that depend on the model were refitted, and travel with it.")
+    else:
+        tell("There are too few different eyes to refit thresholds on, so they are estimated from synthetic eyes.")
+    if test := info.get("test"):
+        print(f"\nDid it help? {test['sentence']}")
+        rows = [Change(key, **figures).texts() for key, figures in test["changes"].items()]
+        for title, before, after, interval in [("", "before", "after", "95% interval"), *rows] if rows else ():
+            print(f"{title:45}{before:>8}{after:>8}{interval:>20}")
+        if test["matcher"] and dataset.listing.labelling:
+            tell(dataset.listing.labelling)
 
 
 @train.command
@@ -164,14 +205,15 @@ def thresholds(
     shared: OnEyes = USUAL,
 ) -> None:
     """Set matchers' thresholds from the pairs of different eyes in INPUT. Other matchers keep theirs."""
-    from irisstudio.core.match.thresholds import KIND, TAIL_PAIRS, entry_name, scales_in
+    from irisstudio.core.match.thresholds import KIND, TAIL_PAIRS, entry_name
 
     dataset, matchers = open_methods(
         source, shared.segmenter, shared.layer, shared.models, shared.settings, matcher or [None]
     )
     model = shared.run(KIND, dataset, matchers=matchers, far=far)
     for each in matchers:
-        threshold, pairs = scales_in(model)[entry_name(each)].threshold, model.info["fitted"][entry_name(each)]["pairs"]
+        threshold = each.with_models(each.models.using([model])).threshold
+        pairs = model.info["fitted"][entry_name(each)]["pairs"]
         print(f"{each.name}: threshold {threshold:.4f} for a false accept rate of {far:g}, from {pairs:,} pairs.")
         if pairs * far < TAIL_PAIRS:
             tell(f"{pairs:,} pairs are too few to show that rate, so the threshold of {each.name} is extrapolated.")

@@ -5,6 +5,9 @@ import numpy as np
 from irisstudio.core.arrays import Array
 from irisstudio.core.segmentation import Segmentation
 
+Tone = tuple[float, float]
+"""The mean and the standard deviation of some grey levels."""
+
 LEVELS = np.arange(256)
 IRIS_PERCENTILES = 2, 85  # glints and slivers of sclera lie above the second
 IRIS_SHOWN = 14, 125  # what is left above the iris keeps the sclera apart from the eyelids
@@ -27,6 +30,12 @@ def iris_sample(image: Array, segmentation: Segmentation) -> Array:
             return np.asarray(image[top : top + height : step, left : left + width : step][inside][:, None])
     step = max(1, max(image.shape[:2]) // SAMPLES_ACROSS)
     return image[::step, ::step].copy()
+
+
+def tone_of(pixels: Array, mask: Array) -> Tone | None:
+    """Of a strip's usable iris; None if it has none."""
+    iris = pixels[::4, ::4][mask[::4, ::4]]
+    return (float(iris.mean()), float(iris.std())) if iris.size else None
 
 
 def stretching_table(levels: Array) -> Array:

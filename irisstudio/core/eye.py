@@ -10,6 +10,9 @@ from irisstudio.core.errors import IrisError
 from irisstudio.core.lazy import lazy
 from irisstudio.core.models import DEFAULT_MODELS, Models
 from irisstudio.core.normalize import Strip, unwrap
+from irisstudio.core.quality import cleaning
+from irisstudio.core.quality.classifier import classifier_of, has_classifier, quality_values
+from irisstudio.core.quality.features import black_and_white, features
 from irisstudio.core.quality.gmm import QualityMap, quality_map
 from irisstudio.core.segmentation import Segmentation
 
@@ -66,6 +69,12 @@ class Eye(Drawable):
         vars(changed)["strip"] = strip
         return changed
 
+    def with_models(self, models: Models) -> "Eye":
+        """The same eye under other models. It shares the strip, which no model changes."""
+        other = replace(self, models=models)
+        vars(other).update(grey=self.grey, strip=self.strip)
+        return other
+
     @lazy
     def grey(self) -> Array:
         return to_grey(self.image)
@@ -76,13 +85,27 @@ class Eye(Drawable):
 
     @lazy
     def cleaned_strip(self) -> Strip:
-        """What the default matcher encodes."""
-        return self.strip
+        """What the default matcher encodes: the strip, less the artefacts that the quality model is set to remove."""
+        remedy = cleaning.remedy_in(self.models)
+        if remedy == "none":
+            return self.strip
+        return cleaning.cleaned(self.strip, self.grey, self.segmentation, self.class_chances, remedy)
+
+    def quality_features(self) -> Array:
+        """(features, 32, 256): what the quality classifier sees."""
+        return features(self.strip, black_and_white(self.grey, self.segmentation))
+
+    @lazy
+    def class_chances(self) -> Array:
+        """(5, 32, 256): the chance of high texture, low texture, eyelid, eyelash and reflection, by 2 x 2 pixels."""
+        return classifier_of(self.models["quality"]).chances(self.quality_features())
 
     @lazy
     def quality(self) -> QualityMap:
-        """Local quality Q."""
-        return self.thesis_quality
+        """Local quality Q. With a model that holds only the thesis's mixture, it is the thesis's."""
+        if not has_classifier(self.models["quality"]):
+            return self.thesis_quality
+        return QualityMap(quality_values(self.class_chances) * self.strip.in_frame)
 
     @lazy
     def thesis_quality(self) -> QualityMap:

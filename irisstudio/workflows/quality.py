@@ -6,20 +6,22 @@ from typing import Literal
 
 import numpy as np
 
-from irisstudio.core.arrays import Array
+from irisstudio.core.arrays import Array, to_grey
 from irisstudio.core.errors import IrisError
 from irisstudio.core.eye import Eye
 from irisstudio.core.models import Model, Models
 from irisstudio.core.quality import off_angle
-from irisstudio.core.quality.measures import MEASURES, measure, out_of_range
+from irisstudio.core.quality.measures import MEASURES, measure, measure_outline, out_of_range
 from irisstudio.core.quality.stability import bit_stability
 from irisstudio.core.segmentation import Failure
 from irisstudio.figures.heatmap import Heatmap, heatmap_figure
 from irisstudio.figures.style import save_figure
 from irisstudio.formats.listing import ImageRef
-from irisstudio.formats.outputs import check_free, paths_under, replacing
+from irisstudio.formats.outputs import replacing
 from irisstudio.formats.tables import format_table
-from irisstudio.workflows.dataset import Dataset, Source, open_dataset
+from irisstudio.project.records import Entry
+from irisstudio.workflows.dataset import Dataset, Source, eye_of, open_dataset
+from irisstudio.workflows.items import ItemFiles
 from irisstudio.workflows.runtime.jobs import Job
 
 HeatmapFormat = Literal["png", "svg", "npy"]
@@ -54,7 +56,7 @@ def measure_dataset(
     -------
     dict
         By image name, a dict of the measures, with NaN for what the image does not show; or a `Failure`.
-        `to_frame()` gives them as a table.
+        `to_frame()` gives them as a table. An iris whose pupil cannot be seen has no map, and only some measures.
 
     Raises
     ------
@@ -68,23 +70,29 @@ def measure_dataset(
     True
     """
     dataset = open_dataset(source)
-    names = [image.name for image in dataset.images]
-    paths = paths_under(Path(heatmaps), names, f".{heatmap_format}") if heatmaps else {}
-    check_free(paths.values(), overwrite, dataset.listing)
+    files = ItemFiles(Path(heatmaps), f".{heatmap_format}", dataset.listing, overwrite) if heatmaps else None
+    models = dataset.models
 
-    def one(image: ImageRef) -> dict[str, float] | Failure:
-        eye = dataset.eye(image)
+    def one(image: ImageRef, pixels: Array, entry: Entry) -> dict[str, float] | Failure:
+        if entry.segmentation.lacks_pupil:
+            return measure_outline(to_grey(pixels), entry.segmentation)
+        eye = eye_of(pixels, entry.segmentation, models, image.flags)
         if isinstance(eye, Failure):
             return eye
-        if heatmaps and heatmap_format == "npy":
-            with replacing(paths[image.name]) as partial:
-                np.save(partial, eye.quality.values)
-        elif heatmaps:
-            heatmap = Heatmap.of_quality(eye.quality.values, eye.models["quality"])
-            save_figure(heatmap_figure(eye, image.name, [heatmap]), paths[image.name])
+        if files:
+            _write_heatmap(eye, image.name, files.path_of(image))
         return measure(eye)
 
-    return dict(zip(names, (job or Job()).map("Measuring quality", one, dataset.images), strict=True))
+    return {image.name: found for image, found in dataset.map_items("Measuring quality", one, job, picklable=True)}
+
+
+def _write_heatmap(eye: Eye, title: str, path: Path) -> None:
+    if path.suffix == ".npy":
+        with replacing(path) as partial:
+            np.save(partial, eye.quality.values)
+    else:
+        heatmap = Heatmap.of_quality(eye.quality.values, eye.models["quality"])
+        save_figure(heatmap_figure(eye, title, [heatmap]), path)
 
 
 def format_measures(measured: Measured, models: Models) -> str:
@@ -108,7 +116,7 @@ def calibrate_off_angle(
     """The off-angle threshold for this sensor. Every image that is not flagged counts as looking straight."""
     straight: list[float] = []
     flagged: list[float] = []
-    for image, found in dataset.map_eyes("Finding reflections", off_angle.off_angle, job):
+    for image, found in dataset.confirmed().map_eyes("Finding reflections", off_angle.off_angle, job):
         if off_angle.FLAG in image.flags and not isinstance(found, Failure):
             flagged.append(found.score if found else 0.0)  # with no reflection it can only be missed
         elif isinstance(found, off_angle.OffAngle):

@@ -17,7 +17,7 @@ from irisstudio.core.segment import SEGMENTERS
 
 SMALL = Model("points", "mine", {"rows": np.arange(40), "spacing": np.array(2.5)}, {"images": 3})
 USES = {
-    "quality": lambda eye: eye.quality,
+    "quality": lambda eye: (eye.quality, eye.thesis_quality),
     "noise": lambda eye: noise.noise_map(eye.strip, eye.models["noise"]),
     "points": lambda eye: points.describe(eye.models["points"]),
     "off-angle": lambda eye: off_angle.describe(eye.models["off-angle"]),
@@ -26,6 +26,7 @@ USES = {
     "thresholds": lambda eye: MATCHERS.create("daugman", models=eye.models).threshold,
 }
 ONLY_SHOWN = {"trained_at", "held_out", "training_error"}
+OPTIONAL = {"class_weights", "remembered_features", "remembered_classes", "shift_entries", "shift_values"}
 
 
 def assert_refused(eye, kind, key, value):
@@ -79,7 +80,7 @@ def test_pickles_newer_formats_and_huge_files_are_refused(monkeypatch):
 
 @pytest.mark.parametrize("kind", USES)
 def test_a_missing_or_misshapen_array_gets_one_sentence(kind, eyes):
-    for key in shipped(kind).arrays.keys() - ONLY_SHOWN:
+    for key in shipped(kind).arrays.keys() - ONLY_SHOWN - OPTIONAL:
         for value in (None, np.array(["text"]), np.zeros((2, 0)), np.full(shipped(kind).arrays[key].shape, np.nan)):
             assert_refused(eyes[0], kind, key, value)
 
@@ -92,6 +93,7 @@ def test_a_missing_or_misshapen_array_gets_one_sentence(kind, eyes):
         ("quality", "means", lambda means: means * 1e30),
         ("quality", "covariances", lambda covariances: covariances * 1e-40),
         ("quality", "covariances", np.tril),
+        ("quality", "class_weights", lambda weights: weights[:, 1:]),
         ("quality", "scale_distance", np.flip),
         ("quality", "scale_quality", lambda qualities: 100 * qualities),
         ("segmenter", "outliner", lambda network: shipped("code").arrays["encoder"]),

@@ -1,8 +1,8 @@
 """Decision thresholds: a stored model of where each matcher's impostor distances lie.
 
 An entry belongs to a matcher with particular settings. Other settings, and other quality, noise or points models,
-can change the scale of the distance. Their threshold is carried over from the nearest entry, by what they do to the
-distances between synthetic eyes.
+can change the scale of the distance. A trained model says how far it does, and an entry is stored as it would be
+without that shift. Otherwise the threshold is carried over from the nearest entry, by the distances of synthetic eyes.
 """
 
 import json
@@ -17,7 +17,9 @@ import numpy as np
 from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
 from irisstudio.core.eye import Eye
+from irisstudio.core.match import MATCHERS
 from irisstudio.core.match.base import Matcher, Templates
+from irisstudio.core.match.shifts import Shift, shifts_in
 from irisstudio.core.methods import settings_of
 from irisstudio.core.models import DEFAULT_MODELS, THRESHOLDS, Model, Models, shipped
 from irisstudio.core.segmentation import Segmentation
@@ -37,6 +39,10 @@ class Scale:
 
     median: float
     threshold: float
+
+    def shifted(self, shift: Shift) -> "Scale":
+        median = self.median + shift.offset
+        return Scale(median, max(median - (self.median - self.threshold) * shift.stretch, 0.0))
 
 
 @dataclass(frozen=True)
@@ -63,6 +69,10 @@ def scale_of(matcher: Any, model: Model) -> Scale:
     """The model's entry for a matcher, else the shipped one, else one carried over from the nearest settings."""
     related = tuple(each for each in matcher.models.chosen if each.kind not in UNRELATED and matcher.uses(each.kind))
     matcher = replace(matcher, models=Models(related))
+    if carried := carried_shift(matcher):
+        carrier, shift = carried
+        others = Models(tuple(each for each in related if each is not carrier))
+        return scale_of(replace(matcher, models=others), model).shifted(shift)
     relatives = _calibrated(matcher, model)
     if matcher in relatives:
         return relatives[matcher]
@@ -77,6 +87,20 @@ def scale_of(matcher: Any, model: Model) -> Scale:
     stretch = median / known_median
     gap = (known.median - known.threshold) * max(stretch, spread / known_spread) * CARRY_MARGIN
     return Scale(known.median * stretch, max(known.median * stretch - gap, 0.0))
+
+
+def carried_shift(matcher: Matcher) -> tuple[Model, Shift] | None:
+    """The model in use that says how it shifts this matcher's impostor distances, if any does, and that shift."""
+    for model in matcher.models.chosen:
+        if matcher.uses(model.kind) and (shift := shifts_in(model).get(entry_name(matcher))):
+            return model, shift
+    return None
+
+
+def entries_of(model: Model) -> list[Matcher]:
+    """Our matchers, with their settings, for which this model or the shipped one has an entry."""
+    entries = (json.loads(key) for key in scales_in(shipped(KIND)) | scales_in(model))
+    return [MATCHERS.create(name, values) for name, values in entries if name in MATCHERS.built_in]
 
 
 def _calibrated(matcher: Any, model: Model) -> dict[Any, Scale]:

@@ -23,8 +23,10 @@ MOST_COMPONENTS = 64
 LEAST_SPREAD = 1e-6  # a Gaussian's variance in any direction; training keeps it far above this
 LEAST_VARIANCE = 0.3  # of grey levels in 5 x 5; less is a blank or saturated area
 
-CLASSES = {"high": 0.75, "low": 0.55, "eyelash": 0.14, "eyelid": 0.07, "reflection": 0.05}
-"""The thesis's classes of patch, with the mean Q that its Table 4.1 gives each. `high` trains the mixture."""
+USUAL_QUALITY = {"high": 0.75, "low": 0.55, "eyelash": 0.14, "eyelid": 0.07, "reflection": 0.05}
+"""The mean Q that the thesis's Table 4.1 gives each class of patch. `high` trains the mixture."""
+
+ARRAYS = ("weights", "means", "covariances", "mean_log_likelihood", "scale_distance", "scale_quality")
 
 USUAL_EYELID = 3.5  # an eyelid's distance over a good patch's, for when no eyelid is labelled
 STEEPNESSES = (3.0, 4.0, 5.0, 6.0, 7.0)
@@ -38,9 +40,7 @@ _PAIRS = np.triu_indices(len(FEATURES))
 @dataclass(frozen=True, eq=False)
 class QualityMap:
     values: Array
-    """64 x 512, 0 to 1: Q of the 11 x 51 window around each pixel, on the thesis's scale."""
-    log_likelihood: Array
-    """64 x 512: each pixel's log-likelihood, less the mean over the training patches."""
+    """64 x 512, from 0 for spoiled to 1 for the best iris."""
 
     __repr__ = brief
 
@@ -109,8 +109,9 @@ def to_scale(model: Model, distance: Array) -> Array:
 
 
 def quality_map(strip: Strip, model: Model) -> QualityMap:
+    """Q of the 11 x 51 window around each pixel, on the thesis's scale."""
     excess = log_likelihood(model, features(strip)) - np.float32(model.arrays["mean_log_likelihood"])
-    return QualityMap(to_scale(model, window_mean(np.abs(excess))) * strip.in_frame, excess)
+    return QualityMap(to_scale(model, window_mean(np.abs(excess))) * strip.in_frame)
 
 
 def patch_distance(model: Model, patches: Array) -> Array:
@@ -148,7 +149,7 @@ def train(
     distances = {
         label: patch_distance(unscaled, np.array(found, np.float32)) for label, found in patches.items() if len(found)
     }
-    counts = {label: len(patches.get(label, ())) for label in CLASSES}
+    counts = {label: len(patches.get(label, ())) for label in USUAL_QUALITY}
     info = {"components": components, "seed": seed, "patches": counts}
     return Model("quality", name, arrays | _scale(distances), info)
 
@@ -173,13 +174,17 @@ def _curve(relative: Array, steepness: float) -> Array:
 def _scale(distances: Mapping[str, Array]) -> dict[str, Array]:
     """The falling curve that brings the classes' mean Q nearest to Table 4.1; eq. 4.5 alone gives far lower values."""
     good = distances["high"]
-    measured = {label: found for label, found in distances.items() if label in CLASSES and len(found) >= FEWEST_PATCHES}
+    measured = {
+        label: found for label, found in distances.items() if label in USUAL_QUALITY and len(found) >= FEWEST_PATCHES
+    }
     classes = {"high": good, "eyelid": good * USUAL_EYELID} | measured
     middles = np.median(good) * np.geomspace(0.8, 4, 120)
 
     def misfit(steepness: float) -> Array:
         means = {label: _curve(found / middles[:, None], steepness).mean(1) for label, found in classes.items()}
-        return np.asarray(sum((mean - CLASSES[label]) ** 2 / CLASSES[label] for label, mean in means.items()))
+        return np.asarray(
+            sum((mean - USUAL_QUALITY[label]) ** 2 / USUAL_QUALITY[label] for label, mean in means.items())
+        )
 
     misfits = np.array([misfit(steepness) for steepness in STEEPNESSES])
     which, where = np.unravel_index(misfits.argmin(), misfits.shape)

@@ -10,10 +10,12 @@ from irisstudio.core.arrays import Array, in_frame, sample
 from irisstudio.core.eye import Eye
 from irisstudio.core.geometry import Boundary, angles
 from irisstudio.core.models import Models
-from irisstudio.core.normalize import COLUMNS, ROWS, to_image
+from irisstudio.core.normalize import ROWS
 from irisstudio.core.quality import off_angle
+from irisstudio.core.segmentation import Segmentation
 
 HALF_SHARP = 400_000.0  # the mean squared response that scores 50
+SIDE_MARGIN, LID_MARGIN = 0.6, 0.2  # iris radii of room towards the corners, and towards the eyelids
 
 
 @dataclass(frozen=True)
@@ -66,20 +68,28 @@ def measure(eye: Eye) -> dict[str, float]:
     pupil, limbus = eye.segmentation.boundaries()
     reflection = off_angle.off_angle(eye)
     sclera_contrast, pupil_contrast = _contrasts(eye)
-    return {
+    return measure_outline(eye.grey, eye.segmentation) | {
         "quality": float(eye.quality.values.mean()),
         "off_angle": reflection.score if reflection else math.nan,
-        "usable_area": _usable_area(eye),
         "iris_sclera_contrast": sclera_contrast,
         "iris_pupil_contrast": pupil_contrast,
-        "grey_scale_use": _entropy(eye.grey),
-        "iris_radius": limbus.radius,
         "dilation": 100 * pupil.radius / limbus.radius,
         "concentricity": 100 * max(0, 1 - math.hypot(pupil.x - limbus.x, pupil.y - limbus.y) / limbus.radius),
-        "margin": _margin(eye),
-        "sharpness": _sharpness(eye),
         "reflection_x": reflection.x if reflection else math.nan,
         "reflection_y": reflection.y if reflection else math.nan,
+    }
+
+
+def measure_outline(grey: Array, segmentation: Segmentation) -> dict[str, float]:
+    """The same keys as `measure`, from the limbus and the mask alone. Those that need a pupil are NaN."""
+    limbus = segmentation.limbus
+    assert limbus
+    return dict.fromkeys([*MEASURES, "reflection_x", "reflection_y"], math.nan) | {
+        "usable_area": _usable_area(grey, segmentation, limbus),
+        "grey_scale_use": _entropy(grey),
+        "iris_radius": limbus.radius,
+        "margin": _margin(grey, limbus, segmentation.roll),
+        "sharpness": _sharpness(grey, segmentation),
     }
 
 
@@ -87,11 +97,15 @@ def out_of_range(values: dict[str, float], models: Models) -> list[str]:
     return [name for name, each in MEASURES.items() if not each.is_good(values[name], models)]
 
 
-def _usable_area(eye: Eye) -> float:
-    """Each strip pixel counts for the area of the image that it covers."""
-    x, y = to_image(eye.segmentation, np.arange(ROWS + 1)[:, None] - 0.5, np.arange(0, COLUMNS + 1, 4))
-    area = np.abs(np.diff(x, axis=0)[:, 1:] * np.diff(y)[1:] - np.diff(y, axis=0)[:, 1:] * np.diff(x)[1:])
-    return float(100 * area[eye.strip.mask[:, 2::4]].sum() / area.sum())
+def _usable_area(grey: Array, segmentation: Segmentation, limbus: Boundary) -> float:
+    """As a share of the ring, or of the whole disc if there is no pupil."""
+    whole = _area(limbus) - (_area(segmentation.pupil) if segmentation.pupil else 0)
+    usable = np.count_nonzero(segmentation.mask_in(segmentation.box(grey.shape), "usable"))
+    return min(100 * usable / max(whole, 1), 100.0)
+
+
+def _area(boundary: Boundary) -> float:
+    return cv2.contourArea(boundary.points(angles(256)).astype(np.float32))
 
 
 def _median(values: Array) -> float:
@@ -116,7 +130,8 @@ def _contrasts(eye: Eye) -> tuple[float, float]:
         _median(eye.strip.pixels[:, ::4][eye.strip.mask[:, ::4] & (radii >= start) & (radii <= end)])
         for start, end in ((1.1 * pupil.radius, middle), (middle, 0.9 * limbus.radius))
     )
-    weber = abs(inner - dark) / (20 + dark)
+    # A pupil that is brighter than the iris, as with a cataract or a red eye, has no contrast. NaN stays NaN.
+    weber = float(np.maximum(inner - dark, 0)) / (20 + dark)
     against_sclera = 0 if dark >= outer or dark >= sclera else 100 * abs(sclera - outer) / (sclera + outer - 2 * dark)
     return float(against_sclera), 100 * weber / (0.75 + weber)
 
@@ -127,11 +142,13 @@ def _entropy(grey: Array) -> float:
     return float(shares @ np.log2(1 / shares))
 
 
-def _margin(eye: Eye) -> float:
-    limbus = eye.segmentation.boundaries()[1]
+def _margin(grey: Array, limbus: Boundary, roll: float) -> float:
+    """The room that an eye needs towards its corners turns with it."""
     rim = limbus.points(angles(256))
-    room = np.minimum(rim.min(0) + 0.5, np.array(eye.grey.shape[::-1]) - 0.5 - rim.max(0))
-    return float(100 * np.clip((room / (np.array([0.6, 0.2]) * limbus.radius)).min(), 0, 1))
+    room = np.minimum(rim.min(0) + 0.5, np.array(grey.shape[::-1]) - 0.5 - rim.max(0))
+    along = np.abs([math.cos(math.radians(roll)), math.sin(math.radians(roll))])
+    needed = np.hypot(SIDE_MARGIN * along, LID_MARGIN * along[::-1]) * limbus.radius
+    return float(100 * np.clip((room / needed).min(), 0, 1))
 
 
 def _laplacian_of_gaussian(sigma: float = 1.4) -> Array:
@@ -141,15 +158,15 @@ def _laplacian_of_gaussian(sigma: float = 1.4) -> Array:
     return np.asarray(kernel - kernel.mean(), np.float32)
 
 
-def _sharpness(eye: Eye) -> float:
+def _sharpness(grey: Array, segmentation: Segmentation) -> float:
     """Measured on usable iris alone: glints and lashes would outweigh the texture."""
-    left, top, width, height = box = eye.segmentation.box(eye.grey.shape)
+    left, top, width, height = box = segmentation.box(grey.shape)
     if not width or not height:
         return math.nan
-    usable = eye.segmentation.mask_in(box, "usable").view(np.uint8)
+    usable = segmentation.mask_in(box, "usable").view(np.uint8)
     inside = cv2.erode(usable, np.ones((9, 9), np.uint8)) > 0
     if not inside.any():
         return math.nan
-    response = cv2.filter2D(eye.grey[top : top + height, left : left + width], cv2.CV_32F, _laplacian_of_gaussian())
+    response = cv2.filter2D(grey[top : top + height, left : left + width], cv2.CV_32F, _laplacian_of_gaussian())
     power = float(np.square(response[inside]).mean())
     return 100 * power**2 / (power**2 + HALF_SHARP**2)

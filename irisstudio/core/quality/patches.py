@@ -1,6 +1,7 @@
-"""Labelled patches of texture."""
+"""Labelled patches of texture, and what the quality models read of them."""
 
 import uuid
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -8,7 +9,8 @@ import numpy as np
 
 from irisstudio.core.arrays import Array
 from irisstudio.core.normalize import ROWS, Strip, to_image, to_strip
-from irisstudio.core.quality.gmm import GREY_LEVEL, PATCH_ROWS, features, window_mean
+from irisstudio.core.quality.features import CELL_COLUMNS, FEATURES, STEP
+from irisstudio.core.quality.gmm import GREY_LEVEL, PATCH_COLUMNS, PATCH_ROWS, features, patch_window, window_mean
 from irisstudio.core.segmentation import Segmentation
 
 TITLES = {
@@ -19,6 +21,10 @@ TITLES = {
     "reflection": "Reflection",
 }
 HALF_HEIGHT = PATCH_ROWS // 2
+
+# The classifier reads every row of a patch's cells, and every second column.
+_CELL_ROWS, _CELL_COLUMNS = (each.ravel() for each in np.mgrid[: PATCH_ROWS // STEP, : PATCH_COLUMNS // STEP : 2])
+PATCH_CELLS = len(_CELL_ROWS)
 
 
 @dataclass(frozen=True)
@@ -37,11 +43,30 @@ class Patch:
 
     def position(self, segmentation: Segmentation) -> tuple[float, float] | None:
         """Strip row and column, or None if the boundaries now leave the patch off the ring."""
-        row, column = to_strip(segmentation, np.array(self.x), np.array(self.y))
-        return (float(row), float(column)) if -0.5 <= row <= ROWS - 0.5 else None
+        return positions([self], segmentation)[0]
 
 
-def suggest(strip: Strip, rng: np.random.Generator) -> dict[str, tuple[int, int]]:
+def positions(patches: Sequence[Patch], segmentation: Segmentation) -> list[tuple[float, float] | None]:
+    """`Patch.position` for many patches of one image, in about the time of one."""
+    if not patches:
+        return []
+    rows, columns = to_strip(segmentation, *np.array([(patch.x, patch.y) for patch in patches]).T)
+    places = zip(rows.tolist(), columns.tolist(), strict=True)
+    return [(row, column) if -0.5 <= row <= ROWS - 0.5 else None for row, column in places]
+
+
+def patch_cells(row: float, column: float) -> tuple[Array, Array]:
+    """Row and column indices of the cells that stand for the patch at a strip position."""
+    rows, columns = patch_window(row, column)
+    return (rows[0, 0] + 1) // STEP + _CELL_ROWS, ((columns[0] + 1) // STEP + _CELL_COLUMNS) % CELL_COLUMNS
+
+
+def stacked(cells: Sequence[Array]) -> Array:
+    """(features, patches, cells) from each patch's (features, cells)."""
+    return np.stack(cells, 1) if len(cells) else np.zeros((len(FEATURES), 0, PATCH_CELLS), np.float16)
+
+
+def typical_places(strip: Strip, rng: np.random.Generator) -> dict[str, tuple[int, int]]:
     """For each class that the mask and the texture show somewhere on the strip, the row and column of one patch."""
     grey, mean, variance, _ = features(strip)
 

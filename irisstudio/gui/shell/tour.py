@@ -24,8 +24,8 @@ NOTES = {
         (demo.NEEDS_A_CLICK,),
     ),
     "texture": Note(
-        "Some eyes wear a lens with printed dots. Press 5 and click the dots on a few of them, then S and Return for "
-        "clean patches, and T to train. The map then marks the dots as poor.",
+        "Some eyes wear a lens with printed dots. Press 5 and drag over the dots, then 1 and drag over clear iris, on "
+        "three of them. Y then tests whether that helped matching.",
         "Show one",
         (demo.WEARS_A_LENS,),
     ),

@@ -4,6 +4,7 @@ from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from irisstudio.core.arrays import Array
 from irisstudio.gui.views.picture import colour_table
 
 
@@ -14,9 +15,11 @@ class ColourBar(QWidget):
         self.setMinimumWidth(180)
         self.set_scale(title, low, high, colours)
 
-    def set_scale(self, title: str, low: float, high: float, colours: str = "viridis") -> None:
+    def set_scale(self, title: str, low: float, high: float, colours: str | Array = "viridis") -> None:
+        """`colours` is the name of a colour map, or its 256 RGB bytes."""
+        table = colour_table(colours) if isinstance(colours, str) else colours
         self._texts = f"{low:.3g}", title, f"{high:.3g}"
-        self._ramp = QImage(colour_table(colours).tobytes(), 256, 1, QImage.Format.Format_RGB888).copy()
+        self._ramp = QImage(table.tobytes(), 256, 1, QImage.Format.Format_RGB888).copy()
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -5,17 +5,16 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from irisstudio.core.arrays import Array, sample
+from irisstudio.core.contrast import tone_of
 from irisstudio.core.eye import Eye
 from irisstudio.core.normalize import COLUMNS, ROWS, to_image
 from irisstudio.core.segmentation import Raster
 from irisstudio.gui.theme import tint
 from irisstudio.gui.views.overlays import LASH, LEFT_OUT, paint_raster
 from irisstudio.gui.views.picture import PictureView
-from irisstudio.gui.views.tones import COLOUR_CHANNELS, in_channel, table_of, through_table
+from irisstudio.gui.views.tones import COLOUR_CHANNELS, in_channel, strip_shades
 
 AREA = QRectF(-0.5, -0.5, COLUMNS, ROWS)
-STRETCHED_SPREAD = 42  # the standard deviation of grey levels that the iris is shown with
-STRONGEST_GAIN = 4
 MASK_COLOURS = [0, tint(LEFT_OUT, 80).rgba(), tint(LASH, 110).rgba()]
 
 
@@ -56,11 +55,7 @@ class StripView(PictureView):
         if eye.image.ndim == 3 and self.look.channel in COLOUR_CHANNELS:
             x, y = to_image(eye.segmentation, np.arange(ROWS)[:, None], np.arange(COLUMNS))
             pixels = in_channel(sample(eye.image, x, y), self.look.channel).astype(np.float32)
-        iris = pixels[::4, ::4][eye.strip.mask[::4, ::4]]
-        if self.look.auto_contrast and iris.size:
-            gain = min(STRETCHED_SPREAD / (iris.std() + 1), STRONGEST_GAIN)
-            pixels = 128 + (pixels - iris.mean()) * gain
-        return through_table(np.rint(pixels.clip(0, 255)).astype(np.uint8), table_of(self.look))
+        return strip_shades(pixels, tone_of(pixels, eye.strip.mask), self.look)
 
     def _turned(self, values: Array) -> Array:
         return np.roll(values, -self.shift, 1)

@@ -4,10 +4,12 @@ import cv2
 import numpy as np
 
 from irisstudio.core.arrays import Array, to_grey
-from irisstudio.core.contrast import LEVELS, stretching_table, tone_table
+from irisstudio.core.contrast import LEVELS, Tone, stretching_table, tone_table
 from irisstudio.gui.model.look import Channel, Look
 
 COLOUR_CHANNELS: dict[Channel, int] = {"red": 0, "green": 1, "blue": 2}
+STRETCHED_SPREAD = 42  # the standard deviation of grey levels that a strip's iris is shown with
+STRONGEST_GAIN = 4
 LURID_GAIN = 1.3  # colours are strengthened no more than this, or the noise of a dark image would drown its edges
 
 
@@ -38,6 +40,14 @@ def toned(pixels: Array, look: Look, iris: Array) -> Array:
     if pixels.ndim == 3 and gain > LURID_GAIN:
         pixels = _paler(pixels, LURID_GAIN / gain)
     return through_table(pixels, table_of(look)[stretching])
+
+
+def strip_shades(pixels: Array, iris_tone: Tone | None, look: Look) -> Array:
+    """A strip, or a piece of one, as it is shown. `iris_tone` is the `tone_of` its usable iris."""
+    if look.auto_contrast and iris_tone:
+        level, spread = iris_tone
+        pixels = 128 + (pixels.astype(np.float32) - level) * min(STRETCHED_SPREAD / (spread + 1), STRONGEST_GAIN)
+    return through_table(np.rint(pixels.clip(0, 255)).astype(np.uint8), table_of(look))
 
 
 def _paler(pixels: Array, saturation: float) -> Array:

@@ -18,6 +18,7 @@ from irisstudio.workflows.dataset import Dataset, open_dataset, with_models
 from irisstudio.workflows.evaluation.plan import Trials
 from irisstudio.workflows.privacy import without_folders
 from irisstudio.workflows.provenance import provenance
+from irisstudio.workflows.training.overlap import overlap_notes
 
 SHIPPED = "shipped"
 
@@ -56,8 +57,10 @@ class System:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        own = self.method.notes if isinstance(self.method, ScoreFile) else ()
-        return *self.dataset.notes, *own
+        if isinstance(self.method, ScoreFile):
+            return *self.dataset.notes, *self.method.notes
+        trained = [model for model in self.dataset.models.chosen if self.method.uses(model.kind)]
+        return *self.dataset.notes, *overlap_notes(self.dataset, trained)
 
     def provenance(self) -> dict[str, Any]:
         """For scores from a file, the segmenter and models are those behind the quality measures alone."""

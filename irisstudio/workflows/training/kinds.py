@@ -13,6 +13,7 @@ from irisstudio.workflows.quality import calibrate_off_angle
 from irisstudio.workflows.runtime.jobs import Job
 from irisstudio.workflows.training.code import train_code
 from irisstudio.workflows.training.noise import train_noise
+from irisstudio.workflows.training.overlap import with_training_images
 from irisstudio.workflows.training.points import train_points
 from irisstudio.workflows.training.quality import train_quality
 from irisstudio.workflows.training.segmenter import Recipe, is_worse, train_segmenter
@@ -27,6 +28,7 @@ TRAINERS: dict[str, Callable[..., Model]] = {
     "thresholds": calibrate,
     "off-angle": calibrate_off_angle,
 }
+LEARN_FROM_EVERY_EYE = ("code", "thresholds")  # with a label; the other trainers record which images they read
 
 
 def train(
@@ -88,7 +90,9 @@ def train(
         raise IrisError(f"The project already has a {kind} model named '{name}'.")
     check_free([path], overwrite, dataset.listing)
     name = name or (project.unused_model_name(kind) if project else path.stem if path else kind)
-    model = TRAINERS[kind](dataset, name=name, job=job, **options)
+    model = TRAINERS[kind](dataset.confirmed(), name=name, job=job, **options)
+    if kind in LEARN_FROM_EVERY_EYE:
+        model = with_training_images(model, dataset, [image for image in dataset.images if image.eye])
     if path:
         write_bytes(path, model.to_bytes())
     if project:

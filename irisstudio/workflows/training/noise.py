@@ -14,6 +14,7 @@ from irisstudio.core.quality.noise.features import FEATURES, features
 from irisstudio.formats.listing import ImageRef
 from irisstudio.workflows.dataset import Dataset, eye_key
 from irisstudio.workflows.runtime.jobs import Job
+from irisstudio.workflows.training.overlap import with_training_images
 from irisstudio.workflows.training.patches import spread_over_eyes
 
 FEWEST_IMAGES, MOST_IMAGES = 4, 1000
@@ -72,7 +73,7 @@ def train_noise(
         "held_out_images": len(held_out),
         "errors": error_table(network, train, test),
     }
-    return Model("noise", name, network, info)
+    return with_training_images(Model("noise", name, network, info), dataset, set(drawn) - held_out)
 
 
 def _draw_pixels(dataset: Dataset, images: Sequence[ImageRef], seed: int, job: Job) -> dict[ImageRef, Pixels]:

@@ -1,4 +1,4 @@
-"""Texture patches across a dataset: suggesting, reading and exporting them."""
+"""Texture patches across a dataset: reading, scoring and exporting them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -7,11 +7,16 @@ from pathlib import Path
 import numpy as np
 
 from irisstudio.core.arrays import Array
+from irisstudio.core.contrast import Tone, tone_of
 from irisstudio.core.errors import IrisError
 from irisstudio.core.eye import Eye
+from irisstudio.core.models import Model
 from irisstudio.core.quality import gmm
 from irisstudio.core.quality.checks import check_seed
-from irisstudio.core.quality.patches import Patch, suggest
+from irisstudio.core.quality.classifier import CLASSES, Classifier, classifier_of, has_classifier, patch_values
+from irisstudio.core.quality.learning import with_fringe
+from irisstudio.core.quality.patches import Patch, patch_cells, positions, stacked
+from irisstudio.core.segmentation import Failure
 from irisstudio.formats.images import encode_png
 from irisstudio.formats.listing import ImageRef
 from irisstudio.formats.outputs import check_free, write_bytes
@@ -19,7 +24,8 @@ from irisstudio.formats.tables import format_table
 from irisstudio.workflows.dataset import Dataset, eye_key
 from irisstudio.workflows.runtime.jobs import Job
 
-MOST_SUGGESTED = 5000
+SCORED_AT_ONCE = 500  # patches; bounds the memory that scoring takes
+CHANGED = Failure("The file has changed since its patches were labelled.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,28 +38,65 @@ class Cutout:
     column: float
     pixels: Array
     """11 x 51, 8-bit."""
+    iris_tone: Tone | None
+    """Of its whole strip, to show it in the same contrast."""
     features: Array
-    """(4, 11, 51)."""
+    """(4, 11, 51): what the thesis's mixture reads."""
+    cells: Array
+    """(features, cells): what the classifier reads."""
+    masked: Array
+    """(cells,): true in and beside what the image's mask leaves out."""
 
 
-def _cut_out(image: ImageRef, eye: Eye, patches: Sequence[Patch]) -> list[Cutout]:
-    observed, grey = gmm.features(eye.strip), np.rint(eye.strip.pixels).astype(np.uint8)
-    places = [(patch, at) for patch in patches if (at := patch.position(eye.segmentation))]
-    return [
-        Cutout(image, patch, *at, grey[gmm.patch_window(*at)], observed[:, *gmm.patch_window(*at)])
-        for patch, at in places
-    ]
+@dataclass(frozen=True)
+class ReadPatches:
+    cutouts: list[Cutout]
+    left_out: dict[str, str]
+    """Why an image's patches could not be read, by its name."""
 
 
-def read_patches(dataset: Dataset, patches: Mapping[str, Sequence[Patch]], job: Job | None = None) -> list[Cutout]:
-    """Each of the patches, given by image name, that lies on a usable strip."""
+def cut_out(image: ImageRef, eye: Eye, patches: Sequence[Patch]) -> list[Cutout]:
+    """Those of an image's patches that lie on its ring."""
+    for_mixture = gmm.features(eye.strip)
+    for_classifier = eye.quality_features()
+    grey = np.rint(eye.strip.pixels).astype(np.uint8)
+    tone = tone_of(eye.strip.pixels, eye.strip.mask)
+    masked = with_fringe(~eye.strip.mask)
+    cutouts = []
+    for patch, at in zip(patches, positions(patches, eye.segmentation), strict=True):
+        if at and patch.label in CLASSES:
+            window, cells = gmm.patch_window(*at), patch_cells(*at)
+            read = for_mixture[:, *window], for_classifier[:, *cells].astype(np.float16), masked[cells]
+            cutouts.append(Cutout(image, patch, *at, grey[window], tone, *read))
+    return cutouts
 
-    def one(image: ImageRef) -> list[Cutout]:
-        eye = dataset.eye(image)
-        return _cut_out(image, eye, patches[image.name]) if isinstance(eye, Eye) else []
+
+def read_patches(dataset: Dataset, patches: Mapping[str, Sequence[Patch]], job: Job | None = None) -> ReadPatches:
+    """The patches, given by image name, on the confirmed outlines of their images: a draft does not count."""
+    dataset = dataset.confirmed()
+
+    def one(image: ImageRef) -> list[Cutout] | Failure:
+        eye = CHANGED if dataset.has_changed(image) else dataset.eye(image)
+        return eye if isinstance(eye, Failure) else cut_out(image, eye, patches[image.name])
 
     images = [image for image in dataset.images if patches.get(image.name)]
-    return [each for found in (job or Job()).map("Reading patches", one, images) for each in found]
+    read = ReadPatches([], {})
+    for image, found in zip(images, (job or Job()).map("Reading patches", one, images), strict=True):
+        if isinstance(found, Failure):
+            read.left_out[image.name] = found.reason
+        else:
+            read.cutouts.extend(found)
+    return read
+
+
+def patch_quality(model: Model | Classifier, cutouts: Sequence[Cutout]) -> Array:
+    """Each patch's Q."""
+    if isinstance(model, Model) and not has_classifier(model):
+        return gmm.patch_quality(model, [each.features for each in cutouts])
+    classifier = classifier_of(model) if isinstance(model, Model) else model
+    batches = (cutouts[start : start + SCORED_AT_ONCE] for start in range(0, len(cutouts), SCORED_AT_ONCE))
+    values = [patch_values(classifier.chances(stacked([each.cells for each in batch]))) for batch in batches]
+    return np.concatenate([np.zeros(0), *values])
 
 
 def spread_over_eyes(images: Sequence[ImageRef], count: int, seed: int) -> list[ImageRef]:
@@ -68,37 +111,15 @@ def spread_over_eyes(images: Sequence[ImageRef], count: int, seed: int) -> list[
     return [image for _, image in sorted(turns, key=lambda turn: turn[0])[:count]]
 
 
-def suggest_patches(dataset: Dataset, count: int = 50, seed: int = 0, job: Job | None = None) -> list[Cutout]:
-    """Model-labelled patches: up to `count` of each class, from as many eyes as there are."""
-    if not 1 <= count <= MOST_SUGGESTED:
-        raise IrisError(f"1 to {MOST_SUGGESTED} patches of each class can be suggested, not {count}.")
-    images = spread_over_eyes(dataset.images, count, seed)
-
-    def one(k: int) -> list[Cutout]:
-        eye = dataset.eye(images[k])
-        if not isinstance(eye, Eye):
-            return []
-        rng = np.random.default_rng([seed, k])
-        places = {each for _ in range(k, count, len(images)) for each in suggest(eye.strip, rng).items()}
-        return _cut_out(images[k], eye, [Patch.on_strip(eye.segmentation, *at, label) for label, at in sorted(places)])
-
-    cutouts = [each for found in (job or Job()).map("Finding patches", one, range(len(images))) for each in found]
-    # The plainest place on a richly patterned iris is not low texture, so keep only the plainest of all.
-    lows = sorted((each for each in cutouts if each.patch.label == "low"), key=lambda each: each.features[2].mean())
-    too_rich = set(lows[max(len(lows) // 3, gmm.FEWEST_PATCHES) :])
-    return [each for each in cutouts if each not in too_rich]
-
-
 def export_patches(dataset: Dataset, folder: str | Path, *, overwrite: bool = False, job: Job | None = None) -> int:
     """Write a project's patches as `<class>/<number>.png` with `patches.csv`; returns how many."""
-    cutouts = read_patches(dataset, dataset.project.patches() if dataset.project else {}, job)
-    cutouts = [each for each in cutouts if each.patch.label in gmm.CLASSES]
+    cutouts = read_patches(dataset, dataset.project.patches() if dataset.project else {}, job).cutouts
     if not cutouts:
         raise IrisError("There are no labelled patches to export.")
     folder = Path(folder)
     files = [f"{each.patch.label}/{number:05}.png" for number, each in enumerate(cutouts, 1)]
     check_free([folder / name for name in (*files, "patches.csv")], overwrite, dataset.listing)
-    qualities = gmm.patch_quality(dataset.models["quality"], [each.features for each in cutouts]).tolist()
+    qualities = patch_quality(dataset.models["quality"], cutouts).tolist()
     rows = []
     for file, each, quality in zip(files, cutouts, qualities, strict=True):
         write_bytes(folder / file, encode_png(each.pixels))

@@ -1,10 +1,16 @@
 """Learning a dataset's least occluded application points."""
 
+import numpy as np
+
+from irisstudio.core.arrays import Array
+from irisstudio.core.eye import Eye
 from irisstudio.core.models import Model
+from irisstudio.core.normalize import DEGREES_PER_COLUMN
 from irisstudio.core.quality import points
 from irisstudio.core.segmentation import Failure
 from irisstudio.workflows.dataset import Dataset
 from irisstudio.workflows.runtime.jobs import Job
+from irisstudio.workflows.training.overlap import with_training_images
 
 
 def train_points(
@@ -16,5 +22,11 @@ def train_points(
     job: Job | None = None,
 ) -> Model:
     """Count occlusions over every image that has a segmentation, and choose the points."""
-    masks = dataset.map_eyes("Counting occlusions", lambda eye: eye.strip.mask, job)
-    return points.train((mask for _, mask in masks if not isinstance(mask, Failure)), name, count, spacing)
+    masks = dataset.confirmed().map_eyes("Counting occlusions", _upright_mask, job)
+    model = points.train((mask for _, mask in masks if not isinstance(mask, Failure)), name, count, spacing)
+    return with_training_images(model, dataset, dataset.images)
+
+
+def _upright_mask(eye: Eye) -> Array:
+    """The eyelids of a rolled eye count where they would lie if it were upright."""
+    return np.roll(eye.strip.mask, -round(eye.segmentation.roll / DEGREES_PER_COLUMN), 1)

@@ -1,110 +1,149 @@
-"""Training the quality model on a dataset's patches, and judging it on patches that it did not train on."""
+"""Training a quality model: the classifier that gives Q, and the thesis's mixture for the thesis's matchers."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from irisstudio.core.arrays import Array
-from irisstudio.core.models import Model
+from irisstudio.core.errors import IrisError
+from irisstudio.core.eye import Eye
+from irisstudio.core.models import Model, shipped
 from irisstudio.core.quality import gmm
-from irisstudio.core.quality.patches import TITLES
-from irisstudio.workflows.dataset import Dataset, eye_key
+from irisstudio.core.quality.classifier import CLASSES, classifier_of
+from irisstudio.core.quality.cleaning import remedy_in
+from irisstudio.core.quality.learning import Cells, cells_from_mask, fit_network
+from irisstudio.figures.export import write_chart
+from irisstudio.workflows.configure import MatcherChoice, load_models
+from irisstudio.workflows.dataset import Dataset
 from irisstudio.workflows.runtime.jobs import Job
-from irisstudio.workflows.training.patches import Cutout, read_patches, suggest_patches
+from irisstudio.workflows.training.benefit import did_it_help
+from irisstudio.workflows.training.held_out import cross_validated, quality_by_class, separation
+from irisstudio.workflows.training.overlap import with_training_images
+from irisstudio.workflows.training.patches import ReadPatches, patch_quality, read_patches, spread_over_eyes
+from irisstudio.workflows.training.quality_fit import KIND, fit_classifier, fit_mixture, mixture_of
+from irisstudio.workflows.training.refitting import with_thresholds
+from irisstudio.workflows.training.suggestions import typical_patches
 
-CLEAR = ("high", "low")
-FOLDS = 3
-FOLD_PIXELS = 10_000
+MIXTURE_PIXELS = 100_000
+MOST_MASKS, MASK_CELLS = 1000, 200_000
 
 
 @dataclass(frozen=True)
-class ClassQuality:
-    """One row of the thesis's Table 4.1."""
+class Fitting:
+    """How a quality model is fitted."""
 
-    count: int
-    mean: float
-    spread: float
-    """The standard deviation."""
+    components: int = 10
+    """Gaussians in the thesis's mixture."""
+    seed: int = 0
+    from_scratch: bool = False
+    """Learn the classifier from the dataset's masks, in place of starting from the shipped one."""
+    keep_mixture: bool = False
+    """Take the thesis's mixture from the model in use, so that the thesis's matchers do not change."""
 
 
 def train_quality(
     dataset: Dataset,
-    name: str = "quality",
+    name: str = KIND,
     *,
-    components: int = 10,
-    seed: int = 0,
     count: int = 50,
+    patches: ReadPatches | None = None,
+    test: bool = False,
+    against: Model | str | Path | None = None,
+    matcher: MatcherChoice = None,
+    plot: str | Path | None = None,
     job: Job | None = None,
+    **options: Any,
 ) -> Model:
-    """Train on a project's labelled patches; a folder or a list has none, so `count` of each class are suggested."""
-    job, project = job or Job(), dataset.project
-    cutouts = read_patches(dataset, project.patches(), job) if project else suggest_patches(dataset, count, seed, job)
-    patches = _by_class(cutouts)
-    gmm.check_training(patches["high"], components, seed)
-    job.report("Fitting the mixture", 0, FOLDS + 1)
-    model = gmm.train(patches, name, components, seed)
-    held_out = np.zeros(len(cutouts))
-    folds = _folds(cutouts)
-    for fold in range(FOLDS):
-        job.report("Fitting the mixture", fold + 1, FOLDS + 1)
-        others = _by_class(cutouts[k] for k in np.flatnonzero(folds != fold))
-        without = gmm.train(others, name, components, seed, FOLD_PIXELS)
-        held_out[folds == fold] = gmm.patch_quality(
-            without, [cutouts[k].features for k in np.flatnonzero(folds == fold)]
-        )
-    arrays = {"trained_at": np.array([(each.patch.x, each.patch.y) for each in cutouts]), "held_out": held_out}
+    """Train on a project's labelled patches; a folder or a list has none, so `count` of each class are suggested.
+
+    `patches` saves reading them again, and the `options` are those of `Fitting`.
+    The model carries what it does to the thresholds of the matchers that read it.
+
+    With `test`, `info["test"]` is what `did_it_help` finds, by `matcher` and `against` another model, and `plot` is a
+    file for its chart. If the model in use cleans the strip, the test is always run, so that the gain is not lost.
+    """
+    job = job or Job()
+    fitting = Fitting(**options)
+    rival = _rival(against, dataset)
+    read = patches or training_patches(dataset, count, fitting.seed, job)
+    model = with_thresholds(fit_to_patches(dataset, read, name, fitting, job), dataset, job)
+    keeps_remedy = remedy_in(dataset.models) != "none" and not fitting.from_scratch
+    if not (test or against or matcher or plot or keeps_remedy):
+        return model
+    benefit = did_it_help(dataset, model, read.cutouts, rival, matcher, job)
+    if plot:
+        write_chart(benefit.chart(), Path(plot))
+    return benefit.tested_model
+
+
+def _rival(against: Model | str | Path | None, dataset: Dataset) -> Model | None:
+    """A model, a file, or the name of one in the project."""
+    if isinstance(against, str) and dataset.project and against in dataset.project.model_names(KIND):
+        return dataset.project.model(KIND, against)
+    rival = load_models([against])[0] if against else None
+    if rival and rival.kind != KIND:
+        raise IrisError(f"'{rival.name}' is a {rival.kind} model, not a quality model.")
+    return rival
+
+
+def training_patches(dataset: Dataset, count: int, seed: int, job: Job) -> ReadPatches:
+    if dataset.project:
+        return read_patches(dataset, dataset.project.patches(), job)
+    return ReadPatches(typical_patches(dataset, count, seed, job), {})
+
+
+def fit_to_patches(dataset: Dataset, read: ReadPatches, name: str, fitting: Fitting, job: Job) -> Model:
+    """Both parts of a model, with each patch's Q from a classifier that did not train on it."""
+    cutouts = read.cutouts
+    try:
+        good = [each.features for each in cutouts if each.patch.label == "high"]
+        gmm.check_training(good, fitting.components, fitting.seed)
+    except IrisError as error:
+        raise IrisError(" ".join([str(error), *left_out_notes(read.left_out)[:1]])) from None
+    start = _from_masks(dataset, name, fitting.seed, job) if fitting.from_scratch else shipped(KIND)
+    # Suggested patches come from the masks, so they have nothing to add to a classifier that learned those.
+    is_adapted = bool(dataset.project) or not fitting.from_scratch
+    job.report("Fitting the model", 0, 1)
+    if fitting.keep_mixture:
+        mixture = mixture_of(dataset.models[KIND])
+    else:
+        mixture = fit_mixture(cutouts, fitting.components, fitting.seed, MIXTURE_PIXELS)
+    classifier = fit_classifier(cutouts, start) if is_adapted else classifier_of(start)
+    held_out = cross_validated(cutouts, start) if is_adapted else patch_quality(classifier, cutouts)
+    learned_from_masks = {} if start is shipped(KIND) else start.arrays
+    arrays = {**learned_from_masks, **mixture, **vars(classifier)}
+    if is_adapted:
+        arrays |= {"trained_at": np.array([(each.patch.x, each.patch.y) for each in cutouts]), "held_out": held_out}
     table = {label: vars(row) for label, row in quality_by_class(cutouts, held_out).items()}
     info = {
-        "labels": "project" if project else "model-labelled",
+        **asdict(fitting),
+        "patches": {label: sum(each.patch.label == label for each in cutouts) for label in CLASSES},
+        "labels": "project" if dataset.project else "model-labelled",
+        "left_out": read.left_out,
         "held_out": table,
         "auc": separation(cutouts, held_out),
     }
-    return replace(model, arrays={**model.arrays, **arrays}, info={**model.info, **info})
+    images = dataset.images if fitting.from_scratch else [each.image for each in cutouts]
+    return with_training_images(Model(KIND, name, arrays, info), dataset, images)
 
 
-def _by_class(cutouts: Iterable[Cutout]) -> dict[str, list[Array]]:
-    patches: dict[str, list[Array]] = {label: [] for label in TITLES}
-    for each in cutouts:
-        patches.setdefault(each.patch.label, []).append(each.features)
-    return patches
+def left_out_notes(left_out: Mapping[str, str]) -> list[str]:
+    return [f"The patches of {image} were left out. {reason}" for image, reason in left_out.items()]
 
 
-def _folds(cutouts: Sequence[Cutout]) -> Array:
-    """Each patch's fold. An eye stays within one, unless too few eyes have high-texture patches."""
-    groups = [eye_key(each.image) for each in cutouts]
-    good = [k for k, each in enumerate(cutouts) if each.patch.label == "high"]
-    if len({groups[k] for k in good}) < FOLDS:
-        groups = [each.patch.key for each in cutouts]
-    turns = {group: turn for turn, group in enumerate(dict.fromkeys([*(groups[k] for k in good), *groups]))}
-    return np.array([turns[group] % FOLDS for group in groups])
+def _from_masks(dataset: Dataset, name: str, seed: int, job: Job) -> Model:
+    dataset = dataset.confirmed()
+    images = spread_over_eyes(dataset.images, MOST_MASKS, seed)
 
+    def one(k: int) -> Cells | None:
+        eye = dataset.eye(images[k])
+        rng = np.random.default_rng([seed, k])
+        return cells_from_mask(eye, MASK_CELLS // len(images), rng) if isinstance(eye, Eye) else None
 
-def unseen_quality(model: Model, cutouts: Sequence[Cutout]) -> Array:
-    """Each patch's Q. For one that the model trained on, it is that of the model trained again without its fold."""
-    places, held_out = (model.arrays.get(key, np.zeros(0)).tolist() for key in ("trained_at", "held_out"))
-    trained_on = {tuple(place): quality for place, quality in zip(places, held_out, strict=False)}
-    direct = gmm.patch_quality(model, [each.features for each in cutouts])
-    return np.array([trained_on.get((each.patch.x, each.patch.y), q) for each, q in zip(cutouts, direct, strict=True)])
-
-
-def quality_by_class(cutouts: Sequence[Cutout], qualities: Array) -> dict[str, ClassQuality]:
-    found = {label: qualities[[k for k, each in enumerate(cutouts) if each.patch.label == label]] for label in TITLES}
-    return {label: ClassQuality(len(q), float(q.mean()), float(q.std())) for label, q in found.items() if len(q)}
-
-
-def separation(cutouts: Sequence[Cutout], qualities: Array) -> float | None:
-    """The chance that a clear patch has a higher Q than a spoiled one (AUC), which no choice of scale changes."""
-    is_clear = np.array([each.patch.label in CLEAR for each in cutouts], bool)
-    clear, spoiled = qualities[is_clear], np.sort(qualities[~is_clear])
-    if not len(clear) or not len(spoiled):
-        return None
-    beaten = np.searchsorted(spoiled, clear, "left") + np.searchsorted(spoiled, clear, "right")
-    return float(beaten.mean() / 2 / len(spoiled))
-
-
-def disagreements(cutouts: Sequence[Cutout], qualities: Array) -> list[int]:
-    """Indices of the patches on the wrong side of their class's Q, worst first: clear ones low, spoiled ones high."""
-    usual = np.array([gmm.CLASSES[each.patch.label] for each in cutouts])
-    gaps = np.where([each.patch.label in CLEAR for each in cutouts], usual - qualities, qualities - usual)
-    return [k for k in np.argsort(-gaps, kind="stable").tolist() if gaps[k] > 0.1]
+    drawn = [cells for cells in job.map("Reading masks", one, range(len(images))) if cells]
+    if not drawn:
+        raise IrisError("Training from scratch needs images in which an iris is found.")
+    job.report("Fitting the network", 0, 1)
+    return Model(KIND, name, fit_network(Cells.join(drawn), seed))

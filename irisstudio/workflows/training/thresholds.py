@@ -7,7 +7,7 @@ import numpy as np
 from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
 from irisstudio.core.match.base import Matcher
-from irisstudio.core.match.thresholds import KIND, entry_name, fit_scale, scales_in, thresholds_model
+from irisstudio.core.match.thresholds import KIND, carried_shift, entry_name, fit_scale, scales_in, thresholds_model
 from irisstudio.core.models import Model
 from irisstudio.workflows.configure import MatcherChoice, matcher_of, models_of
 from irisstudio.workflows.dataset import Dataset, open_dataset
@@ -38,7 +38,9 @@ def calibrate(
     current = datasets[0].models[KIND]
     scales, fitted = scales_in(current), dict(current.info.get("fitted", {}))
     for matcher, samples in zip(chosen, zip(*by_dataset, strict=True), strict=True):
-        scales[entry_name(matcher)] = min((fit_scale(each, far) for each in samples), key=lambda scale: scale.threshold)
+        scale = min((fit_scale(each, far) for each in samples), key=lambda scale: scale.threshold)
+        carried = carried_shift(matcher)
+        scales[entry_name(matcher)] = scale.shifted(carried[1].inverse()) if carried else scale
         fitted[entry_name(matcher)] = {"far": far, "pairs": sum(int(np.isfinite(each).sum()) for each in samples)}
     return thresholds_model(name, scales, {"fitted": fitted})
 
@@ -51,7 +53,7 @@ def impostor_distances(dataset: Dataset, matchers: Sequence[Matcher], job: Job) 
     labelled = [image for image in dataset.images if image.eye]
     if len({image.eye for image in labelled}) < 2:
         raise IrisError("Calibration needs images of different eyes: give a CSV list with the columns image and eye.")
-    encodings = encode_each(dataset.subset(sample_images(labelled, MOST_IMAGES, per_eye=1)), matchers, job)
+    encodings = encode_each(dataset.confirmed().subset(sample_images(labelled, MOST_IMAGES, per_eye=1)), matchers, job)
     if any(len(encoded.positions) < 2 for encoded in encodings):
         raise IrisError("Calibration needs at least two images in which an iris is found.")
     return [

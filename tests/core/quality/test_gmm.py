@@ -7,14 +7,14 @@ from sklearn.mixture import GaussianMixture
 from irisstudio.core.errors import IrisError
 from irisstudio.core.models import shipped
 from irisstudio.core.quality import gmm
-from irisstudio.core.quality.patches import Patch, suggest
+from irisstudio.core.quality.patches import Patch, typical_places
 
 
 @pytest.fixture(scope="module")
 def patches(eyes):
     rng, found = np.random.default_rng(0), {}
     for eye in eyes * 3:
-        for label, at in suggest(eye.strip, rng).items():
+        for label, at in typical_places(eye.strip, rng).items():
             found.setdefault(label, []).append(gmm.features(eye.strip)[:, *gmm.patch_window(*at)])
     return found
 
@@ -25,9 +25,9 @@ def test_the_fast_map_gives_scikit_learns_log_likelihoods(eyes):
     mixture.weights_, mixture.means_ = model.arrays["weights"], model.arrays["means"]
     mixture.precisions_cholesky_ = np.linalg.cholesky(np.linalg.inv(model.arrays["covariances"]))
     expected = mixture.score_samples(gmm.features(strip).reshape(4, -1).T.astype(float)).reshape(64, 512)
+    np.testing.assert_allclose(gmm.log_likelihood(model, gmm.features(strip)), expected, atol=0.02, rtol=1e-3)
     expected -= model.arrays["mean_log_likelihood"]
     found = gmm.quality_map(strip, model)
-    np.testing.assert_allclose(found.log_likelihood, expected, atol=0.02, rtol=1e-3)
     for at in ((30, 200), (30, 3), (5, 511)):
         distance = np.abs(expected[gmm.patch_window(*at)]).mean()
         assert found.values[at] == pytest.approx(gmm.to_scale(model, distance), abs=2e-3)
@@ -41,11 +41,13 @@ def test_the_features_are_the_thesiss_four(eyes):
 
 def test_exposure_does_not_change_q(eyes):
     brighter = replace(eyes[0].strip, pixels=eyes[0].strip.pixels + 30)
-    np.testing.assert_allclose(gmm.quality_map(brighter, shipped("quality")).values, eyes[0].quality.values, atol=0.01)
+    np.testing.assert_allclose(
+        gmm.quality_map(brighter, shipped("quality")).values, eyes[0].thesis_quality.values, atol=0.01
+    )
 
 
 def test_the_shipped_model_tells_iris_from_eyelid(eyes):
-    values, iris = eyes[0].quality.values, gmm.window_mean(eyes[0].strip.mask.astype(np.float32))
+    values, iris = eyes[0].thesis_quality.values, gmm.window_mean(eyes[0].strip.mask.astype(np.float32))
     assert values[iris > 0.999].mean() > 0.55
     assert values[iris < 0.1].mean() < 0.12
 

@@ -9,7 +9,7 @@ from irisstudio.core.errors import IrisError
 from irisstudio.core.eye import Eye
 from irisstudio.core.geometry import Ellipse, SplineLid
 from irisstudio.core.models import DEFAULT_MODELS
-from irisstudio.core.quality.measures import MEASURES, measure, out_of_range
+from irisstudio.core.quality.measures import MEASURES, measure, measure_outline, out_of_range
 from irisstudio.core.quality.off_angle import calibrate, is_off_angle, off_angle, threshold
 from irisstudio.core.segmentation import Segmentation
 
@@ -42,6 +42,31 @@ def test_each_measure_follows_its_formula():
     assert math.isnan(values["off_angle"])
     assert MEASURES["off_angle"].text(values["off_angle"]) == "none"
     assert out_of_range(values, DEFAULT_MODELS) == ["grey_scale_use", "margin"]
+
+
+def test_a_pupil_brighter_than_the_iris_has_no_contrast():
+    image = cv2.circle(discs(), (135, 150), 40, 220, -1)
+    values = measure(Eye(image, RING))
+    assert values["iris_pupil_contrast"] == 0
+    assert "iris_pupil_contrast" in out_of_range(values, DEFAULT_MODELS)
+
+
+def test_an_eye_on_its_side_measures_the_same():
+    upright = replace(RING, upper=SplineLid(((0, 100), (400, 100))))
+    # A quarter turn takes (x, y) to (y, 399 - x), and the eyelid's own frame moves by -399 along x.
+    pupil, limbus = Ellipse.circle(150, 264, 40), Ellipse.circle(150, 269, 100)
+    rolled = Segmentation(pupil, limbus, SplineLid(((-399, 100), (1, 100))), roll=90)
+    image = discs((140, 160))
+    expected, found = measure(Eye(image, upright)), measure(Eye(np.rot90(image).copy(), rolled))
+    for name in MEASURES:
+        assert found[name] == pytest.approx(expected[name], rel=0.05), name
+
+
+def test_an_iris_with_no_pupil_has_the_measures_that_need_none():
+    values = measure_outline(discs(), replace(RING, pupil=None))
+    measured = {name for name, value in values.items() if not math.isnan(value)}
+    assert measured == {"usable_area", "grey_scale_use", "iris_radius", "margin", "sharpness"}
+    assert values["usable_area"] == pytest.approx(100, abs=0.5)
 
 
 def test_usable_area_is_area_of_the_image():

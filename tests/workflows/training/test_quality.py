@@ -6,16 +6,21 @@ import pytest
 
 from irisstudio.core.errors import IrisError
 from irisstudio.core.quality import gmm
+from irisstudio.core.quality.patches import Patch
 from irisstudio.formats.images import read_image
-from irisstudio.project.records import Edit, PatchChange
+from irisstudio.project.records import Edit, Entry, EntryChange, PatchChange
 from irisstudio.workflows.dataset import open_dataset, project_dataset
-from irisstudio.workflows.training.patches import export_patches, read_patches, spread_over_eyes, suggest_patches
-from irisstudio.workflows.training.quality import disagreements, separation, train_quality, unseen_quality
+from irisstudio.workflows.projects.making import new_project
+from irisstudio.workflows.runtime.jobs import Job
+from irisstudio.workflows.training.held_out import disagreements, separation, unseen_quality
+from irisstudio.workflows.training.patches import export_patches, patch_quality, read_patches, spread_over_eyes
+from irisstudio.workflows.training.quality import Fitting, fit_to_patches
+from irisstudio.workflows.training.suggestions import typical_patches
 
 
 @pytest.fixture(scope="module")
 def suggested(sample):
-    return suggest_patches(open_dataset(sample / "images"), 12)
+    return typical_patches(open_dataset(sample / "images"), 12)
 
 
 @pytest.fixture
@@ -29,9 +34,9 @@ def test_every_eye_has_a_turn_before_any_has_two(sample):
 
 
 def test_a_model_is_judged_on_patches_that_it_did_not_train_on(labelled):
-    model = train_quality(labelled, components=4)
-    cutouts = read_patches(labelled, labelled.project.patches())
-    direct = gmm.patch_quality(model, [each.features for each in cutouts])
+    model = fit_to_patches(labelled, read_patches(labelled, labelled.project.patches()), "q", Fitting(4), Job())
+    cutouts = read_patches(labelled, labelled.project.patches()).cutouts
+    direct = patch_quality(model, cutouts)
     held_out = unseen_quality(model, cutouts)
     is_high = np.array([each.patch.label == "high" for each in cutouts])
     assert not np.isclose(held_out, direct)[is_high].any()
@@ -56,3 +61,18 @@ def test_patches_export_as_images_with_a_table(labelled, suggested, tmp_path):
     np.testing.assert_allclose(read_image(tmp_path / "out" / first["file"]), expected, atol=0.5)
     with pytest.raises(IrisError, match="already exists"):
         export_patches(labelled, tmp_path / "out")
+
+
+def test_training_reads_confirmed_outlines_and_names_a_file_that_changed(own_sample, tmp_path):
+    project = new_project(tmp_path / "own.iris", own_sample / "images")
+    dataset = project_dataset(project)
+    first, second = dataset.images[:2]
+    found = dataset.eye(first).segmentation
+    patches = {image.name: [Patch.on_strip(found, 30, 300)] for image in (first, second)}
+    draft = Entry("draft", replace(found, pupil=found.pupil.resized(found.pupil.radius + 10)), "network")
+    project.apply(Edit("Drag", (EntryChange(first.name, project.settings.layer, None, draft),)))
+    project.set_hashes({second.name: "0" * 32}, again=True)
+    read = read_patches(dataset, patches)
+    project.close()
+    assert [round(each.row) for each in read.cutouts] == [30]
+    assert read.left_out == {second.name: "The file has changed since its patches were labelled."}

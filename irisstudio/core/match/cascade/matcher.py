@@ -30,6 +30,7 @@ from irisstudio.core.match.overlap import share_too_little, usable, visible_bits
 from irisstudio.core.match.rotation import rotation_curve
 from irisstudio.core.match.thresholds import Calibrated
 from irisstudio.core.methods import setting
+from irisstudio.core.quality.cleaning import remedy_in
 
 QUICK_GAIN = 1.35  # the quick look reads half of the rows; this puts its score just under the closer look's
 BEST_SCORE = 100.0  # about what an image scores against itself
@@ -51,15 +52,18 @@ def _words(bits: Array) -> tuple[Array, Array]:
 @dataclass(frozen=True)
 class Cascade(Calibrated):
     name: ClassVar[str] = "cascade"
-    model_kinds: ClassVar[tuple[str, ...]] = ("code",)
     rotation: float = setting(40.0, "Largest rotation searched, in degrees", within=(0, 180), compare_only=True)
     gate: float = setting(
         0.469, "Pairs under this quick distance get the closer look", within=(0, 0.5), compare_only=True
     )
 
+    @property
+    def model_kinds(self) -> tuple[str, ...]:
+        return ("code",) if remedy_in(self.models) == "none" else ("code", "quality")
+
     def encode(self, eye: Eye) -> Templates:
-        mask = usable(eye.strip)
-        code = cascade_code.signs(eye.strip.pixels, mask, self.models["code"])
+        mask = usable(eye.cleaned_strip)
+        code = cascade_code.signs(eye.cleaned_strip.pixels, mask, self.models["code"])
         (quick_code, close_code), (quick_mask, close_mask) = _words(code > 0), _words(code != 0)
         return Templates.single(
             quick_code=quick_code,
@@ -95,7 +99,8 @@ class Cascade(Calibrated):
         turn, passed = int(by_shift.argmin()) - len(by_shift) // 2, by_shift.min() < self.gate
         net, shared = agreement(first["code"][0], first["mask"][0], second["code"][0], second["mask"][0], turn)
         down, along = (slides(net, shared) - (DOWN, ALONG)).transpose(2, 0, 1) * passed
-        codes = (cascade_code.signs(eye.strip.pixels, usable(eye.strip), self.models["code"]) for eye in (a, b))
+        strips = a.cleaned_strip, b.cleaned_strip
+        codes = (cascade_code.signs(strip.pixels, usable(strip), self.models["code"]) for strip in strips)
         route = "could not rule the pair out, so each piece of iris was let slide" if passed else "ruled the pair out"
         evidence: list[Evidence] = [
             StripMap("Share of bits that disagree", _disagreement(next(codes), next(codes), down, along + turn), 0, 1),

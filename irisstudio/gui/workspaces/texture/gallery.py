@@ -1,61 +1,81 @@
 """Patches as thumbnails: the labelled ones, the suggested ones, and those that the model disputes."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
-import numpy as np
 from PySide6.QtCore import QAbstractListModel, QItemSelection, QItemSelectionModel, QSize, Qt
 from PySide6.QtGui import QColor, QIcon, QImage, QPainter, QPixmap
 from PySide6.QtWidgets import QListView, QStackedWidget, QTabBar, QWidget
 
-from irisstudio.core.quality.gmm import GREY_LEVEL, PATCH_COLUMNS, PATCH_ROWS
-from irisstudio.core.quality.patches import TITLES
+from irisstudio.core.quality.gmm import PATCH_COLUMNS, PATCH_ROWS
+from irisstudio.core.quality.patches import TITLES, Patch
+from irisstudio.gui.model.look import Look
+from irisstudio.gui.views.tones import strip_shades
 from irisstudio.gui.widgets.basic import button, choice, column, label, plain_tip, row
 from irisstudio.gui.widgets.table import Index, Role
 from irisstudio.gui.workspaces.texture.labelling import COLOURS, Labelling
 from irisstudio.gui.workspaces.texture.library import Library
+from irisstudio.project.records import Edit, PatchChange
+from irisstudio.workflows.training.held_out import disagreements
 from irisstudio.workflows.training.patches import Cutout
-from irisstudio.workflows.training.quality import disagreements
 
 LABELLED, SUGGESTED, DISPUTED = range(3)
 TABS = ("Labelled", "Suggested", "Disputed")
 EMPTY = (
-    "No patches here yet.\n\nClick the iris to label one, or press S for suggestions from many eyes.",
-    "Press S for patches suggested from many eyes.",
+    "No patches here yet.\n\nClick or drag on the iris to label some, or press S to be asked about the most useful.",
+    "S finds the patches that would teach the model most.\n\nShift+S finds plain examples of each class.",
     "The model disagrees with no labelled patch here.",
 )
 THUMBNAIL = QSize(130, 32)
 CLASS_BAR = 3
-CONTRAST = 2
 
 
-def _thumbnail(cutout: Cutout) -> QIcon:
-    """Every patch gets the same stretch about its iris's grey level, so that textures can be compared."""
-    pixels = np.ascontiguousarray(np.clip(GREY_LEVEL + CONTRAST * (cutout.features[0] - GREY_LEVEL), 0, 255), np.uint8)
-    image = QImage(pixels.data, PATCH_COLUMNS, PATCH_ROWS, PATCH_COLUMNS, QImage.Format.Format_Grayscale8)
+class Shown(NamedTuple):
+    image: str
+    patch: Patch
+    suggestion: Cutout | None = None
+    """A labelled patch's pixels are in the library, once it has read them."""
+
+
+def _thumbnail(patch: Patch, cutout: Cutout | None, look: Look) -> QIcon:
+    """In the tones of its strip, over a bar in its class's colour."""
     picture = QPixmap(THUMBNAIL)
-    picture.fill(QColor(COLOURS[cutout.patch.label]))
+    picture.fill(QColor(COLOURS[patch.label]))
+    area = picture.rect().adjusted(0, 0, 0, -CLASS_BAR)
     with QPainter(picture) as painter:
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        painter.drawImage(picture.rect().adjusted(0, 0, 0, -CLASS_BAR), image)
+        painter.fillRect(area, QColor("gray"))
+        if cutout:
+            shades = strip_shades(cutout.pixels, cutout.iris_tone, look).tobytes()
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            image = QImage(shades, PATCH_COLUMNS, PATCH_ROWS, PATCH_COLUMNS, QImage.Format.Format_Grayscale8)
+            painter.drawImage(area, image)
     made = QIcon(picture)
     made.addPixmap(picture, QIcon.Mode.Selected)  # or the style would tint the texture
     return made
 
 
 class _Thumbnails(QAbstractListModel):
-    shown: Sequence[tuple[Cutout, str]] = ()
+    def __init__(self, labelling: Labelling, library: Library, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._project = labelling.session.model
+        self._library = library
+        self.shown: Sequence[Shown] = ()
 
     def rowCount(self, parent: Index | None = None) -> int:
         return len(self.shown)
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        cutout, caption = self.shown[index.row()]
+        if role not in (Role.DecorationRole, Role.ToolTipRole, Role.DisplayRole):
+            return None
+        image, patch, suggestion = self.shown[index.row()]
+        judged = None if suggestion else self._library.judged(image, patch.key)
         if role == Role.DecorationRole:
-            return _thumbnail(cutout)
+            return _thumbnail(patch, judged.cutout if judged else suggestion, self._project.look)
         if role == Role.ToolTipRole:
-            return plain_tip(cutout.image.name)
-        return caption if role == Role.DisplayRole else None
+            why = "" if judged or suggestion else self._library.left_out.get(image, "Not read yet, or off the ring.")
+            return plain_tip(f"{image}\n{why}".strip())
+        title = TITLES[patch.label]
+        return f"{title} · {judged.quality:.2f}" if judged else f"{title}?" if suggestion else title
 
 
 class Gallery(QWidget):
@@ -63,14 +83,16 @@ class Gallery(QWidget):
 
     def __init__(self, labelling: Labelling, library: Library) -> None:
         super().__init__()
-        self._labelling, self._library, self._session = labelling, library, labelling.session
+        self._labelling = labelling
+        self._library = library
+        self._session = labelling.session
         self._is_syncing = False
         self.tabs = QTabBar(drawBase=False, expanding=True, usesScrollButtons=False)
         self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         for title in TABS:
             self.tabs.addTab(title)
         self.classes = choice(["", *TITLES])
-        self._thumbnails = _Thumbnails(self)
+        self._thumbnails = _Thumbnails(labelling, library, self)
         self.view = QListView(viewMode=QListView.ViewMode.IconMode, uniformItemSizes=True)
         self.view.setIconSize(THUMBNAIL)
         self.view.setGridSize(THUMBNAIL + QSize(10, self.fontMetrics().height() + 12))
@@ -84,38 +106,52 @@ class Gallery(QWidget):
         self._pages = QStackedWidget()
         self._pages.addWidget(self._empty)
         self._pages.addWidget(self.view)
-        self._accept, self._remove = button("", self.accept, primary=True), button("", labelling.delete)
+        self._accept = button("", self.accept, primary=True)
+        self._remove = button("", labelling.delete)
         self.setLayout(column(self.tabs, self.classes, self._pages, row(self._accept, self._remove), margin=6))
         self.setMinimumWidth(2 * self.view.gridSize().width() + 34)
         self.view.selectionModel().selectionChanged.connect(self._picked)
         self.tabs.currentChanged.connect(self._turned)
         self.classes.currentIndexChanged.connect(self._turned)
-        library.changed.connect(self.refresh)
+        library.progressed.connect(self.view.viewport().update)
+        library.changed.connect(self._judged_again)
         labelling.suggestions_changed.connect(self.refresh)
         labelling.changed.connect(self._show_selection)
+        self._session.model.edited.connect(self._edited)
+        self._session.model.reloaded.connect(self.refresh)
+        self._session.model.look_changed.connect(self.view.viewport().update)
         self.refresh()
 
     @property
-    def shown(self) -> list[Cutout]:
-        return [cutout for cutout, _ in self._thumbnails.shown]
+    def shown(self) -> Sequence[Shown]:
+        return self._thumbnails.shown
 
     def accept(self) -> None:
-        """The selected suggestions, or all that are shown."""
+        """The selected suggestions or, of plain examples, all that are shown. Doubtful ones need an answer each."""
+        if self.tabs.currentIndex() != SUGGESTED:
+            return
+        labelling = self._labelling
+        everything = [] if labelling.is_asking else [each.suggestion for each in self.shown if each.suggestion]
+        labelling.accept(labelling.selected_suggestions() or everything)
+        if not labelling.suggestions:
+            self.tabs.setCurrentIndex(LABELLED)
+
+    def _contents(self) -> list[Shown]:
+        if self.tabs.currentIndex() == DISPUTED:
+            cutouts = self._library.cutouts
+            disputed = (cutouts[k] for k in disagreements(cutouts, self._library.qualities))
+            return [Shown(each.image.name, each.patch) for each in disputed]
         if self.tabs.currentIndex() == SUGGESTED:
-            waiting = set(self._labelling.suggestions)
-            self._labelling.accept(self._labelling.selected_suggestions() or [c for c in self.shown if c in waiting])
-            if not self._labelling.suggestions:
-                self.tabs.setCurrentIndex(LABELLED)
+            return [Shown(each.image.name, each.patch, each) for each in self._labelling.suggestions]
+        return [Shown(name, patch) for name, found in self._session.model.patches.items() for patch in found]
+
+    def _edited(self, edit: Edit) -> None:
+        if any(isinstance(change, PatchChange) for change in edit.changes):
             self.refresh()
 
-    def _contents(self) -> list[tuple[Cutout, str]]:
-        cutouts, qualities = self._library.cutouts, self._library.qualities
-        judged = [(c, f"{TITLES[c.patch.label]} · {q:.2f}") for c, q in zip(cutouts, qualities, strict=True)]
+    def _judged_again(self) -> None:
         if self.tabs.currentIndex() == DISPUTED:
-            return [judged[k] for k in disagreements(cutouts, qualities)]
-        if self.tabs.currentIndex() == SUGGESTED:
-            judged = [(each, TITLES[each.patch.label]) for each in self._labelling.suggestions]
-        return sorted(judged, key=lambda item: list(TITLES).index(item[0].patch.label))
+            self.refresh()
 
     def _turned(self) -> None:
         self._labelling.select(())
@@ -124,39 +160,45 @@ class Gallery(QWidget):
 
     def refresh(self) -> None:
         contents = self._contents()
-        groups = [contents, *([item for item in contents if item[0].patch.label == name] for name in TITLES)]
+        by_class = [[each for each in contents if each.patch.label == name] for name in TITLES]
+        tab = self.tabs.currentIndex()
+        is_ranked = tab == DISPUTED or (tab == SUGGESTED and self._labelling.is_asking)
+        groups = [contents if is_ranked else [each for group in by_class for each in group], *by_class]
         for index, (title, group) in enumerate(zip(["All classes", *TITLES.values()], groups, strict=True)):
-            self.classes.setItemText(index, f"{title} ({len(group)})")
+            self.classes.setItemText(index, f"{title} ({len(group):,})")
         scrolled = self.view.verticalScrollBar().value()
         self._thumbnails.beginResetModel()
         self._thumbnails.shown = groups[self.classes.currentIndex()]
         self._thumbnails.endResetModel()
-        self.view.doItemsLayout()
-        self.view.verticalScrollBar().setValue(scrolled)
-        self._empty.setText(EMPTY[self.tabs.currentIndex()])
+        if scrolled:
+            self.view.doItemsLayout()
+            self.view.verticalScrollBar().setValue(scrolled)
+        self._empty.setText(EMPTY[tab])
         self._pages.setCurrentWidget(self.view if self.shown else self._empty)
         self._show_selection()
 
     def _show_selection(self) -> None:
         selection = QItemSelection()
-        for k, each in enumerate(self.shown):
+        for k, each in enumerate(self.shown if self._labelling.selected else ()):
             if each.patch.key in self._labelling.selected:
                 selection.select(self._thumbnails.index(k), self._thumbnails.index(k))
         self._is_syncing = True
         self.view.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
         self._is_syncing = False
-        is_suggested, count = self.tabs.currentIndex() == SUGGESTED, selection.count()
-        self._accept.setText(f"Accept {count}" if count else f"Accept all {len(self.shown)}")
+        is_suggested = self.tabs.currentIndex() == SUGGESTED
+        count = selection.count()
+        is_asking = self._labelling.is_asking
+        self._accept.setText("Accept" if is_asking else f"Accept {count}" if count else f"Accept all {len(self.shown)}")
         self._accept.setVisible(is_suggested and bool(self.shown))
-        self._remove.setText("Reject" if is_suggested else "Delete")
+        self._accept.setEnabled(count > 0 or not is_asking)
+        self._remove.setText("Skip" if is_suggested else "Delete")
         self._remove.setVisible(bool(self.shown))
         self._remove.setEnabled(count > 0)
 
     def _picked(self, added: QItemSelection) -> None:
         if self._is_syncing:
             return
-        shown = self.shown
-        keys = [shown[index.row()].patch.key for index in self.view.selectedIndexes()]
+        keys = [self.shown[index.row()].patch.key for index in self.view.selectedIndexes()]
         if newest := added.indexes()[-1:]:
-            self._session.navigation.select(shown[newest[0].row()].image.name)
+            self._session.navigation.select(self.shown[newest[0].row()].image)
         self._labelling.select(keys)

@@ -12,25 +12,29 @@ from irisstudio.core.match import gabor
 from irisstudio.core.match.thesis.pair_quality import best_points
 from irisstudio.core.models import Model
 from irisstudio.core.normalize import COLUMNS
-from irisstudio.core.quality.gmm import quality_map
 from irisstudio.core.quality.noise.classifier import noise_map
 from irisstudio.core.quality.points import stored_points
 from irisstudio.figures.heatmap import Heatmap
-from irisstudio.figures.iris import OPACITY
 from irisstudio.formats.listing import ImageRef
-from irisstudio.gui.widgets.basic import choice, form, label, panel, row
+from irisstudio.gui.glossary import GLOSSARY
+from irisstudio.gui.widgets.basic import choice, form, label, panel, plain_tip, row
 from irisstudio.workflows.dataset import Dataset
 from irisstudio.workflows.quality import stability_map
 
-QUALITY, NOISE, PROPOSAL, STABILITY, FREQUENCY, NO_MAP = MAPS = (
-    "Local quality",
-    "Noise probability",
-    "Noise mask proposal",
-    "Bit stability",
-    "Occlusion frequency",
-    "None",
-)
-NO_POINTS, GRID, BEST, LEAST_OCCLUDED = POINTS = ("None", "Uniform grid", "N best by quality", "Least occluded")
+QUALITY, THESIS, NOISE, PROPOSAL = "quality", "thesis", "noise", "proposal"
+STABILITY, FREQUENCY, NO_MAP = "stability", "frequency", ""
+MAPS = {
+    QUALITY: "Local quality",
+    THESIS: "The thesis's local quality",
+    NOISE: "Noise probability",
+    PROPOSAL: "Noise mask proposal",
+    STABILITY: "Bit stability",
+    FREQUENCY: "Occlusion frequency",
+    NO_MAP: "None",
+}
+NO_POINTS, GRID, BEST, LEAST_OCCLUDED = "", "grid", "best", "least occluded"
+POINTS = {NO_POINTS: "None", GRID: "Uniform grid", BEST: "N best by quality", LEAST_OCCLUDED: "Least occluded"}
+OPACITY = 70  # percent; the map only tints the texture, so it can be strong
 
 _GRID = tuple(np.meshgrid(gabor.grid_rows(8), np.arange(0, COLUMNS, 4)))
 
@@ -42,17 +46,19 @@ class Display:
     share: float
     rival: Model | None
     """A second quality model, shown beside the one in use."""
+    preview: Model | None
+    """What the labels would give, shown in place of the quality model in use."""
 
     def heatmaps(self, eye: Eye, dataset: Dataset, mates: list[ImageRef]) -> list[Heatmap]:
-        shown = [replace(self._heatmap(eye, dataset, mates), points=self._points(eye, eye.quality.values))]
-        if self.rival and self.map == QUALITY:
-            values = quality_map(eye.strip, self.rival).values
-            shown.append(replace(Heatmap.of_quality(values, self.rival), points=self._points(eye, values)))
-        return shown
+        eyes = [_under(eye, self.preview) if self.preview else eye]
+        if self.rival and self.map in (QUALITY, THESIS):
+            eyes.append(_under(eye, self.rival))
+        return [replace(self._heatmap(each, dataset, mates), points=self._points(each)) for each in eyes]
 
     def _heatmap(self, eye: Eye, dataset: Dataset, mates: list[ImageRef]) -> Heatmap:
-        if self.map == QUALITY:
-            return Heatmap.of_quality(eye.quality.values, eye.models["quality"])
+        if self.map in (QUALITY, THESIS):
+            quality = eye.quality if self.map == QUALITY else eye.thesis_quality
+            return Heatmap.of_quality(quality.values, eye.models["quality"])
         if self.map == NOISE:
             return Heatmap("Probability of noise", noise_map(eye.strip, eye.models["noise"]), "inferno")
         if self.map == PROPOSAL:
@@ -67,14 +73,25 @@ class Display:
             return Heatmap("Share of images occluded", stored_points(eye.models["points"])[2], "inferno")
         return Heatmap("", None)
 
-    def _points(self, eye: Eye, quality: Array) -> tuple[Array, Array] | None:
+    def _points(self, eye: Eye) -> tuple[Array, Array] | None:
         rows, columns = _GRID
         if self.points == BEST:
-            chosen = best_points(quality[rows, columns], round(self.share * rows.size))
+            chosen = best_points(eye.thesis_quality.values[rows, columns], round(self.share * rows.size))
             return rows[chosen], columns[chosen]
         if self.points == LEAST_OCCLUDED:
             return stored_points(eye.models["points"])[:2]
         return (rows.ravel(), columns.ravel()) if self.points == GRID else None
+
+
+def _under(eye: Eye, model: Model) -> Eye:
+    return eye.with_models(eye.models.using([model]))
+
+
+def _choice_of(titles: dict[str, str]) -> QComboBox:
+    box = choice()
+    for key, title in titles.items():
+        box.addItem(title, key)
+    return box
 
 
 def step(box: QComboBox) -> None:
@@ -93,12 +110,13 @@ class MapControls(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.map, self.points = choice(MAPS), choice(POINTS)
-        self.opacity = _percent_slider(0, round(100 * OPACITY))
+        self.map = _choice_of(MAPS)
+        self.points = _choice_of(POINTS)
+        self.opacity = _percent_slider(0, OPACITY)
         self.share = _percent_slider(2, 33)
         self._count = label(wrap=False)
         self._count.setFixedWidth(self.fontMetrics().horizontalAdvance("0.00 (0000)"))
-        self._count.setToolTip(f"N/M, and N of the grid's {_GRID[0].size} points")
+        self._count.setToolTip(plain_tip(f"{GLOSSARY['n_m']} M is {_GRID[0].size:,}, and N is in brackets."))
         share = panel(row(self.share, self._count))
         self._form = form({"Map": self.map, "Opacity": self.opacity, "Points": self.points, "N/M": share})
         self._form.setContentsMargins(0, 0, 0, 0)
@@ -110,8 +128,11 @@ class MapControls(QWidget):
     def _changed(self) -> None:
         share = self.share.value() / 100
         self._count.setText(f"{share:.2f} ({round(share * _GRID[0].size)})")
-        self._form.setRowVisible(3, self.points.currentText() == BEST)
+        self._form.setRowVisible(3, self.points.currentData() == BEST)
         self.changed.emit()
 
-    def display(self, rival: Model | None) -> Display:
-        return Display(self.map.currentText(), self.points.currentText(), self.share.value() / 100, rival)
+    def show_map(self, key: str) -> None:
+        self.map.setCurrentIndex(self.map.findData(key))
+
+    def display(self, rival: Model | None, preview: Model | None) -> Display:
+        return Display(self.map.currentData(), self.points.currentData(), self.share.value() / 100, rival, preview)

@@ -16,6 +16,7 @@ from irisstudio.gui.model.session import Session
 from irisstudio.gui.theme import icon
 from irisstudio.gui.widgets.basic import Dialog, button, column, form, label, panel, row
 from irisstudio.gui.widgets.model_chooser import ModelChooser
+from irisstudio.workflows.dataset import Dataset
 from irisstudio.workflows.runtime.jobs import Job
 
 Fields = dict[str, tuple[str, Any]]
@@ -98,15 +99,15 @@ class ModelPanel(QWidget):
         """With the settings last used."""
         if not self.train_button.isEnabled():
             return
-        dataset, settings = self.session.model.dataset(), dict(self.settings)
         name = name or self.session.model.unused_model_name(self.kind)
+        task = self.training(self.session.model.dataset(), name)
         self.train_button.setEnabled(False)
-        self.session.model.add_model(
-            "Training",
-            lambda job: self.fit(dataset, name, job=job, **settings),
-            self.trained,
-            always=lambda: self.train_button.setEnabled(True),
-        )
+        self.session.model.add_model("Training", task, self.trained, always=lambda: self.train_button.setEnabled(True))
+
+    def training(self, dataset: Dataset, name: str) -> Callable[[Job], Model]:
+        """The job that trains a model."""
+        settings = dict(self.settings)
+        return lambda job: self.fit(dataset, name, job=job, **settings)
 
     def trained(self, model: Model) -> None:
         self.session.said.emit(f"The project now uses the model '{model.name}'.")

@@ -1,12 +1,14 @@
 """An eye and its strip under one map. Two of these compare two models."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 
+import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QFontMetrics, QPainter
 from PySide6.QtWidgets import QSizePolicy
 
+from irisstudio.core.arrays import Array
 from irisstudio.core.normalize import to_image
 from irisstudio.core.quality.off_angle import OffAngle
 from irisstudio.figures.heatmap import Heatmap
@@ -14,10 +16,19 @@ from irisstudio.gui.model.document import Document
 from irisstudio.gui.theme import pen, tint
 from irisstudio.gui.views.dots import dots
 from irisstudio.gui.views.eye import EyeView
-from irisstudio.gui.views.picture import PictureView
+from irisstudio.gui.views.picture import PictureView, colour_table
 from irisstudio.gui.views.strip import StripView
 from irisstudio.gui.workspaces.texture.labelling import Labelling
 from irisstudio.gui.workspaces.texture.patch_tool import EyePatchTool, PatchTool, Place
+
+LUMA = np.array([0.299, 0.587, 0.114])
+
+
+@cache
+def tints(colours: str) -> Array:
+    """A colour map with every colour as bright as mid-grey. Overlaid, it tints the texture and leaves its contrast."""
+    table = colour_table(colours).astype(float)
+    return np.asarray(np.clip(table - (table @ LUMA)[:, None] + 128, 0, 255), np.uint8)
 
 
 class Pane:
@@ -30,6 +41,7 @@ class Pane:
         self._framed: Document | None = None
         for view, tool in zip(self.views, (EyePatchTool, PatchTool), strict=True):
             del view.overlays["mask"]
+            view.heatmap.setCompositionMode(QPainter.CompositionMode.CompositionMode_Overlay)
             view.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)  # two panes share evenly
             view.set_tool(made := tool(view, labelling, redraw))
             view.hovered.connect(lambda x, y, made=made: hovered(made.place(x, y)))
@@ -51,6 +63,7 @@ class Pane:
         eye = self.eye.document.eye if self.eye.document else None
         for view in self.views:
             view.show_heatmap(heatmap.values, colours=heatmap.colours)
+            view.heatmap.setLookupTable(tints(heatmap.colours))
             for name in ("point rims", "points", "caption"):
                 view.overlays.pop(name, None)
             if heatmap.points and eye:

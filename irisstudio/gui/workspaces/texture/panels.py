@@ -1,15 +1,12 @@
-"""The inspector's panel for each kind of model."""
+"""The inspector's panel for each kind of model other than the quality model."""
 
 from dataclasses import replace
-from importlib import import_module
 
 import numpy as np
-from PySide6.QtCore import Signal
 
-from irisstudio.core.arrays import Array
 from irisstudio.core.attributes import TICKED
-from irisstudio.core.models import Model, shipped
-from irisstudio.core.quality import gmm, off_angle, points
+from irisstudio.core.models import Model
+from irisstudio.core.quality import off_angle, points
 from irisstudio.core.quality.checks import LARGEST_SEED
 from irisstudio.core.quality.noise import classifier as noise
 from irisstudio.core.segmentation import Segmentation
@@ -19,110 +16,18 @@ from irisstudio.formats.outputs import write_bytes
 from irisstudio.gui.dialogs.destination import save_as
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.views.chart_view import ChartView
-from irisstudio.gui.widgets.basic import button, choice, label, row
-from irisstudio.gui.widgets.model_chooser import list_models
+from irisstudio.gui.widgets.basic import button, label, row
 from irisstudio.gui.widgets.table import Table
-from irisstudio.gui.workspaces.texture.library import Library
 from irisstudio.gui.workspaces.texture.model_panel import Fields, ModelPanel, fraction, whole
 from irisstudio.project.records import Details
 from irisstudio.workflows.quality import calibrate_off_angle
 from irisstudio.workflows.training.noise import train_noise
 from irisstudio.workflows.training.points import train_points
-from irisstudio.workflows.training.quality import quality_by_class, separation, train_quality, unseen_quality
-
-HELD_OUT = "On patches held out of training."
-ABOUT_AUC = " An AUC of 1 ranks all texture above all eyelids, lashes and reflections."
-
-
-class QualityPanel(ModelPanel):
-    kind, noun, fit = "quality", "a quality model", staticmethod(train_quality)
-    source = "The mixture learns the high-texture patches. The other classes set the scale of Q."
-    rival_changed = Signal()
-
-    def __init__(self, session: Session, library: Library) -> None:
-        super().__init__(session)
-        self._library = library
-        self.rival: Model | None = None
-        self.rivals = choice()
-        self.rivals.activated.connect(self._choose_rival)
-        self.table = Table({"Class": "", "n": "d", "Q ± SD": "s", "Other": ".2f"})
-        self.table.setToolTip(
-            "Mean Q on labelled patches that the model did not train on. Other is the compared model."
-        )
-        self._note = label(role="faint")
-        self._is_ready = False
-        library.changed.connect(self._show_table)
-        library.changed.connect(self._get_ready)
-        self.lay_out(self.table, self._note, self.train_button, fields={"Compare": self.rivals})
-
-    def fields(self) -> Fields:
-        return {
-            "components": ("Components", whole(10, 1, gmm.MOST_COMPONENTS)),
-            "seed": ("Seed", whole(0, 0, LARGEST_SEED)),
-        }
-
-    def check(self, model: Model) -> None:
-        gmm.patch_quality(model, [np.zeros((len(gmm.FEATURES), 1, 1))])
-
-    def refresh(self) -> None:
-        was_comparing = self.rivals.currentIndex() > 0
-        list_models(self.rivals, self.session, self.kind, self.rivals.currentData())
-        self.rivals.insertItem(0, "Nothing")
-        if not was_comparing:
-            self.rivals.setCurrentIndex(0)
-        self._show_table()
-
-    def _get_ready(self) -> None:
-        """Loading scikit-learn takes longer than training does, so load it while the person is still labelling."""
-        if self._library.cutouts and not self._is_ready:
-            self._is_ready = True
-            self.session.workers.jobs.worker.run(lambda: import_module("sklearn.mixture"))
-
-    def _choose_rival(self) -> None:
-        name = self.rivals.currentData()
-        chosen = self.session.model.stored_model(self.kind, name) if name is not None else shipped(self.kind)
-        self.rival = chosen if self.rivals.currentIndex() else None
-        self._show_table()
-        self.rival_changed.emit()
-
-    def toggle_comparison(self) -> None:
-        """Compare with the shipped model, or with the newest if the shipped one is in use."""
-        if self.chooser.count() == 1 and not self.rival:
-            self.session.said.emit("There is no second model yet: label some patches, and press T to train one.")
-            return
-        other = 1 if self.chooser.currentIndex() else self.rivals.count() - 1
-        self.rivals.setCurrentIndex(0 if self.rival else other)
-        self._choose_rival()
-
-    def _show_table(self) -> None:
-        cutouts, qualities, rival = self._library.cutouts, self._library.qualities, self.rival
-        own, auc = quality_by_class(cutouts, qualities), separation(cutouts, qualities)
-
-        def show(others: Array | None) -> None:
-            other = {} if others is None else {name: q.mean for name, q in quality_by_class(cutouts, others).items()}
-            rows: list[tuple[object, ...]] = [
-                (name.capitalize(), q.count, f"{q.mean:.2f} ± {q.spread:.2f}", other.get(name))
-                for name, q in own.items()
-            ]
-            if auc is not None:
-                other_auc = None if others is None else f"{separation(cutouts, others):.3f}"
-                rows.append(("AUC", len(cutouts), f"{auc:.3f}", other_auc))
-            self.table.set_rows(rows)
-            self.table.setColumnHidden(3, rival is None)
-            self.table.fit_height()
-            self.table.setVisible(bool(own))
-
-        show(None)
-        self._note.setText(
-            HELD_OUT + ABOUT_AUC * (auc is not None) if own else "Label about 50 high-texture patches, then train."
-        )
-        self.session.workers.background.forget(self)
-        if rival:
-            self.session.workers.background.run(lambda: unseen_quality(rival, cutouts), show, key=self)
 
 
 class NoisePanel(ModelPanel):
-    kind, noun, fit = "noise", "the noise classifier", staticmethod(train_noise)
+    kind, noun = "noise", "the noise classifier"
+    fit = staticmethod(train_noise)
     source = "It learns the masks and painted occlusions of the accepted and edited images."
 
     def __init__(self, session: Session) -> None:
@@ -172,7 +77,8 @@ class NoisePanel(ModelPanel):
 
 
 class PointsPanel(ModelPanel):
-    kind, noun, fit = "points", "the least occluded points", staticmethod(train_points)
+    kind, noun = "points", "the least occluded points"
+    fit = staticmethod(train_points)
     source = "It counts how often each strip pixel is occluded, over every image of the project."
 
     def __init__(self, session: Session) -> None:
@@ -199,7 +105,8 @@ class PointsPanel(ModelPanel):
 
 
 class OffAnglePanel(ModelPanel):
-    kind, noun, fit = off_angle.KIND, "the off-angle threshold", staticmethod(calibrate_off_angle)
+    kind, noun = off_angle.KIND, "the off-angle threshold"
+    fit = staticmethod(calibrate_off_angle)
     source = "Flag the off-angle images first. Every other image counts as looking straight."
 
     def __init__(self, session: Session) -> None:

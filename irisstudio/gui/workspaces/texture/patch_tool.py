@@ -1,4 +1,4 @@
-"""The tools that add, select and move patches, on the strip and on the eye."""
+"""The tools that lay, select and move patches, on the strip and on the eye."""
 
 from collections.abc import Callable
 
@@ -9,7 +9,7 @@ from PySide6.QtGui import QPainter
 from irisstudio.core.arrays import Array
 from irisstudio.core.normalize import COLUMNS, ROWS, to_image, to_strip
 from irisstudio.core.quality.gmm import PATCH_COLUMNS, PATCH_ROWS, patch_window
-from irisstudio.core.quality.patches import Patch
+from irisstudio.core.quality.patches import Patch, positions
 from irisstudio.core.segmentation import Segmentation
 from irisstudio.gui.theme import pen, tint
 from irisstudio.gui.views.picture import PictureView, Tool, polygon
@@ -18,9 +18,17 @@ from irisstudio.gui.workspaces.texture.labelling import COLOURS, Labelling
 Place = tuple[float, float]
 """A strip's row and column."""
 LEAST_DRAG = 3  # screen pixels; less is a click that selects
+PATH_STEP = 4  # screen pixels
 
 _ALONG = np.linspace(0, PATCH_COLUMNS, 13)
 _RIM_ROWS, _RIM_COLUMNS = np.repeat([0, PATCH_ROWS], len(_ALONG)) - 0.5, np.r_[_ALONG, _ALONG[::-1]] - 0.5
+
+
+def _are_close(one: Place, other: Place) -> bool:
+    """Whether patches at these places would overlap."""
+    (rows, columns), (other_rows, other_columns) = patch_window(*one), patch_window(*other)
+    along = abs(columns[0] - other_columns[0])
+    return bool(abs(rows[0, 0] - other_rows[0, 0]) < PATCH_ROWS and min(along, COLUMNS - along) < PATCH_COLUMNS)
 
 
 class PatchTool(Tool):
@@ -34,6 +42,9 @@ class PatchTool(Tool):
         self._moved: Patch | None = None
         self._pressed = self._grip = (0.0, 0.0)
         self._ghost: Place | None = None
+        self._run: list[Place] = []
+        """The patches that this drag has laid so far."""
+        self._last = (0.0, 0.0)
 
     def _on_strip(self, segmentation: Segmentation, x: float, y: float) -> Place:
         return y, x
@@ -56,7 +67,9 @@ class PatchTool(Tool):
     def _placed(self) -> list[tuple[Patch, Place]]:
         session, segmentation = self._labelling.session, self._segmentation
         patches = session.model.patches.get(session.current.name, [])
-        return [(patch, at) for patch in patches if segmentation and (at := patch.position(segmentation))]
+        if segmentation is None:
+            return []
+        return [(patch, at) for patch, at in zip(patches, positions(patches, segmentation), strict=True) if at]
 
     def _under(self, place: Place) -> tuple[Patch, Place] | None:
         for patch, at in reversed(self._placed()):
@@ -75,19 +88,36 @@ class PatchTool(Tool):
             self._pressed, self._grip = (x, y), (at[0] - place[0], at[1] - place[1])
             self._labelling.select([self._held.key])
         else:
-            self._labelling.add(Patch.on_strip(self._segmentation, *place, self._labelling.label))
+            self._run = [place]
+            self._last = x, y
         return True
 
     def drag(self, x: float, y: float) -> None:
+        if self._run:
+            self._extend_run(x, y)
+            return
         is_far = np.hypot(x - self._pressed[0], y - self._pressed[1]) > LEAST_DRAG * self._view.pixel_size
         if self._held and (segmentation := self._segmentation) and (self._moved or is_far):
             row, column = np.add(self._on_strip(segmentation, x, y), self._grip)
             self._moved = Patch.on_strip(segmentation, row, column)
             self._redraw()
 
+    def _extend_run(self, x: float, y: float) -> None:
+        """A patch is laid wherever the path comes clear of the others, also between two far-apart mouse events."""
+        steps = min(round(np.hypot(x - self._last[0], y - self._last[1]) / (PATH_STEP * self._view.pixel_size)), 200)
+        before = [at for _, at in self._placed()]
+        for point in np.linspace(self._last, (x, y), steps + 2)[1:].tolist():
+            place = self.place(*point)
+            if place and not any(_are_close(place, other) for other in (*self._run, *before)):
+                self._run.append(place)
+        self._last = x, y
+        self._redraw()
+
     def release(self, x: float, y: float) -> None:
         if self._held and self._moved:
             self._labelling.move(self._held, self._moved)
+        if self._run and (segmentation := self._segmentation):
+            self._labelling.add(Patch.on_strip(segmentation, *place, self._labelling.label) for place in self._run)
         self.cancel()
 
     def remove(self, x: float, y: float) -> bool:
@@ -110,6 +140,7 @@ class PatchTool(Tool):
 
     def cancel(self) -> None:
         self._held = self._moved = self._ghost = None
+        self._run = []
 
     def paint(self, painter: QPainter) -> None:
         labelling, segmentation = self._labelling, self._segmentation
@@ -133,6 +164,8 @@ class PatchTool(Tool):
         for each in labelling.selected_suggestions():
             if each.image.name == labelling.session.current.name:
                 draw(each.patch.position(segmentation), each.patch.label, selected=True, dashed=True)
+        for place in self._run:
+            draw(place, labelling.label)
         draw(self._ghost, labelling.label, dashed=True)
 
 

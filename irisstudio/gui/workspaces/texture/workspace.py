@@ -1,6 +1,7 @@
 """The Texture workspace."""
 
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtGui import QActionGroup, QShowEvent
@@ -11,6 +12,7 @@ from irisstudio.core.normalize import COLUMNS, ROWS
 from irisstudio.core.quality import gmm
 from irisstudio.core.quality.off_angle import OffAngle, off_angle
 from irisstudio.core.quality.patches import TITLES
+from irisstudio.core.words import counted
 from irisstudio.figures.heatmap import Heatmap, heatmap_figure
 from irisstudio.gui.commands import Command
 from irisstudio.gui.dialogs.destination import export_figure
@@ -18,6 +20,7 @@ from irisstudio.gui.model.document import rewire
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.theme import icon
 from irisstudio.gui.views.colour_bar import ColourBar
+from irisstudio.gui.views.look_controls import look_button
 from irisstudio.gui.widgets.basic import Section, column, label, panel, row
 from irisstudio.gui.widgets.measures_panel import MeasuresPanel
 from irisstudio.gui.workspaces.base import Workspace, stacked
@@ -25,43 +28,71 @@ from irisstudio.gui.workspaces.texture import maps
 from irisstudio.gui.workspaces.texture.gallery import SUGGESTED, Gallery
 from irisstudio.gui.workspaces.texture.labelling import COLOURS, Labelling
 from irisstudio.gui.workspaces.texture.library import Library
-from irisstudio.gui.workspaces.texture.pane import Pane
-from irisstudio.gui.workspaces.texture.panels import NoisePanel, OffAnglePanel, PointsPanel, QualityPanel
+from irisstudio.gui.workspaces.texture.pane import Pane, tints
+from irisstudio.gui.workspaces.texture.panels import NoisePanel, OffAnglePanel, PointsPanel
 from irisstudio.gui.workspaces.texture.patch_tool import Place
+from irisstudio.gui.workspaces.texture.preview import Preview
+from irisstudio.gui.workspaces.texture.quality_panel import QualityPanel
 from irisstudio.workflows.training.patches import export_patches
 
-HINT = "Click adds a patch  ·  1–5 class  ·  S suggests  ·  T trains  ·  C compares  ·  H hides the map"
+HINT = "Click or drag to label  ·  1–5 class  ·  S suggests  ·  Y: did it help?  ·  H hides the map"
 SELECTED_HINT = "Drag moves  ·  1–5 relabels  ·  Del removes  ·  Esc deselects"
-SUGGESTION_HINT = "Return accepts  ·  1–5 accepts as that class  ·  Del rejects  ·  Esc deselects"
-READOUT = "Point at the iris to read its value and features."
-Computed = tuple[list[Heatmap], Array, OffAngle | None]
+SUGGESTION_HINT = "1–5 says what the dashed patch is  ·  Return agrees with the guess  ·  Del skips it"
+DRAFT_HINT = "This outline is a draft, which training does not use. Confirm it in Annotate."
+READOUT = "Point at the iris to read its value."
+PREVIEW_CAPTION = "Following your labels. T keeps this model."
+CLASS_TIPS = {
+    "high": "Label clear iris with a rich pattern",
+    "low": "Label clear iris that is plain or blurred",
+    "eyelid": "Label skin over the iris",
+    "eyelash": "Label lashes over the iris",
+    "reflection": "Label a reflection, or any other artefact, such as a lens's print or dust",
+}
+SHORT_TITLES = {"high": "High", "low": "Low", "eyelash": "Lash"}  # so that the toolbar fits a small window
+
+
+class Computed(NamedTuple):
+    heatmaps: list[Heatmap]
+    features: Array
+    reflection: OffAngle | None
 
 
 class TextureWorkspace(Workspace):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.labelling, self.library = Labelling(session, self), Library(session, self)
-        self.gallery, self.controls = Gallery(self.labelling, self.library), maps.MapControls()
-        self.quality, self.noise = QualityPanel(session, self.library), NoisePanel(session)
-        self.points, self.off_angle = PointsPanel(session), OffAnglePanel(session)
+        self.library = Library(session, self)
+        self.preview = Preview(session, self.library, self)
+        self.labelling = Labelling(session, self.library, self)
+        self.gallery = Gallery(self.labelling, self.library)
+        self.controls = maps.MapControls()
+        self.quality = QualityPanel(session, self.library, self.preview)
+        self.noise = NoisePanel(session)
+        self.points = PointsPanel(session)
+        self.off_angle = OffAnglePanel(session)
         self.panes = [Pane(self.labelling, self._redraw, self._read_out) for _ in range(2)]
         self._views = [view for pane in self.panes for view in pane.views]
         self.eye_view, self.strip_view = self.panes[0].views
-        self.readout, self._bar = label(READOUT, "faint", wrap=False), ColourBar()
+        self.readout = label(READOUT, "faint", wrap=False)
+        self._bar = ColourBar()
         self._features: Array | None = None
         self._lay_out()
         self.controls.changed.connect(self._refresh)
         self.controls.opacity.valueChanged.connect(self._fade)
         self.quality.rival_changed.connect(self._compare)
+        self.preview.changed.connect(self._refresh)
         self.labelling.changed.connect(self._redraw)
         session.model.edited.connect(self._redraw)
         session.model.reloaded.connect(self._reloaded)
-        self._fade(self.controls.opacity.value())
+        session.model.look_changed.connect(self._fade)
+        self._fade()
 
     def _lay_out(self) -> None:
-        toolbar, classes = self.set_commands(self._commands()), QActionGroup(self)
-        for name in TITLES:
+        toolbar = self.set_commands(self._commands())
+        toolbar.addWidget(look_button(self.session.model))
+        classes = QActionGroup(self)
+        for name, title in TITLES.items():
             action = classes.addAction(self.action(name))
+            action.setIconText(SHORT_TITLES.get(name, title))
             action.setIcon(icon("square-rounded", COLOURS[name]))
             action.setCheckable(True)
             action.setChecked(name == self.labelling.label)
@@ -81,25 +112,29 @@ class TextureWorkspace(Workspace):
         for view in self.panes[1].views:
             view.hide()
         sections = (
-            Section("Show", self.controls),
-            Section("Quality model", self.quality),
-            Section("Noise classifier", self.noise, folded=True),
-            Section("Least occluded points", self.points, folded=True),
-            Section("Off-angle threshold", self.off_angle, folded=True),
-            Section("This image", MeasuresPanel(self.session)),
+            Section("Quality model", self.quality, id="texture/quality"),
+            Section("Show", self.controls, id="texture/show"),
+            Section("This image", MeasuresPanel(self.session), folded=True, id="texture/measures"),
+            Section("Noise classifier", self.noise, folded=True, id="texture/noise"),
+            Section("Least occluded points", self.points, folded=True, id="texture/points"),
+            Section("Off-angle threshold", self.off_angle, folded=True, id="texture/off-angle"),
         )
+        sections[-1].header.toggled.connect(self._refresh)  # the reflection is ringed while its section is open
         self.inspector = panel(column(*sections, None, margin=10, spacing=2))
 
     def _commands(self) -> list[Command | None]:
-        labelling, tip = self.labelling, "The class of the next patch, and of the selected ones"
+        labelling = self.labelling
+        classes = (
+            Command(title, partial(labelling.choose, name), (str(key),), "square-rounded", None, CLASS_TIPS[name], name)
+            for key, (name, title) in enumerate(TITLES.items(), 1)
+        )
         return [
-            *(
-                Command(title, partial(labelling.choose, name), (str(key),), "square-rounded", tip=tip, id=name)
-                for key, (name, title) in enumerate(TITLES.items(), 1)
-            ),
+            *classes,
             None,
-            Command("Suggest", self._suggest, ("S",), "auto-fix", tip="Find patches of each class on many eyes"),
+            Command("Suggest", self._suggest, ("S",), "auto-fix", tip="Ask about the patches that would teach most"),
             Command("Train", self.quality.train, ("T",), "school-outline", tip="Train a quality model on the patches"),
+            Command("Did it help?", self.quality.test, ("Y",), tip="Test the model on eyes that it has not seen"),
+            Command("Suggest plain examples", self._suggest_typical, ("Shift+S",), tip="Of each class, by the masks"),
             Command("Accept the suggestions", self.gallery.accept, ("Return", "Enter")),
             Command("Delete or reject the selection", labelling.delete, ("Del", "Backspace")),
             Command("Deselect", lambda: labelling.select(()), ("Esc",)),
@@ -116,7 +151,7 @@ class TextureWorkspace(Workspace):
             Command("Show the gallery", self.gallery.setVisible, ("G",), checked=True, id="gallery"),
             Command("Fit the iris", self._fit, ("F",)),
             None,
-            Command("Figure…", self.export_figure, ("Ctrl+Shift+E",), "image-outline", tip="Export as PNG, SVG or PDF"),
+            Command("Export the figure…", self.export_figure, ("Ctrl+Shift+E",), tip="Export as PNG, SVG or PDF"),
             Command("Export the patches…", self.export_patches),
             Command("Export the quality model…", self.quality.export),
             Command("Export the points for OSIRIS…", self.points.export_points),
@@ -128,9 +163,11 @@ class TextureWorkspace(Workspace):
             rewire(before, document, analysed=self._refresh)
             self.labelling.select(())
         self._refresh()
+        self._redraw()
 
     def showEvent(self, event: QShowEvent) -> None:
         self.library.catch_up()
+        self.preview.get_ready()
 
     def _reloaded(self) -> None:
         if self.session.model.segmenter is None:  # the suggestions were cut along its proposals
@@ -146,18 +183,17 @@ class TextureWorkspace(Workspace):
             pane.bind(document)
         for worker in (session.workers.editor, session.workers.background):
             worker.forget(self)
-        eye, display = document.eye, self.controls.display(self.quality.rival)
+        eye = document.eye
         if eye is None:
             self._show_problem("")
             return
+        display = self.controls.display(self.quality.rival, self.preview.model)
         is_slow = display.map == maps.STABILITY
-        dataset, mates = (
-            session.model.dataset(),
-            [session.model.images[name] for name in session.model.mates(document.name) if is_slow],
-        )
+        dataset = session.model.sources()
+        mates = [session.model.images[name] for name in session.model.mates(document.name)] if is_slow else []
 
         def compute() -> Computed:
-            return display.heatmaps(eye, dataset, mates), gmm.features(eye.strip), off_angle(eye)
+            return Computed(display.heatmaps(eye, dataset, mates), gmm.features(eye.strip), off_angle(eye))
 
         worker = session.workers.background if is_slow else session.workers.editor
         worker.run(compute, self._show, key=self, on_error=self._show_problem)
@@ -167,10 +203,13 @@ class TextureWorkspace(Workspace):
         is_pair = len(heatmaps) > 1
         for view in self.panes[1].views:
             view.setVisible(is_pair)
-        for pane, heatmap in zip(self.panes, heatmaps, strict=False):
-            pane.reflection = reflection
-            pane.show(heatmap, heatmap.model if is_pair else "")
-        self._bar.set_scale(heatmaps[0].title, 0, 1, heatmaps[0].colours)
+        captions = [heatmap.model if is_pair else "" for heatmap in heatmaps]
+        if self.preview.model and self.controls.map.currentData() == maps.QUALITY:
+            captions[0] = PREVIEW_CAPTION
+        for pane, heatmap, caption in zip(self.panes, heatmaps, captions, strict=False):
+            pane.reflection = reflection if self.off_angle.isVisible() else None
+            pane.show(heatmap, caption)
+        self._bar.set_scale(heatmaps[0].title, 0, 1, tints(heatmaps[0].colours))
         self._bar.setVisible(heatmaps[0].values is not None)
         self._read_out(None)
 
@@ -190,9 +229,11 @@ class TextureWorkspace(Workspace):
         at = min(max(round(place[0]), 0), ROWS - 1), round(place[1]) % COLUMNS
         values = [each.values[at] for each in self._heatmaps() if each.values is not None]
         shown = " and ".join(f"{value:.2f}" for value in values if np.isfinite(value))
-        name = "Q" if self.controls.map.currentText() == maps.QUALITY else "Value"
-        features = zip(gmm.FEATURES, self._features[:, *at], strict=True)
-        parts = [f"{name} {shown}"] * bool(shown) + [f"{n.removeprefix('local ')} {value:.0f}" for n, value in features]
+        key = self.controls.map.currentData()
+        parts = [f"{'Q' if key in (maps.QUALITY, maps.THESIS) else 'Value'} {shown}"] if shown else []
+        features = dict(zip(gmm.FEATURES, self._features[:, *at], strict=True))
+        for name in gmm.FEATURES if key == maps.THESIS else ():
+            parts.append(f"{name.removeprefix('local ')} {features[name]:.0f}")
         self.readout.setText("  ·  ".join(parts))
 
     def _heatmaps(self) -> list[Heatmap]:
@@ -200,13 +241,15 @@ class TextureWorkspace(Workspace):
 
     def _redraw(self) -> None:
         selection_hint = SUGGESTION_HINT if self.gallery.tabs.currentIndex() == SUGGESTED else SELECTED_HINT
-        self.set_hint(selection_hint if self.labelling.selected else HINT)
+        own = self.session.current.own
+        hint = DRAFT_HINT if own and own.status == "draft" else HINT
+        self.set_hint(selection_hint if self.labelling.selected else hint)
         for view in self._views:
             view.redraw()
 
-    def _fade(self, percent: int) -> None:
+    def _fade(self) -> None:
         for view in self._views:
-            view.heatmap.setOpacity(percent / 100)
+            view.heatmap.setOpacity(self.controls.opacity.value() / 100 * self.session.model.look.opacity)
 
     def _show_map(self, shown: bool) -> None:
         for view in self._views:
@@ -221,29 +264,37 @@ class TextureWorkspace(Workspace):
 
     def _compare(self) -> None:
         self.action("gallery").setChecked(self.quality.rival is None)
-        self.controls.map.setCurrentText(maps.QUALITY)
+        if self.controls.map.currentData() != maps.THESIS:
+            self.controls.show_map(maps.QUALITY)
         self._refresh()
 
     def _suggest(self) -> None:
+        self._show_suggestions()
+        self.labelling.suggest()
+
+    def _suggest_typical(self) -> None:
+        self._show_suggestions()
+        self.labelling.suggest_typical()
+
+    def _show_suggestions(self) -> None:
         self.action("gallery").setChecked(True)
         self.gallery.tabs.setCurrentIndex(SUGGESTED)
-        self.labelling.suggest()
 
     def _add_noise(self) -> None:
         """The first press shows what the second adds."""
-        if self.controls.map.currentText() == maps.PROPOSAL:
+        if self.controls.map.currentData() == maps.PROPOSAL:
             self.noise.add_to_mask()
         else:
-            self.controls.map.setCurrentText(maps.PROPOSAL)
+            self.controls.show_map(maps.PROPOSAL)
             self.session.said.emit("This is the proposal; N adds it to the mask.")
 
     def export_figure(self) -> None:
-        document, heatmaps, opacity = self.session.current, self._heatmaps(), self.controls.opacity.value() / 100
+        document = self.session.current
         eye = document.eye
         if eye is None:
             self.session.said.emit("This image has no strip to draw.")
             return
-        export_figure(self, self.session, "heatmap", partial(heatmap_figure, eye, document.name, heatmaps, opacity))
+        export_figure(self, self.session, "heatmap", partial(heatmap_figure, eye, document.name, self._heatmaps()))
 
     def export_patches(self) -> None:
         dataset = self.session.model.dataset()
@@ -251,5 +302,5 @@ class TextureWorkspace(Workspace):
             self.session.workers.jobs.start(
                 "Exporting patches",
                 lambda job: export_patches(dataset, folder, job=job),
-                lambda count: self.session.said.emit(f"Wrote {count} patches to {folder}"),
+                lambda count: self.session.said.emit(f"Wrote {counted(count, 'patch', 'patches')} to {folder}"),
             )

@@ -13,12 +13,15 @@ from irisstudio.formats.inputs import read_model
 from irisstudio.gui.widgets.basic import Dialog
 from irisstudio.gui.widgets.measures_panel import MeasuresPanel
 from irisstudio.gui.workspaces.texture import labelling, maps
+from irisstudio.gui.workspaces.texture.benefit_dialog import BenefitDialog
 from irisstudio.gui.workspaces.texture.gallery import SUGGESTED
+from irisstudio.workflows.training import suggestions
 
 
 @pytest.fixture
 def texture(ui, monkeypatch):
-    monkeypatch.setattr(labelling, "SUGGESTED_AT_ONCE", 8)
+    monkeypatch.setattr(labelling, "TYPICAL_AT_ONCE", 8)
+    monkeypatch.setattr(suggestions, "CANDIDATES", 120)
     ui.keys("Ctrl+2")
     return ui.workspace
 
@@ -56,16 +59,69 @@ def test_a_patch_on_the_eye_keeps_its_place_when_the_pupil_is_corrected(ui, text
     patch = texture.gallery.shown[0].patch
     document.commit(replace(before, pupil=before.pupil.resized(before.pupil.radius + 10)), "Resize")
     ui.settle()
+    assert round(texture.library.cutouts[0].row) == 32, "a draft is not trained on"
+    assert "draft" in texture.hint
+    document.confirm()
+    ui.settle()
     assert texture.gallery.shown[0].patch == patch
-    assert texture.gallery.shown[0].row < 28
+    assert texture.library.cutouts[0].row < 28
+
+
+def test_a_drag_lays_a_run_as_one_edit_and_the_map_follows_it(ui, texture):
+    strip = texture.strip_view
+    before = strip.heatmap.image.copy()
+    ui.keys("5")
+    ui.drag(strip, (290, 30), (300, 30), (460, 30))
+    assert [label for label, _, _ in stored(ui)] == ["reflection"] * 4
+    assert np.diff([column for _, _, column in stored(ui)]) == pytest.approx([52] * 3, abs=2)
+    assert strip.heatmap.image[30, 290:460].mean() < before[30, 290:460].mean() - 0.2
+    assert not ui.session.model.model_names("quality"), "a preview is not kept"
+    ui.keys("Ctrl+Z")
+    assert stored(ui) == []
+    assert np.array_equal(strip.heatmap.image, before)
+
+
+def test_doubtful_patches_are_asked_about_one_by_one(ui, texture):
+    ui.keys("S")
+    first, _, third, *_ = asked = texture.gallery.shown
+    assert (ui.session.current.name, texture.labelling.selected) == (first.image, {first.patch.key})
+    ui.keys("5", "Del")
+    assert (ui.session.current.name, texture.labelling.selected) == (third.image, {third.patch.key})
+    ui.keys("Return", "Esc", "Return")
+    kept = {patch for found in ui.project.patches().values() for patch in found}
+    assert kept == {replace(first.patch, label="reflection"), third.patch}
+    assert len(texture.gallery.shown) == len(asked) - 3
+
+
+def test_thumbnails_follow_the_look(ui, texture):
+    def spread():
+        icon = texture.gallery.view.model().index(0).data(Qt.ItemDataRole.DecorationRole)
+        image = icon.pixmap(130, 32).toImage()
+        return np.std([image.pixelColor(x, 12).red() for x in range(130)])
+
+    ui.click(texture.strip_view, (380, 20))
+    stretched = spread()
+    ui.session.model.set_look(auto_contrast=False)
+    assert spread() < stretched / 1.5
+
+
+def test_one_key_trains_and_says_whether_it_helped(ui, texture):
+    ui.keys("Shift+S", "Return")
+    texture.quality.find_curve()
+    ui.keys("Y")
+    benefit = texture.quality.findChild(BenefitDialog).benefit
+    assert "'quality 1' tells clear patches from spoiled ones" in benefit.sentence
+    assert ui.session.model.models["quality"].info["test"]["sentence"] == benefit.sentence
+    assert texture.preview.model is None
+    assert "labels" in texture.quality.curve.verdict.text()
 
 
 def test_suggestions_are_visited_rejected_accepted_and_undone(ui, texture):
-    ui.keys("S")
+    ui.keys("Shift+S")
     gallery, offered = texture.gallery, texture.gallery.shown
-    elsewhere = next(k for k, each in enumerate(offered) if each.image.name != ui.session.current.name)
+    elsewhere = next(k for k, each in enumerate(offered) if each.image != ui.session.current.name)
     gallery.view.setCurrentIndex(gallery.view.model().index(elsewhere))
-    assert ui.session.current.name == offered[elsewhere].image.name
+    assert ui.session.current.name == offered[elsewhere].image
     ui.keys("Del", "Return")
     kept = {patch for found in ui.project.patches().values() for patch in found}
     assert kept == {each.patch for each in offered} - {offered[elsewhere].patch}
@@ -81,7 +137,7 @@ def test_a_named_model_is_trained_compared_exported_and_imported(ui, texture, tm
     ui.session.failed.connect(problems.append)
     ui.keys("T")
     assert "at least 5 high-texture patches" in problems[0]
-    ui.keys("S", "Return")
+    ui.keys("Shift+S", "Return")
     texture.quality.ask_to_train()
     dialog = texture.quality.findChild(Dialog)
     dialog.findChild(QLineEdit).setText("<b>new</b>")
@@ -114,12 +170,16 @@ def test_every_map_and_set_of_points_is_shown_and_exported(ui, texture, tmp_path
     eye, pane = ui.session.current.eye, texture.panes[0]
     ui.move(texture.strip_view, (300, 20), Qt.MouseButton.NoButton)
     assert texture.readout.text().startswith(f"Q {eye.quality.values[20, 300]:.2f}")
+    texture.controls.show_map(maps.THESIS)
+    ui.settle()
+    ui.move(texture.strip_view, (301, 20), Qt.MouseButton.NoButton)
+    assert texture.readout.text().startswith(f"Q {eye.thesis_quality.values[20, 301]:.2f}")
     assert "variance" in texture.readout.text()
     titles, counts = set(), []
     for _ in maps.MAPS:
         ui.keys("M")
         titles.add(pane.heatmap.title)
-    assert len(titles) == len(maps.MAPS)
+    assert len(titles) == len(maps.MAPS) - 1, "the two Qs share a title"
     assert "Bit stability over 3 images" in titles
     texture.controls.share.setValue(25)
     for _ in range(3):
@@ -153,7 +213,9 @@ def test_flags_calibrate_the_off_angle_threshold(ui, texture):
 
 
 def test_the_measures_follow_the_image(ui, texture):
-    shown = texture.inspector.findChild(MeasuresPanel).values["dilation"]
+    measures = texture.inspector.findChild(MeasuresPanel)
+    measures.parent().header.setChecked(True)
+    shown = measures.values["dilation"]
     for _ in range(2):
         ui.keys("D")
         ui.qtbot.waitUntil(lambda: shown.text() == f"{measure(ui.session.current.eye)['dilation']:.0f}%")

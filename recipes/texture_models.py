@@ -1,6 +1,6 @@
 """Make the shipped quality, noise, points and off-angle models with the product's own commands.
 
-python benchmarks/texture_models.py DATA resources [KIND ...]
+python recipes/texture_models.py DATA resources [KIND ...]
 """
 
 import sys
@@ -13,13 +13,19 @@ from irisstudio.workflows.dataset import open_dataset
 from irisstudio.workflows.sample import write_sample
 from irisstudio.workflows.training.patches import spread_over_eyes
 
-REAL = {"interval-train": 300, "iitd-train": 300, "lamp-train": 300}
+INFRARED = {"interval-train": 300, "iitd-train": 300, "lamp-train": 300}
+OTHER_SENSORS = {"inp-train": 80, "upol-train": 60, "ubiris2-train": 100, "dim-train": 60}
 RECIPES = {
-    # IIT Delhi's texture varies most, so the mixture needs most examples of it.
-    "quality": ({"interval-train": 50, "iitd-train": 170, "lamp-train": 80}, ["--patches", "300"]),
-    "noise": ({"interval-train": 440, "iitd-train": 100, "lamp-train": 100, "synthetic": 260}, ["--hidden", "32"]),
-    "points": (REAL, []),
-    "off-angle": (REAL, []),
+    "quality": (
+        {"interval-train": 150, "iitd-train": 200, "lamp-train": 200, **OTHER_SENSORS, "synthetic": 150},
+        ["--from-scratch", "--keep-mixture", "--patches", "400"],
+    ),
+    "noise": (
+        {"interval-train": 300, "iitd-train": 100, "lamp-train": 100, **OTHER_SENSORS, "synthetic": 200},
+        ["--hidden", "32"],
+    ),
+    "points": (INFRARED | OTHER_SENSORS, []),
+    "off-angle": (INFRARED | OTHER_SENSORS, []),
 }
 """How many images each set gives, and the command's options."""
 

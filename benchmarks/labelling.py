@@ -1,0 +1,149 @@
+"""What labelling texture buys, on real eyes with a planted reflection. It fails if a target is missed.
+
+    python benchmarks/labelling.py DATA/lamp-bench [PART ...]
+
+The parts are matching, suggestions and speed; with none named, all run. The reflection's known place stands in for a
+person's labels, so every label here is model-labelled.
+"""
+
+import sys
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from targets import Targets
+
+from irisstudio.core.eye import Eye
+from irisstudio.core.normalize import unwrap
+from irisstudio.core.quality import gmm
+from irisstudio.core.quality.features import CONTRAST
+from irisstudio.core.quality.learning import RICH_CONTRAST
+from irisstudio.core.synthetic.artefacts import with_mirrored_scene
+from irisstudio.formats.images import encode_png
+from irisstudio.formats.tables import format_table
+from irisstudio.workflows.dataset import open_dataset
+from irisstudio.workflows.evaluation.sampling import sample_images
+from irisstudio.workflows.runtime.jobs import Job, single_threaded_libraries
+from irisstudio.workflows.training.benefit import did_it_help
+from irisstudio.workflows.training.benefit_result import REJECTED
+from irisstudio.workflows.training.held_out import separation
+from irisstudio.workflows.training.patches import ReadPatches, patch_quality
+from irisstudio.workflows.training.quality import Fitting, fit_to_patches
+from irisstudio.workflows.training.quality_fit import fit_classifier
+from irisstudio.workflows.training.suggestions import random_patches, worth_labelling
+
+IMAGES, IMAGES_AN_EYE = 180, 3
+STRENGTH = 14  # grey levels
+ROUND, ROUNDS, REPEATS = 10, 6, 8
+
+
+class Planted:
+    """A copy of part of a set, with a reflection in every so-manyth image, and a labeller who knows where it is."""
+
+    def __init__(self, source: Path, folder: Path, every: int = 1) -> None:
+        original, rows, self._maps = open_dataset(source / "labels.csv"), [], {}
+        folder.mkdir()
+        for seed, image in enumerate(sample_images(original.images, IMAGES, IMAGES_AN_EYE)):
+            if isinstance(eye := original.eye(image), Eye):
+                strength = 0 if seed % every else STRENGTH
+                spoiled, covered = with_mirrored_scene(eye.grey, eye.segmentation.limbus, seed, strength)
+                on_strip = unwrap(covered * np.uint8(strength), eye.segmentation).pixels > STRENGTH / 2
+                self._maps[f"{seed}.png"] = ~eye.strip.iris, ~eye.strip.mask, on_strip
+                (folder / f"{seed}.png").write_bytes(encode_png(spoiled))
+                rows.append({"image": f"{seed}.png", "eye": image.eye})
+        (folder / "labels.csv").write_text(format_table(["image", "eye"], rows))
+        self.dataset = open_dataset(folder / "labels.csv")
+
+    def labelled(self, cutouts):
+        """With the classes that a person would give. One that is of two minds is skipped."""
+        labels = map(self._label, cutouts)
+        pairs = zip(cutouts, labels, strict=True)
+        return [replace(each, patch=replace(each.patch, label=label)) for each, label in pairs if label]
+
+    def _label(self, cutout):
+        window = gmm.patch_window(cutout.row, cutout.column)
+        eyelid, masked, mirrored = (each[window].mean() for each in self._maps[cutout.image.name])
+        if masked > 0.25:
+            return "eyelid" if eyelid > masked / 2 else "eyelash"
+        if mirrored > 0.7:
+            return "reflection"
+        if masked < 0.05 and mirrored < 0.05:
+            return "high" if cutout.cells[CONTRAST].mean() > RICH_CONTRAST else "low"
+        return None
+
+    def ask(self, candidates, rounds, rng, *, suggested):
+        """The labelled patches after each round. A skipped patch has used its turn."""
+        candidates, labelled = [candidates[k] for k in rng.permutation(len(candidates))], []
+        for _ in range(rounds):
+            asked = worth_labelling(candidates, labelled, ROUND) if suggested else candidates[:ROUND]
+            keys = {each.patch.key for each in asked}
+            candidates = [each for each in candidates if each.patch.key not in keys]
+            labelled = labelled + self.labelled(asked)
+            yield labelled
+
+
+def matching(planted: Planted, targets: Targets) -> None:
+    dataset = planted.dataset
+    *_, cutouts = planted.ask(random_patches(dataset), 5, np.random.default_rng(0), suggested=True)
+    model = fit_to_patches(dataset, ReadPatches(cutouts, {}), "labelled", Fitting(keep_mixture=True), Job())
+    benefit = did_it_help(dataset, model, cutouts)
+    print(f"After 50 suggestions, of which {len(cutouts)} were labelled. {benefit.sentence}")
+    for change in benefit.changes:
+        print("  {:46}{:>8}{:>8}{:>20}".format(*change.texts()))
+    rejected = benefit.matching.changes[REJECTED]
+    targets.at_most("Genuine pairs rejected, %", rejected.after, rejected.before / 2)
+
+
+def suggestions(planted: Planted, targets: Targets) -> None:
+    """The AUC on other eyes after each round, and how many suggested patches reach that of all the random ones."""
+    dataset = planted.dataset
+    eyes = sorted({image.eye for image in dataset.images})
+    halves = (dataset.subset(image for image in dataset.images if image.eye in eyes[k::2]) for k in (0, 1))
+    pools = [random_patches(half) for half in halves]
+    curves = {False: [], True: []}
+    for repeat in range(REPEATS):
+        pool, test = pools[repeat % 2], planted.labelled(pools[1 - repeat % 2])
+        for suggested, found in curves.items():
+            rng = np.random.default_rng(repeat)
+            offered = [each for each in pool if rng.random() < 0.7]
+            rounds = planted.ask(offered, ROUNDS, rng, suggested=suggested)
+            found.append([separation(test, patch_quality(fit_classifier(each), test)) for each in rounds])
+    at_random, suggested = (np.mean(found, 0) for found in curves.values())
+    counts = ROUND * np.arange(1, ROUNDS + 1)
+    print(f"  patches   {counts}\n  random    {at_random.round(3)}\n  suggested {suggested.round(3)}")
+    needed = counts[suggested >= at_random[-1]].astype(float).min(initial=np.inf)
+    targets.at_most(f"Suggested patches that do as well as {counts[-1]} random ones", needed, counts[-1] / 2)
+
+
+def speed(planted: Planted, targets: Targets) -> None:
+    cutouts = planted.labelled(random_patches(planted.dataset))[::4][:200]
+    for name, run in {
+        "The map's preview": lambda: fit_classifier(cutouts),
+        "Training": lambda: fit_to_patches(planted.dataset, ReadPatches(cutouts, {}), "timed", Fitting(), Job()),
+    }.items():
+        run()
+        start = time.process_time()
+        run()
+        targets.at_most(f"{name} at {len(cutouts)} patches, CPU seconds", time.process_time() - start, 1)
+
+
+def main(source: Path, parts: list[str], scratch: Path) -> None:
+    single_threaded_libraries()
+    planted, targets = Planted(source, scratch / "all"), Targets()
+    if "matching" in parts:
+        matching(planted, targets)
+    if "speed" in parts:
+        speed(planted, targets)
+    if "suggestions" in parts:
+        print("With a reflection in every image")
+        suggestions(planted, targets)
+        print("With a reflection in every fifth image")
+        suggestions(Planted(source, scratch / "some", 5), targets)
+    targets.finish()
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(sys.argv[1]), sys.argv[2:] or ["matching", "speed", "suggestions"], Path(scratch))

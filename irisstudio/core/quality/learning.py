@@ -1,0 +1,145 @@
+"""Fitting the quality classifier: its hidden layer to masks, and its output layer to labelled patches."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Self
+
+import cv2
+import numpy as np
+
+from irisstudio.core.arrays import Array
+from irisstudio.core.errors import IrisError
+from irisstudio.core.eye import Eye
+from irisstudio.core.models import Model
+from irisstudio.core.normalize import COLUMNS, ROWS, to_image
+from irisstudio.core.quality.checks import fitting
+from irisstudio.core.quality.classifier import CLASSES, Classifier, softmax
+from irisstudio.core.quality.features import CONTRAST, EYELID, FEATURES, GENERAL_FEATURES, STEP
+from irisstudio.core.segmentation import Occlusion
+
+HIDDEN_UNITS, EPOCHS = 32, 30
+DRAWING_ODDS = (1, 1, 0.7, 3, 5)  # for each class; lashes and glints are rare, and matter most
+FRINGE = 5  # strip pixels across; a mask ends inside the blur around a lash or a glint
+RICH_CONTRAST = 0.3  # the contrast feature from which clear iris is high texture: about the train sets' median
+EYELIDS_HIDDEN = 0.3  # the share of cells shown without the eyelids, so that one which the segmenter missed is seen
+
+REMEMBERED = 1500  # cells kept in the model, so that a class with no patches is not forgotten
+MEMORY_WEIGHT = 3.0  # all of them count as much as this many patches
+STIFFNESS = 0.1  # the pull towards the weights that training starts from
+MOST_CELLS = 20_000
+STEPS = 60
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """Labelled places of strips."""
+
+    features: Array
+    """(features, n)."""
+    classes: Array
+    """(n,): indices into `CLASSES`."""
+    weights: Array
+    """(n,): how many patches each counts for."""
+
+    @classmethod
+    def join(cls, parts: Sequence["Cells"]) -> Self:
+        return cls(
+            np.concatenate([part.features for part in parts], 1),
+            np.concatenate([part.classes for part in parts]),
+            np.concatenate([part.weights for part in parts]),
+        )
+
+    def __len__(self) -> int:
+        return len(self.classes)
+
+    def at_most(self, count: int) -> "Cells":
+        """A fixed random choice, which weighs as much as the whole."""
+        if len(self) <= count:
+            return self
+        kept = np.random.default_rng(0).choice(len(self), count, replace=False)
+        return Cells(self.features[:, kept], self.classes[kept], self.weights[kept] * len(self) / count)
+
+
+def cells_from_mask(eye: Eye, count: int, rng: np.random.Generator) -> Cells:
+    """Some cells of an eye, labelled by its eyelids, lashes and glints, and by the contrast of the rest."""
+    observed = eye.quality_features()
+    classes = np.where(observed[CONTRAST] > RICH_CONTRAST, CLASSES.index("high"), CLASSES.index("low"))
+    if occlusion := eye.segmentation.occlusion:
+        painted = occlusion.at(*to_image(eye.segmentation, np.arange(ROWS)[:, None], np.arange(COLUMNS)))
+        classes[with_fringe(_rooted(painted == Occlusion.LASH, ~eye.strip.iris))] = CLASSES.index("eyelash")
+        classes[with_fringe(painted == Occlusion.GLINT)] = CLASSES.index("reflection")
+    classes[~eye.strip.iris[::STEP, ::STEP]] = CLASSES.index("eyelid")
+    odds = np.take(DRAWING_ODDS, classes.ravel()) * eye.strip.in_frame[::STEP, ::STEP].ravel()
+    count = min(count, np.count_nonzero(odds))
+    drawn = rng.choice(odds.size, count, replace=False, p=odds / odds.sum()) if count else np.zeros(0, int)
+    return Cells(observed.reshape(len(FEATURES), -1)[:, drawn], classes.ravel()[drawn], np.ones(count))
+
+
+def _rooted(lashes: Array, eyelids: Array) -> Array:
+    """The lashes that reach an eyelid or the limbus, over small gaps. What is marked elsewhere is mostly crypts."""
+    roots = eyelids.copy()
+    roots[-1] = True
+    bridged = cv2.dilate((lashes | roots).view(np.uint8), np.ones((FRINGE, FRINGE), np.uint8))
+    groups = np.asarray(cv2.connectedComponents(bridged)[1])
+    return np.asarray(lashes & np.isin(groups, np.unique(groups[roots])))
+
+
+def with_fringe(marked: Array) -> Array:
+    """The cells in or just beside a 64 x 512 boolean map."""
+    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (FRINGE, FRINGE))
+    return np.asarray(cv2.dilate(marked.view(np.uint8), disc)[::STEP, ::STEP] > 0)
+
+
+def fit_network(cells: Cells, seed: int) -> dict[str, Array]:
+    """The arrays of a new classifier, with the cells that it remembers."""
+    from sklearn.neural_network import MLPClassifier
+
+    if missing := [name for k, name in enumerate(CLASSES) if k not in cells.classes]:
+        raise IrisError(f"Training from scratch needs masks that show every class, and none shows '{missing[0]}'.")
+    observed = cells.features.copy()
+    observed[EYELID, np.random.default_rng(seed).random(len(cells)) < EYELIDS_HIDDEN] = 0
+    network = MLPClassifier(
+        (HIDDEN_UNITS,), alpha=0.01, batch_size=512, learning_rate_init=0.005, max_iter=EPOCHS, random_state=seed
+    )
+    with fitting():
+        network.fit(observed[: len(GENERAL_FEATURES)].T, cells.classes)
+    unused = np.zeros((len(CLASSES), len(FEATURES)))
+    remembered = replace(cells, features=observed).at_most(REMEMBERED)
+    return {
+        "hidden_weights": np.column_stack([network.coefs_[0].T, network.intercepts_[0]]).astype(np.float32),
+        "class_weights": np.column_stack([network.coefs_[1].T, unused, network.intercepts_[1]]).astype(np.float32),
+        "remembered_features": remembered.features.astype(np.float16),
+        "remembered_classes": remembered.classes.astype(np.uint8),
+    }
+
+
+@lru_cache(maxsize=2)
+def _remembered(start: Model) -> Cells:
+    observed, classes = start.checked(remembered_features=(len(FEATURES), "n"), remembered_classes=("n",))
+    return Cells(observed, classes.astype(int), np.full(len(classes), MEMORY_WEIGHT / len(classes)))
+
+
+def adapt(start: Model, labelled: Cells) -> Classifier:
+    """The classifier of `start`, with its output layer fitted to labelled cells by logistic regression."""
+    from scipy.optimize import minimize
+
+    before = Classifier.of(start)
+    cells = Cells.join([labelled.at_most(MOST_CELLS), _remembered(start)])
+    inputs = before.inputs(cells.features)
+    weights = cells.weights.astype(np.float32)
+    truth = np.arange(len(CLASSES))[:, None] == cells.classes
+    scores = before.class_weights @ inputs
+
+    def loss_and_slope(flat: Array) -> tuple[float, Array]:
+        change = flat.reshape(before.class_weights.shape).astype(np.float32)
+        chances = softmax(scores + change @ inputs)
+        loss = -float(weights @ np.log((chances * truth).sum(0))) + STIFFNESS / 2 * float(flat @ flat)
+        slope = ((chances - truth) * weights) @ inputs.T + STIFFNESS * change
+        return loss, slope.ravel().astype(float)
+
+    found = minimize(
+        loss_and_slope, np.zeros(before.class_weights.size), jac=True, method="L-BFGS-B", options={"maxiter": STEPS}
+    )
+    change = found.x.reshape(before.class_weights.shape)
+    return replace(before, class_weights=(before.class_weights + change).astype(np.float32))

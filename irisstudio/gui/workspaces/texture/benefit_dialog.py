@@ -1,0 +1,51 @@
+"""The answer to "Did it help?"."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from irisstudio.core.match import MATCHERS
+from irisstudio.figures.export import SIZES, chart_figure
+from irisstudio.gui.dialogs.destination import export_figure
+from irisstudio.gui.model.session import Session
+from irisstudio.gui.views.chart_view import ChartView
+from irisstudio.gui.widgets.basic import Dialog, label
+from irisstudio.gui.widgets.table import Table
+from irisstudio.workflows.training.benefit_result import Benefit
+
+THESIS_MATCHER = "cremer"
+WIDTH, CHART_HEIGHT = 640, 290
+INTERVAL = "Change, 95% interval"
+TIPS = {
+    "Before": "With the model that you compare with, or else the shipped one.",
+    INTERVAL: "Both models are scored on the same pairs. An interval that holds 0 shows no change.",
+}
+
+
+class BenefitDialog(Dialog):
+    def __init__(
+        self, parent: QWidget, session: Session, benefit: Benefit, note: str, test_by: Callable[[str], object]
+    ) -> None:
+        """`note` says what the default matcher now does, and `test_by` runs the test again with another matcher."""
+        sentence = label(f"{benefit.sentence} {note}".strip())
+        table = Table({"": "", "Before": "s", "After": "s", INTERVAL: "s"}, TIPS)
+        table.set_rows([each.texts() for each in benefit.changes])
+        chart = benefit.chart()
+        view = ChartView()
+        view.set_contents({chart.title: chart})
+        view.setMinimumHeight(CHART_HEIGHT)
+        labelling = label(session.model.settings.labelling, "faint")
+        super().__init__(parent, "Did it help?", sentence, view, table, labelling)
+        self.benefit = benefit
+        self.setMinimumWidth(WIDTH)
+        table.fit_height()
+        labelling.setVisible(bool(benefit.matching and labelling.text()))
+        view.setVisible(bool(benefit.changes))
+        table.setVisible(bool(benefit.changes))
+        if benefit.changes:
+            draw = partial(chart_figure, chart, SIZES[2])
+            self.add_alternative("Export the plot…", lambda: export_figure(parent, session, "did-it-help", draw))
+        if benefit.matching:
+            other = MATCHERS.default if benefit.matching.matcher == THESIS_MATCHER else THESIS_MATCHER
+            self.add_alternative(f"Test with {other}", partial(test_by, other))

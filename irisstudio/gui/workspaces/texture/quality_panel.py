@@ -1,0 +1,199 @@
+"""The inspector's panel for the quality model: training it, how it does on held-out patches, and whether it helped."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QTimer, Signal
+
+from irisstudio.core.arrays import Array
+from irisstudio.core.match.shifts import shifts_in
+from irisstudio.core.models import Model, shipped
+from irisstudio.core.quality import gmm
+from irisstudio.core.quality.checks import LARGEST_SEED
+from irisstudio.core.quality.classifier import Classifier, has_classifier
+from irisstudio.core.quality.cleaning import remedy_of
+from irisstudio.core.words import counted
+from irisstudio.gui.glossary import GLOSSARY
+from irisstudio.gui.model.session import Session
+from irisstudio.gui.model.workers import await_kernels
+from irisstudio.gui.widgets.basic import button, choice, label, plain_tip, row
+from irisstudio.gui.widgets.model_chooser import list_models
+from irisstudio.gui.widgets.table import Table
+from irisstudio.gui.workspaces.texture.benefit_dialog import BenefitDialog
+from irisstudio.gui.workspaces.texture.curve import CurveView
+from irisstudio.gui.workspaces.texture.library import Library
+from irisstudio.gui.workspaces.texture.model_panel import Fields, ModelPanel, whole
+from irisstudio.gui.workspaces.texture.preview import Preview
+from irisstudio.project.store import Project
+from irisstudio.workflows.dataset import Dataset
+from irisstudio.workflows.runtime.jobs import Job
+from irisstudio.workflows.training.benefit import did_it_help
+from irisstudio.workflows.training.benefit_result import Benefit
+from irisstudio.workflows.training.held_out import learning_curve, quality_by_class, separation, unseen_quality
+from irisstudio.workflows.training.kinds import keep_model
+from irisstudio.workflows.training.patches import read_patches
+from irisstudio.workflows.training.quality import Fitting, fit_to_patches, left_out_notes, train_quality
+from irisstudio.workflows.training.quality_fit import KIND
+from irisstudio.workflows.training.refitting import with_thresholds
+
+CURVE_AFTER_MS = 1200  # of no labelling, so that the curve never holds up the map
+START = "Label clear iris, and whatever spoils it. The map follows at once."
+REMEDY_NOTES = {
+    "none": "",
+    "mask": "The default matcher leaves out what this model calls spoiled.",
+    "flatten": "The default matcher flattens the edges of what this model calls spoiled.",
+}
+REMEDY_NAMES = {"none": "no remedy", "mask": "masking", "flatten": "flattening"}
+COLUMN_TIPS = {
+    "Q ± SD": f"{GLOSSARY['q']} This is its mean on patches that the model did not train on.",
+    "Other": "The mean Q by the model that you compare with.",
+}
+
+
+class QualityPanel(ModelPanel):
+    kind, noun = KIND, "a quality model"
+    source = "The classifier learns every class. The thesis's mixture, for its matchers, learns high texture alone."
+    rival_changed = Signal()
+
+    def __init__(self, session: Session, library: Library, preview: Preview) -> None:
+        super().__init__(session)
+        self._library = library
+        self._preview = preview
+        self.rival: Model | None = None
+        self.rivals = choice()
+        self.rivals.activated.connect(self._choose_rival)
+        self.test_button = button("Did it help?", self.test, primary=True)
+        self.test_button.setToolTip(plain_tip("Train on the labels, and test the model on eyes that it has not seen."))
+        self.table = Table({"Class": "", "n": ",d", "Q ± SD": "s", "Other": ".2f"}, COLUMN_TIPS)
+        self.curve = CurveView()
+        self._note = label(role="faint")
+        self._quiet = QTimer(self, singleShot=True, interval=CURVE_AFTER_MS)
+        self._quiet.timeout.connect(self.find_curve)
+        library.changed.connect(self._show_table)
+        library.changed.connect(self._quiet.start)
+        buttons = row(self.train_button, self.test_button)
+        self.lay_out(buttons, self._note, self.curve, self.table, fields={"Compare": self.rivals})
+
+    def fields(self) -> Fields:
+        return {
+            "components": ("Gaussians in the mixture", whole(10, 1, gmm.MOST_COMPONENTS)),
+            "seed": ("Seed", whole(0, 0, LARGEST_SEED)),
+        }
+
+    def check(self, model: Model) -> None:
+        gmm.patch_quality(model, [np.zeros((len(gmm.FEATURES), 1, 1))])
+        shifts_in(model)
+        if has_classifier(model) or remedy_of(model) != "none":
+            Classifier.of(model)
+
+    def training(self, dataset: Dataset, name: str) -> Callable[[Job], Model]:
+        train = partial(train_quality, dataset, name, patches=self._library.complete(), **self.settings)
+
+        def run(job: Job) -> Model:
+            await_kernels(job)
+            return train(job=job)
+
+        return run
+
+    def trained(self, model: Model) -> None:
+        tested = model.info.get("test")
+        after = tested["sentence"] if isinstance(tested, dict) else "Press Y to see whether it helped."
+        self.session.said.emit(f"The project now uses the model '{model.name}'. {after}")
+
+    def refresh(self) -> None:
+        was_comparing = self.rivals.currentIndex() > 0
+        list_models(self.rivals, self.session, self.kind, self.rivals.currentData())
+        self.rivals.insertItem(0, "Nothing")
+        if not was_comparing:
+            self.rivals.setCurrentIndex(0)
+        self._show_table()
+
+    # Did it help?
+
+    def test(self, matcher: str | None = None) -> None:
+        """Labels that no model has learned yet are trained on first. The result's remedy is put to use."""
+        if not self.test_button.isEnabled():
+            return
+        dataset, known, rival = self.session.model.dataset(), self._library.complete(), self.rival
+        in_use, fitting = self.model, Fitting(**self.settings)
+        needs_training = self._preview.is_wanted or (in_use is shipped(KIND) and rival is None)
+
+        def run(project: Project, job: Job) -> Benefit:
+            await_kernels(job)
+            read = known or read_patches(dataset, project.patches(), job)
+            model = in_use
+            if needs_training:
+                fitted = fit_to_patches(dataset, read, project.unused_model_name(KIND), fitting, job)
+                model = with_thresholds(fitted, dataset, job)
+            benefit = did_it_help(dataset, model, read.cutouts, rival, matcher, job)
+            remedy = remedy_of(benefit.model)
+            if needs_training:
+                keep_model(project, benefit.tested_model)
+            elif remedy != remedy_of(model):
+                name = f"{model.name}, {REMEDY_NAMES[remedy]}"
+                name = project.unused_model_name(KIND) if name in project.model_names(KIND) else name
+                keep_model(project, replace(benefit.tested_model, name=name))
+            return benefit
+
+        def show(benefit: Benefit) -> None:
+            note = REMEDY_NOTES[remedy_of(benefit.model)]
+            BenefitDialog(self, self.session, benefit, note, self.test).open()
+
+        self.test_button.setEnabled(False)
+        self.session.model.rewrite("Testing the model", run, show, always=lambda: self.test_button.setEnabled(True))
+
+    # Comparing
+
+    def _choose_rival(self) -> None:
+        name = self.rivals.currentData()
+        chosen = self.session.model.stored_model(self.kind, name) if name is not None else shipped(self.kind)
+        self.rival = chosen if self.rivals.currentIndex() else None
+        self._show_table()
+        self.rival_changed.emit()
+
+    def toggle_comparison(self) -> None:
+        """Compare with the shipped model, or with the newest if the map shows the shipped one."""
+        shows_shipped = self.chooser.currentIndex() == 0 and self._preview.model is None
+        if shows_shipped and self.chooser.count() == 1 and not self.rival:
+            self.session.said.emit("There is no second model yet: label some patches first.")
+            return
+        other = self.rivals.count() - 1 if shows_shipped else 1
+        self.rivals.setCurrentIndex(0 if self.rival else other)
+        self._choose_rival()
+
+    # The figures
+
+    def find_curve(self) -> None:
+        cutouts = self._library.cutouts
+        self.session.workers.background.run(lambda: learning_curve(cutouts), self.curve.show_curve, key=self.curve)
+
+    def _show_table(self) -> None:
+        cutouts, rival = self._library.cutouts, self.rival
+        self._fill_table(None)
+        notes = [REMEDY_NOTES[remedy_of(self.model)] if cutouts else START]
+        if left_out := self._library.left_out:
+            notes.append(f"The patches of {counted(len(left_out), 'image')} cannot be read; point here to see why.")
+        self._note.setText(" ".join(notes).strip())
+        self._note.setToolTip(plain_tip("\n".join(left_out_notes(left_out)[:20])) if left_out else "")
+        self._note.setVisible(any(notes))
+        self.session.workers.background.forget(self)
+        if rival:
+            self.session.workers.background.run(lambda: unseen_quality(rival, cutouts), self._fill_table, key=self)
+
+    def _fill_table(self, others: Array | None) -> None:
+        """`others` is each patch's Q by the compared model."""
+        cutouts, qualities = self._library.cutouts, self._library.qualities
+        other = {} if others is None else quality_by_class(cutouts, others)
+        rows: list[tuple[object, ...]] = [
+            (name.capitalize(), q.count, f"{q.mean:.2f} ± {q.spread:.2f}", other[name].mean if other else None)
+            for name, q in quality_by_class(cutouts, qualities).items()
+        ]
+        if (auc := separation(cutouts, qualities)) is not None:
+            other_auc = None if others is None else f"{separation(cutouts, others):.3f}"
+            rows.append(("AUC", len(cutouts), f"{auc:.3f}", other_auc))
+        self.table.set_rows(rows)
+        self.table.setColumnHidden(3, self.rival is None)
+        self.table.fit_height()
+        self.table.setVisible(bool(rows))
