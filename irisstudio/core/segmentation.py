@@ -206,6 +206,9 @@ class Segmentation:
             if not _has_area(boundary):
                 return f"The {part} has no size."
         assert self.pupil and self.limbus
+        offset = math.hypot(self.pupil.x - self.limbus.x, self.pupil.y - self.limbus.y)
+        if offset + max(self.pupil.radii) < min(self.limbus.radii):  # as nearly always, and many times faster
+            return None
         if self.limbus.level(*self.pupil.points(angles(32)).T).max() >= 1:
             return "The pupil is not inside the limbus."
         return None
