@@ -43,6 +43,7 @@ from .workflows.projects.exchange import export_annotations as export_annotation
 from .workflows.projects.exchange import import_annotations as import_annotations
 from .workflows.projects.layers import merge_project as merge_project
 from .workflows.projects.making import new_project as new_project
+from .workflows.projects.setup import configure_project as configure_project
 from .workflows.quality import measure_dataset as measure_dataset
 from .workflows.sample import write_sample as write_sample
 from .workflows.segment import segment_dataset as segment_dataset

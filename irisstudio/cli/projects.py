@@ -83,12 +83,15 @@ def import_(
     jobs: Jobs = None,
 ) -> None:
     """Read annotations into a layer of a project."""
+    from irisstudio.project.store import Project
     from irisstudio.workflows.projects.exchange import import_annotations
 
+    opened = Project(project)
     with progress(jobs) as job:
         result = import_annotations(
-            project, source, format, layer, iris_value=iris_value, classes=classes, overwrite=overwrite, job=job
+            opened, source, format, layer, iris_value=iris_value, classes=classes, overwrite=overwrite, job=job
         )
+    opened.back_up_if_due()
     tell_unpaired(result.unpaired)
     for note in result.notes:
         tell(note)

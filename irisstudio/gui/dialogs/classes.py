@@ -9,16 +9,13 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QCheckBox, QColorDialog, QComboBox, QGridLayout, QLineEdit, QToolButton, QWidget
 
 from irisstudio.core.attributes import Attribute
-from irisstudio.core.categories import Category, CategoryKind
+from irisstudio.core.categories import CLASS_KEYS, Category, CategoryKind, unused_colour, unused_key
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.theme import icon, swatch
 from irisstudio.gui.widgets.basic import Dialog, button, column, label, row, scrolling
 from irisstudio.project.records import Edit, SettingChange
 from irisstudio.workflows.projects import classes
 
-CLASS_KEYS = ("5", "6", "7", "8", "9", "I", "J")
-"""The keys that Annotate leaves free."""
-CLASS_COLOURS = ("#3ddc84", "#ff5252", "#00e5d4", "#b388ff", "#c6ff00", "#ffab91", "#ffffff")
 KIND_NAMES: dict[CategoryKind, str] = {"region": "Region", "point": "Point"}
 
 
@@ -105,10 +102,8 @@ class ClassTable(_Table):
 
     def add_new(self) -> None:
         """A line with a colour and a key that no other has, while there are any."""
-        colours = {line.colour for line in self.lines}
-        keys = {line.key.currentData() for line in self.lines}
-        colour = next((each for each in CLASS_COLOURS if each not in colours), CLASS_COLOURS[0])
-        key = next((each for each in CLASS_KEYS if each not in keys), "")
+        colour = unused_colour([line.colour for line in self.lines])
+        key = unused_key([line.key.currentData() for line in self.lines])
         self._add(Category("", "", "region", colour, key))
 
     def _add(self, category: Category) -> None:

@@ -43,7 +43,7 @@ def new_project(path: str | Path, source: str | Path, pattern: str | None = None
     path
         The new file, by custom ending in `.iris`.
     source
-        A folder, an image, a list, or another project, whose images and labels are taken without its work.
+        A folder, an image, a list, or another project, which gives its images, eye labels, classes and attributes.
     pattern
         How to read the eye from a path, such as `{subject}/{side}/*`.
     job
@@ -68,14 +68,15 @@ def new_project(path: str | Path, source: str | Path, pattern: str | None = None
         raise IrisError(
             f"{path} is no name for a project; give a new file such as work{PROJECT_SUFFIX}, then the images."
         )
+    settings: dict[str, object] = {"pattern": pattern} if pattern else {}
     if is_project(Path(source)):
         with closing(Project(source, upgrade=False)) as other:
             listing = labelled(other.listing(), pattern) if pattern else other.listing()
+            settings |= {"categories": other.settings.categories, "attributes": other.settings.attributes}
     else:
         listing = list_images(Path(source), pattern)
     project = _create(Path(path), listing)
-    if pattern:
-        project.configure(pattern=pattern)
+    project.configure(**settings)
     record_hashes(project, project.images(), job)
     return project
 
@@ -171,7 +172,7 @@ def _search(source: Path, listing: Listing) -> Opening:
                 unreadable = error
     if unreadable:  # it may be this folder's project, and an empty one in its place would look like lost work
         raise unreadable
-    needs_context = own_name.casefold() in PLAIN_NAMES or len(own_name) < 4
+    needs_context = own_name.casefold() in PLAIN_NAMES or own_name.isdigit()
     name = f"{_shortened(source.parent.name)} {own_name}" if needs_context else own_name
     return Opening(unused_path(home(), name.strip(". ") or "project"), listing, tuple(offers))
 

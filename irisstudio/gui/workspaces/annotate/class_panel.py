@@ -5,8 +5,8 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
 
-from irisstudio.core.categories import Category
-from irisstudio.gui.dialogs.classes import CLASS_KEYS, ask_for_classes
+from irisstudio.core.categories import CLASS_KEYS, Category
+from irisstudio.gui.dialogs.classes import ask_for_classes
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.theme import swatch
 from irisstudio.gui.widgets.basic import button, column, label, plain_tip, row

@@ -8,10 +8,11 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QActionGroup, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QMenu, QToolBar
 
+from irisstudio.core.categories import CLASS_KEYS
 from irisstudio.core.reshape import is_other_iris, set_by_hand
 from irisstudio.core.segmentation import CURVES, Part, Segmentation
 from irisstudio.gui.commands import Command, make_actions
-from irisstudio.gui.dialogs.classes import CLASS_KEYS, ask_for_attributes, ask_for_classes
+from irisstudio.gui.dialogs.classes import ask_for_attributes, ask_for_classes
 from irisstudio.gui.model.document import Document, rewire
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.preferences import preferences
