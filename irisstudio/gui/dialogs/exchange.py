@@ -206,6 +206,7 @@ class ExportDialog(Dialog):
         self.destination = QLineEdit()
         self.layer = choice(session.model.layers())
         self.layer.setCurrentText(session.model.layer)
+        self.layer.setCurrentText(session.model.settings.consensus)  # if there is one, it is the finished work
         self.matcher = choice(MATCHERS)
         self.mask_kind = choice()
         for kind, text in MASK_KINDS.items():

@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError, MethodError
 from irisstudio.core.eye import Eye
+from irisstudio.core.segment import Segmenter
 from irisstudio.core.segmentation import Failure, Segmentation
 from irisstudio.core.strokes import without_hidden_paint
 from irisstudio.formats.listing import ImageRef
@@ -88,6 +89,11 @@ class Document(QObject):
     def layer(self) -> str:
         """The layer that its edits go to."""
         return self.model.layer
+
+    @property
+    def segmenter(self) -> Segmenter | None:
+        """The one that a click may ask again. Without one, a click only bends the curves."""
+        return self.model.segmenter
 
     @property
     def entry(self) -> Entry | None:

@@ -20,6 +20,11 @@ class LayerDocument(Document):
     def layer(self) -> str:
         return self._layer
 
+    @property
+    def segmenter(self) -> None:
+        """A machine must not redraw the parts that were just taken from people's versions."""
+        return None
+
     def refresh(self) -> None:
         """Nothing shows its strip, so no `eye` is computed."""
         self.changed.emit()

@@ -36,7 +36,7 @@ NOTES = {
     ),
     "evaluate": Note("F5 gives the error rates, and a click on a worst pair opens it. F6 finds the wrong label."),
     "contact_sheet": Note("Click the images that look wrong to hold them back, and press Space to accept the rest."),
-    "compare": Note("A simulated annotator against the exact outlines, worst first. N goes down the list."),
+    "compare": Note("A simulated annotator against the exact outlines, worst first. 1, 2 or 3 settles an image."),
 }
 
 

@@ -78,7 +78,7 @@ class CorrectTool(AdjustTool):
 
     def _plan_click(self, document: Document, point: Point) -> tuple[Gesture, Compute] | None:
         current = document.segmentation
-        segmenter = document.model.segmenter
+        segmenter = document.segmenter
         if current.base is not None:
             problem = IMPORTED_MASK
         elif _is_near_iris(current, point) or _is_wild_guess(document):
@@ -99,7 +99,7 @@ class CorrectTool(AdjustTool):
 
     def _gesture(self, document: Document, label: str) -> Gesture:
         gesture = Gesture(document, label, self.is_assisted)
-        if segmenter := document.model.segmenter:
+        if segmenter := document.segmenter:
             gesture.helped_by(segmenter.name)
         return gesture
 
@@ -109,7 +109,7 @@ class CorrectTool(AdjustTool):
         """How to compute the segmentation with one click moved, or removed by None."""
         clicks = list(gesture.start.clicks)
         clicks[index : index + 1] = [point] if point else []
-        return partial(self._trail.refitted, gesture.document.model.segmenter, tuple(clicks))
+        return partial(self._trail.refitted, gesture.document.segmenter, tuple(clicks))
 
     def _click_at(self, x: float, y: float) -> int | None:
         segmentation = self.segmentation

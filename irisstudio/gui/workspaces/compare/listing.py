@@ -70,4 +70,5 @@ class ImageTable(Table):
         row = next((row for row in rows if self.statuses.get(names[row]) not in CONFIRMED), None)
         if row is not None:
             self.selectRow(row)
+            self.scrollTo(self.currentIndex(), Table.ScrollHint.PositionAtCenter)
         return row is not None

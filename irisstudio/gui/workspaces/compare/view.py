@@ -11,17 +11,17 @@ from PySide6.QtGui import QPainter
 
 from irisstudio.core.arrays import Array, Shape
 from irisstudio.core.segmentation import MaskKind, Raster, Segmentation
-from irisstudio.gui.theme import ORANGE, SKY, pen, tint
+from irisstudio.gui.theme import ORANGE, SKY, tint
 from irisstudio.gui.views.editing import paint_handles
 from irisstudio.gui.views.eye import EyeView
-from irisstudio.gui.views.overlays import paint_outlines, paint_raster
+from irisstudio.gui.views.overlays import OCCLUSION_COLOURS, haloed, paint_outlines, paint_raster
 from irisstudio.gui.views.picture import polygon
 from irisstudio.project.records import Entry
 from irisstudio.workflows.items import disc_of
 from irisstudio.workflows.projects.compare import joint_box
 
 COLOURS = ORANGE, SKY
-CONSENSUS = "#ffffff"
+CONSENSUS = "#4dff88"
 ONLY_IN_ONE = [0, tint(ORANGE, 110).rgba(), tint(SKY, 110).rgba(), 0]
 MARGIN = 0.125  # of the marked area's width, on each side
 
@@ -113,6 +113,8 @@ class VersionsView(EyeView):
     def _paint_consensus(self, painter: QPainter) -> None:
         if self.document and self.document.own:
             found = self.document.segmentation
+            if found.occlusion:
+                paint_raster(painter, found.occlusion, OCCLUSION_COLOURS)
             _paint_version(painter, found, _edges(found), CONSENSUS, dashed=self.shows_proposal)
 
 
@@ -120,9 +122,10 @@ def _paint_version(
     painter: QPainter, found: Segmentation, edges: Sequence[Array], colour: str, *, dashed: bool
 ) -> None:
     paint_outlines(painter, found, dashed=dashed, colour=colour)
-    painter.setPen(pen(colour, 1))
-    for edge in edges:
-        painter.drawPolygon(polygon(edge))
+    for nib in haloed(colour, 1):
+        painter.setPen(nib)
+        for edge in edges:
+            painter.drawPolygon(polygon(edge))
     if found.landmarks:
         paint_handles(painter, np.array([(point.x, point.y) for point in found.landmarks]), colour)
 

@@ -30,8 +30,8 @@ from irisstudio.workflows.projects.comparison import LayerComparison
 from irisstudio.workflows.provenance import provenance
 
 OPEN_HINT = "1, 2 take a version, 3 their mean  ·  Return edits the mean  ·  Ctrl+Return accepts all that agree"
-DRAFT_HINT = "Click or drag to correct the white outline  ·  Space confirms it  ·  Del clears it"
-SETTLED_HINT = "Space goes to the next open image  ·  Click or drag to correct the white outline  ·  Del clears it"
+DRAFT_HINT = "Click or drag to correct the green outline  ·  Space confirms it  ·  Del clears it"
+SETTLED_HINT = "Space goes to the next open image  ·  Click or drag to correct the green outline  ·  Del clears it"
 
 
 class CompareWorkspace(Workspace):
@@ -76,13 +76,17 @@ class CompareWorkspace(Workspace):
             Command("Clear the consensus", self.clear, ("Del",), tip="Open this image again."),
             None,
             Command("Accept all…", self.ask_to_accept_all, ("Ctrl+Return",), "check-all", tip=accept_tip),
-            None,
             Command("Previous row", partial(self.table.step, -1), ("P",)),
             Command("Next row", partial(self.table.step, 1), ("N",)),
             Command("Zoom to the iris", self.view.zoom_to_iris, ("Z",), checked=True, tip="On every image."),
             Command("Fit", self.view.fit, ("F",)),
             None,
-            Command("Export the summary…", self.export_summary, tip="Means, intervals, spread and kappa."),
+            Command(
+                "Export the summary…",
+                self.export_summary,
+                icon="table-arrow-right",
+                tip="Means, intervals, spread and kappa.",
+            ),
             Command("Export each image's scores…", self.export_scores),
         ]
 

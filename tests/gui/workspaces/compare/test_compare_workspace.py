@@ -91,3 +91,14 @@ def test_the_consensus_cannot_be_one_of_the_two(ui):
     ui.workspace.panel.consensus.editingFinished.emit()
     ui.keys("1")
     assert len(ui.project.statuses("consensus")) == 1
+
+
+def test_a_click_corrects_the_consensus_without_asking_the_segmenter(ui):
+    ui.keys("Return")
+    view = ui.workspace.view
+    mean = view.document.segmentation
+    point = mean.limbus.x + mean.limbus.radius + 15, mean.limbus.y
+    ui.click(view, point)
+    clicked = view.document.segmentation
+    assert clicked.limbus.level(*point) == pytest.approx(1, abs=0.02)
+    assert (clicked.pupil, clicked.upper, clicked.occlusion) == (mean.pupil, mean.upper, None)
