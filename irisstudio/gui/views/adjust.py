@@ -61,6 +61,7 @@ class AdjustTool(EditTool):
     """
 
     view: EyeView
+    asks_for_redraws = True  # a needless paint would hold up the answer to a click
 
     def __init__(self, view: EyeView, is_assisted: Callable[[], bool] = lambda: False) -> None:
         super().__init__(view, is_assisted)
@@ -72,9 +73,10 @@ class AdjustTool(EditTool):
         self._modifiers = Qt.KeyboardModifier.NoModifier
 
     def select(self, curve: Curve | None) -> None:
-        self.selected = curve
-        self.on_selected()
-        self.view.redraw()
+        if curve != self.selected:
+            self.selected = curve
+            self.on_selected()
+            self.view.redraw()
 
     def clicked_beside(self, x: float, y: float) -> None:
         """A click that is not on a curve."""

@@ -154,6 +154,7 @@ class CorrectTool(AdjustTool):
             self.computed.conclude(self.gesture, self._with_click(self.gesture, self._held, self.within_image(x, y)))
         self.gesture = None
         self._held = None
+        self.view.redraw()
 
     def cancel(self) -> None:
         self._held = None

@@ -42,6 +42,8 @@ class Tool:
     """What the left button does in a view. Return False from `press` to let the drag pan instead."""
 
     cursor = Qt.CursorShape.ArrowCursor
+    asks_for_redraws = False
+    """If not, the view is painted anew after every press and release."""
 
     def press(self, x: float, y: float, modifiers: Qt.KeyboardModifier) -> bool:
         return False
@@ -285,7 +287,8 @@ class PictureView(pg.GraphicsView):
             self.tool_has_mouse = True
         elif event.button() != Qt.MouseButton.RightButton or not self.tool.remove(*self.position(event)):
             self._panning_from = event.position()
-        self.redraw()
+        if not self.tool.asks_for_redraws:
+            self.redraw()
 
     def pan_instead(self, x: float, y: float) -> None:
         """Give a drag that began at this point back to the view, once the tool sees that it is not a click."""
@@ -311,7 +314,8 @@ class PictureView(pg.GraphicsView):
         if self.tool_has_mouse and event.button() == Qt.MouseButton.LeftButton:
             self.tool_has_mouse = False
             self.tool.release(*self.position(event))
-            self.redraw()
+            if not self.tool.asks_for_redraws:
+                self.redraw()
 
     def leaveEvent(self, event: QEvent) -> None:
         super().leaveEvent(event)
