@@ -17,6 +17,7 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
+from targets import Targets
 
 from irisstudio import new_project
 from irisstudio.core.geometry import Ellipse
@@ -24,8 +25,6 @@ from irisstudio.core.segmentation import Segmentation
 from irisstudio.project.records import Edit, Entry, EntryChange
 
 VERSIONS = 5000
-LONGEST_EDIT_MS = 20
-LEAST_SPEED_UP = 3
 COLUMNS = "image,pupil_x,pupil_y,pupil_r,limbus_x,limbus_y,limbus_r,upper_a,upper_b,upper_c"
 
 
@@ -87,18 +86,17 @@ def main() -> None:
     parser.add_argument("--images", type=int, default=5000)
     parser.add_argument("--against", help="the irisstudio program of another installation")
     options = parser.parse_args()
+    targets = Targets()
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         write_inputs(folder, options.images)
-        edit = edit_milliseconds(folder)
-        print(f"An edit of an image with {VERSIONS:,} versions: {edit:.1f} ms")
+        targets.at_most(f"An edit of an image with {VERSIONS:,} versions, ms", edit_milliseconds(folder), 20)
         ours = compare_seconds([sys.executable, "-m", "irisstudio"], folder, "ours")
         print(f"Comparing {options.images:,} images: {ours:.1f} s")
-        speed_up = compare_seconds([options.against], folder, "theirs") / ours if options.against else None
-    if speed_up:
-        print(f"That is {speed_up:.1f} times as fast as {options.against}")
-    if edit > LONGEST_EDIT_MS or (speed_up and speed_up < LEAST_SPEED_UP):
-        sys.exit("A target was missed.")
+        if options.against:
+            theirs = compare_seconds([options.against], folder, "theirs")
+            targets.at_least("Times as fast as the other installation", theirs / ours, 3)
+    targets.finish()
 
 
 if __name__ == "__main__":

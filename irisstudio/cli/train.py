@@ -56,7 +56,15 @@ class Training:
         keep = bool(dataset.project) or not self.out
         with progress(self.jobs) as job:
             return train(
-                kind, dataset, name=self.name, out=self.out, keep=keep, overwrite=self.overwrite, job=job, **options
+                kind,
+                dataset,
+                name=self.name,
+                out=self.out,
+                keep=keep,
+                overwrite=self.overwrite,
+                job=job,
+                notify=tell,
+                **options,
             )
 
 

@@ -205,7 +205,7 @@ Source = str | Path | Project | Dataset | Sequence[str | Path]
 def drafts_note(count: int, layer: str) -> str:
     """What a result says when it took confirmed versions and left drafts waiting."""
     drafts = counted(count, "draft waits", "drafts wait")
-    return f"{drafts} to be confirmed in the layer {layer}; only confirmed versions were used."
+    return f"{drafts} to be confirmed in the layer {layer}; only confirmed versions count."
 
 
 def eye_key(image: ImageRef) -> str:

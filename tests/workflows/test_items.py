@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from irisstudio import Failure, IrisError, Segmenter, open_dataset, segment_dataset
+from irisstudio import Failure, IrisError, Segmenter, measure_dataset, open_dataset, segment_dataset
 from irisstudio.core.geometry import Ellipse
 from irisstudio.core.segmentation import Segmentation
 from irisstudio.formats.images import read_image
@@ -127,5 +127,5 @@ def test_both_eyes_of_a_face_get_a_row(run, sample, tmp_path):
     eyes = [read_image(sample / f"images/001-{side}/001-{side}-01.png") for side in "LR"]
     Image.fromarray(np.hstack(eyes)).save(both := tmp_path / "both.png")
     rows = list(csv.DictReader(run("segment", both)[1].splitlines()))
-    assert [row["image"] for row in rows] == ["both.png", "both.png#2"]
+    assert [row["image"] for row in rows] == list(measure_dataset(both)) == ["both.png", "both.png#2"]
     assert sorted(float(row["pupil_x"]) // 480 for row in rows) == [0, 1]

@@ -33,7 +33,7 @@ from irisstudio.project.records import (
 )
 from irisstudio.project.settings import ProjectSettings
 from irisstudio.project.store import Project
-from irisstudio.workflows.dataset import Dataset
+from irisstudio.workflows.dataset import Dataset, drafts_note
 from irisstudio.workflows.further_eyes import adding_eye, removing_eye
 from irisstudio.workflows.projects.relink import accept_image, image_changed
 from irisstudio.workflows.runtime.jobs import Job
@@ -206,6 +206,11 @@ class ProjectModel(QObject):
             if change.after:
                 statuses[change.image] = change.after.status
         return statuses
+
+    def tell_drafts(self, layer: str) -> None:
+        """For a training that is about to start: say how many drafts it leaves out."""
+        if drafts := list(self.statuses_of(layer).values()).count("draft"):
+            self.said.emit(drafts_note(drafts, layer))
 
     def versions(self, name: str, newest: int = -1) -> list[Entry]:
         """An image's versions in the person's layer, oldest first. It waits for the saver, so call it on a worker."""

@@ -130,6 +130,7 @@ class SegmenterPanel(QWidget):
         statuses = session.model.statuses_of(layer)
         if set(statuses.values()).isdisjoint((*GROUND_TRUTH, "draft")):  # a draft may stand over ground truth
             raise IrisError(f"The layer {layer} has no accepted or edited images to train on.")
+        session.model.tell_drafts(layer)
         self.train_button.setText("Stop fine-tuning")
         self._job = session.model.rewrite(
             "Fine-tuning",

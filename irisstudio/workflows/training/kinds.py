@@ -1,5 +1,6 @@
 """Training a model of any kind, and keeping it in a file or a project."""
 
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,8 @@ from irisstudio.core.errors import IrisError
 from irisstudio.core.models import Model
 from irisstudio.formats.outputs import check_free, write_bytes
 from irisstudio.project.store import Project
-from irisstudio.workflows.dataset import Source, open_dataset
+from irisstudio.workflows.dataset import CHANGED, Dataset, Source, drafts_note, open_dataset
+from irisstudio.workflows.projects.relink import changed_images
 from irisstudio.workflows.quality import calibrate_off_angle
 from irisstudio.workflows.runtime.jobs import Job
 from irisstudio.workflows.training.code import train_code
@@ -40,6 +42,7 @@ def train(
     keep: bool = False,
     overwrite: bool = False,
     job: Job | None = None,
+    notify: Callable[[str], object] = warnings.warn,
     **options: Any,
 ) -> Model:
     """Train a model on a source's images.
@@ -60,6 +63,9 @@ def train(
         Replace `out` if it exists.
     job
         For progress and cancelling.
+    notify
+        It is given a sentence about the drafts that wait, and one for each annotated file that has changed. Training
+        uses neither. By default each is a warning.
     **options
         Those of the command `irisstudio train KIND`, but `count` for `--patches` and `matchers`, a list, for
         `--matcher`.
@@ -90,6 +96,8 @@ def train(
         raise IrisError(f"The project already has a {kind} model named '{name}'.")
     check_free([path], overwrite, dataset.listing)
     name = name or (project.unused_model_name(kind) if project else path.stem if path else kind)
+    for note in _left_out(dataset, job):
+        notify(note)
     model = TRAINERS[kind](dataset.confirmed(), name=name, job=job, **options)
     if kind in LEARN_FROM_EVERY_EYE:
         model = with_training_images(model, dataset, [image for image in dataset.images if image.eye])
@@ -98,6 +106,15 @@ def train(
     if project:
         keep_model(project, model)
     return model
+
+
+def _left_out(dataset: Dataset, job: Job | None) -> list[str]:
+    if (project := dataset.project) is None:
+        return []
+    notes = [drafts_note(drafts, layer) for layer in dataset.layers if (drafts := project.drafts(layer))]
+    annotated = set(project.patches()).union(*(project.statuses(layer) for layer in dataset.layers))
+    changed = changed_images(project, job, [image.name for image in dataset.images if image.name in annotated])
+    return [*notes, *(f"{name}: {CHANGED.reason}" for name in changed)]
 
 
 def keep_model(project: Project, model: Model) -> None:

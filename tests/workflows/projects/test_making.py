@@ -3,7 +3,9 @@ import shutil
 import pytest
 
 from irisstudio.core.errors import IrisError
+from irisstudio.core.segmentation import Segmentation
 from irisstudio.formats.listing import labels_from_list
+from irisstudio.project.records import Edit, Entry, EntryChange
 from irisstudio.project.store import Project
 from irisstudio.workflows.dataset import open_dataset
 from irisstudio.workflows.projects.exchange import import_annotations
@@ -145,3 +147,15 @@ def test_what_no_longer_exists_does_not_lock_a_project(project, setting, note):
     dataset = open_dataset(project)
     assert dataset.segmenter.name == "network"
     assert note in " ".join(dataset.notes)
+
+
+def test_training_says_what_it_leaves_out(run, own_sample, tmp_path):
+    project = new_project(tmp_path / "p.iris", own_sample / "images")
+    import_annotations(project, own_sample / "circles.csv", "csv", "manual")
+    confirmed = project.entry(LAST, "manual")
+    project.apply(Edit("", (EntryChange(LAST, "manual", confirmed, Entry("draft", Segmentation())),)))
+    shutil.copy(own_sample / "images" / LAST, own_sample / "images" / FIRST)
+    _, out, err = run("train", "points", project.path)
+    assert "Over 11 images" in out
+    assert "1 draft waits to be confirmed in the layer manual" in err
+    assert f"{FIRST}: The file has changed" in err

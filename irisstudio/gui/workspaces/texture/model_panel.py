@@ -101,6 +101,7 @@ class ModelPanel(QWidget):
             return
         name = name or self.session.model.unused_model_name(self.kind)
         task = self.training(self.session.model.dataset(), name)
+        self.session.model.tell_drafts(self.session.model.layer)
         self.train_button.setEnabled(False)
         self.session.model.add_model("Training", task, self.trained, always=lambda: self.train_button.setEnabled(True))
 
