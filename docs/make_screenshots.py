@@ -133,9 +133,8 @@ class Stage:
 
     def evaluate(self) -> None:
         self.session.history.undo()
-        self.view.open_workspace("evaluate").setup.recipes = [
-            SystemChoice(name) for name in ("cascade", "daugman", "cremer")
-        ]
+        choices = [SystemChoice(name) for name in ("cascade", "daugman", "cremer")]
+        self.view.open_workspace("evaluate").systems.set_choices(choices)
         self.keys("F5")
 
 

@@ -1,7 +1,7 @@
 """`irisstudio match`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Parameter
 
@@ -10,6 +10,7 @@ from irisstudio.cli.app import (
     Json,
     MatcherName,
     ModelFiles,
+    Names,
     Overwrite,
     SegmenterName,
     Settings,
@@ -38,6 +39,11 @@ def match(
     models: ModelFiles = (),
     why: Annotated[bool, option("List the likely causes of a failure, each with its measurement.")] = False,
     figure: Annotated[Path | None, Parameter(help="Draw the comparison into this .png, .svg or .pdf file.")] = None,
+    panel: Annotated[
+        Names, option("Draw only this part: verdict, eyes, strips, measures, plots or causes. May repeat.")
+    ] = (),
+    columns: Annotated[Literal[1, 2], Parameter(help="The figure's width, in a page's columns.")] = 2,
+    show_paths: Annotated[bool, option("Name the images in the figure with their folders.")] = False,
     overwrite: Overwrite = False,
     json: Json = False,
 ) -> None:
@@ -68,7 +74,10 @@ def match(
     if figure:
         from irisstudio.workflows.pairs.explain import write_match_figure
 
-        write_match_figure(*eyes, figure, comparer, names=(str(a), str(b)), overwrite=overwrite)
+        names = (str(a), str(b)) if show_paths else (a.name, b.name)
+        write_match_figure(
+            *eyes, figure, comparer, names=names, panels=panel, columns=columns, segmenter=finder, overwrite=overwrite
+        )
     if why:
         from irisstudio.workflows.pairs.diagnose import diagnose
 

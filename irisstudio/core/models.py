@@ -99,6 +99,13 @@ class Model:
 
 
 @cache
+def shipped_kinds() -> tuple[str, ...]:
+    """Every kind of model has a default."""
+    names = (each.name for each in files("irisstudio.resources").iterdir())
+    return tuple(sorted(name.removesuffix(".npz") for name in names if name.endswith(".npz")))
+
+
+@cache
 def shipped(kind: str) -> Model:
     """The default model of a kind."""
     return Model.from_bytes((files("irisstudio.resources") / f"{kind}.npz").read_bytes())

@@ -44,10 +44,6 @@ class Series:
         return DASHES[self.number % len(DASHES)]
 
     @property
-    def is_dashed(self) -> bool:
-        return bool(self.dashes)
-
-    @property
     def middles(self) -> Array:
         """The x of each y."""
         return (self.x[1:] + self.x[:-1]) / 2 if self.is_histogram else self.x

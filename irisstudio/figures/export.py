@@ -30,6 +30,12 @@ def format_of(path: Path, formats: tuple[str, ...]) -> str:
     return ending
 
 
+def size_for(columns: int) -> tuple[float, float]:
+    if columns not in SIZES:
+        raise IrisError(f"A figure is 1 or 2 columns wide, not {columns}.")
+    return SIZES[columns]
+
+
 def chart_figure(chart: Chart, size: tuple[float, float], *, with_title: bool = False) -> "Figure":
     """The legend goes under the plot, where it hides no line, and the figure grows to hold it."""
     width, height = size
@@ -56,13 +62,12 @@ def chart_csv(chart: Chart) -> str:
 
 def write_chart(chart: Chart, path: Path, columns: int = 1, provenance: Provenance | None = None) -> None:
     """As PDF, SVG or PNG for one or two `columns` of a page, or its data as CSV."""
-    if columns not in SIZES:
-        raise IrisError(f"A figure is 1 or 2 columns wide, not {columns}.")
+    size = size_for(columns)
     ending = format_of(path, CHART_FORMATS)
     if ending == "csv":
         write_bytes(path, chart_csv(chart).encode())
     else:
-        write_bytes(path, figure_bytes(chart_figure(chart, SIZES[columns]), ending, provenance))
+        write_bytes(path, figure_bytes(chart_figure(chart, size), ending, provenance))
 
 
 def write_table_file(table: Table, path: Path, provenance: Provenance | None = None) -> None:

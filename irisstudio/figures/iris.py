@@ -1,10 +1,12 @@
 """Drawing an iris, in its image and as a strip, with a map over it."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from irisstudio.core.arrays import Array
+from irisstudio.core.contrast import iris_sample, stretching_table
 from irisstudio.core.eye import Eye
 from irisstudio.core.normalize import COLUMNS, ROWS, wrap
 
@@ -17,18 +19,28 @@ OPACITY = 0.4  # of a map; the texture must stay readable under it
 REACH = 1.25  # iris radii shown around its centre
 
 
+def contrast_table(eye: Eye) -> Array:
+    """The grey levels that make a dark iris's texture show, as in the window."""
+    return stretching_table(iris_sample(eye.image, eye.segmentation))
+
+
+def lay_map(axes: "Axes", values: Array, alpha: float | Callable[[Array], Array], **look: Any) -> None:
+    """`alpha` is the map's opacity, or gives that for each of its values."""
+    axes.imshow(values, alpha=alpha(values) if callable(alpha) else alpha, **look)
+
+
 def draw_eye(axes: "Axes", eye: Eye, values: Array | None, degrees: float = 0, **colouring: Any) -> "Transform":
     """The iris turned by `degrees`, under a 64 x 512 map. Returns the transform for drawing on it in image pixels."""
     from matplotlib.transforms import Affine2D
 
     limbus = eye.segmentation.boundaries()[1]
     turned = Affine2D().rotate_deg_around(limbus.x, limbus.y, degrees) + axes.transData
-    axes.imshow(eye.image, cmap="gray", vmin=0, vmax=255, transform=turned)
+    axes.imshow(contrast_table(eye)[eye.image], cmap="gray", vmin=0, vmax=255, transform=turned)
     if values is not None:
         laid = wrap(values, eye.segmentation, eye.image.shape[:2], 384)
         (height, width), left, top = laid.values.shape, laid.left - laid.step / 2, laid.top - laid.step / 2
         extent = left, left + width * laid.step, top + height * laid.step, top
-        axes.imshow(laid.values, extent=extent, transform=turned, **colouring)
+        lay_map(axes, laid.values, extent=extent, transform=turned, **colouring)
     reach = REACH * limbus.radius
     axes.set(xlim=(limbus.x - reach, limbus.x + reach), ylim=(limbus.y + reach, limbus.y - reach))
     axes.set_axis_off()

@@ -121,7 +121,7 @@ _LATEX = {
     '"': r"\texttt{\char34}",
     "`": r"\textasciigrave{}",
     NONE: "--",
-    DAGGER: r"\dag{}",
+    DAGGER: r"$\dagger$",
     "′": "$'$",
     "−": "$-$",
     "≤": r"$\leq$",

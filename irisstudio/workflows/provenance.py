@@ -1,12 +1,11 @@
 """Where a result came from. JSON output, score files, figures and reports all carry this one record."""
 
-from importlib.resources import files
 from pathlib import PureWindowsPath
 from typing import Any
 
 from irisstudio import __version__
 from irisstudio.core.methods import Method, settings_of
-from irisstudio.core.models import DEFAULT_MODELS, Models
+from irisstudio.core.models import DEFAULT_MODELS, Models, shipped_kinds
 from irisstudio.workflows.configure import models_of
 from irisstudio.workflows.dataset import Dataset
 from irisstudio.workflows.runtime.cache import code_version
@@ -52,6 +51,4 @@ def _without_folder(value: Any) -> Any:
 
 
 def _kinds(models: Models) -> list[str]:
-    names = (each.name for each in files("irisstudio.resources").iterdir())
-    shipped = {name.removesuffix(".npz") for name in names if name.endswith(".npz")}
-    return sorted(shipped | {model.kind for model in models.chosen})
+    return sorted({*shipped_kinds(), *(model.kind for model in models.chosen)})

@@ -28,7 +28,7 @@ def test_latex_has_true_minus_signs_the_footnote_and_notes_as_comments():
     lines = table_latex(TABLE).splitlines()
     assert "% A note of two lines." in lines
     assert r"=1+1 & 0.12 & $-$0.10 to 0.30 \\" in lines
-    assert r"\multicolumn{3}{l}{\footnotesize \dag{} Too few.} \\" in lines
+    assert r"\multicolumn{3}{l}{\footnotesize $\dagger$ Too few.} \\" in lines
 
 
 @pytest.mark.parametrize(

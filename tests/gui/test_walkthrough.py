@@ -34,14 +34,14 @@ def test_from_a_folder_to_a_match_and_back_after_quitting(open_window, sample):
     assert not np.allclose(ui.workspace.strip_view.heatmap.image, shipped_map)
     assert np.nanmax(ui.workspace.eye_view.heatmap.image) > 0.5
 
-    ui.keys("Ctrl+3")
+    ui.keys("Ctrl+3", "O")
     for other, decision in (("001-L/001-L-02.png", "match"), ("001-R/001-R-01.png", "no-match")):
         ui.session.requests.open_pair(document.name, other)
         for matcher in ("daugman", "cremer"):
-            ui.workspace.matcher.setCurrentText(matcher)
+            ui.workspace.panel.matcher.setCurrentText(matcher)
             ui.settle()
             assert (ui.workspace.comparison.matcher, ui.workspace.comparison.decision) == (matcher, decision)
-            assert "points" in ui.workspace.strip_views[0].overlays
+            assert "points" in ui.workspace.view.strip_views[0].overlays
 
     assert ui.window.save_status.text.text() == "Saved"
     ui.window.close()

@@ -1,5 +1,7 @@
 """One pair, laid out for display. The window and the exported figure both draw from this."""
 
+import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -11,22 +13,48 @@ from irisstudio.core.eye import Eye
 from irisstudio.core.lazy import lazy
 from irisstudio.core.match.base import Comparison
 from irisstudio.core.match.evidence import Evidence, StripMap
-from irisstudio.core.match.thesis.pair_quality import global_quality
+from irisstudio.core.match.thesis.pair_quality import COUNTED_LEVELS
+from irisstudio.core.metrics.scale import DISTANCE, Scale
 from irisstudio.core.normalize import COLUMNS, DEGREES_PER_COLUMN, ROWS
 
 Kind = TypeVar("Kind", bound=Evidence)
-DECISIONS = {"match": "Match", "no-match": "No match", "undecided": "Undecided"}
-OWN_QUALITY, PAIR_QUALITY = "Quality of each image", "Quality of the pair"
+AGREEMENT, OWN_QUALITY, PAIR_QUALITY = "agreement", "own_quality", "pair_quality"
+"""Keys of `Study.maps`. A matcher's other maps go by their titles."""
 BINS = 60
+AGREEMENT_OPACITY, MAP_OPACITY = 0.6, 0.4  # the texture must stay readable under a map
 
 
 @dataclass(frozen=True, eq=False)
-class Heatmap:
+class PairMap:
+    title: str
     values: tuple[Array, Array]
     """64 x 512 on A's strip and on B's, each in its own columns; NaN where there is none."""
     low: float = 0.0
     high: float = 1.0
     colours: str = "viridis"
+    fades: bool = False
+    """Whether it is clear at its low end, so that only what stands out is coloured."""
+
+    def opacity(self, values: Array) -> Array:
+        """Of these values of the map, from 0 to 1."""
+        if not self.fades:
+            return np.full(values.shape, MAP_OPACITY)
+        height = np.nan_to_num((values - self.low) / (self.high - self.low))
+        return np.asarray(AGREEMENT_OPACITY * (2 * height).clip(0, 1))
+
+
+@dataclass(frozen=True)
+class Fact:
+    """A measure as text; empty where it does not apply."""
+
+    title: str
+    of_a: str
+    of_b: str
+    of_pair: str
+
+    @property
+    def cells(self) -> tuple[str, str, str, str]:
+        return self.title, self.of_a, self.of_b, self.of_pair
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,34 +81,54 @@ class Study:
         return np.asarray(np.minimum(a.quality.values, np.roll(b.quality.values, -self.shifts[1], 1)))
 
     @lazy
-    def heatmaps(self) -> dict[str, Heatmap]:
-        """The matcher's own maps, then quality."""
+    def maps(self) -> dict[str, PairMap]:
+        """Agreement beyond chance if the matcher gives it, its other maps, and then quality."""
         maps = {}
-        for each in self.evidence(StripMap):
-            values = cv2.resize(each.values.astype(np.float32), (COLUMNS, ROWS), interpolation=cv2.INTER_NEAREST)
-            maps[each.title] = Heatmap(self._on_both(values), each.low, each.high, "plasma")
+        for each in sorted(self.evidence(StripMap), key=lambda each: each.kind != AGREEMENT):
+            values = self._on_both(_on_the_strip(each))
+            if each.kind == AGREEMENT:
+                maps[AGREEMENT] = PairMap(each.title, values, each.low, each.high, fades=True)
+            else:
+                maps[each.title] = PairMap(each.title, values, each.low, each.high, "plasma")
         a, b = self.eyes
         return maps | {
-            OWN_QUALITY: Heatmap((a.quality.values, b.quality.values)),
-            PAIR_QUALITY: Heatmap(self._on_both(self.pair_quality)),
+            OWN_QUALITY: PairMap("Quality of each image", (a.quality.values, b.quality.values)),
+            PAIR_QUALITY: PairMap("Quality of the pair", self._on_both(self.pair_quality)),
         }
 
     @lazy
-    def facts(self) -> dict[str, tuple[str, str, str]]:
-        """Each measure of A, of B and of the pair, as text; empty where it does not apply."""
-        a, b = self.eyes
-        shared = self.comparison.shared_iris
-        overall = global_quality(self.pair_quality)
-        return {
-            "Usable iris": (f"{a.strip.mask.mean():.0%}", f"{b.strip.mask.mean():.0%}", f"{shared:.0%}"),
-            "Pupil / iris": (f"{dilation(a):.2f}", f"{dilation(b):.2f}", ""),
-            "Mean Q, GlobQ1": (
-                f"{a.quality.values.mean():.2f}",
-                f"{b.quality.values.mean():.2f}",
-                f"{overall.pop('GlobQ1'):.2f}",
+    def facts(self) -> list[Fact]:
+        def of_each(measure: Callable[[Eye], float], style: str) -> tuple[str, str]:
+            a, b = (format(measure(eye), style) for eye in self.eyes)
+            return a, b
+
+        quality = self.pair_quality
+        rotation = "" if self.comparison.distance is None else f"{self.comparison.rotation_deg:+.1f}°"
+        return [
+            Fact(
+                "Usable iris", *of_each(lambda eye: eye.strip.mask.mean(), ".0%"), f"{self.comparison.shared_iris:.0%}"
             ),
-            **{name: ("", "", f"{share:.0%}") for name, share in overall.items()},
-        }
+            Fact("Iris radius, px", *of_each(lambda eye: eye.segmentation.boundaries()[1].radius, ".0f"), ""),
+            Fact("Pupil over iris", *of_each(dilation, ".2f"), ""),
+            Fact("Rotation", "", "", rotation),
+            Fact("Mean Q", *of_each(lambda eye: eye.quality.values.mean(), ".2f"), f"{quality.mean():.2f}"),
+            *(
+                Fact(f"Q above {level:g}", "", "", f"{(quality > level).mean():.0%}")
+                for level in COUNTED_LEVELS.values()
+            ),
+        ]
+
+    @lazy
+    def is_one_picture(self) -> bool:
+        """Whether A and B are the same eye of the same pixels, as with a copy of a file."""
+        a, b = self.eyes
+        first, second = (eye.segmentation.boundaries()[1] for eye in self.eyes)
+        is_same_place = math.hypot(first.x - second.x, first.y - second.y) < first.radius
+        return is_same_place and np.array_equal(a.image, b.image)
+
+
+def _on_the_strip(found: StripMap) -> Array:
+    return cv2.resize(found.values.astype(np.float32), (COLUMNS, ROWS), interpolation=cv2.INTER_NEAREST)
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,26 +137,17 @@ class Distributions:
 
     genuine: Array
     impostor: Array
+    scale: Scale = DISTANCE
 
     def histograms(self) -> tuple[Array, dict[str, tuple[str, Array]]]:
         """Bin edges, and for each kind of pair that there is, its caption and the percentage of it in each bin."""
-        edges = np.histogram_bin_edges(np.concatenate([self.genuine, self.impostor]), BINS)
+        kinds = {"genuine": self.scale.scores(self.genuine), "impostor": self.scale.scores(self.impostor)}
+        edges = np.histogram_bin_edges(np.concatenate(list(kinds.values())), BINS)
         return edges, {
             kind: (f"{len(values):,} {kind}", 100 * np.histogram(values, edges)[0] / len(values))
-            for kind, values in (("genuine", self.genuine), ("impostor", self.impostor))
+            for kind, values in kinds.items()
             if len(values)
         }
-
-    def place(self, distance: float) -> str:
-        parts = [
-            f"{100 * np.mean(beyond):.3g}% of {words}"
-            for beyond, words in (
-                (self.genuine >= distance, "genuine pairs are as far apart"),
-                (self.impostor <= distance, "impostor pairs are as close"),
-            )
-            if len(beyond)
-        ]
-        return ", and ".join(parts) + "." if parts else ""
 
 
 def dilation(eye: Eye) -> float:

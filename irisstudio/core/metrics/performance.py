@@ -157,7 +157,8 @@ class Performance:
     def difference(self, baseline: "Performance", key: str) -> tuple[float, Interval | None]:
         """This rate less the baseline's. Both are resampled with the same eyes, so the interval is paired."""
         change = self._measured[key].value - baseline._measured[key].value
-        return change, _middle(self._resampled[key] - baseline._resampled[key])
+        interval = _middle(self._resampled[key] - baseline._resampled[key])
+        return change, _unless_a_point(interval)
 
     def _without_failures(self) -> "Performance | None":
         masks = [~np.isnan(pairs.distance) for pairs in (self.genuine, self.impostor)]
@@ -241,7 +242,7 @@ class Performance:
         least = far_of_search(FEWEST_ERRORS / rate.trials, size)
         low = min(found[0], 1 - least) if size == 1 else found[0]
         high = max(found[1], least)
-        return (low, high) if high - low > ROUNDING else None
+        return _unless_a_point((low, high))
 
 
 def can_measure(rate: float, trials: int) -> bool:
@@ -254,6 +255,11 @@ def _normal_interval(rate: Rate, search_size: int) -> Interval:
     half_width = NORMAL_95 * math.sqrt(max(of_one_pair * (1 - of_one_pair), 0) / rate.trials)
     low, high = max(of_one_pair - half_width, 0), of_one_pair + half_width
     return far_of_search(low, search_size), far_of_search(high, search_size)
+
+
+def _unless_a_point(interval: Interval | None) -> Interval | None:
+    """An interval of no width shows only that resampling had nothing to vary."""
+    return interval if interval and interval[1] - interval[0] > ROUNDING else None
 
 
 def _middle(values: Array) -> Interval | None:

@@ -5,7 +5,7 @@ from typing import Literal
 
 from PySide6.QtCore import QObject, Signal
 
-from irisstudio.gui.model.systems import SystemChoice
+from irisstudio.gui.model.systems import EvaluatedSystem
 
 WorkspaceId = Literal["annotate", "texture", "match", "evaluate", "contact_sheet", "compare"]
 
@@ -14,7 +14,7 @@ WorkspaceId = Literal["annotate", "texture", "match", "evaluate", "contact_sheet
 class PairRequest:
     a: str
     b: str
-    system: SystemChoice | None = None
+    system: EvaluatedSystem | None = None
     """What gave the distance that the user clicked on, so that Match shows the same one."""
 
 
@@ -25,6 +25,6 @@ class Requests(QObject):
     def open_workspace(self, workspace: WorkspaceId) -> None:
         self.workspace_requested.emit(workspace)
 
-    def open_pair(self, a: str, b: str, system: SystemChoice | None = None) -> None:
+    def open_pair(self, a: str, b: str, system: EvaluatedSystem | None = None) -> None:
         """Show two images in the Match workspace."""
         self.pair_requested.emit(PairRequest(a, b, system))

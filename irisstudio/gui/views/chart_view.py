@@ -1,68 +1,85 @@
 """A plot with its legend, and a list to choose it from."""
 
-from collections.abc import Mapping
-from html import escape
+from collections.abc import Callable, Mapping
 
-import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPalette
-from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
+from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
 
-from irisstudio.figures.chart import Chart, Series
-from irisstudio.gui.views.plot import SERIES, Plot
+from irisstudio.figures.chart import Chart
+from irisstudio.gui.theme import icon
+from irisstudio.gui.views.legend import Legend
+from irisstudio.gui.views.plot import Plot
 from irisstudio.gui.widgets.basic import choice, column, row
 
 
-def _key(mark: str, colour: str, name: str) -> str:
-    return f"<span style='color: {colour}'>{mark}</span>&nbsp;{escape(name).replace(' ', '&nbsp;')}"
-
-
-def _mark(series: Series) -> str:
-    return "■" if series.is_histogram else "●" if series.is_dots else "╍╍" if series.is_dashed else "━━"
-
-
-def _legend(chart: Chart) -> str:
-    if chart.image is not None:
-        return f"Dark {np.nanmin(chart.image):.2f}, bright {np.nanmax(chart.image):.2f}"
-    keys = [_key(_mark(each), SERIES[each.colour], each.name) for each in chart.series if each.name]
-    return " &nbsp; ".join(keys + [_key("╌╌" if each.is_dashed else "━", "", each.name) for each in chart.rules])
+def export_button(tip: str) -> QToolButton:
+    made = QToolButton()
+    made.setIcon(icon("tray-arrow-up"))
+    made.setToolTip(tip)
+    made.setAccessibleName(tip)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    return made
 
 
 class ChartView(QWidget):
     def __init__(self, first: str | int = 0) -> None:
-        """`first` is the title, or the place in the list, of what it shows until the person chooses."""
+        """`first` is the key, or the place in the list, of what it shows until the person chooses."""
         super().__init__()
-        self.chooser, self.plot = choice(), Plot()
+        self.chooser, self.plot, self.legend = choice(), Plot(), Legend()
+        self.export = export_button("Export this plot as PDF, SVG or PNG, or its data as CSV")
         self._contents: Mapping[str, Chart | str] = {}
         self._first, self._wanted = first, ""
         self.chooser.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.chooser.textActivated.connect(self.choose)
-        # Below the plot, where a dozen names cover no line.
-        self.legend = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True, margin=2)
-        self.legend.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.chooser.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.chooser.activated.connect(lambda: self.choose(self.key))
         self.plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.setLayout(layout := column(row(self.chooser, margin=3), self.plot, self.legend, spacing=0))
+        self.top_row = row(self.chooser, self.export, margin=3, spacing=3)
+        self.top_row.setAlignment(self.export, Qt.AlignmentFlag.AlignRight)
+        # The legend is below the plot, where a dozen names cover no line.
+        self.setLayout(layout := column(self.top_row, self.plot, self.legend, spacing=0))
         layout.setStretch(1, 1)
+        self.export.hide()
         self.setBackgroundRole(QPalette.ColorRole.Base)
         self.setAutoFillBackground(True)
+
+    def offer_export(self, export: Callable[[Chart], object]) -> None:
+        """Show a button that hands over the chart in view."""
+        self.export.clicked.connect(lambda: self.chart and export(self.chart))
+        self.export.show()
 
     @property
     def chart(self) -> Chart | None:
         return self.plot.content if isinstance(self.plot.content, Chart) else None
 
+    @property
+    def key(self) -> str:
+        """Of what is in view."""
+        return str(self.chooser.currentData())
+
     def set_contents(self, contents: Mapping[str, Chart | str]) -> None:
-        """Charts, or messages in their place, by title. What the person chose is shown whenever it is among them."""
-        if (titles := list(contents)) != list(self._contents):
+        """Charts, or messages in their place, by key. What the person chose is shown whenever it is among them.
+
+        The list shows a chart's title, and a message's key.
+        """
+        keys = list(contents)
+        if keys != list(self._contents):
             self.chooser.clear()
-            self.chooser.addItems(titles)
-            self.chooser.setCurrentText(self._first if isinstance(self._first, str) else titles[: self._first + 1][-1])
-            self.chooser.setVisible(len(titles) > 1)
+            for key in keys:
+                self.chooser.addItem(key, key)
+            first = self.chooser.findData(self._first) if isinstance(self._first, str) else self._first
+            self.chooser.setCurrentIndex(min(max(first, 0), len(keys) - 1))
+            self.chooser.setVisible(len(keys) > 1)
+        for place, content in enumerate(contents.values()):
+            if isinstance(content, Chart):
+                self.chooser.setItemText(place, content.title)
         self._contents = contents
         self.choose(self._wanted)
 
-    def choose(self, title: str) -> None:
-        self._wanted = title
-        self.chooser.setCurrentText(title)
-        self.plot.show_content(self._contents[self.chooser.currentText()])
-        self.legend.setText(_legend(self.chart) if self.chart else "")
-        self.legend.setVisible(bool(self.legend.text()))
+    def choose(self, key: str) -> None:
+        self._wanted = key
+        if key in self._contents:
+            self.chooser.setCurrentIndex(self.chooser.findData(key))
+        self.plot.show_content(self._contents[self.key])
+        self.legend.show_chart(self.chart)
+        self.export.setEnabled(self.chart is not None)

@@ -5,9 +5,9 @@ from html import escape
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen
 
-from irisstudio.figures.chart import Chart, Series
+from irisstudio.figures.chart import Chart, Rule, Series
 from irisstudio.gui.theme import BLUE, GREEN, ORANGE, PURPLE, SKY, VERMILION, pen, theme, tint
 from irisstudio.gui.views.picture import colour_table
 
@@ -58,8 +58,7 @@ class Plot(pg.PlotWidget):
         for each in chart.series:
             self.item.plot(np.asarray(each.x, float), np.asarray(each.y, float), antialias=True, **_look(each))
         for rule in chart.rules:
-            nib = pen(colours.faint, 1, dashed=True) if rule.is_dashed else pen(colours.text)
-            self.rules[rule.name] = pg.InfiniteLine(rule.at, 90 if rule.is_vertical else 0, nib)
+            self.rules[rule.name] = pg.InfiniteLine(rule.at, 90 if rule.is_vertical else 0, rule_pen(rule))
             self.item.addItem(self.rules[rule.name])
         for side, shown in (("bottom", chart.x), ("left", chart.y)):
             axis = self.item.getAxis(side)
@@ -84,6 +83,19 @@ class Plot(pg.PlotWidget):
             painter.drawText(area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.content)
 
 
+def series_pen(series: Series) -> QPen:
+    """With the dashes of the exported figure."""
+    nib = pen(SERIES[series.colour], 1.8)
+    if series.dashes:
+        nib.setCapStyle(Qt.PenCapStyle.FlatCap)
+        nib.setDashPattern(list(series.dashes))
+    return nib
+
+
+def rule_pen(rule: Rule) -> QPen:
+    return pen(theme.colours.faint, 1, dashed=True) if rule.is_dashed else pen(theme.colours.text)
+
+
 def _look(series: Series) -> dict[str, object]:
     colour = SERIES[series.colour]
     if series.is_histogram:
@@ -91,4 +103,4 @@ def _look(series: Series) -> dict[str, object]:
     if series.is_dots:
         size = 8 if len(series.x) == 1 else 3.5
         return {"pen": None, "symbol": "o", "symbolSize": size, "symbolPen": None, "symbolBrush": QColor(colour)}
-    return {"pen": pen(colour, dashed=series.is_dashed), "connect": "finite"}
+    return {"pen": series_pen(series), "connect": "finite"}

@@ -15,6 +15,7 @@ from irisstudio.workflows.evaluation.systems import numbered_apart
 
 Results = ScoredSystem | Sequence[ScoredSystem]
 PROVENANCE_FILE = "provenance.json"
+LISTED_PAIRS = 25  # of the worst; so many fit on a page
 
 
 def as_list(results: Results) -> list[ScoredSystem]:
@@ -99,7 +100,7 @@ def write_table(
     scored = as_list(results)
     format_of(Path(path), TABLE_FORMATS)
     check_free([Path(path)], overwrite, scored[0].system.dataset.listing)
-    write_table_file(tables.table_named(scored, kind, paths=paths), Path(path), joint_provenance(scored))
+    write_table_file(tables.table_named(scored, kind, LISTED_PAIRS, paths=paths), Path(path), joint_provenance(scored))
 
 
 def write_all(
@@ -120,7 +121,7 @@ def write_all(
     named_tables = tables.shared_tables(results)
     for number, result in enumerate(results, 1):
         suffix = f"-{number}" if number > 1 else ""
-        own_tables = tables.own_tables(result) | tables.image_tables(result, paths=paths)
+        own_tables = tables.own_tables(result) | tables.image_tables(result, LISTED_PAIRS, paths=paths)
         named_charts |= {kind + suffix: chart for kind, chart in plots.own_charts(result).items()}
         named_tables |= {kind + suffix: table for kind, table in own_tables.items()}
     files: dict[Path, Chart | Table] = {}

@@ -14,10 +14,10 @@ from irisstudio.figures.table import Table
 from irisstudio.formats.images import encode_png
 from irisstudio.formats.outputs import check_free, write_bytes
 from irisstudio.workflows.evaluation import plots, tables
-from irisstudio.workflows.evaluation.paper import Results, as_list
+from irisstudio.workflows.evaluation.paper import LISTED_PAIRS, Results, as_list
 from irisstudio.workflows.evaluation.scored import ScoredSystem, joint_provenance
 
-LISTED_PAIRS, PICTURED_PAIRS, PICTURE_WIDTH = 25, 4, 320
+PICTURED_PAIRS, PICTURE_WIDTH = 4, 320
 
 log = logging.getLogger(__name__)
 

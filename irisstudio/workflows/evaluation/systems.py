@@ -60,7 +60,8 @@ class System:
         if isinstance(self.method, ScoreFile):
             return *self.dataset.notes, *self.method.notes
         trained = [model for model in self.dataset.models.chosen if self.method.uses(model.kind)]
-        return *self.dataset.notes, *overlap_notes(self.dataset, trained)
+        about_threshold = [self.method.threshold_note] if self.method.threshold_note else []
+        return *self.dataset.notes, *overlap_notes(self.dataset, trained), *about_threshold
 
     def provenance(self) -> dict[str, Any]:
         """For scores from a file, the segmenter and models are those behind the quality measures alone."""

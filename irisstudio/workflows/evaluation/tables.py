@@ -101,18 +101,15 @@ def counts_table(result: ScoredSystem) -> Table:
 
 
 def rates_table(performance: Performance) -> Table:
-    header = "Figure", "%", INTERVAL, "Threshold", "Without failures (%)"
+    header = ["Figure", "%", INTERVAL, "Threshold"]
     rates = list(performance.rates.values())
     rows = [
-        (
-            _label(rate),
-            percent(rate.value),
-            interval_text(rate.interval),
-            _threshold(performance, rate),
-            percent(rate.without_failures),
-        )
+        [_label(rate), percent(rate.value), interval_text(rate.interval), _threshold(performance, rate)]
         for rate in rates
     ]
+    if performance.no_result:
+        header.append("Without failures (%)")
+        rows = [[*row, percent(rate.without_failures)] for row, rate in zip(rows, rates, strict=True)]
     method = INTERVALS[performance.statistics.intervals]
     notes = [performance.scale.rule, f"Pairs with no result count as rejected. Intervals are {method}."]
     notes += _why_no_interval([rate.interval for rate in rates]) + _sampling_notes(performance)
@@ -243,10 +240,10 @@ def shared_tables(results: Sequence[ScoredSystem]) -> dict[str, Table]:
     return tables
 
 
-def table_named(results: Sequence[ScoredSystem], kind: str, *, paths: bool = False) -> Table:
+def table_named(results: Sequence[ScoredSystem], kind: str, count: int = WORST, *, paths: bool = False) -> Table:
     """A table of all the systems, or one of the first system's own."""
     first = results[0]
-    tables = shared_tables(results) | own_tables(first) | image_tables(first, paths=paths)
+    tables = shared_tables(results) | own_tables(first) | image_tables(first, count, paths=paths)
     if kind in tables:
         return tables[kind]
     if not first.performance:

@@ -90,7 +90,7 @@ def test_a_paired_interval_sees_a_gain_that_overlapping_intervals_hide():
     assert after.rates["eer_percent"].interval[1] > before.rates["eer_percent"].value
     change, (low, high) = after.difference(before, "eer_percent")
     assert low < change < high < 0
-    assert before.difference(before, "eer_percent") == (0, (0, 0))
+    assert before.difference(before, "eer_percent") == (0, None)
 
 
 def test_a_tally_with_little_room_is_exact_in_the_tail_and_close_beyond_it():

@@ -20,8 +20,8 @@ def test_a_plot_can_be_drawn_again_with_rules_and_keeps_its_axes_unscaled(qtbot)
         gc.collect()
         assert view.plot.item.getAxis("left").autoSIPrefixScale == 1
         assert view.plot.item.viewRange() == [[0, top], [0, top]]
-    assert "&lt;i&gt;" in view.legend.text()
-    assert "{threshold}" in view.legend.text()
+    assert view.legend.names == ["<i>", "{threshold}"]
+    assert view.legend.heightForWidth(120) > view.legend.heightForWidth(600)
 
 
 def test_the_chosen_plot_comes_back_when_it_is_offered_again(qtbot):

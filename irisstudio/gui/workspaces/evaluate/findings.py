@@ -3,30 +3,57 @@
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
-from irisstudio.figures.report import Table
+from irisstudio.core.words import counted
+from irisstudio.figures.table import Table
 from irisstudio.gui.model.session import Session
+from irisstudio.gui.model.systems import EvaluatedSystem, SystemChoice
 from irisstudio.gui.views.eye import EyeView
 from irisstudio.gui.views.overlays import paint_mask, paint_outlines
 from irisstudio.gui.widgets.basic import Dialog, label
 from irisstudio.project.records import Edit, Entry, EntryChange
 from irisstudio.workflows.audit.findings import TITLES, Finding
 from irisstudio.workflows.audit.run import Audit
+from irisstudio.workflows.privacy import file_name
 
 
-def audit_table(found: Audit) -> Table:
-    rows = [
-        (TITLES[each.kind], each.images[0] + (f" +{len(each.images) - 1}" if each.images[1:] else ""), each.reason)
-        for each in found.findings
-    ]
-    notes = [f"Findings: {len(rows)}. Click one to look at it; nothing was changed." if rows else "Nothing was found."]
+def audit_table(found: Audit, *, paths: bool = True) -> Table:
+    """With `paths` off, it names no folder."""
+    rows = [_row(finding, paths) for finding in found.findings]
+    notes = [f"{counted(len(rows), 'finding')}. Click one to look at it." if rows else "Nothing was found."]
     if found.failures:
-        notes.append(f"Images that could not be checked in full: {len(found.failures)}.")
+        notes.append(f"{counted(len(found.failures), 'image')} could not be checked in full.")
     if not found.labels_checked:
         notes.append("There were no eye labels to check.")
-    return Table("Audit", ("Finding", "Images", "Reason"), rows, notes, 3)
+    return Table("Audit", ("Finding", "Images", "Reason"), rows, notes, text_columns=3)
 
 
-def show_annotation(parent: QWidget, session: Session, finding: Finding, entry: Entry) -> None:
+def _row(finding: Finding, paths: bool) -> tuple[str, str, str]:
+    first, *others = finding.images
+    images = f"{first} +{len(others)}" if others else first
+    reason = finding.reason
+    for name in () if paths else (*finding.images, *(finding.pair or ())):
+        images, reason = (text.replace(name, file_name(name)) for text in (images, reason))
+    return TITLES[finding.kind], images, reason
+
+
+def open_finding(parent: QWidget, session: Session, finding: Finding) -> None:
+    model, name = session.model, finding.images[0]
+    if not {name, *(finding.pair or ())} <= model.images.keys():
+        session.said.emit("That image is no longer in the project.")
+        return
+    if finding.layer not in ("", model.layer) and (entry := model.entry(name, finding.layer)):
+        _show_annotation(parent, session, finding, entry)
+        return
+    if finding.pair:
+        default_system = EvaluatedSystem(SystemChoice(), model.dataset())  # which is what the audit used
+        session.requests.open_pair(*finding.pair, default_system)
+    else:
+        session.navigation.select(name)
+        session.requests.open_workspace("annotate")
+    session.said.emit(finding.reason)
+
+
+def _show_annotation(parent: QWidget, session: Session, finding: Finding, entry: Entry) -> None:
     session.navigation.select(name := finding.images[0])
     document, view = session.current, EyeView()
 

@@ -1,39 +1,60 @@
-"""The top of the inspector: one system's EER and counts."""
+"""The top of the inspector: one system's EER, what a reader must know about it, and its counts."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
+from irisstudio.core.metrics.performance import EER, Performance
+from irisstudio.gui.glossary import GLOSSARY
 from irisstudio.gui.widgets.basic import column, form, label
-from irisstudio.workflows.evaluation.outcome import Evaluation
-from irisstudio.workflows.evaluation.tables import counts_table, percent, score_text
+from irisstudio.gui.workspaces.evaluate.results import SystemResults
+from irisstudio.workflows.evaluation.tables import interval_text, percent, score_text
 
 
 class Headline(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.name, self.eer, self.details = label(role="heading"), label(role="title"), label(role="faint")
-        self.counts = form({})
-        self.counts.setVerticalSpacing(3)
-        self.counts.setContentsMargins(0, 8, 0, 0)
-        self.setLayout(column(self.name, self.eer, self.details, self.counts, spacing=4))
+        self.name = label(role="heading")
+        self.eer = label(role="title", tip=GLOSSARY["eer"])
+        self.details = label(role="faint")
+        self.notes = label(role="bad")
+        self.setLayout(column(self.name, self.eer, self.details, self.notes, spacing=4))
         self.hide()
 
-    def show_result(self, result: Evaluation | None) -> None:
-        self.setVisible(bool(result and result.performance))
-        if not (result and result.performance):
-            return
-        eer = result.performance.rates["eer_percent"]
-        self.name.setText(result.name)
-        self.eer.setText(f"EER {percent(eer.value)}%")
-        lines = [f"Reached at distance {score_text(eer.threshold)}"]
-        if eer.interval:
-            lines.append("95% interval {} to {}%".format(*map(percent, eer.interval)))
-        if result.performance.no_result and eer.without_failures is not None:
-            lines.append(f"{percent(eer.without_failures)}% without the failures")
-        self.details.setText("\n".join(lines))
-        while self.counts.rowCount():
-            self.counts.removeRow(0)
-        for name, text in counts_table(result).rows:
+    def show_results(self, results: SystemResults | None) -> None:
+        performance = results.evaluation.performance if results else None
+        self.setVisible(performance is not None)
+        if results and performance:
+            self.name.setText(results.evaluation.name)
+            self.eer.setText(f"EER {results.eer_text}%")
+            self.details.setText(" ".join(_details(performance)))
+            self.notes.setText("\n".join(results.evaluation.notes))
+            self.notes.setVisible(bool(results.evaluation.notes))
+
+
+def _details(performance: Performance) -> list[str]:
+    eer, scale = performance.rates[EER], performance.scale
+    interval = f"is {interval_text(eer.interval)}%" if eer.interval else interval_text(None)
+    sentences = [f"Its 95% interval {interval}."]
+    if eer.threshold is not None:
+        sentences.append(f"It is reached at a {scale.name} of {score_text(scale.score(eer.threshold))}.")
+    if performance.no_result and eer.without_failures is not None:
+        sentences.append(f"Without the pairs that have no result, it is {percent(eer.without_failures)}%.")
+    return sentences
+
+
+class Counts(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._rows = form({})
+        self._rows.setVerticalSpacing(3)
+        self._labelling = label(role="faint")
+        self.setLayout(column(self._rows, self._labelling))
+
+    def show_results(self, results: SystemResults) -> None:
+        while self._rows.rowCount():
+            self._rows.removeRow(0)
+        for name, text in results.tables["counts"].rows:
             value = label(text, wrap=False)
             value.setAlignment(Qt.AlignmentFlag.AlignRight)
-            self.counts.addRow(label(name, "faint", wrap=False), value)
+            self._rows.addRow(label(name, "faint", wrap=False), value)
+        self._labelling.setText(results.evaluation.labelling)

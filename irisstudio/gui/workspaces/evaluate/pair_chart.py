@@ -1,6 +1,6 @@
 """One of an evaluation's charts. Its points open their pairs."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
@@ -8,6 +8,7 @@ from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from irisstudio.figures.chart import Chart
 from irisstudio.gui.theme import pen, theme
 from irisstudio.gui.views.chart_view import ChartView
+from irisstudio.gui.workspaces.evaluate.measure_menu import MeasureButton
 
 
 class PairChart(ChartView):
@@ -15,8 +16,11 @@ class PairChart(ChartView):
     pair_hovered = Signal(str, str)
     left = Signal()
 
-    def __init__(self, title: str) -> None:
-        super().__init__(title)
+    def __init__(self, first: str) -> None:
+        super().__init__(first)
+        self.measures = MeasureButton()
+        self.top_row.insertWidget(1, self.measures)
+        self.measures.hide()
         self._names: Sequence[str] = ()
         self._ring = pg.ScatterPlotItem(size=11, brush=None)
         self._ring.setZValue(1)
@@ -25,14 +29,15 @@ class PairChart(ChartView):
         self.plot.clicked.connect(self._click)
         self.plot.scene().sigMouseMoved.connect(self._hover)
 
-    def set_charts(self, charts: Sequence[Chart], names: Sequence[str]) -> None:
+    def set_charts(self, charts: Mapping[str, Chart], names: Sequence[str]) -> None:
         """`names` are the images' names by position."""
         self._names = names
-        self.set_contents({chart.title: chart for chart in charts})
+        self.set_contents(charts)
 
-    def choose(self, title: str) -> None:
+    def choose(self, key: str) -> None:
         self._ring.clear()
-        super().choose(title)
+        super().choose(key)
+        self.measures.setVisible(self.key == "discard")
 
     def _pair_near(self, x: float, y: float) -> tuple[str, str] | None:
         """Rings the nearest point, and gives its pair."""

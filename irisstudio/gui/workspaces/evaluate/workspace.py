@@ -1,38 +1,29 @@
 """The Evaluate workspace: error rates for the whole project, and the errors in the database itself."""
 
-from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from irisstudio.figures.chart import Chart
-from irisstudio.figures.report import Table
+from irisstudio.figures.table import Table
 from irisstudio.gui.commands import Command
 from irisstudio.gui.model.session import Session
-from irisstudio.gui.model.workers import LatestJob, await_kernels
-from irisstudio.gui.widgets.basic import button, column, label, panel, row
+from irisstudio.gui.widgets.basic import Section, button, column, label, panel, row
 from irisstudio.gui.workspaces.base import Workspace, stacked
-from irisstudio.gui.workspaces.evaluate.findings import audit_table, show_annotation
-from irisstudio.gui.workspaces.evaluate.headline import Headline
+from irisstudio.gui.workspaces.evaluate.failures import FailuresPage, failures_table
+from irisstudio.gui.workspaces.evaluate.findings import audit_table, open_finding
+from irisstudio.gui.workspaces.evaluate.headline import Counts, Headline
+from irisstudio.gui.workspaces.evaluate.options import OptionsForm
 from irisstudio.gui.workspaces.evaluate.outputs import Outputs
+from irisstudio.gui.workspaces.evaluate.pages import Page, Pages, TablePage
 from irisstudio.gui.workspaces.evaluate.pair_chart import PairChart
-from irisstudio.gui.workspaces.evaluate.setup import Setup
-from irisstudio.gui.workspaces.evaluate.systems import build
-from irisstudio.gui.workspaces.evaluate.tables import Opener, Pages
-from irisstudio.project.records import Edit, PatchChange
-from irisstudio.workflows.audit.findings import Finding
-from irisstudio.workflows.audit.run import Audit, audit
-from irisstudio.workflows.evaluation import plots
-from irisstudio.workflows.evaluation import tables as results
-from irisstudio.workflows.evaluation.outcome import Evaluation
-from irisstudio.workflows.evaluation.plan import Plan, Trials
-from irisstudio.workflows.evaluation.run import evaluate_systems
-from irisstudio.workflows.runtime.jobs import Job
+from irisstudio.gui.workspaces.evaluate.results import SystemResults
+from irisstudio.gui.workspaces.evaluate.running import Runner
+from irisstudio.gui.workspaces.evaluate.system_list import SystemList
+from irisstudio.workflows.evaluation import plots, tables
 
-QUICK_PAIRS = 5_000_000  # up to here, an edit brings the results up to date unasked
 HINT = "F5 evaluates  ·  Click a plot or a row to open that pair in Match"
-RECALIBRATE = "Recalibrate the threshold on this project…"
 WELCOME = (
     "Compare the images with one another for the error rates, the plots and the worst pairs. "
     "The audit looks for wrong labels, duplicates and bad annotations, and changes nothing."
@@ -43,101 +34,75 @@ NO_LABELS = (
 )
 
 
-@dataclass(frozen=True)
-class View:
-    """One system's results, worked out on the worker so that showing them takes no time."""
-
-    result: Evaluation
-    charts: list[Chart]
-    figures: list[Table]
-    details: list[Table]
-
-
-def views_of(evaluations: list[Evaluation], job: Job) -> list[View]:
-    job.report("Working out the rates", 0, 0)
-    if not all(each.performance for each in evaluations):
-        return [View(each, [], [], []) for each in evaluations]
-    shared = list(plots.shared_charts(evaluations).values())
-    side_by_side = [results.differences_table(evaluations)] if len(evaluations) > 1 else []
-    return [
-        View(
-            each,
-            shared + list(plots.own_charts(each).values()),
-            list(results.own_tables(each).values())[1:] + side_by_side,
-            list(results.image_tables(each, paths=True).values()),
-        )
-        for each in evaluations
-    ]
-
-
 class EvaluateWorkspace(Workspace):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.views: list[View] = []
-        self.audit: Audit | None = None
-        self._evaluation, self._has_run = LatestJob(session.workers.jobs), False
-        self._shown_version = self._version = 0
-        """Counts the changes that could alter the results."""
-        self._follows_edits = False
-        self.setup, self.headline, self.pages = Setup(session), Headline(), Pages()
+        self.systems = SystemList(session.model)
+        self.options = OptionsForm(session.model)
+        self.runner = Runner(session, self.systems, self.options, self)
         self.outputs = Outputs(self, session)
-        self.charts = PairChart("DET"), PairChart("Distances")
+        self.measures: list[str] = []
+        """Those in the plot of error against discard; empty for the usual ones."""
+        self.headline, self.counts = Headline(), Counts()
+        self.charts = PairChart("det"), PairChart("histogram")
+        self.pages = Pages(self._export_table)
+        self.failures = FailuresPage(session, self._open_pair)
+        self.failures.setParent(self)
+        self.failures.hide()
         self.notice, self.message = label(role="bad", wrap=False), label(role="faint")
+        self._lay_out()
+        self._connect()
+        self._show()
+
+    def _lay_out(self) -> None:
         toolbar = self.set_commands(self._commands())
+        self.action("export_all").setIconText("Export all…")
         self.notice.setContentsMargins(12, 0, 0, 0)
         toolbar.addWidget(self.notice)
-        self._start = button("Evaluate", self.run, primary=True)
+        self._start = button("Evaluate", self.runner.evaluate, primary=True)
         self._top = QStackedWidget()
         self._top.addWidget(self._empty_state())
         self._top.addWidget(panel(row(*self.charts, spacing=1)))
-        self.setLayout(column(toolbar, stacked((self._top, 6), (self.pages, 5)), spacing=0))
+        self.setLayout(column(toolbar, stacked((self._top, 1), (self.pages, 1)), spacing=0))
+        self._counts_section = Section("Counts", self.counts, id="evaluate/counts")
+        sections = (
+            Section("Systems", self.systems),
+            self._counts_section,
+            Section("Pairs and figures", self.options, folded=True, id="evaluate/options"),
+        )
         recalibrate = button("Recalibrate the threshold…", self.action("recalibrate").trigger)
-        self.inspector = panel(column(self.headline, self.setup, recalibrate, None, margin=10, spacing=10))
-        for chart in self.charts:
-            chart.pair_clicked.connect(self._open)
-            chart.pair_hovered.connect(lambda a, b: self.set_hint(f"Click to open {a} and {b} in Match"))
-            chart.left.connect(lambda: self.set_hint(HINT))
-        self.setup.changed.connect(self._setup_changed)
-        self.setup.systems.picked.connect(self._show)
-        session.model.edited.connect(self._edited)
-        session.model.reloaded.connect(self._reloaded)
-        self._show()
+        self.inspector = panel(column(self.headline, *sections, recalibrate, None, margin=10, spacing=8))
 
     def _commands(self) -> list[Command | None]:
-        outputs, setup = self.outputs, self.setup
+        runner, outputs, systems = self.runner, self.outputs, self.systems
+        paper_tip = "Every plot with its data, and every table as LaTeX and CSV."
         return [
-            Command("Evaluate", self.run, ("F5",), "play-outline", tip="Only what changed is computed again."),
+            Command("Evaluate", runner.evaluate, ("F5",), "play-outline", tip="Only what changed is computed again."),
             Command(
-                "Audit", self.run_audit, ("F6",), "clipboard-search-outline", tip="Look for errors in the database."
+                "Audit", runner.run_audit, ("F6",), "clipboard-search-outline", tip="Look for errors in the database."
             ),
             None,
             Command(
                 "Load scores…",
-                setup.add_scores,
+                systems.add_scores,
                 (),
                 "tray-arrow-down",
-                tip="Scores of your own algorithm.",
+                tip="Of your own algorithm.",
                 id="load_scores",
             ),
-            Command(
-                "Save scores…",
-                lambda: outputs.scores(self.views[setup.current].result),
-                (),
-                "tray-arrow-up",
-                id="save_scores",
-            ),
-            Command(
-                "Report…",
-                lambda: outputs.report([view.result for view in self.views]),
-                (),
-                "file-chart-outline",
-                id="report",
-            ),
+            Command("Save scores…", self._save_scores, id="save_scores"),
+            Command("Report…", self._report, (), "file-chart-outline", tip="One HTML file.", id="report"),
+            Command("Export all for a paper…", self._export_all, (), "tray-arrow-up", tip=paper_tip, id="export_all"),
             None,
-            Command("Add a system…", setup.add_system, tip="Another matcher, segmenter or layer, side by side."),
-            Command("Change the system…", setup.edit_system),
-            Command("Remove the system", setup.remove_system),
-            Command(RECALIBRATE, lambda: outputs.recalibrate(setup.recipes[setup.current], self.run), id="recalibrate"),
+            Command(
+                "Add a system…", systems.add_system, tip="Another matcher, segmenter, layer or model, side by side."
+            ),
+            Command("Edit or rename the system…", systems.edit_system),
+            Command("Move the system up", partial(systems.move_system, -1), id="move_up"),
+            Command("Move the system down", partial(systems.move_system, 1)),
+            Command("Remove the system", systems.remove_system),
+            None,
+            Command("Recalibrate the threshold on this project…", self._recalibrate, id="recalibrate"),
             Command("Use the shipped thresholds", outputs.use_shipped_thresholds, id="shipped_thresholds"),
             Command("Clear the cache", outputs.clear_cache, tip="Templates and distances are then computed anew."),
         ]
@@ -147,145 +112,176 @@ class EvaluateWorkspace(Workspace):
         for text in (title, self.message):
             text.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.message.setFixedWidth(480)
-        buttons = row(None, self._start, button("Audit the database", self.run_audit), None)
+        buttons = row(None, self._start, button("Audit the database", self.runner.run_audit), None)
         return panel(column(None, title, row(None, self.message, None), buttons, None, spacing=12))
 
-    # Running
-
-    @property
-    def _is_labelled(self) -> bool:
-        return Trials(list(self.session.model.images.values()), Plan()).is_labelled
-
-    def run(self) -> None:
-        if not self._is_labelled:
-            self.views = []
-            self._show()
-            self.session.said.emit("Error rates need eye labels.")
-            return
-        dataset, recipes, version = self.session.model.dataset(), list(self.setup.recipes), self._version
-        planner, statistics = self.setup.planner(), self.setup.statistics()
-        self._has_run, self._follows_edits = True, False
-
-        def work(job: Job) -> list[View]:
-            await_kernels(job)
-            systems, plan = build(recipes, dataset), planner(dataset.images)
-            return views_of(evaluate_systems(systems, plan, job, quality=True, statistics=statistics), job)
-
-        def done(views: list[View]) -> None:
-            if recipes == self.setup.recipes:
-                is_first_rival = len(views) > 1 >= len(self.views)
-                self.views, self._follows_edits = views, views[0].result.trials.total <= QUICK_PAIRS
-                self._shown_version = version
-                rates = [each.result.performance and each.result.performance.rates["eer_percent"] for each in views]
-                # This picks a system again, which shows its results.
-                self.setup.show_systems([results.percent(rate.value if rate else None) for rate in rates])
-                if is_first_rival:
-                    self.pages.bring_up("Side by side")
-                self.session.said.emit(
-                    f"Evaluated; {sum(view.result.compared for view in views):,} comparisons were new."
-                )
-
-        self._evaluation.start("Evaluating", work, done, self._show_state)
-
-    def run_audit(self) -> None:
-        dataset = self.session.model.dataset()
-
-        def work(job: Job) -> Audit:
-            await_kernels(job)
-            return audit(dataset, None, job)
-
-        def done(found: Audit) -> None:
-            self.audit = found
-            self._show()
-            self.pages.bring_up("Audit")
-
-        self.session.workers.jobs.start("Auditing", work, done)
-
-    # Keeping up with the project
+    def _connect(self) -> None:
+        for chart in self.charts:
+            chart.pair_clicked.connect(self._open_pair)
+            chart.pair_hovered.connect(lambda a, b: self.set_hint(f"Click to open {a} and {b} in Match"))
+            chart.left.connect(lambda: self.set_hint(HINT))
+            chart.measures.chosen.connect(self._choose_measures)
+            chart.offer_export(self._export_chart)
+        self.systems.picked.connect(self._show)
+        self.runner.evaluated.connect(self._show_new_results)
+        self.runner.audited.connect(self._show_audit)
+        self.runner.outdated.connect(self._show_state)
 
     def activated(self) -> None:
         self.set_hint(HINT)
-        if self._follows_edits and self._is_stale:
-            self.run()
-        elif not self.views:
+        self.options.offer_columns()
+        self.runner.catch_up()
+        if self.runner.results is None:
             self._show_message()
-
-    @property
-    def _is_stale(self) -> bool:
-        return self._shown_version != self._version
-
-    def _changed(self) -> None:
-        self._version += 1
-        self._show_state()
-
-    def _edited(self, edit: Edit) -> None:
-        if not all(isinstance(change, PatchChange) for change in edit.changes):
-            self._changed()
-            if self.isVisible():
-                self.activated()
-
-    def _reloaded(self) -> None:
-        self._follows_edits = False
-        self.setup.offer_columns()
-        self._changed()
-
-    def _setup_changed(self) -> None:
-        self._changed()
-        if self._has_run or any(recipe.scores for recipe in self.setup.recipes):
-            self.run()
 
     # Showing
 
-    def _show_state(self) -> None:
-        self.notice.setText("Out of date: F5 evaluates again" if self.views and self._is_stale else "")
-        for command_id in ("save_scores", "report"):
-            self.action(command_id).setEnabled(bool(self.views and self.views[0].charts) and not self._is_stale)
+    @property
+    def shown(self) -> SystemResults | None:
+        """The results of the system that is picked in the list."""
+        results, place = self.runner.results, self.systems.current
+        if results is None:
+            return None
+        if results.choices is self.systems.choices:
+            return results.systems.get(place)
+        picked = self.systems.choices[place]  # the list has changed, and new results are on their way
+        return next((each for each in results.systems.values() if each.system.choice.gives_the_same_as(picked)), None)
 
-    def _show_message(self) -> None:
-        is_labelled = self._is_labelled
-        text = self.views[0].result.trials.why_no_rates() if self.views else WELCOME
-        self.message.setText(text if is_labelled else NO_LABELS)
-        self._start.setEnabled(is_labelled)
+    def _show_new_results(self) -> None:
+        had_rivals = "systems" in self.pages.pages
+        results = self.runner.results
+        rates = {place: each.eer_text for place, each in results.systems.items()} if results else {}
+        self.systems.show_results(rates, results.problems if results else {})  # it picks a system again, to be shown
+        if not had_rivals:
+            self.pages.bring_up("systems")
+
+    def _show_audit(self) -> None:
+        self._show()
+        self.pages.bring_up("audit")
 
     def _show(self) -> None:
-        view = self.views[min(self.setup.current, len(self.views) - 1)] if self.views else None
-        self._top.setCurrentIndex(bool(view and view.charts))
-        self.headline.show_result(view.result if view else None)
-        pages: list[tuple[Table, Opener | None]] = []
-        if view and view.charts:
-            for chart in self.charts:
-                chart.set_charts(view.charts, [image.name for image in view.result.images])
-            pages += [(table, None) for table in view.figures]
-            pages += [(table, partial(self._open_row, table)) for table in view.details if table.rows]
+        shown, results = self.shown, self.runner.results
+        has_charts = bool(results and results.charts)
+        self._top.setCurrentIndex(has_charts)
+        self.headline.show_results(shown)
+        self._counts_section.setVisible(shown is not None)
+        if shown:
+            self.counts.show_results(shown)
+        if has_charts:
+            self._show_charts()
         else:
             self._show_message()
-        if found := self.audit:
-            pages.append((audit_table(found), lambda k: self._open_finding(found.findings[k])))
-        self.pages.set_pages(pages)
+        self.pages.set_pages(self._pages())
         self._show_state()
 
-    def _open_row(self, table: Table, index: int) -> None:
-        names = [cell for title, cell in zip(table.header, table.rows[index], strict=True) if title.startswith("Image")]
-        self._open(*names)
+    def _show_charts(self) -> None:
+        results, shown = self.runner.results, self.shown
+        assert results
+        charts = results.charts | (shown.charts if shown else {})
+        if self.measures and (chart := plots.discard_chart(results.evaluations, self.measures)):
+            charts["discard"] = chart
+        for view in self.charts:
+            view.measures.tick(self.measures or plots.usual_measures(len(results.systems)))
+            view.set_charts(charts, [image.name for image in results.evaluations[0].images])
 
-    def _open_finding(self, finding: Finding) -> None:
-        session = self.session
-        if finding.layer not in ("", session.model.layer) and (
-            entry := session.model.entry(finding.images[0], finding.layer)
-        ):
-            show_annotation(self, session, finding, entry)
+    def _choose_measures(self, measures: list[str]) -> None:
+        self.measures = measures
+        self._show_charts()
+
+    def _pages(self) -> dict[str, Page]:
+        results, shown = self.runner.results, self.shown
+        pages: dict[str, Page] = {}
+        if results and len(results.systems) > 1:
+            pages |= {
+                key: TablePage(results.tables[key]) for key in ("systems", "differences") if key in results.tables
+            }
+        if shown and shown.evaluation.performance:
+            pages |= {key: TablePage(table) for key, table in shown.tables.items() if key != "counts"}
+            self.failures.show_results(shown)
+            pages["failures"] = self.failures
+            for key, table in shown.image_tables.items():
+                opener = self._open_failed_image if key == "failed-images" else self._open_listed_pair
+                if table.rows:
+                    pages[key] = TablePage(table, partial(opener, table))
+        if results and "discard" in results.tables:
+            pages["discard"] = TablePage(results.tables["discard"])
+        if audit := self.runner.audit:
+            pages["audit"] = TablePage(
+                audit_table(audit), lambda k: open_finding(self, self.session, audit.findings[k])
+            )
+        return pages
+
+    def _show_state(self) -> None:
+        results = self.runner.results
+        self.notice.setText("Out of date: F5 evaluates again" if results and self.runner.is_stale else "")
+        is_ready = bool(results and results.charts) and not self.runner.is_stale
+        for command_id in ("report", "export_all"):
+            self.action(command_id).setEnabled(is_ready)
+        self.action("save_scores").setEnabled(is_ready and self.shown is not None)
+
+    def _show_message(self) -> None:
+        is_labelled, shown = self.runner.is_labelled, self.shown
+        if not is_labelled:
+            self.message.setText(f"{NO_LABELS}\n\n{self.session.model.settings.labelling}".strip())
         else:
-            if finding.pair and set(finding.pair) <= session.model.images.keys():
-                session.requests.open_pair(*finding.pair)  # the audit uses the default matcher
-            else:
-                self._open(*(finding.pair or finding.images[:1]))
-            session.said.emit(finding.reason)
+            self.message.setText(shown.evaluation.why_no_rates if shown else WELCOME)
+        self._start.setEnabled(is_labelled)
 
-    def _open(self, a: str, b: str | None = None) -> None:
-        if not {a, b or a} <= self.session.model.images.keys():
+    # Going to an image or a pair
+
+    def _are_in_project(self, *names: str) -> bool:
+        are_there = set(names) <= self.session.model.images.keys()
+        if not are_there:
             self.session.said.emit("That image is no longer in the project.")
-        elif b is None:
-            self.session.navigation.select(a)
+        return are_there
+
+    def _open_pair(self, a: str, b: str) -> None:
+        if self._are_in_project(a, b):
+            self.session.requests.open_pair(a, b, self.shown.system if self.shown else None)
+
+    def _open_listed_pair(self, table: Table, place: int) -> None:
+        self._open_pair(*table.rows[place][:2])
+
+    def _open_failed_image(self, table: Table, place: int) -> None:
+        """In Annotate; or in Match if a user's matcher may be what failed, since its traceback shows there."""
+        name = table.rows[place][0]
+        mates = self.session.model.mates(name)
+        if self.shown and self.shown.system.choice.has_own_matcher and mates:
+            self._open_pair(mates[0], name)
+        elif self._are_in_project(name):
+            self.session.navigation.select(name)
             self.session.requests.open_workspace("annotate")
-        else:
-            self.session.requests.open_pair(a, b, self.setup.recipes[self.setup.current])
+
+    # Writing
+
+    def _save_scores(self) -> None:
+        if self.shown:
+            self.outputs.scores(self.shown.evaluation)
+
+    def _report(self) -> None:
+        if results := self.runner.results:
+            self.outputs.report(results.evaluations, self.measures)
+
+    def _export_all(self) -> None:
+        if results := self.runner.results:
+            self.outputs.everything(results.evaluations, self.measures)
+
+    def _export_chart(self, chart: Chart) -> None:
+        if results := self.runner.results:
+            self.outputs.chart(chart, results.evaluations)
+
+    def _export_table(self, key: str) -> None:
+        results, shown = self.runner.results, self.shown
+        page = self.pages.pages[key]
+        without_folders = None
+        if key == "audit" and self.runner.audit:
+            without_folders = audit_table(self.runner.audit, paths=False)
+        elif key == "failures" and shown:
+            names = tables.shown_names(shown.evaluation, paths=False)
+            without_folders = failures_table(self.failures.groups, self.failures.note.text(), names)
+        elif shown and key in shown.image_tables:
+            without_folders = tables.image_tables(shown.evaluation)[key]
+        self.outputs.table(page.content, without_folders, results.evaluations if results else [])
+
+    def _recalibrate(self) -> None:
+        self.outputs.recalibrate(self.systems.choices[self.systems.current], self.runner.evaluate)

@@ -1,93 +1,115 @@
-"""The Match workspace's right-hand panel: the verdict, why the pair fails, its quality and its neighbours."""
+"""The right-hand panel: the verdict and its causes first, then the candidates, and the rest folded."""
 
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLayout, QPushButton, QWidget
 
 from irisstudio.core.diagnosis.causes import Diagnosis
-from irisstudio.core.diagnosis.study import DECISIONS, Study
+from irisstudio.core.diagnosis.fixes import Fix
+from irisstudio.core.diagnosis.study import Study
+from irisstudio.core.diagnosis.verdict import DECISIONS
 from irisstudio.core.match import MATCHERS
 from irisstudio.core.match.base import Comparison
 from irisstudio.core.match.evidence import Note
 from irisstudio.core.methods import Setting
-from irisstudio.gui.widgets.basic import Section, button, choice, column, label, panel, row, set_role
+from irisstudio.gui.glossary import GLOSSARY
+from irisstudio.gui.widgets.basic import Section, button, choice, column, label, panel, row
 from irisstudio.gui.widgets.settings_form import SettingsForm
 from irisstudio.gui.widgets.table import Table
+from irisstudio.gui.workspaces.match.verdict_panel import VerdictPanel
+from irisstudio.workflows.pairs.search import Candidate
+from irisstudio.workflows.privacy import file_name
 
-ROLES = {"match": "good", "no-match": "bad", "undecided": "bad"}
-QUALITY_TIP = (
-    "The pair's Q at a point is the lower of the two images'. GlobQ1 is its mean;\n"
-    "GlobQ2, 3 and 4 are the shares of points where it is above 0.2, 0.1 and 0.05."
-)
+MEASURES_TIP = f"{GLOSSARY['q']} A pair's Q at a point is the lower of the two images'. {GLOSSARY['globq']}"
+ABOUT_THE_PAIR = "causes", "measures", "notes", "matchers"
+
+
+class Notice(QWidget):
+    """A sentence on the state that the workspace is in, with the buttons that end it."""
+
+    def __init__(self, text: str, *buttons: QPushButton) -> None:
+        super().__init__()
+        self.text = label(text)
+        box = panel(column(self.text, row(*buttons, None), margin=8))
+        box.setProperty("role", "notice")
+        self.setLayout(column(box))
+        self.hide()
 
 
 class Inspector(QWidget):
     fix_chosen = Signal(object)
-    image_chosen = Signal(str)
+    candidate_chosen = Signal(str)
 
-    def __init__(self, *trial_buttons: QPushButton) -> None:
+    def __init__(self, run: Callable[[str], object]) -> None:
+        """`run` runs the workspace's command with that id."""
         super().__init__()
+
+        def command(text: str, command_id: str) -> QPushButton:
+            return button(text, partial(run, command_id))
+
         self.matcher = choice(MATCHERS)
-        self.decision, self.distance = label(wrap=False), label(role="title", wrap=False)
-        self.details, self.summary = label(role="faint"), label()
-        self.trial = panel(
-            column(label("Edits go to the search layer, apart from ground truth.", "faint"), row(*trial_buttons))
-        )
-        self.form = SettingsForm()
+        self.matcher.setToolTip("The matcher")
+        self.verdict = VerdictPanel()
+        self.system = Notice("", command("Leave this system", "leave_system"))
+        trial_buttons = command("Keep as mine", "keep_trial"), command("Discard", "discard_trial")
+        self.trial = Notice("This is a trial. Edits go to the search layer, apart from your own.", *trial_buttons)
+        self.summary = label()
         self.try_buttons: list[QPushButton] = []
-        self._causes, self._notes = column(spacing=8), column()
-        self.quality = Table({"": "", "A": "s", "B": "s", "Pair": "s"})
-        self.quality.horizontalHeader().setMinimumSectionSize(0)  # the names need the room
-        self.quality.setToolTip(QUALITY_TIP)
-        self.verdicts = Table({"Matcher": "", "Distance": ".3f", "Decision": "s"})
+        self._causes = column(spacing=8)
+        self._notes = column()
+        self.form = SettingsForm()
+        self.measures = _narrow_table({"": "", "A": "s", "B": "s", "Pair": "s"})
+        self.measures.setToolTip(MEASURES_TIP)
+        self.verdicts = _narrow_table({"Matcher": "", "Distance": ".3f", "Verdict": "s"})
         self.verdicts.clicked.connect(lambda index: self.matcher.setCurrentIndex(index.row()))
-        self.neighbours, self.scope = Table({"Image": "", "Distance": ".3f"}), label(role="faint")
-        self.neighbours.clicked.connect(
-            lambda index: self.image_chosen.emit(self.neighbours.cells.rows[index.row()][0])
-        )
         self._verdicts: dict[str, tuple[object, ...]] = {}
-        contents: dict[str, QWidget | QLayout] = {
-            "Settings": self.form,
-            "Why did it fail?": column(self.summary, self._causes),
-            "Evidence": self._notes,
-            "Quality": self.quality,
-            "Every matcher": self.verdicts,
-            "Nearest impostors of A": column(self.scope, self.neighbours),
+        self.scope = label(role="faint")
+        self.candidates = _narrow_table({"Image": "", "Distance": ".3f", "Verdict": "s"})
+        self.candidates.clicked.connect(lambda index: self.candidate_chosen.emit(self._candidates[index.row()].image))
+        self._candidates: Sequence[Candidate] = ()
+        searches = row(command("Search all", "search_project"), command("A folder…", "search_folder"), None)
+        self.sections = {
+            "causes": Section("Why?", column(self.summary, self._causes)),
+            "search": Section("Most like A", column(self.candidates, self.scope, searches), id="match/search"),
+            "settings": Section("The matcher's settings", self.form, folded=True),
+            "measures": Section("Measurements", self.measures, folded=True, id="match/measures"),
+            "notes": Section("The matcher's notes", self._notes, folded=True, id="match/notes"),
+            "matchers": Section("Every matcher", self.verdicts, folded=True, id="match/matchers"),
         }
-        self.sections = {title: Section(title, each, folded=title == "Settings") for title, each in contents.items()}
-        top = self.matcher, row(self.distance, None, self.decision), self.details, self.trial
+        top = self.system, self.matcher, self.verdict, self.trial
         self.setLayout(column(*top, *self.sections.values(), None, margin=10, spacing=4))
-        self.trial.hide()
+
+    def is_unfolded(self, section: str) -> bool:
+        return self.sections[section].header.isChecked()
+
+    def unfold(self, section: str) -> None:
+        self.sections[section].header.setChecked(True)
+
+    def list_matchers(self, current: str) -> None:
+        """Says nothing of the change; the caller has made it."""
+        self.matcher.blockSignals(True)
+        self.matcher.clear()
+        self.matcher.addItems(list(MATCHERS))
+        self.matcher.setCurrentText(current)
+        self.matcher.blockSignals(False)
 
     def show_settings(self, settings: list[Setting], values: dict[str, object]) -> None:
         self.form.fill(settings, values)
-        self.sections["Settings"].setVisible(bool(settings))
+        self.sections["settings"].setVisible(bool(settings))
 
-    def show_problem(self, text: str) -> None:
-        """There is no comparison, for this reason."""
-        self.distance.setText("–")
-        self.decision.setText("")
-        self.details.setText(text)
-        for title in ("Why did it fail?", "Evidence", "Quality", "Every matcher"):
-            self.sections[title].hide()
-
-    def show_study(self, study: Study, labels: str) -> None:
-        result = study.comparison
-        looks_equal = f"{result.distance or 0:.3f}" == f"{result.threshold:.3f}"
-        digits = 4 if looks_equal else 3
-        self.distance.setText("–" if result.distance is None else f"{result.distance:.{digits}f}")
-        self.decision.setText(DECISIONS[result.decision])
-        set_role(self.decision, ROLES[result.decision])
-        turned = "too little shared iris" if result.distance is None else f"rotation {result.rotation_deg:+.1f}°"
-        self.details.setText(f"Threshold {result.threshold:.{digits}f}  ·  {turned}\n{labels}")
+    def show_study(self, study: Study | None, causes_title: str = "") -> None:
+        for section in ABOUT_THE_PAIR:
+            self.sections[section].setVisible(study is not None)
+        if study is None:
+            return
+        self.sections["causes"].header.setText(causes_title)
         _empty(self._notes)
         for note in study.evidence(Note):
             self._notes.addWidget(_paragraph(note.title, note.text))
-        self.sections["Evidence"].setVisible(bool(study.evidence(Note)))
-        _fill(self.quality, [(name, *values) for name, values in study.facts.items()])
-        for title in ("Why did it fail?", "Quality", "Every matcher"):
-            self.sections[title].show()
+        self.sections["notes"].setVisible(bool(study.evidence(Note)))
+        _fill(self.measures, [fact.cells for fact in study.facts])
 
     def forget_findings(self) -> None:
         """The pair changed, so what was found about it no longer holds."""
@@ -97,27 +119,43 @@ class Inspector(QWidget):
         self._verdicts = {name: (name, None, "…") for name in MATCHERS}
         _fill(self.verdicts, list(self._verdicts.values()))
 
-    def show_diagnosis(self, diagnosis: Diagnosis) -> None:
-        self.summary.setText(diagnosis.summary)
+    def show_diagnosis(self, diagnosis: Diagnosis, can_try: Callable[[Fix], bool], lead: str = "") -> None:
+        self.summary.setText(f"{lead} {diagnosis.summary}".strip())
         _empty(self._causes)
         self.try_buttons = []
-        for rank, cause in enumerate(diagnosis.causes, 1):
-            offers = [button("Try it", partial(self.fix_chosen.emit, cause.fix), primary=True)] if cause.fix else []
+        for cause in diagnosis.causes:
+            offers = []
+            if cause.fix and can_try(cause.fix):
+                offers.append(button("Try it", partial(self.fix_chosen.emit, cause.fix), primary=True))
             self.try_buttons += offers
-            self._causes.addWidget(_paragraph(f"{rank}. {cause.title}", cause.text, *offers))
+            self._causes.addWidget(_paragraph(cause.title, cause.text, *offers))
 
-    def show_verdict(self, name: str, result: Comparison | None) -> None:
+    def show_other_verdict(self, name: str, result: Comparison | None) -> None:
         """None if that matcher could not run."""
         self._verdicts[name] = (name, result.distance, DECISIONS[result.decision]) if result else (name, None, "Failed")
         _fill(self.verdicts, list(self._verdicts.values()))
 
-    def show_neighbours(self, nearest: list[tuple[str, float]], scope: str) -> None:
+    def show_candidates(self, candidates: Sequence[Candidate], scope: str, shown: str) -> None:
+        """`shown` names the one that is B."""
+        self._candidates = candidates
         self.scope.setText(scope)
-        self.neighbours.setVisible(bool(nearest))
-        _fill(self.neighbours, list(nearest))
+        self.candidates.setVisible(bool(candidates))
+        names = [each.image for each in candidates]
+        are_distinct = len(set(map(file_name, names))) == len(names)
+        shown_names = map(file_name, names) if are_distinct else names
+        rows = zip(shown_names, candidates, strict=True)
+        _fill(self.candidates, [(name, each.distance, DECISIONS[each.decision]) for name, each in rows])
+        if shown in names:
+            self.candidates.selectRow(names.index(shown))
 
 
-def _fill(table: Table, rows: list[tuple[object, ...]]) -> None:
+def _narrow_table(columns: dict[str, str]) -> Table:
+    table = Table(columns)
+    table.horizontalHeader().setMinimumSectionSize(0)  # the names need the room
+    return table
+
+
+def _fill(table: Table, rows: Sequence[Sequence[object]]) -> None:
     table.set_rows(rows)
     table.fit_height()
 

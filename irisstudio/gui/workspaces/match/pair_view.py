@@ -2,30 +2,32 @@
 
 from collections.abc import Callable
 from functools import partial
-from pathlib import PurePosixPath
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from irisstudio.core.arrays import Array
-from irisstudio.core.diagnosis.study import Study
+from irisstudio.core.diagnosis.study import PairMap, Study
 from irisstudio.core.match.evidence import Arrows, Points
 from irisstudio.core.normalize import COLUMNS, ROWS, to_image, to_strip
-from irisstudio.figures.iris import OPACITY
 from irisstudio.figures.pair import shown_turn
 from irisstudio.gui.model.document import Document
+from irisstudio.gui.views.brush import Brush, BrushTool
 from irisstudio.gui.views.colour_bar import ColourBar
+from irisstudio.gui.views.correct import CorrectTool
 from irisstudio.gui.views.dots import dots
-from irisstudio.gui.views.picture import Overlay, Tool
+from irisstudio.gui.views.picture import Overlay, Tool, colour_table
 from irisstudio.gui.views.strip import StripView
 from irisstudio.gui.widgets.basic import choice, column, label, panel, plain_tip, row, set_role
 from irisstudio.gui.workspaces.match import marks
+from irisstudio.gui.workspaces.match.fixed_document import FixedDocument, is_outside
 from irisstudio.gui.workspaces.match.search_layer import SearchDocument
 from irisstudio.gui.workspaces.match.turned_eye import TurnedEyeView
+from irisstudio.workflows.privacy import file_name
 
-NO_HEATMAP = "No map"
 DENSE_POINTS = 600
+CAPTION_NAME_WIDTH = 170
 
 
 class PointPicker(Tool):
@@ -45,45 +47,57 @@ class PairView(QWidget):
     picked = Signal(object, int)
     """An `Arrows` and the index of the one that was clicked."""
 
-    def __init__(self) -> None:
+    def __init__(self, brush: Brush) -> None:
         super().__init__()
-        self.eye_views, self.strip_views = (TurnedEyeView(), TurnedEyeView()), (StripView(), StripView())
+        self.documents: list[Document] = []
+        self.study: Study | None = None
+        self.shows_masks = True
+        self.shows_marks = False
+        self._shows_map = True
+        self._covers_eyes = False
+        self._always_turns = False
+        self._wanted_map = ""
+        self._order = 0, 1
+        """The side of the pair that each place shows; a blink exchanges them."""
+        self._brush = brush
+        self._paints = False
+        self._tools_edit: list[bool | None] = [None, None]
+        """For each place, whether its tools are those that edit."""
+        self.eye_views = TurnedEyeView(), TurnedEyeView()
+        self.strip_views = StripView(), StripView()
         self.captions = _caption(), _caption()
-        self.heatmap = choice([NO_HEATMAP])
-        self.heatmap.setFixedWidth(230)
-        self.heatmap.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.heatmap.activated.connect(self._choose_heatmap)
-        self.colour_bar, self.readout = ColourBar(), _caption()
+        self._own_overlays = {view: dict(view.overlays) for view in (*self.eye_views, *self.strip_views)}
+        self._sides = [panel(column(*each, spacing=0)) for each in zip(self.captions, self.eye_views, strict=True)]
+        self.eyes = panel(row(*self._sides, spacing=1))
+        self.strips = panel(column(*self.strip_views, spacing=0))
+        self._build_key()
+        self._link_views()
+
+    def _build_key(self) -> None:
+        self.maps = choice()
+        self.maps.setFixedWidth(230)
+        self.maps.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.maps.activated.connect(self._choose_map)
+        self.colour_bar = ColourBar()
         self.colour_bar.setFixedWidth(180)
+        self.readout = _caption()
         set_role(self.readout, "faint")
-        self._key = row(self.heatmap, self.colour_bar, self.readout, spacing=12)
+        self._key = row(self.maps, self.colour_bar, self.readout, spacing=12)
         self._key.setStretchFactor(self.readout, 1)
         self.setLayout(self._key)
         self.setContentsMargins(8, 2, 8, 2)
-        sides = (column(*each, spacing=0) for each in zip(self.captions, self.eye_views, strict=True))
-        self.eyes = panel(row(*sides, spacing=1))
-        self.strips = panel(column(*self.strip_views, spacing=0))
-        self._line_up_strips()
-        for side in (0, 1):
-            self.eye_views[side].hovered.connect(partial(self._hover_eye, side))
-            self.strip_views[side].hovered.connect(lambda x, y: self.point_at((y, x)))
-            for view in (self.eye_views[side], self.strip_views[side]):
-                view.heatmap.setOpacity(OPACITY)
-                view.left.connect(partial(self.point_at, None))
-        self.documents: list[Document] = []
-        self.study: Study | None = None
-        self.shows_marks = True
-        self._covers_eyes = self._always_turns = False
-        self._order = 0, 1
-        """The side of the pair that each place shows; a blink exchanges them."""
-        self._wanted_heatmap = ""
+        self.setMinimumHeight(self.colour_bar.height() + 4)
 
-    def _line_up_strips(self) -> None:
-        first, second = self.strip_views
-        second.box.setXLink(first.box)
-        for view in self.strip_views:
-            view.setMinimumHeight(50)
-            view.plot.layout.setContentsMargins(4, 3, 20, 0)
+    def _link_views(self) -> None:
+        self.strip_views[1].box.setXLink(self.strip_views[0].box)
+        for place, (eye_view, strip_view) in enumerate(zip(self.eye_views, self.strip_views, strict=True)):
+            eye_view.moved.connect(self.eye_views[1 - place].show_frame)
+            eye_view.hovered.connect(partial(self._hover_eye, place))
+            strip_view.hovered.connect(lambda x, y: self.point_at((y, x)))
+            strip_view.setMinimumHeight(50)
+            strip_view.plot.layout.setContentsMargins(4, 3, 20, 0)
+            for view in (eye_view, strip_view):
+                view.left.connect(partial(self.point_at, None))
 
     def add_to_key(self, widget: QWidget) -> None:
         self._key.addWidget(widget)
@@ -94,20 +108,35 @@ class PairView(QWidget):
             strip_view.fit()
 
     def bind(self, documents: list[Document]) -> None:
+        """A and B, or A alone."""
         self.documents = documents
+        self._order = 0, 1
+        for widget in (self._sides[1], self.strip_views[1]):
+            widget.setVisible(len(documents) != 1)
         self.show_study(None)
 
+    # What is shown
+
     def blink(self, exchanged: bool) -> None:
-        if (order := (1, 0) if exchanged else (0, 1)) != self._order:
+        order = (1, 0) if exchanged else (0, 1)
+        if order != self._order and len(self.documents) == 2:
             self._order = order
             self.redraw()
+
+    def show_masks(self, shown: bool) -> None:
+        self.shows_masks = shown
+        self.redraw()
+
+    def show_map(self, shown: bool) -> None:
+        self._shows_map = shown
+        self.redraw()
 
     def show_marks(self, shown: bool) -> None:
         self.shows_marks = shown
         self.redraw()
 
     def cover_eyes(self, covered: bool) -> None:
-        """The strips always show the map and the points. The eyes start bare, so that their edges can be judged."""
+        """The eyes start without the map and the points, so that their edges can be judged."""
         self._covers_eyes = covered
         self.redraw()
 
@@ -115,52 +144,101 @@ class PairView(QWidget):
         self._always_turns = always
         self.redraw()
 
-    def next_heatmap(self) -> None:
-        self.heatmap.setCurrentIndex((self.heatmap.currentIndex() + 1) % self.heatmap.count())
-        self._choose_heatmap()
+    @property
+    def map_key(self) -> str:
+        """Of the study's map that is in view; empty if none is."""
+        return (self.maps.currentData() or "") if self._shows_map else ""
 
-    def _choose_heatmap(self) -> None:
-        self._wanted_heatmap = self.heatmap.currentText()
+    @property
+    def _map(self) -> PairMap | None:
+        return self.study.maps.get(self.map_key) if self.study else None
+
+    def next_map(self) -> None:
+        if self.maps.count():
+            self.maps.setCurrentIndex((self.maps.currentIndex() + 1) % self.maps.count())
+            self._choose_map()
+
+    def _choose_map(self) -> None:
+        self._wanted_map = self.maps.currentData()
         self.redraw()
 
     def show_study(self, study: Study | None) -> None:
         self.study = study
-        listed = list(map(self.heatmap.itemText, range(self.heatmap.count())))
-        if study and (titles := [*study.heatmaps, NO_HEATMAP]) != listed:
-            self.heatmap.clear()
-            self.heatmap.addItems(titles)
-            self.heatmap.setCurrentText(self._wanted_heatmap)
+        if study and not self._is_dragging:
+            self._list_maps(study)
         self.redraw()
 
+    def _list_maps(self, study: Study) -> None:
+        if list(study.maps) != [self.maps.itemData(place) for place in range(self.maps.count())]:
+            self.maps.clear()
+            for key, each in study.maps.items():
+                self.maps.addItem(each.title, key)
+            self.maps.setCurrentIndex(max(self.maps.findData(self._wanted_map), 0))
+
+    @property
+    def _is_dragging(self) -> bool:
+        return any(each.is_dragging for each in self.documents)
+
+    # Tools
+
+    def is_editable(self, side: int) -> bool:
+        return not isinstance(self.documents[side], FixedDocument)
+
+    def use_brush(self, paints: bool) -> None:
+        self._paints = paints
+        self._tools_edit = [None, None]
+        self.redraw()
+
+    def _give_tools(self, place: int, edits: bool) -> None:
+        if edits == self._tools_edit[place]:
+            return
+        self._tools_edit[place] = edits
+        eye_view, strip_view = self.eye_views[place], self.strip_views[place]
+        if edits and self._paints:
+            eye_view.set_tool(BrushTool(eye_view, self._brush, _is_assisted))
+            strip_view.set_tool(BrushTool(strip_view, self._brush, _is_assisted))
+        else:
+            eye_view.set_tool(CorrectTool(eye_view, _is_assisted) if edits else Tool())
+            strip_view.set_tool(PointPicker(self))
+
+    # Drawing
+
     def redraw(self) -> None:
-        study = self.study
-        heatmap = study.heatmaps.get(self.heatmap.currentText()) if study else None
-        self.colour_bar.setVisible(heatmap is not None)
-        if heatmap:
-            self.colour_bar.set_scale("", heatmap.low, heatmap.high, heatmap.colours)
+        shown = self._map
+        self.maps.setVisible(self._shows_map and self.maps.count() > 0)
+        self.colour_bar.setVisible(shown is not None)
+        if shown:
+            self.maps.setToolTip(plain_tip(shown.title))
+            self.colour_bar.set_scale("", shown.low, shown.high, shown.colours)
+        for place, side in enumerate(self._order[: len(self.documents)]):
+            self._draw_place(place, side)
+
+    def _draw_place(self, place: int, side: int) -> None:
+        study, document, letter = self.study, self.documents[side], "AB"[side]
+        eye_view, strip_view = self.eye_views[place], self.strip_views[place]
+        self._write_caption(self.captions[place], letter, document)
+        strip_view.shift = study.shifts[side] if study else 0
+        strip_view.plot.getAxis("left").setTicks([[(7, "pupil"), (ROWS / 2, letter), (ROWS - 8, "limbus")]])
         turn = 0 if study is None else study.comparison.rotation_deg if self._always_turns else shown_turn(study)
-        for place, side in enumerate(self._order if self.documents else ()):
-            document, eye_view, strip_view = self.documents[side], self.eye_views[place], self.strip_views[place]
-            self._write_caption(self.captions[place], "AB"[side], document)
-            strip_view.shift = study.shifts[side] if study else 0
-            strip_view.plot.getAxis("left").setTicks([[(7, "pupil"), (ROWS / 2, "AB"[side]), (ROWS - 8, "limbus")]])
-            eye_view.turn(side * turn)
-            for view in (eye_view, strip_view):
-                view.bind(document)
-                view.on_analysed()
-                for name in ("points", "arrows", "picked"):
-                    view.overlays.pop(name, None)
-                if heatmap and (view is strip_view or self._covers_eyes):
-                    view.show_heatmap(heatmap.values[side], heatmap.low, heatmap.high, heatmap.colours)
-                else:
-                    view.show_heatmap(None)
-            if study and self.shows_marks and not any(each.is_dragging for each in self.documents):
-                self._lay_marks(study, place)
+        eye_view.turn(side * turn)
+        for view in (eye_view, strip_view):
+            view.bind(document)
+            view.on_analysed()
+            cursor = {name: overlay for name, overlay in view.overlays.items() if name == "cursor"}
+            view.overlays = (self._own_overlays[view] if self.shows_masks else {}) | cursor
+            _lay_map(view, self._map if view is strip_view or self._covers_eyes else None, side)
+            view.redraw()
+        self._give_tools(place, self.is_editable(side))
+        if study and self.shows_marks and not self._is_dragging:
+            self._lay_marks(study, place)
 
     def _write_caption(self, caption: QLabel, letter: str, document: Document) -> None:
-        is_trial = isinstance(document, SearchDocument) and document.own is not None
-        note = "search layer" if is_trial else document.image.eye or "no eye label"
-        name = self.fontMetrics().elidedText(PurePosixPath(document.name).name, Qt.TextElideMode.ElideMiddle, 160)
+        note = document.image.eye or "no eye label"
+        if isinstance(document, SearchDocument) and document.own is not None:
+            note = "search layer"
+        elif is_outside(document):
+            note = f"{document.image.eye} outside the project".strip()
+        name = self.fontMetrics().elidedText(file_name(document.name), Qt.TextElideMode.ElideMiddle, CAPTION_NAME_WIDTH)
         caption.setText(f"{letter}   {name}  ·  {note}")
         caption.setToolTip(plain_tip(document.name))
 
@@ -209,18 +287,32 @@ class PairView(QWidget):
         places = [(row, (column + shift) % COLUMNS) for shift in study.shifts]
         first, second = (eye.quality.values[at] for eye, at in zip(study.eyes, places, strict=True))
         text = f"{column % COLUMNS * 360 / COLUMNS:.0f}°, row {row}   ·   Q {first:.2f} in A, {second:.2f} in B"
-        heatmap = study.heatmaps.get(self.heatmap.currentText())
-        if heatmap and np.isfinite(value := heatmap.values[0][places[0]]):
+        if self._map and np.isfinite(value := self._map.values[0][places[0]]):
             text += f"   ·   map {value:.2f}"
         return text
 
     def pick(self, row: float, column: float) -> None:
-        for each in self.study.evidence(Arrows)[:1] if self.study else ():
+        for each in self.study.evidence(Arrows)[:1] if self.study and self.shows_marks else ():
             if each.surface and len(each.rows):
                 along = (each.columns - column + COLUMNS / 2) % COLUMNS - COLUMNS / 2
                 nearest = int(np.hypot(each.rows - row, along).argmin())
                 self._mark("picked", marks.ring, (float(each.rows[nearest]), float(each.columns[nearest])))
                 self.picked.emit(each, nearest)
+
+
+def _lay_map(view: TurnedEyeView | StripView, shown: PairMap | None, side: int) -> None:
+    if shown is None:
+        view.show_heatmap(None)
+        return
+    view.show_heatmap(shown.values[side], shown.low, shown.high, shown.colours)
+    opacity = shown.opacity(np.linspace(shown.low, shown.high, 256))
+    view.heatmap.setLookupTable(np.c_[colour_table(shown.colours)[:, :3], 255 * opacity].astype(np.uint8))
+    view.heatmap.setOpacity(1)
+
+
+def _is_assisted() -> bool:
+    """Every edit here is made with a distance in view."""
+    return True
 
 
 def _caption() -> QLabel:

@@ -1,39 +1,68 @@
 """An eye view that can be turned, to line the iris up with another."""
 
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QPointF, QRectF, Signal
 from PySide6.QtGui import QTransform
 
 from irisstudio.gui.model.document import Document
 from irisstudio.gui.views.eye import EyeView
 
+WHOLE_IRIS = QRectF(-1.18, -1.18, 2.36, 2.36)
+
 
 class TurnedEyeView(EyeView):
-    """Shows each image turned about its iris, and framed on the iris as the last one was."""
+    """Shows each image turned about its iris, and framed on the iris as the last one was.
+
+    A frame is what is in view, in limbus radii from the iris's centre, so it means the same on any eye.
+    """
+
+    moved = Signal(QRectF)
+    """The user has zoomed or panned to this frame."""
 
     def __init__(self) -> None:
         super().__init__()
-        self._frame: QRectF | None = None
-        """What was in view, in limbus radii from the iris's centre."""
-        self._framed_on: QTransform | None = None
-        """The iris as it was when framed, so that correcting the limbus does not shift the next image."""
+        self._frame = WHOLE_IRIS
+        self._frame_to_picture: QTransform | None = None
+        """From the iris as it was when first shown, so that correcting the limbus does not shift the picture."""
 
     def bind(self, document: Document) -> None:
         if document is not self.document:
-            if self._framed_on:
-                self._frame = self._framed_on.inverted()[0].mapRect(self.box.targetRect())
-            self._framed_on = None
+            self._frame_to_picture = None
             super().bind(document)
-
-    def _iris_units(self) -> QTransform | None:
-        limbus = self.document.segmentation.limbus if self.document else None
-        return QTransform(limbus.radius, 0, 0, limbus.radius, limbus.x, limbus.y) if limbus and limbus.radius else None
 
     def on_changed(self) -> None:
         super().on_changed()
-        if not self._framed_on and self.picture.image is not None and (to_picture := self._iris_units()):
-            self._framed_on = to_picture
-            self.box.childGroup.setTransformOriginPoint(to_picture.map(QPointF()))
-            self.box.setRange(to_picture.mapRect(self._frame or QRectF(-1.18, -1.18, 2.36, 2.36)), padding=0)
+        if self._frame_to_picture is None:
+            self._find_iris()
+
+    def _find_iris(self) -> None:
+        limbus = self.document.segmentation.limbus if self.document else None
+        if limbus and limbus.radius and self.picture.image is not None:
+            self._frame_to_picture = QTransform(limbus.radius, 0, 0, limbus.radius, limbus.x, limbus.y)
+            self.box.childGroup.setTransformOriginPoint(QPointF(limbus.x, limbus.y))
+            self.show_frame(self._frame)
+
+    def show_frame(self, frame: QRectF) -> None:
+        self._frame = frame
+        if self._frame_to_picture:
+            self.box.setRange(self._frame_to_picture.mapRect(frame), padding=0)
+
+    def fit_iris(self) -> None:
+        self._frame, self._frame_to_picture = WHOLE_IRIS, None
+        self.fit()
+        self._find_iris()
+
+    def zoom(self, factor: float, on_screen: QPointF | None = None) -> None:
+        super().zoom(factor, on_screen)
+        self._tell_frame()
+
+    def pan(self, on_screen: QPointF) -> None:
+        super().pan(on_screen)
+        self._tell_frame()
+
+    def _tell_frame(self) -> None:
+        if self._frame_to_picture:
+            self._frame = self._frame_to_picture.inverted()[0].mapRect(self.box.viewRect())
+            self.moved.emit(self._frame)
 
     def turn(self, degrees: float) -> None:
         """Clockwise. The picture stays still under a drag."""

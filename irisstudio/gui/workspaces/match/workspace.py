@@ -1,143 +1,119 @@
-"""The Match workspace."""
+"""The Match workspace: two eyes, the verdict on them, and why."""
 
 from functools import partial
 
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QSplitter
 
+from irisstudio.core.diagnosis.causes import Diagnosis
 from irisstudio.core.diagnosis.fixes import NAMES, Fix
+from irisstudio.core.diagnosis.study import Distributions
+from irisstudio.core.diagnosis.verdict import Verdict
+from irisstudio.core.match import MATCHERS
 from irisstudio.core.match.base import Comparison
-from irisstudio.core.methods import settings_of
-from irisstudio.figures.pair import pair_figure
-from irisstudio.gui.commands import Command
-from irisstudio.gui.dialogs.destination import export_figure
-from irisstudio.gui.model.document import Document
+from irisstudio.core.methods import Setting
+from irisstudio.figures.chart import Chart
+from irisstudio.figures.pair import PairFigure
+from irisstudio.figures.style import Provenance
+from irisstudio.gui.commands import Command, show_switch
+from irisstudio.gui.dialogs.paper import export_chart
 from irisstudio.gui.model.requests import PairRequest
 from irisstudio.gui.model.session import Session
-from irisstudio.gui.views.adjust import AdjustTool
-from irisstudio.gui.views.brush import Brush, BrushOptions, BrushTool
+from irisstudio.gui.model.systems import EvaluatedSystem
+from irisstudio.gui.views.brush import Brush, BrushOptions
 from irisstudio.gui.views.held import HeldKey
-from irisstudio.gui.widgets.basic import button, column
+from irisstudio.gui.widgets.basic import column
 from irisstudio.gui.workspaces.base import Workspace, stacked
+from irisstudio.gui.workspaces.match import commands, wording
 from irisstudio.gui.workspaces.match.analysis import Analysis
+from irisstudio.gui.workspaces.match.choosing import ChosenPair
+from irisstudio.gui.workspaces.match.figure import FigureDialog
+from irisstudio.gui.workspaces.match.fixed_document import is_outside
 from irisstudio.gui.workspaces.match.inspector import Inspector
-from irisstudio.gui.workspaces.match.pair_view import PairView, PointPicker
+from irisstudio.gui.workspaces.match.pair_view import PairView
 from irisstudio.gui.workspaces.match.plots import Plots
-from irisstudio.gui.workspaces.match.population import Population
 from irisstudio.gui.workspaces.match.search_layer import SearchDocument
+from irisstudio.gui.workspaces.match.searching import Searching
 from irisstudio.project.records import Edit
+from irisstudio.workflows.provenance import provenance
 
-LABELS = {True: "Labelled as the same eye", False: "Labelled as different eyes", None: "Not labelled by eye"}
 HINTS = {
-    False: "The list picks B  ·  P makes it A  ·  X swaps  ·  M mates  ·  I impostors  ·  Space blinks  ·  Drag a rim",
+    False: "The list picks B  ·  P makes it A  ·  M steps through mates  ·  Hold Space to blink  ·  Click on an edge",
     True: "Paint on an eye or a strip, and the distance follows  ·  Shift erases  ·  [ ] size  ·  B ends",
-}
-ON_EYES = "Map and points on the eyes too"
-BUTTON_TEXTS = {
-    "next_mate": "Mate",
-    "next_impostor": "Impostor",
-    "on_eyes": "On eyes",
-    "figure": "Figure",
 }
 
 
 class MatchWorkspace(Workspace):
-    """B follows the image list; A stays until it is replaced."""
-
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.pair: list[Document] = []
-        """The images as the person's layer has them; `analysis.documents` are those on screen."""
-        self.analysis, self.population = Analysis(session, self), Population(session, self)
-        self.view, self.plots, self.brush = PairView(), Plots(), Brush()
-        self.eye_views, self.strip_views = self.view.eye_views, self.view.strip_views
-        self.panel = Inspector(button("Keep as mine", self._keep), button("Discard", self._discard))
-        self.inspector, self.matcher = self.panel, self.panel.matcher
-        self._trials: list[SearchDocument] = []
-        self._is_searching = False
+        self.pair = ChosenPair(session, self)
+        self.analysis = Analysis(session, self)
+        self.searching = Searching(session, self.pair, self)
+        self.brush = Brush()
+        self.view = PairView(self.brush)
+        self.plots = Plots(self._export_chart)
+        self.inspector = self.panel = Inspector(lambda command_id: self.action(command_id).trigger())
         self._blinking = HeldKey(self, partial(self.view.blink, False))
-        self._form_is_for = ""
+        self._form_holds: tuple[str, list[Setting]] | None = None
+        """The matcher whose settings the form shows, and those."""
         toolbar = self.set_commands(self._commands())
-        for command_id, short in BUTTON_TEXTS.items():
+        for command_id, short in commands.BUTTON_TEXTS.items():
             self.action(command_id).setIconText(short)
         self._brush_options = BrushOptions(self.brush)
         self.view.add_to_key(self._brush_options)
-        self._sides = sides = QSplitter(childrenCollapsible=False, handleWidth=1)
-        sides.addWidget(stacked((self.view.eyes, 8), (self.view.strips, 5)))
-        sides.addWidget(self.plots)
+        self._sides = QSplitter(childrenCollapsible=False, handleWidth=1)
+        self._sides.addWidget(stacked((self.view.eyes, 8), (self.view.strips, 5)))
+        self._sides.addWidget(self.plots)
         self._widen_plots(False)
-        self.setLayout(whole := column(toolbar, sides, self.view, spacing=0))
+        self.plots.hide()
+        self.setLayout(whole := column(toolbar, self._sides, self.view, spacing=0))
         whole.setStretch(1, 1)
         self._use_brush(False)
         self._connect()
+        self._use_system(None)
 
     def _commands(self) -> list[Command | None]:
+        trial_tip = "Try out boundaries in the search layer, apart from your own."
         return [
             Command("Use as A", self._pin, ("P",), "pin-outline", tip="Make the list's current image A."),
             Command("Swap A and B", self._swap, ("X",)),
-            None,
-            Command("Previous mate", partial(self._step_mates, -1), ("Shift+M",)),
-            Command(
-                "Next mate",
-                partial(self._step_mates, 1),
-                ("M",),
-                "chevron-right",
-                tip="Of the same eye as A.",
-                id="next_mate",
-            ),
-            Command("Previous impostor", partial(self._step_impostors, -1), ("Shift+I",)),
-            Command(
-                "Next impostor",
-                partial(self._step_impostors, 1),
-                ("I",),
-                "chevron-right",
-                tip="Nearest to A first.",
-                id="next_impostor",
-            ),
-            Command("Search all images for impostors", self.population.search_all, ("Shift+F",)),
+            *commands.choosing_commands(self.searching),
             None,
             Command("Blink", self._blink, ("Space",), "eye-refresh-outline", tip="Hold to exchange A and B in place."),
-            Command(ON_EYES, self.view.cover_eyes, ("E",), "blur-radial", checked=False, id="on_eyes"),
-            Command("Points and arrows", self.view.show_marks, ("O",), checked=True),
-            Command("Turn B's eye even if the pair fails", self.view.always_turn, ("U",), checked=False),
-            Command("Next map", self.view.next_heatmap, ("H",)),
-            Command("Show the plots", self.plots.setVisible, ("G",), checked=True),
+            *commands.viewing_commands(self.view),
+            Command("Show the plots", self._show_plots, ("G",), "chart-bell-curve", checked=False, id="plots"),
             Command("Wide plots", self._widen_plots, ("W",), checked=False),
-            Command("Fit the irises", self.view.fit, ("F",)),
             None,
-            Command("Brush", self._use_brush, ("B",), "brush", checked=False, tip="Paint either image's mask."),
-            Command("Smaller brush", partial(self.brush.grow, 0.8), ("[",)),
-            Command("Larger brush", partial(self.brush.grow, 1.25), ("]",)),
-            Command(
-                "Search layer",
-                self._use_search,
-                ("S",),
-                "flask-outline",
-                False,
-                "Edit apart from ground truth.",
-                id="search_layer",
-            ),
+            *commands.brush_commands(self.brush, self._use_brush),
+            Command("Search layer", self.pair.set_trial, ("S",), "flask-outline", False, trial_tip, id="search_layer"),
             Command("Try the first suggestion", self._try_first, ("T",)),
             Command("Keep the trial as mine", self._keep, id="keep_trial"),
-            Command("Discard the trial", self._discard),
+            Command("Discard the trial", self._discard, id="discard_trial"),
             None,
+            Command("Leave Evaluate's system", partial(self._use_system, None), id="leave_system"),
             Command("Export a figure…", self.export_figure, ("Ctrl+Shift+E",), "image-outline", id="figure"),
         ]
 
     def _connect(self) -> None:
-        self.analysis.restarted.connect(self.panel.forget_findings)
-        self.analysis.studied.connect(self._show_study)
-        self.analysis.rested.connect(self._place_pair)
-        self.analysis.diagnosed.connect(self.panel.show_diagnosis)
-        self.analysis.judged.connect(self.panel.show_verdict)
-        self.population.changed.connect(self._show_population)
-        self.matcher.currentTextChanged.connect(self._choose_matcher)
-        self.panel.form.changed.connect(lambda: self._configure(self.panel.form.values()))
-        self.panel.fix_chosen.connect(self._try)
-        self.panel.image_chosen.connect(self._show_b)
+        analysis, panel, model = self.analysis, self.panel, self.session.model
+        self.pair.changed.connect(self._show_documents)
+        analysis.restarted.connect(panel.forget_findings)
+        analysis.studied.connect(self._show_study)
+        analysis.rested.connect(self._look_further)
+        analysis.diagnosed.connect(self._show_diagnosis)
+        analysis.judged.connect(panel.show_other_verdict)
+        self.searching.changed.connect(self._show_gallery)
+        self.searching.probe_needed.connect(self._follow_probe)
+        panel.matcher.currentTextChanged.connect(self._choose_matcher)
+        panel.form.changed.connect(lambda: self._configure(panel.form.values()))
+        panel.fix_chosen.connect(self._try)
+        panel.candidate_chosen.connect(self.searching.open_candidate)
+        panel.sections["matchers"].header.toggled.connect(self._ask_every_matcher)
+        self.view.picked.connect(lambda: self.action("plots").setChecked(True))
         self.view.picked.connect(self.plots.show_surface)
-        self.session.model.items_changed.connect(self._reloaded)
-        self.session.model.reloaded.connect(self._reloaded)
+        model.items_changed.connect(self._follow_images)
+        model.reloaded.connect(self._reloaded)
+        model.methods_changed.connect(self._follow_methods)
 
     @property
     def comparison(self) -> Comparison | None:
@@ -146,136 +122,165 @@ class MatchWorkspace(Workspace):
     # Which pair
 
     def activated(self) -> None:
-        session, current = self.session, self.session.current
-        if current in self.pair:
-            self._bind(*self.pair)
-        elif self.analysis.documents:
-            self._bind(self.pair[0], current)
-        else:
-            other = next(iter(session.model.mates(current.name)), None) or session.navigation.neighbour(1)
-            self._bind(
-                current, session.documents.open(session.navigation.neighbour(-1) if other == current.name else other)
-            )
+        self.pair.follow_list(keeps_a=bool(self.analysis.documents))
+        if not self.analysis.documents:
+            self._show_documents()
 
     def hideEvent(self, event: QHideEvent) -> None:
         if not event.spontaneous():
-            self.population.stop()
+            self.searching.stop()
             self.analysis.bind([])
+            self.view.bind([])
+            self.session.documents.keep_in_view(self, [])
 
     def _reloaded(self) -> None:
-        if any(document.name not in self.session.model.images for document in self.pair):
-            self.pair = []
-            self._release_trials()
-            self.analysis.bind([])
-            if self.isVisible():
-                self.activated()
+        self._use_system(None)
+        self._follow_images()
+        self.analysis.restart()
+
+    def _follow_images(self) -> None:
+        self.pair.drop_if_gone()
+        if self.isVisible():
+            self.activated()
 
     def open_pair(self, request: PairRequest) -> None:
-        if (system := request.system) and not system.scores:
-            self.analysis.settings[system.matcher] = dict(system.settings)
-            self._form_is_for = ""
-            self.matcher.setCurrentText(system.matcher)
-            self.analysis.restart()
+        system = request.system
+        if system and not system.loaded:
+            self.analysis.matcher_name = system.choice.matcher
+            self.analysis.settings[system.choice.matcher] = dict(system.choice.settings)
+            self.panel.list_matchers(system.choice.matcher)
+            self._form_holds = None
+        self._use_system(None if system is None or system.is_only_a_matcher else system)
         self.show_pair(request.a, request.b)
+        self.analysis.restart()
 
     def show_pair(self, a: str, b: str) -> None:
-        self._bind(self.session.documents.open(a), self.session.documents.open(b))
-        self.session.navigation.select(b)
+        self.pair.show(self.session.documents.open(a), self.session.documents.open(b))
 
-    def _bind(self, a: Document, b: Document) -> None:
-        if [a, b] != self.pair:
-            self.pair = [a, b]
-            self.action("search_layer").setChecked(False)
-            self._show_documents()
-        elif not self.analysis.documents:
-            self._show_documents()
-
-    def _release_trials(self) -> None:
-        for trial in set(self._trials):
-            trial.release()
-        self._trials = []
+    def _use_system(self, system: EvaluatedSystem | None) -> None:
+        """Show pairs with the segmentations, models or scores of one of Evaluate's systems, or no longer."""
+        has_changed = system is not self.analysis.system
+        self.analysis.system = system
+        self.panel.system.text.setText(wording.about_system(system) if system else "")
+        self.panel.system.setVisible(bool(system))
+        self.action("leave_system").setEnabled(bool(system))
+        source = system.dataset if system and system.choice.source else None
+        self.action("search_layer").setEnabled(source is None)
+        self.searching.project.use(system.dataset if system else None)
+        self.pair.use_segmentations(source)
+        if has_changed:
+            self.analysis.restart()
 
     def _show_documents(self) -> None:
-        self._release_trials()
-        if self._is_searching:
-            trials = {document: SearchDocument(document) for document in set(self.pair)}
-            self._trials = [trials[document] for document in self.pair]
-        shown: list[Document] = [*(self._trials or self.pair)]
-        self.panel.trial.setVisible(bool(self._trials))
+        show_switch(self.action("search_layer"), self.pair.is_trial)
+        self.panel.trial.setVisible(self.pair.is_trial)
+        shown = list(self.pair.shown) if self.isVisible() or not self.window().isVisible() else []
+        self.session.documents.keep_in_view(self, [each.name for each in shown if not is_outside(each)])
         self.view.bind(shown)
         self.analysis.bind(shown)
-
-    def _show_b(self, name: str) -> None:
-        self.show_pair(self.pair[0].name, name)
+        self._show_gallery()
 
     def _pin(self) -> None:
         """The image that was A stays on as B, until another is picked."""
-        if self.session.current is not self.pair[0]:
-            self._bind(self.session.current, self.pair[0])
+        a = self.pair.chosen[0]
+        if self.session.current is not a:
+            self.pair.choose(self.session.current, a)
 
     def _swap(self) -> None:
-        self.show_pair(self.pair[1].name, self.pair[0].name)
+        self.pair.show(self.pair.chosen[-1], self.pair.chosen[0])
 
-    def _step(self, names: list[str], step: int, kind: str, otherwise: str) -> None:
-        if not names:
-            self.session.said.emit(otherwise)
-            return
-        now = self.pair[1].name
-        place = (names.index(now) + step) % len(names) if now in names else min(step, 0) % len(names)
-        self._show_b(names[place])
-        self.session.said.emit(f"{kind} {place + 1} of {len(names)}")
-
-    def _step_mates(self, step: int) -> None:
-        self._step(self.session.model.mates(self.pair[0].name), step, "Mate", "No other image is labelled as A's eye.")
-
-    def _step_impostors(self, step: int) -> None:
-        names = [name for name, _ in self.population.nearest]
-        self._step(names, step, "Nearest impostor", f"No impostor of A has been found. {self.population.scope}")
-
-    # Results
+    # The matcher
 
     def _choose_matcher(self, name: str) -> None:
         self.analysis.matcher_name = name
         self.analysis.restart()
 
+    def _follow_methods(self) -> None:
+        """The user has loaded, reloaded or removed a method of their own."""
+        name = self.analysis.matcher_name
+        added = [each for each in MATCHERS if self.panel.matcher.findText(each) < 0]
+        name = added[0] if added else name if name in MATCHERS else MATCHERS.default
+        self.panel.list_matchers(name)
+        self.searching.project.forget()
+        self.searching.outside.forget()
+        self._choose_matcher(name)
+
     def _configure(self, values: dict[str, object]) -> None:
-        self.analysis.settings[self._form_is_for].update(values)
+        name, declared = self._form_holds or (self.analysis.matcher_name, [])
+        defaults = {each.name: each.default for each in declared}
+        merged = self.analysis.settings[name] | values
+        self.analysis.settings[name] = {key: value for key, value in merged.items() if value != defaults.get(key)}
         self.analysis.restart()
 
-    def _show_study(self) -> None:
-        study, name = self.analysis.study, self.analysis.matcher_name
-        if self.analysis.documents:
-            self.view.show_study(study)
-        if study and self.analysis.is_dragging:  # drawing the plots anew would make the drag lag
-            self.plots.move_pair(study.comparison.distance)
-        else:
-            self.plots.show_study(study)
-            self._show_distributions()
-        if study is None:
-            self.panel.show_problem(self.analysis.problem)
-            return
-        self.panel.show_study(study, LABELS[self.analysis.same_eye])
-        if self._form_is_for != name:
-            self._show_settings()
-
     def _show_settings(self) -> None:
-        self._form_is_for = name = self.analysis.matcher_name
-        self.panel.show_settings(settings_of(self.analysis.matcher), self.analysis.settings[name])
+        name, matcher = self.analysis.matcher_name, self.analysis.matcher
+        if matcher is None or matcher.name != name or self._form_holds == (name, matcher.declared_settings()):
+            return
+        self._form_holds = name, matcher.declared_settings()
+        self.panel.show_settings(matcher.declared_settings(), self.analysis.settings[name])
+        if name not in MATCHERS.built_in:
+            self.panel.unfold("settings")
 
-    def _place_pair(self) -> None:
-        assert self.analysis.matcher and self.analysis.study
-        self.population.follow(self.analysis.matcher, self.pair[0].image, self.analysis.study.eyes[0])
+    # Results
+
+    @property
+    def _verdict(self) -> Verdict | None:
+        return self.analysis.loaded_verdict or (Verdict(self.comparison) if self.comparison else None)
+
+    def _show_study(self) -> None:
+        analysis, verdict = self.analysis, self._verdict
+        if analysis.documents:
+            self.view.show_study(analysis.study)
+        if verdict and analysis.is_dragging:  # drawing the plots anew would make the drag lag
+            self.plots.move_pair(verdict.score)
+        else:
+            self.plots.show_study(analysis.study)
+            self._show_distributions()
+        if verdict:
+            self.panel.verdict.show_verdict(verdict, wording.context(analysis))
+        else:
+            self.panel.verdict.show_problem(analysis.problem)
+        self.panel.show_study(analysis.study, wording.causes_title(analysis))
+        self._show_settings()
+
+    def _show_diagnosis(self, diagnosis: Diagnosis) -> None:
+        lead = wording.second_opinion(diagnosis.comparison) if self.analysis.loaded_verdict else ""
+        self.panel.show_diagnosis(diagnosis, self._can_try, lead)
+
+    def _look_further(self) -> None:
+        self._follow_probe()
+        self._ask_every_matcher()
+
+    def _ask_every_matcher(self) -> None:
+        if self.panel.is_unfolded("matchers"):
+            self.analysis.ask_every_matcher()
+
+    def _follow_probe(self) -> None:
+        if self.analysis.matcher and self.analysis.probe:
+            self.searching.follow(self.analysis.matcher, self.analysis.probe)
+
+    def _distributions(self) -> Distributions | str:
+        system = self.analysis.system
+        if system and system.loaded:
+            return system.loaded.distributions
+        return self.searching.project.distributions_of(self.analysis.matcher)
 
     def _show_distributions(self) -> None:
-        study = self.analysis.study
-        self.plots.show_distributions(self.population.distributions_of(self.analysis.matcher) if study else "", study)
+        verdict = self._verdict
+        self.plots.show_distributions(self._distributions(), verdict.comparison if verdict else None)
 
-    def _show_population(self) -> None:
+    def _show_gallery(self) -> None:
         self._show_distributions()
-        self.panel.show_neighbours(self.population.nearest, self.population.scope)
+        searched = self.searching.searched
+        self.panel.show_candidates(searched.candidates, searched.scope, self.searching.shown_candidate)
+
+    def _show_plots(self, is_shown: bool) -> None:
+        self.plots.setVisible(is_shown)
 
     def _widen_plots(self, is_wide: bool) -> None:
-        self._sides.setSizes([1, 9000] if is_wide else [7000, 3000])
+        if is_wide:
+            self.action("plots").setChecked(True)
+        self._sides.setSizes([1, 9000] if is_wide else [6600, 3400])
 
     # Editing
 
@@ -284,15 +289,9 @@ class MatchWorkspace(Workspace):
         self._blinking.hold()
 
     def _use_brush(self, paints: bool) -> None:
-        for eye_view, strip_view in zip(self.eye_views, self.strip_views, strict=True):
-            eye_view.set_tool(BrushTool(eye_view, self.brush, _yes) if paints else AdjustTool(eye_view, _yes))
-            strip_view.set_tool(BrushTool(strip_view, self.brush, _yes) if paints else PointPicker(self.view))
+        self.view.use_brush(paints)
         self._brush_options.setVisible(paints)
         self.set_hint(HINTS[paints])
-
-    def _use_search(self, is_searching: bool) -> None:
-        self._is_searching = is_searching
-        self._show_documents()
 
     def _try_first(self) -> None:
         if self.panel.try_buttons:
@@ -300,49 +299,58 @@ class MatchWorkspace(Workspace):
         else:
             self.session.said.emit("There is no suggestion to try.")
 
+    def _can_try(self, fix: Fix) -> bool:
+        return fix.segmentation is None or self.view.is_editable(NAMES.index(fix.image))
+
     def _try(self, fix: Fix) -> None:
         if fix.segmentation is None:
             self._configure(dict(fix.settings))
+            self._form_holds = None
             self._show_settings()
-            self.panel.sections["Settings"].header.setChecked(True)
+            self.panel.unfold("settings")
             return
-        seen = [document.segmentation for document in self.analysis.documents]
-        self.action("search_layer").setChecked(True)
         side = NAMES.index(fix.image)
-        changed, other = self._trials[side], self._trials[1 - side]
-        stale = other.discarded() if other.segmentation != seen[1 - side] else ()  # the fix was measured without it
-        self.session.model.commit(Edit("Try a suggestion", (changed.change(fix.segmentation, "proposed"), *stale)))
+        other_as_measured = self.pair.shown[1 - side].segmentation
+        self.pair.set_trial(True)
+        changes = [self.pair.shown[side].change(fix.segmentation, "proposed")]
+        other = self.pair.shown[1 - side]
+        if isinstance(other, SearchDocument) and other.segmentation != other_as_measured:
+            changes += other.discarded()  # an earlier trial, without which the suggestion was measured
+        self.session.model.commit(Edit("Try a suggestion", tuple(changes)))
 
     def _keep(self) -> None:
-        self._end_trial(Edit("Keep the trial", tuple(change for each in set(self._trials) for change in each.kept())))
+        self._end_trial(Edit("Keep the trial", tuple(change for each in self.pair.trials for change in each.kept())))
 
     def _discard(self) -> None:
-        changes = tuple(change for each in set(self._trials) for change in each.discarded())
+        changes = tuple(change for each in self.pair.trials for change in each.discarded())
         self._end_trial(Edit("Discard the trial", changes))
 
     def _end_trial(self, edit: Edit) -> None:
-        self.action("search_layer").setChecked(False)
+        self.pair.set_trial(False)
         self.session.model.commit(edit)
 
-    # The figure
+    # For a paper
+
+    def _provenance(self) -> "partial[Provenance]":
+        return partial(provenance, self.analysis.matcher, dataset=self.analysis.dataset())
+
+    def _export_chart(self, chart: Chart) -> None:
+        export_chart(self, self.session, chart, self._provenance())
 
     def export_figure(self) -> None:
         if (study := self.analysis.study) is None:
             self.session.failed.emit("There is no comparison to draw; choose two images that each show an iris.")
             return
-        found = self.population.distributions_of(self.analysis.matcher)
-        draw = partial(
-            pair_figure,
+        distributions = self._distributions()
+        a, b = self.pair.chosen
+        figure = PairFigure(
             study,
-            (self.pair[0].name, self.pair[1].name),
+            (a.name, b.name),
             self.analysis.diagnosis,
-            None if isinstance(found, str) else found,
-            self.view.heatmap.currentText(),
+            None if isinstance(distributions, str) else distributions,
+            self.view.map_key,
             self.view.shows_marks,
+            self.view.shows_masks,
+            self.analysis.loaded_verdict,
         )
-        export_figure(self, self.session, "match", draw)
-
-
-def _yes() -> bool:
-    """Every edit here is made with a distance in view."""
-    return True
+        FigureDialog(self, self.session, figure, self._provenance()).open()

@@ -1,0 +1,164 @@
+"""The rejected genuine pairs, grouped so that one bad image is one row, each with its likeliest cause."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+
+import cv2
+import numpy as np
+from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtGui import QImage, QPixmap, QShowEvent
+from PySide6.QtWidgets import QFrame, QHeaderView, QTreeWidget, QTreeWidgetItem
+
+from irisstudio.core.arrays import Array
+from irisstudio.core.contrast import iris_sample, stretching_table
+from irisstudio.core.match.base import Matcher
+from irisstudio.core.segmentation import Failure
+from irisstudio.core.words import counted
+from irisstudio.figures.table import Number, Table
+from irisstudio.formats.listing import ImageRef
+from irisstudio.gui.model.session import Session
+from irisstudio.gui.model.workers import LatestJob
+from irisstudio.gui.widgets.basic import column, label, plain_tip
+from irisstudio.gui.workspaces.evaluate.pages import Page
+from irisstudio.gui.workspaces.evaluate.results import SystemResults
+from irisstudio.workflows.configure import matcher_of
+from irisstudio.workflows.dataset import Dataset
+from irisstudio.workflows.evaluation.outcome import Evaluation
+from irisstudio.workflows.pairs.failures import FailureGroup, group_failures
+from irisstudio.workflows.runtime.jobs import Job
+
+MOST_PAIRS = 200  # each group is diagnosed, which takes a while
+SIDE = 56  # of a thumbnail, in pixels
+REACH = 1.3  # iris radii shown around its centre
+HEADER = "Image", "Pairs", "Likeliest cause"
+PAIR = Qt.ItemDataRole.UserRole
+
+
+@dataclass(frozen=True)
+class _Found:
+    groups: list[FailureGroup]
+    pictures: list[Array]
+    note: str
+
+
+def failures_table(groups: list[FailureGroup], note: str, names: Mapping[str, str] | None = None) -> Table:
+    """`names` says what to call the images."""
+    rows = [(_subject(each, names), each.title, each.text, Number.count(len(each.pairs))) for each in groups]
+    return Table("Failures", ("Image", "Cause", "Measurement", "Pairs"), rows, [note], text_columns=3)
+
+
+def _subject(group: FailureGroup, names: Mapping[str, str] | None = None) -> str:
+    if group.image:
+        return names[group.image] if names else group.image
+    if len(group.pairs) > 1:
+        return "Several images"
+    return " and ".join(names[name] if names else name for name in group.pairs[0])
+
+
+class FailuresPage(Page):
+    """It starts its search when it comes into view."""
+
+    def __init__(self, session: Session, open_pair: Callable[[str, str], object]) -> None:
+        super().__init__()
+        self.groups: list[FailureGroup] = []
+        self.content = failures_table([], "")
+        self._open_pair = open_pair
+        self._job = LatestJob(session.workers.jobs)
+        self._evaluation: Evaluation | None = None
+        self._is_filled = False
+        self.tree = QTreeWidget(iconSize=QSize(2 * SIDE, SIDE), wordWrap=True)
+        self.tree.setHeaderLabels(HEADER)
+        self.tree.setFrameShape(QFrame.Shape.NoFrame)
+        self.tree.setTextElideMode(Qt.TextElideMode.ElideRight)
+        self.tree.setVerticalScrollMode(QTreeWidget.ScrollMode.ScrollPerPixel)
+        self.tree.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+        self.tree.setColumnWidth(0, 330)
+        self.tree.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
+        self.tree.itemClicked.connect(self._open)
+        self.tree.itemActivated.connect(self._open)
+        self.note = label(role="faint")
+        self.note.setMargin(6)
+        self.setLayout(column(self.tree, self.note, spacing=0))
+
+    def show_results(self, results: SystemResults) -> None:
+        if results.evaluation is not self._evaluation:
+            self._evaluation, self._is_filled = results.evaluation, False
+            self._job.drop()
+            self._show(_Found([], [], "Finding the causes…"))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        QTimer.singleShot(0, self, self._start)  # a page also shows for an instant while the tabs are refilled
+
+    def _start(self) -> None:
+        if self._evaluation and self.isVisible() and not self._is_filled and not self._job.is_running:
+            stopped = partial(self.note.setText, "The search for causes stopped. Come back to this tab to try again.")
+            self._job.start("Finding causes", partial(_find, self._evaluation), self._fill, stopped)
+
+    def _fill(self, found: _Found) -> None:
+        self._is_filled = True
+        self._show(found)
+
+    def _show(self, found: _Found) -> None:
+        self.groups = found.groups
+        self.content = failures_table(found.groups, found.note)
+        self.note.setText(found.note)
+        self.tree.clear()
+        self.tree.addTopLevelItems(list(map(_item, found.groups, found.pictures)))
+
+    def _open(self, item: QTreeWidgetItem) -> None:
+        self._open_pair(*item.data(0, PAIR))
+
+
+def _item(group: FailureGroup, picture: Array) -> QTreeWidgetItem:
+    item = QTreeWidgetItem([_subject(group), str(len(group.pairs)), f"{group.title}. {group.text}"])
+    height, width = picture.shape[:2]
+    item.setIcon(0, QPixmap.fromImage(QImage(picture.data, width, height, 3 * width, QImage.Format.Format_RGB888)))
+    item.setData(0, PAIR, group.pairs[0])
+    item.setTextAlignment(1, Qt.AlignmentFlag.AlignCenter)
+    for place in (0, 2):
+        item.setToolTip(place, plain_tip(item.text(place)))
+    for pair in group.pairs if len(group.pairs) > 1 else ():
+        child = QTreeWidgetItem(item, ["", "", " and ".join(pair)])
+        child.setData(0, PAIR, pair)
+    return item
+
+
+def _find(evaluation: Evaluation, job: Job) -> _Found:
+    dataset, method = evaluation.system.dataset, evaluation.system.method
+    matcher = method if isinstance(method, Matcher) else matcher_of(None, dataset.models)
+    rejected = evaluation.rejected_genuine()
+    groups = group_failures(dataset, rejected[:MOST_PAIRS], matcher, job)
+    images = {image.name: image for image in dataset.images}
+
+    def picture_of(group: FailureGroup) -> Array:
+        """A and B of its first pair, as its cause names them."""
+        return np.hstack([_thumbnail(dataset, images[name]) for name in group.pairs[0]])
+
+    pictures = list(job.map("Making thumbnails", picture_of, groups))
+    return _Found(groups, pictures, _note(len(rejected), None if matcher is method else matcher.name))
+
+
+def _note(rejected: int, stand_in: str | None) -> str:
+    threshold = "the threshold of the EER" if stand_in else "the matcher's threshold"
+    if not rejected:
+        return f"No genuine pair is rejected at {threshold}."
+    sentences = [f"{counted(rejected, 'genuine pair is', 'genuine pairs are')} rejected at {threshold}."]
+    if rejected > MOST_PAIRS:
+        sentences.append(f"The worst {MOST_PAIRS} are grouped here.")
+    if stand_in:
+        sentences.append(f"The causes are those that {stand_in} finds.")
+    return " ".join([*sentences, "Click a row to open its worst pair."])
+
+
+def _thumbnail(dataset: Dataset, image: ImageRef) -> Array:
+    """RGB, with the iris in the middle; black if there is none."""
+    eye = dataset.eye(image)
+    if isinstance(eye, Failure):
+        return np.zeros((SIDE, SIDE, 3), np.uint8)
+    limbus = eye.segmentation.boundaries()[1]
+    width = int(np.clip(2 * REACH * limbus.radius, 2, 2 * max(eye.image.shape)))
+    crop = cv2.getRectSubPix(eye.image, (width, width), (limbus.x, limbus.y))
+    small = cv2.resize(crop, (SIDE, SIDE), interpolation=cv2.INTER_AREA)
+    toned = stretching_table(iris_sample(eye.image, eye.segmentation))[small]
+    return np.asarray(toned if toned.ndim == 3 else np.dstack([toned] * 3))

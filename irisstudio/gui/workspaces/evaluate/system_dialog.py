@@ -1,0 +1,101 @@
+"""The dialog that describes one system."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
+
+from irisstudio.core.errors import IrisError
+from irisstudio.core.match import MATCHERS
+from irisstudio.core.methods import Setting
+from irisstudio.core.models import shipped_kinds
+from irisstudio.core.segment import SEGMENTERS
+from irisstudio.gui.model.project_model import ProjectModel
+from irisstudio.gui.model.systems import Source, SystemChoice
+from irisstudio.gui.widgets.basic import Dialog, choice, form
+from irisstudio.gui.widgets.settings_form import SettingsForm
+
+AS_IN_THE_PROJECT, SHIPPED, FIRST_STORED = range(3)
+"""Places in the list of a kind's models."""
+
+
+class SystemDialog(Dialog):
+    """Scores from a file can only be named."""
+
+    def __init__(
+        self,
+        parent: QWidget,
+        model: ProjectModel,
+        start: SystemChoice,
+        action: str,
+        done: Callable[[SystemChoice], object],
+    ) -> None:
+        self._start = start
+        self.name = QLineEdit(start.name, placeholderText="What legends and tables call it")
+        self.matcher = choice(dict.fromkeys([*MATCHERS, start.matcher]))
+        self.matcher.setCurrentText(start.matcher)
+        self._sources = _sources(model, start)
+        self.source = choice(map(_source_text, self._sources))
+        self.source.setCurrentIndex(self._sources.index(start.source))
+        kinds = [kind for kind in shipped_kinds() if model.model_names(kind) or kind in start.models]
+        self.models = {kind: _model_choice(model, kind, start) for kind in kinds}
+        self.settings = SettingsForm()
+        self._declared: list[Setting] = []
+        fields: dict[str, QWidget] = {"Name": self.name}
+        if not start.scores:
+            fields |= {"Segmentations": self.source}
+            fields |= {f"{kind.capitalize()} model": box for kind, box in self.models.items()}
+            fields |= {"Matcher": self.matcher}
+        items = form(fields), self.settings, None
+        super().__init__(parent, "System to evaluate", *items, action=action, run=lambda: done(self.chosen()))
+        self.setMinimumWidth(480)
+        self.matcher.currentTextChanged.connect(self._show_settings)
+        if not start.scores:
+            self._show_settings(start.matcher)
+
+    def _show_settings(self, name: str) -> None:
+        try:
+            self._declared = MATCHERS[name].declared_settings()
+            self.problem.hide()
+        except IrisError as error:  # it is missing, or is a plug-in that does not load
+            self._declared = []
+            self.problem.setText(str(error))
+            self.problem.show()
+        self.settings.fill(self._declared, self._start.settings if name == self._start.matcher else None)
+
+    def chosen(self) -> SystemChoice:
+        named = replace(self._start, name=self.name.text().strip())
+        if named.scores:
+            return named
+        matcher, values = self.matcher.currentText(), self.settings.values()
+        changed = {each.name: values[each.name] for each in self._declared if values[each.name] != each.default}
+        return replace(
+            named,
+            matcher=matcher,
+            settings=changed if matcher in MATCHERS else named.settings,
+            source=self._sources[self.source.currentIndex()],
+            models={
+                kind: None if box.currentIndex() == SHIPPED else box.currentText()
+                for kind, box in self.models.items()
+                if box.currentIndex() != AS_IN_THE_PROJECT
+            },
+        )
+
+
+def _sources(model: ProjectModel, start: SystemChoice) -> list[Source | None]:
+    segmenters: list[Source] = [("segmenter", name) for name in SEGMENTERS]
+    layers: list[Source] = [("layer", name) for name in model.layers()]
+    return list(dict.fromkeys([None, *segmenters, *layers, start.source]))
+
+
+def _source_text(source: Source | None) -> str:
+    return f"The {source[0]} {source[1]} alone" if source else "As shown: your work, and proposals elsewhere"
+
+
+def _model_choice(model: ProjectModel, kind: str, start: SystemChoice) -> QComboBox:
+    chosen = start.models.get(kind)
+    stored = list(dict.fromkeys(filter(None, [*model.model_names(kind), chosen])))
+    box = choice(["The one that the project uses", "The shipped one", *stored])
+    if kind in start.models:
+        box.setCurrentIndex(FIRST_STORED + stored.index(chosen) if chosen else SHIPPED)
+    return box

@@ -1,0 +1,48 @@
+"""An eye that is shown and cannot be edited: one from outside the project, or as another segmenter or layer has it."""
+
+from irisstudio.core.arrays import Array
+from irisstudio.core.segmentation import Failure
+from irisstudio.formats.listing import ImageRef
+from irisstudio.gui.model.document import Document
+from irisstudio.gui.model.session import Session
+from irisstudio.project.records import Entry
+from irisstudio.workflows.dataset import UNUSABLE, Dataset
+
+
+class FixedDocument(Document):
+    def __init__(self, session: Session, dataset: Dataset, image: ImageRef, *, is_outside: bool) -> None:
+        super().__init__(session.model, session.workers, image, None)
+        self.dataset = dataset
+        self.is_outside = is_outside
+        self._image = image
+        self.load()
+
+    @property
+    def image(self) -> ImageRef:
+        """The project may have another image of this name."""
+        return self._image
+
+    def load(self) -> None:
+        dataset, image = self.dataset, self._image
+
+        def read() -> tuple[Array, Entry | Failure]:
+            pixels = dataset.read(image)
+            entry = dataset.entry(image, pixels)
+            return pixels, UNUSABLE if isinstance(entry, Entry) and entry.status == "unusable" else entry
+
+        self.workers.loader.run(read, self._show, key=self._key, on_error=self._unreadable)
+        self.hurry()
+
+    def _show(self, loaded: tuple[Array, Entry | Failure]) -> None:
+        self.pixels, entry = loaded
+        self.is_loading = False
+        if isinstance(entry, Failure):
+            self._why_no_proposal = entry.reason
+        else:
+            self.proposal = entry
+        self.refresh()
+
+
+def is_outside(document: Document) -> bool:
+    """Whether its image is none of the project's."""
+    return isinstance(document, FixedDocument) and document.is_outside
