@@ -7,7 +7,7 @@ from irisstudio.core.diagnosis.study import Study
 from irisstudio.core.eye import Eye
 from irisstudio.core.match.base import Matcher, compare
 from irisstudio.core.segment import Segmenter
-from irisstudio.figures.pair import PANELS, PairFigure, check_panels
+from irisstudio.figures.pair import PairFigure, check_panels
 from irisstudio.figures.style import figure_format, save_figure
 from irisstudio.formats.outputs import check_free
 from irisstudio.workflows.configure import MatcherChoice, make_segmenter
@@ -28,17 +28,41 @@ def write_match_figure(
     matcher: MatcherChoice = None,
     *,
     names: tuple[str, str] | None = None,
-    panels: Sequence[str] = tuple(PANELS),
+    panels: Sequence[str] = (),
     columns: int = 2,
     segmenter: Segmenter | None = None,
     overwrite: bool = False,
 ) -> None:
-    """Write the Match view of two images as a `.pdf`, `.svg` or `.png` file, one or two `columns` of a page wide.
+    """Draw the comparison of two images as a figure for a paper.
 
-    `panels` are any of `verdict`, `eyes`, `strips`, `measures`, `plots` and `causes`. The eyes are captioned with
-    `names`, or else with their files' names and no folder. `segmenter` is the one that found eyes given as `Eye`,
-    for the file's provenance.
-    Raises `IrisError` if an image shows no iris, or if the file exists and `overwrite` is not set.
+    Parameters
+    ----------
+    a, b
+        Each is a path, a uint8 array that is grey (h, w) or RGB (h, w, 3), or an `Eye` from `analyse`.
+    path
+        The file, whose name ends in `.pdf`, `.svg` or `.png`.
+    matcher
+        A name, a reference or an object; the default matcher unless given.
+    names
+        The captions of A and B; their files' names, without folders, unless given.
+    panels
+        Any of `verdict`, `eyes`, `strips`, `measures`, `plots` and `causes`; all of them unless given.
+    columns
+        1 for a figure that is 3.4 inches wide, or 2 for 7 inches.
+    segmenter
+        The one that found the eyes, if both are given as an `Eye`. It is only named in the file's provenance.
+    overwrite
+        Replace the file if it exists.
+
+    Raises
+    ------
+    IrisError
+        If an image cannot be read or shows no iris, or if the file exists and `overwrite` is not set.
+
+    Examples
+    --------
+    >>> a, b = "eyes/images/001-L/001-L-01.png", "eyes/images/001-L/001-L-02.png"
+    >>> irisstudio.write_match_figure(a, b, "pair.pdf", panels=["eyes", "strips"], columns=1)
     """
     chosen = check_panels(panels)
     figure_format(Path(path))
