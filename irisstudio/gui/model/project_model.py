@@ -41,7 +41,7 @@ from irisstudio.workflows.runtime.jobs import Job
 Result = TypeVar("Result")
 ProjectTask = Callable[[Project, Job], Result]
 
-TO_DO = (None, "proposed", "draft")
+TO_DO: tuple[Status | None, ...] = (None, "proposed", "draft")
 """The statuses of an image that still waits for the person's verdict."""
 NEED_READING = {"layer", "start_from", "segmenter", "segmenter_settings", "models"}
 """The settings that take effect only once the project has been read again."""

@@ -40,7 +40,7 @@ BY_STATUS = {
 
 def by_attribute(attributes: Iterable[Attribute]) -> dict[Condition, str]:
     """A condition, with its title, for each value of a project's attributes."""
-    titles = {}
+    titles: dict[Condition, str] = {}
     for attribute in attributes:
         name = attribute.name[:1].upper() + attribute.name[1:]
         values = {TICKED: name, "": f"Not {attribute.name}"}

@@ -80,10 +80,10 @@ def first_step(sources: Sequence[Path], project: Path | None = None, demo: bool 
     if len(sources) > 1:
         if project:
             raise IrisError("Several images open with no project, so leave out --project or give their folder.")
-        for source in sources:
-            if source.is_dir():
-                raise IrisError(f"{source} is a folder; give one folder, or else only images.")
-            image_shape(source)
+        for file in sources:
+            if file.is_dir():
+                raise IrisError(f"{file} is a folder; give one folder, or else only images.")
+            image_shape(file)  # raises if it is no image
         return lambda window: window.opener.open_images(sources)
     source = sources[0] if sources else project
     if source is None:
