@@ -28,11 +28,15 @@ def new(
     pattern: Annotated[str | None, Parameter(help="Where a path names the eye, as in {subject}/{side}/*.")] = None,
 ) -> None:
     """Make a project over a folder or a list of images."""
+    from irisstudio.formats.inputs import is_project
+    from irisstudio.formats.listing import list_images
     from irisstudio.formats.names import printable
     from irisstudio.workflows.projects.making import new_project
 
     with progress() as job:
         listing = new_project(project, source, pattern, job).listing()
+    for note in () if is_project(source) else list_images(source).notes:
+        tell(note)
     images = counted(len(listing.images), "image")
     eyes = counted(len({image.eye for image in listing.images} - {""}), "eye")
     print(printable(f"Made {project} with {images} of {eyes}. {listing.labelling}"))

@@ -3,6 +3,7 @@
 import os
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -203,10 +204,25 @@ def _label_file(folder: Path) -> Path | None:
 def _labelled_by(listing: Listing, path: Path) -> Listing:
     """A list that cannot be read leaves the images without eyes: a guess might say the opposite of what it does."""
     try:
-        return labels_from_list(listing, path)
+        return labels_from_list(_with_further_items(listing, path), path)
     except IrisError as error:
         reason = printable(str(error).replace(str(path), path.name))
         return replace(listing, labelling=f"No eyes were read, because the folder's list could not be used. {reason}")
+
+
+def _with_further_items(listing: Listing, path: Path) -> Listing:
+    """With the items such as `a.png#2` that a list names, each after its file's first."""
+    pairing = Pairing(listing.images, listing.root)
+    numbers = defaultdict(set)
+    for row in iter_table(path, ["image", "eye"], most_rows=MOST_IMAGES):
+        file, number = split_item(row["image"])
+        if number > 1 and (first := pairing.find(file)):
+            numbers[first.name].add(number)
+    images = []
+    for image in listing.images:
+        further = sorted(numbers.get(image.name, ()))
+        images += [image, *(ImageRef(item_name(image.name, number), image.path) for number in further)]
+    return replace(listing, images=images)
 
 
 def _without_masks(paths: list[str]) -> list[str]:

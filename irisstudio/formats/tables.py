@@ -20,6 +20,7 @@ from irisstudio.formats.names import printable
 from irisstudio.formats.workbooks import is_workbook, sheets_as_text
 
 DELIMITERS = ",;\t"
+NO_VALUE = frozenset({"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null"})
 HEADER_WITHIN = 50  # rows; titles and notes may come first
 HEADER_CHARACTERS = 100_000
 _THOUSANDS = re.compile(r"-?[1-9][.,]\d{3}")
@@ -40,6 +41,11 @@ class Row:
         """The cell's text; empty if the table has no such column."""
         return self.cells.get(column, "")
 
+    def value(self, column: str) -> str:
+        """The cell's text; empty also where R, MATLAB or a database wrote that there is none."""
+        text = self.cells.get(column, "")
+        return "" if text in NO_VALUE else text
+
     def error(self, problem: str) -> IrisError:
         return IrisError(f"{self.path}, line {self.line}: {problem}.")
 
@@ -52,8 +58,9 @@ class Row:
         return self[column]
 
     def number(self, column: str) -> float | None:
-        """The cell's number, with a decimal point or comma; None if it is empty."""
-        if not (text := self[column]):
+        """The cell's number, with a decimal point or comma; None if it is empty or says NA."""
+        text = self.value(column)
+        if not text:
             return None
         if _THOUSANDS.fullmatch(text) and self._is_ambiguous(text):
             raise self.error(f"{column} is '{text}', which may be thousands or decimals; save it without separators")
@@ -67,7 +74,10 @@ class Row:
 
     def numbers(self, column: str) -> list[float]:
         """The cell's numbers, between spaces."""
-        return [Row(self.path, self.line, {column: word}).number(column) or 0.0 for word in self[column].split()]
+        numbers = [Row(self.path, self.line, {column: word}).number(column) for word in self.value(column).split()]
+        if None in numbers:
+            raise self.error(f"{column} lacks one of its numbers")
+        return [number for number in numbers if number is not None]
 
     def _is_ambiguous(self, text: str) -> bool:
         has_decimal_commas = any(_DECIMAL_COMMA.fullmatch(cell) for cell in self.cells.values())

@@ -258,3 +258,8 @@ def test_a_drive_with_no_inode_numbers_keeps_its_folders_and_takes_outputs(tmp_p
     check_free([tmp_path / "out.txt"], True, found)
     with pytest.raises(IrisError, match="never overwritten"):
         check_free([tmp_path / "a/1.png"], True, found)
+
+
+def test_a_folders_list_labels_further_items(tmp_path):
+    (folder_of(tmp_path, "a.png", "b.png") / "labels.csv").write_text("image,eye\na.png,1-L\na.png#2,1-R\nb.png,2-L\n")
+    assert eyes_of(tmp_path) == {"a.png": "1-L", "a.png#2": "1-R", "b.png": "2-L"}

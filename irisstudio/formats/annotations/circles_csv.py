@@ -126,12 +126,12 @@ def segmentations_in(table: Path, listing: Listing) -> dict[str, Segmentation]:
 
 def _record(row: Row) -> Record:
     columns = (column for column in row.cells if column.startswith(ATTRIBUTE))
-    attributes = {row.titles[column].strip()[len(ATTRIBUTE) :].strip(): row[column] for column in columns}
+    attributes = {row.titles[column].strip()[len(ATTRIBUTE) :].strip(): row.value(column) for column in columns}
     return Record(
-        status=row["status"].casefold(),
-        origin=row.cells.get("origin"),
+        status=row.value("status").casefold(),
+        origin=row.value("origin") if "origin" in row.cells else None,
         assisted=row["assisted"].casefold() in (TICKED, "true", "1"),
-        note=row["note"],
+        note=row.value("note"),
         attributes=attributes,
     )
 

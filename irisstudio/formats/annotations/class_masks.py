@@ -128,7 +128,7 @@ def read(source: Path, reading: Reading) -> None:
         if not has_iris:
             raise IrisError(
                 f"{paths[name]} has the values {', '.join(each[0] for each in keys.values())}, and nothing says which "
-                f"is the iris; name them (as in --classes 1=sclera,2=iris,3=pupil), or put a {LEGEND} beside them."
+                f"is the iris; name them as classes, as in 1=sclera,2=iris,3=pupil (--classes), or put a {LEGEND} beside them."
             )
         marks = [
             Mark.of_pixels(_label(spellings, legend), Raster.of(values == value)) for value, spellings in keys.items()

@@ -219,6 +219,8 @@ def _load(path: Path) -> _Dataset | None:
         return msgspec.convert(contents, _Dataset, strict=False)
     except msgspec.ValidationError as error:
         raise IrisError(f"{path} is not a COCO file: {error}.") from error
+    except json.JSONDecodeError as error:
+        raise IrisError(f"{path} is damaged or is not a COCO file: line {error.lineno} is not JSON.") from error
     except (ValueError, RecursionError) as error:
         raise IrisError(f"{path} is damaged or is not a COCO file.") from error
 

@@ -157,7 +157,11 @@ def _load(path: Path) -> _File:
     try:
         contents = json.loads(text)
         return msgspec.convert(contents, _File, strict=False) if isinstance(contents, dict) else _File()
-    except (ValueError, RecursionError, msgspec.ValidationError) as error:
+    except json.JSONDecodeError as error:
+        raise IrisError(f"{path} is damaged or is not a labelme file: line {error.lineno} is not JSON.") from error
+    except msgspec.ValidationError as error:
+        raise IrisError(f"{path} is not a labelme file: {error}.") from error
+    except (ValueError, RecursionError) as error:
         raise IrisError(f"{path} is damaged or is not a labelme file.") from error
 
 

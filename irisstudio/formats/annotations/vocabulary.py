@@ -56,7 +56,7 @@ class Vocabulary:
         own = (_key(each.name) for each in (*self.categories, *self._declared.values()))
         if _key(label) not in BUILT_IN and _key(label) in own:
             return None
-        letters = re.sub(r"[\W_]", "", label.casefold())
+        letters = re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", label).casefold())
         roles = (role for role, spelling in _SPELLINGS.items() if re.fullmatch(f"{_SIDE}({spelling}){_SIDE}", letters))
         return next(roles, None)
 

@@ -122,3 +122,12 @@ def test_boundaries_that_form_no_ring_come_in_as_proposals(truth, tmp_path):
     export_annotations(truth, tmp_path / "shapes", "labelme", "truth")
     assert "not inside" in import_annotations(truth, tmp_path / "shapes", "labelme", "back").notes[0]
     assert truth.statuses("back")[FIRST] == "proposed"
+
+
+def test_a_table_that_went_through_r_and_a_status_that_we_do_not_know(project, tmp_path):
+    columns = "image,pupil_x,pupil_y,pupil_r,limbus_x,limbus_y,limbus_r,upper_points,note,status"
+    rows = f"{FIRST},NA,NA,NA,200,150,90,NA,NA,NA\n{SECOND},200,150,30,200,150,90,NA,NA,rejected\n"
+    (tmp_path / "r.csv").write_text(f"{columns}\n{rows}{LAST},3200,2400,400,3200,2400,1000,,,")
+    notes = import_annotations(project, tmp_path / "r.csv", "csv", "r").notes
+    assert (project.statuses("r"), project.details("r")) == ({FIRST: "accepted", SECOND: "proposed"}, {})
+    assert "lies outside the image of 480 x 360" in notes[0]

@@ -23,6 +23,7 @@ from irisstudio.workflows.projects.relink import changed_images, record_hashes
 from irisstudio.workflows.runtime.jobs import Job
 
 ClassNames = str | Mapping[int | str, str] | None
+_CONFIRMED_AS = ("", "accepted", "edited", "confirmed", "done", "ok")
 _TICKED_AS = (TICKED, "true", "1", "x")
 _UNTICKED_AS = (UNTICKED, "false", "0")
 
@@ -190,8 +191,11 @@ def _entry(eye: Incoming, source: str, reading: Reading) -> Entry:
     """What the source has not confirmed, and what is not a whole iris, comes in as a proposal."""
     record = eye.record
     status: Status = "edited" if record.status == "edited" else "accepted"
-    if record.status in ("proposed", "draft"):
+    if record.status not in _CONFIRMED_AS:
         status = "proposed"
+        if record.status != "proposed":
+            sentence = f"Came in as a proposal, since the status {record.status!r} is not accepted or edited."
+            reading.remarks.add(sentence, eye.image.name)
     elif problem := eye.segmentation.why_unfinished():
         reading.remarks.add(f"Came in as a proposal to correct: {problem}", eye.image.name)
         status = "proposed"
