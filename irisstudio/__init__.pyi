@@ -37,11 +37,11 @@ from .workflows.evaluation.run import evaluate as evaluate
 from .workflows.pairs.diagnose import diagnose as diagnose
 from .workflows.pairs.explain import write_match_figure as write_match_figure
 from .workflows.pairs.search import search as search
-from .workflows.projects.adjudicate import adjudicate as adjudicate
-from .workflows.projects.compare import compare_layers as compare_layers
+from .workflows.projects.compare.adjudicate import adjudicate as adjudicate
+from .workflows.projects.compare.run import compare_layers as compare_layers
 from .workflows.projects.exchange import export_annotations as export_annotations
 from .workflows.projects.exchange import import_annotations as import_annotations
-from .workflows.projects.layers import merge_project as merge_project
+from .workflows.projects.merge import merge_project as merge_project
 from .workflows.projects.making import new_project as new_project
 from .workflows.projects.setup import configure_project as configure_project
 from .workflows.quality import measure_dataset as measure_dataset

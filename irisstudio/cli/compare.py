@@ -40,7 +40,7 @@ def compare(
     from irisstudio.figures.export import TABLE_FORMATS, format_of, write_table_file
     from irisstudio.formats.outputs import check_free
     from irisstudio.project.store import Project
-    from irisstudio.workflows.projects.compare import compare_layers
+    from irisstudio.workflows.projects.compare.run import compare_layers
     from irisstudio.workflows.provenance import provenance
 
     opened = Project(project)
@@ -89,7 +89,7 @@ def adjudicate(
 ) -> None:
     """Settle two layers' versions into a consensus layer. Neither of the two is changed."""
     from irisstudio.project.store import Project
-    from irisstudio.workflows.projects.adjudicate import adjudicate
+    from irisstudio.workflows.projects.compare.adjudicate import adjudicate
 
     if above is None and not images:
         raise IrisError("Say which images to settle, with --above 0.9 or with --image NAME.")

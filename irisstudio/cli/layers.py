@@ -49,7 +49,7 @@ def propose(
 def merge(project: ProjectFile, other: Annotated[Path, Parameter(help="Another annotator's project.")], /) -> None:
     """Add another project's layers to a project, as new layers."""
     from irisstudio.project.store import Project
-    from irisstudio.workflows.projects.layers import merge_project
+    from irisstudio.workflows.projects.merge import merge_project
 
     opened = Project(project)
     with progress() as job:

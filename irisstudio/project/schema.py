@@ -75,7 +75,9 @@ def _to_format_2(connection: Connection) -> None:
         ticks = dict.fromkeys(map(str, json.loads(flags or "[]")), TICKED)
         attributes |= dict.fromkeys(Attribute(name) for name in ticks)
         connection.execute("INSERT INTO details VALUES (?, ?, ?, ?)", (layer, image, note, json.dumps(ticks)))
-    write_settings(connection, {"attributes": tuple(attributes)})
+    proposed = connection.execute("SELECT name FROM layers WHERE kind = 'segmenter' AND name LIKE 'network%'")
+    retired = tuple(str(name) for (name,) in proposed.fetchall())
+    write_settings(connection, {"attributes": tuple(attributes), "retired_layers": retired})
     connection.execute("ALTER TABLE images DROP COLUMN note")
     connection.execute("ALTER TABLE images DROP COLUMN flags")
 

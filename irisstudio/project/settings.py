@@ -41,6 +41,8 @@ class ProjectSettings:
     """The layer that is shown for an image that the person has not done."""
     consensus: str = "consensus"
     """The layer that two annotators' versions are settled into."""
+    retired_layers: tuple[str, ...] = ()
+    """Layers of proposals by a network that is no longer shipped. Its successor fills others, so the two never mix."""
     blind: bool = False
     segmenter: str | None = None
     """None is the default segmenter."""

@@ -14,6 +14,8 @@ from irisstudio.project import backups, schema
 from irisstudio.project.database import uri_of
 from irisstudio.project.records import Edit, Entry, EntryChange
 from irisstudio.project.store import Project
+from irisstudio.workflows.configure import make_segmenter
+from irisstudio.workflows.projects.layers import segmenter_layer
 
 FORMAT_1 = Path(__file__).parent / "stored" / "format-1.iris"
 
@@ -107,3 +109,9 @@ def test_a_project_can_be_sent_to_another_process(project):
 )
 def test_sqlite_gets_a_uri_without_a_host(path, uri):
     assert uri_of(path) == uri
+
+
+def test_the_new_networks_proposals_never_join_the_old_ones(tmp_path):
+    with closing(sqlite3.connect(path := shutil.copy(FORMAT_1, tmp_path))) as connection, connection:
+        connection.execute("INSERT INTO layers VALUES ('network', 'segmenter')")
+    assert segmenter_layer(Project(path), make_segmenter()) == "network 2"

@@ -11,10 +11,10 @@ import pytest
 from irisstudio.core.errors import IrisError
 from irisstudio.project.store import Project
 from irisstudio.workflows.dataset import project_dataset
-from irisstudio.workflows.projects.adjudicate import adjudicate
-from irisstudio.workflows.projects.compare import compare_layers
+from irisstudio.workflows.projects.compare.adjudicate import adjudicate
+from irisstudio.workflows.projects.compare.run import compare_layers
 from irisstudio.workflows.projects.exchange import export_annotations
-from irisstudio.workflows.projects.layers import merge_project
+from irisstudio.workflows.projects.merge import merge_project
 
 STORED = sorted((Path(__file__).parent / "stored").iterdir())
 ODD_VALUES = [None, "", "x", "[]", "{}", "null", '{"a": 1}', '[""]', '"\\u0000"', -1, 2**62, 1e300, b"\xff\0", "1e999"]

@@ -11,7 +11,8 @@ from irisstudio.gui.model.session import Session
 from irisstudio.gui.widgets.basic import Dialog, choice, form, label
 from irisstudio.project.records import Edit
 from irisstudio.project.store import Project
-from irisstudio.workflows.projects.layers import Merge, Proposals, deleting_layer, plan_merge, propose_all
+from irisstudio.workflows.projects.layers import Proposals, deleting_layer, propose_all
+from irisstudio.workflows.projects.merge import Merge, plan_merge
 from irisstudio.workflows.runtime.jobs import Job
 
 

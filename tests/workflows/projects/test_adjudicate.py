@@ -10,8 +10,8 @@ from irisstudio.core.errors import IrisError
 from irisstudio.core.geometry import Ellipse, ParabolaLid
 from irisstudio.core.segmentation import Landmark, Raster, Region, Segmentation
 from irisstudio.project.records import Details, DetailsChange, Edit, Entry, EntryChange
-from irisstudio.workflows.projects.adjudicate import adjudicate
-from irisstudio.workflows.projects.compare import compare_layers
+from irisstudio.workflows.projects.compare.adjudicate import adjudicate
+from irisstudio.workflows.projects.compare.run import compare_layers
 
 GLASSES = Details("", {"glasses": "yes"})
 

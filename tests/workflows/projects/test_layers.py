@@ -15,10 +15,11 @@ from irisstudio.core.segment import Segmenter
 from irisstudio.core.segmentation import Landmark, Raster, Region, Segmentation
 from irisstudio.project.records import Details, DetailsChange, Edit, Entry, EntryChange, ItemChange
 from irisstudio.project.store import Project
-from irisstudio.workflows.projects.compare import compare_layers
+from irisstudio.workflows.projects.compare.run import compare_layers
 from irisstudio.workflows.projects.exchange import import_annotations
-from irisstudio.workflows.projects.layers import merge_project, plan_merge, propose_all
+from irisstudio.workflows.projects.layers import propose_all
 from irisstudio.workflows.projects.making import new_project, project_for
+from irisstudio.workflows.projects.merge import merge_project, plan_merge
 from irisstudio.workflows.runtime.jobs import Cancelled, Job
 
 

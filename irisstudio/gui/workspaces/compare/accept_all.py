@@ -7,8 +7,8 @@ from irisstudio.gui.glossary import GLOSSARY
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.widgets.basic import Dialog, choice, form, label, plain_tip
 from irisstudio.project.store import Project
-from irisstudio.workflows.projects.adjudicate import Adjudication, Choice, check_consensus, plan_adjudication
-from irisstudio.workflows.projects.comparison import LayerComparison
+from irisstudio.workflows.projects.compare.adjudicate import Adjudication, Choice, check_consensus, plan_adjudication
+from irisstudio.workflows.projects.compare.result import LayerComparison
 from irisstudio.workflows.runtime.jobs import Job
 
 USUAL_LIMIT = 0.9

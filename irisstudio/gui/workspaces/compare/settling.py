@@ -7,7 +7,7 @@ from irisstudio.core.errors import IrisError
 from irisstudio.gui.model.layer_document import LayerDocument
 from irisstudio.gui.model.project_model import ProjectModel
 from irisstudio.project.records import Edit
-from irisstudio.workflows.projects.adjudicate import (
+from irisstudio.workflows.projects.compare.adjudicate import (
     Choice,
     Rivals,
     Takeable,
@@ -15,7 +15,7 @@ from irisstudio.workflows.projects.adjudicate import (
     changes_between,
     check_consensus,
 )
-from irisstudio.workflows.projects.comparison import LayerComparison
+from irisstudio.workflows.projects.compare.result import LayerComparison
 
 
 class Settling:

@@ -10,8 +10,8 @@ from irisstudio.gui.model.session import Session
 from irisstudio.gui.model.workers import LatestJob
 from irisstudio.project.records import DetailsChange, Edit, EntryChange, ItemChange, SettingChange
 from irisstudio.project.store import Project
-from irisstudio.workflows.projects.compare import compare_layers
-from irisstudio.workflows.projects.comparison import LayerComparison
+from irisstudio.workflows.projects.compare.result import LayerComparison
+from irisstudio.workflows.projects.compare.run import compare_layers
 from irisstudio.workflows.runtime.jobs import Job
 
 TOO_FEW = (

@@ -18,7 +18,7 @@ from irisstudio.gui.views.overlays import OCCLUSION_COLOURS, haloed, paint_outli
 from irisstudio.gui.views.picture import polygon
 from irisstudio.project.records import Entry
 from irisstudio.workflows.items import disc_of
-from irisstudio.workflows.projects.compare import joint_box
+from irisstudio.workflows.projects.compare.run import joint_box
 
 COLOURS = ORANGE, SKY
 CONSENSUS = "#4dff88"

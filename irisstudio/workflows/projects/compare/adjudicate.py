@@ -14,7 +14,7 @@ from irisstudio.core.words import counted
 from irisstudio.project.records import CONFIRMED, Change, Details, DetailsChange, Edit, Entry, EntryChange, Status
 from irisstudio.project.store import Project
 from irisstudio.workflows.dataset import as_project
-from irisstudio.workflows.projects.compare import compare_layers
+from irisstudio.workflows.projects.compare.run import compare_layers
 from irisstudio.workflows.projects.relink import Sizes
 from irisstudio.workflows.runtime.jobs import Job
 

@@ -19,7 +19,7 @@ from irisstudio.formats.people import person_of
 from irisstudio.project.records import CONFIRMED, Details
 from irisstudio.project.store import Project
 from irisstudio.workflows.dataset import as_project
-from irisstudio.workflows.projects.comparison import USABILITY, Answers, LayerComparison, Scores, class_score
+from irisstudio.workflows.projects.compare.result import USABILITY, Answers, LayerComparison, Scores, class_score
 from irisstudio.workflows.projects.relink import Sizes
 from irisstudio.workflows.runtime.jobs import Job
 

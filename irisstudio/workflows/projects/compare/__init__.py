@@ -1,0 +1,1 @@
+"""Measuring how far two layers agree, and settling them into a consensus."""
