@@ -12,6 +12,8 @@ from irisstudio.core.segmentation import Failure, Segmentation
 
 NOT_AN_IRIS = Failure("The mask is not shaped like an iris.")
 FEWEST_PIXELS = 50
+SMALLEST_HOLE = 0.01
+"""The share of a mask that a pupil of a tenth of its width takes. A smaller gap is a dent in its edge."""
 SHEDDING = ((0.05, 1), (0.03, 0.1), (0.02, 0.02), (0.015, 0.005), (0.01, 0.002), (0.008, 0.002))
 """For each round of the limbus's fit: how far inside it a point may lie, in radii, and the pull towards a circle."""
 
@@ -22,7 +24,7 @@ def outline_mask(mask: Array) -> Segmentation | Failure:
     if mask.sum() < FEWEST_PIXELS:
         return Failure("The mask is empty.")
     hole = pupil_hole(mask)
-    if not hole.any():
+    if hole.sum() < SMALLEST_HOLE * mask.sum():
         return Failure("The mask has no hole for the pupil.")
     try:
         pupil = fit_pupil(hole, mask)

@@ -14,6 +14,8 @@ from irisstudio.formats.annotations.vocabulary import PAINTS
 
 Box = tuple[int, int, int, int]
 """Left, top, width and height."""
+FIT_ERROR = 2.0
+"""Pixels by which a pupil's own edge may lie outside the ellipse that was fitted to it."""
 NOTHING = Raster(0, 0, np.zeros((0, 0), np.uint8))
 
 
@@ -138,9 +140,11 @@ def _pupil_area(found: Segmentation, shape: Shape) -> Raster:
     outlined = with_boundaries(found, shape)
     if isinstance(outlined, Failure) or outlined.pupil is None:
         return NOTHING
-    visible = mask_area(replace(found, pupil=None, limbus=outlined.pupil, base=None, occlusion=None), shape)
-    if found.base is None:
+    pupil = outlined.pupil if found.base is None else outlined.pupil.resized(outlined.pupil.radius + FIT_ERROR)
+    visible = mask_area(replace(found, pupil=None, limbus=pupil, base=None, occlusion=None), shape)
+    if found.base is None or not found.base.values.size:
         return visible
-    # An imported mask's own hole is the pupil, to the pixel. The boundary only says which hole that is.
-    holes = pieces(without(hull(found.base), found.base))
-    return union(hole if share_inside(hole, visible) > 0.8 else common(hole, visible) for hole in holes)
+    # An imported mask's own hole is the pupil, to the pixel. The boundary says which hole, or how much of a bay.
+    holes = pieces(without(without_holes(found.base), found.base))
+    gaps = without(hull(found.base), found.base)
+    return union([common(gaps, visible), *(hole for hole in holes if share_inside(hole, visible) > 0.8)])
