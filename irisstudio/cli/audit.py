@@ -41,7 +41,7 @@ def audit(
     with progress(jobs) as job:
         result = workflow.audit(dataset, chosen, job, layers=layer)
     tell_failures(result.failures, len(dataset.images))
-    tell(dataset.listing.labelling)
+    tell(result.labelling)
     if not result.labels_checked:
         tell(
             "No labels were checked: put each eye's images in a folder, or give a list with the columns image and eye."

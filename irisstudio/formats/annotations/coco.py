@@ -33,6 +33,8 @@ ENDING = ".json"
 CORNER = 0.5
 VISIBLE = 2
 """A keypoint's third number. 0 means that it was not marked."""
+CVATS_OWN = ("rotation", "track_id", "keyframe")
+"""It writes these among the attributes of every shape."""
 Json = dict[str, Any]
 
 
@@ -287,7 +289,7 @@ def _add(
     for annotation in annotations:
         role = reading.vocabulary.role_of(categories[str(annotation.category_id)].name)
         if isinstance(annotation.attributes, dict) and (role == "iris" or annotation.irisstudio is ours):
-            attributes |= annotation.attributes
+            attributes |= {name: value for name, value in annotation.attributes.items() if name not in CVATS_OWN}
     record = ours.record(attributes)
     if ours.item and (item := reading.item_of(image, split_item(ours.item)[1])).page == image.page:
         image = item

@@ -36,12 +36,14 @@ class Audit:
     failures: dict[str, str]
     """The images that could not be checked in full, with the reason."""
     labels_checked: bool
+    labelling: str = ""
+    """How the eye labels were read, as a sentence."""
 
     __repr__ = brief
 
     def summary(self) -> dict[str, object]:
         found = [{"kind": each.kind, "images": list(each.images), "reason": each.reason} for each in self.findings]
-        return {"findings": found}
+        return {"findings": found, "labels": self.labelling}
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,7 +119,12 @@ def audit(
         result = evaluate(dataset, matcher, job)
         failures, labels_checked = failures | result.failures, True
         findings += LabelCheck(result).findings()
-    return Audit(sorted(findings, key=lambda finding: list(TITLES).index(finding.kind)), failures, labels_checked)
+    return Audit(
+        sorted(findings, key=lambda finding: list(TITLES).index(finding.kind)),
+        failures,
+        labels_checked,
+        dataset.listing.labelling,
+    )
 
 
 def _listed_circles(dataset: Dataset) -> Mapping[str, Segmentation]:

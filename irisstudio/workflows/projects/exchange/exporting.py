@@ -1,5 +1,6 @@
 """Writing a layer's ground truth for other tools."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -273,4 +274,6 @@ def _manifest(
     if split:
         images = Counter(result.subsets.values())
         manifest["split"] = {"seed": split.seed, "shares": split.shares, "images": images, "people": split.people}
-    return manifest | {"notes": result.notes, "failures": result.failures, "entries": records}
+    root = printable(f"{writing.listing.root}{os.sep}")
+    failures = {name: reason.replace(root, "") for name, reason in result.failures.items()}
+    return manifest | {"notes": result.notes, "failures": failures, "entries": records}
