@@ -75,7 +75,7 @@ def run(capsys):
 @pytest.fixture
 def in_processes(monkeypatch):
     """Any job of several workers uses other processes, however short. Gives the names of the functions run there."""
-    from irisstudio.workflows.runtime import jobs, process, workers
+    from irisstudio.workflows.runtime import jobs, pool, process
 
     def start_and_wait(thread):
         threading.Thread.start(thread)
@@ -87,8 +87,8 @@ def in_processes(monkeypatch):
         return result
 
     names = []
-    monkeypatch.setattr(workers, "Thread", type("Waited", (threading.Thread,), {"start": start_and_wait}))
-    monkeypatch.setattr(workers.Workers, "seconds_an_item", 100.0)
+    monkeypatch.setattr(pool, "Thread", type("Waited", (threading.Thread,), {"start": start_and_wait}))
+    monkeypatch.setattr(pool.TaskPool, "seconds_an_item", 100.0)
     monkeypatch.setattr(jobs, "BATCHES_AHEAD", 1)
     monkeypatch.setattr(process.Process, "run", run)
     return names

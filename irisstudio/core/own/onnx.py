@@ -70,7 +70,7 @@ _loaded = threading.local()  # threads that share a cv2.dnn.Net get wrong result
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Network:
+class DescribedNetwork:
     """It holds the network itself, so another process needs no file."""
 
     name: str
@@ -107,7 +107,7 @@ class Network:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class OnnxSegmenter(Network):
+class OnnxSegmenter(DescribedNetwork):
     masks: Masks
 
     def segment(self, image: Array) -> Segmentation | Failure:
@@ -161,7 +161,7 @@ def _largest_piece(mask: Array) -> Array:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class OnnxMatcher(Network):
+class OnnxMatcher(DescribedNetwork):
     embedding: Embedding
 
     @property

@@ -8,6 +8,7 @@ from functools import partial
 from itertools import zip_longest
 from os import PathLike
 from pathlib import Path
+from typing import Any, overload
 
 import numpy as np
 
@@ -47,7 +48,16 @@ Scorer = MatcherChoice | Path | ScoreFile
 """What gives a system its distances."""
 
 
+@overload
+def evaluate(source: Source, matcher: Scorer = None, job: Job | None = None, **options: Any) -> Evaluation: ...
+@overload
 def evaluate(
+    source: Source,
+    matcher: list[Any] | tuple[Scorer, ...] | Mapping[str, Scorer],
+    job: Job | None = None,
+    **options: Any,
+) -> Evaluations: ...
+def evaluate(  # type: ignore[misc]
     source: Source,
     matcher: Scorer | Sequence[Scorer] | Mapping[str, Scorer] = None,
     job: Job | None = None,

@@ -15,8 +15,8 @@ from irisstudio.core.match.base import Matcher, Templates
 from irisstudio.workflows.evaluation.encoding import Encoded
 from irisstudio.workflows.evaluation.plan import BLOCK, Tile
 from irisstudio.workflows.runtime.cache import Cache, cache_key
+from irisstudio.workflows.runtime.pool import TaskPool
 from irisstudio.workflows.runtime.process import Shared
-from irisstudio.workflows.runtime.workers import Workers
 
 PATIENCE = 0.2  # seconds between looks at whether the job was cancelled
 COPIED_BYTES = 10**9  # each process gets a copy of the templates, so a large set is compared in threads
@@ -73,25 +73,25 @@ class LocalPool:
 
     def __init__(self, workers: int, pairs: int, templates: Templates) -> None:
         self.workers = workers
-        self._workers = Workers(workers)
+        self._tasks = TaskPool(workers)
         self._stop = _Stop()
         self._pairs_left = pairs
         self._most_processes = COPIED_BYTES // (1 + sum(array.nbytes for array in templates.arrays.values()))
 
     def __enter__(self) -> Self:
-        self._workers.__enter__()
+        self._tasks.__enter__()
         return self
 
     def __exit__(self, *exception: object) -> None:
         self._stop.set()
-        self._workers.end_processes()
-        self._workers.__exit__()
+        self._tasks.end_processes()
+        self._tasks.__exit__()
 
     def submit(self, matcher: Any, probes: Any, gallery: Any, rows: Array, wanted: Array) -> Future[Array]:
         pairs = int(wanted.sum())
-        self._workers.expect(self._pairs_left, matcher, self._most_processes)
+        self._tasks.expect(self._pairs_left, matcher, self._most_processes)
         self._pairs_left -= pairs
-        return self._workers.submit(compare_tile, matcher, probes, gallery, rows, wanted, self._stop, size=pairs)
+        return self._tasks.submit(compare_tile, matcher, probes, gallery, rows, wanted, self._stop, size=pairs)
 
 
 class _Stop(Event):

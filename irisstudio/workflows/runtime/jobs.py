@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from threading import Event
 from typing import TypeVar
 
+from irisstudio.workflows.runtime.pool import TaskPool
 from irisstudio.workflows.runtime.process import Shared
 from irisstudio.workflows.runtime.threads import single_threaded_libraries as single_threaded_libraries
-from irisstudio.workflows.runtime.workers import Workers
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -82,15 +82,15 @@ class Job:
         shared = Shared(function)
         pending: deque[Future[tuple[list[Result], Exception | None]]] = deque()
         submitted = done = 0
-        with Workers(self.workers) as workers:
+        with TaskPool(self.workers) as pool:
             while done < len(items):
                 while submitted < len(items) and len(pending) < BATCHES_AHEAD * self.workers:
-                    batch = items[submitted : submitted + _batch_size(workers, len(items) - submitted)]
-                    pending.append(workers.submit(_each_of, shared, batch, size=len(batch)))
+                    batch = items[submitted : submitted + _batch_size(pool, len(items) - submitted)]
+                    pending.append(pool.submit(_each_of, shared, batch, size=len(batch)))
                     submitted += len(batch)
                 results, error = pending.popleft().result()
                 if picklable:
-                    workers.expect(len(items) - submitted, shared)
+                    pool.expect(len(items) - submitted, shared)
                 for result in results:
                     yield result
                     done += 1
@@ -99,13 +99,13 @@ class Job:
                     raise error
 
 
-def _batch_size(workers: Workers, left: int) -> int:
+def _batch_size(pool: TaskPool, left: int) -> int:
     """Smaller towards the end, so that the workers finish together."""
-    seconds = workers.seconds_an_item
+    seconds = pool.seconds_an_item
     if seconds is None:
         return 1
     in_time = int(SECONDS_A_BATCH / seconds) if seconds else LARGEST_BATCH
-    return max(1, min(in_time, LARGEST_BATCH, left // (BATCHES_AHEAD * workers.count)))
+    return max(1, min(in_time, LARGEST_BATCH, left // (BATCHES_AHEAD * pool.count)))
 
 
 def _each_of(function: Callable[[Item], Result], items: Sequence[Item]) -> tuple[list[Result], Exception | None]:

@@ -25,7 +25,7 @@ TIMED_TASKS = 15
 log = logging.getLogger(__name__)
 
 
-class Workers:
+class TaskPool:
     """Use it in a `with`, which ends its threads and processes."""
 
     def __init__(self, count: int) -> None:
