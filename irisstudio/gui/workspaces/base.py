@@ -1,6 +1,7 @@
 """What the window expects of a workspace."""
 
 from collections.abc import Iterable
+from itertools import zip_longest
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QAction
@@ -33,7 +34,11 @@ class Workspace(QWidget):
         """Fill the workspace's menu, and return a toolbar of the commands that have icons."""
         self.menu_actions = make_actions(self, commands)
         toolbar = QToolBar(iconSize=QSize(18, 18), toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        toolbar.addActions([each for each in self.menu_actions if each.isSeparator() or not each.icon().isNull()])
+        shown = [each for each in self.menu_actions if each.isSeparator() or not each.icon().isNull()]
+        for action, following in zip_longest(shown, shown[1:]):
+            divides_nothing = action.isSeparator() and (following is None or following.isSeparator())
+            if not divides_nothing:
+                toolbar.addAction(action)
         return toolbar
 
     def action(self, command_id: str) -> QAction:

@@ -4,9 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QLabel, QWidget
 
 from irisstudio.gui.model.document import Document
+from irisstudio.gui.theme import theme
 from irisstudio.gui.views.editing import is_blank
 from irisstudio.gui.widgets.basic import button, column, label, plain_tip, row, set_role
 from irisstudio.project.records import Entry
@@ -60,6 +62,20 @@ def _source(entry: Entry) -> str:
     return f"{source}, assisted" if entry.assisted else source
 
 
+class _ElidedLabel(QLabel):
+    """Faint text that ends in an ellipsis where there is no room for it."""
+
+    def __init__(self) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self.setMinimumWidth(1)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+        with QPainter(self) as painter:
+            painter.setPen(QColor(theme.colours.faint))
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, text)
+
+
 class StandingPanel(QWidget):
     """It keeps one height, so that the controls below it stay where they are."""
 
@@ -67,8 +83,7 @@ class StandingPanel(QWidget):
         super().__init__()
         self.word = label(wrap=False)
         self.word.setStyleSheet("font-weight: 600")
-        self.source = label(role="faint", wrap=False)
-        self.source.setMinimumWidth(1)
+        self.source = _ElidedLabel()
         self.advice = label(role="faint")
         self.advice.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.advice.setMinimumHeight(ADVICE_LINES * self.fontMetrics().lineSpacing() + 2)

@@ -143,10 +143,10 @@ def _paint_picture(painter: QPainter, model: ProjectModel, picture: Picture, ent
     kind = QImage.Format.Format_RGB888 if pixels.ndim == 3 else QImage.Format.Format_Grayscale8
     scale = min(room.width() / picture.area.width(), room.height() / picture.area.height())
     painter.save()
-    painter.setClipRect(room)
     painter.translate(room.center())
     painter.scale(scale, scale)
     painter.translate(-picture.area.center())
+    painter.setClipRect(picture.area)
     painter.drawImage(picture.area, QImage(pixels.data, pixels.shape[1], pixels.shape[0], pixels.strides[0], kind))
     painter.setOpacity(look.opacity)
     if entry and look.mask_only:

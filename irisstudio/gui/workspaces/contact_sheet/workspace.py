@@ -84,7 +84,7 @@ class ContactSheet(Workspace):
         for chooser in (self.which, self.layer, self.page_size):
             chooser.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.which.activated.connect(self._choose_which)
-        self.layer.activated.connect(self._start_again)
+        self.layer.activated.connect(self._choose_layer)
         self.page_size.currentTextChanged.connect(self._resize_page)
         self.summary = label()
         self._advice = label(role="faint")
@@ -147,9 +147,12 @@ class ContactSheet(Workspace):
         layer = self._other_layer
         self._in_layer = None if layer is None else frozenset(self.session.model.statuses_of(layer))
         self._drop(set(self._wanted))
-        self._judged.clear()
-        self.grid.held.clear()
+        self.grid.held &= self._judged
         self._forget_page()
+
+    def _choose_layer(self) -> None:
+        self._judged.clear()
+        self._start_again()
 
     def _choose_which(self) -> None:
         self._turn_to(self._pages.first())
