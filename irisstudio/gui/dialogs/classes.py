@@ -67,7 +67,8 @@ class _ClassLine:
         for key in CLASS_KEYS:
             self.key.addItem(key, key)
         self.key.setCurrentIndex(max(self.key.findData(category.key), 0))
-        self.hides_iris = QCheckBox(checked=category.hides_iris)
+        self.hides_iris = QCheckBox()
+        self.hides_iris.setChecked(category.hides_iris)
         self.hides_iris.setToolTip("Its regions are left out of the iris mask, as suits the rim of a lens.")
         self._follow_kind()
 

@@ -51,7 +51,9 @@ class LookPanel(QWidget):
         for channel, name in CHANNEL_NAMES.items():
             self.channel.addItem(name, channel)
         self.channel.activated.connect(lambda: model.set_look(channel=self.channel.currentData()))
-        self.sliders = {field: QSlider(Qt.Orientation.Horizontal, minimum=-STEPS, maximum=STEPS) for field in SLIDERS}
+        self.sliders = {field: QSlider(Qt.Orientation.Horizontal) for field in SLIDERS}
+        for slider in self.sliders.values():
+            slider.setRange(-STEPS, STEPS)
         self.sliders["opacity"].setMinimum(round(FAINTEST_OVERLAY * STEPS))
         self.sliders["opacity"].setToolTip("How strongly curves, masks and marks are drawn")
         self._show()

@@ -16,6 +16,7 @@ from irisstudio.gui.widgets.basic import column, label, panel, row
 from irisstudio.gui.workspaces.annotate.key_edits import KeyEdits
 
 LASH_STEPS = 20
+KEY_STEP = 2
 USUAL_STEP = LASH_STEPS // 2
 
 
@@ -37,7 +38,10 @@ class MaskPanel(QWidget):
             "Untick it where the pupil is lost in a dark iris: the mask is then the whole disc. (U)"
         )
         self.pupil_seen.clicked.connect(self._set_pupil_seen)
-        self.lashes = _Slider(Qt.Orientation.Horizontal, maximum=LASH_STEPS, value=USUAL_STEP, pageStep=2)
+        self.lashes = _Slider(Qt.Orientation.Horizontal)
+        self.lashes.setRange(0, LASH_STEPS)
+        self.lashes.setValue(USUAL_STEP)
+        self.lashes.setPageStep(KEY_STEP)
         self.lashes.setToolTip("How much of the iris counts as lash. It replaces the lashes that are marked now.")
         self.lashes.valueChanged.connect(self._slide)
         self.lashes.sliderReleased.connect(self._store)
@@ -67,7 +71,7 @@ class MaskPanel(QWidget):
 
     def step_lashes(self, steps: int) -> None:
         if self._lash_line.isEnabled() and not self._computed.is_busy_with(self._session.current):
-            self.lashes.setValue(self.lashes.value() + steps)
+            self.lashes.setValue(self.lashes.value() + steps * KEY_STEP)
 
     def _slide(self) -> None:
         segmenter = self._session.model.segmenter
