@@ -47,7 +47,7 @@ FAILING_PAIR = name_of(FAILING_EYE, 0), name_of(FAILING_EYE, 1)
 
 
 @dataclass(frozen=True)
-class Shot:
+class DemoImage:
     """One image of the demo."""
 
     identity: int
@@ -73,26 +73,26 @@ def demo_project(job: Job | None = None) -> Project:
     return Project(path)
 
 
-def _shots() -> dict[str, Shot]:
+def _shots() -> dict[str, DemoImage]:
     shots = {}
     for eye in range(EYES):
         for sample in range(SAMPLES):
             wears_lens = eye >= FIRST_WITH_LENS and sample == SAMPLES - 1
-            shots[name_of(eye, sample)] = Shot(eye, Capture.typical((eye << 20) + sample), wears_lens=wears_lens)
+            shots[name_of(eye, sample)] = DemoImage(eye, Capture.typical((eye << 20) + sample), wears_lens=wears_lens)
     for sample, spoil in enumerate((_with_high_eyelid, _with_wide_limbus), 1):
         shots[name_of(0, sample)] = replace(shots[name_of(0, sample)], note="Needs a click", start=spoil)
     failures = (
-        Shot(FAILING_EYE, Capture(seed=0, dilation=0.3)),
-        Shot(FAILING_EYE, Capture(seed=1), "The pupil is marked wrongly", start=_with_displaced_pupil),
-        Shot(FAILING_EYE, Capture(seed=2, rotation=48), "The head is tilted"),
-        Shot(FAILING_EYE, Capture(seed=3, blur=11, noise=4), "Out of focus"),
-        Shot(FAILING_EYE, Capture(seed=4, openness=0.27, lashes=1), "Nearly closed", start=lambda truth: truth),
-        Shot(EYES, Capture(seed=5), "Another eye, in the wrong folder"),
+        DemoImage(FAILING_EYE, Capture(seed=0, dilation=0.3)),
+        DemoImage(FAILING_EYE, Capture(seed=1), "The pupil is marked wrongly", start=_with_displaced_pupil),
+        DemoImage(FAILING_EYE, Capture(seed=2, rotation=48), "The head is tilted"),
+        DemoImage(FAILING_EYE, Capture(seed=3, blur=11, noise=4), "Out of focus"),
+        DemoImage(FAILING_EYE, Capture(seed=4, openness=0.27, lashes=1), "Nearly closed", start=lambda truth: truth),
+        DemoImage(EYES, Capture(seed=5), "Another eye, in the wrong folder"),
     )
     return shots | {name_of(FAILING_EYE, sample): shot for sample, shot in enumerate(failures)}
 
 
-def _draw(folder: Path, shots: dict[str, Shot], job: Job | None) -> dict[str, Segmentation]:
+def _draw(folder: Path, shots: dict[str, DemoImage], job: Job | None) -> dict[str, Segmentation]:
     """Write the images, and return their exact outlines."""
 
     def draw(name: str) -> Segmentation:
@@ -103,7 +103,7 @@ def _draw(folder: Path, shots: dict[str, Shot], job: Job | None) -> dict[str, Se
     return dict(zip(shots, (job or Job()).map("Drawing eyes", draw, list(shots), picklable=True), strict=True))
 
 
-def _create(path: Path, images: Path, shots: dict[str, Shot], truths: dict[str, Segmentation]) -> Project:
+def _create(path: Path, images: Path, shots: dict[str, DemoImage], truths: dict[str, Segmentation]) -> Project:
     changes: list[Change] = []
     for seed, (name, shot) in enumerate(shots.items()):
         truth = truths[name]

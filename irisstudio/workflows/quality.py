@@ -20,12 +20,13 @@ from irisstudio.formats.listing import ImageRef
 from irisstudio.formats.outputs import replacing
 from irisstudio.formats.tables import format_table
 from irisstudio.project.records import Entry
+from irisstudio.workflows.api.by_image import ByImage
 from irisstudio.workflows.dataset import Dataset, Source, eye_of, open_dataset
 from irisstudio.workflows.items import ItemFiles
 from irisstudio.workflows.runtime.jobs import Job
 
 HeatmapFormat = Literal["png", "svg", "npy"]
-Measured = dict[str, dict[str, float] | Failure]
+Measured = ByImage[dict[str, float]]
 MOST_MATES = 30
 
 
@@ -83,7 +84,8 @@ def measure_dataset(
             _write_heatmap(eye, image.name, files.path_of(image))
         return measure(eye)
 
-    return {image.name: found for image, found in dataset.map_items("Measuring quality", one, job, picklable=True)}
+    results = dataset.map_items("Measuring quality", one, job, picklable=True)
+    return ByImage(((image.name, found) for image, found in results), columns=dict)
 
 
 def _write_heatmap(eye: Eye, title: str, path: Path) -> None:
@@ -116,7 +118,7 @@ def calibrate_off_angle(
     """The off-angle threshold for this sensor. Every image that is not flagged counts as looking straight."""
     straight: list[float] = []
     flagged: list[float] = []
-    for image, found in dataset.confirmed().map_eyes("Finding reflections", off_angle.off_angle, job):
+    for image, found in dataset.confirmed().map_eyes("Finding reflections", off_angle.off_angle, job, picklable=True):
         if off_angle.FLAG in image.flags and not isinstance(found, Failure):
             flagged.append(found.score if found else 0.0)  # with no reflection it can only be missed
         elif isinstance(found, off_angle.OffAngle):

@@ -14,7 +14,7 @@ from irisstudio.workflows.dataset import Dataset
 KEPT = 64
 
 
-class Gallery:
+class MateTemplates:
     """Uses the default matcher. It belongs to one thread."""
 
     def __init__(self, models: Models) -> None:

@@ -1,7 +1,8 @@
 """Training a model of any kind, and keeping it in a file or a project."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from inspect import signature
 from pathlib import Path
 from typing import Any
 
@@ -88,6 +89,7 @@ def train(
     """
     if kind not in TRAINERS:
         raise IrisError(f"There is no kind of model named '{kind}'; choose from {', '.join(TRAINERS)}.")
+    _check_options(kind, options)
     dataset, path = open_dataset(source), Path(out) if out else None
     project = dataset.project if keep else None
     if keep and not project:
@@ -106,6 +108,13 @@ def train(
     if project:
         keep_model(project, model)
     return model
+
+
+def _check_options(kind: str, options: Collection[str]) -> None:
+    parameters = signature(Recipe if kind == "segmenter" else TRAINERS[kind]).parameters
+    known = [name for name in parameters if name not in ("dataset", "name", "job")]
+    if unknown := [name for name in options if name not in known]:
+        raise IrisError(f"Training a {kind} model has no option '{unknown[0]}'; it has {', '.join(known) or 'none'}.")
 
 
 def _left_out(dataset: Dataset, job: Job | None) -> list[str]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from irisstudio.core.arrays import Array
 from irisstudio.core.contrast import Tone, tone_of
+from irisstudio.core.display import brief
 from irisstudio.core.errors import IrisError
 from irisstudio.core.eye import Eye
 from irisstudio.core.models import Model
@@ -47,6 +48,8 @@ class Cutout:
     masked: Array
     """(cells,): true in and beside what the image's mask leaves out."""
 
+    __repr__ = brief
+
 
 @dataclass(frozen=True)
 class ReadPatches:
@@ -81,7 +84,7 @@ def read_patches(dataset: Dataset, patches: Mapping[str, Sequence[Patch]], job: 
 
     images = [image for image in dataset.images if patches.get(image.name)]
     read = ReadPatches([], {})
-    for image, found in zip(images, (job or Job()).map("Reading patches", one, images), strict=True):
+    for image, found in zip(images, (job or Job()).map("Reading patches", one, images, picklable=True), strict=True):
         if isinstance(found, Failure):
             read.left_out[image.name] = found.reason
         else:

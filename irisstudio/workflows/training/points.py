@@ -22,7 +22,7 @@ def train_points(
     job: Job | None = None,
 ) -> Model:
     """Count occlusions over every image that has a segmentation, and choose the points."""
-    masks = dataset.confirmed().map_eyes("Counting occlusions", _upright_mask, job)
+    masks = dataset.confirmed().map_eyes("Counting occlusions", _upright_mask, job, picklable=True)
     model = points.train((mask for _, mask in masks if not isinstance(mask, Failure)), name, count, spacing)
     return with_training_images(model, dataset, dataset.images)
 

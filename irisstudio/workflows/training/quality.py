@@ -142,7 +142,7 @@ def _from_masks(dataset: Dataset, name: str, seed: int, job: Job) -> Model:
         rng = np.random.default_rng([seed, k])
         return cells_from_mask(eye, MASK_CELLS // len(images), rng) if isinstance(eye, Eye) else None
 
-    drawn = [cells for cells in job.map("Reading masks", one, range(len(images))) if cells]
+    drawn = [cells for cells in job.map("Reading masks", one, range(len(images)), picklable=True) if cells]
     if not drawn:
         raise IrisError("Training from scratch needs images in which an iris is found.")
     job.report("Fitting the network", 0, 1)

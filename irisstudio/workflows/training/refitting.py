@@ -77,7 +77,7 @@ def encode_arms(dataset: Dataset, arms: Sequence[Arm], job: Job) -> list[Encoded
             for arm, model in zip(arms, models, strict=True)
         ]
 
-    found = zip(dataset.images, job.map("Encoding with each model", one, dataset.images), strict=True)
+    found = zip(dataset.images, job.map("Encoding with each model", one, dataset.images, picklable=True), strict=True)
     good = [(image, templates) for image, templates in found if templates]
     if arms and not good:
         raise IrisError("No iris was found in the images that were tried.")

@@ -39,7 +39,11 @@ def typical_patches(dataset: Dataset, count: int = 50, seed: int = 0, job: Job |
         places = {each for _ in turns for each in typical_places(eye.strip, rng).items()}
         return cut_out(images[k], eye, [Patch.on_strip(eye.segmentation, *at, label) for label, at in sorted(places)])
 
-    cutouts = [each for found in (job or Job()).map("Finding patches", one, range(len(images))) for each in found]
+    cutouts = [
+        each
+        for found in (job or Job()).map("Finding patches", one, range(len(images)), picklable=True)
+        for each in found
+    ]
     # The plainest place on a richly patterned iris is not low texture, nor the richest on a plain one high.
     lows, highs = ([each for each in cutouts if each.patch.label == label] for label in ("low", "high"))
     too_rich = sorted(lows, key=_contrast)[max(len(lows) // 3, gmm.FEWEST_PATCHES) :]
@@ -66,7 +70,11 @@ def random_patches(dataset: Dataset, seed: int = 0, job: Job | None = None) -> l
         inside = [at for at in places.tolist() if eye.strip.in_frame[gmm.patch_window(*at)].all()]
         return cut_out(images[k], eye, [Patch.on_strip(eye.segmentation, *at) for at in inside])
 
-    return [each for found in (job or Job()).map("Finding patches", one, range(len(images))) for each in found]
+    return [
+        each
+        for found in (job or Job()).map("Finding patches", one, range(len(images)), picklable=True)
+        for each in found
+    ]
 
 
 def worth_labelling(candidates: Sequence[Cutout], labelled: Sequence[Cutout], count: int) -> list[Cutout]:

@@ -17,7 +17,7 @@ SCALE_END = 1.4  # thresholds
 
 
 @dataclass(frozen=True)
-class Reading:
+class MateDistance:
     image: str
     distances: dict[str, float]
     matcher: str
@@ -36,7 +36,7 @@ class DistanceScale(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.reading: Reading | None = None
+        self.reading: MateDistance | None = None
         self.before: float | None = None
         self.message = ""
         self.setMouseTracking(True)
@@ -79,7 +79,7 @@ class DistanceScale(QWidget):
             else:
                 painter.drawText(self.rect(), Qt.TextFlag.TextWordWrap, self.message)
 
-    def _paint_reading(self, painter: QPainter, reading: Reading) -> None:
+    def _paint_reading(self, painter: QPainter, reading: MateDistance) -> None:
         colours = theme.colours
         side = Qt.AlignmentFlag
         area = QRectF(self.rect())

@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QWidget
 
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.widgets.basic import column
-from irisstudio.gui.workspaces.annotate.distance_scale import DistanceScale, Reading
+from irisstudio.gui.workspaces.annotate.distance_scale import DistanceScale, MateDistance
 from irisstudio.project.records import Edit, ImageChange
-from irisstudio.workflows.pairs.mates import Gallery
+from irisstudio.workflows.pairs.mates import MateTemplates
 
 MOST_MATES = 8
 PAUSE_MS = 150  # on a new image, so that paging through the list starts no comparisons
@@ -24,7 +24,7 @@ class DistancePanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._gallery: Gallery | None = None  # touched on the matcher's thread only
+        self._gallery: MateTemplates | None = None  # touched on the matcher's thread only
         self._image = ""
         self._mates = session.model.dataset().subset([])
         self._first_median: float | None = None
@@ -111,20 +111,20 @@ class DistancePanel(QWidget):
             self._tell("Comparing…")
         mates = self._mates
 
-        def work() -> Reading:
-            gallery = self._gallery = self._gallery or Gallery(mates.models)
+        def work() -> MateDistance:
+            gallery = self._gallery = self._gallery or MateTemplates(mates.models)
             missing = [image for image in mates.images if image.name not in gallery]
             if missing:
                 session.model.wait_until_saved()
                 gallery.add(mates, missing[0])
             matcher = gallery.matcher
-            return Reading(
+            return MateDistance(
                 document.name, gallery.distances(eye, names), matcher.name, matcher.threshold, not missing[1:]
             )
 
         session.workers.matcher.run(work, self._show, key=self, live=True, on_error=self._tell)
 
-    def _show(self, reading: Reading) -> None:
+    def _show(self, reading: MateDistance) -> None:
         document = self._session.current
         if reading.image != document.name or document.eye is None or self.pause.isActive():
             return

@@ -34,7 +34,7 @@ class _Rows(Sequence[Sequence[object]]):
         return name, disputes, state_word(self._statuses.get(name)), *map(scores.get, SCORES)
 
 
-class ImageTable(Table):
+class AgreementTable(Table):
     def __init__(self) -> None:
         formats = {title: ".1f" if score.endswith("_px") else ".3f" for score, title in SCORES.items()}
         tips = {title: GLOSSARY["hausdorff" if score.endswith("_px") else score] for score, title in SCORES.items()}

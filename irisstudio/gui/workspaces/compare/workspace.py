@@ -20,7 +20,7 @@ from irisstudio.gui.widgets.basic import column
 from irisstudio.gui.workspaces.base import Workspace, stacked
 from irisstudio.gui.workspaces.compare.accept_all import AcceptAllDialog
 from irisstudio.gui.workspaces.compare.inspector import Inspector
-from irisstudio.gui.workspaces.compare.listing import ImageTable
+from irisstudio.gui.workspaces.compare.listing import AgreementTable
 from irisstudio.gui.workspaces.compare.settling import Settling
 from irisstudio.gui.workspaces.compare.standing import Standing
 from irisstudio.gui.workspaces.compare.view import COLOURS, VersionsView
@@ -39,7 +39,7 @@ class CompareWorkspace(Workspace):
         super().__init__(session)
         self.standing = Standing(session, self)
         self.view = VersionsView()
-        self.table = ImageTable()
+        self.table = AgreementTable()
         self.panel = self.inspector = Inspector()
         self.settling: Settling | None = None
         self._offered: list[str] = []

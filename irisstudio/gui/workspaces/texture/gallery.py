@@ -78,7 +78,7 @@ class _Thumbnails(QAbstractListModel):
         return f"{title} · {judged.quality:.2f}" if judged else f"{title}?" if suggestion else title
 
 
-class Gallery(QWidget):
+class PatchGallery(QWidget):
     """Choosing a thumbnail opens its image and selects the patch there."""
 
     def __init__(self, labelling: Labelling, library: Library) -> None:

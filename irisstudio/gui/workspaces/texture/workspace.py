@@ -25,7 +25,7 @@ from irisstudio.gui.widgets.basic import Section, column, label, panel, row
 from irisstudio.gui.widgets.measures_panel import MeasuresPanel
 from irisstudio.gui.workspaces.base import Workspace, stacked
 from irisstudio.gui.workspaces.texture import maps
-from irisstudio.gui.workspaces.texture.gallery import SUGGESTED, Gallery
+from irisstudio.gui.workspaces.texture.gallery import SUGGESTED, PatchGallery
 from irisstudio.gui.workspaces.texture.labelling import COLOURS, Labelling
 from irisstudio.gui.workspaces.texture.library import Library
 from irisstudio.gui.workspaces.texture.pane import Pane, tints
@@ -63,7 +63,7 @@ class TextureWorkspace(Workspace):
         self.library = Library(session, self)
         self.preview = Preview(session, self.library, self)
         self.labelling = Labelling(session, self.library, self)
-        self.gallery = Gallery(self.labelling, self.library)
+        self.gallery = PatchGallery(self.labelling, self.library)
         self.controls = maps.MapControls()
         self.quality = QualityPanel(session, self.library, self.preview)
         self.noise = NoisePanel(session)

@@ -10,6 +10,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from irisstudio.core.display import brief
 from irisstudio.core.errors import IrisError
 from irisstudio.core.segment import SEGMENTERS
 from irisstudio.core.segmentation import Failure, MaskKind
@@ -60,6 +61,8 @@ class Export:
     failures: dict[str, str] = field(default_factory=dict)
     subsets: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+
+    __repr__ = brief
 
     @property
     def summary(self) -> str:

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from irisstudio.core.attributes import TICKED, UNTICKED, Attribute
+from irisstudio.core.display import brief
 from irisstudio.core.errors import IrisError
 from irisstudio.core.words import counted
 from irisstudio.formats.annotations.catalogue import READABLE, check_option, choose
@@ -44,6 +45,8 @@ class Import:
     unpaired: list[str]
     notes: list[str]
     layer: str
+
+    __repr__ = brief
 
     @property
     def images(self) -> list[str]:
