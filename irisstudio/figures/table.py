@@ -25,7 +25,7 @@ class Number(str):
         return cell
 
     @classmethod
-    def count(cls, value: int) -> Self:
+    def whole(cls, value: int) -> Self:
         return cls(f"{value:,}", value)
 
 

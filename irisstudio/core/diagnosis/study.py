@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import cv2
@@ -62,17 +62,16 @@ class Study:
     eyes: tuple[Eye, Eye]
     comparison: Comparison
     """With its evidence."""
+    second_opinion: Comparison | None = None
+    """That of another matcher, which lends its map of agreement to one that has none."""
 
     @property
     def shifts(self) -> tuple[int, int]:
         """The columns by which each strip is turned back to line up with A's."""
-        return 0, round(self.comparison.rotation_deg / DEGREES_PER_COLUMN)
+        return 0, _shift(self.comparison)
 
     def evidence(self, kind: type[Kind]) -> list[Kind]:
         return [each for each in self.comparison.evidence if isinstance(each, kind)]
-
-    def _on_both(self, values: Array) -> tuple[Array, Array]:
-        return values, np.roll(values, self.shifts[1], 1)
 
     @lazy
     def pair_quality(self) -> Array:
@@ -82,18 +81,15 @@ class Study:
 
     @lazy
     def maps(self) -> dict[str, PairMap]:
-        """Agreement beyond chance if the matcher gives it, its other maps, and then quality."""
-        maps = {}
-        for each in sorted(self.evidence(StripMap), key=lambda each: each.kind != AGREEMENT):
-            values = self._on_both(_on_the_strip(each))
-            if each.kind == AGREEMENT:
-                maps[AGREEMENT] = PairMap(each.title, values, each.low, each.high, fades=True)
-            else:
-                maps[each.title] = PairMap(each.title, values, each.low, each.high, "plasma")
+        """By key: agreement beyond chance, the matcher's other maps, and then quality."""
+        maps = _maps_of(self.comparison)
+        if self.second_opinion and (lent := _maps_of(self.second_opinion).get(AGREEMENT)):
+            maps[AGREEMENT] = replace(lent, title=f"{lent.title}, by {self.second_opinion.matcher}")
         a, b = self.eyes
-        return maps | {
+        agreement_first = dict(sorted(maps.items(), key=lambda item: item[0] != AGREEMENT))
+        return agreement_first | {
             OWN_QUALITY: PairMap("Quality of each image", (a.quality.values, b.quality.values)),
-            PAIR_QUALITY: PairMap("Quality of the pair", self._on_both(self.pair_quality)),
+            PAIR_QUALITY: PairMap("Quality of the pair", _on_both(self.pair_quality, self.comparison)),
         }
 
     @lazy
@@ -127,8 +123,25 @@ class Study:
         return is_same_place and np.array_equal(a.image, b.image)
 
 
-def _on_the_strip(found: StripMap) -> Array:
-    return cv2.resize(found.values.astype(np.float32), (COLUMNS, ROWS), interpolation=cv2.INTER_NEAREST)
+def _shift(comparison: Comparison) -> int:
+    return round(comparison.rotation_deg / DEGREES_PER_COLUMN)
+
+
+def _on_both(on_a: Array, comparison: Comparison) -> tuple[Array, Array]:
+    return on_a, np.roll(on_a, _shift(comparison), 1)
+
+
+def _maps_of(comparison: Comparison) -> dict[str, PairMap]:
+    maps: dict[str, PairMap] = {}
+    for each in comparison.evidence:
+        if isinstance(each, StripMap):
+            on_a = cv2.resize(each.values.astype(np.float32), (COLUMNS, ROWS), interpolation=cv2.INTER_NEAREST)
+            shown = PairMap(each.title, _on_both(on_a, comparison), each.low, each.high)
+            if each.kind == AGREEMENT:
+                maps[AGREEMENT] = replace(shown, fades=True)
+            else:
+                maps[each.title] = replace(shown, colours="plasma")
+    return maps
 
 
 @dataclass(frozen=True, eq=False)

@@ -20,7 +20,8 @@ class Scale:
         return self.name.capitalize()
 
     def scores(self, distances: Values) -> Values:
-        return self.sign * distances + 0.0  # adding 0 turns -0.0 into 0.0
+        scores: Values = self.sign * distances + 0.0  # adding 0 turns -0.0 into 0.0
+        return scores
 
     def score(self, distance: float | None) -> float | None:
         return None if distance is None else self.scores(distance)

@@ -5,7 +5,7 @@ from typing import Literal
 
 from PySide6.QtCore import QObject, Signal
 
-from irisstudio.gui.model.systems import EvaluatedSystem
+from irisstudio.gui.model.systems import EvaluatedSystem, SystemChoice
 
 WorkspaceId = Literal["annotate", "texture", "match", "evaluate", "contact_sheet", "compare"]
 
@@ -14,8 +14,10 @@ WorkspaceId = Literal["annotate", "texture", "match", "evaluate", "contact_sheet
 class PairRequest:
     a: str
     b: str
+    choice: SystemChoice | None = None
+    """The matcher and the settings to show the pair with; None leaves those as they are."""
     system: EvaluatedSystem | None = None
-    """What gave the distance that the user clicked on, so that Match shows the same one."""
+    """The rest of what gave the score that the user clicked on, so that Match shows the same one."""
 
 
 class Requests(QObject):
@@ -25,6 +27,8 @@ class Requests(QObject):
     def open_workspace(self, workspace: WorkspaceId) -> None:
         self.workspace_requested.emit(workspace)
 
-    def open_pair(self, a: str, b: str, system: EvaluatedSystem | None = None) -> None:
+    def open_pair(
+        self, a: str, b: str, choice: SystemChoice | None = None, system: EvaluatedSystem | None = None
+    ) -> None:
         """Show two images in the Match workspace."""
-        self.pair_requested.emit(PairRequest(a, b, system))
+        self.pair_requested.emit(PairRequest(a, b, choice, system))

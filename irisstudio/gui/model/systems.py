@@ -10,7 +10,7 @@ import msgspec
 from irisstudio.core.match import MATCHERS
 from irisstudio.project.settings import SettingValue
 from irisstudio.workflows.dataset import Dataset
-from irisstudio.workflows.privacy import file_name
+from irisstudio.workflows.privacy import file_name, without_folders
 
 if TYPE_CHECKING:
     from irisstudio.workflows.pairs.loaded import LoadedScores
@@ -41,7 +41,7 @@ class SystemChoice:
     def description(self) -> str:
         if self.scores:
             return file_name(self.scores)
-        parts = [self.matcher, *(f"{key} {value}" for key, value in self.settings.items())]
+        parts = [self.matcher, *(f"{key} {_short(value)}" for key, value in self.settings.items())]
         if self.source:
             parts.append(" ".join(self.source))
         parts += [f"{kind} model {name}" if name else f"shipped {kind} model" for kind, name in self.models.items()]
@@ -58,6 +58,10 @@ class SystemChoice:
 
     def gives_the_same_as(self, other: "SystemChoice") -> bool:
         return replace(self, name="") == replace(other, name="")
+
+
+def _short(value: SettingValue) -> str:
+    return f"{value:g}" if isinstance(value, float) else without_folders(str(value))
 
 
 def choices_from_setting(stored: Sequence[Mapping[str, Any]]) -> list[SystemChoice]:

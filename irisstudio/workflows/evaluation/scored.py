@@ -166,18 +166,17 @@ class ScoredSystem:
 
         Pairs with no result lead, with NaN; those of failed images are left to `failures`.
         """
-        return self._named(self._furthest_genuine().take(slice(count)))
+        return self.names_and_scores(self._furthest_genuine().take(slice(count)))
 
     def worst_impostor(self, count: int = WORST) -> list[tuple[str, str, float]]:
         """Two names and a score for each of the most alike impostor pairs, worst first."""
-        return self._named(self.performance.impostor.take(slice(count)).decided()) if self.performance else []
+        return self.names_and_scores(self.performance.impostor.take(slice(count)).decided()) if self.performance else []
 
-    def rejected_genuine(self) -> list[tuple[str, str]]:
+    def rejected_genuine(self) -> Pairs:
         """The genuine pairs that the matcher's threshold rejects, or for loaded scores the EER's, worst first."""
         pairs = self._furthest_genuine()
         threshold = self.performance.operating_threshold if self.performance else None
-        rejected = pairs if threshold is None else pairs.take(~(pairs.distance <= threshold))
-        return [(a, b) for a, b, _ in self._named(rejected)]
+        return pairs if threshold is None else pairs.take(~(pairs.distance <= threshold))
 
     def _furthest_genuine(self) -> Pairs:
         if self.performance is None:
@@ -186,7 +185,7 @@ class ScoredSystem:
         has_failed = np.array([image.name in self.failures for image in self.images])
         return pairs.take(np.flatnonzero(~(has_failed[pairs.first] | has_failed[pairs.second]))[::-1])
 
-    def _named(self, pairs: Pairs) -> list[tuple[str, str, float]]:
+    def names_and_scores(self, pairs: Pairs) -> list[tuple[str, str, float]]:
         rows = zip(pairs.first, pairs.second, self.scale.scores(pairs.distance).tolist(), strict=True)
         return [(self.images[a].name, self.images[b].name, score) for a, b, score in rows]
 

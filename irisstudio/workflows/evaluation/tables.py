@@ -86,15 +86,15 @@ def _why_no_interval(intervals: Sequence[Interval | None]) -> list[str]:
 
 def counts_table(result: ScoredSystem) -> Table:
     counts = {
-        "Images": Number.count(len(result.images)),
+        "Images": Number.whole(len(result.images)),
         "Failed images": _count_of(len(result.failures), len(result.images)),
     }
     if result.unlabelled:
-        counts["Unlabelled, left out"] = Number.count(result.unlabelled)
+        counts["Unlabelled, left out"] = Number.whole(result.unlabelled)
     if performance := result.performance:
         genuine, impostor = performance.counts
-        counts["Genuine pairs"] = Number.count(genuine)
-        counts["Impostor pairs"] = Number.count(impostor)
+        counts["Genuine pairs"] = Number.whole(genuine)
+        counts["Impostor pairs"] = Number.whole(impostor)
         counts["Pairs with no result"] = _count_of(performance.no_result, genuine + impostor)
         counts["d′"] = _d_prime(performance)
     return Table("Counts", (), list(counts.items()), [without_folders(result.labelling), *result.notes])
@@ -133,7 +133,7 @@ def split_table(result: ScoredSystem, whole: Performance) -> Table:
     for name, part in parts.items():
         eer = part.rates[EER]
         eer_cells = percent(eer.value), interval_text(eer.interval), _threshold(part, eer)
-        rows.append((name, *map(Number.count, part.counts), *eer_cells, _marked_value(part.rates[key])))
+        rows.append((name, *map(Number.whole, part.counts), *eer_cells, _marked_value(part.rates[key])))
     notes = _why_no_interval([part.rates[EER].interval for part in parts.values()])
     if lacking := [name for name in result.splits if name not in parts]:
         notes.append(f"These have no rates, because they lack genuine or impostor pairs: {', '.join(lacking)}.")

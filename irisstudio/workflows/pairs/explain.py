@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from irisstudio.core.diagnosis.study import Study
+from irisstudio.core.diagnosis.study import AGREEMENT, Study
 from irisstudio.core.eye import Eye
+from irisstudio.core.match import MATCHERS
 from irisstudio.core.match.base import Matcher, compare
+from irisstudio.core.match.evidence import StripMap
 from irisstudio.core.segment import Segmenter
 from irisstudio.figures.pair import PairFigure, check_panels
 from irisstudio.figures.style import figure_format, save_figure
@@ -18,7 +20,12 @@ from irisstudio.workflows.single import Picture, prepare_pair
 
 
 def study_pair(matcher: Matcher, a: Eye, b: Eye) -> Study:
-    return Study((a, b), compare(matcher, a, b, explain=True))
+    """A matcher with no map of agreement beyond chance borrows that of the default one."""
+    comparison = compare(matcher, a, b, explain=True)
+    has_its_own = any(isinstance(each, StripMap) and each.kind == AGREEMENT for each in comparison.evidence)
+    if has_its_own or matcher.name == MATCHERS.default:
+        return Study((a, b), comparison)
+    return Study((a, b), comparison, compare(MATCHERS.create(MATCHERS.default, {}, a.models), a, b, explain=True))
 
 
 def write_match_figure(

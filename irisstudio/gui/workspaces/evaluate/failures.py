@@ -1,6 +1,7 @@
 """The rejected genuine pairs, grouped so that one bad image is one row, each with its likeliest cause."""
 
-from collections.abc import Callable, Mapping
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -26,6 +27,7 @@ from irisstudio.workflows.configure import matcher_of
 from irisstudio.workflows.dataset import Dataset
 from irisstudio.workflows.evaluation.outcome import Evaluation
 from irisstudio.workflows.pairs.failures import FailureGroup, group_failures
+from irisstudio.workflows.privacy import file_name
 from irisstudio.workflows.runtime.jobs import Job
 
 MOST_PAIRS = 200  # each group is diagnosed, which takes a while
@@ -40,11 +42,13 @@ class _Found:
     groups: list[FailureGroup]
     pictures: list[Array]
     note: str
+    names: Mapping[str, str]
+    """Short ones, since a row has little room."""
 
 
 def failures_table(groups: list[FailureGroup], note: str, names: Mapping[str, str] | None = None) -> Table:
     """`names` says what to call the images."""
-    rows = [(_subject(each, names), each.title, each.text, Number.count(len(each.pairs))) for each in groups]
+    rows = [(_subject(each, names), each.title, each.text, Number.whole(len(each.pairs))) for each in groups]
     return Table("Failures", ("Image", "Cause", "Measurement", "Pairs"), rows, [note], text_columns=3)
 
 
@@ -67,13 +71,15 @@ class FailuresPage(Page):
         self._job = LatestJob(session.workers.jobs)
         self._evaluation: Evaluation | None = None
         self._is_filled = False
-        self.tree = QTreeWidget(iconSize=QSize(2 * SIDE, SIDE), wordWrap=True)
+        self.tree = QTreeWidget()
+        self.tree.setIconSize(QSize(2 * SIDE, SIDE))
+        self.tree.setWordWrap(True)
         self.tree.setHeaderLabels(HEADER)
         self.tree.setFrameShape(QFrame.Shape.NoFrame)
         self.tree.setTextElideMode(Qt.TextElideMode.ElideRight)
         self.tree.setVerticalScrollMode(QTreeWidget.ScrollMode.ScrollPerPixel)
         self.tree.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
-        self.tree.setColumnWidth(0, 330)
+        self.tree.setColumnWidth(0, 290)
         self.tree.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
         self.tree.itemClicked.connect(self._open)
         self.tree.itemActivated.connect(self._open)
@@ -85,7 +91,7 @@ class FailuresPage(Page):
         if results.evaluation is not self._evaluation:
             self._evaluation, self._is_filled = results.evaluation, False
             self._job.drop()
-            self._show(_Found([], [], "Finding the causes…"))
+            self._show(_Found([], [], "Finding the causes…", {}))
 
     def showEvent(self, event: QShowEvent) -> None:
         QTimer.singleShot(0, self, self._start)  # a page also shows for an instant while the tabs are refilled
@@ -104,22 +110,25 @@ class FailuresPage(Page):
         self.content = failures_table(found.groups, found.note)
         self.note.setText(found.note)
         self.tree.clear()
-        self.tree.addTopLevelItems(list(map(_item, found.groups, found.pictures)))
+        self.tree.addTopLevelItems(list(map(partial(_item, names=found.names), found.groups, found.pictures)))
 
     def _open(self, item: QTreeWidgetItem) -> None:
         self._open_pair(*item.data(0, PAIR))
 
 
-def _item(group: FailureGroup, picture: Array) -> QTreeWidgetItem:
-    item = QTreeWidgetItem([_subject(group), str(len(group.pairs)), f"{group.title}. {group.text}"])
+def _item(group: FailureGroup, picture: Array, names: Mapping[str, str]) -> QTreeWidgetItem:
+    subject = _subject(group, names)
+    if group.image:
+        subject += f" ({'AB'[group.pairs[0].index(group.image)]})"
+    item = QTreeWidgetItem([subject, str(len(group.pairs)), f"{group.title}. {group.text}"])
     height, width = picture.shape[:2]
     item.setIcon(0, QPixmap.fromImage(QImage(picture.data, width, height, 3 * width, QImage.Format.Format_RGB888)))
     item.setData(0, PAIR, group.pairs[0])
     item.setTextAlignment(1, Qt.AlignmentFlag.AlignCenter)
-    for place in (0, 2):
-        item.setToolTip(place, plain_tip(item.text(place)))
+    item.setToolTip(0, plain_tip(_subject(group)))
+    item.setToolTip(2, plain_tip(item.text(2)))
     for pair in group.pairs if len(group.pairs) > 1 else ():
-        child = QTreeWidgetItem(item, ["", "", " and ".join(pair)])
+        child = QTreeWidgetItem(item, ["", "", " and ".join(names[name] for name in pair)])
         child.setData(0, PAIR, pair)
     return item
 
@@ -128,7 +137,8 @@ def _find(evaluation: Evaluation, job: Job) -> _Found:
     dataset, method = evaluation.system.dataset, evaluation.system.method
     matcher = method if isinstance(method, Matcher) else matcher_of(None, dataset.models)
     rejected = evaluation.rejected_genuine()
-    groups = group_failures(dataset, rejected[:MOST_PAIRS], matcher, job)
+    worst = [(a, b) for a, b, _ in evaluation.names_and_scores(rejected.take(slice(MOST_PAIRS)))]
+    groups = group_failures(dataset, worst, matcher, job)
     images = {image.name: image for image in dataset.images}
 
     def picture_of(group: FailureGroup) -> Array:
@@ -136,7 +146,15 @@ def _find(evaluation: Evaluation, job: Job) -> _Found:
         return np.hstack([_thumbnail(dataset, images[name]) for name in group.pairs[0]])
 
     pictures = list(job.map("Making thumbnails", picture_of, groups))
-    return _Found(groups, pictures, _note(len(rejected), None if matcher is method else matcher.name))
+    note = _note(rejected.count, None if matcher is method else matcher.name)
+    return _Found(groups, pictures, note, _short_names(dataset.images))
+
+
+def _short_names(images: Sequence[ImageRef]) -> dict[str, str]:
+    """The file's name, after the eye's label if other files have that name too."""
+    counts = Counter(file_name(image.name) for image in images)
+    names = ((image, file_name(image.name)) for image in images)
+    return {image.name: name if counts[name] == 1 else f"{image.eye}: {name}" for image, name in names}
 
 
 def _note(rejected: int, stand_in: str | None) -> str:
@@ -160,5 +178,5 @@ def _thumbnail(dataset: Dataset, image: ImageRef) -> Array:
     width = int(np.clip(2 * REACH * limbus.radius, 2, 2 * max(eye.image.shape)))
     crop = cv2.getRectSubPix(eye.image, (width, width), (limbus.x, limbus.y))
     small = cv2.resize(crop, (SIDE, SIDE), interpolation=cv2.INTER_AREA)
-    toned = stretching_table(iris_sample(eye.image, eye.segmentation))[small]
+    toned = stretching_table(iris_sample(eye.image, eye.segmentation))[small.astype(np.uint8)]
     return np.asarray(toned if toned.ndim == 3 else np.dstack([toned] * 3))

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 from irisstudio.core.words import counted
 from irisstudio.figures.table import Table
 from irisstudio.gui.model.session import Session
-from irisstudio.gui.model.systems import EvaluatedSystem, SystemChoice
+from irisstudio.gui.model.systems import SystemChoice
 from irisstudio.gui.views.eye import EyeView
 from irisstudio.gui.views.overlays import paint_mask, paint_outlines
 from irisstudio.gui.widgets.basic import Dialog, label
@@ -45,8 +45,7 @@ def open_finding(parent: QWidget, session: Session, finding: Finding) -> None:
         _show_annotation(parent, session, finding, entry)
         return
     if finding.pair:
-        default_system = EvaluatedSystem(SystemChoice(), model.dataset())  # which is what the audit used
-        session.requests.open_pair(*finding.pair, default_system)
+        session.requests.open_pair(*finding.pair, SystemChoice())  # the audit uses the default matcher
     else:
         session.navigation.select(name)
         session.requests.open_workspace("annotate")

@@ -59,14 +59,14 @@ class Outputs:
     def everything(self, results: Sequence[Evaluation], measures: Sequence[str]) -> None:
         session = self._session
         ending, width, paths = choice(FIGURE_KINDS.values()), width_choice(), paths_switch()
-        folder = QLineEdit(str(session.model.path.with_name(f"{session.model.path.stem}-paper")))
+        folder = QLineEdit(str(session.model.output_folder / f"{session.model.path.stem}-paper"))
         replaces = QCheckBox("Replace the files of an earlier export")
 
         def browse() -> None:
             folder.setText(QFileDialog.getExistingDirectory(folder, "Export into a folder") or folder.text())
 
         def start() -> None:
-            target = session.model.path.parent / Path(folder.text()).expanduser()
+            target = session.model.output_folder / Path(folder.text()).expanduser()
             if (target / PROVENANCE_FILE).exists() and not replaces.isChecked():
                 raise IrisError("That folder holds an earlier export. Choose another, or tick the box to replace it.")
             write = partial(

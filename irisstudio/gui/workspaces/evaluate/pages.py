@@ -6,6 +6,7 @@ from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtWidgets import QHeaderView, QTabWidget, QWidget
 
 from irisstudio.figures import table as figures
+from irisstudio.gui.glossary import GLOSSARY
 from irisstudio.gui.views.chart_view import export_button
 from irisstudio.gui.widgets.basic import column, label
 from irisstudio.gui.widgets.table import Table
@@ -18,7 +19,13 @@ TAB_TITLES = {
     "failed-images": "Failed images",
 }
 """By the table's id, where its own title is too long for a tab."""
-NUMBER_WIDTH = 90  # pixels, at least
+NARROWEST, WIDEST = 72, 210  # of a column, in pixels, where a table has many
+TERMS = {"EER": "eer", "FAR": "far", "FRR": "frr", "d′": "d_prime", "Threshold": "threshold"}
+
+
+def _terms_in(title: str) -> str:
+    """The glossary's words on the terms in a column's title."""
+    return " ".join(GLOSSARY[key] for term, key in TERMS.items() if term in title)
 
 
 class Page(QWidget):
@@ -31,10 +38,11 @@ class TablePage(Page):
     def __init__(self, content: figures.Table, opener: Opener | None = None) -> None:
         super().__init__()
         self.content, self._opener = content, opener
-        self.table = Table({title: "" if k < content.text_columns else "s" for k, title in enumerate(content.header)})
+        columns = {title: "" if k < content.text_columns else "s" for k, title in enumerate(content.header)}
+        self.table = Table(columns, {title: _terms_in(title) for title in columns})
         self.table.set_rows(content.rows)
         header = self.table.horizontalHeader()
-        header.setMinimumSectionSize(NUMBER_WIDTH)
+        header.setMinimumSectionSize(NARROWEST)
         if opener:
             self.table.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
             self.table.clicked.connect(self._open)
@@ -42,6 +50,8 @@ class TablePage(Page):
         else:  # its texts are labels, which must be read whole
             header.setResizeContentsPrecision(len(content.rows))
             header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+            if content.text_columns > 1:
+                header.setMaximumSectionSize(WIDEST)
         if content.text_columns == len(content.header):  # the last column is a sentence, and needs the room
             self.table.setTextElideMode(Qt.TextElideMode.ElideRight)
             for k in range(len(content.header) - 1):

@@ -237,7 +237,8 @@ class EvaluateWorkspace(Workspace):
 
     def _open_pair(self, a: str, b: str) -> None:
         if self._are_in_project(a, b):
-            self.session.requests.open_pair(a, b, self.shown.system if self.shown else None)
+            system = self.shown.system if self.shown else None
+            self.session.requests.open_pair(a, b, system.choice if system else None, system)
 
     def _open_listed_pair(self, table: Table, place: int) -> None:
         self._open_pair(*table.rows[place][:2])

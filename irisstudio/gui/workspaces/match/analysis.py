@@ -20,6 +20,7 @@ from irisstudio.gui.model.systems import EvaluatedSystem
 from irisstudio.gui.workspaces.match.fixed_document import is_outside
 from irisstudio.workflows.dataset import Dataset
 from irisstudio.workflows.pairs.diagnose import diagnose
+from irisstudio.workflows.pairs.explain import study_pair
 
 
 @dataclass(frozen=True)
@@ -213,7 +214,8 @@ def _study(create: "partial[Matcher]", eyes: list[Eye], models: Models, explain:
         matcher = create()
         if not others:
             return _Outcome(matcher, probe, None)
-        study = Study((probe, others[0]), compare(matcher, probe, others[0], explain=explain))
+        pair = probe, others[0]
+        study = study_pair(matcher, *pair) if explain else Study(pair, compare(matcher, *pair))
         _ = study.maps, study.facts, study.is_one_picture
     except IrisError as error:
         traceback = error.traceback if isinstance(error, MethodError) else ""

@@ -79,7 +79,16 @@ class Inspector(QWidget):
             "matchers": Section("Every matcher", self.verdicts, folded=True, id="match/matchers"),
         }
         top = self.system, self.matcher, self.verdict, self.trial
-        self.setLayout(column(*top, *self.sections.values(), None, margin=10, spacing=4))
+        self._column = column(*top, *self.sections.values(), None, margin=10, spacing=4)
+        self.setLayout(self._column)
+
+    def show_system(self, text: str, *, is_loaded: bool) -> None:
+        """Loaded scores give the verdict themselves, so the matcher then stands below it, with its own findings."""
+        self.system.text.setText(text)
+        self.system.setVisible(bool(text))
+        self._column.removeWidget(self.matcher)
+        follower = self.sections["causes"] if is_loaded else self.verdict
+        self._column.insertWidget(self._column.indexOf(follower), self.matcher)
 
     def is_unfolded(self, section: str) -> bool:
         return self.sections[section].header.isChecked()

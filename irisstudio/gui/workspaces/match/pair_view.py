@@ -75,11 +75,11 @@ class PairView(QWidget):
 
     def _build_key(self) -> None:
         self.maps = choice()
-        self.maps.setFixedWidth(230)
+        self.maps.setFixedWidth(290)
         self.maps.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.maps.activated.connect(self._choose_map)
         self.colour_bar = ColourBar()
-        self.colour_bar.setFixedWidth(180)
+        self.colour_bar.setFixedWidth(120)
         self.readout = _caption()
         set_role(self.readout, "faint")
         self._key = row(self.maps, self.colour_bar, self.readout, spacing=12)
@@ -169,7 +169,8 @@ class PairView(QWidget):
         self.redraw()
 
     def _list_maps(self, study: Study) -> None:
-        if list(study.maps) != [self.maps.itemData(place) for place in range(self.maps.count())]:
+        listed = [self.maps.itemText(place) for place in range(self.maps.count())]
+        if listed != [each.title for each in study.maps.values()]:
             self.maps.clear()
             for key, each in study.maps.items():
                 self.maps.addItem(each.title, key)

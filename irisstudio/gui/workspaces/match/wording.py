@@ -18,8 +18,8 @@ def context(analysis: Analysis) -> list[str]:
         sentences.append(LABELS[analysis.same_eye])
     if analysis.loaded_verdict:
         sentences.append("The threshold is that of the EER.")
-        if analysis.study is None and analysis.problem.title:
-            sentences.append(analysis.problem.text)
+        has_problem = analysis.study is None and analysis.problem.title
+        sentences.append(analysis.problem.text if has_problem else "The maps and the findings come from this matcher:")
     elif analysis.matcher and (note := analysis.matcher.threshold_note):
         sentences.append(note)
     return sentences
@@ -35,16 +35,13 @@ def causes_title(analysis: Analysis) -> str:
 
 def second_opinion(comparison: Comparison) -> str:
     """A matcher's verdict, where loaded scores give the one that leads."""
-    verdict = Verdict(comparison)
-    return f"{verdict.title}. {verdict.measurement}"
+    return Verdict(comparison).measurement
 
 
 def about_system(system: EvaluatedSystem) -> str:
     choice = system.choice
     if system.loaded:
-        return (
-            f"The verdict is that of the scores in {choice.title}. Maps, causes and candidates come from this matcher:"
-        )
+        return f"The verdict is that of the scores in '{choice.title}'."
     if choice.source:
         kind, name = choice.source
         return f"As evaluated in '{choice.title}'. The boundaries are those of the {kind} {name}, and cannot be edited."

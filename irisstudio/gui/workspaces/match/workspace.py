@@ -1,5 +1,6 @@
 """The Match workspace: two eyes, the verdict on them, and why."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtGui import QHideEvent
@@ -144,11 +145,11 @@ class MatchWorkspace(Workspace):
             self.activated()
 
     def open_pair(self, request: PairRequest) -> None:
-        system = request.system
-        if system and not system.loaded:
-            self.analysis.matcher_name = system.choice.matcher
-            self.analysis.settings[system.choice.matcher] = dict(system.choice.settings)
-            self.panel.list_matchers(system.choice.matcher)
+        choice, system = request.choice, request.system
+        if choice and not choice.scores:
+            self.analysis.matcher_name = choice.matcher
+            self.analysis.settings[choice.matcher] = dict(choice.settings)
+            self.panel.list_matchers(choice.matcher)
             self._form_holds = None
         self._use_system(None if system is None or system.is_only_a_matcher else system)
         self.show_pair(request.a, request.b)
@@ -161,8 +162,7 @@ class MatchWorkspace(Workspace):
         """Show pairs with the segmentations, models or scores of one of Evaluate's systems, or no longer."""
         has_changed = system is not self.analysis.system
         self.analysis.system = system
-        self.panel.system.text.setText(wording.about_system(system) if system else "")
-        self.panel.system.setVisible(bool(system))
+        self.panel.show_system(wording.about_system(system) if system else "", is_loaded=bool(system and system.loaded))
         self.action("leave_system").setEnabled(bool(system))
         source = system.dataset if system and system.choice.source else None
         self.action("search_layer").setEnabled(source is None)
@@ -174,7 +174,8 @@ class MatchWorkspace(Workspace):
     def _show_documents(self) -> None:
         show_switch(self.action("search_layer"), self.pair.is_trial)
         self.panel.trial.setVisible(self.pair.is_trial)
-        shown = list(self.pair.shown) if self.isVisible() or not self.window().isVisible() else []
+        is_behind = self.window().isVisible() and not self.isVisible()  # another tab is in front
+        shown = [] if is_behind else list(self.pair.shown)
         self.session.documents.keep_in_view(self, [each.name for each in shown if not is_outside(each)])
         self.view.bind(shown)
         self.analysis.bind(shown)
@@ -331,7 +332,7 @@ class MatchWorkspace(Workspace):
 
     # For a paper
 
-    def _provenance(self) -> "partial[Provenance]":
+    def _provenance(self) -> Callable[[], Provenance]:
         return partial(provenance, self.analysis.matcher, dataset=self.analysis.dataset())
 
     def _export_chart(self, chart: Chart) -> None:

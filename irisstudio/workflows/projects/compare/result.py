@@ -196,11 +196,11 @@ class LayerComparison:
             title = self.title_of(score) + (f" ({self.mask_kind} mask)" if score in MASK_SCORES else "")
             figures = [spread.mean], spread.interval, [spread.deviation], [spread.median], spread.middle_90
             cells = (_cell(values or (None, None), digits_of(score)) for values in figures)
-            rows.append([title, Number.count(spread.images), *cells, _cell([None], 0)])
+            rows.append([title, Number.whole(spread.images), *cells, _cell([None], 0)])
         for question, kappa in self.kappas().items():
             figures = [kappa.kappa], kappa.interval, [None], [None], None
             cells = (_cell(values or (None, None), 2) for values in figures)
-            rows.append([f"Kappa of {question}", Number.count(kappa.images), *cells, _cell([kappa.agreement], 3)])
+            rows.append([f"Kappa of {question}", Number.whole(kappa.images), *cells, _cell([kappa.agreement], 3)])
         header = "Measure", "Images", "Value", "95% interval", "SD", "Median", "5th to 95th percentile", "Same answer"
         notes = ["A score's value is its mean. Intervals take each person's images as one draw.", *self.notes()]
         return Table(f"Agreement of {self.first} and {self.second}", header, rows, notes)

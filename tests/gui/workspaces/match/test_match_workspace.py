@@ -138,7 +138,7 @@ def test_a_users_matcher_gets_controls_and_a_map_and_its_traceback_is_shown(ui, 
     ui.session.model.take_up_methods()
     ui.settle()
     assert match.comparison.matcher == "rings"
-    assert "hiding" in match.view.maps.currentText()
+    assert any("hiding" in each.title for each in match.analysis.study.maps.values())
     gain, before = match.panel.form.fields["gain"], match.comparison.distance
     gain.setValue(2)
     ui.settle()
