@@ -146,5 +146,5 @@ def _pupil_area(found: Segmentation, shape: Shape) -> Raster:
         return visible
     # An imported mask's own hole is the pupil, to the pixel. The boundary says which hole, or how much of a bay.
     holes = pieces(without(without_holes(found.base), found.base))
-    gaps = without(hull(found.base), found.base)
+    gaps = without(hull(found.base), union([found.base, *(region.pixels for region in found.regions)]))
     return union([common(gaps, visible), *(hole for hole in holes if share_inside(hole, visible) > 0.8)])

@@ -30,7 +30,7 @@ NAME_LISTS = ("class_names.txt", "classes.txt")
 MOST_CLASSES = 64
 """In one image. With more levels it is a photograph, or a mask that was smoothed."""
 ON_THE_IRIS = 0.9
-"""A piece of a region that lies this much within the iris, such as a crypt, is a part of it."""
+"""A region that lies this much within the iris, such as a crypt, is a part of it."""
 
 
 # Out
@@ -44,9 +44,9 @@ def encode(item: Outgoing) -> list[bytes]:
     under: list[tuple[int, Raster]] = []
     over: list[tuple[int, Raster]] = []
     for value, category in enumerate(item.writing.region_classes, len(BUILT_IN) + 1):
-        for piece in areas.pieces(regions.get(category.id, areas.NOTHING)):
-            is_on_top = category.hides_iris or areas.share_inside(piece, eye.get("iris", areas.NOTHING)) > ON_THE_IRIS
-            (over if is_on_top else under).append((value, piece))
+        area = regions.get(category.id, areas.NOTHING)
+        is_on_top = category.hides_iris or areas.share_inside(area, eye.get("iris", areas.NOTHING)) > ON_THE_IRIS
+        (over if is_on_top else under).append((value, area))
     if len(BUILT_IN) + len(item.writing.region_classes) > 255:
         raise IrisError("This format holds at most 255 classes.")
 
@@ -149,8 +149,7 @@ def _iris_beneath(marks: list[Mark], legend: _Legend, reading: Reading) -> list[
     if own := [mark.pixels for mark in seen_through if role_of(mark.label) is None]:
         eye = [mark.pixels for mark in marks if role_of(mark.label) in ("iris", "pupil")]
         discs = areas.union(map(areas.hull, areas.pieces(areas.union(eye + beneath))))
-        pieces = (piece for area in own for piece in areas.pieces(area))
-        beneath += [piece for piece in pieces if areas.share_inside(piece, discs) > ON_THE_IRIS]
+        beneath += [areas.common(area, discs) for area in own if areas.share_inside(area, discs) > ON_THE_IRIS]
     return [Mark.of_pixels("iris", area) for area in beneath]
 
 
