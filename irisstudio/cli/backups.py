@@ -34,7 +34,8 @@ def restore(
 ) -> None:
     """Put a backup in a project's place. The file that was there is kept beside it."""
     from irisstudio.formats.names import printable
-    from irisstudio.project.backups import backup_folder, newest_sound_backup, restore_backup
+    from irisstudio.project.backups import newest_sound_backup, restore_backup
+    from irisstudio.project.database import backup_folder
 
     project = project.resolve()
     if not (backup := backup or newest_sound_backup(project)):

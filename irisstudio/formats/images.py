@@ -1,6 +1,7 @@
 """The one image reader, so that the view and every method see the same pixels."""
 
 import hashlib
+import io
 import threading
 import warnings
 from collections.abc import Iterator
@@ -33,6 +34,8 @@ UNREAD_SUFFIXES = frozenset(
 """Images that Pillow does not read."""
 NOT_DECODED = frozenset({"EPS", "WMF", "IPTC", "MPEG", "BUFR", "GRIB", "HDF5"})
 """Pillow knows these kinds, but has no decoder for them or hands them to another program."""
+PAGED_ENDINGS = (".tif", ".tiff", ".gif", ".webp", ".apng", ".avif", ".avifs", ".dcx", ".fli", ".flc")
+"""Only files of these kinds are opened to count their pages."""
 ONE_PAGE = frozenset({"MPO", "PSD"})
 """The further frames of these kinds are previews, depth maps or layers of the first."""
 LARGEST_IMAGE = 64_300_000  # a camera's "64 megapixels" is 9,248 x 6,944
@@ -102,6 +105,16 @@ def page_count(path: str | Path) -> int:
             return len(_frames(image))
     except _UnusualTiff:
         return max(1, cv2.imcount(str(path), cv2.IMREAD_UNCHANGED))
+
+
+def pages_in(path: Path) -> int:
+    """How many pages are listed as items. A file that cannot be read counts as one, whose failure is then reported."""
+    if not path.name.lower().endswith(PAGED_ENDINGS):
+        return 1
+    try:
+        return page_count(path)
+    except IrisError:
+        return 1
 
 
 def image_shape(path: str | Path, page: int = 0) -> Shape:
@@ -253,10 +266,19 @@ def encode_image(pixels: Array, suffix: str) -> bytes:
 def decode_png(data: bytes) -> Array:
     """The grey levels of a PNG kept inside another file; raises `ValueError` unless it is one of a sane size."""
     width, height = int.from_bytes(data[16:20]), int.from_bytes(data[20:24])
-    is_sane = data.startswith(b"\x89PNG") and 0 < width * height <= LARGEST_IMAGE
+    is_sane = data.startswith(b"\x89PNG") and 0 < width * height <= LARGEST_IMAGE and _is_whole_png(data)
     if not is_sane or (levels := cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_GRAYSCALE)) is None:
         raise ValueError("not a PNG within the size limit")
     return levels
+
+
+def _is_whole_png(data: bytes) -> bool:
+    """Whether its checksums hold. OpenCV would find that out too, but its decoder prints on standard error."""
+    try:
+        Image.open(io.BytesIO(data), formats=["PNG"]).verify()
+    except (OSError, SyntaxError):
+        return False
+    return True
 
 
 def content_hash(path: str | Path) -> str:

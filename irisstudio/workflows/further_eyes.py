@@ -7,8 +7,9 @@ from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
 from irisstudio.core.geometry import Ellipse, Point
 from irisstudio.core.segment import Segmenter
-from irisstudio.core.segment.proposals import find_eyes, propose_near
+from irisstudio.core.segment.proposals import NO_FURTHER_EYE, find_eyes, propose_near
 from irisstudio.core.segmentation import Failure, Segmentation
+from irisstudio.formats.images import pages_in
 from irisstudio.formats.listing import ImageRef
 from irisstudio.project.records import Edit, ItemChange
 from irisstudio.project.store import Project
@@ -17,13 +18,10 @@ from irisstudio.workflows.items import (
     further_item,
     is_plain,
     items_of_page,
-    pages_in,
     placed,
     same_eye,
     whereabouts,
 )
-
-NO_FURTHER_EYE = Failure("No further eye was found in the image.")
 
 
 def segment_page(

@@ -4,38 +4,21 @@ Of a file with n pages, the first eyes of the pages are the items 1 to n, their 
 So an item's number tells its page, and two projects that find the same eye give it the same name.
 """
 
-import logging
 import math
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
-from irisstudio.core.errors import IrisError
 from irisstudio.core.geometry import Ellipse
 from irisstudio.core.segmentation import Segmentation
-from irisstudio.formats.images import page_count
+from irisstudio.formats.images import PAGED_ENDINGS, pages_in
 from irisstudio.formats.listing import ImageRef, Listing
 from irisstudio.formats.names import item_name, split_item
 from irisstudio.formats.outputs import check_free, paths_under
 from irisstudio.project.store import Project
 
-PAGED_ENDINGS = (".tif", ".tiff", ".gif", ".webp", ".apng", ".avif", ".avifs", ".dcx", ".fli", ".flc")
-"""Only files of these kinds are opened to count their pages."""
 SMALLEST_REACH = 10.0  # pixels: two places this near are one eye, whatever its size
-
-log = logging.getLogger(__name__)
-
-
-def pages_in(path: Path) -> int:
-    """A file that cannot be read counts as one page, whose failure is then reported."""
-    if not path.name.lower().endswith(PAGED_ENDINGS):
-        return 1
-    try:
-        return page_count(path)
-    except IrisError as error:
-        log.info("The pages of %s could not be counted: %s", path, error)
-        return 1
 
 
 def with_pages(listing: Listing) -> Listing:

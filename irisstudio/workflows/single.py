@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from os.path import lexists
 from pathlib import Path
 
 import numpy as np
@@ -12,9 +13,10 @@ from irisstudio.core.eye import Eye
 from irisstudio.core.geometry import Point
 from irisstudio.core.match.base import Comparison, Matcher, compare, not_compared
 from irisstudio.core.models import DEFAULT_MODELS
-from irisstudio.core.segment.proposals import propose
+from irisstudio.core.segment.proposals import NO_FURTHER_EYE, find_eyes, propose, with_clicks
 from irisstudio.core.segmentation import Failure, Segmentation
-from irisstudio.formats.images import read_image
+from irisstudio.formats.images import pages_in, read_image
+from irisstudio.formats.names import split_item
 from irisstudio.workflows.configure import (
     MatcherChoice,
     ModelChoices,
@@ -30,9 +32,19 @@ Picture = str | Path | Array
 MOST_EDGES = 500
 
 
+def _file_page_and_eye(path: str | Path) -> tuple[Path, int, int]:
+    """What a path names. It may be an item's, as `a.png#2` is. The page and the eye on it are counted from 0."""
+    file, number = split_item(str(path))
+    if number == 1 or lexists(path):
+        return Path(path), 0, 0
+    eye, page = divmod(number - 1, pages_in(Path(file)))
+    return Path(file), page, eye
+
+
 def pixels_of(image: Picture) -> Array:
     if not isinstance(image, np.ndarray):
-        return read_image(image)
+        file, page, _ = _file_page_and_eye(image)
+        return read_image(file, page)
     if image.dtype != np.uint8 or not image.size or image.ndim < 2 or image.shape[2:] not in ((), (3,)):
         raise IrisError("An image array must be uint8, of shape (height, width) or (height, width, 3).")
     return np.ascontiguousarray(image)
@@ -60,7 +72,7 @@ def segment(
     near: Point | None = None,
     edges: Iterable[Point] = (),
 ) -> Segmentation | Failure:
-    """Find the iris in an image; of several, the leftmost.
+    """Find the iris in an image; of several, the leftmost, unless the path names another item, as `a.png#2` does.
 
     Parameters
     ----------
@@ -91,9 +103,25 @@ def segment(
     >>> found.pupil.radius < found.limbus.radius, found.mask((480, 640)).shape
     (True, (480, 640))
     """
-    pixels = pixels_of(image)
+    return _segment(image, pixels_of(image), segmenter, models, near, edges)
+
+
+def _segment(
+    image: Picture,
+    pixels: Array,
+    segmenter: SegmenterChoice,
+    models: ModelChoices,
+    near: Point | None = None,
+    edges: Iterable[Point] = (),
+) -> Segmentation | Failure:
     method = segmenter_of(segmenter, DEFAULT_MODELS.using(load_models(models)))
     point = None if near is None else _points([near], "near", pixels)[0]
+    if point is None and not isinstance(image, np.ndarray) and (rank := _file_page_and_eye(image)[2]):
+        eyes = find_eyes(method, pixels)
+        if isinstance(eyes, Failure) or rank >= len(eyes):
+            return eyes if isinstance(eyes, Failure) else NO_FURTHER_EYE
+        clicks = _points(edges, "edges", pixels)
+        return with_clicks(method, pixels, eyes[rank], clicks) if clicks else eyes[rank]
     return propose(method, pixels, point, _points(edges, "edges", pixels))
 
 
@@ -125,8 +153,9 @@ def analyse(image: Picture, segmenter: SegmenterChoice | Segmentation = None, mo
     >>> eye.strip.pixels.shape, eye.quality.values.shape
     ((64, 512), (64, 512))
     """
-    pixels, loaded = pixels_of(image), load_models(models)
-    found = segmenter if isinstance(segmenter, Segmentation) else segment(pixels, segmenter, loaded)
+    pixels = pixels_of(image)
+    loaded = load_models(models)
+    found = segmenter if isinstance(segmenter, Segmentation) else _segment(image, pixels, segmenter, loaded)
     if isinstance(found, Segmentation) and found.lacks_pupil:
         where = "an image" if isinstance(image, np.ndarray) else image
         raise NoPupil(f"The pupil cannot be seen in {where}, so its iris cannot be unwrapped and compared.")

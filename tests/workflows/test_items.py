@@ -5,7 +5,17 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from irisstudio import Failure, IrisError, Segmenter, measure_dataset, open_dataset, segment_dataset
+from irisstudio import (
+    Failure,
+    IrisError,
+    Segmenter,
+    match,
+    measure_dataset,
+    open_dataset,
+    search,
+    segment,
+    segment_dataset,
+)
 from irisstudio.core.geometry import Ellipse
 from irisstudio.core.segmentation import Segmentation
 from irisstudio.formats.images import read_image
@@ -123,9 +133,14 @@ def test_a_project_that_knew_only_first_pages_gets_the_others(folder, tmp_path):
     assert list(by_name(project_for(project.path))) == ["a.png", "b.tif", "b.tif#2", "b.tif#3"]
 
 
-def test_both_eyes_of_a_face_get_a_row(run, sample, tmp_path):
+def test_both_eyes_of_a_face_get_a_row_and_can_be_matched_and_found(run, sample, tmp_path):
     eyes = [read_image(sample / f"images/001-{side}/001-{side}-01.png") for side in "LR"]
     Image.fromarray(np.hstack(eyes)).save(both := tmp_path / "both.png")
     rows = list(csv.DictReader(run("segment", both)[1].splitlines()))
     assert [row["image"] for row in rows] == list(measure_dataset(both)) == ["both.png", "both.png#2"]
     assert sorted(float(row["pupil_x"]) // 480 for row in rows) == [0, 1]
+    right = sample / "images/001-R/001-R-02.png"
+    assert match(f"{both}#2", right).decision == "match"
+    assert search(right, both).candidates[0].image == "both.png#2"
+    assert [each.image for each in search(f"{both}#2", both).candidates] == ["both.png"]
+    assert isinstance(segment(f"{both}#3"), Failure)

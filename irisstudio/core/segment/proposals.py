@@ -15,6 +15,7 @@ from irisstudio.core.segment.refit import refitted
 from irisstudio.core.segmentation import CURVES, Failure, Segmentation
 
 ELSEWHERE = 2.0  # iris radii from the centre; clicks that all lie farther out are about another eye
+NO_FURTHER_EYE = Failure("No further eye was found in the image.")
 
 
 def find_eyes(segmenter: Segmenter, image: Array) -> list[Segmentation] | Failure:

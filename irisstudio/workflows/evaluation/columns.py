@@ -1,27 +1,22 @@
 """What images can be grouped by: a list's other columns, and a project's attributes."""
 
-import re
 from collections.abc import Sequence
 from itertools import chain
 
 from irisstudio.core.attributes import TICKED, UNTICKED
 from irisstudio.formats.listing import ImageRef
-
-
-def column_id(name: str) -> str:
-    """A name as a table's header is read: `Off-angle` and `off angle` are both `off_angle`."""
-    return re.sub(r"[\s_-]+", "_", name.strip().casefold())
+from irisstudio.formats.tables import column_name
 
 
 def columns_of(images: Sequence[ImageRef]) -> list[str]:
-    """The ids of the columns and attributes that any of the images has."""
+    """The columns and attributes that any of the images has, spelled as a table's header is read."""
     names = dict.fromkeys(chain.from_iterable(chain(image.columns, image.attributes) for image in images))
-    return list(dict.fromkeys(map(column_id, names)))
+    return list(dict.fromkeys(map(column_name, names)))
 
 
 def column_values(images: Sequence[ImageRef], name: str) -> list[str]:
     """Each image's value, or an empty text. A list's column comes before an attribute of the same name."""
-    column = column_id(name)
+    column = column_name(name)
     if any(column in image.columns for image in images):
         return [image.columns.get(column, "") for image in images]
     values = [_attribute_value(image, column) for image in images]
@@ -30,4 +25,4 @@ def column_values(images: Sequence[ImageRef], name: str) -> list[str]:
 
 
 def _attribute_value(image: ImageRef, column: str) -> str:
-    return next((value for name, value in image.attributes.items() if column_id(name) == column), "")
+    return next((value for name, value in image.attributes.items() if column_name(name) == column), "")

@@ -11,7 +11,9 @@ from irisstudio.core.eye import Eye
 from irisstudio.core.match.base import Encoder, Templates
 from irisstudio.core.segmentation import Failure
 from irisstudio.formats.listing import ImageRef
+from irisstudio.project.records import Entry
 from irisstudio.workflows.dataset import Dataset
+from irisstudio.workflows.eyes import eye_of
 from irisstudio.workflows.runtime.cache import Cache, cache_key
 from irisstudio.workflows.runtime.jobs import Job
 
@@ -49,6 +51,20 @@ def encode_each(dataset: Dataset, encoders: Sequence[Encoder], job: Job | None =
         for collector, (result, key) in zip(collectors, found, strict=True):
             collector.add(position, result, key)
     return [collector.finish() for collector in collectors]
+
+
+def encode_every_eye(dataset: Dataset, encoder: Encoder, job: Job | None = None) -> Encoded:
+    """Like `encode_dataset`, with the further eyes that the segmenter finds on the way. Nothing is cached."""
+    models = dataset.models
+
+    def encode(image: ImageRef, pixels: Array, entry: Entry) -> Templates | Failure:
+        return _encode(encoder, eye_of(pixels, entry.segmentation, models, image.flags))
+
+    results = list(dataset.map_items("Encoding", encode, job, picklable=True))
+    collector = _Collector([image for image, _ in results], cached=False)
+    for position, (_, result) in enumerate(results):
+        collector.add(position, result, "")
+    return collector.finish()
 
 
 def encode_eyes(images: list[ImageRef], eyes: Sequence[Eye | Failure], encoder: Encoder) -> Encoded:

@@ -14,8 +14,9 @@ from irisstudio.core.metrics.pairs import Pairs
 from irisstudio.core.metrics.tally import UNLABELLED
 from irisstudio.formats.listing import ImageRef, list_images
 from irisstudio.formats.pairs import positions_of
+from irisstudio.formats.tables import column_name
 from irisstudio.workflows.dataset import Dataset
-from irisstudio.workflows.evaluation.columns import column_id, column_values, columns_of
+from irisstudio.workflows.evaluation.columns import column_values, columns_of
 
 BLOCK, TILE_ROWS, SLOW_TILE_ROWS = 512, 64, 4
 """A tile is 64 images against a block of 512: wide enough that the matcher's kernel outweighs Python."""
@@ -95,7 +96,7 @@ class Trials:
 
     def _column(self, name: str) -> tuple[list[str], Array]:
         known = columns_of(self.images)
-        if column_id(name) not in known:
+        if column_name(name) not in known:
             raise IrisError(f"The images have no column '{name}'; they have {', '.join(known) or 'none'}.")
         return _numbered(column_values(self.images, name))
 
@@ -190,7 +191,7 @@ def choose_gallery(images: Sequence[ImageRef], rule: str) -> list[str]:
         raise IrisError(f"A gallery is chosen by first or by COLUMN=VALUE, not by '{rule}'.")
     values = zip(images, column_values(images, column), strict=True)
     names = [image.name for image, own in values if own == value]
-    if not names or column_id(column) not in columns_of(images):
+    if not names or column_name(column) not in columns_of(images):
         raise IrisError(f"No image has {value or 'nothing'} in a column named {column}.")
     return names
 

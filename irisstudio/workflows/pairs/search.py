@@ -1,7 +1,7 @@
 """One probe against a folder, a list or a project."""
 
-from dataclasses import dataclass, field
-from os.path import realpath
+from dataclasses import dataclass, field, replace
+from os.path import lexists, realpath
 from pathlib import Path
 
 import numpy as np
@@ -12,9 +12,10 @@ from irisstudio.core.eye import Eye
 from irisstudio.core.match.base import Decision, Matcher, compare
 from irisstudio.core.segmentation import Failure
 from irisstudio.formats.listing import ImageRef
+from irisstudio.formats.names import split_item
 from irisstudio.workflows.configure import MatcherChoice, matcher_of, models_of
 from irisstudio.workflows.dataset import Dataset, Source, open_dataset
-from irisstudio.workflows.evaluation.encoding import Encoded, encode_dataset
+from irisstudio.workflows.evaluation.encoding import Encoded, encode_dataset, encode_every_eye
 from irisstudio.workflows.runtime.jobs import Job
 from irisstudio.workflows.single import Picture, analyse
 
@@ -88,9 +89,11 @@ def search(
         eye = Eye(probe.image, probe.segmentation, dataset.models, probe.flags)
     else:
         eye = analyse(probe, dataset.segmenter, dataset.models.chosen)
+    # A project lists the further eyes that have been found, and caches their templates. A folder has to be looked at.
+    encoded = encode_dataset(dataset, chosen, job) if dataset.project else encode_every_eye(dataset, chosen, job)
     if isinstance(probe, str | Path):
-        dataset = _without_file(dataset, Path(probe))
-    return search_encoded(chosen, eye, dataset, encode_dataset(dataset, chosen, job), top)
+        encoded = _without_probe(encoded, dataset, str(probe))
+    return search_encoded(chosen, eye, dataset, encoded, top)
 
 
 def search_encoded(matcher: Matcher, probe: Eye, dataset: Dataset, encoded: Encoded, top: int = 10) -> Search:
@@ -111,12 +114,16 @@ def _candidate(matcher: Matcher, probe: Eye, dataset: Dataset, image: ImageRef) 
     return Candidate(image.name, label, found.distance, found.decision, found.reason, found.rarity, found.rotation_deg)
 
 
-def _without_file(dataset: Dataset, file: Path) -> Dataset:
-    """The probe is the first eye of its file, so the file's further eyes stay."""
+def _without_probe(encoded: Encoded, dataset: Dataset, probe: str) -> Encoded:
+    """The probe is one item of its file, so the file's other eyes stay."""
+    file, number = (probe, 1) if lexists(probe) else split_item(probe)
     target = Path(realpath(file))
 
     def is_probe(image: ImageRef) -> bool:
-        has_its_name = image.path.rpartition("/")[2] in (file.name, target.name)
-        return has_its_name and image.number == 1 and Path(realpath(dataset.path(image))) == target
+        has_its_name = image.path.rpartition("/")[2] in (Path(file).name, target.name)
+        return has_its_name and image.number == number and Path(realpath(dataset.path(image))) == target
 
-    return dataset.subset(image for image in dataset.images if not is_probe(image))
+    kept = np.flatnonzero([not is_probe(encoded.images[position]) for position in encoded.positions])
+    if len(kept) == len(encoded.positions):
+        return encoded
+    return replace(encoded, templates=encoded.templates.take(kept), positions=encoded.positions[kept])

@@ -7,11 +7,12 @@ from itertools import count
 
 from irisstudio.core.attributes import TICKED, Attribute
 from irisstudio.core.categories import Category
+from irisstudio.formats.images import pages_in
 from irisstudio.formats.listing import ImageRef
 from irisstudio.formats.pairing import Pairing
 from irisstudio.project.records import ItemChange
 from irisstudio.project.store import Project
-from irisstudio.workflows.items import further_item, items_of_page, pages_in, placed, same_eye, whereabouts
+from irisstudio.workflows.items import further_item, items_of_page, placed, same_eye, whereabouts
 from irisstudio.workflows.projects.relink import ENOUGH_ALIKE, record_hashes
 from irisstudio.workflows.runtime.jobs import Job
 

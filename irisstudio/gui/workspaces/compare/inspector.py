@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QGridLayout, QLineEdit, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLineEdit, QPushButton, QSizePolicy, QWidget
 
 from irisstudio.core.consensus import Piece, has_piece_of
 from irisstudio.core.metrics.agreement import Interval
@@ -160,7 +160,8 @@ class PartsGrid(QWidget):
         self.setLayout(self._layout)
 
     def show_image(self, settling: Settling, compared: Compared) -> None:
-        grid = QGridLayout(horizontalSpacing=4, verticalSpacing=4)
+        grid = QGridLayout()
+        grid.setSpacing(4)
         grid.setContentsMargins(0, 0, 0, 0)
         for place in (1, 2, 3):
             grid.setColumnStretch(place, 1)
@@ -198,14 +199,14 @@ class PartsGrid(QWidget):
             name = dispute.question.name
             grid.addWidget(label(name, "faint"), row := grid.rowCount(), 0)
             rivals: dict[Choice, Version] = {"first": settling.first, "second": settling.second}
-            answers = QGridLayout(horizontalSpacing=4)
+            answers = QHBoxLayout()
             for place, (taken, version) in enumerate(rivals.items()):
                 value = version.details.attributes.get(name, "")
                 text = value or dispute.question.unset or "not set"
                 is_held = held is not None and held.get(name, "") == value
                 made = _option(text, f"{version.layer} says: {text}", place, is_held)
                 self._connect(made, (name, taken), partial(settling.set_attribute, name, value))
-                answers.addWidget(made, 0, place)
+                answers.addWidget(made, 1)
             grid.addLayout(answers, row, 1, 1, 3)
 
     def _connect(self, made: QPushButton, key: tuple[str, Choice], run: Callable[[], object]) -> None:

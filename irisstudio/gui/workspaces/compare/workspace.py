@@ -6,10 +6,10 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 
 from irisstudio.core.errors import IrisError
-from irisstudio.figures.export import write_table_file
 from irisstudio.formats.outputs import write_bytes
 from irisstudio.gui.commands import Command
 from irisstudio.gui.dialogs.destination import save_as
+from irisstudio.gui.dialogs.paper import export_table
 from irisstudio.gui.model.document import rewire
 from irisstudio.gui.model.layer_document import LayerDocument
 from irisstudio.gui.model.session import Session
@@ -245,11 +245,7 @@ class CompareWorkspace(Workspace):
 
     def export_summary(self) -> None:
         if result := self._finished_result():
-
-            def write(path: Path, job: object) -> None:
-                write_table_file(result.summary_table(), path, provenance())
-
-            save_as(self, self.session, "Export the summary", "agreement", {"csv": "Table", "tex": "LaTeX"}, write)
+            export_table(self, self.session, result.summary_table(), provenance)
 
     def export_scores(self) -> None:
         if result := self._finished_result():

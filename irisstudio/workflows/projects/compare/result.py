@@ -1,12 +1,12 @@
 """The result of comparing two layers, and its tables."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal, TypeVar
 
 from irisstudio.core.attributes import Attribute
 from irisstudio.core.categories import Category
-from irisstudio.core.metrics.agreement import Kappa, Spread, kappa_of, spread_of
+from irisstudio.core.metrics.agreement import Interval, Kappa, Spread, kappa_of, spread_of
 from irisstudio.core.segmentation import PARTS, MaskKind
 from irisstudio.core.words import counted
 from irisstudio.figures.table import NONE, Number, Table
@@ -191,19 +191,25 @@ class LayerComparison:
 
     def summary_table(self) -> Table:
         """For a paper: each score's mean with its interval and spread, and then each kappa."""
-        rows: list[Sequence[str]] = []
-        for score, spread in self.spreads().items():
-            title = self.title_of(score) + (f" ({self.mask_kind} mask)" if score in MASK_SCORES else "")
-            figures = [spread.mean], spread.interval, [spread.deviation], [spread.median], spread.middle_90
-            cells = (_cell(values or (None, None), digits_of(score)) for values in figures)
-            rows.append([title, Number.whole(spread.images), *cells, _cell([None], 0)])
-        for question, kappa in self.kappas().items():
-            figures = [kappa.kappa], kappa.interval, [None], [None], None
-            cells = (_cell(values or (None, None), 2) for values in figures)
-            rows.append([f"Kappa of {question}", Number.whole(kappa.images), *cells, _cell([kappa.agreement], 3)])
+        rows = [self._score_row(score, spread) for score, spread in self.spreads().items()]
+        rows += [_kappa_row(question, kappa) for question, kappa in self.kappas().items()]
         header = "Measure", "Images", "Value", "95% interval", "SD", "Median", "5th to 95th percentile", "Same answer"
         notes = ["A score's value is its mean. Intervals take each person's images as one draw.", *self.notes()]
         return Table(f"Agreement of {self.first} and {self.second}", header, rows, notes)
+
+    def _score_row(self, score: str, spread: Spread) -> list[str]:
+        digits = digits_of(score)
+        title = self.title_of(score)
+        return [
+            f"{title} ({self.mask_kind} mask)" if score in MASK_SCORES else title,
+            _figure(spread.images, 0),
+            _figure(spread.mean, digits),
+            _range(spread.interval, digits),
+            _figure(spread.deviation, digits),
+            _figure(spread.median, digits),
+            _range(spread.middle_90, digits),
+            _figure(None),
+        ]
 
     def updated(self, names: Collection[str], part: "LayerComparison") -> "LayerComparison":
         """With these images as `part` found them. They keep their places, so a list does not jump under the user."""
@@ -223,7 +229,17 @@ class LayerComparison:
         )
 
 
-def _cell(values: Sequence[float | None], digits: int) -> Number:
-    """One figure, or the two ends of a range."""
-    text = NONE if None in values else " to ".join(f"{value:.{digits}f}" for value in values)
-    return Number(text, *values)
+def _kappa_row(question: str, kappa: Kappa) -> list[str]:
+    no_spread = _figure(None), _figure(None), _range(None)
+    figures = _figure(kappa.images, 0), _figure(kappa.kappa, 2), _range(kappa.interval, 2)
+    return [f"Kappa of {question}", *figures, *no_spread, _figure(kappa.agreement, 3)]
+
+
+def _figure(value: float | None, digits: int = 0) -> Number:
+    return Number(NONE if value is None else f"{value:,.{digits}f}", value)
+
+
+def _range(ends: Interval | None, digits: int = 0) -> Number:
+    if ends is None:
+        return Number(NONE, None, None)
+    return Number(f"{ends[0]:.{digits}f} to {ends[1]:.{digits}f}", *ends)
