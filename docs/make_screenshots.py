@@ -1,4 +1,4 @@
-"""Make the manual's screenshots from the real window, on synthetic eyes.
+"""Make the manual's pictures from the real window, on the demo's synthetic eyes.
 
 python docs/make_screenshots.py [FOLDER]
 """
@@ -7,71 +7,39 @@ import os
 import sys
 import tempfile
 import time
-from dataclasses import replace
 from pathlib import Path
 
-from PIL import Image
-from PySide6.QtCore import QSettings, Qt
+import numpy as np
+from PIL import Image, ImageDraw
+from PySide6.QtCore import QPoint, QSettings, Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from irisstudio import make_segmenter
-from irisstudio.core.segmentation import Segmentation
-from irisstudio.core.synthetic.eye import Capture, render
-from irisstudio.formats.images import encode_png
-from irisstudio.formats.outputs import write_bytes
 from irisstudio.gui.model.systems import SystemChoice
-from irisstudio.gui.shell.status import show_exceptions
+from irisstudio.gui.shell.banners import exceptions_shown
 from irisstudio.gui.shell.window import Window
-from irisstudio.project.records import Edit, Entry, EntryChange
-from irisstudio.project.store import Project
-from irisstudio.workflows.projects.layers import propose_all
-from irisstudio.workflows.projects.making import new_project
+from irisstudio.workflows import demo
 
 SIZE = 1366, 768
-EYES, SAMPLES, EASY_EYES = 30, 5, 8
-SHOWN = "002-L/002-L-02.png"
-PATCHES = (22, 270), (36, 335), (20, 440)  # row and column on its strip
-FAILING_PAIR = "003-L/003-L-01.png", "003-L/003-L-03.png"
-
-
-def capture(eye: int, sample: int) -> Capture:
-    """The later eyes get some hard captures, so that the error curves have something to show."""
-    seed = eye * SAMPLES + sample
-    if eye >= EASY_EYES and sample >= 3:
-        wild = Capture.wild(seed)
-        return replace(wild, colour=False, openness=max(0.45, 0.65 * wild.openness), lashes=1, blur=1.5 * wild.blur)
-    return Capture.typical(seed)
-
-
-def draw_project(folder: Path) -> Project:
-    """Synthetic eyes, with their exact boundaries as the layer `truth` and the proposals as `network`."""
-    truths: dict[str, Segmentation] = {}
-    for eye in range(EYES):
-        label = f"{eye // 2 + 1:03}-{'LR'[eye % 2]}"
-        for sample in range(SAMPLES):
-            name, made = f"{label}/{label}-{sample + 1:02}.png", render(eye, capture(eye, sample))
-            write_bytes(folder / "images" / name, encode_png(made.image))
-            truths[name] = made.truth
-    project = new_project(folder / "synthetic.iris", folder / "images")
-    changes = (EntryChange(name, "truth", None, Entry("accepted", truth), "import") for name, truth in truths.items())
-    project.apply(Edit("Import", tuple(changes)))
-    propose_all(project, make_segmenter())
-    return project
+ANIMATION_WIDTH = 480
+POINTER = np.array([(0, 0), (0, 22), (5, 17), (9, 26), (13, 24), (9, 16), (16, 16)])
+POINTER_STEPS = 8
+LENS_ROW, CLEAR_ROW = 48, 14  # on the strip
+LABELLED_COLUMNS = 270, 330, 440, 495
 
 
 class Stage:
-    """A window on the project. Each scene sets up one workspace, and builds on the scenes before it."""
+    """A window on the demo. Each scene sets up one workspace, and builds on the scenes before it."""
 
-    def __init__(self, project: Project) -> None:
-        self.window = Window()
-        show_exceptions(self.window.banner)
-        self.window.show_project(project)
-        self.window.resize(*SIZE)
-        self.window.show()
-        self.window.activateWindow()
-        self.view, self.session = self.window.view, self.window.view.session
+    def __init__(self, window: Window) -> None:
+        self.window = window
+        window.show_project(demo.demo_project())
+        window.resize(*SIZE)
+        window.show()
+        window.activateWindow()
+        self.view = window.view
+        self.session = window.view.session
         self.settle()
 
     def settle(self, calm: float = 0.1) -> None:
@@ -92,55 +60,96 @@ class Stage:
         self.session.navigation.select(name)
         self.settle()
 
+    def click(self, view, point: QPoint) -> None:
+        QTest.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, pos=point)
+        self.settle()
+
     def save(self, path: Path) -> None:
+        self.view.tour.hide()
         self.settle(calm=0.6)
         assert self.window.banner.isHidden(), self.window.banner.text.text()
-        self.window.statusBar().clearMessage()
-        picture = Image.fromqpixmap(self.window.grab()).convert("RGB")
+        self.window.status.clearMessage()
+        picture = picture_of(self.window)
         assert picture.size == SIZE, f"{path.stem} stretched the window to {picture.size}"
         with_palette(picture).save(path, optimize=True)
 
+    def save_click(self, path: Path) -> None:
+        """An animation: the pointer goes to the true edge of the eyelid, and a click puts the outline there."""
+        self.view.tour.hide()
+        self.keys("Space")
+        self.select(demo.NEEDS_A_CLICK)
+        view = self.view.workspace.eye_view
+        truth = self.session.model.entry(demo.NEEDS_A_CLICK, demo.TRUTH).segmentation
+        x = truth.limbus.x + 0.2 * truth.limbus.radius
+        target = view.screen_point(x, truth.upper.height(np.array([x]), "upper")[0]).toPoint()
+        before = picture_of(view)
+        self.click(view, target)
+        after = picture_of(view)
+        save_pointing(path, before, after, np.array(target.toTuple()) * ANIMATION_WIDTH / before.width)
+
     def annotate(self) -> None:
-        self.keys(*["Space"] * self.session.navigation.order.index(SHOWN))
+        self.select(demo.NEEDS_A_CLICK)
 
     def contact_sheet(self) -> None:
-        self.keys("Ctrl+5", "Space", "N", "N")
+        self.keys("Space", "Ctrl+5")
 
     def compare(self) -> None:
         self.keys("Ctrl+6")
-        for chooser, layer in zip(self.view.workspace.panel.layers, ("truth", "network"), strict=True):
+        for chooser, layer in zip(self.view.workspace.panel.layers, (demo.TRUTH, demo.SIMULATED), strict=True):
             chooser.setCurrentText(layer)
         chooser.activated.emit(chooser.currentIndex())
-        self.settle()
-
-    def texture(self) -> None:
-        self.select(SHOWN)
-        self.keys("Ctrl+2", "Shift+S", "Return")
-        texture = self.view.workspace
-        texture.gallery.tabs.setCurrentIndex(0)
-        for row, column in PATCHES:
-            point = texture.strip_view.screen_point(column, row).toPoint()
-            QTest.mouseClick(texture.strip_view.viewport(), Qt.MouseButton.LeftButton, pos=point)
-            self.keys("Esc")
-        self.keys("T")
 
     def match(self) -> None:
-        document = self.session.documents.open(FAILING_PAIR[1])
-        self.settle()
-        found = document.segmentation
-        document.commit(replace(found, pupil=found.pupil.moved(18, -6)), "Move the pupil")
-        self.session.requests.open_pair(*FAILING_PAIR)
+        self.session.requests.open_pair(*demo.FAILING_PAIR)
 
     def evaluate(self) -> None:
-        self.session.history.undo()
-        choices = [SystemChoice(name) for name in ("cascade", "daugman", "cremer")]
-        self.view.open_workspace("evaluate").systems.set_choices(choices)
+        evaluate = self.view.open_workspace("evaluate")
+        evaluate.systems.set_choices([SystemChoice("cascade"), SystemChoice("daugman")])
         self.keys("F5")
+        evaluate.pages.bring_up("failures")
+
+    def texture(self) -> None:
+        self.keys("Ctrl+2")
+        strip = self.view.workspace.strip_view
+        for name in demo.WEARING_A_LENS[2::-1]:
+            self.select(name)
+            for key, row in (("5", LENS_ROW), ("1", CLEAR_ROW)):
+                self.keys(key)
+                for column in LABELLED_COLUMNS:
+                    self.click(strip, strip.screen_point(column, row).toPoint())
+        self.keys("Y")
+
+
+def picture_of(widget) -> Image.Image:
+    return Image.fromqpixmap(widget.grab()).convert("RGB")
 
 
 def with_palette(picture: Image.Image) -> Image.Image:
     """256 colours make the file a third of the size."""
     return picture.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=2, dither=Image.Dither.NONE)
+
+
+def save_pointing(path: Path, before: Image.Image, after: Image.Image, target: np.ndarray) -> None:
+    size = ANIMATION_WIDTH, round(ANIMATION_WIDTH * before.height / before.width)
+    before, after = (each.resize(size, Image.Resampling.LANCZOS) for each in (before, after))
+
+    def frame(picture: Image.Image, at: np.ndarray, ring: int = 0) -> Image.Image:
+        shown = picture.copy()
+        pen = ImageDraw.Draw(shown)
+        if ring:
+            pen.ellipse([*(at - ring), *(at + ring)], outline="white", width=2)
+        pen.polygon([tuple(corner) for corner in POINTER + at], fill="white", outline="black")
+        return shown
+
+    away = target + np.array([110, 90])
+    way = np.linspace(away, target, POINTER_STEPS)
+    timed = [(frame(before, away), 900), *((frame(before, at), 50) for at in way[1:]), (frame(before, target), 350)]
+    timed += [(frame(before, target, 8), 90), (frame(after, target, 16), 120)]
+    timed += [*((frame(after, at), 50) for at in way[:0:-1]), (frame(after, away), 2000)]
+    # One palette for all frames, so that the file holds only what changes between them.
+    palette = with_palette(Image.fromarray(np.vstack([frame(before, away), after])))
+    frames = [picture.quantize(palette=palette, dither=Image.Dither.NONE) for picture, _ in timed]
+    frames[0].save(path, save_all=True, append_images=frames[1:], duration=[ms for _, ms in timed], loop=0)
 
 
 def main(destination: Path) -> None:
@@ -150,12 +159,22 @@ def main(destination: Path) -> None:
     destination.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as folder:
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
-        os.environ["XDG_CONFIG_HOME"] = folder
-        stage = Stage(draw_project(Path(folder)))
-        for scene in (stage.annotate, stage.contact_sheet, stage.compare, stage.texture, stage.match, stage.evaluate):
-            scene()
-            stage.save(destination / f"{scene.__name__.replace('_', '-')}.png")
-        stage.window.close()
+        os.environ.update(HOME=folder, USERPROFILE=folder, XDG_CONFIG_HOME=folder)
+        window = Window()
+        with exceptions_shown(window.banner):
+            stage = Stage(window)
+            stage.save_click(destination / "click.gif")
+            for scene in (
+                stage.annotate,
+                stage.contact_sheet,
+                stage.compare,
+                stage.match,
+                stage.evaluate,
+                stage.texture,
+            ):
+                scene()
+                stage.save(destination / f"{scene.__name__.replace('_', '-')}.png")
+        window.close()
     application.quit()
 
 

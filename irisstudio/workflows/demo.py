@@ -42,7 +42,7 @@ def name_of(eye: int, sample: int) -> str:
 
 
 NEEDS_A_CLICK = name_of(0, 1)
-WEARS_A_LENS = name_of(FIRST_WITH_LENS, SAMPLES - 1)
+WEARING_A_LENS = tuple(name_of(eye, SAMPLES - 1) for eye in range(FIRST_WITH_LENS, EYES))
 FAILING_PAIR = name_of(FAILING_EYE, 0), name_of(FAILING_EYE, 1)
 
 
@@ -77,8 +77,8 @@ def _shots() -> dict[str, DemoImage]:
     shots = {}
     for eye in range(EYES):
         for sample in range(SAMPLES):
-            wears_lens = eye >= FIRST_WITH_LENS and sample == SAMPLES - 1
-            shots[name_of(eye, sample)] = DemoImage(eye, Capture.typical((eye << 20) + sample), wears_lens=wears_lens)
+            name = name_of(eye, sample)
+            shots[name] = DemoImage(eye, Capture.typical((eye << 20) + sample), wears_lens=name in WEARING_A_LENS)
     for sample, spoil in enumerate((_with_high_eyelid, _with_wide_limbus), 1):
         shots[name_of(0, sample)] = replace(shots[name_of(0, sample)], note="Needs a click", start=spoil)
     failures = (

@@ -27,7 +27,7 @@ NOTES = {
         "Some eyes wear a lens with printed dots. Press 5 and drag over the dots, then 1 and drag over clear iris, on "
         "three of them. Y then tests whether that helped matching.",
         "Show one",
-        (demo.WEARS_A_LENS,),
+        demo.WEARING_A_LENS[:1],
     ),
     "match": TourNote(
         "Each image of the eye 002-L fails against its first for another reason. M goes to the next; T tries a remedy.",
