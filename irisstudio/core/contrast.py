@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from irisstudio.core.arrays import Array
+from irisstudio.core.arrays import Array, to_grey
 from irisstudio.core.segmentation import Segmentation
 
 Tone = tuple[float, float]
@@ -12,11 +12,12 @@ LEVELS = np.arange(256)
 IRIS_PERCENTILES = 2, 85  # glints and slivers of sclera lie above the second
 IRIS_SHOWN = 14, 125  # what is left above the iris keeps the sclera apart from the eyelids
 STRONGEST_GAIN = 5.0  # more shows only noise
+DARKER_PERCENT = 35  # an iris that is not found yet is likely to be among these of an image's pixels
 SAMPLES_ACROSS = 64
 
 
 def iris_sample(image: Array, segmentation: Segmentation) -> Array:
-    """A small image of pixels from the visible iris and the pupil, or from the whole image if no iris is known."""
+    """A small image of pixels from the visible iris and the pupil, or from the darker parts if no iris is known."""
     limbus = segmentation.limbus
     left, top, width, height = segmentation.box(image.shape[:2])
     if width and height:
@@ -29,7 +30,9 @@ def iris_sample(image: Array, segmentation: Segmentation) -> Array:
         if inside.sum() >= SAMPLES_ACROSS:
             return np.asarray(image[top : top + height : step, left : left + width : step][inside][:, None])
     step = max(1, max(image.shape[:2]) // SAMPLES_ACROSS)
-    return image[::step, ::step].copy()
+    spread = image[::step, ::step].copy()
+    grey = to_grey(spread)
+    return np.asarray(spread[grey <= np.percentile(grey, DARKER_PERCENT)][:, None])
 
 
 def tone_of(pixels: Array, mask: Array) -> Tone | None:

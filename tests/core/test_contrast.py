@@ -23,3 +23,11 @@ def test_levels_keep_their_order(levels):
 
 def test_neutral_settings_change_nothing():
     assert np.array_equal(tone_table(0, 0, 0), np.arange(256))
+
+
+def test_the_dark_parts_are_brightened_while_no_iris_is_known():
+    image = np.full((100, 100, 3), 220, np.uint8)
+    image[:20] = 10
+    image[20:40] = 30
+    table = stretching_table(iris_sample(image, Segmentation())).astype(int)
+    assert table[30] - table[10] >= 80

@@ -70,7 +70,8 @@ class Brush(QObject):
     @property
     def takes(self) -> Takes:
         """Each ink keeps its own, since lashes are dark and reflections bright."""
-        return self._takes.get(self.ink, "all")
+        is_sclera = isinstance(self.ink, Category) and self.ink.name.casefold() == "sclera"
+        return self._takes.get(self.ink, "outside" if is_sclera else "all")
 
     @property
     def possible_takes(self) -> list[Takes]:

@@ -7,6 +7,7 @@ from irisstudio.gui.views.editing import CURVE_NAMES, is_blank
 from irisstudio.gui.workspaces.annotate.toolbox import INKING, Toolbox
 
 ACCEPT = "Space accepts"
+CLOSE_CLICK = "Shift+click corrects close to it"
 BACK = "V goes back to Correct"
 
 
@@ -51,10 +52,10 @@ def _for_correcting(tools: Toolbox, found: Segmentation, *, has_segmenter: bool)
         return ["Press 2 and click 3 points on the outer rim of the iris", "X unusable"]
     if tools.selected in PARTS:
         nudges = f"Arrows nudge the {tools.selected}"
-        return [nudges, "Ctrl+↑↓ resizes", "Shift+drag stretches", "Ctrl+drag bends", "S snaps", ACCEPT]
+        return [nudges, "Ctrl+↑↓ resizes", CLOSE_CLICK, "Shift+drag stretches", "Ctrl+drag bends", "S snaps"]
     if tools.selected:
         nudges = f"Arrows nudge the {CURVE_NAMES[tools.selected]}"
-        return [nudges, "Ctrl+click adds a handle", "Backspace removes the eyelid", "S snaps", ACCEPT]
+        return [nudges, CLOSE_CLICK, "Ctrl+click adds a handle", "Backspace removes it", "S snaps"]
     if found.clicks:
         return [ACCEPT, "Click where an edge should be", "Drag a green dot, or right-click to remove it", "H hides all"]
     return [ACCEPT, "Click where an edge should be", "Drag a curve", "Hold H to see the image", "X unusable"]

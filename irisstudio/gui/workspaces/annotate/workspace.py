@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from functools import partial
 
-import numpy as np
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QActionGroup, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QMenu, QToolBar
@@ -15,22 +14,16 @@ from irisstudio.gui.commands import Command, make_actions
 from irisstudio.gui.dialogs.classes import ask_for_attributes, ask_for_classes
 from irisstudio.gui.model.document import Document, rewire
 from irisstudio.gui.model.session import Session
-from irisstudio.gui.preferences import preferences
-from irisstudio.gui.views import look_controls
-from irisstudio.gui.views.colour_bar import ColourBar
 from irisstudio.gui.views.editing import is_blank
-from irisstudio.gui.views.eye import EyeView
-from irisstudio.gui.views.held import HeldKey
-from irisstudio.gui.views.picture import ZOOM_PER_NOTCH
-from irisstudio.gui.views.strip import StripView
-from irisstudio.gui.widgets.basic import column, label, panel, row
+from irisstudio.gui.widgets.basic import column, row
+from irisstudio.gui.workspaces.annotate.canvas import Canvas
 from irisstudio.gui.workspaces.annotate.eyes import remove_eye
 from irisstudio.gui.workspaces.annotate.hints import hints
 from irisstudio.gui.workspaces.annotate.inspector import Inspector
 from irisstudio.gui.workspaces.annotate.key_edits import KeyEdits
 from irisstudio.gui.workspaces.annotate.numbers import with_number
 from irisstudio.gui.workspaces.annotate.toolbox import BUTTONS, Toolbox
-from irisstudio.gui.workspaces.base import Workspace, stacked
+from irisstudio.gui.workspaces.base import Workspace
 
 SIDE_BAR_STYLE = "QToolBar { padding: 0 3px } QToolButton { padding: 2px 0; min-width: 62px; font-size: 8pt }"
 
@@ -38,9 +31,8 @@ SIDE_BAR_STYLE = "QToolBar { padding: 0 3px } QToolButton { padding: 2px 0; min-
 class AnnotateWorkspace(Workspace):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.eye_view = EyeView()
-        self.strip_view = StripView()
-        self._views = self.eye_view, self.strip_view
+        self._canvas = Canvas(self)
+        self.eye_view, self.strip_view = self._views = self._canvas.views
         self.tools = Toolbox(session, self.eye_view, self.strip_view, self._is_assisted)
         self.edits = KeyEdits(self, session, self.tools, self._is_assisted)
         self.inspector = self.panels = Inspector(session, self.eye_view, self.tools, self.edits)
@@ -49,20 +41,13 @@ class AnnotateWorkspace(Workspace):
         self._framed: Segmentation | None = None
         """The current image's segmentation when it last changed."""
         self._class_actions: list[QAction] = []
-        self._peek = HeldKey(self, lambda: self._hide_overlays(False))
-        self._readout = label(role="faint", wrap=False)
-        self._readout.setMinimumWidth(1)
-        self._colour_bar = ColourBar("local quality")
         toolbar = self.set_commands(self._edit_commands())
         self._add_submenus()
         self._lay_out(toolbar)
         self.tools.changed.connect(self._show_tool)
         self.panels.numbers.typed.connect(self._set_number)
-        self.eye_view.hovered.connect(self._show_position)
-        self.eye_view.left.connect(self._readout.clear)
         session.model.settings_changed.connect(self._list_classes)
-        session.model.look_changed.connect(self._show_look)
-        self.strip_view.heatmap.setOpacity(0.4)
+        session.model.look_changed.connect(self._show_tool)
         self.setFocusProxy(self.eye_view)
         self._list_classes()
         self._show_tool()
@@ -108,46 +93,6 @@ class AnnotateWorkspace(Workspace):
             None,
         ]
 
-    def _view_commands(self) -> list[Command | None]:
-        model = self.session.model
-        distances = self.panels.sections["distances"].header
-        step = partial(look_controls.step_tone, model)
-        return [
-            Command("Fit", self._fit, ("F",), "fit-to-screen-outline", tip="Show the whole image.", id="fit"),
-            _remembered("follow", "Follow iris", "Z", "image-filter-center-focus", "Zoom to each image's iris.", True),
-            _remembered("heatmap", "Quality", "Q", "gradient-horizontal", "Show local quality on the strip.", False),
-            Command(
-                "Distance to the same eye", distances.setChecked, ("C",), checked=distances.isChecked(), id="distances"
-            ),
-            None,
-            Command("Hide overlays while held", self._start_peek, ("H",)),
-            Command(
-                "Final mask alone",
-                lambda on: model.set_look(mask_only=on),
-                ("O",),
-                checked=model.look.mask_only,
-                tip=look_controls.MASK_ONLY_TIP,
-                id="mask_only",
-            ),
-            Command(
-                "Red channel",
-                self._show_red,
-                ("Y",),
-                checked=model.look.channel == "red",
-                tip=look_controls.RED_CHANNEL_TIP,
-                id="red_channel",
-            ),
-            None,
-            Command("Zoom in", partial(self.eye_view.zoom, ZOOM_PER_NOTCH), ("+", "=")),
-            Command("Zoom out", partial(self.eye_view.zoom, 1 / ZOOM_PER_NOTCH), ("-",)),
-            None,
-            Command("More contrast", partial(step, "contrast", 2), ("K",)),
-            Command("Less contrast", partial(step, "contrast", -2), ("Shift+K",)),
-            Command("Lighter shadows", partial(step, "gamma", 2), ("G",)),
-            Command("Darker shadows", partial(step, "gamma", -2), ("Shift+G",)),
-            Command("Reset the display", partial(look_controls.reset_look, model), ("0",)),
-        ]
-
     def _submenu(self, title: str, commands: Sequence[Command | None]) -> QMenu:
         menu = QMenu(title, self)
         menu.addActions(make_actions(self, commands))
@@ -165,10 +110,13 @@ class AnnotateWorkspace(Workspace):
             nudge.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)  # any list, open or not, keeps its arrows
             for view in self._views:
                 view.addAction(nudge)
-        self._submenu("Show", self._view_commands())
-        self.action("follow").toggled.connect(lambda on: self.eye_view.fit_iris() if on else self._fit())
-        self.action("heatmap").toggled.connect(self._show_heatmap)
-        self.panels.sections["distances"].header.toggled.connect(self.action("distances").setChecked)
+        fold = self.panels.sections["distances"].header
+        distances = Command(
+            "Distance to the same eye", fold.setChecked, ("C",), checked=fold.isChecked(), id="distances"
+        )
+        self._submenu("Show", [distances, *self._canvas.commands()])
+        self._canvas.connect_switches()
+        fold.toggled.connect(self.action("distances").setChecked)
 
     def _list_classes(self) -> None:
         """A command for each of the project's own classes, with its key."""
@@ -201,12 +149,7 @@ class AnnotateWorkspace(Workspace):
         top = row(toolbar, self.tools.options)
         top.setContentsMargins(0, 0, 8, 0)
         top.addStrut(self.tools.brush_options.sizeHint().height() + 12)  # so that a change of tool moves nothing
-        footer = row(self._readout, self._colour_bar)
-        footer.setContentsMargins(10, 2, 20, 2)
-        footer.setStretch(0, 1)
-        self._colour_bar.setFixedWidth(220)
-        strip = panel(column(self.strip_view, footer, spacing=0))
-        self.setLayout(column(top, row(side, stacked((self.eye_view, 20), (strip, 6)), spacing=0), spacing=0))
+        self.setLayout(column(top, row(side, self._canvas.widget, spacing=0), spacing=0))
 
     def _cancel(self) -> None:
         was_dragging = any(view.tool_has_mouse for view in self._views) or bool(self.tools.lasso.corners)
@@ -274,8 +217,7 @@ class AnnotateWorkspace(Workspace):
         elif needs_outline or self.tools.name in (*CURVES, "correct", "add_eye"):
             self.tools.put_down()
         self._framed = None
-        if self.action("follow").isChecked():
-            self.eye_view.fit_iris()
+        self._canvas.follow_iris()
 
     def _follow_new_iris(self, document: Document) -> None:
         """Zoom to an iris that a click has found, and out once the outline is cleared. Corrections move nothing."""
@@ -284,15 +226,13 @@ class AnnotateWorkspace(Workspace):
         if before is None or self.tools.name != "correct" or self.eye_view.tool_has_mouse:
             return
         is_being_corrected = now.limbus is not None and bool(before.clicks or now.clicks or now.by_hand)
-        if is_other_iris(before, now) and not is_being_corrected and self.action("follow").isChecked():
-            self.eye_view.fit_iris()
+        if is_other_iris(before, now) and not is_being_corrected:
+            self._canvas.follow_iris()
 
     def _on_analysed(self) -> None:
         if self._document is self.session.current and self.isVisible():
-            self._show_heatmap()
+            self._canvas.show_heatmap()
             self.panels.distances.follow()
-
-    # The view
 
     def _show_tool(self) -> None:
         for action in self._tool_group.actions():
@@ -304,50 +244,3 @@ class AnnotateWorkspace(Workspace):
             parts = ["This is the final mask alone: O shows the curves again", *parts[:2]]
         if (hint := "  ·  ".join(parts)) != self.hint:
             self.set_hint(hint)
-
-    def _show_red(self, is_red: bool) -> None:
-        model = self.session.model
-        if is_red != (model.look.channel == "red"):
-            model.set_look(channel="red" if is_red else "all")
-
-    def _show_look(self) -> None:
-        look = self.session.model.look
-        self.action("mask_only").setChecked(look.mask_only)
-        self.action("red_channel").setChecked(look.channel == "red")
-        self._show_tool()
-
-    def _show_heatmap(self) -> None:
-        eye = self.session.current.eye
-        is_on = self.action("heatmap").isChecked()
-        self.strip_view.show_heatmap(np.where(eye.strip.iris, eye.quality.values, np.nan) if eye and is_on else None)
-        self._colour_bar.setVisible(is_on)
-
-    def _show_position(self, x: float, y: float) -> None:
-        pixels = self.session.current.pixels
-        if pixels is not None and 0 <= round(x) < pixels.shape[1] and 0 <= round(y) < pixels.shape[0]:
-            level = " ".join(map(str, pixels[round(y), round(x)].ravel()))
-            zoom = 100 / self.eye_view.pixel_size
-            self._readout.setText(f"x {x:.1f}   y {y:.1f}   level {level}   zoom {zoom:.0f}%")
-        else:
-            self._readout.clear()
-
-    def _fit(self) -> None:
-        for view in self._views:
-            view.fit()
-
-    def _start_peek(self) -> None:
-        self._hide_overlays(True)
-        self._peek.hold()
-
-    def _hide_overlays(self, hidden: bool) -> None:
-        for view in self._views:
-            view.overlays_hidden = hidden
-            view.heatmap.setVisible(not hidden)
-            view.redraw()
-
-
-def _remembered(command_id: str, text: str, key: str, icon: str, tip: str, at_first: bool) -> Command:
-    """A switch that is remembered from one run to the next."""
-    name = f"annotate/{command_id}"
-    is_on = bool(preferences().value(name, at_first, bool))
-    return Command(text, partial(preferences().setValue, name), (key,), icon, is_on, tip, command_id)
