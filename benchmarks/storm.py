@@ -48,6 +48,7 @@ from irisstudio.core.errors import IrisError
 from irisstudio.core.eye import Eye
 from irisstudio.core.match import MATCHERS
 from irisstudio.core.match.base import compare
+from irisstudio.gui.model.layer_document import LayerDocument
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.shell.help.manual import Manual
 from irisstudio.gui.shell.help.shortcuts import submenu
@@ -282,7 +283,8 @@ class Storm:
         if self.window.view.session is not session:
             return
         for view in self.window.findChildren(PictureView):
-            if view.isVisible() and view.document and view.document.pixels is not None:
+            has_strip = view.document and not isinstance(view.document, LayerDocument)
+            if view.isVisible() and has_strip and view.document.pixels is not None:
                 self.check_eye(view.document)
         if self.window.view.workspace_id == "match" and not self.window.view.is_covered:
             self.check_distance(self.window.view.workspace.analysis)

@@ -22,7 +22,7 @@ from irisstudio.gui.shell.window import Window
 from irisstudio.workflows import demo
 
 SIZE = 1366, 768
-ANIMATION_WIDTH = 480
+ANIMATION_SIZE = 560, 320  # the upper part of the view, not scaled, so that the outlines stay sharp
 POINTER = np.array([(0, 0), (0, 22), (5, 17), (9, 26), (13, 24), (9, 16), (16, 16)])
 POINTER_STEPS = 8
 LENS_ROW, CLEAR_ROW = 48, 14  # on the strip
@@ -82,10 +82,12 @@ class Stage:
         truth = self.session.model.entry(demo.NEEDS_A_CLICK, demo.TRUTH).segmentation
         x = truth.limbus.x + 0.2 * truth.limbus.radius
         target = view.screen_point(x, truth.upper.height(np.array([x]), "upper")[0]).toPoint()
-        before = picture_of(view)
+        left = (view.width() - ANIMATION_SIZE[0]) // 2
+        box = left, 0, left + ANIMATION_SIZE[0], ANIMATION_SIZE[1]
+        before = picture_of(view).crop(box)
         self.click(view, target)
-        after = picture_of(view)
-        save_pointing(path, before, after, np.array(target.toTuple()) * ANIMATION_WIDTH / before.width)
+        after = picture_of(view).crop(box)
+        save_pointing(path, before, after, np.array([target.x() - left, target.y()]))
 
     def annotate(self) -> None:
         self.select(demo.NEEDS_A_CLICK)
@@ -130,9 +132,6 @@ def with_palette(picture: Image.Image) -> Image.Image:
 
 
 def save_pointing(path: Path, before: Image.Image, after: Image.Image, target: np.ndarray) -> None:
-    size = ANIMATION_WIDTH, round(ANIMATION_WIDTH * before.height / before.width)
-    before, after = (each.resize(size, Image.Resampling.LANCZOS) for each in (before, after))
-
     def frame(picture: Image.Image, at: np.ndarray, ring: int = 0) -> Image.Image:
         shown = picture.copy()
         pen = ImageDraw.Draw(shown)

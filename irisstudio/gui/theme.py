@@ -35,10 +35,28 @@ class Colours:
 
 THEMES = {
     "dark": Colours(
-        "#22262c", "#1b1e23", "#121417", "#2f353d", "#3a414b", "#e3e6ea", "#98a1ad", "#2f81c7", "#3fc69b", "#ff8a50"
+        window="#22262c",
+        panel="#1b1e23",
+        canvas="#121417",
+        button="#2f353d",
+        line="#3a414b",
+        text="#e3e6ea",
+        faint="#98a1ad",
+        accent="#2f81c7",
+        good="#3fc69b",
+        bad="#ff8a50",
     ),
     "light": Colours(
-        "#f2f3f5", "#ffffff", "#e4e7eb", "#ffffff", "#c9ced6", "#1d2126", "#5b6470", "#0b6fb8", "#007a58", "#bd4a00"
+        window="#f2f3f5",
+        panel="#ffffff",
+        canvas="#e4e7eb",
+        button="#ffffff",
+        line="#c9ced6",
+        text="#1d2126",
+        faint="#5b6470",
+        accent="#0b6fb8",
+        good="#007a58",
+        bad="#bd4a00",
     ),
 }
 

@@ -111,7 +111,9 @@ class Document(QObject):
     # Loading
 
     def load(self) -> None:
-        model, image, own = self.model, self.image, self.own
+        model = self.model
+        image = self.image
+        own = self.own
         sources = model.sources()
         layer = model.layer
 

@@ -57,12 +57,17 @@ class Navigation(QObject):
 
     def _read_ahead(self) -> None:
         """As many images as there is room for, if they are as large as this one."""
-        pixels = self.current.pixels
         self._awaits_size = self.current.is_loading
-        if not self._awaits_size:
-            room = READ_AHEAD if pixels is None else SPARE_PIXELS // pixels.nbytes
-            for ahead in range(1, min(READ_AHEAD, room) + 1):
-                self._documents.open(self.neighbour(ahead))
+        if self._awaits_size:
+            return
+        pixels = self.current.pixels
+        room = READ_AHEAD if pixels is None else SPARE_PIXELS // pixels.nbytes
+        coming = [self.neighbour(steps) for steps in range(1, min(READ_AHEAD, room) + 1)]
+        if self._model.is_writing and any(name in self._model.statuses for name in coming):
+            self._ahead.start()  # reading their entries now would hold the window up until the disk has synced
+            return
+        for name in coming:
+            self._documents.open(name)
 
     def _resume_reading_ahead(self) -> None:
         if self._awaits_size and not self.current.is_loading:

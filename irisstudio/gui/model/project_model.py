@@ -81,6 +81,8 @@ class ProjectModel(QObject):
         self._missed: list[Change] | None = None
         """While the project is being read again: the changes that the new snapshot may lack."""
         self._after_reload: list[Callable[[], object]] = []
+        self.epoch = 0
+        """Counts changes of layer and of blind mode. An edit that was begun in an earlier one must not be stored."""
         self.path = project.path
         self.output_folder = project.path.parent
         """Where a dialog suggests to write exports."""
@@ -217,6 +219,10 @@ class ProjectModel(QObject):
         self.wait_until_saved()
         return self._project.history(name, self.layer, newest=newest)
 
+    @property
+    def is_writing(self) -> bool:
+        return not self._saver.idle
+
     def wait_until_saved(self) -> None:
         """For a worker that is about to read a dataset's layers. Jobs do this by themselves."""
         self._saver.wait()
@@ -295,6 +301,7 @@ class ProjectModel(QObject):
         self._note(tuple(SettingChange(name, None, value) for name, value in changed.items()))
         self.settings_changed.emit()
         if "blind" in changed:
+            self.epoch += 1
             self.reloaded.emit()
         if NEED_READING & changed.keys():
             self.reload()
@@ -422,6 +429,7 @@ class ProjectModel(QObject):
         old_layer = self.layer
         self._snapshot = snapshot
         if self.layer != old_layer:
+            self.epoch += 1
             self.layers_replaced.emit()
         self.entries_replaced.emit()
         self.settings_changed.emit()

@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
 Key = Qt.Key
 MOVING_KEYS = {Key.Key_Up, Key.Key_Down, Key.Key_Left, Key.Key_Right, Key.Key_Home, Key.Key_End}
 PRESSING_KEYS = {Key.Key_Space, Key.Key_Return, Key.Key_Enter}
+CAME_BY_TAB = "came_by_tab"  # a property that is set on the widget
 COMMAND_MODIFIERS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
 
 
@@ -25,7 +26,7 @@ class KeyGuard(QObject):
 
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
-        self._came_by_tab = False
+        self._is_tabbing = False
         application = QApplication.instance()
         assert isinstance(application, QApplication)
         application.focusChanged.connect(self._follow_focus)
@@ -33,16 +34,19 @@ class KeyGuard(QObject):
     def _follow_focus(self, old: QWidget | None, new: QWidget | None) -> None:
         if old is not None:
             old.removeEventFilter(self)
-            was_clicked = QApplication.mouseButtons() != Qt.MouseButton.NoButton
-            self._came_by_tab = not was_clicked and not _is_in_popup(old)
         if new is not None:
             new.installEventFilter(self)
+            if old is not None and old.window() is new.window():  # else it only gets the keys back
+                new.setProperty(CAME_BY_TAB, self._is_tabbing)
+        self._is_tabbing = False
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        is_offer = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride
-        if is_offer and isinstance(event, QKeyEvent) and isinstance(watched, QWidget) and self._is_for(watched, event):
-            event.accept()
-        return False  # an open list chooses its item on this very event
+        if isinstance(event, QKeyEvent) and isinstance(watched, QWidget):
+            if event.type() == QEvent.Type.KeyPress:
+                self._is_tabbing = event.key() in (Key.Key_Tab, Key.Key_Backtab)
+            elif event.type() == QEvent.Type.ShortcutOverride and self._is_for(watched, event):
+                event.accept()
+        return False  # an open list chooses its item on the very event that is accepted here
 
     def _is_for(self, widget: QWidget, event: QKeyEvent) -> bool:
         key = event.key()
@@ -54,7 +58,8 @@ class KeyGuard(QObject):
         if isinstance(widget, QAbstractItemView | QAbstractSlider | QComboBox) and key in MOVING_KEYS:
             return True
         # Someone who has just clicked a box means Space for the image. Someone who tabbed to it means the box.
-        return isinstance(widget, QAbstractButton | QComboBox) and self._came_by_tab and key in PRESSING_KEYS
+        came_by_tab = bool(widget.property(CAME_BY_TAB))
+        return isinstance(widget, QAbstractButton | QComboBox) and came_by_tab and key in PRESSING_KEYS
 
 
 def _is_in_popup(widget: QWidget) -> bool:

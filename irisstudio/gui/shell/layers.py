@@ -48,7 +48,8 @@ class LayersDialog(Dialog):
 
 
 def ask_to_rename(parent: QWidget, session: Session) -> None:
-    layer, name = choice(session.model.layers()), QLineEdit()
+    layer = choice(session.model.layers())
+    name = QLineEdit()
     layer.setCurrentText(session.model.layer)
     about = label("The layer keeps its history. Edits from before the renaming can no longer be undone.", "faint")
 

@@ -19,7 +19,9 @@ from irisstudio.gui.views.look_controls import look_button
 from irisstudio.gui.widgets.basic import column, label, panel, plain_tip, row, scrolling
 from irisstudio.gui.workspaces.base import Workspace
 
-LIST_WIDTH, INSPECTOR_WIDTH = 220, 286
+LIST_WIDTH = 220
+WORKSPACE_WIDTH = 860
+INSPECTOR_WIDTH = 286
 BLIND_NOTICE = "Blind mode hides proposals, distances and other layers.\nLeave it in the Layers menu to use this tab."
 
 
@@ -34,10 +36,12 @@ class ProjectView(QSplitter):
         self.tabs = QTabBar(drawBase=False, expanding=False)
         self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.layer_button = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.inspectors, self._pages = QStackedWidget(), QStackedWidget()
+        self.inspectors = QStackedWidget()
+        self._pages = QStackedWidget()
         self._pages.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self._built: dict[str, tuple[Workspace, QWidget]] = {}
-        self._notice, self._no_inspector = label(BLIND_NOTICE, "faint"), QWidget()
+        self._notice = label(BLIND_NOTICE, "faint")
+        self._no_inspector = QWidget()
         self._notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._pages.addWidget(QWidget())
         self._pages.addWidget(self._notice)
@@ -55,7 +59,7 @@ class ProjectView(QSplitter):
         ):
             self.addWidget(widget)
         self.setStretchFactor(1, 1)
-        self.setSizes([LIST_WIDTH, 860, INSPECTOR_WIDTH])
+        self.setSizes([LIST_WIDTH, WORKSPACE_WIDTH, INSPECTOR_WIDTH])
         remember_sizes(self, "panels")
         self.tabs.currentChanged.connect(self._activate)
         session.navigation.current_changed.connect(self._current_changed)
@@ -172,7 +176,8 @@ class ProjectView(QSplitter):
             self._activate()
 
     def _show_layer(self) -> None:
-        layer, blind = self.session.model.layer, self.session.model.blind
+        layer = self.session.model.layer
+        blind = self.session.model.blind
         short = self.fontMetrics().elidedText(layer, Qt.TextElideMode.ElideRight, 130).replace("&", "&&")
         self.layer_button.setText(f"{short}, blind" if blind else short)
         self.layer_button.setIcon(icon("eye-off-outline", ORANGE) if blind else icon("layers-outline"))

@@ -36,7 +36,7 @@ class Gesture:
         """What the record will say that the work started from. Empty means that it was drawn by hand."""
         self._is_assisted = is_assisted
         self._preview_before = self.start if document.is_dragging else None
-        self._mode = document.model.layer, document.model.blind
+        self._epoch = document.model.epoch
         self._is_over = False
 
     def helped_by(self, method: str) -> None:
@@ -47,7 +47,7 @@ class Gesture:
     def is_overtaken(self) -> bool:
         """Whether something else, such as an undo, has changed the image since the last step."""
         model = self.document.model
-        return self.document.segmentation != self.now or (model.layer, model.blind) != self._mode
+        return self.document.segmentation != self.now or model.epoch != self._epoch
 
     def show(self, segmentation: Segmentation) -> None:
         if not (self._is_over or self.is_overtaken):

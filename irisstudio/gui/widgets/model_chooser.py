@@ -20,7 +20,8 @@ class ModelChooser(QComboBox):
     def __init__(self, session: Session, kind: str) -> None:
         super().__init__(minimumContentsLength=6)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self._session, self._kind = session, kind
+        self._session = session
+        self._kind = kind
         self.activated.connect(lambda: self.use(self.currentData()))
         session.model.settings_changed.connect(self._refresh)
         self._refresh()

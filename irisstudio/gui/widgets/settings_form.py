@@ -31,7 +31,8 @@ class SettingsForm(QWidget):
             self.fields[each.name].setToolTip(each.help)
         rows = form({name.replace("_", " ").capitalize(): field for name, field in self.fields.items()})
         rows.setContentsMargins(0, 0, 0, 0)
-        old, self._body = self._body, panel(rows)
+        old = self._body
+        self._body = panel(rows)
         self._layout.addWidget(self._body)
         self.blockSignals(True)  # a field that loses the focus reports what was being typed
         old.hide()

@@ -28,7 +28,8 @@ class _Cells(QAbstractTableModel):
     def __init__(self, columns: dict[str, str], tips: Mapping[str, str]) -> None:
         super().__init__()
         self.tips = tips
-        self.titles, self.formats = list(columns), list(columns.values())
+        self.titles = list(columns)
+        self.formats = list(columns.values())
         self.rows: Sequence[Sequence[object]] = ()
 
     def rowCount(self, parent: Index | None = None) -> int:

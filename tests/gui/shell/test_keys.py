@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QSpinBox
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QSpinBox, QWidget
 
 from irisstudio.gui.commands import Command, in_native_keys, make_actions
 
@@ -45,7 +45,9 @@ def test_an_open_list_and_a_field_keep_their_keys(ui, fired):
     number = placed(ui, QSpinBox(value=5))
     press(ui, "Down", "Q", "Space")
     tick = placed(ui, QCheckBox())
-    press(ui, "Space")
+    QWidget.setTabOrder(number, tick)
+    number.setFocus()
+    press(ui, "Tab", "Space")
     assert (fired, number.value(), tick.isChecked()) == ([], 4, True)
     ui.window.view.images.table.setFocus()
     press(ui, "Q", "Space", "Ctrl+Backspace")

@@ -37,7 +37,8 @@ def shortcuts(
 
 
 def show_shortcuts(parent: QWidget, menus: Mapping[str, Iterable[QAction]]) -> None:
-    sheet, grid = row(margin=4, spacing=32), None
+    sheet = row(margin=4, spacing=32)
+    grid = None
     for title, listed in shortcuts(menus, QKeySequence.SequenceFormat.NativeText).items():
         if grid is None or grid.rowCount() + len(listed) > LINES_A_COLUMN:
             grid = QGridLayout()

@@ -201,7 +201,8 @@ class ImageList(QWidget):
 
     def _drop_kept(self) -> None:
         """Take one image out, which is much quicker than filtering a long list again."""
-        name, self._kept = self._kept, ""
+        name = self._kept
+        self._kept = ""
         self._session.navigation.order.remove(name)
         self.model.remove(name)
         eye = self._session.model.images[name].eye
@@ -243,12 +244,16 @@ class ImageList(QWidget):
 
     def next_to_do(self) -> None:
         """The next listed image that is not done, going round at the end."""
-        order, current = self._session.navigation.order, self._session.current.name
+        order = self._session.navigation.order
+        current = self._session.current.name
         place = order.index(current) + 1 if current in order else 0
         found = next(
             (name for name in order[place:] + order[:place] if self._session.model.statuses.get(name) in TO_DO), None
         )
-        self._session.navigation.select(found) if found else self._session.said.emit("Every listed image is done.")
+        if found:
+            self._session.navigation.select(found)
+        else:
+            self._session.said.emit("Every listed image is done.")
 
     def _picked(self, index: QModelIndex) -> None:
         if index.isValid() and isinstance(name := self.model.rows[index.row()], str):
@@ -262,18 +267,23 @@ class ImageList(QWidget):
             self._kept = current.name
             self._arrange()
             return
-        self._show_rows() if was_folded else self._show_current()
+        if was_folded:
+            self._show_rows()
+        else:
+            self._show_current()
         if self._kept:  # last, because Qt would pick another image if the current row went
             self._drop_kept()
 
     def _show_current(self) -> None:
-        name, shown = self._session.current.name, self.table.currentIndex().row()
+        name = self._session.current.name
+        shown = self.table.currentIndex().row()
         if (shown < 0 or self.model.rows[shown] != name) and name in self.model.rows:
             self._select_rows(self.model.rows.index(name), 1)
 
     def _select_rows(self, first: int, count: int) -> None:
         """Not `selectRow`, which would extend the selection if Ctrl or Shift were down."""
-        selection, top = self.table.selectionModel(), self.model.index(first, 0)
+        selection = self.table.selectionModel()
+        top = self.model.index(first, 0)
         rows = QItemSelection(top, self.model.index(first + count - 1, 0))
         if first not in self.table.rows_in_view()[:-1]:  # a jump shows what comes next, and spares a scroll a step
             self.table.scrollTo(self.model.index(max(first - 2, 0), 0), QTableView.ScrollHint.PositionAtTop)

@@ -85,19 +85,21 @@ class Rows(QAbstractTableModel):
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         name = self.rows[index.row()]
         if role == Role.ToolTipRole and isinstance(name, str):
-            image, status = self._session.model.images[name], self._session.model.statuses.get(name)
+            image = self._session.model.images[name]
+            status = self._session.model.statuses.get(name)
             facts = ", ".join((image.eye or NO_EYE, STATUS_WORDS.get(status) or str(status), *attribute_words(image)))
             return plain_tip(f"{name}\n{facts}\n{image.note}".strip())
-        return self.look(name)[1] if role == Role.DisplayRole else None
+        return self.parts_of(name)[1] if role == Role.DisplayRole else None
 
-    def look(self, row: Heading | str) -> tuple[tuple[str, str], str, str]:
+    def parts_of(self, row: Heading | str) -> tuple[tuple[str, str], str, str]:
         """A row's icon with its colour, its text, and what stands at its right end."""
         statuses = self._session.model.statuses
         if isinstance(row, Heading):
             done = sum(statuses.get(name) not in TO_DO for name in row.names)
             chevron = "chevron-right" if row.eye in self.folded else "chevron-down"
             return (chevron, GREY), row.eye or NO_EYE, f"{done}/{len(row.names)}"
-        mark, image = STATUS_ICONS[statuses.get(row)], self._session.model.images[row]
+        mark = STATUS_ICONS[statuses.get(row)]
+        image = self._session.model.images[row]
         if self.value_text:
             return mark, row, self.value_text(row)
         return mark, row.rpartition("/")[2], "note" if image.note else "tagged" if image.attributes else ""
@@ -109,14 +111,18 @@ class RowPainter(QStyledItemDelegate):
     def __init__(self, rows: Rows) -> None:
         super().__init__(rows)
         self._rows = rows
-        self._plain, self._bold = QFont(), QFont()
+        self._plain = QFont()
+        self._bold = QFont()
         self._bold.setBold(True)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        row, area, colours = self._rows.rows[index.row()], option.rect, theme.colours
-        (mark, mark_colour), text, beside = self._rows.look(row)
+        row = self._rows.rows[index.row()]
+        area = option.rect
+        colours = theme.colours
+        (mark, mark_colour), text, beside = self._rows.parts_of(row)
         is_image = isinstance(row, str)
-        strong, faint = colours.text if is_image else colours.faint, colours.faint
+        strong = colours.text if is_image else colours.faint
+        faint = colours.faint
         if _SELECTED in option.state:
             painter.fillRect(area, QColor(colours.accent))
             mark_colour = strong = faint = "white"
@@ -134,6 +140,7 @@ class RowPainter(QStyledItemDelegate):
 
 # These are needed thousands of times a second, and Qt's enumerations are slow to look up.
 _IMAGE_FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
-_SELECTED, _KEEP_END = QStyle.StateFlag.State_Selected, Qt.TextElideMode.ElideLeft
+_SELECTED = QStyle.StateFlag.State_Selected
+_KEEP_END = Qt.TextElideMode.ElideLeft
 _LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
 _RIGHT = _LEFT | Qt.AlignmentFlag.AlignRight

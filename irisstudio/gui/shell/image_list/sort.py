@@ -14,7 +14,9 @@ from irisstudio.gui.model.session import Session
 from irisstudio.gui.model.workers import LatestJob
 from irisstudio.project.records import Edit
 
-BY_EYE, BY_NAME, BY_CONFIDENCE = "eye", "name", "confidence"
+BY_EYE = "eye"
+BY_NAME = "name"
+BY_CONFIDENCE = "confidence"
 TITLES = {BY_EYE: "By eye", BY_NAME: "By name", BY_CONFIDENCE: "Least confident first"}
 
 
@@ -126,5 +128,6 @@ class SortChoice(QComboBox):
         self._show(names, lambda name: text(values[name]) if name in values else "–")
 
     def _show(self, names: list[str] | None, value_text: Callable[[str], str] | None) -> None:
-        self.names, self.value_text = names, value_text
+        self.names = names
+        self.value_text = value_text
         self.changed.emit()
