@@ -19,7 +19,7 @@ from irisstudio.gui.model.session import Session
 from irisstudio.gui.views.computed import Compute
 from irisstudio.gui.views.editing import CURVE_NAMES, Gesture, is_blank
 from irisstudio.gui.views.held import HeldKey
-from irisstudio.gui.workspaces.annotate.toolbox import Toolbox
+from irisstudio.gui.workspaces.annotate.tools.toolbox import Toolbox
 from irisstudio.project.records import Edit, EntryChange
 
 NUDGES = {

@@ -17,12 +17,12 @@ from irisstudio.gui.model.session import Session
 from irisstudio.gui.views.editing import is_blank
 from irisstudio.gui.widgets.basic import column, row
 from irisstudio.gui.workspaces.annotate.canvas import Canvas
-from irisstudio.gui.workspaces.annotate.eyes import remove_eye
-from irisstudio.gui.workspaces.annotate.hints import hints
-from irisstudio.gui.workspaces.annotate.inspector import Inspector
 from irisstudio.gui.workspaces.annotate.key_edits import KeyEdits
-from irisstudio.gui.workspaces.annotate.numbers import with_number
-from irisstudio.gui.workspaces.annotate.toolbox import BUTTONS, Toolbox
+from irisstudio.gui.workspaces.annotate.panels.inspector import Inspector
+from irisstudio.gui.workspaces.annotate.panels.numbers import with_number
+from irisstudio.gui.workspaces.annotate.tools.eyes import remove_eye
+from irisstudio.gui.workspaces.annotate.tools.hints import hints
+from irisstudio.gui.workspaces.annotate.tools.toolbox import BUTTONS, Toolbox
 from irisstudio.gui.workspaces.base import Workspace
 
 SIDE_BAR_STYLE = "QToolBar { padding: 0 3px } QToolButton { padding: 2px 0; min-width: 62px; font-size: 8pt }"

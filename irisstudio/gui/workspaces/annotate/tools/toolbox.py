@@ -18,10 +18,10 @@ from irisstudio.gui.views.eye import EyeView
 from irisstudio.gui.views.picture import Tool
 from irisstudio.gui.views.strip import StripView
 from irisstudio.gui.widgets.basic import panel, row
-from irisstudio.gui.workspaces.annotate.area_tools import LassoTool, WandTool
-from irisstudio.gui.workspaces.annotate.eyes import AddEyeTool
-from irisstudio.gui.workspaces.annotate.landmark_tool import LandmarkTool
-from irisstudio.gui.workspaces.annotate.points_tool import PointsTool
+from irisstudio.gui.workspaces.annotate.tools.areas import LassoTool, WandTool
+from irisstudio.gui.workspaces.annotate.tools.eyes import AddEyeTool
+from irisstudio.gui.workspaces.annotate.tools.landmarks import LandmarkTool
+from irisstudio.gui.workspaces.annotate.tools.points import PointsTool
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.widgets.basic import column
-from irisstudio.gui.workspaces.annotate.distance_scale import DistanceScale, MateDistance
+from irisstudio.gui.workspaces.annotate.panels.distance_scale import DistanceScale, MateDistance
 from irisstudio.project.records import Edit, ImageChange
 from irisstudio.workflows.pairs.mates import MateTemplates
 

@@ -7,15 +7,15 @@ from irisstudio.gui.views.eye import EyeView
 from irisstudio.gui.widgets.basic import Section, column
 from irisstudio.gui.widgets.measures_panel import MeasuresPanel
 from irisstudio.gui.widgets.segmenter_panel import SegmenterPanel
-from irisstudio.gui.workspaces.annotate.class_panel import ClassPanel
-from irisstudio.gui.workspaces.annotate.details import DetailsPanel
-from irisstudio.gui.workspaces.annotate.distances import DistancePanel
-from irisstudio.gui.workspaces.annotate.history import HistoryPanel
 from irisstudio.gui.workspaces.annotate.key_edits import KeyEdits
-from irisstudio.gui.workspaces.annotate.mask_panel import MaskPanel
-from irisstudio.gui.workspaces.annotate.numbers import NumbersPanel
-from irisstudio.gui.workspaces.annotate.standing import StandingPanel
-from irisstudio.gui.workspaces.annotate.toolbox import Toolbox
+from irisstudio.gui.workspaces.annotate.panels.classes import ClassPanel
+from irisstudio.gui.workspaces.annotate.panels.details import DetailsPanel
+from irisstudio.gui.workspaces.annotate.panels.distances import DistancePanel
+from irisstudio.gui.workspaces.annotate.panels.history import HistoryPanel
+from irisstudio.gui.workspaces.annotate.panels.mask import MaskPanel
+from irisstudio.gui.workspaces.annotate.panels.numbers import NumbersPanel
+from irisstudio.gui.workspaces.annotate.panels.standing import StandingPanel
+from irisstudio.gui.workspaces.annotate.tools.toolbox import Toolbox
 
 
 class Inspector(QWidget):

@@ -10,7 +10,7 @@ from irisstudio.gui.dialogs.classes import ask_for_classes
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.theme import swatch
 from irisstudio.gui.widgets.basic import button, column, label, plain_tip, row
-from irisstudio.gui.workspaces.annotate.toolbox import Toolbox
+from irisstudio.gui.workspaces.annotate.tools.toolbox import Toolbox
 
 HOW_TO_MARK = {"region": "Paint it with the brush, the wand or the lasso.", "point": "Click to place it."}
 

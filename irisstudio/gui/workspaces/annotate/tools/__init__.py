@@ -1,0 +1,1 @@
+"""The mouse tools that only Annotate has."""
