@@ -147,7 +147,7 @@ def test_without_explain_the_map_shows_the_part_that_differs(mine, eyes):
     pixels[16:32, 96:128] += 60
     spoiled = eyes[0].with_strip(type(eyes[0].strip)(**vars(eyes[0].strip) | {"pixels": pixels}))
     (found,) = irisstudio.match(eyes[0], spoiled, str(mine), explain=True).evidence
-    row, column = np.unravel_index(found.values.argmax(), found.values.shape)
+    row, column = np.unravel_index(np.nanargmax(found.values), found.values.shape)
     assert (row * 64 // found.values.shape[0], column * 512 // found.values.shape[1]) in ((16, 96), (0, 64))
 
 

@@ -8,12 +8,14 @@ from typing import Annotated, Any, Literal
 
 from cyclopts import App, Group, Parameter
 
+from irisstudio import __version__
 from irisstudio.core.errors import IrisError
 
 IMAGES, PROJECTS, OTHER = (Group.create_ordered(name) for name in ("Images", "Projects", "More"))
 
 app = App(
     name="irisstudio",
+    version=__version__,
     help="Iris annotation and analysis. With no command, opens the window.",
     usage="Usage: irisstudio [INPUT] [OPTIONS]\n       irisstudio COMMAND [--help]",
     help_format="plaintext",

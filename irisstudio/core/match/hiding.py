@@ -13,7 +13,7 @@ from irisstudio.core.normalize import COLUMNS, DEGREES_PER_COLUMN, ROWS
 
 FINE_GRID, COARSE_GRID = (4, 16), (2, 8)  # rings and sectors
 SLOW_PAIR = 0.05  # seconds of processor time; a slower matcher gets the coarse grid
-TITLE = "Parts that push the pair apart (found by hiding each)"
+TITLE = "What pushes them apart"
 
 
 def hiding_map(compare: Callable[[Eye, Eye], tuple[Array, Array]], a: Eye, b: Eye) -> Evidence:
@@ -30,11 +30,12 @@ def hiding_map(compare: Callable[[Eye, Eye], tuple[Array, Array]], a: Eye, b: Ey
         part = np.zeros((ROWS, COLUMNS), bool)
         part[ring * height : (ring + 1) * height, sector * width : (sector + 1) * width] = True
         without = compare(_hidden(a, part), _hidden(b, np.roll(part, shift, axis=1)))[0][0]
-        falls[ring, sector] = distance - without
-    largest = float(np.abs(falls[np.isfinite(falls)]).max(initial=0))
+        if without != distance or a.strip.mask[part].any():  # else it was hidden already
+            falls[ring, sector] = distance - without
+    largest = float(falls[np.isfinite(falls)].max(initial=0))
     if not largest:
-        return Note("No map", "Hiding parts of the strip does not change this matcher's distance.")
-    return StripMap(TITLE, falls, -largest, largest)
+        return Note("No map", "Hiding any one part of the strip does not bring the two closer.")
+    return StripMap(TITLE, np.maximum(falls, 0), 0, largest)
 
 
 def _hidden(eye: Eye, part: Array) -> Eye:

@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from irisstudio import __version__
 from irisstudio.core.display import brief
 from irisstudio.core.errors import IrisError
 from irisstudio.core.segment import SEGMENTERS
@@ -263,7 +263,7 @@ def _manifest(
     classes: list[dict[str, object]] = [{"name": name, "kind": "region"} for name in BUILT_IN]
     classes += [{"name": each.name, "kind": each.kind, "hides_iris": each.hides_iris} for each in writing.categories]
     manifest: dict[str, object] = {
-        "version": version("irisstudio"),
+        "version": __version__,
         "layer": layer,
         "labels": writing.listing.labelling,
         "counts": counts,
