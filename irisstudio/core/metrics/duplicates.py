@@ -9,7 +9,7 @@ from irisstudio.core.arrays import Array, blur
 
 THUMBNAIL = 16
 ALIKE_FROM_AFAR, ALIKE_IN_DETAIL = 0.9998, 0.92
-"""On the training sets, copies reach 0.9999 and 0.94, and two captures of one eye stay under 0.8 in detail."""
+"""Correlations that copies reach, and two captures of one eye do not; `recipes/audit_limits.py` measures both."""
 CANDIDATES = 5  # for each image, so that a thousand blank frames do not make half a million pairs
 CHUNK = 256
 
@@ -33,9 +33,16 @@ def look_alikes(thumbnails: Array) -> Iterator[tuple[int, int]]:
             yield from ((int(other), row) for other in earlier[np.argsort(-values[earlier])[:CANDIDATES]])
 
 
-def is_copy(a: Array, b: Array) -> bool:
-    """Whether two grey images agree in their fine detail, which the least movement of an eye changes."""
+def detail_correlation(a: Array, b: Array) -> float:
+    """Of two grey images' fine detail, which the least movement of an eye changes."""
     height, width = min(a.shape, b.shape)
-    resized = (cv2.resize(each.astype(np.float32), (width, height), interpolation=cv2.INTER_AREA) for each in (a, b))
-    first, second = (_unit(np.clip(blur(each, 1) - blur(each, 2), -2, 2)) for each in resized)
-    return bool(first @ second > ALIKE_IN_DETAIL)
+
+    def detail(grey: Array) -> Array:
+        resized = cv2.resize(grey.astype(np.float32), (width, height), interpolation=cv2.INTER_AREA)
+        return _unit(np.clip(blur(resized, 1) - blur(resized, 2), -2, 2))
+
+    return float(detail(a) @ detail(b))
+
+
+def is_copy(a: Array, b: Array) -> bool:
+    return detail_correlation(a, b) > ALIKE_IN_DETAIL

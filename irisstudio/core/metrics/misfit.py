@@ -9,9 +9,8 @@ from irisstudio.core.segment.rays import Rays, rim_weights
 from irisstudio.core.segmentation import PARTS, Part, Segmentation
 
 THETA, SCALES = angles(64), np.linspace(0.8, 1.2, 41)
-# Just above the widest gaps among the circles that people marked on the CASIA-Interval training set: 0.036 and 0.072.
 LARGEST_GAP = {"pupil": 0.04, "limbus": 0.075}
-"""In iris radii: the root mean square over the visible rim."""
+"""Of `rim_gap`, in iris radii. People's circles seldom exceed these, as `recipes/audit_limits.py` shows."""
 WEAKEST_EDGE = {"pupil": 0.6, "limbus": 0.95}
 """As a share of the second opinion's edge. A boundary that is far from it but on as good an edge may be right."""
 LEAST_OVERLAP = 0.6
@@ -21,14 +20,13 @@ def misfit(grey: Array, marked: Segmentation, opinion: Segmentation) -> str | No
     """What is wrong with `marked`, as a clause; None if nothing is."""
     iris_radius = opinion.boundaries()[1].radius
     for part, found in zip(PARTS, opinion.boundaries(), strict=True):
-        if (drawn := marked.boundary(part)) and drawn.radius > 0:
-            rim = found.points(THETA)
-            weights = opinion.between_lids(*rim.T) * rim_weights(THETA, part, opinion) + 1e-9
-            gap = float(np.sqrt(np.average(rim_distance(drawn, rim) ** 2, weights=weights)))
-            if gap > LARGEST_GAP[part] * iris_radius:
-                edges = [_edge(grey, each, part, opinion) for each in (drawn, found)]
-                if edges[0] < WEAKEST_EDGE[part] * edges[1]:
-                    return f"the {part} is about {gap:.0f} px from its edge in the image"
+        drawn = marked.boundary(part)
+        if drawn is None or drawn.radius <= 0:
+            continue
+        gap = rim_gap(drawn, part, opinion)
+        is_far = gap > LARGEST_GAP[part] * iris_radius
+        if is_far and _edge(grey, drawn, part, opinion) < WEAKEST_EDGE[part] * _edge(grey, found, part, opinion):
+            return f"the {part} is about {gap:.0f} px from its edge in the image"
     # With no eyelids drawn, the ring covers them by design.
     if marked.base is not None or (marked.limbus and marked.upper and marked.lower):
         overlap = mask_scores(opinion.mask(grey.shape[:2]), marked.mask(grey.shape[:2]))["iou"]
@@ -37,8 +35,16 @@ def misfit(grey: Array, marked: Segmentation, opinion: Segmentation) -> str | No
     return None
 
 
+def rim_gap(drawn: Boundary, part: Part, opinion: Segmentation) -> float:
+    """The root mean square distance in pixels from the visible part of the opinion's rim to the drawn one."""
+    rim = opinion.boundaries()[PARTS.index(part)].points(THETA)
+    weights = opinion.between_lids(*rim.T) * rim_weights(THETA, part, opinion) + 1e-9
+    return float(np.sqrt(np.average(rim_distance(drawn, rim) ** 2, weights=weights)))
+
+
 def _edge(grey: Array, boundary: Boundary, part: Part, context: Segmentation) -> float:
     """How strongly the image brightens outwards across the visible part of a boundary."""
-    rays, middle = Rays.through(grey, boundary, THETA, SCALES, part), len(SCALES) // 2
+    rays = Rays.through(grey, boundary, THETA, SCALES, part)
+    middle = len(SCALES) // 2
     weights = rays.clear_of(context, part)[:, middle] * rim_weights(THETA, part, context)
     return float(rays.rise(part)[:, middle] @ weights / (weights.sum() + 1e-9))

@@ -24,17 +24,21 @@ class Rejection:
 def reject_by_quality(genuine: Pairs, impostor: Pairs, quality: Array) -> Rejection:
     """`quality` has a value for each genuine pair and then each impostor pair. Low values go first, NaN before all."""
     quality = np.where(np.isnan(quality), -np.inf, quality)
-    weight, order = np.concatenate([genuine.weight, impostor.weight]), np.argsort(quality)
-    reached = np.cumsum(weight[order]) / weight.sum()
+    weight = np.concatenate([genuine.weight, impostor.weight])
+    order = np.argsort(quality)
+    share_reached = np.cumsum(weight[order]) / weight.sum()
+    levels = np.unique(quality[order][share_reached.searchsorted(SHARES)])
     thresholds = ErrorCurve.between(genuine, impostor).thresholds
-    accepted = [pairs.distance.searchsorted(thresholds, "right") for pairs in (genuine, impostor)]
+    genuine_within = genuine.distance.searchsorted(thresholds, "right")
+    impostor_within = impostor.distance.searchsorted(thresholds, "right")
     shares, errors, worst = [], [], []
-    for level in np.unique(quality[order][reached.searchsorted(SHARES)]):
-        kept = np.split(weight * (quality >= level), [len(genuine)])
-        if all(each.any() for each in kept):
-            passed, far = map(share_among_first, kept, accepted)
+    for level in levels:
+        genuine_left, impostor_left = np.split(weight * (quality >= level), [len(genuine)])
+        if genuine_left.any() and impostor_left.any():
+            far = share_among_first(impostor_left, impostor_within)
+            frr = 1 - share_among_first(genuine_left, genuine_within)
+            furthest = np.flatnonzero(genuine_left)[-1]
             shares.append(weight[quality < level].sum() / weight.sum())
-            errors.append(ErrorCurve(thresholds, far, 1 - passed).equal_error()[0])
-            last = np.flatnonzero(kept[0])[-1]
-            worst.append((genuine.first[last], genuine.second[last]))
+            errors.append(ErrorCurve(thresholds, far, frr).equal_error()[0])
+            worst.append((genuine.first[furthest], genuine.second[furthest]))
     return Rejection(np.array(shares), np.array(errors), np.array(worst))
