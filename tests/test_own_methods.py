@@ -1,7 +1,9 @@
 """A user's methods, by every route and in every place where ours run."""
 
+import importlib
 import json
 import os
+import pickle
 import shutil
 import subprocess
 import sys
@@ -13,6 +15,7 @@ from PIL import Image
 
 import irisstudio
 from irisstudio.core.match import MATCHERS
+from irisstudio.core.own import origin
 from irisstudio.core.segment import SEGMENTERS
 from irisstudio.workflows.runtime.jobs import Job
 
@@ -45,6 +48,7 @@ class Centred:
 @pytest.fixture
 def mine(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.setattr(origin, "_imported", {})
     for registry in (MATCHERS, SEGMENTERS):
         monkeypatch.setattr(registry, "_added", {})
     (tmp_path / "mine.py").write_text(MINE)
@@ -110,6 +114,21 @@ def test_an_edited_file_is_reloaded_and_a_broken_one_keeps_its_last_version(mine
         MATCHERS.reload()
     assert "threshold = five" in raised.value.traceback
     assert MATCHERS.create("rings").threshold == 5
+
+
+def test_an_edited_module_is_run_again_and_old_code_never_gets_the_key_of_new(mine, monkeypatch):
+    monkeypatch.syspath_prepend(mine.parent)
+    monkeypatch.delitem(sys.modules, "mine", raising=False)
+    importlib.import_module("mine")
+    edit(mine, "self.gain *", "10 + self.gain *")
+    stale = irisstudio.make_matcher("mine:Rings")
+    del sys.modules["mine"]
+    assert irisstudio.make_matcher("mine:Rings").cache_key() != stale.cache_key()
+    with pytest.raises(irisstudio.IrisError, match="another version of mine"):
+        pickle.loads(pickle.dumps(stale))
+    edit(mine, "4.0", "4.25")
+    assert pickle.loads(pickle.dumps(irisstudio.make_matcher("mine:Rings"))).threshold == 4.25
+    del sys.modules["mine"]
 
 
 def test_it_never_takes_the_name_of_another_method(mine):

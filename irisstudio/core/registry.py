@@ -33,6 +33,7 @@ class Registry(Generic[Kind]):
         self.built_in = built_in
         self._adapter_name = adapter
         self._added: dict[str, OwnMethod] = {}
+        self._plugins: dict[str, OwnMethod] = {}
 
     @cached_property
     def installed(self) -> dict[str, str]:
@@ -64,7 +65,9 @@ class Registry(Generic[Kind]):
         if name in self._added:
             return cast(Kind, self._added[name])
         if name in self.installed:
-            return cast(Kind, self._load_one(self.installed[name]).named(name))
+            if name not in self._plugins:
+                self._plugins[name] = self._load_one(self.installed[name]).named(name)
+            return cast(Kind, self._plugins[name])
         raise IrisError(f"There is no {self.kind} named '{name}'; choose from {', '.join(self)}.")
 
     def create(self, name: str, values: Mapping[str, object] | None = None, models: Models = DEFAULT_MODELS) -> Kind:
@@ -91,6 +94,7 @@ class Registry(Generic[Kind]):
 
     def reload(self) -> None:
         """Read the files of the added methods again. One that no longer loads raises, and keeps its last version."""
+        self._plugins = {}
         problems = []
         for reference in self.added.values():
             try:

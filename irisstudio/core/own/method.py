@@ -28,6 +28,7 @@ class OwnMethod(Method):
         self.own = own
         self.origin = origin
         self.digest = digest
+        self._loaded_code = origin.loaded_code() if origin and origin.class_name else ""
         self.can_be_made_again = origin is not None
         self._name = str(getattr(own, "name", None) or self.class_name.lower())
         self.models = own.models if self._own_takes_models else DEFAULT_MODELS
@@ -153,15 +154,19 @@ class OwnMethod(Method):
 
     def __getstate__(self) -> dict[str, Any]:
         """For another process. A class from a file cannot be pickled, so the object is made again there."""
-        is_code = self.origin is not None and self.origin.class_name
-        return vars(self) | {"own": self.settings} if is_code else vars(self)
+        if self.origin is None or not self.origin.class_name:
+            return vars(self)
+        return vars(self) | {"own": self.settings}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        if self.origin is not None and self.origin.class_name:
-            self.own = _made(vars(self.origin.module())[self.origin.class_name])
-            values = state["own"] | ({"models": self.models} if self._own_takes_models else {})
-            self.own = dataclasses.replace(self.own, **values) if values else self.own
+        if self.origin is None or not self.origin.class_name:
+            return
+        if self.origin.loaded_code() != self._loaded_code:
+            raise IrisError(f"A worker has another version of {self.origin.title} than this process.")
+        self.own = _made(vars(self.origin.module())[self.origin.class_name])
+        if values := state["own"] | ({"models": self.models} if self._own_takes_models else {}):
+            self.own = dataclasses.replace(self.own, **values)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, OwnMethod) and self._compared == other._compared

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
 from threading import RLock
-from types import ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Self
 
 from irisstudio.core.errors import IrisError
@@ -20,6 +20,8 @@ DATA_ENDINGS = (".npy", ".npz", ".onnx", ".pt", ".pth", ".pkl", ".joblib", ".h5"
 _running = RLock()
 _helpers: dict[Path, set[str]] = {}
 """By a method's file, the names of the modules beside it that it imported."""
+_imported: dict[str, list[object]] = {}
+"""By package, the stamps of its files when a method was last loaded from it."""
 
 
 @dataclass(frozen=True)
@@ -60,24 +62,48 @@ class Origin:
         return replace(self, class_name=class_name)
 
     def module(self, *, afresh: bool = False) -> ModuleType:
-        """Run the code, unless this process has already; a file is run again if `afresh`."""
+        """Run the code, unless this process has already. With `afresh`, a file or an edited module is run again."""
         with _running, guarded(f"Loading {self.title}"):
-            return _import(self.where) if self.source is None else _run(Path(self.where), self.source, afresh)
+            if self.source is None:
+                return _import(self.where, afresh)
+            return _run(Path(self.where), self.source, afresh)
 
     def digest(self) -> str:
         """Changes with the method's code, and with the data files that it is likely to read."""
-        if self.source is not None:
-            files = _named_beside(Path(self.where), self.source)
+        if self.source is None:
+            stamps = _stamps_of_package(self.where)
         else:
-            files = _files_of(sys.modules[self.where.partition(".")[0]])
-        stamps = [file_stamp(file) for file in sorted(files)]
-        return hashlib.sha256(repr((self.class_name, self.source, stamps)).encode()).hexdigest()[:12]
+            stamps = [file_stamp(file) for file in sorted(_named_beside(Path(self.where), self.source))]
+        return _hash(self.class_name, self.source, self.loaded_code(), stamps)
+
+    def loaded_code(self) -> str:
+        """A hash of a module's functions as this process has them, which may not be as they now are on disk."""
+        if self.source is not None:
+            return ""
+        module = self.module()
+        classes = [each for each in vars(module).values() if isinstance(each, type)]
+        members = [each for holder in (module, *classes) for each in vars(holder).values()]
+        functions = [each for each in members if isinstance(each, FunctionType) and each.__module__ == module.__name__]
+        return _hash([_instructions(each.__code__) for each in functions])
+
+
+def _hash(*values: object) -> str:
+    return hashlib.sha256(repr(values).encode()).hexdigest()[:12]
+
+
+def _instructions(value: object) -> object:
+    """Compiled code, or one of its constants, in a form whose repr is the same in every process."""
+    if isinstance(value, CodeType):
+        return value.co_code, value.co_names, [_instructions(each) for each in value.co_consts]
+    return sorted(map(repr, value)) if isinstance(value, frozenset) else value
 
 
 def file_stamp(path: Path) -> object:
     """Code counts by its text, and other files, which may be large, by their size and time."""
     try:
-        return path.read_bytes() if path.suffix == ".py" else (path.name, path.stat().st_size, path.stat().st_mtime_ns)
+        if path.suffix == ".py":
+            return _hash(path.read_bytes())
+        return path.name, path.stat().st_size, path.stat().st_mtime_ns
     except OSError:
         return None
 
@@ -87,18 +113,28 @@ def _is_beside_the_user(module: str) -> bool:
     return "." not in module and Path(f"{module}.py").is_file() and module not in sys.modules and not find_spec(module)
 
 
-def _import(name: str) -> ModuleType:
+def _import(name: str, afresh: bool) -> ModuleType:
     package = name.partition(".")[0]
     if package not in sys.modules and not find_spec(package):
         if not Path(package).is_dir():
             raise IrisError(f"There is no module named {package}; install it, or give its file as file.py:Class.")
         sys.path.append(str(Path.cwd()))
-    return importlib.import_module(name)
+    if afresh and package in sys.modules and package in _imported and _imported[package] != _stamps_of_package(name):
+        for each in [each for each in sys.modules if each.partition(".")[0] == package]:
+            del sys.modules[each]
+    module = importlib.import_module(name)
+    if afresh and package != "irisstudio":
+        _imported[package] = _stamps_of_package(name)
+    return module
+
+
+def _stamps_of_package(module: str) -> list[object]:
+    return [file_stamp(file) for file in sorted(_files_of(sys.modules[module.partition(".")[0]]))]
 
 
 def _run(path: Path, source: bytes, afresh: bool) -> ModuleType:
     """Each text gets a module of its own, so work that is under way keeps the code that it began with."""
-    name = f"{path.stem}_{hashlib.sha256(repr((path, source)).encode()).hexdigest()[:12]}".replace(".", "_")
+    name = f"{path.stem}_{_hash(path, source)}".replace(".", "_")
     if name in sys.modules and not afresh:
         return sys.modules[name]
     if str(path.parent) not in sys.path:
@@ -142,7 +178,7 @@ def _named_beside(path: Path, source: bytes) -> set[Path]:
     while texts:
         text = texts.pop().decode(errors="replace")
         for each in [each for each in beside if each.stem in text]:
-            if each.suffix == ".py":
+            if each.suffix == ".py" and each.is_file():
                 texts.append(each.read_bytes())
             elif (each / "__init__.py").is_file():
                 found.update(each.rglob("*.py"))

@@ -13,6 +13,7 @@ import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, BinaryIO
 
 import cloudpickle
@@ -35,7 +36,8 @@ class CannotTravel(Exception):
 
 def python_command(module: str, function: str, *arguments: str) -> list[str]:
     """Calls a function in a new Python that imports what this one would, and nothing from the current folder."""
-    path = [entry for entry in sys.path if entry]
+    ours = str(Path(__file__).parents[3])
+    path = [entry or ours for entry in sys.path]  # an empty entry is the current folder
     code = f"import sys; sys.path[:] = {path!a}; from {module} import {function}; {function}(*sys.argv[1:])"
     return [sys.executable, "-P", "-c", code, *arguments]
 
@@ -46,7 +48,9 @@ class Process:
     def __init__(self) -> None:
         environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
         command = python_command(__name__, "serve")
-        self._child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
+        self._child = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment, start_new_session=True
+        )
         self._sent: dict[int, Shared] = {}
 
     def run(self, function: Callable[..., Any], *arguments: Any) -> Any:

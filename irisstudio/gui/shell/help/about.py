@@ -8,6 +8,7 @@ from pathlib import Path
 from platformdirs import user_data_path
 from PySide6.QtWidgets import QWidget
 
+from irisstudio import __version__
 from irisstudio.formats.names import printable
 from irisstudio.formats.outputs import write_bytes
 from irisstudio.gui.dialogs.text import show_text
@@ -20,7 +21,7 @@ def show_about(parent: QWidget) -> None:
     from importlib.metadata import metadata
 
     about = metadata("irisstudio")
-    lines = label("Iris Studio", "title"), label(f"Version {about['Version']}", "faint"), label(f"{about['Summary']}.")
+    lines = label("Iris Studio", "title"), label(f"Version {__version__}", "faint"), label(f"{about['Summary']}.")
     Dialog(parent, "About Iris Studio", *lines).open()
 
 
