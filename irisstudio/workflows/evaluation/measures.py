@@ -5,17 +5,19 @@ from collections.abc import Sequence
 from irisstudio.core.errors import IrisError
 from irisstudio.core.quality.measures import MEASURES
 from irisstudio.core.quality.profile import PAIR_MEASURES
-from irisstudio.workflows.evaluation.columns import column_id
+from irisstudio.formats.tables import column_name
 
 
 def measure_titles() -> dict[str, str]:
     """By id: those of an image, as `irisstudio quality` names them, and then those of a pair."""
-    return {name: each.title for name, each in MEASURES.items()} | {column_id(title): title for title in PAIR_MEASURES}
+    return {name: each.title for name, each in MEASURES.items()} | {
+        column_name(title): title for title in PAIR_MEASURES
+    }
 
 
 def check_measures(names: Sequence[str]) -> list[str]:
     """The ids that the names stand for."""
-    ids = [column_id(name) for name in ([names] if isinstance(names, str) else names)]
+    ids = [column_name(name) for name in ([names] if isinstance(names, str) else names)]
     known = measure_titles()
     if unknown := [each for each in ids if each not in known]:
         raise IrisError(f"There is no quality measure named '{unknown[0]}'; there are {', '.join(known)}.")
