@@ -59,7 +59,7 @@ def compare(
         write_table(result.image_table(), csv)
     if summary:
         write_table_file(result.summary_table(), summary, provenance())
-    show(result.summary(), json)
+    show(result.summary() | {"provenance": provenance()} if json else result.summary(), json)
 
 
 @app.command(group=PROJECTS)

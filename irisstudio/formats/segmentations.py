@@ -16,6 +16,7 @@ from irisstudio.formats.images import decode_png, encode_png
 
 BOUNDARIES = {"ellipse": Ellipse, "contour": Contour}
 LIDS = {"circle": CircleLid, "parabola": ParabolaLid, "spline": SplineLid}
+LARGEST_STORED = 1e15  # one damaged digit can make an exponent, and its square would overflow
 _KINDS = {shape: kind for kind, shape in (BOUNDARIES | LIDS).items()}
 
 
@@ -71,11 +72,11 @@ def decode(stored: StoredSegmentation) -> Segmentation:
         occlusion=_raster(geometry["occlusion"], stored.occlusion) if "occlusion" in geometry else None,
         base=_raster(geometry["base"], stored.base) if "base" in geometry else None,
         confidence=None if stored.confidence is None else float(stored.confidence),
-        roll=float(geometry.get("roll", 0)),
+        roll=_number(geometry.get("roll", 0)),
         clicks=_points(geometry.get("clicks", ())),
         by_hand=frozenset(geometry.get("by_hand", ())),
         regions=tuple(_decode_region(region) for region in geometry.get("regions", ())),
-        landmarks=tuple(Landmark(str(each["category"]), float(each["x"]), float(each["y"])) for each in landmarks),
+        landmarks=tuple(Landmark(str(each["category"]), _number(each["x"]), _number(each["y"])) for each in landmarks),
     )
 
 
@@ -98,11 +99,18 @@ def _curve(name: str, /, kind: str, **fields: Any) -> Any:
 
 def _field(name: str, value: Any) -> Any:
     if name not in ("radii", "points"):
-        return float(value)
+        return _number(value)
     if len(value) < 2:
         raise ValueError(f"a curve has too few {name}")
-    return tuple(map(float, value)) if name == "radii" else _points(value)
+    return tuple(map(_number, value)) if name == "radii" else _points(value)
 
 
 def _points(pairs: Any) -> tuple[tuple[float, float], ...]:
-    return tuple((float(x), float(y)) for x, y in pairs)
+    return tuple((_number(x), _number(y)) for x, y in pairs)
+
+
+def _number(value: Any) -> float:
+    number = float(value)
+    if abs(number) > LARGEST_STORED:
+        raise ValueError("a number is larger than any that was written")
+    return number

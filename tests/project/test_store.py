@@ -294,6 +294,7 @@ def test_a_folder_is_not_said_to_be_missing(tmp_path):
     [
         '{"pupil": {"kind": "ellipse", "x": [], "y": 1, "a": 2, "b": 2}}',
         '{"pupil": {"kind": "contour", "x": 1, "y": 1, "radii": []}}',
+        '{"pupil": {"kind": "ellipse", "x": 1.5e400, "y": 1, "a": 2, "b": 2}}',
         '{"upper": {"kind": "spline", "points": [[1, 2], [3]]}}',
     ],
 )

@@ -110,3 +110,9 @@ def test_paint_and_own_classes_are_scored(project):
     assert [result.scores[name][key] for key in ("iou", "sclera_iou", "corner_distance_px")] == [1, 0.5, 3]
     assert (result.agrees(name, 0.5), result.agrees(name, 0.6)) == (True, False)
     assert compare_layers(project, "anna", "ben", mask_kind="usable").scores[name]["iou"] < 0.95
+
+
+def test_an_outline_that_is_not_a_number_fails_one_image(project, names):
+    mark(project, names[0], "ben", ring(pupil=float("nan")))
+    result = compare_layers(project, "anna", "ben")
+    assert (list(result.failures), len(result.scores)) == ([names[0]], 2)

@@ -91,7 +91,7 @@ class Inspector(QWidget):
         others = {
             "only in the first": [name for name in comparison.only_in_first if name not in compared.rows],
             "only in the second": [name for name in comparison.only_in_second if name not in compared.rows],
-            "of unknown size": list(comparison.failures),
+            "could not be scored": list(comparison.failures),
         }
         counts = [f"{counted(len(compared.names), 'image')} in both, {still_open:,} of them open."]
         counts += [f"{len(names):,} {what}." for what, names in others.items() if names]

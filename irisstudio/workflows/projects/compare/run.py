@@ -24,6 +24,7 @@ from irisstudio.workflows.projects.relink import Sizes
 from irisstudio.workflows.runtime.jobs import Job
 
 SCORED_TOGETHER = 50  # images a task, which spreads the cost of a query and of a thread's turn
+NOT_A_NUMBER = Failure("One of its outlines holds a value that is not a number.")
 
 
 def compare_layers(
@@ -170,8 +171,8 @@ class _Scorer:
                 results[image.name] = shape
             else:
                 pair = first[image.name].segmentation, second[image.name].segmentation
-                scores = compare_segmentations(*pair, shape, self.mask_kind)
-                results[image.name] = scores | _class_scores(*pair, self.categories)
+                scores = compare_segmentations(*pair, shape, self.mask_kind) | _class_scores(*pair, self.categories)
+                results[image.name] = scores if all(map(math.isfinite, scores.values())) else NOT_A_NUMBER
         return results
 
 
