@@ -12,7 +12,7 @@ KEPT = (100, 90, 80, 70, 60, 50)
 
 def run(study):
     """ARX cell sizes, and accuracy as the worst images are dropped."""
-    quality = np.array([eye.quality.values.mean() if isinstance(eye, Eye) else 0 for eye in study.eyes])
+    quality = np.array([eye.thesis_quality.values.mean() if isinstance(eye, Eye) else 0 for eye in study.eyes])
     pairs, rows = study.sample(impostor=50_000), []
     for arm, matcher in ARMS.items():
         scores = study.scores(matcher, pairs)

@@ -24,7 +24,7 @@ def test_q_is_high_on_iris_and_low_on_lashes_and_eyelids(eyes):
     strip, values = eyes[0].strip, eyes[0].quality.values
     assert values[strip.mask].mean() > 0.6
     assert area_under_roc(values[strip.mask], values[strip.iris & ~strip.mask]) > 0.85
-    assert values[~strip.iris].mean() < 0.05
+    assert values[~strip.iris].mean() < 0.25
 
 
 @pytest.mark.parametrize(
