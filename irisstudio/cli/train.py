@@ -133,6 +133,8 @@ def _print_quality(model: "Model", dataset: "Dataset") -> None:
         print(f"{label:12}{row['count']:8}{row['mean']:7.2f}{row['spread']:7.2f}{USUAL_QUALITY[label]:8.2f}")
     if info["auc"] is not None:
         print(f"Q tells clear patches from spoiled ones at AUC {info['auc']:.3f}.")
+    if info["keep_mixture"]:
+        print("The thesis's mixture was kept as it was.")
     if shifts_in(model):
         print("The thresholds that depend on the model were refitted, and travel with it.")
     else:
@@ -142,6 +144,8 @@ def _print_quality(model: "Model", dataset: "Dataset") -> None:
         rows = [Change(key, **figures).texts() for key, figures in test["changes"].items()]
         for title, before, after, interval in [("", "before", "after", "95% interval"), *rows] if rows else ():
             print(f"{title:45}{before:>8}{after:>8}{interval:>20}")
+        if test["remedies_tried"]:
+            print(test["remedies_tried"])
         if test["matcher"] and dataset.listing.labelling:
             tell(dataset.listing.labelling)
 

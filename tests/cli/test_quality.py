@@ -61,7 +61,7 @@ def test_points_export_for_osiris(run, sample, tmp_path):
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
-        (["quality"], "high-texture patches"),
+        (["quality"], "patches of high or low texture"),
         (["noise"], "accepted or edited"),
         (["noise", "--hidden", "0"], "hidden units"),
         (["noise", "--stopping-error", "3"], "fraction"),

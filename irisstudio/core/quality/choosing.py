@@ -5,25 +5,31 @@ import numpy as np
 from irisstudio.core.arrays import Array, sigmoid
 from irisstudio.core.quality.classifier import Classifier, log_odds_of_clear
 
-SOFTENING = 3.0  # divides the log odds: the classifier is too sure about what it has never been shown
-LEAST_DOUBT = 0.1
+LEAST_DOUBT = 0.2  # the classifier can be sure and wrong about what it has never been shown
 REACH = 0.5  # how far a label is taken to hold, as a share of the median squared distance between patches
 
 
-def most_informative(classifier: Classifier, labelled: Array, candidates: Array, count: int) -> list[int]:
+def most_informative(
+    classifier: Classifier, labelled: Array, candidates: Array, usable: Array, count: int
+) -> list[int]:
     """Indices of `count` candidates, best first. Both sets of patches are (features, patches, cells).
 
     Each in turn is the one that resembles the most candidates which are in doubt, and which resemble no patch that is
     labelled or chosen already. So the choice is varied, and a freak that is like no other patch does not win.
+    A candidate counts by its `usable` share, since what the mask leaves out already needs no teaching.
     """
-    clear = sigmoid(log_odds_of_clear(classifier.chances(candidates)).mean(1) / SOFTENING)
-    doubt = 4 * clear * (1 - clear) + LEAST_DOUBT
+    interest = usable.astype(np.float32) + 0.01
+    clear = sigmoid(log_odds_of_clear(classifier.chances(candidates)).mean(1))
+    doubt = (4 * clear * (1 - clear) + LEAST_DOUBT) * interest
     offered, known = (patches.mean(2, dtype=np.float32) for patches in (candidates, labelled))
-    spread = offered.std(1, keepdims=True) + 1e-3
-    apart = _squared_distances(offered / spread, offered / spread)
-    reach = REACH * float(np.median(apart[::5, ::5])) + 1e-3
+    centre = np.average(offered, 1, interest)[:, None]
+    spread = np.sqrt(np.average((offered - centre) ** 2, 1, interest))[:, None] + 0.1
+    offered, known = ((each - centre) / spread for each in (offered, known))
+    apart = _squared_distances(offered, offered)
+    on_iris = np.flatnonzero(interest >= interest.max() / 2)[::3]
+    reach = REACH * float(np.median(apart[np.ix_(on_iris, on_iris)])) + 1e-3
     alike = np.exp(-apart / reach)
-    covered = np.exp(-_squared_distances(known / spread, offered / spread) / reach).max(0, initial=0)
+    covered = np.exp(-_squared_distances(known, offered) / reach).max(0, initial=0)
     chosen: list[int] = []
     for _ in range(min(count, len(doubt))):
         gains = np.maximum(alike - covered, 0) @ doubt

@@ -154,13 +154,14 @@ def train(
     return Model("quality", name, arrays | _scale(distances), info)
 
 
-def check_training(good: Sequence[Array], components: int, seed: int) -> None:
-    """Raise `IrisError` unless these high-texture patches and settings can give a sound model."""
+def check_settings(components: int, seed: int) -> None:
     if not 1 <= components <= MOST_COMPONENTS:
         raise IrisError(f"A quality model takes 1 to {MOST_COMPONENTS} components, not {components}.")
     check_seed(seed)
-    if len(good) < FEWEST_PATCHES:
-        raise IrisError(f"Training needs at least {FEWEST_PATCHES} high-texture patches, and there are {len(good)}.")
+
+
+def check_patches(good: Sequence[Array]) -> None:
+    """Raise `IrisError` unless these high-texture patches can give a sound mixture."""
     flat = sum(float(np.median(patch[2])) < LEAST_VARIANCE for patch in good)
     if flat > len(good) / 5:
         raise IrisError(f"{flat} of the {len(good)} high-texture patches are flat; label ones that show a pattern.")

@@ -28,7 +28,7 @@ from irisstudio.workflows.training.benefit_result import (
     changes_in_matching,
     resampled_eyes,
 )
-from irisstudio.workflows.training.held_out import area_under_roc, is_clear
+from irisstudio.workflows.training.held_out import area_under_roc, is_clear, spans_folds
 from irisstudio.workflows.training.patches import Cutout
 from irisstudio.workflows.training.quality_fit import KIND
 from irisstudio.workflows.training.refitting import FEWEST_PAIRS, PAIRS_AT_COST_1, Arm, encode_arms
@@ -78,7 +78,7 @@ def _with_quality(models: Models, model: Model | None) -> Models:
 
 def _separation(cutouts: Sequence[Cutout], before: Array, after: Array) -> Change | None:
     clear = is_clear(cutouts)
-    if clear.all() or not clear.any():
+    if clear.all() or not clear.any() or not spans_folds(cutouts):
         return None
 
     def auc(qualities: Array, counts: Array) -> float:
@@ -124,9 +124,14 @@ class _MatchingTest:
             impostor = [distance[~is_genuine] for distance in distances]
             models = [self._remedied(after.model, *each, impostor[0]) for each in zip(remedies, impostor, strict=True)]
         tried = [performance(*each) for each in zip(distances, models, strict=True)]
-        best = _best(tried)
+        gains = [changes_in_matching(tried[0], each) for each in tried] if is_cleaning else []
+        gaps = [changes["d_prime"].after for changes in gains]
+        helpful = [k for k, changes in enumerate(gains) if Matching.verdict_of(changes) == "better"]
+        best = max(helpful, key=gaps.__getitem__, default=0)
         was = performance(baseline, before.model)
-        return Matching(self.matcher.name, was, tried[best], changes_in_matching(was, tried[best])), models[best]
+        changes = changes_in_matching(was, tried[best])
+        by_remedy: dict[str, float] = dict(zip(remedies, gaps, strict=False))
+        return Matching(self.matcher.name, was, tried[best], changes, by_remedy), models[best]
 
     def _reads_cleaned_strip(self) -> bool:
         masking = self.matcher.models.using([with_remedy(shipped(KIND), "mask")])
@@ -144,10 +149,3 @@ class _MatchingTest:
             shift = Shift.between(without_remedy, impostor) or Shift(0, 1)
             shifts[entry_name(self.matcher)] = shift.never_looser()
         return with_shifts(with_remedy(model, remedy), shifts)
-
-
-def _best(tried: Sequence[Performance]) -> int:
-    """Which remedy to keep: the one with the widest gap among those that beat the first, or else the first."""
-    gains = {k: changes_in_matching(tried[0], tried[k]) for k in range(1, len(tried))}
-    gaps = {k: changes["d_prime"].after for k, changes in gains.items() if Matching.verdict_of(changes) == "better"}
-    return max(gaps, key=gaps.__getitem__, default=0)

@@ -7,11 +7,11 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from irisstudio.core.arrays import Array
-from irisstudio.core.metrics.pairs import Pairs
 from irisstudio.core.metrics.performance import EER, RESAMPLES, Interval, Performance
 from irisstudio.core.models import Model
 from irisstudio.core.quality.cleaning import remedy_of
-from irisstudio.figures.chart import COLOURS, Axis, Chart, Rule, Series
+from irisstudio.figures.chart import Axis, Chart, Rule, Series
+from irisstudio.workflows.training.held_out import FOLDS
 
 Verdict = Literal["better", "worse", "unclear"]
 
@@ -25,8 +25,9 @@ TITLES = {
 }
 ERRORS = (REJECTED, ACCEPTED, EER)
 FEWEST_EYES = 5
+MORE_PATCHES = f"label clear and spoiled patches on at least {FOLDS} eyes"
 LEAST_GAP_CHANGE = 0.05  # of d'; less is too little to change how every image is encoded
-REMEDY_WORDS = {"none": "", "mask": " with the spoiled places masked", "flatten": " with reflections flattened"}
+REMEDY_WORDS = {"none": "", "mask": " with the spoiled places masked", "flatten": " with the spoiled places flattened"}
 
 
 @dataclass(frozen=True)
@@ -99,6 +100,8 @@ class Matching:
     before: Performance
     after: Performance
     changes: Mapping[str, Change]
+    gaps: Mapping[str, float]
+    """d' with each remedy, if several were tried."""
 
     @staticmethod
     def verdict_of(changes: Mapping[str, Change]) -> Verdict:
@@ -140,7 +143,7 @@ class Benefit:
     """The tested model, with the remedy that the test chose."""
     against: Model
     separation: Change | None
-    """None unless both clear and spoiled patches are labelled."""
+    """None unless both clear and spoiled patches are labelled, on several eyes."""
     is_clear: Array
     qualities: tuple[Array, Array]
     """Each patch's Q with the other model, and with this one."""
@@ -168,9 +171,19 @@ class Benefit:
         if self.matching:
             clauses.append(self.matching.clause(REMEDY_WORDS[remedy_of(self.model)]))
         if not clauses:
-            return "There is nothing to test on yet: label some spoiled patches too, or give the images eye labels."
+            return f"There is nothing to test on yet: {MORE_PATCHES}, or give the images eye labels."
         untested = "" if self.matching else f"; matching needs {FEWEST_EYES} labelled eyes with two images each"
+        untested += "" if self.separation else f"; to test Q itself, {MORE_PATCHES}"
         return f"{self._answer()}: on eyes that it was not trained on, {', and '.join(clauses)}{untested}."
+
+    @property
+    def remedies_tried(self) -> str:
+        """A sentence, or nothing if the matcher takes no remedy."""
+        if not (self.matching and self.matching.gaps):
+            return ""
+        return "d′ is {none:.2f} with no remedy, {mask:.2f} by masking and {flatten:.2f} by flattening.".format_map(
+            self.matching.gaps
+        )
 
     def _answer(self) -> str:
         of_patches = self.separation.verdict if self.separation else "unclear"
@@ -190,16 +203,11 @@ class Benefit:
             return Chart("Dropping the patches of lowest Q", across, up, curves)
         performances = self.matching.before, self.matching.after
         decided = [pairs.decided().distance for each in performances for pairs in (each.genuine, each.impostor)]
-        across = Axis.around("Threshold", decided)
+        across = Axis.around("Threshold (false rejects fall, and false accepts rise)", decided)
         thresholds = np.linspace(*across.limits, 200)
-        series = []
-        for k, (name, each) in enumerate(zip(names, performances, strict=True)):
-            series.append(Series(f"Genuine rejected, {name}", thresholds, 100 - _within(each.genuine, thresholds), k))
-            series.append(
-                Series(f"Impostors accepted, {name}", thresholds, _within(each.impostor, thresholds), k + COLOURS)
-            )
+        series = [_errors(names[k], k, each, thresholds) for k, each in enumerate(performances)]
         rules = [Rule("Threshold", threshold)] if (threshold := self.matching.after.threshold) else []
-        return Chart(f"Errors of {self.matching.matcher}", across, Axis("Pairs (%)", (0, 101)), series, rules)
+        return Chart(f"Errors of {self.matching.matcher}", across, Axis("Errors (%)", (0, 101)), series, rules)
 
     def to_dict(self) -> dict[str, Any]:
         """As JSON values."""
@@ -211,12 +219,16 @@ class Benefit:
             "against": self.against.name,
             "matcher": self.matching.matcher if self.matching else None,
             "remedy": remedy_of(self.model),
+            "remedies_tried": self.remedies_tried,
             "changes": changes,
         }
 
 
-def _within(pairs: Pairs, thresholds: Array) -> Array:
-    return 100 * pairs.share_within(thresholds)
+def _errors(name: str, number: int, performance: Performance, thresholds: Array) -> Series:
+    """The false rejects and then, after a gap, the false accepts."""
+    rejected = 1 - performance.genuine.share_within(thresholds)
+    accepted = performance.impostor.share_within(thresholds)
+    return Series(name, np.r_[thresholds, np.nan, thresholds], 100 * np.r_[rejected, np.nan, accepted], number)
 
 
 def _roc(name: str, number: int, qualities: Array, is_clear: Array) -> Series:

@@ -43,13 +43,17 @@ class LearningCurve:
         return self.auc[-1] - self.auc[-2] < LEVEL_GAIN
 
 
-def folds_of(cutouts: Sequence[Cutout], count: int = FOLDS) -> Array:
+def spans_folds(cutouts: Sequence[Cutout]) -> bool:
+    """Whether the patches lie on enough eyes for each fold to have its own."""
+    return len({eye_key(each.image) for each in cutouts}) >= FOLDS
+
+
+def folds_of(cutouts: Sequence[Cutout]) -> Array:
     """Each patch's fold. An eye stays within one, unless there are fewer eyes than folds."""
-    groups = [eye_key(each.image) for each in cutouts]
-    if len(set(groups)) < count:
-        groups = [each.patch.key for each in cutouts]
+    by_eye = spans_folds(cutouts)
+    groups = [eye_key(each.image) if by_eye else each.patch.key for each in cutouts]
     turns = {group: turn for turn, group in enumerate(dict.fromkeys(groups))}
-    return np.array([turns[group] % count for group in groups], int)
+    return np.array([turns[group] % FOLDS for group in groups], int)
 
 
 def cross_validated(cutouts: Sequence[Cutout], start: Model | None = None, share: float = 1.0) -> Array:
@@ -68,7 +72,7 @@ def learning_curve(cutouts: Sequence[Cutout]) -> LearningCurve | None:
     """None until there are enough clear and spoiled patches to say anything."""
     cutouts = cutouts[:: len(cutouts) // MOST_IN_CURVE + 1]
     clear = int(is_clear(cutouts).sum())
-    if min(clear, len(cutouts) - clear) < gmm.FEWEST_PATCHES:
+    if min(clear, len(cutouts) - clear) < gmm.FEWEST_PATCHES or not spans_folds(cutouts):
         return None
     trained_on = len(cutouts) * (FOLDS - 1) / FOLDS
     aucs = [separation(cutouts, cross_validated(cutouts, share=share)) or 0.0 for share in CURVE_SHARES]

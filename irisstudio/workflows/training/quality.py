@@ -1,7 +1,7 @@
 """Training a quality model: the classifier that gives Q, and the thesis's mixture for the thesis's matchers."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ from irisstudio.core.errors import IrisError
 from irisstudio.core.eye import Eye
 from irisstudio.core.models import Model, shipped
 from irisstudio.core.quality import gmm
-from irisstudio.core.quality.classifier import CLASSES, classifier_of
+from irisstudio.core.quality.classifier import CLASSES, CLEAR, classifier_of
 from irisstudio.core.quality.cleaning import remedy_in
 from irisstudio.core.quality.learning import Cells, cells_from_mask, fit_network
 from irisstudio.figures.export import write_chart
@@ -97,11 +97,7 @@ def training_patches(dataset: Dataset, count: int, seed: int, job: Job) -> ReadP
 def fit_to_patches(dataset: Dataset, read: ReadPatches, name: str, fitting: Fitting, job: Job) -> Model:
     """Both parts of a model, with each patch's Q from a classifier that did not train on it."""
     cutouts = read.cutouts
-    try:
-        good = [each.features for each in cutouts if each.patch.label == "high"]
-        gmm.check_training(good, fitting.components, fitting.seed)
-    except IrisError as error:
-        raise IrisError(" ".join([str(error), *left_out_notes(read.left_out)[:1]])) from None
+    fitting = _checked(fitting, read)
     start = _from_masks(dataset, name, fitting.seed, job) if fitting.from_scratch else shipped(KIND)
     # Suggested patches come from the masks, so they have nothing to add to a classifier that learned those.
     is_adapted = bool(dataset.project) or not fitting.from_scratch
@@ -127,6 +123,20 @@ def fit_to_patches(dataset: Dataset, read: ReadPatches, name: str, fitting: Fitt
     }
     images = dataset.images if fitting.from_scratch else [each.image for each in cutouts]
     return with_training_images(Model(KIND, name, arrays, info), dataset, images)
+
+
+def _checked(fitting: Fitting, read: ReadPatches) -> Fitting:
+    """What these patches allow. With too few of high texture the classifier still learns, and the mixture stays."""
+    gmm.check_settings(fitting.components, fitting.seed)
+    clear = sum(each.patch.label in CLEAR for each in read.cutouts)
+    if clear < gmm.FEWEST_PATCHES:
+        needed = f"Training needs at least {gmm.FEWEST_PATCHES} patches of high or low texture, and has {clear}."
+        raise IrisError(" ".join([needed, *left_out_notes(read.left_out)[:1]]))
+    good = [each.features for each in read.cutouts if each.patch.label == "high"]
+    if fitting.keep_mixture or len(good) < gmm.FEWEST_PATCHES:
+        return replace(fitting, keep_mixture=True)
+    gmm.check_patches(good)
+    return fitting
 
 
 def left_out_notes(left_out: Mapping[str, str]) -> list[str]:

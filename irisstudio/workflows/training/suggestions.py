@@ -84,7 +84,8 @@ def worth_labelling(candidates: Sequence[Cutout], labelled: Sequence[Cutout], co
     classifier = fit_classifier(labelled)
     offered = stacked([each.cells for each in candidates])
     known = stacked([each.cells for each in labelled[:: len(labelled) // MOST_COMPARED + 1]])
-    chosen = most_informative(classifier, known, offered, count)
+    usable = 1 - np.mean([each.masked for each in candidates], 1)
+    chosen = most_informative(classifier, known, offered, usable, count)
     guesses = patch_classes(classifier.chances(offered[:, chosen]))
     return [
         replace(candidates[k], patch=replace(candidates[k].patch, label=guess))

@@ -95,7 +95,7 @@ def test_the_chosen_patches_are_of_each_kind_that_has_no_label(eyes):
     observed, rng = eyes[0].quality_features(), np.random.default_rng(0)
     kinds = [observed[:, *patch_cells(*at)] for at in ((30, 380), (55, 128), (8, 20))]
     candidates = stacked([kind + rng.normal(0, 0.02, kind.shape) for kind in kinds for _ in range(10)])
-    chosen = most_informative(classifier_of(shipped("quality")), stacked(kinds[:1]), candidates, 2)
+    chosen = most_informative(classifier_of(shipped("quality")), stacked(kinds[:1]), candidates, np.ones(30), 2)
     assert {k // 10 for k in chosen} == {1, 2}
 
 

@@ -67,14 +67,11 @@ def test_high_patches_alone_give_a_scale(patches):
 
 def test_bad_training_is_refused(patches):
     good, flat = patches["high"], [np.zeros((4, 11, 51))] * 3
-    for arguments, cause in (
-        ((good[:4], 10, 0), "at least 5"),
-        ((good + flat, 10, 0), "3 of the 12 high-texture patches are flat"),
-        ((good, 0, 0), "components"),
-        ((good, 10, -1), "seed"),
-    ):
+    with pytest.raises(IrisError, match="3 of the 12 high-texture patches are flat"):
+        gmm.check_patches(good + flat)
+    for arguments, cause in (((0, 0), "components"), ((10, -1), "seed")):
         with pytest.raises(IrisError, match=cause):
-            gmm.check_training(*arguments)
+            gmm.check_settings(*arguments)
 
 
 @pytest.mark.parametrize(

@@ -72,7 +72,7 @@ def test_labelling_a_reflection_helps_and_turns_flattening_on(mirrored, read, mo
     kept = Model.from_bytes(benefit.tested_model.to_bytes())
     assert (remedy_of(kept), kept.info["test"]["remedy"]) == ("flatten", "flatten")
     assert make_matcher("cascade", [kept]).threshold <= make_matcher("cascade").threshold
-    assert len(benefit.chart().series) == 4
+    assert len(benefit.chart().series) == 2
 
 
 def test_without_eye_labels_only_the_patches_are_tested_and_nothing_is_turned_on(mirrored, read, model):

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from irisstudio.core.errors import IrisError
+from irisstudio.core.models import shipped
 from irisstudio.core.quality import gmm
 from irisstudio.core.quality.patches import Patch
 from irisstudio.formats.images import read_image
@@ -13,7 +14,13 @@ from irisstudio.workflows.dataset import open_dataset, project_dataset
 from irisstudio.workflows.projects.making import new_project
 from irisstudio.workflows.runtime.jobs import Job
 from irisstudio.workflows.training.held_out import disagreements, separation, unseen_quality
-from irisstudio.workflows.training.patches import export_patches, patch_quality, read_patches, spread_over_eyes
+from irisstudio.workflows.training.patches import (
+    ReadPatches,
+    export_patches,
+    patch_quality,
+    read_patches,
+    spread_over_eyes,
+)
 from irisstudio.workflows.training.quality import Fitting, fit_to_patches
 from irisstudio.workflows.training.suggestions import typical_patches
 
@@ -76,3 +83,10 @@ def test_training_reads_confirmed_outlines_and_names_a_file_that_changed(own_sam
     project.close()
     assert [round(each.row) for each in read.cutouts] == [30]
     assert read.left_out == {second.name: "The file has changed since its patches were labelled."}
+
+
+def test_low_texture_is_enough_to_train_the_classifier_and_the_mixture_then_stays(labelled, suggested):
+    plain = [replace(c, patch=replace(c.patch, label=c.patch.label.replace("high", "low"))) for c in suggested]
+    model, before = fit_to_patches(labelled, ReadPatches(plain, {}), "q", Fitting(), Job()), shipped("quality")
+    assert np.array_equal(model.arrays["means"], before.arrays["means"])
+    assert not np.allclose(model.arrays["class_weights"], before.arrays["class_weights"])

@@ -35,12 +35,13 @@ class BenefitDialog(Dialog):
         view = ChartView()
         view.set_contents({chart.title: chart})
         view.setMinimumHeight(CHART_HEIGHT)
-        labelling = label(session.model.settings.labelling, "faint")
-        super().__init__(parent, "Did it help?", sentence, view, table, labelling)
+        labelling = session.model.settings.labelling if benefit.matching else ""
+        details = label(f"{benefit.remedies_tried} {labelling}".strip(), "faint")
+        super().__init__(parent, "Did it help?", sentence, view, table, details)
         self.benefit = benefit
         self.setMinimumWidth(WIDTH)
         table.fit_height()
-        labelling.setVisible(bool(benefit.matching and labelling.text()))
+        details.setVisible(bool(details.text()))
         view.setVisible(bool(benefit.changes))
         table.setVisible(bool(benefit.changes))
         if benefit.changes:

@@ -30,7 +30,8 @@ class CurveView(QWidget):
             return
         patches, auc = np.array(curve.patches), np.array(curve.auc)
         lowest = min(math.floor(10 * auc.min()) / 10, 0.9)
-        up = Axis("AUC", (lowest - 0.02, 1.02), [(lowest, f"{lowest:.1f}"), (1, "1")])
+        margin = 0.15 * (1 - lowest)  # a tick nearer to the edge is not drawn
+        up = Axis("AUC", (lowest - margin, 1 + margin), [(lowest, f"{lowest:.1f}"), (1, "1")])
         across = Axis.around("Patches trained on", [patches])
         self.plot.show_content(
             Chart("", across, up, [Series("", patches, auc), Series("", patches, auc, is_dots=True)])

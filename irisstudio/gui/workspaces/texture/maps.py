@@ -34,7 +34,7 @@ MAPS = {
 }
 NO_POINTS, GRID, BEST, LEAST_OCCLUDED = "", "grid", "best", "least occluded"
 POINTS = {NO_POINTS: "None", GRID: "Uniform grid", BEST: "N best by quality", LEAST_OCCLUDED: "Least occluded"}
-OPACITY = 70  # percent; the map only tints the texture, so it can be strong
+OPACITY = 55  # percent
 
 _GRID = tuple(np.meshgrid(gabor.grid_rows(8), np.arange(0, COLUMNS, 4)))
 

@@ -58,7 +58,8 @@ class Pane:
             self._framed = document
             self.eye.fit_iris()
 
-    def show(self, heatmap: Heatmap, caption: str = "") -> None:
+    def show(self, heatmap: Heatmap, caption: str = "", *, on_strip: bool = True) -> None:
+        """The caption covers some texture, so `on_strip` can keep it to the eye."""
         self.heatmap = heatmap
         eye = self.eye.document.eye if self.eye.document else None
         for view in self.views:
@@ -69,7 +70,7 @@ class Pane:
             if heatmap.points and eye:
                 x, y = to_image(eye.segmentation, *heatmap.points) if view is self.eye else heatmap.points[::-1]
                 view.overlays |= {"point rims": dots(x, y, "black", 4.5), "points": dots(x, y, "white", 2.8)}
-            if caption:
+            if caption and (on_strip or view is self.eye):
                 view.overlays["caption"] = partial(_paint_caption, view, caption)
             view.redraw()
 

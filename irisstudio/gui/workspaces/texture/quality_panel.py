@@ -31,7 +31,13 @@ from irisstudio.workflows.dataset import Dataset
 from irisstudio.workflows.runtime.jobs import Job
 from irisstudio.workflows.training.benefit import did_it_help
 from irisstudio.workflows.training.benefit_result import Benefit
-from irisstudio.workflows.training.held_out import learning_curve, quality_by_class, separation, unseen_quality
+from irisstudio.workflows.training.held_out import (
+    learning_curve,
+    quality_by_class,
+    separation,
+    spans_folds,
+    unseen_quality,
+)
 from irisstudio.workflows.training.kinds import keep_model
 from irisstudio.workflows.training.patches import read_patches
 from irisstudio.workflows.training.quality import Fitting, fit_to_patches, left_out_notes, train_quality
@@ -40,6 +46,8 @@ from irisstudio.workflows.training.refitting import with_thresholds
 
 CURVE_AFTER_MS = 1200  # of no labelling, so that the curve never holds up the map
 START = "Label clear iris, and whatever spoils it. The map follows at once."
+NOT_TRAINED = "The table is of the model in use, which has not learned your newest labels."
+FEW_EYES = "Label at least three eyes, so that the model can be judged on one that it has not seen."
 REMEDY_NOTES = {
     "none": "",
     "mask": "The default matcher leaves out what this model calls spoiled.",
@@ -74,7 +82,7 @@ class QualityPanel(ModelPanel):
         library.changed.connect(self._show_table)
         library.changed.connect(self._quiet.start)
         buttons = row(self.train_button, self.test_button)
-        self.lay_out(buttons, self._note, self.curve, self.table, fields={"Compare": self.rivals})
+        self.lay_out(buttons, self.curve, self.table, self._note, fields={"Compare": self.rivals})
 
     def fields(self) -> Fields:
         return {
@@ -173,6 +181,8 @@ class QualityPanel(ModelPanel):
         cutouts, rival = self._library.cutouts, self.rival
         self._fill_table(None)
         notes = [REMEDY_NOTES[remedy_of(self.model)] if cutouts else START]
+        notes += [NOT_TRAINED] if cutouts and self._preview.is_wanted else []
+        notes += [FEW_EYES] if cutouts and not spans_folds(cutouts) else []
         if left_out := self._library.left_out:
             notes.append(f"The patches of {counted(len(left_out), 'image')} cannot be read; point here to see why.")
         self._note.setText(" ".join(notes).strip())

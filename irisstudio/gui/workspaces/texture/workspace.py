@@ -20,7 +20,6 @@ from irisstudio.gui.model.document import rewire
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.theme import icon
 from irisstudio.gui.views.colour_bar import ColourBar
-from irisstudio.gui.views.look_controls import look_button
 from irisstudio.gui.widgets.basic import Section, column, label, panel, row
 from irisstudio.gui.widgets.measures_panel import MeasuresPanel
 from irisstudio.gui.workspaces.base import Workspace, stacked
@@ -88,7 +87,6 @@ class TextureWorkspace(Workspace):
 
     def _lay_out(self) -> None:
         toolbar = self.set_commands(self._commands())
-        toolbar.addWidget(look_button(self.session.model))
         classes = QActionGroup(self)
         for name, title in TITLES.items():
             action = classes.addAction(self.action(name))
@@ -208,7 +206,7 @@ class TextureWorkspace(Workspace):
             captions[0] = PREVIEW_CAPTION
         for pane, heatmap, caption in zip(self.panes, heatmaps, captions, strict=False):
             pane.reflection = reflection if self.off_angle.isVisible() else None
-            pane.show(heatmap, caption)
+            pane.show(heatmap, caption, on_strip=is_pair)
         self._bar.set_scale(heatmaps[0].title, 0, 1, tints(heatmaps[0].colours))
         self._bar.setVisible(heatmaps[0].values is not None)
         self._read_out(None)

@@ -136,7 +136,7 @@ def test_a_named_model_is_trained_compared_exported_and_imported(ui, texture, tm
     problems = []
     ui.session.failed.connect(problems.append)
     ui.keys("T")
-    assert "at least 5 high-texture patches" in problems[0]
+    assert "at least 5 patches of high or low texture" in problems[0]
     ui.keys("Shift+S", "Return")
     texture.quality.ask_to_train()
     dialog = texture.quality.findChild(Dialog)
