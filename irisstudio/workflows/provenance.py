@@ -8,6 +8,7 @@ from irisstudio.core.methods import Method, settings_of
 from irisstudio.core.models import DEFAULT_MODELS, Models, shipped_kinds
 from irisstudio.workflows.configure import models_of
 from irisstudio.workflows.dataset import Dataset
+from irisstudio.workflows.privacy import without_folders
 from irisstudio.workflows.runtime.cache import code_version
 
 
@@ -31,7 +32,7 @@ def provenance(*methods: Any, dataset: Dataset | None = None, models: Models | N
     }
     if dataset:
         record["layers"] = list(dataset.layers)
-        record["labels"] = dataset.listing.labelling
+        record["labels"] = without_folders(dataset.listing.labelling, (image.name for image in dataset.images))
     return record
 
 

@@ -83,7 +83,10 @@ class ScoredSystem:
             genuine, impostor = self.performance.thin_genuine.decided(), self.performance.thin_impostor.decided()
             if self.performance.curve.equal_error()[0] > 0.5 and runs_backwards(genuine, impostor):
                 notes.append(BACKWARDS)
-        return [without_folders(note) for note in notes]
+        return [self.without_folders(note) for note in notes]
+
+    def without_folders(self, text: str) -> str:
+        return without_folders(text, (image.name for image in self.images))
 
     @property
     def why_no_rates(self) -> str:
@@ -91,7 +94,7 @@ class ScoredSystem:
 
     def reason_for(self, name: str, *, paths: bool) -> str:
         """Why an image failed; with `paths` off, in words that name no folder."""
-        return self.failures[name] if paths else without_folders(self.failures[name])
+        return self.failures[name] if paths else without_folders(self.failures[name], [name])
 
     @property
     def distance(self) -> Array:

@@ -20,7 +20,7 @@ from irisstudio.core.metrics.performance import (
 from irisstudio.figures.table import DAGGER, NONE, Number, Table
 from irisstudio.workflows.evaluation.measures import measure_titles
 from irisstudio.workflows.evaluation.scored import WORST, ScoredSystem
-from irisstudio.workflows.privacy import names_without_folders, without_folders
+from irisstudio.workflows.privacy import names_without_folders
 
 TOO_FEW = f"Too few pairs: a rate this low means fewer than {FEWEST_ERRORS} errors among them."
 NO_INTERVAL = "cannot be estimated"
@@ -97,7 +97,7 @@ def counts_table(result: ScoredSystem) -> Table:
         counts["Impostor pairs"] = Number.whole(impostor)
         counts["Pairs with no result"] = _count_of(performance.no_result, genuine + impostor)
         counts["d′"] = _d_prime(performance)
-    return Table("Counts", (), list(counts.items()), [without_folders(result.labelling), *result.notes])
+    return Table("Counts", (), list(counts.items()), [result.without_folders(result.labelling), *result.notes])
 
 
 def rates_table(performance: Performance) -> Table:

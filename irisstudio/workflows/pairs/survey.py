@@ -1,6 +1,6 @@
 """A dataset as one matcher sees it: what a pair is placed among, and what a probe is searched in."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from os.path import realpath
 from pathlib import Path
 
@@ -9,6 +9,7 @@ import numpy as np
 from irisstudio.core.diagnosis.study import Distributions
 from irisstudio.core.eye import Eye
 from irisstudio.core.match.base import Matcher
+from irisstudio.core.segmentation import Segmentation
 from irisstudio.formats.listing import ImageRef
 from irisstudio.workflows.dataset import Dataset
 from irisstudio.workflows.evaluation.encoding import Encoded, encode_dataset
@@ -24,7 +25,9 @@ NEAREST = 10
 
 @dataclass(frozen=True)
 class Probe:
-    eye: Eye
+    eye: Eye = field(compare=False)
+    segmentation: Segmentation
+    """The eye's. With the other fields, it tells whether two probes are the same."""
     image: ImageRef
     file: Path
     label: str

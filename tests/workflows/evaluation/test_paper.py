@@ -96,4 +96,5 @@ def test_folders_are_cut_from_names_and_messages():
         "2.png",
     ]
     assert without_folders("/home/Ada King/L/1.png does not exist.") == "1.png does not exist."
+    assert without_folders("Bo/L/1.png with Ada King/1.png.", ["Ada King/1.png"]) == "1.png with 1.png."
     assert without_folders(r"See 'C:\Users\Ada\m.py', and N/M.") == "See 'm.py', and N/M."

@@ -1,5 +1,7 @@
 """Which two eyes are on screen, and in which version: the person's, a trial's, or another system's."""
 
+from collections.abc import Mapping
+
 from PySide6.QtCore import QObject, Signal
 
 from irisstudio.gui.model.document import Document
@@ -53,9 +55,10 @@ class ChosenPair(QObject):
     def choose(self, a: Document, b: Document) -> None:
         chosen = [a] if a is b else [a, b]
         if chosen != self.chosen:
+            kept = {} if self.is_trial else dict(zip(self.chosen, self.shown, strict=True))
             self.chosen = chosen
             self.is_trial = False
-            self._show()
+            self._show(kept)
         self._listed = self._session.current
 
     def show(self, a: Document, b: Document) -> None:
@@ -87,10 +90,11 @@ class ChosenPair(QObject):
             self.is_trial = False
             self._show()
 
-    def _show(self) -> None:
+    def _show(self, kept: Mapping[Document, Document] | None = None) -> None:
+        """`kept` are the versions on screen that still hold, and so need not be loaded again."""
         for trial in self.trials:
             trial.release()
-        self.shown = [self._version_of(each) for each in self.chosen]
+        self.shown = [(kept or {}).get(each) or self._version_of(each) for each in self.chosen]
         self.changed.emit()
 
     def _version_of(self, document: Document) -> Document:

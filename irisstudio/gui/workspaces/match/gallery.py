@@ -104,12 +104,16 @@ class Gallery(QObject):
         self._job.drop()
         self._probe = None
 
+    def forget_probe(self) -> None:
+        self._session.workers.jobs.worker.forget(self)
+        self._probe = None
+        self.candidates, self.impostors = [], []
+
     def forget(self) -> None:
         self.stop()
-        self._session.workers.jobs.worker.forget(self)
+        self.forget_probe()
         self._surveys, self._outdated = {}, set()
-        self._matcher = self._probe = None
-        self.candidates, self.impostors = [], []
+        self._matcher = None
 
     def _start(self) -> None:
         matcher, whole = self._matcher, self._whole

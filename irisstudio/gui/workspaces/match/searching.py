@@ -29,6 +29,8 @@ class Searching(QObject):
         self.outside = Gallery(session, self)
         self._opens_best = False
         """Whether the user has asked for a search, whose best candidate is then to become B."""
+        self._a: Document | None = None
+        pair.changed.connect(self._follow_a)
         for gallery in (self.project, self.outside):
             gallery.changed.connect(self.changed)
             gallery.ranked.connect(lambda ranked=gallery: self._open_best(ranked))
@@ -44,11 +46,20 @@ class Searching(QObject):
         chosen = self._pair.chosen
         return chosen[1].name if len(chosen) == 2 and is_outside(chosen[1]) == bool(self.outside.source) else ""
 
+    def _follow_a(self) -> None:
+        """The candidates of the last A must not stand under a new one, which may have no iris to search for."""
+        a = next(iter(self._pair.chosen), None)
+        if a is not self._a:
+            self._a = a
+            self._opens_best = False
+            self.project.forget_probe()
+            self.outside.forget_probe()
+
     def follow(self, matcher: Matcher, eye: Eye) -> None:
         """`eye` is A's, as it is on screen."""
         a = self._pair.chosen[0]
         dataset = a.dataset if isinstance(a, FixedDocument) else self._session.model.sources()
-        probe = Probe(eye, a.image, dataset.path(a.image), "" if is_outside(a) else a.image.eye)
+        probe = Probe(eye, eye.segmentation, a.image, dataset.path(a.image), "" if is_outside(a) else a.image.eye)
         self.project.follow(matcher, probe)
         if self.outside.source:
             self.outside.follow(matcher, probe)
@@ -95,8 +106,8 @@ class Searching(QObject):
 
         def show(dataset: Dataset) -> None:
             probe = FixedDocument(self._session, dataset, dataset.images[0], is_outside=True)
-            self._opens_best = True
             self._pair.choose(probe, self._session.current)
+            self._opens_best = True
 
         self._session.workers.loader.run(read, show)
 

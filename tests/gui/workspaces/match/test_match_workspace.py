@@ -244,6 +244,9 @@ def test_an_image_without_an_iris_gives_its_reason_and_no_old_result(ui, match):
     assert match.comparison is None
     assert match.panel.verdict.reason.text() == "B: There is no pupil boundary."
     assert "points" not in match.view.strip_views[0].overlays
+    assert match.searching.project.candidates
+    ui.keys("X")
+    assert not match.searching.project.candidates, "those were of the last A"
 
 
 def test_a_stranger_under_the_same_label_is_called_a_wrong_label(ui, match):
