@@ -18,9 +18,13 @@ from irisstudio.formats.tables import column_name
 from irisstudio.workflows.dataset import Dataset
 from irisstudio.workflows.evaluation.columns import column_values, columns_of
 
-BLOCK, TILE_ROWS, SLOW_TILE_ROWS = 512, 64, 4
+BLOCK = 512
+TILE_ROWS = 64
 """A tile is 64 images against a block of 512: wide enough that the matcher's kernel outweighs Python."""
-MOST_SPLIT_VALUES, MOST_CROSSED_VALUES = 20, 4
+LOW_TILE_ROWS = 4  # for a slow matcher or a small set, so that progress shows and every core has work
+SLOW_COST = 10
+MOST_SPLIT_VALUES = 20
+MOST_CROSSED_VALUES = 4
 HOW_TO_LABEL = (
     "Error rates need eye labels, with two images of some eye and at least two eyes: "
     "put each eye's images in a folder, or give a list with the columns image and eye."
@@ -62,10 +66,14 @@ class Trials:
     def __init__(self, images: Sequence[ImageRef], plan: Plan) -> None:
         if plan.pairs is not None and plan.gallery is not None:
             raise IrisError("Choose a pair list or a gallery, not both.")
-        self.plan, self.images = plan, list(images)
+        self.plan = plan
+        self.images = list(images)
         self.listed: tuple[Array, Array] | None = None
+        """With a pair list, the positions of each pair's first and second image."""
         self.gallery: Array | None = None
+        """With a gallery, whether each image is in it."""
         self.total = len(images) * (len(images) + 1) // 2
+        """How many distances are computed."""
         if plan.pairs is not None:
             self._use_list(plan.pairs)
         if plan.gallery is not None:
@@ -83,8 +91,9 @@ class Trials:
         used, places = np.unique(named, return_inverse=True)
         self.images = [self.images[position] for position in used]
         self.listed = places[::2], places[1::2]
-        low, high = np.minimum(*self.listed), np.maximum(*self.listed)
-        self._cells = np.divmod(np.unique(low * len(used) + high), len(used))
+        # Each pair once, as its row and column above the diagonal, sorted by row.
+        cell_numbers = np.minimum(*self.listed) * len(used) + np.maximum(*self.listed)
+        self._cells = np.divmod(np.unique(cell_numbers), len(used))
         self.total = len(self._cells[0])
 
     def _use_gallery(self, names: Collection[str]) -> None:
@@ -118,8 +127,9 @@ class Trials:
         return HOW_TO_LABEL
 
     def tiles(self, cost: int = 1) -> Iterator[Tile]:
-        """A matcher that is `cost` times slower than a code gets lower tiles, so that its progress still shows."""
-        size, height = len(self.images), TILE_ROWS if cost < 10 else SLOW_TILE_ROWS
+        """The tiles that hold a wanted pair, for a matcher that is `cost` times slower than a code."""
+        size = len(self.images)
+        height = LOW_TILE_ROWS if cost >= SLOW_COST or size <= BLOCK else TILE_ROWS
         for top in range(0, size, height):
             rows = slice(top, min(top + height, size))
             for left in range(top - top % BLOCK, size, BLOCK):
@@ -150,8 +160,10 @@ class Trials:
     def counted(self, pairs: Pairs) -> Pairs:
         """The pairs that enter the rates: two different images, both labelled, that no rule excludes."""
         kept = (pairs.first != pairs.second) & _both_known(self.eyes, pairs)
-        for same, values in self._rules:
-            kept &= ((values[pairs.first] == values[pairs.second]) != same) | ~_both_known(values, pairs)
+        for excludes_same, values in self._rules:
+            is_same = values[pairs.first] == values[pairs.second]
+            is_excluded = (is_same == excludes_same) & _both_known(values, pairs)
+            kept &= ~is_excluded
         return pairs if kept.all() else pairs.take(kept)
 
     def groups(self, pairs: Pairs) -> Iterator[tuple[str, Array]]:
@@ -198,9 +210,14 @@ def choose_gallery(images: Sequence[ImageRef], rule: str) -> list[str]:
 
 def with_probes(dataset: Dataset, source: Path) -> tuple[Dataset, list[str]]:
     """The dataset with the images of a second folder or list, and the names of the rest, which are the gallery."""
-    listing, taken = list_images(source), {image.name for image in dataset.images}
+    listing = list_images(source)
+    taken = {image.name for image in dataset.images}
     probes = {os.path.realpath(listing.root / image.path): image for image in listing.images}
-    gallery = [image.name for image in dataset.images if not probes.pop(os.path.realpath(dataset.path(image)), None)]
+    gallery = []
+    for image in dataset.images:
+        is_probe = probes.pop(os.path.realpath(dataset.path(image)), None) is not None  # so it is not added twice
+        if not is_probe:
+            gallery.append(image.name)
     prefix = f"{source.resolve().name}/" if taken & {image.name for image in probes.values()} else ""
     added = [replace(image, name=prefix + image.name, path=path) for path, image in probes.items()]
     if clash := taken & {image.name for image in added}:

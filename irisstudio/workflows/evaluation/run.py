@@ -162,7 +162,8 @@ def evaluate_systems(
     executor: Executor | str | None = None,
 ) -> list[Evaluation]:
     """Several systems on the same pairs, each with its file in `scores`. One `Dataset` is segmented once."""
-    job, systems = job or Job(), named_apart(systems)
+    job = job or Job()
+    systems = named_apart(systems)
     trials = trials_of(systems, plan or Plan())
     check_free(scores, overwrite, systems[0].dataset.listing)
     if sum(map(is_bob_csv, scores)) and not trials.is_labelled:
@@ -170,7 +171,7 @@ def evaluate_systems(
     with _pool(executor, job) as pool:
         encodings = _encode(systems, trials, quality and trials.is_labelled, job)
         return [
-            _Run(system, trials, job).evaluate(*encodings.pop(system), pool, path, statistics or Statistics())
+            _Run(system, trials, job).evaluate(encodings.pop(system), pool, path, statistics or Statistics())
             for system, path in zip_longest(systems, scores)
         ]
 
@@ -199,18 +200,28 @@ def _pool(executor: Executor | str | None, job: Job) -> AbstractContextManager[P
     return nullcontext(Pool(executor, job.workers) if executor else None)
 
 
-def _encode(
-    systems: Sequence[System], trials: Trials, quality: bool, job: Job
-) -> dict[System, tuple[Encoded | None, Encoded | None]]:
-    """Each system's templates, unless its scores come from a file, and its quality profiles, if they are wanted."""
-    found: dict[System, tuple[Encoded | None, Encoded | None]] = {}
+@dataclass(frozen=True)
+class _Encodings:
+    templates: Encoded | None
+    """None if the system's scores come from a file."""
+    profiles: Encoded | None
+    """The images' quality, if that is wanted."""
+
+
+def _encode(systems: Sequence[System], trials: Trials, quality: bool, job: Job) -> dict[System, _Encodings]:
+    """Systems that share a dataset share one pass over its images."""
+    found = {}
     for dataset in {id(system.dataset): system.dataset for system in systems}.values():
         sharing = [system for system in systems if system.dataset is dataset]
         matchers = {system: system.method for system in sharing if not isinstance(system.method, ScoreFile)}
-        encoders: list[Encoder] = [*matchers.values(), *[Profiler()] * quality]
+        encoders: list[Encoder] = list(matchers.values())
+        if quality:
+            encoders.append(Profiler())
         encoded = encode_each(dataset.subset(trials.images), encoders, job) if encoders else []
-        templates = dict(zip(matchers, encoded, strict=False))
-        found |= {system: (templates.get(system), encoded[-1] if quality else None) for system in sharing}
+        profiles = encoded.pop() if quality else None
+        templates = dict(zip(matchers, encoded, strict=True))
+        for system in sharing:
+            found[system] = _Encodings(templates.get(system), profiles)
     return found
 
 
@@ -224,31 +235,27 @@ class _Run:
     done: int = 0
     compared: int = 0
 
-    def evaluate(
-        self,
-        encoded: Encoded | None,
-        profiles: Encoded | None,
-        pool: Pool | None,
-        path: Path | None,
-        statistics: Statistics,
-    ) -> Evaluation:
-        trials, method = self.trials, self.system.method
+    def evaluate(self, encoded: _Encodings, pool: Pool | None, path: Path | None, statistics: Statistics) -> Evaluation:
+        trials = self.trials
+        method = self.system.method
         if isinstance(method, ScoreFile):
-            failures, batches, threshold = self._absent_from(method), self._read(method), None
+            threshold = None
+            failures = self._absent_from(method)
+            batches = self._read(method)
         else:
-            assert encoded
-            failures, batches, threshold = (
-                encoded.failures,
-                self._compare(method, encoded, pool),
-                float(method.threshold),
-            )
-        tally, ranker = Tally(trials.eyes, trials.total), Ranker(trials.eyes, both_ways=trials.gallery is None)
+            assert encoded.templates
+            threshold = float(method.threshold)
+            failures = encoded.templates.failures
+            batches = self._compare(method, encoded.templates, pool)
+        tally = Tally(trials.eyes, trials.total)
+        ranker = Ranker(trials.eyes, both_ways=trials.gallery is None)
         kept = self._feed(batches, [tally.add, ranker.add] if trials.is_labelled else [], path)
-        genuine, impostor, performance = tally.genuine(), tally.impostor(), None
+        genuine, impostor = tally.genuine(), tally.impostor()
+        performance = None
         if len(genuine) and len(impostor):
             ranking, scale = ranker.ranking(), self.system.scale
             performance = Performance(genuine, impostor, trials.eyes, ranking, threshold, statistics, scale)
-        result = Evaluation(self.system, trials, failures, performance, self.compared, kept, profiles)
+        result = Evaluation(self.system, trials, failures, performance, self.compared, kept, encoded.profiles)
         if path:
             add_provenance(path, result.provenance)
         return result
@@ -257,15 +264,22 @@ class _Run:
         self.job.report(f"Comparing by {self.system.name}", self.done, self.trials.total)
 
     def _compare(self, matcher: Matcher, encoded: Encoded, pool: Pool | None) -> Batches:
-        dataset, trials = self.system.dataset, self.trials
-        project, subset = dataset.project and dataset.project.path, trials.listed and len(trials.images)
-        segmenter = dataset.segmenter and dataset.segmenter.cache_key()
-        slot = matcher.cache_key(), dataset.models.only(matcher.model_kinds), segmenter, dataset.layers, project, subset
+        trials = self.trials
         with nullcontext(pool) if pool else LocalPool(self.job.workers, trials.total, encoded.templates) as in_use:
-            runner = TileRunner(matcher, encoded, in_use, slot)
+            runner = TileRunner(matcher, encoded, in_use, self._cache_slot(matcher))
             for tile, distance in runner.run(trials.tiles(matcher.cost), self._report):
                 yield Pairs.of(*trials.cells(tile), distance)
         self.compared = runner.compared
+
+    def _cache_slot(self, matcher: Matcher) -> object:
+        """What tells this system's cached tiles from those of the others that a user keeps going back to."""
+        dataset = self.system.dataset
+        return {
+            "matcher": (matcher.cache_key(), dataset.models.only(matcher.model_kinds)),
+            "segmentations": (dataset.layers, dataset.segmenter and dataset.segmenter.cache_key()),
+            "project": dataset.project and dataset.project.path,
+            "listed images": self.trials.listed and len(self.trials.images),
+        }
 
     def _places_in(self, file: ScoreFile) -> Array:
         """Where each image of the trials is among those that the file was read with."""
@@ -285,7 +299,9 @@ class _Run:
 
     def _feed(self, batches: Batches, reducers: list[Sink], path: Path | None) -> Array | None:
         """Give the pairs that count to the reducers, and write the file. Returns the distances, if they are kept."""
-        trials, size, matrix = self.trials, len(self.trials.images), None
+        trials = self.trials
+        size = len(trials.images)
+        matrix = None
         table = PairTable(*trials.listed) if trials.listed else None
         with ExitStack() as stack, closing(batches):
             keepers: list[Sink] = [table.put] if table else []

@@ -38,7 +38,7 @@ def compare_tile(
 ) -> Array:
     """The distances of `probes[rows]` to `gallery` where `wanted`, in row order. This is what a worker runs."""
     results: list[Array] = []
-    chosen, last = gallery, None
+    last = None
     for row, mask in zip(rows, wanted, strict=True):
         if stop and stop.is_set():
             break
@@ -47,7 +47,8 @@ def compare_tile(
             columns = np.flatnonzero(mask)
             span = slice(columns[0], columns[-1] + 1)
             is_dense = 2 * len(columns) > span.stop - span.start  # then a few spare pairs cost less than a copy
-            chosen, picked = (gallery.take(span), mask[span]) if is_dense else (gallery.take(columns), slice(None))
+            chosen = gallery.take(span if is_dense else columns)
+            picked = mask[span] if is_dense else slice(None)
         results.append(distances_to(matcher, probes.take(slice(row, row + 1)), chosen)[picked])
     return np.concatenate(results) if results else np.zeros(0, np.float32)
 
@@ -104,7 +105,9 @@ class _Work:
     tile: Tile
     distance: Array
     known: Array
+    """The cells that the cache had."""
     missing: Array
+    """The cells that `future` is computing."""
     future: Future[Array] | None = None
 
 
@@ -113,7 +116,9 @@ class TileRunner:
 
     def __init__(self, matcher: Matcher, encoded: Encoded, pool: Pool | LocalPool, slot: object) -> None:
         """`slot` tells this system's cached tiles from others'; whether a cell still holds, the stamps decide."""
-        self._encoded, self._pool, self._slot = encoded, pool, slot
+        self._encoded = encoded
+        self._pool = pool
+        self._slot = slot
         self._matcher = pool.share(matcher)
         self._cache = None if encoded.stamps is None else Cache()
         self._blocks: dict[int, Any] = {}
@@ -173,7 +178,8 @@ class TileRunner:
 
     def _recall(self, tile: Tile) -> tuple[Array, Array]:
         """A tile's distances, and which of them are known: those between images that have not changed."""
-        distance, known = np.full(tile.wanted.shape, np.nan, np.float32), np.zeros(tile.wanted.shape, bool)
+        distance = np.full(tile.wanted.shape, np.nan, np.float32)
+        known = np.zeros(tile.wanted.shape, bool)
         stamps = self._encoded.stamps
         if stamps is not None and self._cache and (stored := self._cache.get(self._key(tile))):
             known = np.unpackbits(stored["known"], count=known.size).view(bool).reshape(known.shape)

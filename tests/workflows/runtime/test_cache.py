@@ -76,7 +76,7 @@ def test_a_setting_a_model_or_the_code_changes_the_key(dataset, monkeypatch):
 
 
 def test_an_interrupted_run_resumes(dataset, monkeypatch):
-    monkeypatch.setattr(plan, "TILE_ROWS", 2)
+    monkeypatch.setattr(plan, "LOW_TILE_ROWS", 2)
     job = Job(lambda stage, done, total: stage.startswith("Comparing") and done and job.cancel())
     with pytest.raises(Cancelled):
         evaluate(dataset, "daugman", job)
