@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QApplication, QGridLayout, QMenu, QWidget
+from PySide6.QtWidgets import QGridLayout, QMenu, QWidget
 
 from irisstudio.gui.widgets.basic import Dialog, column, label, panel, row, scrolling
 
@@ -13,8 +13,8 @@ LINES_A_COLUMN = 31
 
 def submenu(action: QAction) -> QMenu | None:
     """The menu that an action opens. Not `QAction.menu`, which in PySide6 6.8 ties the menu's life to a temporary."""
-    menus = (widget for widget in QApplication.topLevelWidgets() if isinstance(widget, QMenu))
-    return next((menu for menu in menus if menu.menuAction() is action), None)
+    owner = action.parent()
+    return owner if isinstance(owner, QMenu) and owner.menuAction() is action else None
 
 
 def shortcuts(

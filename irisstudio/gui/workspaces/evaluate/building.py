@@ -7,6 +7,7 @@ from irisstudio.core.match import MATCHERS
 from irisstudio.core.models import Models
 from irisstudio.core.segment import SEGMENTERS
 from irisstudio.formats.scores.reading import read_scores
+from irisstudio.gui.model.project_model import ProjectModel
 from irisstudio.gui.model.systems import SystemChoice
 from irisstudio.workflows.dataset import Dataset, with_models
 from irisstudio.workflows.evaluation.systems import System, segmented_by
@@ -22,12 +23,12 @@ def why_missing(choice: SystemChoice) -> str:
 
 
 class Builder:
-    """For a worker. Systems with the same segmentations and models share one dataset, which is segmented once."""
+    """It builds on a worker. Systems with the same segmentations and models share one dataset."""
 
-    def __init__(self, shown: Dataset) -> None:
-        assert shown.project
-        self._shown = shown
-        self._project = shown.project
+    def __init__(self, model: ProjectModel) -> None:
+        """Make it on the GUI thread, since it takes the dataset as it is shown now."""
+        self.shown = model.dataset()
+        self._model = model
         self._datasets: dict[object, Dataset] = {}
 
     def build(self, choice: SystemChoice) -> System:
@@ -35,16 +36,16 @@ class Builder:
             raise IrisError(problem)
         key = choice.source, frozenset(choice.models.items())
         if key not in self._datasets:
-            dataset = with_models(self._shown, self._models(choice)) if choice.models else self._shown
+            dataset = with_models(self.shown, self._models(choice)) if choice.models else self.shown
             self._datasets[key] = segmented_by(dataset, *choice.source) if choice.source else dataset
         dataset = self._datasets[key]
         if choice.scores:
-            return System(dataset, read_scores(self._project.path.parent / choice.scores, dataset.images), choice.title)
+            return System(dataset, read_scores(self._model.path.parent / choice.scores, dataset.images), choice.title)
         return System(dataset, MATCHERS.create(choice.matcher, choice.settings, dataset.models), choice.title)
 
     def _models(self, choice: SystemChoice) -> Models:
-        kept = (model for model in self._shown.models.chosen if model.kind not in choice.models)
-        stored = (self._project.model(kind, name) for kind, name in choice.models.items() if name is not None)
+        kept = (model for model in self.shown.models.chosen if model.kind not in choice.models)
+        stored = (self._model.stored_model(kind, name) for kind, name in choice.models.items() if name is not None)
         return Models((*kept, *stored))
 
 

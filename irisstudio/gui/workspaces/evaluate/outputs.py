@@ -130,11 +130,12 @@ class Outputs:
             done()
 
         def start() -> None:
-            dataset, rate = session.model.dataset(), FARS[far.currentText()]
+            builder = Builder(session.model)
+            rate = FARS[far.currentText()]
 
             def work(job: Job) -> Model:
                 await_kernels(job)
-                system = Builder(dataset).build(chosen)
+                system = builder.build(chosen)
                 assert not isinstance(system.method, ScoreFile)
                 return calibrate(system.dataset, [system.method], rate, session.model.unused_model_name(KIND), job)
 

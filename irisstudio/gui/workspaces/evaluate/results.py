@@ -10,7 +10,6 @@ from irisstudio.figures.table import Table
 from irisstudio.gui.model.systems import EvaluatedSystem, SystemChoice
 from irisstudio.gui.workspaces.evaluate.building import Builder
 from irisstudio.gui.workspaces.evaluate.options import Options
-from irisstudio.workflows.dataset import Dataset
 from irisstudio.workflows.evaluation import plots, tables
 from irisstudio.workflows.evaluation.outcome import Evaluation
 from irisstudio.workflows.evaluation.run import evaluate_systems
@@ -59,9 +58,9 @@ class Results:
         return found if len(found) == len(choices) == len(self.choices) == len(set(found.values())) else None
 
 
-def evaluate_choices(choices: Sequence[SystemChoice], shown: Dataset, options: Options, job: Job) -> Results:
+def evaluate_choices(choices: Sequence[SystemChoice], builder: Builder, options: Options, job: Job) -> Results:
     """A system that cannot be built is left out, so that the others still give their results."""
-    builder = Builder(shown)
+    shown = builder.shown
     systems, problems = {}, {}
     for place, choice in enumerate(choices):
         try:

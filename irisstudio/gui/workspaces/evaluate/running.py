@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from irisstudio.core.words import counted
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.model.workers import LatestJob, await_kernels
+from irisstudio.gui.workspaces.evaluate.building import Builder
 from irisstudio.gui.workspaces.evaluate.options import OptionsForm
 from irisstudio.gui.workspaces.evaluate.results import Results, evaluate_choices, lay_out
 from irisstudio.gui.workspaces.evaluate.system_list import SystemList
@@ -56,11 +57,13 @@ class Runner(QObject):
             self.evaluated.emit()
             self._session.said.emit("Error rates need eye labels.")
             return
-        dataset, choices, options = self._session.model.dataset(), self._systems.choices, self._options.options()
+        builder = Builder(self._session.model)
+        choices = self._systems.choices
+        options = self._options.options()
 
         def work(job: Job) -> Results:
             await_kernels(job)
-            return evaluate_choices(choices, dataset, options, job)
+            return evaluate_choices(choices, builder, options, job)
 
         def tell(results: Results) -> None:
             compared = sum(each.compared for each in results.evaluations)
