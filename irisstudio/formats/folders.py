@@ -26,6 +26,8 @@ class Contents:
     """The wanted files, as relative paths in natural order."""
     others: Counter[str] = field(default_factory=Counter)
     """How many other files there are, by their extension in lower case."""
+    tables: list[str] = field(default_factory=list)
+    """Those of the other files that are tables."""
     unreadable: list[str] = field(default_factory=list)
     """A sentence for each inner folder that could not be read."""
 
@@ -38,6 +40,8 @@ def read_folder(folder: Path, endings: tuple[str, ...], *, deep: bool = True, mo
             lower = name.lower()
             if not lower.endswith(endings):
                 contents.others[os.path.splitext(lower)[1]] += 1  # noqa: PTH122 - several times faster
+                if lower.endswith((".csv", ".tsv", ".xlsx")):
+                    contents.tables.append(name)
                 continue
             contents.names.append(name)
             if len(contents.names) > most:

@@ -33,6 +33,8 @@ class Layout:
     caveat: str = ""
     session_folder: str = ""
     """A regular expression for the name of a folder that parts one eye's images by session."""
+    eyes_a_folder: int = 0
+    """For names of digits alone, which anyone's may resemble: the most eyes that one of its folders holds."""
 
     @cached_property
     def _expression(self) -> re.Pattern[str]:
@@ -58,10 +60,10 @@ DATABASES = (
     Layout("CASIA Twins", r"S3(\d\d)(\d)([LR])\d\d"),
     Layout("CASIA Thousand", r"S5(\d{3})([LR])\d\d"),
     Layout("several CASIA sets", r"(S[1-6]\d{3})([LR])\d\d"),  # each set counts its people from the start
-    Layout("CASIA V1", r"(\d{3})_[12]_\d", session_folder="[12]"),
+    Layout("CASIA V1", r"(\d{3})_[12]_\d", session_folder="[12]", eyes_a_folder=1),
     Layout("IIT Delhi", r"(\d{3})/\d\d_([LR])"),
     Layout("MMU1", r"(\d+)/(left|right)/[^/]+"),
-    Layout("MMU2", r"(\d{2,3})(0[12])0\d"),
+    Layout("MMU2", r"(\d{2,3})(0[12])0\d", eyes_a_folder=2),
     Layout("UBIRIS v1", r"Img_(\d+)_\d_\d+"),
     Layout("UBIRIS v2", r"(C\d+)_S\d+_I\d+"),
     Layout("UPOL", r"(\d{3})([LR])_\d+"),
@@ -89,6 +91,8 @@ class Labels:
                 f"No eyes were read from the names, because {self.doubt}. Say which eye each image shows, in a "
                 "labels.csv with the columns image and eye, or by a pattern such as {subject}/{side}/*."
             )
+        if self.layout is UNLABELLED:
+            return f"The names follow no known layout. {UNLABELLED.caveat}"
         sentences = [f"Names read as {self.layout.name}.", self.layout.caveat]
         missing = self.eyes.count("")
         if 0 < missing < len(self.eyes):
@@ -157,6 +161,12 @@ def _doubt_about_database(layout: Layout, names: Sequence[str], eyes: Sequence[s
         namesake = namesakes.setdefault((eye, file), name)
         if namesake != name:
             return f"{namesake} and {name} may be one eye or two"
+
+    named = [folder for folder in eyes_in if _without_collections(folder, layout.session_folder)]
+    if layout.eyes_a_folder and len(named) > 1:
+        for folder in named:
+            if len(eyes_in[folder]) > layout.eyes_a_folder:
+                return f"the folder {folder} may hold one eye or {len(eyes_in[folder]):,}"
 
     for eye, by_folder in examples.items():
         owners = {}

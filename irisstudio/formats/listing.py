@@ -167,7 +167,7 @@ def _read_folder(folder: Path, pattern: str | None) -> Listing:
         notes.append(f"Skipped {counted(masks, 'file')} named as masks.")
 
     listing = Listing(root, [ImageRef(printable(path), path) for path in paths], "", notes=tuple(notes))
-    return labelled(listing, pattern) if pattern else _labelled_as_its_folder(listing)
+    return labelled(listing, pattern) if pattern else _labelled_as_its_folder(listing, contents.tables)
 
 
 def list_paths(paths: Iterable[str | os.PathLike[str]]) -> Listing:
@@ -185,7 +185,8 @@ def list_paths(paths: Iterable[str | os.PathLike[str]]) -> Listing:
     return _labelled_as_its_folder(Listing(root.resolve(), [ImageRef(printable(name), name) for name in names], ""))
 
 
-def _labelled_as_its_folder(listing: Listing) -> Listing:
+def _labelled_as_its_folder(listing: Listing, tables: Iterable[str] = ()) -> Listing:
+    """`tables` are the relative paths of those under the folder."""
     root = listing.root
     if own_list := _label_file(root):
         return _labelled_by(listing, own_list)
@@ -193,6 +194,9 @@ def _labelled_as_its_folder(listing: Listing) -> Listing:
         by_list = _labelled_by(listing, list_above)
         if all(image.eye for image in by_list.images):  # else it may be about other images
             return by_list
+    if inner_lists := sorted(name for name in tables if name.lower().rpartition("/")[2] in LABEL_FILES):
+        doubt = f"{printable(inner_lists[0])} may label them otherwise. Open its folder, or join the lists into one."
+        return replace(listing, labelling=f"No eyes were read from the names, because {doubt}")
     return labelled(listing)
 
 

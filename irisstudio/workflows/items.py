@@ -6,6 +6,7 @@ So an item's number tells its page, and two projects that find the same eye give
 
 import math
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -63,6 +64,7 @@ class ItemFiles:
         self._overwrite = overwrite
         self._paths = paths_under(folder, (image.name for image in listing.images), suffix)
         check_free(self._paths.values(), overwrite, listing)
+        self._earlier = {name: path.stat() for name, path in self._paths.items() if overwrite and path.exists()}
         # Only a file that is named like a further item can clash with one.
         self._lookalikes = replace(listing, images=[image for image in listing.images if "#" in image.path])
 
@@ -73,6 +75,13 @@ class ItemFiles:
         path = paths_under(self._folder, [*rivals, image.name], self._suffix)[image.name]
         check_free([path], self._overwrite, self._lookalikes)
         return path
+
+    def withdraw(self, image: ImageRef) -> None:
+        """Remove the file that was to be overwritten for an item that failed, lest it pass for this run's."""
+        earlier = self._earlier.get(image.name)
+        with suppress(OSError):
+            if earlier and self._paths[image.name].stat().st_mtime_ns == earlier.st_mtime_ns:
+                self._paths[image.name].unlink()
 
 
 # Where an eye is

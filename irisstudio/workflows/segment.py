@@ -60,7 +60,12 @@ def segment_dataset(
     dataset = open_dataset(source)
     files = ItemFiles(Path(masks), ".png", dataset.listing, overwrite) if masks else None
     results = dataset.map_items("Segmenting", partial(_finish, files, mask_kind), job, picklable=True)
-    return ByImage(((image.name, result) for image, result in results), _columns)
+    found: dict[str, Entry | Failure] = {}
+    for image, result in results:
+        found[image.name] = result
+        if files and isinstance(result, Failure):
+            files.withdraw(image)
+    return ByImage(found.items(), _columns)
 
 
 def _columns(entry: Entry) -> dict[str, object]:

@@ -150,6 +150,7 @@ def test_too_many_images_are_refused(tmp_path, monkeypatch):
         (["ann_L/001_1_1.png", "ann_R/001_2_1.png"], "CASIA V1, but ann_L/001_1_1.png and ann_R/001_2_1.png"),
         (["site1/001L_1.png", "site1/002L_1.png", "site2/001L_1.png"], "UPOL, but site1/001L_1.png and site2"),
         (["right/001L_1.png", "right/002L_1.png"], "a folder of the other side"),
+        (["ann/001_1_1.png", "ann/002_1_1.png", "bo/003_1_1.png"], "the folder ann may hold one eye or 2"),
         (["train/1.png", "test/2.png"], "train does not seem to name"),
         (["left/1.png", "right/2.png"], "left does not seem to name"),
         (["day1/ann/1.png", "day2/ann/1.png"], "day1/ann and day2/ann may be one eye or two"),
@@ -184,6 +185,12 @@ def test_a_list_that_cannot_be_read_is_not_replaced_by_a_guess(tmp_path):
     (folder_of(tmp_path, "a/1.png", "b/2.png") / "labels.csv").write_text("file,who\na/1.png,x\n")
     assert set(eyes_of(tmp_path).values()) == {""}
     assert "labels.csv needs a header row with the columns image, eye" in list_images(tmp_path).labelling
+
+
+def test_a_list_in_an_inner_folder_stops_a_guess(tmp_path):
+    found = list_images(folder_of(tmp_path, "a/1.png", "a/labels.csv", "b/2.png"))
+    assert not any(image.eye for image in found.images)
+    assert "a/labels.csv may label them otherwise" in found.labelling
 
 
 def list_with(tmp_path, *eyes):

@@ -11,6 +11,7 @@ from irisstudio.core.geometry import Ellipse, ParabolaLid, Point, fit_circle, fi
 from irisstudio.core.segmentation import Failure, Segmentation
 
 NOT_AN_IRIS = Failure("The mask is not shaped like an iris.")
+NO_HOLE = Failure("The mask has no hole for the pupil.")
 FEWEST_PIXELS = 50
 SMALLEST_HOLE = 0.01
 """The share of a mask that a pupil of a tenth of its width takes. A smaller gap is a dent in its edge."""
@@ -25,7 +26,7 @@ def outline_mask(mask: Array) -> Segmentation | Failure:
         return Failure("The mask is empty.")
     hole = pupil_hole(mask)
     if hole.sum() < SMALLEST_HOLE * mask.sum():
-        return Failure("The mask has no hole for the pupil.")
+        return NO_HOLE
     try:
         pupil = fit_pupil(hole, mask)
         found = replace(outline_disc(mask, (pupil.x, pupil.y)), pupil=pupil)

@@ -17,7 +17,7 @@ from irisstudio.formats.annotations import areas
 from irisstudio.formats.annotations.incoming import Reading, Record
 from irisstudio.formats.annotations.marks import Mark, by_eye
 from irisstudio.formats.annotations.points import LID_POINTS, fit_parabola, simplest_boundary
-from irisstudio.formats.annotations.vocabulary import PAINTS, Role, Vocabulary
+from irisstudio.formats.annotations.vocabulary import PAINTS, Role, Vocabulary, names_limbus
 from irisstudio.formats.listing import ImageRef
 
 EXACT = 0.001
@@ -98,11 +98,7 @@ def _with_iris(by_role: defaultdict[Role | None, list[Mark]], shape: Shape, pain
     pupil = _outline(by_role["pupil"], shape, "pupil")
     pupil_area = areas.disc(pupil, shape) if pupil else _area(by_role["pupil"], shape)
 
-    outlines = [mark for mark in by_role["iris"] if mark.kind != "pixels"]
-    limbus = _outline(outlines, shape, "iris")
-    if isinstance(limbus, Contour) and pupil and Segmentation(pupil, limbus).problem():
-        limbus = None  # it follows an eyelid across the pupil, so outlines the visible iris
-    visible = [mark for mark in by_role["iris"] if mark.kind == "pixels" or limbus is None]
+    limbus, visible = _limbus_and_visible(by_role["iris"], pupil, shape)
     if not visible and not by_role["iris mask"]:
         return Segmentation(pupil or _fitted(pupil_area), limbus)
 
@@ -114,6 +110,21 @@ def _with_iris(by_role: defaultdict[Role | None, list[Mark]], shape: Shape, pain
     if limbus is None and pupil_area.values.size and (ring := _ring_around(base, pupil_area)):
         return Segmentation(pupil or ring.pupil, ring.limbus, base=base)
     return Segmentation(pupil or _fitted(pupil_area), limbus, base=base)
+
+
+def _limbus_and_visible(
+    marks: Sequence[Mark], pupil: Boundary | None, shape: Shape
+) -> tuple[Boundary | None, list[Mark]]:
+    """The limbus, if some of the iris's marks are that; and the marks that are the area of the visible iris."""
+    rims = [mark for mark in marks if mark.kind == "circle" or names_limbus(mark.label)]
+    others = [mark for mark in marks if mark not in rims]
+    if rims and others:
+        return _outline(rims, shape, "iris") or _fitted(_area(rims, shape)), others
+    limbus = _outline(marks, shape, "iris")
+    # A contour that crosses the pupil follows an eyelid.
+    if limbus is None or (isinstance(limbus, Contour) and pupil and Segmentation(pupil, limbus).problem()):
+        return None, list(marks)
+    return limbus, []
 
 
 def _outline(marks: Sequence[Mark], shape: Shape, part: str) -> Boundary | None:

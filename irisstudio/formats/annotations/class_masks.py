@@ -29,6 +29,8 @@ NAME_LISTS = ("class_names.txt", "classes.txt")
 """Other tools' legends: a name on each line, counted from 0."""
 MOST_CLASSES = 64
 """In one image. With more levels it is a photograph, or a mask that was smoothed."""
+FILES_SAMPLED = 20
+"""To tell the user which values need names."""
 ON_THE_IRIS = 0.9
 """A region that lies this much within the iris, such as a crypt, is a part of it."""
 
@@ -122,14 +124,17 @@ def read(source: Path, reading: Reading) -> None:
     legend = _legend(source, reading)
     has_iris = any(reading.vocabulary.role_of(name) in ("iris", "iris mask") for name in legend.names.values())
     paths = mask_files(source, reading)
+    if paths and not has_iris:
+        sample = list(paths.values())[:: max(1, len(paths) // FILES_SAMPLED)]
+        seen = {value: spellings[0] for path in sample for value, spellings in _values(path)[1].items()}
+        listed = ", ".join(seen[value] for value in sorted(seen))
+        raise IrisError(
+            f"{source} has the values {listed}, and nothing says which is the iris; "
+            f"name them as classes, as in 1=sclera,2=iris,3=pupil (--classes), or put a {LEGEND} beside them."
+        )
     for name, image in reading.each(paths):
         values, keys = _values(paths[name])
         shape = reading.checked_shape(paths[name], values.shape, image)
-        if not has_iris:
-            raise IrisError(
-                f"{paths[name]} has the values {', '.join(each[0] for each in keys.values())}, and nothing says which "
-                f"is the iris; name them as classes, as in 1=sclera,2=iris,3=pupil (--classes), or put a {LEGEND} beside them."
-            )
         marks = [
             Mark.of_pixels(_label(spellings, legend), Raster.of(values == value)) for value, spellings in keys.items()
         ]

@@ -32,7 +32,8 @@ class Found:
 
     @property
     def sentence(self) -> str:
-        return f"{printable(self.source.name)} holds annotations of these images, in the format {self.format}."
+        kind = "folder" if READABLE[self.format].stored_in == "folder" else "file"
+        return f"The {kind} '{printable(self.source.name)}' holds annotations of these images (format: {self.format})."
 
 
 def find_annotations(listing: Listing) -> list[Found]:

@@ -1,8 +1,10 @@
 """What a format writes from."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+
+import numpy as np
 
 from irisstudio.core.arrays import Array, Shape
 from irisstudio.core.attributes import Attribute
@@ -12,7 +14,7 @@ from irisstudio.core.eye import Eye
 from irisstudio.core.lazy import lazy
 from irisstudio.core.match.base import Matcher
 from irisstudio.core.models import DEFAULT_MODELS, Models
-from irisstudio.core.segment.from_mask import with_boundaries
+from irisstudio.core.segment.from_mask import NO_HOLE, outline_disc, with_boundaries
 from irisstudio.core.segmentation import Failure, MaskKind, Segmentation
 from irisstudio.formats.annotations.remarks import Remarks
 from irisstudio.formats.images import image_shape, read_image
@@ -107,7 +109,7 @@ class Outgoing:
         if found.base is not None:
             fitted = with_boundaries(found, self.shape)
             if isinstance(fitted, Failure):
-                raise IrisError(fitted.reason)
+                fitted = _as_disc(found, found.base.full(self.shape) > 0, fitted)
             if fitted is not found:
                 self.remark("A mask with no boundaries was written with those that fit it best.")
             found = fitted
@@ -136,6 +138,14 @@ class Outgoing:
             "note": self.image.note,
             "attributes": self.image.attributes,
         }
+
+
+def _as_disc(found: Segmentation, mask: Array, failure: Failure) -> Segmentation:
+    """A mask with no hole is an iris whose pupil cannot be seen. For any other, raises the failure's reason."""
+    if failure != NO_HOLE:
+        raise IrisError(failure.reason)
+    row, column = np.argwhere(mask).mean(0).tolist()
+    return replace(found, limbus=outline_disc(mask, (column, row)).limbus)
 
 
 def files_of_each(*endings: str) -> Callable[[Iterator[tuple[Outgoing, Sequence[bytes]]], Writing], Iterator[File]]:

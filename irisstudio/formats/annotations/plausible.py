@@ -9,6 +9,8 @@ from irisstudio.core.segmentation import Raster, Segmentation
 
 SMALLEST_IRIS = 3
 """Its radius in pixels. Anything smaller is in other units, such as shares of the image's width."""
+WIDEST_PUPIL = 0.95
+"""As a share of the limbus's radius. The widest real pupils reach about 0.8."""
 LEAST_SHARE_IN_THE_IMAGE = 0.2
 MOST_OF_THE_EDGE = 0.75
 """An iris covers less than this share of its image's edge. A mask that covers more is the background."""
@@ -25,6 +27,8 @@ def why_no_iris(found: Segmentation, shape: Shape | None) -> str | None:
         return None
     if not found.limbus.radius >= SMALLEST_IRIS:
         return f"The limbus has a radius of {found.limbus.radius:.2g} pixels; positions must be in pixels."
+    if found.pupil and WIDEST_PUPIL < found.pupil.radius / found.limbus.radius <= 1:
+        return "The pupil is as large as the limbus."
     x, y = _probes(found.limbus)
     if shape:
         height, width = shape

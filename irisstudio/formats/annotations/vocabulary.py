@@ -35,6 +35,11 @@ def _key(label: str) -> str:
     return unicodedata.normalize("NFC", label).strip().casefold()
 
 
+def names_limbus(label: str) -> bool:
+    """Whether a label for the iris means its whole rim, and not the part that can be seen."""
+    return "limbus" in label.casefold() or "outer" in label.casefold()
+
+
 def outward_name(category: Category) -> str:
     """A class's name in an export, where it must not be taken for one of ours."""
     return f"{category.name} (own)" if _key(category.name) in BUILT_IN else category.name

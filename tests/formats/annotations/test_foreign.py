@@ -90,6 +90,22 @@ def test_labelme_takes_any_label_as_any_kind_of_shape(tmp_path, label):
         assert eye.segmentation != labelme(tmp_path, others).found[0].segmentation, drawn["shape_type"]
 
 
+@pytest.mark.parametrize(
+    "limbus", [CIRCLES[1], bitmap("limbus", DISC), shape("limbus", "polygon", LIMBUS.points(angles(40)))]
+)
+def test_beside_a_limbus_the_iris_is_the_visible_part(tmp_path, limbus):
+    (eye,) = labelme(tmp_path, [CIRCLES[0], limbus, bitmap("iris", DISC & LEFT)]).found
+    assert np.array_equal(eye.segmentation.mask(SHAPE), RING & LEFT)
+    assert eye.segmentation.limbus.radius == pytest.approx(40, abs=0.5)
+
+
+def test_a_mask_with_no_hole_goes_into_a_table_without_a_pupil(tmp_path):
+    (table,) = files_of("csv", tmp_path, Segmentation(base=Raster.of(DISC))).values()
+    cells = table.decode().splitlines()[1].split(",")
+    assert cells[1:4] == [""] * 3
+    assert list(map(float, cells[4:7])) == pytest.approx([80, 60, 40], abs=0.3)
+
+
 def test_labelme_follows_the_image_path_of_a_renamed_file(tmp_path):
     reading = labelme(tmp_path, CIRCLES, "b.json", "..\\images\\a.png", names=("a.png", "b.png"))
     assert reading.found[0].image.name == "a.png"
@@ -114,6 +130,7 @@ def test_a_black_on_white_mask_is_read_the_other_way_round(tmp_path):
         (Segmentation(limbus=Ellipse.circle(0.5, 0.5, 0.6)), "must be in pixels"),
         (Segmentation(PUPIL, LIMBUS, ParabolaLid(0, 0, 90), ParabolaLid(0, 0, 30)), "lies below the lower"),
         (Segmentation(PUPIL, LIMBUS, ParabolaLid(0, 0, 110)), "cover the whole iris"),
+        (Segmentation(LIMBUS.resized(39.9), LIMBUS), "as large as"),
         (Segmentation(base=Raster.of(~DISC)), "covers the edge"),
         (Segmentation(base=Raster.of(np.random.default_rng(0).random(SHAPE) < 0.1)), "specks"),
     ],

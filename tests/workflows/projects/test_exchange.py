@@ -131,3 +131,9 @@ def test_a_table_that_went_through_r_and_a_status_that_we_do_not_know(project, t
     notes = import_annotations(project, tmp_path / "r.csv", "csv", "r").notes
     assert (project.statuses("r"), project.details("r")) == ({FIRST: "accepted", SECOND: "proposed"}, {})
     assert "lies outside the image of 480 x 360" in notes[0]
+
+
+def test_segment_leaves_no_old_mask_for_an_image_that_now_fails(run, own_sample, tmp_path):
+    (own_sample / "images" / FIRST).write_text("damaged")
+    assert run("segment", own_sample / "images/001-L", "--masks", own_sample / "masks/001-L", "--overwrite")[0] == 0
+    assert [(own_sample / "masks" / name).exists() for name in (FIRST, SECOND)] == [False, True]
