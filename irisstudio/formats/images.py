@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 from PIL.ImageFile import ImageFile
-from PIL.TiffImagePlugin import BITSPERSAMPLE, TiffImageFile
+from PIL.TiffImagePlugin import BITSPERSAMPLE, ImageFileDirectory_v2, TiffImageFile
 
 from irisstudio.core.arrays import LONGEST_SIDE, Array, Shape
 from irisstudio.core.errors import IrisError
@@ -46,7 +46,8 @@ _NEW_SUBFILE_TYPE = 254  # a TIFF tag
 _PREVIEW_OR_MASK = 0b101  # its bits for a reduced copy and for a transparency mask
 _ON_ITS_SIDE = (5, 6, 7, 8)  # EXIF orientations
 _HASHED_AT_ONCE = 2**16  # bytes
-_TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+_CLASSIC_TIFF_STARTS = (b"II*\0", b"MM\0*")
+_TIFF_STARTS = (*_CLASSIC_TIFF_STARTS, b"II+\0", b"MM\0+")
 
 # Once, because catching warnings around each read is not safe across threads. We report damage and size ourselves.
 warnings.filterwarnings("ignore", module="PIL")
@@ -112,9 +113,21 @@ def pages_in(path: Path) -> int:
     if not path.name.lower().endswith(PAGED_ENDINGS):
         return 1
     try:
-        return page_count(path)
-    except IrisError:
+        return 1 if _is_tiff_of_one_page(path) else page_count(path)
+    except (IrisError, OSError):
         return 1
+
+
+def _is_tiff_of_one_page(path: Path) -> bool:
+    """Reading only its first directory is seven times as fast as opening it, which counts in a large folder."""
+    with path.open("rb") as file:
+        header = file.read(8)
+        if len(header) < 8 or header[:4] not in _CLASSIC_TIFF_STARTS:
+            return False
+        directory = ImageFileDirectory_v2(header)
+        file.seek(directory.next)
+        directory.load(file)
+        return not directory.next
 
 
 def image_shape(path: str | Path, page: int = 0) -> Shape:

@@ -18,7 +18,7 @@ from irisstudio import (
 )
 from irisstudio.core.geometry import Ellipse
 from irisstudio.core.segmentation import Segmentation
-from irisstudio.formats.images import read_image
+from irisstudio.formats.images import pages_in, read_image
 from irisstudio.project.records import Edit, Entry, EntryChange
 from irisstudio.workflows import further_eyes
 from irisstudio.workflows.further_eyes import adding_eye, removing_eye
@@ -144,3 +144,13 @@ def test_both_eyes_of_a_face_get_a_row_and_can_be_matched_and_found(run, sample,
     assert search(right, both).candidates[0].image == "both.png#2"
     assert [each.image for each in search(f"{both}#2", both).candidates] == ["both.png"]
     assert isinstance(segment(f"{both}#3"), Failure)
+
+
+@pytest.mark.filterwarnings("ignore:::PIL.TiffImagePlugin")
+def test_a_damaged_tiff_is_listed_whatever_is_wrong_with_it(folder):
+    sound, random = (folder / "b.tif").read_bytes(), np.random.default_rng(0)
+    for number in range(100):
+        data = bytearray(sound[: random.choice([3, 9, 60, len(sound)])])
+        data[random.integers(min(len(data), 130))] = random.integers(256)
+        (folder / "b.tif").write_bytes(data)
+        assert 1 <= pages_in(folder / "b.tif") <= 3, number

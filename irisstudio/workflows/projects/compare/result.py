@@ -2,14 +2,14 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 from irisstudio.core.attributes import Attribute
 from irisstudio.core.categories import Category
 from irisstudio.core.metrics.agreement import Interval, Kappa, Spread, kappa_of, spread_of
 from irisstudio.core.segmentation import PARTS, MaskKind
 from irisstudio.core.words import counted
-from irisstudio.figures.table import NONE, Number, Table
+from irisstudio.figures.table import NONE, Number, Table, data_frame
 from irisstudio.formats.tables import format_table
 from irisstudio.workflows.dataset import drafts_note
 
@@ -181,13 +181,20 @@ class LayerComparison:
 
     def image_table(self) -> str:
         """CSV with a row for each image: the scored ones, worst first, and then the others."""
+        return format_table(["image", *self.score_names, "disputes", "error"], self._image_rows())
+
+    def to_frame(self) -> Any:
+        """The rows of `image_table`, as a pandas `DataFrame`."""
+        return data_frame(self._image_rows())
+
+    def _image_rows(self) -> list[dict[str, object]]:
         rows: dict[str, dict[str, object]] = {name: {"image": name, **each} for name, each in self.scores.items()}
         for name in self.answers:
             if disputes := self.disputes(name):
                 rows.setdefault(name, {"image": name})["disputes"] = "; ".join(map(str, disputes))
         for name, reason in self.failures.items():
             rows.setdefault(name, {"image": name})["error"] = reason
-        return format_table(["image", *self.score_names, "disputes", "error"], rows.values())
+        return list(rows.values())
 
     def summary_table(self) -> Table:
         """For a paper: each score's mean with its interval and spread, and then each kappa."""
