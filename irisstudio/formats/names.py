@@ -31,8 +31,10 @@ def split_item(name: str) -> tuple[str, int]:
 def parts_of(name: str, extensions: Iterable[str]) -> Parts:
     """Folders and stem, alike whatever the slashes, the letter case or the way that accents are composed."""
     text, number = split_item(unicodedata.normalize("NFC", printable(name)).casefold())
-    while (split := text.rpartition("."))[0] and f".{split[2]}" in extensions:
-        text = split[0]
+    stem, dot, extension = text.rpartition(".")
+    while stem and dot + extension in extensions:  # a mask of a.bmp may be a.bmp.png
+        text = stem
+        stem, dot, extension = text.rpartition(".")
     return tuple(part for part in re.split(r"[/\\]", item_name(text, number)) if part not in ("", ".", ".."))
 
 
@@ -48,6 +50,7 @@ def are_siblings(one: str, other: str) -> bool:
 
 
 def _series(folder: str) -> str:
+    """The name with its numbers and sides blanked."""
     return re.sub(r"\d+|(?<![a-z])(?:l|r|left|right)(?![a-z])", "#", folder)
 
 

@@ -26,7 +26,8 @@ def read_pairs(path: Path) -> list[tuple[str, str]]:
 
 def positions_of(names: Iterable[str], images: Sequence[ImageRef], source: object) -> Array:
     """Where each name is among the images. Its extension and leading folders may be left out."""
-    pairing, places = Pairing(images), {image.name: place for place, image in enumerate(images)}
+    pairing = Pairing(images)
+    places = {image.name: place for place, image in enumerate(images)}
 
     @cache
     def position(name: str) -> int:
@@ -49,8 +50,10 @@ class PairTable:
     @classmethod
     def filled(cls, first: Array, second: Array, distance: Array) -> "PairTable":
         """A pair that is listed more than once gets the mean of its results."""
-        table, known = cls(first, second), np.isfinite(distance)
-        totals, counts = (np.bincount(table._slots, each) for each in (np.where(known, distance, 0), known))
+        table = cls(first, second)
+        known = np.isfinite(distance)
+        totals = np.bincount(table._slots, np.where(known, distance, 0))
+        counts = np.bincount(table._slots, known)
         np.divide(totals, counts, out=table._values, where=counts > 0)
         return table
 

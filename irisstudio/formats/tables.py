@@ -64,8 +64,9 @@ class Row:
             return None
         if _THOUSANDS.fullmatch(text) and self._is_ambiguous(text):
             raise self.error(f"{column} is '{text}', which may be thousands or decimals; save it without separators")
+        plain = unicodedata.normalize("NFKC", text).replace(",", ".").replace("−", "-")
         try:
-            value = float(unicodedata.normalize("NFKC", text).replace(",", ".").replace("−", "-").replace("_", " "))
+            value = math.nan if "_" in plain else float(plain)  # Python alone reads 1_000
         except ValueError:
             value = math.nan
         if not math.isfinite(value):
@@ -80,8 +81,11 @@ class Row:
         return [number for number in numbers if number is not None]
 
     def _is_ambiguous(self, text: str) -> bool:
+        """Whether the separator in a number such as 1.200 or 1,200 is not the row's decimal one."""
         has_decimal_commas = any(_DECIMAL_COMMA.fullmatch(cell) for cell in self.cells.values())
-        return has_decimal_commas if "." in text else self.delimiter == "," and not has_decimal_commas
+        if "." in text:
+            return has_decimal_commas
+        return self.delimiter == "," and not has_decimal_commas
 
 
 def column_name(cell: str) -> str:
@@ -146,23 +150,27 @@ def _first_rows(text: str, delimiter: str) -> list[list[str]]:
 
 
 def _headers(text: str, required: Sequence[str]) -> list[tuple[str, int, list[str]]]:
-    return [
-        (delimiter, index, names)
-        for delimiter in DELIMITERS
-        for index, cells in enumerate(_first_rows(text, delimiter))
-        if set(required) <= set(names := [column_name(cell) for cell in cells])
-    ]
+    """Each way to read one of the first rows as a header with these columns: its delimiter, row and names."""
+    headers = []
+    for delimiter in DELIMITERS:
+        for index, cells in enumerate(_first_rows(text, delimiter)):
+            names = [column_name(cell) for cell in cells]
+            if set(required) <= set(names):
+                headers.append((delimiter, index, names))
+    return headers
 
 
 def _header(path: Path, text: str, required: Sequence[str], is_optional: bool) -> tuple[str, int, list[str]]:
     """The delimiter, the header's row and its column names."""
-    if not (headers := _headers(text, required)) and is_optional:
+    headers = _headers(text, required)
+    if not headers and is_optional:
         for delimiter in DELIMITERS + " ":
             widths = [width for cells in _first_rows(text, delimiter) if (width := sum(map(bool, cells)))]
             if 2 * widths.count(len(required)) > len(widths):
                 return delimiter, -1, list(required)
     if not headers:
-        raise IrisError(f"{path} needs a header row with the column{'s' * (len(required) > 1)} {', '.join(required)}.")
+        columns = "columns" if len(required) > 1 else "column"
+        raise IrisError(f"{path} needs a header row with the {columns} {', '.join(required)}.")
     delimiter, index, names = max(headers, key=lambda header: sum(map(bool, header[2])))
     if twice := [name for name, count in Counter(names).items() if name and count > 1]:
         raise IrisError(f"{path} has two columns named {twice[0]}.")

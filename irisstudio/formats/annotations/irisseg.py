@@ -17,6 +17,7 @@ from irisstudio.formats.inputs import read_bytes
 EYELIDS = "_eyelids_circles.mat"
 ENDINGS = (EYELIDS, "_segmentation_circles.mat", "_iris_circles.mat", ".mat")
 _CIRCLES = ("pupil", "iris"), ("pupil_circle", "sclera_circle")
+"""The variables for the pupil and the limbus, in BioSec's files and in MobBIO's."""
 _SIZES = {"CC_PUPIL": 2, "CC_SCLERA": 2, "RADIO_PUPIL": 1, "RADIO_SCLERA": 1} | dict.fromkeys(
     [*_CIRCLES[0], *_CIRCLES[1], "upper_eyelid", "lower_eyelid"], 3
 )
@@ -39,11 +40,12 @@ def _segmentation(files: dict[str, Path]) -> Segmentation:
     for part, name in (("PUPIL", "pupil"), ("SCLERA", "iris")):
         if f"CC_{part}" in values and f"RADIO_{part}" in values:  # CASIA's centres are (row, column)
             values[name] = np.concatenate([values[f"CC_{part}"][::-1], values[f"RADIO_{part}"]])
+    # MATLAB counts pixels from 1.
     circles = {name: (value - (1, 1, 0)).tolist() for name, value in values.items() if len(value) == 3}
-    if not (names := next((pair for pair in _CIRCLES if set(pair) <= circles.keys()), None)):
-        file = files.get(EYELIDS) if len(files) == 1 else None
-        if file:
-            raise IrisError(f"{file} has eyelids only; import the folder that holds the iris circles as well.")
+    names = next((pair for pair in _CIRCLES if set(pair) <= circles.keys()), None)
+    if names is None:
+        if files.keys() == {EYELIDS}:
+            raise IrisError(f"{files[EYELIDS]} has eyelids only; import the folder that holds the iris circles too.")
         raise IrisError(f"{next(path for ending, path in files.items() if ending != EYELIDS)} holds no iris circles.")
     pupil, limbus = (Ellipse.circle(*circles[name]) for name in names)
     upper, lower = (CircleLid(*lid) if (lid := circles.get(f"{side}_eyelid")) else None for side in SIDES)

@@ -19,6 +19,11 @@ from irisstudio.formats.annotations.outgoing import Outgoing, files_of_each
 from irisstudio.formats.annotations.plausible import covers_the_edge
 from irisstudio.formats.images import SUFFIXES, encode_png, opened, read_levels
 
+RIPPLED_ONE = 3
+"""The highest level that JPEG makes of a mask of 0 and 1."""
+MOST_LISTED = 8
+"""Levels, in a message."""
+
 
 class MoreClasses(IrisError):
     """A mask has more than two levels, and none was named as the iris."""
@@ -76,31 +81,47 @@ def recognises(file: Path, reading: Reading) -> bool:
 def read_mask(path: Path, iris_value: str | None = None) -> Array:
     """True on iris."""
     with opened(path) as image:
-        is_lossy, has_palette = image.format in ("JPEG", "MPO"), image.mode == "P"
-        alpha = ImageOps.exif_transpose(image).getchannel("A") if "A" in image.getbands() else None
-        indices = np.asarray(ImageOps.exif_transpose(image)) if has_palette else None
+        is_lossy = image.format in ("JPEG", "MPO")
+        alpha = np.asarray(ImageOps.exif_transpose(image).getchannel("A")) if "A" in image.getbands() else None
+        indices = np.asarray(ImageOps.exif_transpose(image)) if image.mode == "P" else None
     levels = read_levels(path)
-    if alpha and (opaque := np.asarray(alpha) > 127).any() and not opaque.all():
-        is_one_colour = (levels[opaque] == levels[opaque][0]).all() and not iris_value
-        levels = opaque.astype(np.uint8) if is_one_colour else (levels.T * opaque.T).T
+    if alpha is not None:
+        levels = _without_transparency(levels, alpha > 127, keep_colour=bool(iris_value))
+    # The classes of a coloured palette go by their indices.
+    numbers = indices if indices is not None and levels.ndim == 3 else levels
+
     if iris_value:
         wanted = _parse(iris_value)
-        if len(wanted) == 1 and indices is not None and levels.ndim == 3:
-            levels = indices
-        return _one_class(np.atleast_3d(levels).astype(np.int32), wanted, is_lossy)
+        values = numbers if len(wanted) == 1 else levels
+        return _one_class(np.atleast_3d(values).astype(np.int32), wanted, is_lossy)
+
     grey = to_grey(levels).astype(np.float32)
     if _has_more_classes(grey, is_lossy):
-        shown = np.unique(indices if indices is not None and levels.ndim == 3 else grey).astype(int)
-        listed = f" ({', '.join(map(str, shown))})" if len(shown) <= 8 and (levels.ndim == 2 or has_palette) else ""
+        present = np.unique(numbers).astype(int)
+        listed = f" ({', '.join(map(str, present))})" if numbers.ndim == 2 and len(present) <= MOST_LISTED else ""
         raise MoreClasses(
             f"{path} has more than two levels{listed}; name the iris's value (--iris-value), or use the format classes."
         )
     low, high = grey.min(), grey.max()
-    return np.asarray(grey > (0 if high == low or (is_lossy and high <= 3) else (low + high) / 2))
+    if high == low or (is_lossy and high <= RIPPLED_ONE):
+        return np.asarray(grey > 0)
+    return np.asarray(grey > (low + high) / 2)
+
+
+def _without_transparency(levels: Array, is_opaque: Array, *, keep_colour: bool) -> Array:
+    """What is transparent becomes black. Paint of one colour, which may be black itself, becomes 1."""
+    if is_opaque.all() or not is_opaque.any():
+        return levels
+    paint = levels[is_opaque]
+    if (paint == paint[0]).all() and not keep_colour:
+        return is_opaque.astype(np.uint8)
+    return np.asarray(levels * (is_opaque[..., None] if levels.ndim == 3 else is_opaque))
 
 
 def _parse(value: str) -> list[int]:
-    if re.fullmatch(r"#[0-9a-fA-F]{6}", value := str(value).strip()):
+    """One level, or a colour's three."""
+    value = value.strip()
+    if re.fullmatch(r"#[0-9a-fA-F]{6}", value):
         return list(bytes.fromhex(value[1:]))
     if not re.fullmatch(r"[0-9]{1,5}", value):
         raise IrisError(f"The iris value must be a whole number or a colour such as #ff0000, not '{value}'.")
@@ -118,24 +139,31 @@ def _has_more_classes(grey: Array, is_lossy: bool) -> bool:
     span = high - low
     if not np.any((grey > low) & (grey < high)):
         return False
-    if is_lossy and high <= 3:  # a 0/1 mask's ripples reach 2
+    if is_lossy and high <= RIPPLED_ONE:
         return bool(np.sum(grey > 1) > 0.1 * np.sum(grey > 0))
-    between = np.minimum(grey - low, high - grey) > 0.2 * span
-    if between.mean() > 0.2 or np.any(between & _flat(grey, 5, 0.1 * span)):
+
+    # Levels well between the two ends, over much of the image or over an even patch.
+    is_between = np.minimum(grey - low, high - grey) > 0.2 * span
+    if is_between.mean() > 0.2 or np.any(is_between & _flat(grey, 5, 0.1 * span)):
         return True
-    areas = np.unique(grey[_flat(grey, 17)])  # wider than a JPEG block; finds classes as close as 0 and 1
-    return bool(np.sum(areas < low + span / 2) > 1 or np.sum(areas > low + span / 2) > 1)
+
+    # Two levels near one end, such as 0 and 1 beside 255, each over a patch wider than a JPEG block.
+    even_levels = np.unique(grey[_flat(grey, 17)])
+    middle = low + span / 2
+    return bool(np.sum(even_levels < middle) > 1 or np.sum(even_levels > middle) > 1)
 
 
 def _one_class(levels: Array, wanted: list[int], is_lossy: bool) -> Array:
+    """The pixels of a level or colour; in a JPEG, those nearer to it than to any other class."""
     distance = np.abs(levels - wanted).max(2).astype(np.float32)
     if not is_lossy:
         return np.asarray(distance == 0)
     ripple = 0.5 if levels.max() < 16 else 8
-    others = distance[_flat(distance, 9, ripple) & (distance > ripple)]
-    near = (distance < (others.min() / 2 if others.size else ripple)).astype(np.uint8)
+    other_classes = distance[_flat(distance, 9, ripple) & (distance > ripple)]
+    limit = other_classes.min() / 2 if other_classes.size else ripple
+    is_near = (distance < limit).astype(np.uint8)
     # An edge between a darker and a brighter class passes through this one's level, as a thin line.
-    return np.asarray(cv2.morphologyEx(near, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8)) > 0)
+    return np.asarray(cv2.morphologyEx(is_near, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8)) > 0)
 
 
 FORMAT = Format(
