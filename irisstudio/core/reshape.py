@@ -19,6 +19,7 @@ from irisstudio.core.geometry import (
     Ellipse,
     Lid,
     ParabolaLid,
+    Point,
     Side,
     SplineLid,
     angles,
@@ -37,6 +38,7 @@ BEND_WIDTH = math.radians(14)
 LID_REACH = 1.08  # of the limbus's half-width: how far an eyelid is drawn
 STEEPEST_LID = 50  # degrees; an eyelid drawn steeper than this belongs to an eye that is turned
 OTHER_IRIS = 0.5  # iris radii by which the rim must move
+SECOND_TRY = 0.3  # iris radii within which a click may be meant to replace an earlier one
 USUAL_PUPIL = 0.3  # iris radii
 NO_POINTS = np.zeros((0, 2))
 
@@ -79,6 +81,18 @@ def distance_to(segmentation: Segmentation, curve: Curve, x: float, y: float) ->
 
 def nearest_curve(segmentation: Segmentation, x: float, y: float) -> Curve:
     return min(CURVES, key=lambda curve: distance_to(segmentation, curve, x, y))
+
+
+def clicks_with(segmentation: Segmentation, point: Point) -> tuple[Point, ...]:
+    """The clicks so far and a new one. An earlier click that it lies straight across from was a miss, and goes."""
+    curve = nearest_curve(segmentation, *point)
+    across = distance_to(segmentation, curve, *point)
+    reach = SECOND_TRY * segmentation.limbus.radius if segmentation.limbus else 0
+
+    def was_a_miss(click: Point) -> bool:
+        return math.dist(click, point) < min(reach, 1.5 * across) and nearest_curve(segmentation, *click) == curve
+
+    return *(click for click in segmentation.clicks if not was_a_miss(click)), point
 
 
 def moved(shape: Boundary | Lid, dx: float, dy: float) -> Boundary | Lid:

@@ -81,3 +81,9 @@ def test_a_curve_set_by_hand_is_recorded_and_loses_only_its_own_clicks():
     on_pupil, on_limbus = (tuple(part.points(angles(1))[0]) for part in eye.boundaries())
     changed = reshape.set_by_hand(replace(eye, clicks=(on_pupil, on_limbus)), "limbus", OVAL.resized(40))
     assert (changed.by_hand, changed.clicks) == ({"limbus"}, (on_pupil,))
+
+
+@pytest.mark.parametrize(("point", "kept"), [((188, 101), 0), ((181, 112), 1), ((128, 100), 1)])
+def test_a_second_try_replaces_a_click_but_one_further_along_or_on_another_curve_does_not(point, kept):
+    found = Segmentation(Ellipse.circle(100, 100, 25), Ellipse.circle(100, 100, 80), clicks=((180, 100),))
+    assert reshape.clicks_with(found, point) == (*found.clicks[:kept], point)

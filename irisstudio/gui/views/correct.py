@@ -11,6 +11,7 @@ from PySide6.QtGui import QPainter
 
 from irisstudio.core.arrays import Array
 from irisstudio.core.geometry import Point, rim_distance
+from irisstudio.core.reshape import clicks_with
 from irisstudio.core.segment import Segmenter
 from irisstudio.core.segment.proposals import ELSEWHERE, propose_near, with_clicks
 from irisstudio.core.segmentation import Segmentation
@@ -83,7 +84,7 @@ class CorrectTool(AdjustTool):
             problem = IMPORTED_MASK
         elif _is_near_iris(current, point) or _is_wild_guess(document):
             gesture = self._gesture(document, "Correct by a click")
-            return gesture, partial(self._trail.refitted, segmenter, (*current.clicks, point))
+            return gesture, partial(self._trail.refitted, segmenter, clicks_with(current, point))
         elif other := _other_item_at(document, point):
             problem = f"That eye has its own place in the list: {other}."
         elif segmenter and not (current.limbus and (current.clicks or "limbus" in current.by_hand)):

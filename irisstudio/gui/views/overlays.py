@@ -19,7 +19,7 @@ from irisstudio.gui.views.picture import magnification, polygon
 # No iris, skin or sclera has these hues, so they show on any eye.
 LEFT_OUT, LASH, GLINT = "#6a5cff", "#ff2fd0", "#00c2ff"
 COVERED = tint(LEFT_OUT, 70)
-OCCLUSION_COLOURS = [0, tint(LASH, 130).rgba(), tint(GLINT, 170).rgba(), tint(LEFT_OUT, 120).rgba()]
+OCCLUSION_COLOURS = [0, tint(LASH, 105).rgba(), tint(GLINT, 170).rgba(), tint(LEFT_OUT, 120).rgba()]
 """By `Occlusion`."""
 HALO = tint("black", 110)
 LINE_WIDTH = 1.5
