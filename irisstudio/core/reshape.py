@@ -95,10 +95,6 @@ def clicks_with(segmentation: Segmentation, point: Point) -> tuple[Point, ...]:
     return *(click for click in segmentation.clicks if not was_a_miss(click)), point
 
 
-def moved(shape: Boundary | Lid, dx: float, dy: float) -> Boundary | Lid:
-    return shape.moved(dx, dy) if isinstance(shape, Boundary) else moved_lid(shape, dx, dy)
-
-
 def moved_curve(segmentation: Segmentation, curve: Curve, dx: float, dy: float) -> Boundary | Lid | None:
     """A boundary or an eyelid shifted in the image, and still of its own kind."""
     shape = curve_of(segmentation, curve)

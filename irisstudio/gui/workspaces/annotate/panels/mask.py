@@ -1,11 +1,12 @@
 """The two things about the mask that a click does not settle: whether there is a pupil, and how much is lash."""
 
+from functools import partial
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QSlider, QWidget
 
 from irisstudio.core.arrays import Array
-from irisstudio.core.segment import Segmenter
 from irisstudio.core.segment.proposals import propose_mask
 from irisstudio.core.segmentation import Segmentation
 from irisstudio.core.strokes import with_lashes_of
@@ -70,29 +71,40 @@ class MaskPanel(QWidget):
         self.follow()
 
     def step_lashes(self, steps: int) -> None:
-        if self._lash_line.isEnabled() and not self._computed.is_busy_with(self._session.current):
+        if self._lash_line.isEnabled():
             self.lashes.setValue(self.lashes.value() + steps * KEY_STEP)
 
     def _slide(self) -> None:
-        segmenter = self._session.model.segmenter
-        if segmenter is None:
+        """A drag is one edit. So is each key, and one that comes before the last is answered waits its turn."""
+        if not self.lashes.isSliderDown():
+            self._computed.add(partial(self._plan, self._image, self.lashes.value()))
             return
-        self._gesture = self._gesture or self._edits.begin("Set the lashes")
-        if self._gesture and self.lashes.isSliderDown():
-            self._computed.preview(self._gesture, self._compute(segmenter))
-        else:
-            self._store()
+        self._gesture = self._gesture or self._begin()
+        if self._gesture:
+            self._computed.preview(self._gesture, self._compute(self.lashes.value()))
 
     def _store(self) -> None:
         gesture, self._gesture = self._gesture, None
-        if gesture and (segmenter := self._session.model.segmenter):
-            gesture.helped_by(segmenter.name)
-            self._computed.conclude(gesture, self._compute(segmenter))
+        if gesture:
+            self._computed.conclude(gesture, self._compute(self.lashes.value()))
 
-    def _compute(self, segmenter: Segmenter) -> Compute:
-        level = self.lashes.value() / LASH_STEPS
+    def _plan(self, image: str, position: int) -> tuple[Gesture, Compute] | None:
+        gesture = self._begin() if image == self._session.current.name else None
+        return (gesture, self._compute(position)) if gesture else None
+
+    def _begin(self) -> Gesture | None:
+        segmenter = self._session.model.segmenter
+        gesture = self._edits.begin("Set the lashes") if segmenter else None
+        if gesture and segmenter:
+            gesture.helped_by(segmenter.name)
+        return gesture
+
+    def _compute(self, position: int) -> Compute:
+        segmenter = self._session.model.segmenter
 
         def compute(pixels: Array, found: Segmentation) -> Segmentation:
-            return with_lashes_of(found, propose_mask(segmenter, pixels, found, level))
+            if segmenter is None:
+                return found
+            return with_lashes_of(found, propose_mask(segmenter, pixels, found, position / LASH_STEPS))
 
         return compute
