@@ -30,8 +30,6 @@ def _is_large(pixels: Array) -> bool:
 class EyeView(PictureView):
     def __init__(self) -> None:
         super().__init__()
-        self.plot.hideAxis("left")
-        self.plot.hideAxis("bottom")
         self.box.setAspectLocked(True)
         self.overlays = {"mask": self._paint_mask, "outlines": self._paint_outlines}
         self._pixels: Array | None = None

@@ -27,6 +27,7 @@ from irisstudio.core.arrays import Array, Shape
 from irisstudio.gui.model.document import Document, rewire
 from irisstudio.gui.model.look import Look
 from irisstudio.gui.theme import theme
+from irisstudio.gui.views.frame import Frame
 from irisstudio.gui.views.tones import tones_of
 
 Overlay = Callable[[QPainter], None]
@@ -93,10 +94,9 @@ class PictureView(pg.GraphicsView):
 
     def __init__(self) -> None:
         super().__init__()
-        self.plot = pg.PlotItem(enableMenu=False)
-        self.plot.hideButtons()
-        self.setCentralItem(self.plot)
-        self.box = self.plot.getViewBox()
+        self.frame = Frame()
+        self.setCentralItem(self.frame)
+        self.box = self.frame.box
         self.box.invertY(True)
         self.box.disableAutoRange()
         self.box.sigStateChanged.connect(self.box.updateMatrix)  # left until the paint, it would cause a second one
@@ -125,9 +125,7 @@ class PictureView(pg.GraphicsView):
         if self.closed:  # its axes are gone
             return
         self.setBackground(theme.colours.canvas)
-        for side in ("left", "bottom"):
-            self.plot.getAxis(side).setPen(theme.colours.faint)
-            self.plot.getAxis(side).setTextPen(theme.colours.faint)
+        self.frame.restyle()
 
     def bind(self, document: Document) -> None:
         """Follow a document from now on."""
@@ -176,7 +174,7 @@ class PictureView(pg.GraphicsView):
 
     def redraw(self) -> None:
         """Through the scene, which merges this with its items' changes; the viewport would paint a second time."""
-        self.plot.update()
+        self.frame.update()
 
     def show_pixels(self, pixels: Array | None) -> None:
         if pixels is None:

@@ -21,11 +21,11 @@ MASK_COLOURS = [0, tint(LEFT_OUT, 80).rgba(), tint(LASH, 110).rgba()]
 class StripView(PictureView):
     def __init__(self) -> None:
         super().__init__()
-        self.plot.layout.setContentsMargins(4, 8, 20, 2)
-        self.plot.getAxis("bottom").setTicks([[(min(COLUMNS * k / 8, COLUMNS - 0.51), f"{45 * k}°") for k in range(9)]])
-        self.plot.getAxis("bottom").setStyle(hideOverlappingLabels=False)  # or 0° and 360° are dropped
-        self.plot.getAxis("left").setTicks([[(4, "pupil"), (ROWS - 5, "limbus")]])
-        self.plot.getAxis("left").setStyle(tickLength=0)
+        self.frame.grid.setContentsMargins(4, 8, 20, 2)
+        self.frame.axis("bottom").setTicks([[(min(COLUMNS * k / 8, COLUMNS - 0.51), f"{45 * k}°") for k in range(9)]])
+        self.frame.axis("bottom").setStyle(hideOverlappingLabels=False)  # or 0° and 360° are dropped
+        self.frame.axis("left").setTicks([[(4, "pupil"), (ROWS - 5, "limbus")]])
+        self.frame.axis("left").setStyle(tickLength=0)
         self.box.setLimits(xMin=AREA.left(), xMax=AREA.right(), yMin=AREA.top(), yMax=AREA.bottom(), minXRange=32)
         self.box.setMouseEnabled(x=True, y=False)
         self.box.setRange(AREA, padding=0)

@@ -100,5 +100,5 @@ def test_the_strip_labels_both_ends_of_the_turn(qtbot):
     QApplication.processEvents()
     canvas = QImage(1, 1, QImage.Format.Format_RGB32)
     with QPainter(canvas) as painter:
-        _, _, texts = view.plot.getAxis("bottom").generateDrawSpecs(painter)
+        _, _, texts = view.frame.axis("bottom").generateDrawSpecs(painter)
     assert [text for *_, text in texts] == [f"{degrees}°" for degrees in range(0, 361, 45)]

@@ -79,7 +79,7 @@ class Palette(QDialog):
         self.table.clicked.connect(self.accept)
         self._search("")
         self._more = more
-        self._adding = QTimer(self, interval=30)
+        self._adding = QTimer(self, interval=60)
         self._adding.timeout.connect(self._add_batch)
         self._adding.start()
 

@@ -95,7 +95,7 @@ class PairView(QWidget):
             eye_view.hovered.connect(partial(self._hover_eye, place))
             strip_view.hovered.connect(lambda x, y: self.point_at((y, x)))
             strip_view.setMinimumHeight(50)
-            strip_view.plot.layout.setContentsMargins(4, 3, 20, 0)
+            strip_view.frame.grid.setContentsMargins(4, 3, 20, 0)
             for view in (eye_view, strip_view):
                 view.left.connect(partial(self.point_at, None))
 
@@ -219,7 +219,7 @@ class PairView(QWidget):
         eye_view, strip_view = self.eye_views[place], self.strip_views[place]
         self._write_caption(self.captions[place], letter, document)
         strip_view.shift = study.shifts[side] if study else 0
-        strip_view.plot.getAxis("left").setTicks([[(7, "pupil"), (ROWS / 2, letter), (ROWS - 8, "limbus")]])
+        strip_view.frame.axis("left").setTicks([[(7, "pupil"), (ROWS / 2, letter), (ROWS - 8, "limbus")]])
         turn = 0 if study is None else study.comparison.rotation_deg if self._always_turns else shown_turn(study)
         eye_view.turn(side * turn)
         for view in (eye_view, strip_view):
