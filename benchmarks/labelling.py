@@ -2,10 +2,12 @@
 
     python benchmarks/labelling.py DATA/lamp-bench [PART ...]
 
-The parts are matching, suggestions and speed; with none named, all run. The reflection's known place stands in for a
-person's labels, so every label here is model-labelled.
+The parts are matching, speed, window and suggestions; with none named, all run. The reflection's known place
+stands in for a person's labels, so every label here is model-labelled.
 """
 
+import math
+import os
 import sys
 import tempfile
 import time
@@ -16,15 +18,19 @@ import numpy as np
 from targets import Targets
 
 from irisstudio.core.eye import Eye
-from irisstudio.core.normalize import unwrap
+from irisstudio.core.normalize import COLUMNS, ROWS, unwrap
 from irisstudio.core.quality import gmm
+from irisstudio.core.quality.classifier import CLASSES
 from irisstudio.core.quality.features import CONTRAST
 from irisstudio.core.quality.learning import RICH_CONTRAST
+from irisstudio.core.quality.patches import Patch
 from irisstudio.core.synthetic.artefacts import with_mirrored_scene
 from irisstudio.formats.images import encode_png
 from irisstudio.formats.tables import format_table
+from irisstudio.project.records import Edit, Entry, EntryChange, PatchChange
 from irisstudio.workflows.dataset import open_dataset
 from irisstudio.workflows.evaluation.sampling import sample_images
+from irisstudio.workflows.projects.making import new_project
 from irisstudio.workflows.runtime.jobs import Job, single_threaded_libraries
 from irisstudio.workflows.training.benefit import did_it_help
 from irisstudio.workflows.training.benefit_result import REJECTED
@@ -37,13 +43,15 @@ from irisstudio.workflows.training.suggestions import random_patches, worth_labe
 IMAGES, IMAGES_AN_EYE = 180, 3
 STRENGTH = 14  # grey levels
 ROUND, ROUNDS, REPEATS = 10, 6, 8
+MANY_PATCHES, THUMBNAILS_IN_VIEW = 10_000, 12
 
 
 class Planted:
     """A copy of part of a set, with a reflection in every so-manyth image, and a labeller who knows where it is."""
 
     def __init__(self, source: Path, folder: Path, every: int = 1) -> None:
-        original, rows, self._maps = open_dataset(source / "labels.csv"), [], {}
+        original, rows = open_dataset(source / "labels.csv"), []
+        self.outlines, self._maps = {}, {}
         folder.mkdir()
         for seed, image in enumerate(sample_images(original.images, IMAGES, IMAGES_AN_EYE)):
             if isinstance(eye := original.eye(image), Eye):
@@ -51,6 +59,7 @@ class Planted:
                 spoiled, covered = with_mirrored_scene(eye.grey, eye.segmentation.limbus, seed, strength)
                 on_strip = unwrap(covered * np.uint8(strength), eye.segmentation).pixels > STRENGTH / 2
                 self._maps[f"{seed}.png"] = ~eye.strip.iris, ~eye.strip.mask, on_strip
+                self.outlines[f"{seed}.png"] = eye.segmentation
                 (folder / f"{seed}.png").write_bytes(encode_png(spoiled))
                 rows.append({"image": f"{seed}.png", "eye": image.eye})
         (folder / "labels.csv").write_text(format_table(["image", "eye"], rows))
@@ -129,6 +138,43 @@ def speed(planted: Planted, targets: Targets) -> None:
         targets.at_most(f"{name} at {len(cutouts)} patches, CPU seconds", time.process_time() - start, 1)
 
 
+def window(planted: Planted, targets: Targets) -> None:
+    """CPU time of every thread, from pressing Ctrl+2 in a project with many patches."""
+    from PySide6.QtWidgets import QApplication
+
+    from irisstudio.gui.shell.window import Window
+
+    folder, rng = planted.dataset.listing.root, np.random.default_rng(0)
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    os.environ["XDG_CONFIG_HOME"] = str(folder)
+    project, changes = new_project(folder / "many.iris", folder / "labels.csv"), []
+    for name, found in planted.outlines.items():
+        changes.append(EntryChange(name, project.settings.layer, None, Entry("accepted", found)))
+        for _ in range(math.ceil(MANY_PATCHES / len(planted.outlines))):
+            patch = Patch.on_strip(found, rng.uniform(0, ROWS), rng.uniform(0, COLUMNS), str(rng.choice(CLASSES)))
+            changes.append(PatchChange(name, None, patch))
+    project.apply(Edit("Label", tuple(changes)))
+    application, shown = QApplication([]), Window()
+    shown.show_project(project)
+    shown.resize(1366, 768)
+    shown.show()
+
+    def until(condition) -> float:
+        while not condition():
+            application.processEvents()
+            time.sleep(0.01)
+        return time.process_time()
+
+    start = until(lambda: shown.view.session.idle)
+    texture = shown.view.open_workspace("texture")
+    first = texture.gallery.shown[:THUMBNAILS_IN_VIEW]
+    is_judged = texture.library.judged
+    usable = until(lambda: texture.panes[0].heatmap.title and all(is_judged(e.image, e.patch.key) for e in first))
+    targets.at_most("Texture's map and first thumbnails, CPU seconds", usable - start, 0.5)
+    print(f"Every patch read in the background: {until(texture.library.complete) - start:.1f} CPU seconds")
+    shown.close()
+
+
 def main(source: Path, parts: list[str], scratch: Path) -> None:
     single_threaded_libraries()
     planted, targets = Planted(source, scratch / "all"), Targets()
@@ -136,6 +182,8 @@ def main(source: Path, parts: list[str], scratch: Path) -> None:
         matching(planted, targets)
     if "speed" in parts:
         speed(planted, targets)
+    if "window" in parts:
+        window(planted, targets)
     if "suggestions" in parts:
         print("With a reflection in every image")
         suggestions(planted, targets)
@@ -146,4 +194,4 @@ def main(source: Path, parts: list[str], scratch: Path) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(sys.argv[1]), sys.argv[2:] or ["matching", "speed", "suggestions"], Path(scratch))
+        main(Path(sys.argv[1]), sys.argv[2:] or ["matching", "speed", "window", "suggestions"], Path(scratch))

@@ -15,6 +15,7 @@ from irisstudio.workflows.training.patches import spread_over_eyes
 
 INFRARED = {"interval-train": 300, "iitd-train": 300, "lamp-train": 300}
 OTHER_SENSORS = {"inp-train": 80, "upol-train": 60, "ubiris2-train": 100, "dim-train": 60}
+SYNTHETIC_SIZE = 480, 360
 RECIPES = {
     "quality": (
         {"interval-train": 150, "iitd-train": 200, "lamp-train": 200, **OTHER_SENSORS, "synthetic": 150},
@@ -34,7 +35,11 @@ def make(kind: str, data: Path, out: Path, scratch: Path) -> int:
     counts, options = RECIPES[kind]
     rows = []
     for name, count in counts.items():
-        folder = write_sample(scratch / kind, count, 1, seed=1).parent if name == "synthetic" else data / name
+        folder = (
+            write_sample(scratch / kind, count, 1, seed=1, size=SYNTHETIC_SIZE).parent
+            if name == "synthetic"
+            else data / name
+        )
         dataset = open_dataset(folder / "labels.csv")
         images = spread_over_eyes(dataset.images, count, 0)
         rows += [{"image": str(dataset.path(image).resolve()), "eye": f"{name}/{image.eye}"} for image in images]

@@ -103,6 +103,7 @@ def quality(
     """Train local quality on a project's patches, or on suggested ones, and refit the thresholds that depend on it."""
     from irisstudio.figures.export import CHART_FORMATS, format_of
     from irisstudio.formats.outputs import check_free
+    from irisstudio.workflows.provenance import provenance
     from irisstudio.workflows.training.overlap import FILES
     from irisstudio.workflows.training.quality import left_out_notes
 
@@ -116,7 +117,9 @@ def quality(
     for note in left_out_notes(model.info["left_out"]):
         tell(note)
     if json:
-        show({"name": model.name} | {key: value for key, value in model.info.items() if key != FILES}, True)
+        figures = {key: value for key, value in model.info.items() if key != FILES}
+        record = provenance(dataset=dataset, models=dataset.models.using([model]))
+        show({"name": model.name, **figures, "provenance": record}, True)
     else:
         _print_quality(model, dataset)
 

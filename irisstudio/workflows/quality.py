@@ -15,7 +15,7 @@ from irisstudio.core.quality.measures import MEASURES, measure, measure_outline,
 from irisstudio.core.quality.stability import bit_stability
 from irisstudio.core.segmentation import Failure
 from irisstudio.figures.heatmap import Heatmap, heatmap_figure
-from irisstudio.figures.style import save_figure
+from irisstudio.figures.style import Provenance, save_figure
 from irisstudio.formats.listing import ImageRef
 from irisstudio.formats.outputs import replacing
 from irisstudio.formats.tables import format_table
@@ -23,6 +23,8 @@ from irisstudio.project.records import Entry
 from irisstudio.workflows.api.by_image import ByImage
 from irisstudio.workflows.dataset import Dataset, Source, eye_of, open_dataset
 from irisstudio.workflows.items import ItemFiles
+from irisstudio.workflows.privacy import file_name
+from irisstudio.workflows.provenance import provenance
 from irisstudio.workflows.runtime.jobs import Job
 
 HeatmapFormat = Literal["png", "svg", "npy"]
@@ -73,6 +75,7 @@ def measure_dataset(
     dataset = open_dataset(source)
     files = ItemFiles(Path(heatmaps), f".{heatmap_format}", dataset.listing, overwrite) if heatmaps else None
     models = dataset.models
+    record = provenance(dataset=dataset) if heatmaps else {}
 
     def one(image: ImageRef, pixels: Array, entry: Entry) -> dict[str, float] | Failure:
         if entry.segmentation.lacks_pupil:
@@ -81,20 +84,20 @@ def measure_dataset(
         if isinstance(eye, Failure):
             return eye
         if files:
-            _write_heatmap(eye, image.name, files.path_of(image))
+            _write_heatmap(eye, file_name(image.name), files.path_of(image), record)
         return measure(eye)
 
     results = dataset.map_items("Measuring quality", one, job, picklable=True)
     return ByImage(((image.name, found) for image, found in results), columns=dict)
 
 
-def _write_heatmap(eye: Eye, title: str, path: Path) -> None:
+def _write_heatmap(eye: Eye, title: str, path: Path, record: Provenance) -> None:
     if path.suffix == ".npy":
         with replacing(path) as partial:
             np.save(partial, eye.quality.values)
     else:
         heatmap = Heatmap.of_quality(eye.quality.values, eye.models["quality"])
-        save_figure(heatmap_figure(eye, title, [heatmap]), path)
+        save_figure(heatmap_figure(eye, title, [heatmap]), path, record)
 
 
 def format_measures(measured: Measured, models: Models) -> str:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from irisstudio.figures.style import FORMATS, save_figure
+from irisstudio.figures.style import FORMATS, Provenance, save_figure
 from irisstudio.formats.outputs import check_free
 from irisstudio.gui.model.session import Session
 from irisstudio.workflows.runtime.jobs import Job
@@ -45,7 +45,9 @@ def save_as(
     dialog.open()
 
 
-def export_figure(parent: QWidget, session: Session, name: str, draw: Callable[[], "Figure"]) -> None:
-    """`draw` runs on a worker."""
+def export_figure(
+    parent: QWidget, session: Session, name: str, draw: Callable[[], "Figure"], provenance: Callable[[], Provenance]
+) -> None:
+    """`draw` and `provenance` run on a worker."""
     kinds = {ending: ending.upper() for ending in FORMATS}
-    save_as(parent, session, "Export a figure", name, kinds, lambda path, job: save_figure(draw(), path))
+    save_as(parent, session, "Export a figure", name, kinds, lambda path, job: save_figure(draw(), path, provenance()))

@@ -38,7 +38,7 @@ class Change:
     before: float
     after: float
     interval: Interval | None
-    """The paired 95% interval of `after` less `before`; None if there are too few eyes."""
+    """The paired 95% interval of `after` less `before`; None if nothing changed, or there are too few eyes."""
 
     @classmethod
     def from_samples(cls, key: str, before: float, after: float, changes: Sequence[float] | Array) -> Self:
@@ -57,7 +57,9 @@ class Change:
     def texts(self) -> tuple[str, str, str, str]:
         """Its title, its two values, and the interval of the change."""
         digits = 3 if self.key == "auc" else 2 if self.key in (ACCEPTED, "d_prime") else 1
-        interval = " to ".join(f"{end:+.{digits}f}" for end in self.interval) if self.interval else "too few eyes"
+        interval = "none" if self.before == self.after else "too few eyes"
+        if self.interval:
+            interval = " to ".join(f"{end:+.{digits}f}" for end in self.interval)
         return TITLES[self.key], f"{self.before:.{digits}f}", f"{self.after:.{digits}f}", interval
 
 

@@ -17,6 +17,7 @@ from irisstudio.core.quality.learning import Cells, cells_from_mask, fit_network
 from irisstudio.figures.export import write_chart
 from irisstudio.workflows.configure import MatcherChoice, load_models
 from irisstudio.workflows.dataset import Dataset
+from irisstudio.workflows.provenance import provenance
 from irisstudio.workflows.runtime.jobs import Job
 from irisstudio.workflows.training.benefit import did_it_help
 from irisstudio.workflows.training.held_out import cross_validated, quality_by_class, separation
@@ -74,7 +75,9 @@ def train_quality(
         return model
     benefit = did_it_help(dataset, model, read.cutouts, rival, matcher, job)
     if plot:
-        write_chart(benefit.chart(), Path(plot))
+        write_chart(
+            benefit.chart(), Path(plot), 2, provenance(dataset=dataset, models=dataset.models.using([benefit.model]))
+        )
     return benefit.tested_model
 
 

@@ -3,19 +3,19 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from irisstudio.core.match import MATCHERS
-from irisstudio.figures.export import SIZES, chart_figure
-from irisstudio.gui.dialogs.destination import export_figure
+from irisstudio.gui.dialogs.paper import export_chart
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.views.chart_view import ChartView
 from irisstudio.gui.widgets.basic import Dialog, label
 from irisstudio.gui.widgets.table import Table
+from irisstudio.workflows.provenance import provenance
 from irisstudio.workflows.training.benefit_result import Benefit
 
 THESIS_MATCHER = "cremer"
-WIDTH, CHART_HEIGHT = 640, 290
+WIDTH, HEIGHT = 680, 640
 INTERVAL = "Change, 95% interval"
 TIPS = {
     "Before": "With the model that you compare with, or else the shipped one.",
@@ -34,19 +34,18 @@ class BenefitDialog(Dialog):
         chart = benefit.chart()
         view = ChartView()
         view.set_contents({chart.title: chart})
-        view.setMinimumHeight(CHART_HEIGHT)
+        view.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         labelling = session.model.settings.labelling if benefit.matching else ""
         details = label(f"{benefit.remedies_tried} {labelling}".strip(), "faint")
         super().__init__(parent, "Did it help?", sentence, view, table, details)
         self.benefit = benefit
-        self.setMinimumWidth(WIDTH)
+        self.resize(WIDTH, HEIGHT if benefit.changes else 0)
         table.fit_height()
         details.setVisible(bool(details.text()))
         view.setVisible(bool(benefit.changes))
         table.setVisible(bool(benefit.changes))
-        if benefit.changes:
-            draw = partial(chart_figure, chart, SIZES[2])
-            self.add_alternative("Export the plot…", lambda: export_figure(parent, session, "did-it-help", draw))
+        record = partial(provenance, dataset=session.model.sources())
+        view.offer_export(lambda shown: export_chart(self, session, shown, record))
         if benefit.matching:
             other = MATCHERS.default if benefit.matching.matcher == THESIS_MATCHER else THESIS_MATCHER
             self.add_alternative(f"Test with {other}", partial(test_by, other))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from irisstudio.gui.theme import icon
 from irisstudio.gui.widgets.basic import Dialog, button, column, form, label, panel, row
 from irisstudio.gui.widgets.model_chooser import ModelChooser
 from irisstudio.workflows.dataset import Dataset
+from irisstudio.workflows.provenance import provenance
 from irisstudio.workflows.runtime.jobs import Job
 
 Fields = dict[str, tuple[str, Any]]
@@ -73,6 +75,10 @@ class ModelPanel(QWidget):
     @property
     def model(self) -> Model:
         return self.session.model.models[self.kind]
+
+    def provenance(self) -> Callable[[], dict[str, Any]]:
+        """For an export, which calls it on a worker."""
+        return partial(provenance, dataset=self.session.model.sources())
 
     def fields(self) -> Fields:
         raise NotImplementedError

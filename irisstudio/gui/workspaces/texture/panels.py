@@ -14,6 +14,7 @@ from irisstudio.figures.chart import Axis, Chart, Series
 from irisstudio.formats.osiris_points import format_points
 from irisstudio.formats.outputs import write_bytes
 from irisstudio.gui.dialogs.destination import save_as
+from irisstudio.gui.dialogs.paper import export_chart
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.views.chart_view import ChartView
 from irisstudio.gui.widgets.basic import button, label, row
@@ -112,7 +113,8 @@ class OffAnglePanel(ModelPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.summary, self.roc = label(role="faint"), ChartView()
-        self.roc.setFixedHeight(210)
+        self.roc.setFixedHeight(240)
+        self.roc.offer_export(lambda chart: export_chart(self, session, chart, self.provenance()))
         self.flag = button("Flag this image", self.toggle_flag)
         self.flag.setCheckable(True)
         self.lay_out(self.summary, self.roc, row(self.train_button, self.flag))

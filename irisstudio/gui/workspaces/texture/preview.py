@@ -32,8 +32,8 @@ class Preview(QObject):
         library.changed.connect(self._fit)
 
     def get_ready(self) -> None:
-        """Loading the libraries takes longer than fitting does, so load them before the first label."""
-        self._session.workers.jobs.worker.run(lambda: import_module("sklearn.mixture"))
+        """Loading the optimiser takes longer than fitting does, so load it before the first label."""
+        self._session.workers.jobs.worker.run(lambda: import_module("scipy.optimize"))
 
     def _edited(self, edit: Edit) -> None:
         self.is_wanted |= any(isinstance(change, PatchChange) for change in edit.changes)

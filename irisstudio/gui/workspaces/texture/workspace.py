@@ -4,6 +4,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QActionGroup, QShowEvent
 from PySide6.QtWidgets import QFileDialog, QSizePolicy, QSplitter
 
@@ -32,12 +33,14 @@ from irisstudio.gui.workspaces.texture.panels import NoisePanel, OffAnglePanel, 
 from irisstudio.gui.workspaces.texture.patch_tool import Place
 from irisstudio.gui.workspaces.texture.preview import Preview
 from irisstudio.gui.workspaces.texture.quality_panel import QualityPanel
+from irisstudio.workflows.privacy import file_name
 from irisstudio.workflows.training.patches import export_patches
 
 HINT = "Click or drag to label  ·  1–5 class  ·  S suggests  ·  Y: did it help?  ·  H hides the map"
 SELECTED_HINT = "Drag moves  ·  1–5 relabels  ·  Del removes  ·  Esc deselects"
 SUGGESTION_HINT = "1–5 says what the dashed patch is  ·  Return agrees with the guess  ·  Del skips it"
 DRAFT_HINT = "This outline is a draft, which training does not use. Confirm it in Annotate."
+READY_AFTER_MS = 1000  # so that the tab has opened first
 READOUT = "Point at the iris to read its value."
 PREVIEW_CAPTION = "Following your labels. T keeps this model."
 CLASS_TIPS = {
@@ -165,7 +168,7 @@ class TextureWorkspace(Workspace):
 
     def showEvent(self, event: QShowEvent) -> None:
         self.library.catch_up()
-        self.preview.get_ready()
+        QTimer.singleShot(READY_AFTER_MS, self, self.preview.get_ready)
 
     def _reloaded(self) -> None:
         if self.session.model.segmenter is None:  # the suggestions were cut along its proposals
@@ -292,7 +295,8 @@ class TextureWorkspace(Workspace):
         if eye is None:
             self.session.said.emit("This image has no strip to draw.")
             return
-        export_figure(self, self.session, "heatmap", partial(heatmap_figure, eye, document.name, self._heatmaps()))
+        draw = partial(heatmap_figure, eye, file_name(document.name), self._heatmaps())
+        export_figure(self, self.session, "heatmap", draw, self.quality.provenance())
 
     def export_patches(self) -> None:
         dataset = self.session.model.dataset()
