@@ -13,7 +13,7 @@ from irisstudio.core.geometry import SIDES, angles
 from irisstudio.core.segmentation import Segmentation
 
 CLICK_WEIGHT = 2000.0  # against 1 for any other point
-OUTLINE_BEND, PUPIL_BEND = 0.4, 1.0  # how far along an edge a click is felt, in the edge's own radii
+OUTLINE_BEND, PUPIL_BEND = 0.3, 1.0  # how far along an edge a click is felt, in the edge's own radii
 LID_DEPTH = 0.1  # iris radii; a click this far inside the top or the bottom of the limbus means an eyelid
 HIDDEN_WEIGHT = 0.1  # a rim under an eyelid is only a guess
 TRACED = angles(128)

@@ -25,7 +25,8 @@ from irisstudio.core.segmentation import Segmentation
 ROUND_ENOUGH = 0.015  # axes closer than this are shown as a circle
 ON_THE_RIM = 0.012  # an edge deeper inside the limbus is an eyelid's
 IRREGULAR = 0.018  # the mean misfit from which a sharp pupil is no ellipse
-STRAINED = 0.008  # the misfit that clicks may add to an ellipse before it becomes a contour
+STRAINED = 0.02  # the mean misfit that clicks may cause before an ellipse becomes a contour
+WAVY = 0.14  # no real boundary strays this far from an ellipse, so such a click means another ellipse
 PUPIL_MARGIN = 0.06  # the limbus stays this far outside the pupil, under the eyelids too
 ROUNDNESS = 0.001
 
@@ -87,7 +88,7 @@ def _limbus(edges: Edges, pupil: Boundary | None) -> Boundary:
 
 
 def _through_clicks(free: Ellipse, points: Array, weights: Array, iris_radius: float) -> Boundary:
-    """An ellipse, if one passes through the clicks without leaving the rest of the edge. Otherwise a contour."""
+    """An ellipse, if one passes through the clicks and stays near the rest of the edge. Otherwise a contour."""
     is_click = weights > 1
     others = np.where(is_click, 0, weights)
     try:
@@ -96,7 +97,8 @@ def _through_clicks(free: Ellipse, points: Array, weights: Array, iris_radius: f
         return _contour(free, points, weights)
     passes = np.abs(rim_distance(forced, points[is_click])).max() < 0.002 * iris_radius
     follows = _misfit(forced, points, others) < STRAINED * iris_radius
-    return forced if passes and follows else _contour(free, points, weights)
+    is_far = np.abs(rim_distance(free, points[is_click])).max() > WAVY * iris_radius and forced.b > forced.a / 3
+    return forced if passes and (follows or is_far) else _contour(free, points, weights)
 
 
 def _misfit(boundary: Boundary, points: Array, weights: Array) -> float:

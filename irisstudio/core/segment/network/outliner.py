@@ -1,7 +1,7 @@
 """Asking the second network about one iris, and reading its maps."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -123,16 +123,27 @@ class Answer:
 def ask(model: Model, grey: Array, circle: Ellipse, roll: float, clicks: Array) -> Answer:
     """What the outliner makes of the iris within a circle, given (n, 2) points on its edge."""
     view = View.framing(circle, roll)
-    pixels = network_input(view.cut(grey))
     if is_first_generation(model):
+        pixels = network_input(view.cut(grey))
         maps, detail = infer(model, "outliner", pixels, maps=(4, CELLS, CELLS), detail=SHAPES["detail"])
         maps = np.stack([maps[PUPIL], maps[DISC], maps[DISC:].min(0)])  # its last two maps are the eyelids
         return Answer(view, roll, grey, maps, detail, None)
-    in_view = np.stack(view.from_image(*clicks.T), 1)
-    maps, detail, verdicts = infer(
-        model, "outliner", np.concatenate([pixels, click_input(in_view, view.size)]), **SHAPES
-    )
+    maps, detail, verdicts = infer(model, "outliner", _input(view, grey, clicks), **SHAPES)
     return Answer(view, roll, grey, maps, detail, verdicts.mean((1, 2)))
+
+
+def steadied(model: Model, answer: Answer, clicks: Array) -> Answer:
+    """With its maps averaged with those of the mirrored view, so that a click moves little but what it is meant to."""
+    if is_first_generation(model):
+        return answer
+    mirrored = np.ascontiguousarray(_input(answer.view, answer.grey, clicks)[..., ::-1])
+    maps, _, _ = infer(model, "outliner", mirrored, **SHAPES)
+    return replace(answer, maps=(answer.maps + maps[..., ::-1]) / 2)
+
+
+def _input(view: View, grey: Array, clicks: Array) -> Array:
+    in_view = np.stack(view.from_image(*clicks.T), 1)
+    return np.concatenate([network_input(view.cut(grey)), click_input(in_view, view.size)])
 
 
 def _crossings(logits: Array) -> _Crossings | None:

@@ -9,14 +9,14 @@ import numpy as np
 
 from irisstudio.core.arrays import Array, to_grey
 from irisstudio.core.errors import IrisError
-from irisstudio.core.geometry import Boundary, Ellipse, Point, angles
+from irisstudio.core.geometry import Boundary, Ellipse, Point, angles, turned
 from irisstudio.core.models import DEFAULT_MODELS, Models
 from irisstudio.core.segment import Segmenter
 from irisstudio.core.segment.edges import Edges
 from irisstudio.core.segment.fitting import fit_curves
 from irisstudio.core.segment.network.confidence import confidence, eye_chance, shows_pupil
 from irisstudio.core.segment.network.locator import Candidate, Sighting, closing_in, tiles, whole_frame
-from irisstudio.core.segment.network.outliner import Answer, ask
+from irisstudio.core.segment.network.outliner import Answer, ask, steadied
 from irisstudio.core.segment.network.views import View, circle_around
 from irisstudio.core.segmentation import Failure, Segmentation
 
@@ -25,9 +25,9 @@ NO_CLICKS = np.zeros((0, 2))
 USUAL_LASH_LEVEL = 0.5
 
 LIKELY, SURE = 0.5, 0.95  # chances that a view shows an open eye
-GOOD_ENOUGH = 0.15  # the confidence from which no other place or size is tried
 LEAST_FURTHER_SCORE = 0.4  # of the locator, for any eye but the best
 WELL_CENTRED, WELL_SCALED = 0.15, 0.13  # of the radius: how far a view may be off before it is taken again
+FAR_MISS = 0.12  # iris radii
 SMALLEST_RADIUS = 2.0  # pixels
 
 
@@ -58,7 +58,8 @@ class Network(Segmenter):
         candidates = [*_ranked(seen)[:2], *_at_other_sizes(centred, (1, 1.7, 0.6, 2.8))]
         answers = (self._settled(grey, each.circle, each.roll) for each in candidates)
         best = _first_sure(each for each in answers if each.circle and _reaches(each.circle, point))
-        return (best and _segmentation(best)) or Segmentation(limbus=centred.circle, confidence=0.0)
+        fallback = Ellipse.circle(*point, max(centred.circle.radius, min(grey.shape) / 8))
+        return (best and _segmentation(best)) or Segmentation(limbus=fallback, confidence=0.0)
 
     def again(
         self,
@@ -77,7 +78,21 @@ class Network(Segmenter):
         else:
             answer = self._settled(grey, circle, current.roll, clicks)
             answer = self._unless_iris_is_pupil(answer, clicks)
+            answer = self._unless_clicks_are_elsewhere(answer, clicks)
+        if len(clicks):
+            answer = steadied(self.models["segmenter"], answer, clicks)
         return _segmentation(answer, clicks, limbus, lash_level)
+
+    def _unless_clicks_are_elsewhere(self, answer: Answer, clicks: Array) -> Answer:
+        """If the network cannot follow several clicks, the view may be all wrong. They then frame it themselves."""
+        if len(clicks) < 3 or _miss(answer, clicks) < FAR_MISS:
+            return answer
+        circle = circle_around(clicks)
+        if circle.radius < SMALLEST_RADIUS:
+            return answer
+        return min(
+            answer, self._settled(answer.grey, circle, answer.roll, clicks), key=lambda each: _miss(each, clicks)
+        )
 
     def _unless_iris_is_pupil(self, answer: Answer, clicks: Array) -> Answer:
         """A dark iris may have been taken for a pupil. Clicks on a doubtful eye's pupil are tried as its limbus."""
@@ -132,13 +147,27 @@ def _at_other_sizes(candidate: Candidate, factors: Iterable[float]) -> list[Cand
 
 
 def _first_sure(answers: Iterable[Answer]) -> Answer | None:
-    """The first answer that is good enough, so that no later one need be made. Otherwise the best."""
+    """The first answer that is surely an eye, so that no later one need be made. Otherwise the likeliest."""
     unsure = []
     for answer in answers:
-        if eye_chance(answer) > SURE and confidence(answer) > GOOD_ENOUGH:
+        if eye_chance(answer) > SURE:
             return answer
         unsure.append(answer)
-    return max(unsure, key=lambda each: (eye_chance(each) > LIKELY, confidence(each)), default=None)
+    return max(unsure, key=eye_chance, default=None)
+
+
+def _miss(answer: Answer, clicks: Array) -> float:
+    """The mean distance from the clicks to the answer's edges, in iris radii."""
+    edges = answer.edges()
+    if edges is None:
+        return math.inf
+    upright = _upright(clicks, answer.roll)
+    gaps = [edge.gaps(upright).min(1) for edge in (edges.outline, edges.pupil) if edge]
+    return float(np.min(gaps, 0).mean()) / max(edges.outline.radius, SMALLEST_RADIUS)
+
+
+def _upright(points: Array, roll: float) -> Array:
+    return np.stack(turned(points[:, 0], points[:, 1], -roll), 1)
 
 
 def _reaches(circle: Ellipse, point: Point) -> bool:
@@ -168,7 +197,7 @@ def _segmentation(
     edges = answer.edges()
     if edges is None:
         return None
-    upright_clicks = np.stack(Segmentation(roll=answer.roll).to_eye_frame(*clicks.T), 1)
+    upright_clicks = _upright(clicks, answer.roll)
     if not shows_pupil(answer) and not edges.on_pupil(upright_clicks).any():
         edges = replace(edges, pupil=None)
     try:
