@@ -52,7 +52,7 @@ class Document(QObject):
     changed = Signal()
     """The pixels, the entry or the segmentation changed; during a drag, at every move."""
     analysed = Signal()
-    """`eye` caught up with the segmentation; its strip and quality map are computed."""
+    """`eye` caught up with the segmentation; its strip is computed."""
     loaded = Signal()
     interrupted = Signal()
     """The gesture in progress must be abandoned: undo was pressed, or what it started from was replaced."""
@@ -73,6 +73,8 @@ class Document(QObject):
         """Whether the pixels and the proposal are still to come."""
         self.is_unloaded = False
         """Whether it gave up its pixels to save memory. It counts as loading until `load` is called again."""
+        self.needs_quality = True
+        """Whether the quality map is computed along with `eye`. A workspace that hides it gets quicker edits without."""
         self._first_image = image
         self._preview: Segmentation | None = None
         self._why_no_proposal = ""
@@ -250,11 +252,12 @@ class Document(QObject):
         segmentation = self.segmentation
         models = self.model.models
         flags = self.image.flags
+        needs_quality = self.needs_quality
 
         def analyse() -> Eye | Failure:
             eye = eye_of(pixels, segmentation, models, flags)
             if isinstance(eye, Eye):
-                _ = eye.quality  # computed here, and kept by the eye
+                _ = eye.quality if needs_quality else eye.strip  # computed here, and kept by the eye
             return eye
 
         self.workers.editor.run(analyse, self._analysed, key=self._key, live=True)

@@ -99,6 +99,7 @@ class Canvas:
     def show_heatmap(self) -> None:
         eye = self._session.current.eye
         is_on = self._action("heatmap").isChecked()
+        self._session.current.needs_quality = is_on
         self.strip_view.show_heatmap(np.where(eye.strip.iris, eye.quality.values, np.nan) if eye and is_on else None)
         self._colour_bar.setVisible(is_on)
 

@@ -195,8 +195,9 @@ class AnnotateWorkspace(Workspace):
 
     def _leave(self) -> None:
         self.edits.settle()
-        if self._document and self._document.is_dragging:
+        if self._document:
             self._document.interrupt()
+            self._document.needs_quality = True
 
     def _on_changed(self) -> None:
         document = self._document
