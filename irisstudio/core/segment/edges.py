@@ -41,6 +41,21 @@ class Edge:
         """(clicks, n): how far each click is from each point."""
         return np.asarray(np.linalg.norm(clicks[:, None] - self.points, axis=2))
 
+    def towards(self, clicks: Array) -> Self:
+        """Moved and resized as little as brings it near the clicks, with its shape kept. For a round edge."""
+        if not len(clicks):
+            return self
+        centre = self.points.mean(0)
+        spokes = clicks - centre
+        lengths = np.maximum(np.linalg.norm(spokes, axis=1), 1e-6)
+        directions = spokes / lengths[:, None]
+        in_line = self.points[(directions @ self.normals.T).argmax(1)]
+        depths = lengths - np.linalg.norm(in_line - centre, axis=1)
+        effects = np.column_stack([directions, np.ones(len(clicks))])
+        dx, dy, growth = np.linalg.solve(effects.T @ effects + 0.05 * np.eye(3), effects.T @ depths).tolist()
+        factor = max(1 + growth / max(self.radius, 1e-6), 0.2)
+        return replace(self, points=centre + (dx, dy) + factor * (self.points - centre))
+
     def through(self, clicks: Array, bend: float) -> Self:
         """Bent smoothly so that it passes through the clicks, which become its heaviest points."""
         if not len(clicks):
@@ -110,7 +125,8 @@ class Edges:
             return self
         on_pupil = self.on_pupil(clicks)
         outline = self._lowered(self.outline.through(clicks[~on_pupil], OUTLINE_BEND))
-        pupil = self.pupil.through(clicks[on_pupil], PUPIL_BEND) if self.pupil else None
+        inner = clicks[on_pupil]
+        pupil = self.pupil.towards(inner).through(inner, PUPIL_BEND) if self.pupil else None
         return Edges(outline, self.hidden_limbus, pupil)
 
     def _lowered(self, bent: Edge) -> Edge:

@@ -85,6 +85,17 @@ def test_a_refit_moves_only_the_curve_that_was_meant(made, found):
     assert replace(corrected, pupil=found.pupil, clicks=()) == found
 
 
+def test_two_clicks_shrink_a_pupil_and_do_not_pinch_it(made, found):
+    clicks = [beside(found.pupil, degrees, 0.6) for degrees in (0, 270)]
+    pupil = with_clicks(None, made.image, found, clicks).pupil
+    assert max(pupil.radii) < 1.1 * min(pupil.radii)
+    assert pupil.radius < 0.85 * found.pupil.radius
+
+
+def test_a_far_click_leaves_the_limbus_an_ellipse(made, found):
+    assert isinstance(with_clicks(None, made.image, found, [beside(found.limbus, 0, 1.4)]).limbus, Ellipse)
+
+
 def test_a_click_well_inside_the_top_brings_an_eyelid(made):
     bare = Segmentation(made.truth.pupil, made.truth.limbus)
     click = beside(bare.limbus, 90, 0.78)
@@ -131,7 +142,7 @@ def test_a_mask_is_proposed_for_the_present_boundaries():
     assert lashes[0] < lashes[1] < lashes[2]
 
 
-@pytest.mark.parametrize("hints", [{"near": 3}, {"near": (1, np.nan)}, {"edges": (1, 2)}, {"edges": [(1e9, 0)]}])
+@pytest.mark.parametrize("hints", [{"near": 3}, {"near": (1, np.nan)}, {"edges": ["ab"]}, {"edges": [(1e9, 0)]}])
 def test_a_wrong_hint_gets_a_sentence(made, hints):
     with pytest.raises(IrisError, match=next(iter(hints))):
         irisstudio.segment(made.image, **hints)
