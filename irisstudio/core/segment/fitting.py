@@ -97,7 +97,8 @@ def _through_clicks(free: Ellipse, points: Array, weights: Array, iris_radius: f
         return _contour(free, points, weights)
     passes = np.abs(rim_distance(forced, points[is_click])).max() < 0.002 * iris_radius
     follows = _misfit(forced, points, others) < STRAINED * iris_radius
-    is_far = np.abs(rim_distance(free, points[is_click])).max() > WAVY * iris_radius and forced.b > forced.a / 3
+    strays = np.abs(rim_distance(forced, points[weights > 0.5])).max()
+    is_far = strays > WAVY * iris_radius and forced.b > forced.a / 3
     return forced if passes and (follows or is_far) else _contour(free, points, weights)
 
 
