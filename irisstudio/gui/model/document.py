@@ -74,7 +74,7 @@ class Document(QObject):
         self.is_unloaded = False
         """Whether it gave up its pixels to save memory. It counts as loading until `load` is called again."""
         self.needs_quality = True
-        """Whether the quality map is computed along with `eye`. A workspace that hides it gets quicker edits without."""
+        """Whether the quality map is computed along with `eye`. Edits are quicker without it."""
         self._first_image = image
         self._preview: Segmentation | None = None
         self._why_no_proposal = ""
