@@ -106,7 +106,7 @@ class Study:
             ),
             Fact("Iris radius, px", *of_each(lambda eye: eye.segmentation.boundaries()[1].radius, ".0f"), ""),
             Fact("Pupil over iris", *of_each(dilation, ".2f"), ""),
-            Fact("Rotation", "", "", rotation),
+            Fact("Lined up at", "", "", rotation),
             Fact("Mean Q", *of_each(lambda eye: eye.quality.values.mean(), ".2f"), f"{quality.mean():.2f}"),
             *(
                 Fact(f"Q above {level:g}", "", "", f"{(quality > level).mean():.0%}")

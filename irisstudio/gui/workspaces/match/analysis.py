@@ -219,5 +219,5 @@ def _study(create: "partial[Matcher]", eyes: list[Eye], models: Models, explain:
         _ = study.maps, study.facts, study.is_one_picture
     except IrisError as error:
         traceback = error.traceback if isinstance(error, MethodError) else ""
-        return _Outcome(matcher, probe, Problem(str(error), "The matcher failed", traceback))
+        return _Outcome(matcher, probe, Problem(str(error), "Error", traceback))
     return _Outcome(matcher, probe, study)

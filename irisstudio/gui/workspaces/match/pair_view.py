@@ -207,6 +207,7 @@ class PairView(QWidget):
     def redraw(self) -> None:
         shown = self._map
         self.maps.setVisible(self._shows_map and self.maps.count() > 0)
+        self.maps.setEnabled(self.study is not None)
         self.colour_bar.setVisible(shown is not None)
         if shown:
             self.maps.setToolTip(plain_tip(shown.title))

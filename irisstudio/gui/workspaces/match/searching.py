@@ -21,6 +21,8 @@ class Searching(QObject):
     changed = Signal()
     probe_needed = Signal()
     """A gallery waits for `follow`."""
+    searched_for = Signal()
+    """A search that the user asked for has its candidates."""
 
     def __init__(self, session: Session, pair: ChosenPair, parent: QWidget) -> None:
         super().__init__(parent)
@@ -114,6 +116,7 @@ class Searching(QObject):
     def _open_best(self, gallery: Gallery) -> None:
         if self._opens_best and gallery is self.searched:
             self._opens_best = False
+            self.searched_for.emit()
             if gallery.candidates:
                 self.open_candidate(gallery.candidates[0].image)
 

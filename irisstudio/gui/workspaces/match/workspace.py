@@ -105,6 +105,7 @@ class MatchWorkspace(Workspace):
         analysis.judged.connect(panel.show_other_verdict)
         self.searching.changed.connect(self._show_gallery)
         self.searching.probe_needed.connect(self._follow_probe)
+        self.searching.searched_for.connect(partial(panel.unfold, "search"))
         panel.matcher.currentTextChanged.connect(self._choose_matcher)
         panel.form.changed.connect(lambda: self._configure(panel.form.values()))
         panel.fix_chosen.connect(self._try)
