@@ -31,7 +31,7 @@ def test_side_by_side_with_a_report_that_holds_no_eye_and_leaves_nothing_else(ru
 def test_the_export_holds_every_plot_with_its_data_and_every_table(run, sample, tmp_path):
     words = "evaluate", sample / "labels.csv", *QUICK, "--name", "Ours_1", "--measure", "GlobQ1", "--export", tmp_path
     status, out, _ = run(*words)
-    assert (status, "Ours_1, pAUC" in out) == (0, True)
+    assert (status, "pAUC by measure" in out) == (0, True)
     plots = {"det", "roc", "cmc", "discard", "histogram", "thresholds", "rejection"}
     assert [{path.stem for path in tmp_path.glob(f"figures/*.{each}")} for each in ("pdf", "csv")] == [plots, plots]
     assert "GlobQ1 (pAUC" in (tmp_path / "figures" / "discard.csv").read_text()

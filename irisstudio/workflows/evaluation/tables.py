@@ -224,7 +224,7 @@ def discard_table(results: Sequence[ScoredSystem]) -> Table:
         f"pAUC is the mean FNMR while up to {AREA_LIMIT:.0%} of the genuine pairs are discarded, worst quality first, "
         f"at the threshold for an FMR of {percent_text(first.performance.statistics.discard_far)}. Lower is better."
     )
-    header = "Quality measure", *(f"{result.name}, pAUC (%)" for result in results)
+    header = "pAUC by measure", *(f"{result.name} (%)" for result in results)
     return Table("Quality measures", header, rows, [note])
 
 
