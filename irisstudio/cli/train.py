@@ -105,6 +105,7 @@ def quality(
     from irisstudio.formats.outputs import check_free
     from irisstudio.workflows.provenance import provenance
     from irisstudio.workflows.training.overlap import FILES
+    from irisstudio.workflows.training.patches import CHANGED
     from irisstudio.workflows.training.quality import left_out_notes
 
     dataset = shared.open(source)
@@ -114,7 +115,8 @@ def quality(
     fitting = {"components": components, "seed": seed, "from_scratch": from_scratch, "keep_mixture": keep_mixture}
     testing = {"test": test, "against": against, "matcher": matcher, "plot": plot}
     model = shared.run("quality", dataset, count=patches, **fitting, **testing)
-    for note in left_out_notes(model.info["left_out"]):
+    # Every kind of training names the files that have changed.
+    for note in left_out_notes({name: why for name, why in model.info["left_out"].items() if why != CHANGED.reason}):
         tell(note)
     if json:
         figures = {key: value for key, value in model.info.items() if key != FILES}

@@ -1,5 +1,6 @@
 import csv
 import io
+from importlib.resources import files
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from irisstudio.core.quality.measures import MEASURES
 from irisstudio.formats.inputs import read_model
 
 FIRST = "001-L/001-L-01"
+RESOURCES = files("irisstudio.resources")
 
 
 def test_quality_measures_every_image_and_names_the_bad_one(run, own_sample, tmp_path):
@@ -74,3 +76,13 @@ def test_training_that_cannot_work_says_why_and_keeps_nothing(run, project, word
     assert status == 2
     assert cause in err
     assert not project.model_names(words[0])
+
+
+def test_training_with_a_test_prints_one_sentence_and_plots_it(run, sample, tmp_path):
+    words = "train", "quality", sample / "labels.csv", "--patches", "12", "--keep-mixture", "--out", tmp_path / "q.npz"
+    status, out, _ = run(*words, "--plot", tmp_path / "test.svg")
+    tested = read_model(tmp_path / "q.npz").info["test"]
+    assert (status, tested["remedy"]) == (0, "none")
+    assert f"Did it help? {tested['sentence']}" in out
+    assert "Spoiled patches dropped" in (tmp_path / "test.svg").read_text()
+    assert "not a quality model" in run(*words, "--overwrite", "--against", RESOURCES / "points.npz")[2]

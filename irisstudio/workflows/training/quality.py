@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -48,6 +47,10 @@ def train_quality(
     dataset: Dataset,
     name: str = KIND,
     *,
+    components: int = 10,
+    seed: int = 0,
+    from_scratch: bool = False,
+    keep_mixture: bool = False,
     count: int = 50,
     patches: ReadPatches | None = None,
     test: bool = False,
@@ -55,18 +58,17 @@ def train_quality(
     matcher: MatcherChoice = None,
     plot: str | Path | None = None,
     job: Job | None = None,
-    **options: Any,
 ) -> Model:
     """Train on a project's labelled patches; a folder or a list has none, so `count` of each class are suggested.
 
-    `patches` saves reading them again, and the `options` are those of `Fitting`.
+    `patches` saves reading them again, and `Fitting` describes the first four options.
     The model carries what it does to the thresholds of the matchers that read it.
 
     With `test`, `info["test"]` is what `did_it_help` finds, by `matcher` and `against` another model, and `plot` is a
     file for its chart. If the model in use cleans the strip, the test is always run, so that the gain is not lost.
     """
     job = job or Job()
-    fitting = Fitting(**options)
+    fitting = Fitting(components, seed, from_scratch, keep_mixture)
     rival = _rival(against, dataset)
     read = patches or training_patches(dataset, count, fitting.seed, job)
     model = with_thresholds(fit_to_patches(dataset, read, name, fitting, job), dataset, job)
@@ -75,9 +77,8 @@ def train_quality(
         return model
     benefit = did_it_help(dataset, model, read.cutouts, rival, matcher, job)
     if plot:
-        write_chart(
-            benefit.chart(), Path(plot), 2, provenance(dataset=dataset, models=dataset.models.using([benefit.model]))
-        )
+        record = provenance(dataset=dataset, models=dataset.models.using([benefit.model]))
+        write_chart(benefit.chart(), Path(plot), columns=2, provenance=record)
     return benefit.tested_model
 
 
