@@ -26,7 +26,7 @@ ROUND_ENOUGH = 0.015  # axes closer than this are shown as a circle
 ON_THE_RIM = 0.012  # an edge deeper inside the limbus is an eyelid's
 IRREGULAR = 0.018  # the mean misfit from which a sharp pupil is no ellipse
 STRAINED = 0.02  # the mean misfit that clicks may cause before an ellipse becomes a contour
-WAVY = 0.14  # no real boundary strays this far from an ellipse, so such a click means another ellipse
+WAVY = 0.08  # no real boundary strays this far from an ellipse, so such a click means another ellipse
 PUPIL_MARGIN = 0.06  # the limbus stays this far outside the pupil, under the eyelids too
 ROUNDNESS = 0.001
 
