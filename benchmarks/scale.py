@@ -38,16 +38,21 @@ def write_images(folder: Path, count: int, drawn: int) -> None:
     list(Job().map("Drawing", one, range(drawn)))
 
 
+def processor_seconds() -> float:
+    """With those of the worker processes that have ended."""
+    return time.process_time() + sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+
 def measure(listing: Path, matcher: str | None, jobs: int) -> tuple[float, float, float, float]:
     """Wall seconds in all, CPU microseconds a pair from the first comparison to the rates, peak GB, and the EER."""
     started, comparing = time.perf_counter(), []
 
     def note(stage: str, done: int, total: int) -> None:
         if stage.startswith("Comparing") and not comparing:
-            comparing.extend([time.process_time(), total])
+            comparing.extend([processor_seconds(), total])
 
     summary = evaluate(listing, matcher, Job(note, jobs)).summary()
-    cost = 1e6 * (time.process_time() - comparing[0]) / comparing[1]
+    cost = 1e6 * (processor_seconds() - comparing[0]) / comparing[1]
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
     return time.perf_counter() - started, cost, peak, summary["eer_percent"]
 

@@ -78,7 +78,7 @@ class Study:
         first, second = self.first[pairs], self.second[pairs]
         compare_pairs(matcher, encoded, first[:1], second[:1])  # loads the kernels before the clock starts
         started = time.process_time()
-        distance = compare_pairs(matcher, encoded, first, second)
+        distance = compare_pairs(matcher, encoded, first, second, irisstudio.Job(workers=1))  # all on this clock
         return Scores(distance, self.genuine[pairs], time.process_time() - started)
 
     def scores_by_group(self, matcher, samples):
