@@ -73,7 +73,7 @@ def random_edit(session, held, chance):
 def edit_until_killed(path, seed, pipe):
     application, chance, project = QApplication([]), random.Random(seed), Project(path)
     session, held = Session(project, application), contents(project)
-    status = SaveStatus(session)
+    status = SaveStatus(session, lambda: None, is_scratch=False)
     os.write(pipe, f"{fingerprint(held)}\nsaved\n".encode())
     while True:
         step = chance.random()
