@@ -32,13 +32,13 @@ from irisstudio.workflows.dataset import open_dataset
 from irisstudio.workflows.evaluation.sampling import sample_images
 from irisstudio.workflows.projects.making import new_project
 from irisstudio.workflows.runtime.jobs import Job, single_threaded_libraries
-from irisstudio.workflows.training.benefit import did_it_help
-from irisstudio.workflows.training.benefit_result import REJECTED
-from irisstudio.workflows.training.held_out import separation
 from irisstudio.workflows.training.patches import ReadPatches, patch_quality
-from irisstudio.workflows.training.quality import Fitting, fit_to_patches
-from irisstudio.workflows.training.quality_fit import fit_classifier
-from irisstudio.workflows.training.suggestions import random_patches, worth_labelling
+from irisstudio.workflows.training.quality.benefit import did_it_help
+from irisstudio.workflows.training.quality.benefit_result import REJECTED
+from irisstudio.workflows.training.quality.fitting import fit_classifier
+from irisstudio.workflows.training.quality.held_out import separation
+from irisstudio.workflows.training.quality.suggestions import random_patches, worth_labelling
+from irisstudio.workflows.training.quality.training import Fitting, fit_to_patches
 
 IMAGES, IMAGES_AN_EYE = 180, 3
 STRENGTH = 14  # grey levels

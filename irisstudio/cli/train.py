@@ -106,7 +106,7 @@ def quality(
     from irisstudio.workflows.provenance import provenance
     from irisstudio.workflows.training.overlap import FILES
     from irisstudio.workflows.training.patches import CHANGED
-    from irisstudio.workflows.training.quality import left_out_notes
+    from irisstudio.workflows.training.quality.training import left_out_notes
 
     dataset = shared.open(source)
     if plot:
@@ -129,7 +129,7 @@ def quality(
 def _print_quality(model: "Model", dataset: "Dataset") -> None:
     from irisstudio.core.match.shifts import shifts_in
     from irisstudio.core.quality.gmm import USUAL_QUALITY
-    from irisstudio.workflows.training.benefit_result import Change
+    from irisstudio.workflows.training.quality.benefit_result import Change
 
     info = model.info
     print(f"Trained '{model.name}' on {sum(info['patches'].values())} patches. Q on held-out patches:")

@@ -75,7 +75,8 @@ def _overlay(strip: Strip, grey: Array, segmentation: Segmentation, marked: Arra
     )
     on_strip = (strip.mask & marked) + 2 * (strip.mask & ~marked).view(np.uint8)
     in_crop = cv2.remap(on_strip, np.minimum(columns, COLUMNS - 1).astype(np.float32), rows, cv2.INTER_NEAREST)
-    is_marked, is_clear = in_crop == 1, in_crop == 2
+    is_marked = in_crop == 1
+    is_clear = in_crop == 2
     if not is_marked.any():
         return np.zeros_like(strip.pixels)
     usual = is_clear if is_clear.sum() > LEAST_CLEAR * np.count_nonzero(in_crop) else in_crop > 0

@@ -70,7 +70,8 @@ def features(strip: Strip, levels: tuple[float, float]) -> Array:
     detail = shade - around
     along, across = (smoothed(np.abs(each), NEARBY) for each in _gradients(shade))
     usual = _usual(along + across, usable)
-    dark, bright = np.clip(-shade - MARK, 0, 0.5), np.clip(shade - MARK, 0, 1)
+    dark = np.clip(-shade - MARK, 0, 0.5)
+    bright = np.clip(shade - MARK, 0, 1)
     eyelid = _to_cells((~strip.iris).astype(np.float32))
     box = np.ones((3, 5), np.uint8)
 
@@ -105,7 +106,8 @@ def black_and_white(grey: Array, segmentation: Segmentation) -> tuple[float, flo
     around = grey[rows, columns]
     if not around.size:
         return 0.0, 255.0
-    black, white = _percentile(around, BLACK), _percentile(around, WHITE)
+    black = _percentile(around, BLACK)
+    white = _percentile(around, WHITE)
     return black, white
 
 

@@ -80,7 +80,8 @@ def _quadratic_form(model: Model) -> tuple[Array, Array]:
     if weights.min() <= 0 or not is_symmetric or np.linalg.eigvalsh(covariances).min() < LEAST_SPREAD:
         raise model.damaged()
     centre = (weights @ means).astype(np.float32)
-    offsets, precisions = means - centre, np.linalg.inv(covariances)
+    offsets = means - centre
+    precisions = np.linalg.inv(covariances)
     products = -precisions[:, *_PAIRS] * np.where(_PAIRS[0] == _PAIRS[1], 0.5, 1)
     linear = np.einsum("kij,kj->ki", precisions, offsets)
     constant = np.log(weights) - ((linear * offsets).sum(1) + np.linalg.slogdet(2 * np.pi * covariances)[1]) / 2

@@ -123,7 +123,8 @@ def _level(eye: Eye, boundary: Boundary, inner: float, outer: float) -> float:
 
 def _contrasts(eye: Eye) -> tuple[float, float]:
     pupil, limbus = eye.segmentation.boundaries()
-    dark, sclera = _level(eye, pupil, 0, 0.8), _level(eye, limbus, 1.1, 1.2)
+    dark = _level(eye, pupil, 0, 0.8)
+    sclera = _level(eye, limbus, 1.1, 1.2)
     radii = np.linspace(pupil.radius, limbus.radius, 2 * ROWS + 1)[1::2, None]
     middle = (pupil.radius + limbus.radius) / 2
     inner, outer = (

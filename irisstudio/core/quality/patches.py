@@ -75,8 +75,10 @@ def typical_places(strip: Strip, rng: np.random.Generator) -> dict[str, tuple[in
 
     # A segmenter takes a few deep crypts for lashes, so a clear patch may hold some specks.
     clear = (share(strip.iris) > 0.999) & (share(strip.mask) > 0.95)
-    texture, shade = share(np.sqrt(variance)), np.abs(share(mean) - GREY_LEVEL)
-    spoiled, bright = strip.iris & ~strip.mask, grey > GREY_LEVEL
+    texture = share(np.sqrt(variance))
+    shade = np.abs(share(mean) - GREY_LEVEL)
+    spoiled = strip.iris & ~strip.mask
+    bright = grey > GREY_LEVEL
     candidates = {
         # Strong "texture" much darker or brighter than the iris is the pupil's edge, a shadow or a missed lash.
         "high": _lowest(shade, _lowest(-texture, clear, 0.7), 0.3),

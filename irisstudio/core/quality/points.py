@@ -44,7 +44,8 @@ def train(masks: Iterable[Array], name: str, count: int = COUNT, spacing: float 
     """From strips' masks, True on usable iris: the points, and the share of the strips that occlude each pixel."""
     if count < 1 or not 1 <= spacing <= COLUMNS:
         raise IrisError(f"Choose at least one point, and a spacing of 1 to {COLUMNS} pixels.")
-    occluded, images = np.zeros((ROWS, COLUMNS), np.int32), 0
+    occluded = np.zeros((ROWS, COLUMNS), np.int32)
+    images = 0
     for mask in masks:
         occluded += ~mask
         images += 1

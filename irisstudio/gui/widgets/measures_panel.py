@@ -4,7 +4,8 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from irisstudio.core.quality.measures import MEASURES, measure
+from irisstudio.core.arrays import to_grey
+from irisstudio.core.quality.measures import MEASURES, measure, measure_outline
 from irisstudio.gui.model.document import Document, rewire
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.widgets.basic import label, set_role
@@ -55,6 +56,9 @@ class MeasuresPanel(QWidget):
             return
         if eye := document.eye:
             self.session.workers.background.run(lambda: measure(eye), self._show, key=self)
+        elif document.segmentation.lacks_pupil and document.pixels is not None:
+            pixels, outline = document.pixels, document.segmentation
+            self.session.workers.background.run(lambda: measure_outline(to_grey(pixels), outline), self._show, key=self)
         else:
             self.session.workers.background.forget(self)
             self._show({})

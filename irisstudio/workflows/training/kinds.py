@@ -18,7 +18,7 @@ from irisstudio.workflows.training.code import train_code
 from irisstudio.workflows.training.noise import train_noise
 from irisstudio.workflows.training.overlap import with_training_images
 from irisstudio.workflows.training.points import train_points
-from irisstudio.workflows.training.quality import train_quality
+from irisstudio.workflows.training.quality.training import train_quality
 from irisstudio.workflows.training.segmenter import Recipe, is_worse, train_segmenter
 from irisstudio.workflows.training.thresholds import calibrate
 
@@ -90,7 +90,8 @@ def train(
     if kind not in TRAINERS:
         raise IrisError(f"There is no kind of model named '{kind}'; choose from {', '.join(TRAINERS)}.")
     _check_options(kind, options)
-    dataset, path = open_dataset(source), Path(out) if out else None
+    dataset = open_dataset(source)
+    path = Path(out) if out else None
     project = dataset.project if keep else None
     if keep and not project:
         raise IrisError("Only a project can keep a model; give --out FILE.")

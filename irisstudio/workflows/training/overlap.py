@@ -8,7 +8,6 @@ from irisstudio.core.words import counted
 from irisstudio.formats.listing import ImageRef
 from irisstudio.project.images import hash_of
 from irisstudio.workflows.dataset import Dataset, eye_key
-from irisstudio.workflows.training.held_out import places_trained_on
 
 FILES = "training_files"  # in a model's info: the start of each file's content hash, which no renaming changes
 HASH_LENGTH = 12
@@ -24,6 +23,13 @@ def with_training_images(model: Model, dataset: Dataset, images: Iterable[ImageR
     files = {image.path: image for image in images}
     fingerprints = {_fingerprint(dataset, image) for image in files.values()} - {""}
     return replace(model, info={**model.info, FILES: sorted(fingerprints)})
+
+
+def places_trained_on(model: Model) -> list[tuple[float, ...]]:
+    """The image coordinates of the model's training patches, which are as good as names for them."""
+    if "trained_at" not in model.arrays:
+        return []
+    return [tuple(place) for place in model.checked(trained_at=("n", 2))[0].tolist()]
 
 
 def training_eyes(dataset: Dataset, model: Model) -> set[str]:

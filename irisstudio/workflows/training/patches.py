@@ -68,7 +68,8 @@ def cut_out(image: ImageRef, eye: Eye, patches: Sequence[Patch]) -> list[Cutout]
     cutouts = []
     for patch, at in zip(patches, positions(patches, eye.segmentation), strict=True):
         if at and patch.label in CLASSES:
-            window, cells = gmm.patch_window(*at), patch_cells(*at)
+            window = gmm.patch_window(*at)
+            cells = patch_cells(*at)
             read = for_mixture[:, *window], for_classifier[:, *cells].astype(np.float16), masked[cells]
             cutouts.append(Cutout(image, patch, *at, grey[window], tone, *read))
     return cutouts

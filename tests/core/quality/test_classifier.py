@@ -17,7 +17,7 @@ from irisstudio.core.quality.cleaning import cleaned, remedy_of, with_remedy
 from irisstudio.core.quality.features import FEATURES
 from irisstudio.core.quality.learning import Cells, cells_from_mask, fit_network
 from irisstudio.core.quality.patches import patch_cells, stacked
-from irisstudio.workflows.training.held_out import area_under_roc
+from irisstudio.workflows.training.quality.held_out import area_under_roc
 
 
 def test_q_is_high_on_iris_and_low_on_lashes_and_eyelids(eyes):

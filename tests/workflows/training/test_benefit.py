@@ -20,14 +20,14 @@ from irisstudio.workflows.dataset import open_dataset, project_dataset
 from irisstudio.workflows.evaluation.run import evaluate
 from irisstudio.workflows.projects.making import new_project
 from irisstudio.workflows.runtime.jobs import Job
-from irisstudio.workflows.training.benefit import did_it_help
-from irisstudio.workflows.training.benefit_result import Change, Matching
 from irisstudio.workflows.training.overlap import overlap_notes
 from irisstudio.workflows.training.patches import read_patches
-from irisstudio.workflows.training.quality import Fitting, fit_to_patches
-from irisstudio.workflows.training.refitting import with_thresholds
+from irisstudio.workflows.training.quality.benefit import did_it_help
+from irisstudio.workflows.training.quality.benefit_result import Change, Matching
+from irisstudio.workflows.training.quality.refitting import with_thresholds
+from irisstudio.workflows.training.quality.training import Fitting, fit_to_patches
+from irisstudio.workflows.training.quality.unseen import CrossValidated
 from irisstudio.workflows.training.thresholds import calibrate
-from irisstudio.workflows.training.unseen import CrossValidated
 
 LABELLED_EYES = 6
 

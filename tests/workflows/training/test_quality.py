@@ -13,7 +13,6 @@ from irisstudio.project.records import Edit, Entry, EntryChange, PatchChange
 from irisstudio.workflows.dataset import open_dataset, project_dataset
 from irisstudio.workflows.projects.making import new_project
 from irisstudio.workflows.runtime.jobs import Job
-from irisstudio.workflows.training.held_out import disagreements, separation, unseen_quality
 from irisstudio.workflows.training.patches import (
     ReadPatches,
     export_patches,
@@ -21,8 +20,9 @@ from irisstudio.workflows.training.patches import (
     read_patches,
     spread_over_eyes,
 )
-from irisstudio.workflows.training.quality import Fitting, fit_to_patches
-from irisstudio.workflows.training.suggestions import typical_patches
+from irisstudio.workflows.training.quality.held_out import disagreements, separation, unseen_quality
+from irisstudio.workflows.training.quality.suggestions import typical_patches
+from irisstudio.workflows.training.quality.training import Fitting, fit_to_patches
 
 
 @pytest.fixture(scope="module")

@@ -82,7 +82,8 @@ def fit_network(
 
     observed = np.concatenate([noisy, clean], 1).T
     is_noise = np.arange(len(observed)) < noisy.shape[1]
-    centre, spread = observed.mean(0), observed.std(0) + 1e-6
+    centre = observed.mean(0)
+    spread = observed.std(0) + 1e-6
     inputs = (observed - centre) / spread
     net = MLPClassifier((hidden,), "tanh", solver="lbfgs", max_iter=STEPS_A_ROUND, warm_start=True, random_state=seed)
     for done in range(ROUNDS):

@@ -59,7 +59,8 @@ def _histogram_statistics(grey: Array) -> tuple[Array, Array]:
 @cache
 def _monogenic_filters() -> tuple[Array, Array]:
     """Log-Gabor gains at each scale, and the Riesz transform, for a strip with its mirror image below it."""
-    down, along = np.fft.fftfreq(2 * ROWS)[:, None], np.fft.fftfreq(COLUMNS)
+    down = np.fft.fftfreq(2 * ROWS)[:, None]
+    along = np.fft.fftfreq(COLUMNS)
     radius = np.maximum(np.hypot(down, along), 1e-9)
     gains = np.exp(-(np.log(radius * np.array(WAVELENGTHS)[:, None, None]) ** 2) / (2 * np.log(0.55) ** 2))
     return gains.astype(np.float32), ((1j * along - down) / radius).astype(np.complex64)

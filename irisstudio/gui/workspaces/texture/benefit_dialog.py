@@ -12,7 +12,7 @@ from irisstudio.gui.views.chart_view import ChartView
 from irisstudio.gui.widgets.basic import Dialog, label
 from irisstudio.gui.widgets.table import Table
 from irisstudio.workflows.provenance import provenance
-from irisstudio.workflows.training.benefit_result import Benefit
+from irisstudio.workflows.training.quality.benefit_result import Benefit
 
 THESIS_MATCHER = "cremer"
 WIDTH, HEIGHT = 680, 640

@@ -9,7 +9,7 @@ from irisstudio.figures.chart import Axis, Chart, Series
 from irisstudio.gui.glossary import GLOSSARY
 from irisstudio.gui.views.plot import Plot
 from irisstudio.gui.widgets.basic import column, label, plain_tip
-from irisstudio.workflows.training.held_out import LearningCurve
+from irisstudio.workflows.training.quality.held_out import LearningCurve
 
 HEIGHT = 130
 
@@ -28,7 +28,8 @@ class CurveView(QWidget):
         self.setVisible(curve is not None)
         if curve is None:
             return
-        patches, auc = np.array(curve.patches), np.array(curve.auc)
+        patches = np.array(curve.patches)
+        auc = np.array(curve.auc)
         lowest = min(math.floor(10 * auc.min()) / 10, 0.9)
         margin = 0.15 * (1 - lowest)  # a tick nearer to the edge is not drawn
         up = Axis("AUC", (lowest - margin, 1 + margin), [(lowest, f"{lowest:.1f}"), (1, "1")])

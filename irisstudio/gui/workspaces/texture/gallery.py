@@ -16,8 +16,8 @@ from irisstudio.gui.widgets.table import Index, Role
 from irisstudio.gui.workspaces.texture.labelling import COLOURS, Labelling
 from irisstudio.gui.workspaces.texture.library import Library
 from irisstudio.project.records import Edit, PatchChange
-from irisstudio.workflows.training.held_out import disagreements
 from irisstudio.workflows.training.patches import Cutout
+from irisstudio.workflows.training.quality.held_out import disagreements
 
 LABELLED, SUGGESTED, DISPUTED = range(3)
 TABS = ("Labelled", "Suggested", "Disputed")

@@ -13,7 +13,7 @@ from irisstudio.gui.workspaces.texture.library import Library
 from irisstudio.project.records import Edit, PatchChange
 from irisstudio.workflows.runtime.jobs import Job
 from irisstudio.workflows.training.patches import Cutout, read_patches
-from irisstudio.workflows.training.suggestions import random_patches, typical_patches, worth_labelling
+from irisstudio.workflows.training.quality.suggestions import random_patches, typical_patches, worth_labelling
 
 COLOURS = {"high": GREEN, "low": SKY, "eyelid": ORANGE, "eyelash": VERMILION, "reflection": PURPLE}
 ASKED_AT_ONCE = 10
@@ -104,7 +104,8 @@ class Labelling(QObject):
 
     def suggest(self) -> None:
         """The patches that would teach most."""
-        dataset, read = self.session.model.dataset(), self._library.complete()
+        dataset = self.session.model.dataset()
+        read = self._library.complete()
         patches = {name: list(found) for name, found in self.session.model.patches.items()}
 
         def find(seed: int, job: Job) -> list[Cutout]:

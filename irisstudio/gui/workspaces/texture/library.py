@@ -12,8 +12,8 @@ from irisstudio.core.arrays import Array
 from irisstudio.gui.model.session import Session
 from irisstudio.project.records import Edit
 from irisstudio.workflows.runtime.jobs import Job
-from irisstudio.workflows.training.held_out import unseen_quality
 from irisstudio.workflows.training.patches import Cutout, ReadPatches, read_patches
+from irisstudio.workflows.training.quality.held_out import unseen_quality
 
 IMAGES_A_TASK, SECONDS_A_TASK = 40, 0.1  # so that what is on screen never waits long behind the rest
 

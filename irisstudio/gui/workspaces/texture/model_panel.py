@@ -88,7 +88,8 @@ class ModelPanel(QWidget):
         raise NotImplementedError
 
     def ask_to_train(self) -> None:
-        name, fields = QLineEdit(placeholderText=self.session.model.unused_model_name(self.kind)), self.fields()
+        name = QLineEdit(placeholderText=self.session.model.unused_model_name(self.kind))
+        fields = self.fields()
         for key, value in self.settings.items():
             fields[key][1].setValue(value)
 
@@ -120,7 +121,8 @@ class ModelPanel(QWidget):
         self.session.said.emit(f"The project now uses the model '{model.name}'.")
 
     def export(self) -> None:
-        data, kinds = self.model.to_bytes(), {"npz": "Iris Studio models"}
+        data = self.model.to_bytes()
+        kinds = {"npz": "Iris Studio models"}
         save_as(self, self.session, "Export a model", self.kind, kinds, lambda path, job: write_bytes(path, data))
 
     def import_model(self) -> None:

@@ -86,7 +86,8 @@ class Pane:
 
 def _paint_caption(view: PictureView, caption: str, painter: QPainter) -> None:
     painter.resetTransform()
-    area, metrics = view.box.sceneBoundingRect().toRect(), QFontMetrics(painter.font())
+    area = view.box.sceneBoundingRect().toRect()
+    metrics = QFontMetrics(painter.font())
     text = metrics.elidedText(caption, Qt.TextElideMode.ElideRight, area.width() - 24)
     plate = metrics.boundingRect(text).adjusted(-6, -2, 6, 2)
     plate.moveTopLeft(area.topLeft())

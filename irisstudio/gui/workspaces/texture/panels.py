@@ -27,7 +27,8 @@ from irisstudio.workflows.training.points import train_points
 
 
 class NoisePanel(ModelPanel):
-    kind, noun = "noise", "the noise classifier"
+    kind = "noise"
+    noun = "the noise classifier"
     fit = staticmethod(train_noise)
     source = "It learns the masks and painted occlusions of the accepted and edited images."
 
@@ -61,7 +62,8 @@ class NoisePanel(ModelPanel):
     def add_to_mask(self) -> None:
         """One step of undo. It never turns a proposal into ground truth."""
         document = self.session.current
-        eye, before = document.eye, document.segmentation
+        eye = document.eye
+        before = document.segmentation
         if eye is None:
             return
 
@@ -78,7 +80,8 @@ class NoisePanel(ModelPanel):
 
 
 class PointsPanel(ModelPanel):
-    kind, noun = "points", "the least occluded points"
+    kind = "points"
+    noun = "the least occluded points"
     fit = staticmethod(train_points)
     source = "It counts how often each strip pixel is occluded, over every image of the project."
 
@@ -106,13 +109,15 @@ class PointsPanel(ModelPanel):
 
 
 class OffAnglePanel(ModelPanel):
-    kind, noun = off_angle.KIND, "the off-angle threshold"
+    kind = off_angle.KIND
+    noun = "the off-angle threshold"
     fit = staticmethod(calibrate_off_angle)
     source = "Flag the off-angle images first. Every other image counts as looking straight."
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.summary, self.roc = label(role="faint"), ChartView()
+        self.summary = label(role="faint")
+        self.roc = ChartView()
         self.roc.setFixedHeight(240)
         self.roc.offer_export(lambda chart: export_chart(self, session, chart, self.provenance()))
         self.flag = button("Flag this image", self.toggle_flag)
@@ -136,7 +141,8 @@ class OffAnglePanel(ModelPanel):
                 tuple(100 * np.atleast_1d(source[key]) for key in ("false_positives", "false_negatives"))
                 for source in (model.arrays, model.info)
             )
-            across, up = Axis.around("False positives (%)", curve[:1]), Axis.around("False negatives (%)", curve[1:])
+            across = Axis.around("False positives (%)", curve[:1])
+            up = Axis.around("False negatives (%)", curve[1:])
             series = Series("ROC", curve[0], curve[1]), Series("threshold", chosen[0], chosen[1], 1, is_dots=True)
             self.roc.set_contents({"ROC": Chart("ROC", across, up, series)})
         self._show_flag()

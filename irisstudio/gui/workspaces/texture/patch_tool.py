@@ -26,7 +26,8 @@ _RIM_ROWS, _RIM_COLUMNS = np.repeat([0, PATCH_ROWS], len(_ALONG)) - 0.5, np.r_[_
 
 def _are_close(one: Place, other: Place) -> bool:
     """Whether patches at these places would overlap."""
-    (rows, columns), (other_rows, other_columns) = patch_window(*one), patch_window(*other)
+    (rows, columns) = patch_window(*one)
+    (other_rows, other_columns) = patch_window(*other)
     along = abs(columns[0] - other_columns[0])
     return bool(abs(rows[0, 0] - other_rows[0, 0]) < PATCH_ROWS and min(along, COLUMNS - along) < PATCH_COLUMNS)
 
@@ -37,7 +38,9 @@ class PatchTool(Tool):
     cursor = Qt.CursorShape.CrossCursor
 
     def __init__(self, view: PictureView, labelling: Labelling, redraw: Callable[[], object]) -> None:
-        self._view, self._labelling, self._redraw = view, labelling, redraw
+        self._view = view
+        self._labelling = labelling
+        self._redraw = redraw
         self._held: Patch | None = None
         self._moved: Patch | None = None
         self._pressed = self._grip = (0.0, 0.0)
@@ -65,7 +68,8 @@ class PatchTool(Tool):
         return (row, column) if -0.5 <= row <= ROWS - 0.5 and -0.5 <= column <= COLUMNS else None
 
     def _placed(self) -> list[tuple[Patch, Place]]:
-        session, segmentation = self._labelling.session, self._segmentation
+        session = self._labelling.session
+        segmentation = self._segmentation
         patches = session.model.patches.get(session.current.name, [])
         if segmentation is None:
             return []
@@ -79,13 +83,15 @@ class PatchTool(Tool):
         return None
 
     def press(self, x: float, y: float, modifiers: Qt.KeyboardModifier) -> bool:
-        place, self._ghost = self.place(x, y), None
+        place = self.place(x, y)
+        self._ghost = None
         if place is None or self._segmentation is None:
             self._labelling.select(())
             return False
         if not modifiers & Qt.KeyboardModifier.ShiftModifier and (found := self._under(place)):
             self._held, at = found
-            self._pressed, self._grip = (x, y), (at[0] - place[0], at[1] - place[1])
+            self._pressed = (x, y)
+            self._grip = (at[0] - place[0], at[1] - place[1])
             self._labelling.select([self._held.key])
         else:
             self._run = [place]
@@ -143,7 +149,8 @@ class PatchTool(Tool):
         self._run = []
 
     def paint(self, painter: QPainter) -> None:
-        labelling, segmentation = self._labelling, self._segmentation
+        labelling = self._labelling
+        segmentation = self._segmentation
         if segmentation is None:
             return
 

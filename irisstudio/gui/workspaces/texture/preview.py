@@ -9,7 +9,7 @@ from irisstudio.core.models import Model
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.workspaces.texture.library import Library
 from irisstudio.project.records import Edit, PatchChange
-from irisstudio.workflows.training.quality_fit import KIND, fit_classifier
+from irisstudio.workflows.training.quality.fitting import KIND, fit_classifier
 
 NAME = "preview"
 
@@ -50,7 +50,8 @@ class Preview(QObject):
         self._show(None)
 
     def _fit(self) -> None:
-        cutouts, in_use = self._library.cutouts, self._session.model.models[KIND]
+        cutouts = self._library.cutouts
+        in_use = self._session.model.models[KIND]
         if not self.is_wanted or not cutouts:
             self.end()
             return

@@ -29,20 +29,20 @@ from irisstudio.gui.workspaces.texture.preview import Preview
 from irisstudio.project.store import Project
 from irisstudio.workflows.dataset import Dataset
 from irisstudio.workflows.runtime.jobs import Job
-from irisstudio.workflows.training.benefit import did_it_help
-from irisstudio.workflows.training.benefit_result import Benefit
-from irisstudio.workflows.training.held_out import (
+from irisstudio.workflows.training.kinds import keep_model
+from irisstudio.workflows.training.patches import read_patches
+from irisstudio.workflows.training.quality.benefit import did_it_help
+from irisstudio.workflows.training.quality.benefit_result import Benefit
+from irisstudio.workflows.training.quality.fitting import KIND
+from irisstudio.workflows.training.quality.held_out import (
     learning_curve,
     quality_by_class,
     separation,
     spans_folds,
     unseen_quality,
 )
-from irisstudio.workflows.training.kinds import keep_model
-from irisstudio.workflows.training.patches import read_patches
-from irisstudio.workflows.training.quality import Fitting, fit_to_patches, left_out_notes, train_quality
-from irisstudio.workflows.training.quality_fit import KIND
-from irisstudio.workflows.training.refitting import with_thresholds
+from irisstudio.workflows.training.quality.refitting import with_thresholds
+from irisstudio.workflows.training.quality.training import Fitting, fit_to_patches, left_out_notes, train_quality
 
 CURVE_AFTER_MS = 1200  # of no labelling, so that the curve never holds up the map
 START = "Label clear iris, and whatever spoils it. The map follows at once."
@@ -61,7 +61,8 @@ COLUMN_TIPS = {
 
 
 class QualityPanel(ModelPanel):
-    kind, noun = KIND, "a quality model"
+    kind = KIND
+    noun = "a quality model"
     source = "The classifier learns every class. The thesis's mixture, for its matchers, learns high texture alone."
     rival_changed = Signal()
 
@@ -124,8 +125,11 @@ class QualityPanel(ModelPanel):
         """Labels that no model has learned yet are trained on first. The result's remedy is put to use."""
         if not self.test_button.isEnabled():
             return
-        dataset, known, rival = self.session.model.dataset(), self._library.complete(), self.rival
-        in_use, fitting = self.model, Fitting(**self.settings)
+        dataset = self.session.model.dataset()
+        known = self._library.complete()
+        rival = self.rival
+        in_use = self.model
+        fitting = Fitting(**self.settings)
         needs_training = self._preview.is_wanted or (in_use is shipped(KIND) and rival is None)
 
         def run(project: Project, job: Job) -> Benefit:
@@ -178,7 +182,8 @@ class QualityPanel(ModelPanel):
         self.session.workers.background.run(lambda: learning_curve(cutouts), self.curve.show_curve, key=self.curve)
 
     def _show_table(self) -> None:
-        cutouts, rival = self._library.cutouts, self.rival
+        cutouts = self._library.cutouts
+        rival = self.rival
         self._fill_table(None)
         notes = [REMEDY_NOTES[remedy_of(self.model)] if cutouts else START]
         notes += [NOT_TRAINED] if cutouts and self._preview.is_wanted else []
@@ -194,7 +199,8 @@ class QualityPanel(ModelPanel):
 
     def _fill_table(self, others: Array | None) -> None:
         """`others` is each patch's Q by the compared model."""
-        cutouts, qualities = self._library.cutouts, self._library.qualities
+        cutouts = self._library.cutouts
+        qualities = self._library.qualities
         other = {} if others is None else quality_by_class(cutouts, others)
         rows: list[tuple[object, ...]] = [
             (name.capitalize(), q.count, f"{q.mean:.2f} ± {q.spread:.2f}", other[name].mean if other else None)

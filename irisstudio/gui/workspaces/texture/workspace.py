@@ -159,7 +159,8 @@ class TextureWorkspace(Workspace):
         ]
 
     def activated(self) -> None:
-        document, before = self.session.current, self.eye_view.document
+        document = self.session.current
+        before = self.eye_view.document
         if document is not before:
             rewire(before, document, analysed=self._refresh)
             self.labelling.select(())
@@ -177,7 +178,8 @@ class TextureWorkspace(Workspace):
     # The maps
 
     def _refresh(self) -> None:
-        session, document = self.session, self.session.current
+        session = self.session
+        document = self.session.current
         if self.isHidden():
             return
         for pane in self.panes:

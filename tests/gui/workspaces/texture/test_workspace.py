@@ -15,7 +15,7 @@ from irisstudio.gui.widgets.measures_panel import MeasuresPanel
 from irisstudio.gui.workspaces.texture import labelling, maps
 from irisstudio.gui.workspaces.texture.benefit_dialog import BenefitDialog
 from irisstudio.gui.workspaces.texture.gallery import SUGGESTED
-from irisstudio.workflows.training import suggestions
+from irisstudio.workflows.training.quality import suggestions
 
 
 @pytest.fixture

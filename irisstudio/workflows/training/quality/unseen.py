@@ -12,10 +12,9 @@ from irisstudio.core.quality.classifier import has_classifier
 from irisstudio.formats.listing import ImageRef
 from irisstudio.workflows.dataset import Dataset, eye_key
 from irisstudio.workflows.runtime.jobs import Job
-from irisstudio.workflows.training.held_out import places_trained_on
-from irisstudio.workflows.training.overlap import training_eyes
+from irisstudio.workflows.training.overlap import places_trained_on, training_eyes
 from irisstudio.workflows.training.patches import Cutout, patch_quality
-from irisstudio.workflows.training.quality_fit import KIND, fit_classifier, fit_mixture, mixture_of
+from irisstudio.workflows.training.quality.fitting import KIND, fit_classifier, fit_mixture, mixture_of
 
 FOLDS = 5
 FOLD_PIXELS = 20_000

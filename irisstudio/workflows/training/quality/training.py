@@ -18,13 +18,13 @@ from irisstudio.workflows.configure import MatcherChoice, load_models
 from irisstudio.workflows.dataset import Dataset
 from irisstudio.workflows.provenance import provenance
 from irisstudio.workflows.runtime.jobs import Job
-from irisstudio.workflows.training.benefit import did_it_help
-from irisstudio.workflows.training.held_out import cross_validated, quality_by_class, separation
 from irisstudio.workflows.training.overlap import with_training_images
 from irisstudio.workflows.training.patches import ReadPatches, patch_quality, read_patches, spread_over_eyes
-from irisstudio.workflows.training.quality_fit import KIND, fit_classifier, fit_mixture, mixture_of
-from irisstudio.workflows.training.refitting import with_thresholds
-from irisstudio.workflows.training.suggestions import typical_patches
+from irisstudio.workflows.training.quality.benefit import did_it_help
+from irisstudio.workflows.training.quality.fitting import KIND, fit_classifier, fit_mixture, mixture_of
+from irisstudio.workflows.training.quality.held_out import cross_validated, quality_by_class, separation
+from irisstudio.workflows.training.quality.refitting import with_thresholds
+from irisstudio.workflows.training.quality.suggestions import typical_patches
 
 MIXTURE_PIXELS = 100_000
 MOST_MASKS, MASK_CELLS = 1000, 200_000

@@ -16,7 +16,7 @@ from irisstudio.core.quality.patches import HALF_HEIGHT, Patch, stacked, typical
 from irisstudio.workflows.dataset import Dataset
 from irisstudio.workflows.runtime.jobs import Job
 from irisstudio.workflows.training.patches import Cutout, cut_out, spread_over_eyes
-from irisstudio.workflows.training.quality_fit import fit_classifier
+from irisstudio.workflows.training.quality.fitting import fit_classifier
 
 MOST_TYPICAL = 5000
 SEARCHED_IMAGES, CANDIDATES = 30, 1200

@@ -20,7 +20,8 @@ from irisstudio.workflows.configure import MatcherChoice, matcher_of
 from irisstudio.workflows.dataset import Dataset, eye_key
 from irisstudio.workflows.evaluation.sampling import compare_pairs, sample_images, sample_pairs
 from irisstudio.workflows.runtime.jobs import Job
-from irisstudio.workflows.training.benefit_result import (
+from irisstudio.workflows.training.patches import Cutout
+from irisstudio.workflows.training.quality.benefit_result import (
     FEWEST_EYES,
     Benefit,
     Change,
@@ -28,11 +29,10 @@ from irisstudio.workflows.training.benefit_result import (
     changes_in_matching,
     resampled_eyes,
 )
-from irisstudio.workflows.training.held_out import area_under_roc, is_clear, spans_folds
-from irisstudio.workflows.training.patches import Cutout
-from irisstudio.workflows.training.quality_fit import KIND
-from irisstudio.workflows.training.refitting import FEWEST_PAIRS, PAIRS_AT_COST_1, Arm, encode_arms
-from irisstudio.workflows.training.unseen import CrossValidated
+from irisstudio.workflows.training.quality.fitting import KIND
+from irisstudio.workflows.training.quality.held_out import area_under_roc, is_clear, spans_folds
+from irisstudio.workflows.training.quality.refitting import FEWEST_PAIRS, PAIRS_AT_COST_1, Arm, encode_arms
+from irisstudio.workflows.training.quality.unseen import CrossValidated
 
 MOST_IMAGES, IMAGES_AN_EYE = 300, 4
 MOST_GENUINE = 3000
@@ -116,7 +116,8 @@ class _MatchingTest:
         def performance(distance: Array, model: Model) -> Performance:
             pairs = Pairs.of(first, second, distance)
             threshold = self.matcher.with_models(_with_quality(self.matcher.models, model)).threshold
-            genuine, impostor = pairs.take(is_genuine).ordered(), pairs.take(~is_genuine).ordered()
+            genuine = pairs.take(is_genuine).ordered()
+            impostor = pairs.take(~is_genuine).ordered()
             return Performance(genuine, impostor, eyes, threshold=threshold, statistics=Statistics(fars=(), frrs=()))
 
         models = [after.model]

@@ -11,8 +11,9 @@ from irisstudio.core.models import Model
 from irisstudio.core.quality import gmm
 from irisstudio.core.quality.classifier import CLASSES, CLEAR
 from irisstudio.workflows.dataset import eye_key
+from irisstudio.workflows.training.overlap import places_trained_on
 from irisstudio.workflows.training.patches import Cutout, patch_quality
-from irisstudio.workflows.training.quality_fit import fit_classifier
+from irisstudio.workflows.training.quality.fitting import fit_classifier
 
 FOLDS = 3
 DISPUTED_GAP = 0.2  # in Q, from the thesis's mean for the patch's class
@@ -77,13 +78,6 @@ def learning_curve(cutouts: Sequence[Cutout]) -> LearningCurve | None:
     trained_on = len(cutouts) * (FOLDS - 1) / FOLDS
     aucs = [separation(cutouts, cross_validated(cutouts, share=share)) or 0.0 for share in CURVE_SHARES]
     return LearningCurve([round(share * trained_on) for share in CURVE_SHARES], aucs)
-
-
-def places_trained_on(model: Model) -> list[tuple[float, ...]]:
-    """The image coordinates of the model's training patches, which are as good as names for them."""
-    if "trained_at" not in model.arrays:
-        return []
-    return [tuple(place) for place in model.checked(trained_at=("n", 2))[0].tolist()]
 
 
 @lru_cache(maxsize=4)

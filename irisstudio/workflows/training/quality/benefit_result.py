@@ -11,7 +11,7 @@ from irisstudio.core.metrics.performance import EER, RESAMPLES, Interval, Perfor
 from irisstudio.core.models import Model
 from irisstudio.core.quality.cleaning import remedy_of
 from irisstudio.figures.chart import Axis, Chart, Rule, Series
-from irisstudio.workflows.training.held_out import FOLDS
+from irisstudio.workflows.training.quality.held_out import FOLDS
 
 Verdict = Literal["better", "worse", "unclear"]
 
@@ -78,7 +78,8 @@ def changes_in_matching(before: Performance, after: Performance) -> dict[str, Ch
         changes[key] = Change(key, 100 * before.rates[key].value, 100 * after.rates[key].value, in_percent)
     count = int(before.eyes.max()) + 1
     draws = np.array([np.ones(count), *resampled_eyes(count)])
-    was, now = _d_primes(before, draws), _d_primes(after, draws)
+    was = _d_primes(before, draws)
+    now = _d_primes(after, draws)
     return changes | {"d_prime": Change.from_samples("d_prime", float(was[0]), float(now[0]), (now - was)[1:])}
 
 
@@ -111,7 +112,8 @@ class Matching:
         errors = {changes[key].verdict for key in ERRORS} - {"unclear"}
         if errors:
             return "worse" if "worse" in errors else "better"
-        gap, rejected = changes["d_prime"], changes[REJECTED]
+        gap = changes["d_prime"]
+        rejected = changes[REJECTED]
         is_small = abs(gap.after - gap.before) < LEAST_GAP_CHANGE * abs(gap.before)
         is_contradicted = gap.verdict == "better" and rejected.after > rejected.before
         return "unclear" if is_small or is_contradicted else gap.verdict
@@ -163,7 +165,8 @@ class Benefit:
 
     @property
     def sentence(self) -> str:
-        name, other = f"'{self.model.name}'", f"'{self.against.name}'"
+        name = f"'{self.model.name}'"
+        other = f"'{self.against.name}'"
         clauses = []
         if self.separation:
             clauses.append(
@@ -201,7 +204,8 @@ class Benefit:
         names = self.against.name, self.model.name
         if self.matching is None:
             curves = [_roc(name, k, self.qualities[k], self.is_clear) for k, name in enumerate(names)]
-            across, up = Axis("Clear patches dropped (%)", (0, 100)), Axis("Spoiled patches dropped (%)", (0, 101))
+            across = Axis("Clear patches dropped (%)", (0, 100))
+            up = Axis("Spoiled patches dropped (%)", (0, 101))
             return Chart("Dropping the patches of lowest Q", across, up, curves)
         performances = self.matching.before, self.matching.after
         decided = [pairs.decided().distance for each in performances for pairs in (each.genuine, each.impostor)]

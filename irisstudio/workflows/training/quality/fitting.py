@@ -23,7 +23,8 @@ def fit_classifier(cutouts: Sequence[Cutout], start: Model | None = None) -> Cla
 
 def _cells_of(cutout: Cutout) -> Cells:
     """A patch with one lash in it is mostly iris. Only where the mask knows nothing does the label hold all over."""
-    label, masked = cutout.patch.label, cutout.masked
+    label = cutout.patch.label
+    masked = cutout.masked
     is_located = label not in CLEAR and masked.mean() >= LEAST_MASKED
     observed = cutout.cells[:, masked] if is_located else cutout.cells
     count = observed.shape[1]

@@ -1,0 +1,1 @@
+"""Training the quality model: finding patches to label, fitting it, and testing whether it helped."""
