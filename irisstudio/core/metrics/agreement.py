@@ -3,6 +3,7 @@
 Images of one person are not independent, so the intervals take each group of images as one draw.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -42,14 +43,14 @@ class Kappa:
     """Of kappa, at 95%."""
 
 
-def spread_of(scores: Sequence[float], groups: Sequence[str]) -> Spread:
-    """`groups` names the person or the eye of each score."""
+def spread_of(scores: Sequence[float], groups: Sequence[str], highest: float = math.inf) -> Spread:
+    """`groups` names the person of each score. Scores, and so the interval, lie between 0 and `highest`."""
     values = np.asarray(scores, float)
     mean = float(values.mean())
     low, median, high = np.percentile(values, [5, 50, 95]).tolist()
     deviation = float(values.std(ddof=1)) if len(values) > 1 else None
     margin = _margin(values - mean, groups)
-    interval = None if margin is None else (mean - margin, mean + margin)
+    interval = None if margin is None else (max(mean - margin, 0.0), min(mean + margin, highest))
     return Spread(len(values), mean, interval, deviation, median, (low, high))
 
 

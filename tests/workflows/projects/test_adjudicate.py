@@ -51,11 +51,13 @@ def test_disputes_are_listed_and_counted(run, project, names, tmp_path):
     assert "1 draft waits to be confirmed in the layer ben" in err
     assert [summary[key] for key in ("images", "usability_disputes", "attribute_disputes")] == [3, 1, 1]
     assert (summary["mask_kind"], summary["kappa_glasses"]) == ("iris", pytest.approx(0.4))
+    assert "kappa_blurred" not in summary, "no one ticked it"
     rows = {row["image"]: row for row in csv.DictReader(files[1].read_text().splitlines())}
     assert float(rows[names[0]]["iou"]) > 0.95, "the draft is not what is compared"
     assert [rows[name]["disputes"] for name in names[2:4]] == ["glasses: yes / no", "usability: usable / unusable"]
     iou = next(csv.DictReader(files[3].read_text().splitlines()))
     assert float(iou["95% interval, low"]) < float(iou["Value"]) == pytest.approx(summary["mean_iou"])
+    assert float(iou["95% interval, high"]) == 1
 
 
 def test_all_that_agree_are_settled_and_the_two_layers_stay(run, project, names):

@@ -133,7 +133,10 @@ def _fill(table: Table, rows: Sequence[Sequence[object]]) -> None:
 
 
 def _with_margin(mean: float, interval: Interval | None, digits: int) -> str:
-    return f"{mean:.{digits}f} ±{interval[1] - mean:.{digits}f}" if interval else f"{mean:.{digits}f}"
+    if interval is None:
+        return f"{mean:.{digits}f}"
+    margin = max(abs(end - mean) for end in interval)  # one end may have been cut at 0 or 1
+    return f"{mean:.{digits}f} ±{margin:.{digits}f}"
 
 
 def _remarks(version: Version) -> str:

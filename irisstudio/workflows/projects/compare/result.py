@@ -1,10 +1,11 @@
 """The result of comparing two layers, and its tables."""
 
+import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeVar
 
-from irisstudio.core.attributes import Attribute
+from irisstudio.core.attributes import UNTICKED, Attribute
 from irisstudio.core.categories import Category
 from irisstudio.core.metrics.agreement import Interval, Kappa, Spread, kappa_of, spread_of
 from irisstudio.core.segmentation import PARTS, MaskKind
@@ -135,15 +136,19 @@ class LayerComparison:
         spreads = {}
         for score in self.score_names:
             if names := [name for name, scores in self.scores.items() if score in scores]:
-                spreads[score] = spread_of(self.values(score), [self.people[name] for name in names])
+                highest = math.inf if score.endswith(("_px", "_unpaired")) else 1.0
+                spreads[score] = spread_of(self.values(score), [self.people[name] for name in names], highest)
         return spreads
 
     def kappas(self) -> dict[str, Kappa]:
-        """Of usability and of each attribute. A choice that neither layer made is left out."""
+        """Of usability and of each attribute.
+
+        Left out are an image on which neither layer made a choice, and a tick that neither ever set.
+        """
         kappas = {}
         for place, question in enumerate(self.questions):
             given = {name: each[place] for name, each in self.answers.items() if place < len(each) and any(each[place])}
-            if given:
+            if given and set(given.values()) != {(UNTICKED, UNTICKED)}:
                 kappas[question.name] = kappa_of(list(given.values()), [self.people[name] for name in given])
         return kappas
 
