@@ -64,7 +64,8 @@ class Inspector(QWidget):
         self.measures.setToolTip(MEASURES_TIP)
         self.verdicts = _narrow_table({"Matcher": "", "Distance": ".3f", "Verdict": "s"})
         self.verdicts.clicked.connect(lambda index: self.matcher.setCurrentIndex(index.row()))
-        self._verdicts: dict[str, tuple[object, ...]] = {}
+        self.other_verdicts: dict[str, Comparison | None] = {}
+        """Of the matchers that have been asked; None for one that could not run."""
         self.scope = label(role="faint")
         self.candidates = _narrow_table({"Image": "", "Distance": ".3f", "Verdict": "s"})
         self.candidates.clicked.connect(lambda index: self.candidate_chosen.emit(self._candidates[index.row()].image))
@@ -125,8 +126,8 @@ class Inspector(QWidget):
         self.summary.setText("Looking…")
         _empty(self._causes)
         self.try_buttons = []
-        self._verdicts = {name: (name, None, "…") for name in MATCHERS}
-        _fill(self.verdicts, list(self._verdicts.values()))
+        self.other_verdicts = {}
+        self._list_verdicts()
 
     def show_diagnosis(self, diagnosis: Diagnosis, can_try: Callable[[Fix], bool], lead: str = "") -> None:
         self.summary.setText(f"{lead} {diagnosis.summary}".strip())
@@ -140,9 +141,16 @@ class Inspector(QWidget):
             self._causes.addWidget(_paragraph(cause.title, cause.text, *offers))
 
     def show_other_verdict(self, name: str, result: Comparison | None) -> None:
-        """None if that matcher could not run."""
-        self._verdicts[name] = (name, result.distance, DECISIONS[result.decision]) if result else (name, None, "Failed")
-        _fill(self.verdicts, list(self._verdicts.values()))
+        self.other_verdicts[name] = result
+        self._list_verdicts()
+
+    def _list_verdicts(self) -> None:
+        def cells(name: str) -> tuple[str, float | None, str]:
+            if result := self.other_verdicts.get(name):
+                return name, result.distance, DECISIONS[result.decision]
+            return name, None, "Error" if name in self.other_verdicts else "…"
+
+        _fill(self.verdicts, [cells(name) for name in MATCHERS])
 
     def show_candidates(self, candidates: Sequence[Candidate], scope: str, shown: str) -> None:
         """`shown` names the one that is B."""

@@ -28,7 +28,7 @@ from irisstudio.gui.workspaces.base import Workspace, stacked
 from irisstudio.gui.workspaces.match import commands, wording
 from irisstudio.gui.workspaces.match.analysis import Analysis
 from irisstudio.gui.workspaces.match.choosing import ChosenPair
-from irisstudio.gui.workspaces.match.figure import FigureDialog
+from irisstudio.gui.workspaces.match.exporting import FigureDialog, ask_for_table, pair_tables
 from irisstudio.gui.workspaces.match.fixed_document import is_outside
 from irisstudio.gui.workspaces.match.inspector import Inspector
 from irisstudio.gui.workspaces.match.pair_view import PairView
@@ -93,6 +93,7 @@ class MatchWorkspace(Workspace):
             None,
             Command("Leave Evaluate's system", partial(self._use_system, None), id="leave_system"),
             Command("Export a figure…", self.export_figure, ("Ctrl+Shift+E",), "image-outline", id="figure"),
+            Command("Export a table…", self._export_table, tip="As LaTeX or CSV.", id="table"),
         ]
 
     def _connect(self) -> None:
@@ -338,6 +339,12 @@ class MatchWorkspace(Workspace):
 
     def _export_chart(self, chart: Chart) -> None:
         export_chart(self, self.session, chart, self._provenance())
+
+    def _export_table(self) -> None:
+        tables = partial(
+            pair_tables, self.analysis.study, self.searching.searched.candidates, self.panel.other_verdicts
+        )
+        ask_for_table(self, self.session, tables, self._provenance())
 
     def export_figure(self) -> None:
         if (study := self.analysis.study) is None:

@@ -8,7 +8,7 @@ from PIL import Image
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QToolBar
+from PySide6.QtWidgets import QApplication, QComboBox, QToolBar
 from save_dialog import save
 
 from irisstudio.core.diagnosis.verdict import Verdict
@@ -63,6 +63,17 @@ def test_a_search_ranks_a_folder_and_opens_its_candidates_without_adding_them(op
     assert match.comparison.distance == candidates[2].distance
     assert "labelled" not in match.panel.verdict.context.text()
     assert len(ui.session.model.images) == 1
+    match.action("table").trigger()
+    dialog = QApplication.activeModalWidget()
+    dialog.findChild(QComboBox).setCurrentText("Most like A")
+    dialog.accept()
+    save(ui, tmp_path / "candidates.csv")
+    name, distance, verdict = (tmp_path / "candidates.csv").read_text().splitlines()[1].split(",")
+    assert (f"001-L/{name}", float(distance), verdict) == (
+        candidates[0].image,
+        pytest.approx(candidates[0].distance),
+        "Match",
+    )
 
 
 def test_an_image_from_outside_is_searched_for_in_the_project(ui, match, sample, tmp_path):
