@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from posixpath import commonpath
@@ -14,6 +14,8 @@ from irisstudio.formats.names import SIDES
 
 PROBED = 200
 """How many names stand for a folder when its layout is guessed."""
+MOST_STRAYS = 0.2
+"""The share of the images that may be in doubt while the rest keep the eyes that a guessed layout gives them."""
 _ORDER = ("eye", "subject", "side")
 _COLLECTION = re.compile(
     r"(train(ing)?|test(ing)?|val(id(ation)?)?|dev|eval|gallery|probes?|enroll?(ment)?|query|sess(ion|ao)?|visit|day"
@@ -82,21 +84,23 @@ class Labels:
     eyes: list[str]
     """Each name's eye; empty where it is not known."""
     doubt: str = ""
-    """What makes the guessed layout ambiguous. No name then has an eye."""
+    """What makes the guessed layout ambiguous, for some names or for all. Those have no eye."""
 
     def describe(self) -> str:
         """How the names were read, in a sentence or two."""
-        if self.doubt:
-            return (
-                f"No eyes were read from the names, because {self.doubt}. Say which eye each image shows, in a "
-                "labels.csv with the columns image and eye, or by a pattern such as {subject}/{side}/*."
-            )
         if self.layout is UNLABELLED:
             return f"The names follow no known layout. {UNLABELLED.caveat}"
+        if self.doubt and not any(self.eyes):
+            return (
+                f"No eyes were read from the names. They look like {self.layout.name}, but {self.doubt}. Say which eye "
+                "each image shows, in a labels.csv with the columns image and eye, or by a pattern such as "
+                "{subject}/{side}/*."
+            )
         sentences = [f"Names read as {self.layout.name}.", self.layout.caveat]
         missing = self.eyes.count("")
         if 0 < missing < len(self.eyes):
-            sentences.append(f"No eye could be read from {missing:,} of {len(self.eyes):,} names.")
+            example = f": for example, {self.doubt}" if self.doubt else ""
+            sentences.append(f"No eye could be read from {missing:,} of {len(self.eyes):,} names{example}.")
         return " ".join(filter(None, sentences))
 
 
@@ -135,10 +139,15 @@ def read_eyes(names: Sequence[str], parents: str = "", pattern: str | None = Non
     if layout is None:
         return _read_folders(names)
     eyes = [layout.eye(path) or "" for path in paths]
-    doubt = "" if pattern else _doubt_about_database(layout, names, eyes)
-    if doubt:
-        return Labels(layout, [""] * len(names), f"they look like those of {layout.name}, but {doubt}")
-    return Labels(layout, eyes)
+    return _less_doubtful(layout, eyes, {} if pattern else _doubts_about_database(layout, names, eyes))
+
+
+def _less_doubtful(layout: Layout, eyes: list[str], doubts: Mapping[str, str]) -> Labels:
+    """`doubts` says, by eye, what speaks against it. A few are strays; more mean that the layout is wrong."""
+    if not doubts:
+        return Labels(layout, eyes)
+    is_wrong = sum(eye in doubts for eye in eyes) > MOST_STRAYS * len(eyes)
+    return Labels(layout, ["" if is_wrong or eye in doubts else eye for eye in eyes], next(iter(doubts.values())))
 
 
 def _likeliest_database(paths: Sequence[str]) -> Layout | None:
@@ -147,8 +156,9 @@ def _likeliest_database(paths: Sequence[str]) -> Layout | None:
     return DATABASES[fits.index(max(fits))] if 2 * max(fits) > len(paths) else None
 
 
-def _doubt_about_database(layout: Layout, names: Sequence[str], eyes: Sequence[str]) -> str:
-    """Where the folders speak against a database's reading of the names; empty if they never do."""
+def _doubts_about_database(layout: Layout, names: Sequence[str], eyes: Sequence[str]) -> dict[str, str]:
+    """Where the folders speak against a database's reading of the names, by eye."""
+    doubts: dict[str, str] = {}
     examples: defaultdict[str, dict[str, str]] = defaultdict(dict)  # by eye, then by folder
     eyes_in: defaultdict[str, set[str]] = defaultdict(set)
     namesakes: dict[tuple[str, str], str] = {}
@@ -160,27 +170,28 @@ def _doubt_about_database(layout: Layout, names: Sequence[str], eyes: Sequence[s
         eyes_in[folder].add(eye)
         namesake = namesakes.setdefault((eye, file), name)
         if namesake != name:
-            return f"{namesake} and {name} may be one eye or two"
+            doubts.setdefault(eye, f"{namesake} and {name} may be one eye or two")
 
     named = [folder for folder in eyes_in if _without_collections(folder, layout.session_folder)]
     if layout.eyes_a_folder and len(named) > 1:
         for folder in named:
             if len(eyes_in[folder]) > layout.eyes_a_folder:
-                return f"the folder {folder} may hold one eye or {len(eyes_in[folder]):,}"
+                doubt = f"the folder {folder} may hold one eye or {len(eyes_in[folder]):,}"
+                doubts |= dict.fromkeys(sorted(eyes_in[folder] - doubts.keys()), doubt)
 
     for eye, by_folder in examples.items():
         owners = {}
         for folder, name in by_folder.items():
             if {eye[-2:], f"-{_side_of_folder(folder)}"} == {"-L", "-R"}:
-                return f"{name} lies in a folder of the other side"
+                doubts.setdefault(eye, f"{name} lies in a folder of the other side")
             if layout.reads_folders:
                 owners[folder] = name
             elif len(eyes_in[folder]) == 1 and (owner := _without_collections(folder, layout.session_folder)):
                 owners[owner] = name
         if len(owners) > 1:
             first, second, *_ = owners.values()
-            return f"{first} and {second} may be one eye or two"
-    return ""
+            doubts.setdefault(eye, f"{first} and {second} may be one eye or two")
+    return doubts
 
 
 def _side_of_folder(folder: str) -> str:
@@ -200,9 +211,17 @@ def _read_folders(names: Sequence[str]) -> Labels:
     shared = commonpath([folder.rpartition("/")[0] for folder in distinct])
     label_of = {folder: _folder_label(folder.removeprefix(shared).lstrip("/")) for folder in distinct}
     eyes = [label_of.get(folder, "") for folder in folders]
-    if doubt := _doubt_about_folders([label for label in dict.fromkeys(label_of.values()) if label]):
-        return Labels(FOLDER_PER_EYE, [""] * len(names), doubt)
-    return _parted_by_side(names, eyes)
+    doubts = _doubts_about_folders([label for label in dict.fromkeys(label_of.values()) if label])
+
+    # A folder whose files are named for both sides is a person's, unless it is named for a side itself.
+    sides = [side_in([name.rpartition("/")[2].rpartition(".")[0]]) for name in names]
+    present = set(zip(eyes, sides, strict=True))
+    mixed = [eye for eye in dict.fromkeys(eyes) if eye and {(eye, "L"), (eye, "R")} <= present and not side_in([eye])]
+    if mixed and not doubts and 2 * sides.count("") <= len(sides):
+        by_side = [f"{eye}-{side}" if eye and side else "" for eye, side in zip(eyes, sides, strict=True)]
+        return Labels(FOLDER_PER_PERSON, by_side)
+    doubts |= {eye: f"the folder {eye} has files named for both sides" for eye in mixed}
+    return _less_doubtful(FOLDER_PER_EYE, eyes, doubts)
 
 
 def _folder_label(folder: str) -> str:
@@ -211,8 +230,9 @@ def _folder_label(folder: str) -> str:
     return "/".join(parts) if all(parts) else ""
 
 
-def _doubt_about_folders(folders: Sequence[str]) -> str:
-    """Why these may not be a folder for each eye; empty if nothing speaks against it."""
+def _doubts_about_folders(folders: Sequence[str]) -> dict[str, str]:
+    """Why a folder may not be that of one eye alone, by folder."""
+    doubts: dict[str, str] = {}
     known = set(folders)
     numbers_two_eyes = len({folder.rpartition("/")[2] for folder in folders}) <= 2
     first_with: dict[tuple[str, str], str] = {}
@@ -220,29 +240,17 @@ def _doubt_about_folders(folders: Sequence[str]) -> str:
         parts = folder.split("/")
         for depth in range(1, len(parts)):
             if (outer := "/".join(parts[:depth])) in known:
-                return f"{outer} and the folder {folder} inside it may be one eye or two"
+                doubts[outer] = doubts[folder] = f"{outer} and the folder {folder} inside it may be one eye or two"
         telling = [part for part in parts if not _COLLECTION.fullmatch(part)]
         sides = [part for part in telling if _SIDE_FOLDER.fullmatch(part)]
         if len(telling) > 1 and numbers_two_eyes and _EYE_NUMBER.fullmatch(telling[-1]):
             sides.append(telling[-1])
         owners = [part for part in telling if part not in sides]
         if not owners:
-            return f"the folder {folder} does not seem to name one person's eye"
+            doubts[folder] = f"the folder {folder} does not seem to name one person's eye"
+            continue
         # Two folders that end alike are one eye in two sessions, or namesakes in two sets.
         other = first_with.setdefault((owners[-1], "/".join(sides)), folder)
         if other != folder:
-            return f"the folders {other} and {folder} may be one eye or two"
-    return ""
-
-
-def _parted_by_side(names: Sequence[str], folders: Sequence[str]) -> Labels:
-    """A folder whose files are named for both sides is a person's, not an eye's."""
-    sides = [side_in([name.rpartition("/")[2].rpartition(".")[0]]) for name in names]
-    present = set(zip(folders, sides, strict=True))
-    mixed = next((folder for folder in folders if folder and {(folder, "L"), (folder, "R")} <= present), None)
-    if mixed is None:
-        return Labels(FOLDER_PER_EYE, list(folders))
-    if side_in([mixed]) or 2 * sides.count("") > len(sides):
-        return Labels(FOLDER_PER_EYE, [""] * len(names), f"the folder {mixed} has files named for both sides")
-    eyes = [f"{folder}-{side}" if folder and side else "" for folder, side in zip(folders, sides, strict=True)]
-    return Labels(FOLDER_PER_PERSON, eyes)
+            doubts[other] = doubts[folder] = f"the folders {other} and {folder} may be one eye or two"
+    return doubts

@@ -165,6 +165,14 @@ def test_a_layout_that_the_folders_speak_against_is_not_guessed(names, doubt):
     assert doubt in labels.describe()
 
 
+def test_a_stray_file_costs_only_its_own_eye_its_label():
+    names = [f"{k:03}/L/S1{k:03}L01.jpg" for k in range(9)] + ["000/L/S1000R01.jpg"]
+    labels = read_eyes(names)
+    assert labels.eyes == [*(f"{k:03}-L" for k in range(9)), ""]
+    assert "1 of 10 names: for example, 000/L/S1000R01.jpg lies in a folder of the other side" in labels.describe()
+    assert read_eyes(["1-L/1-L.png", "1-L/1-R.png", "1-R/2-R.png"]).eyes == ["1-L", "1-L", "1-R"]
+
+
 def eyes_of(source):
     return {image.name: image.eye for image in list_images(source).images}
 

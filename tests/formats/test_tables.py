@@ -39,7 +39,7 @@ def test_a_table_as_people_save_it_reads_like_a_clean_one(tmp_path, data):
 @pytest.mark.parametrize(
     ("text", "problem"),
     [
-        (CLEAN.replace("1200", "n/a"), "line 3: pupil_x is 'n/a', which is not a number"),
+        (CLEAN.replace("1200", "12 px"), "line 3: pupil_x is '12 px', which is not a number"),
         (CLEAN.replace("1200", "inf"), "line 3: pupil_x is 'inf'"),
         (CLEAN.replace("1200", '"1,200"'), "line 3: pupil_x is '1,200', which may be thousands or decimals"),
         (GERMAN.replace("1200;3", "1.200;3,5"), "line 3: pupil_x is '1.200', which may be thousands"),
