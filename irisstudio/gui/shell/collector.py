@@ -7,6 +7,7 @@ of Qt's while it waits for the GIL, which the GUI thread may hold while it waits
 import ctypes
 import gc
 import platform
+from functools import cache
 from typing import ClassVar
 
 from PySide6.QtCore import QObject, QTimer
@@ -33,10 +34,21 @@ class Collector(QTimer):
             gc.enable()
 
 
+@cache
+def _glibc() -> ctypes.CDLL | None:
+    return ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+
+
 def _share_heaps() -> None:
     """glibc gives each thread a heap of its own, where what a job freed is of no use to the next."""
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
+    if glibc := _glibc():
+        glibc.mallopt(M_ARENA_MAX, 1)
+
+
+def give_memory_back() -> None:
+    """glibc keeps what a job has freed, unless it is asked to hand it back to the system."""
+    if glibc := _glibc():
+        glibc.malloc_trim(0)
 
 
 def _collect_if_due() -> None:

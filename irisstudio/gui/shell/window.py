@@ -19,7 +19,7 @@ from irisstudio.gui.model.workers import Jobs
 from irisstudio.gui.preferences import last_image_key, preferences, stored_state
 from irisstudio.gui.shell import menus
 from irisstudio.gui.shell.banners import Banner, Notices
-from irisstudio.gui.shell.collector import Collector
+from irisstudio.gui.shell.collector import Collector, give_memory_back
 from irisstudio.gui.shell.files import ProjectFiles, short_path
 from irisstudio.gui.shell.help import about
 from irisstudio.gui.shell.help.palette import Offer, Palette, offers_of
@@ -183,6 +183,7 @@ class Window(QMainWindow):
         view.hint_changed.connect(self._show_hint)
         session.failed.connect(self.banner.tell)
         session.workers.method_failed.connect(self.banner.tell_exception)
+        session.workers.jobs.ended.connect(lambda: session.workers.background.run(give_memory_back))
         session.said.connect(self.status.say)
         session.navigation.current_changed.connect(self._show_image)
         session.model.edited.connect(self._show_state)
