@@ -6,7 +6,6 @@ from irisstudio.core.words import counted
 from irisstudio.gui.glossary import GLOSSARY
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.widgets.basic import Dialog, choice, form, label, plain_tip
-from irisstudio.project.store import Project
 from irisstudio.workflows.projects.compare.adjudicate import Adjudication, Choice, check_consensus, plan_adjudication
 from irisstudio.workflows.projects.compare.result import LayerComparison
 from irisstudio.workflows.runtime.jobs import Job
@@ -50,15 +49,21 @@ class AcceptAllDialog(Dialog):
         limit = self.limit.value()
         take: Choice = self.take.currentData()
 
-        def plan(project: Project, job: Job) -> Adjudication:
+        layers = comparison.first, comparison.second
+        kind = comparison.mask_kind
+        plan = model.reading(
+            lambda project, job: plan_adjudication(
+                project, *layers, into, above=limit, take=take, mask_kind=kind, job=job
+            )
+        )
+
+        def task(job: Job) -> Adjudication:
             model.check_saved("the consensus")
-            layers = comparison.first, comparison.second
-            kind = comparison.mask_kind
-            return plan_adjudication(project, *layers, into, above=limit, take=take, mask_kind=kind, job=job)
+            return plan(job)
 
         def commit(planned: Adjudication) -> None:
             settled_meanwhile = model.statuses_of(into)
             model.commit(planned.edit.without(settled_meanwhile))
             model.said.emit(planned.summary)
 
-        self._session.workers.jobs.start("Adjudicating", model.reading(plan), commit)
+        self._session.workers.jobs.start("Adjudicating", task, commit)

@@ -9,7 +9,6 @@ from irisstudio.core.segmentation import MaskKind
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.model.workers import LatestJob
 from irisstudio.project.records import DetailsChange, Edit, EntryChange, ItemChange, SettingChange
-from irisstudio.project.store import Project
 from irisstudio.workflows.projects.compare.result import LayerComparison
 from irisstudio.workflows.projects.compare.run import compare_layers
 from irisstudio.workflows.runtime.jobs import Job
@@ -96,8 +95,12 @@ class Standing(QObject):
         """Compare all the images, or only these `names` of an `earlier` comparison."""
         layers, mask_kind = self.layers, self.mask_kind
 
-        def compare(project: Project, job: Job) -> Compared:
-            found = compare_layers(project, *layers, mask_kind=mask_kind, names=names, job=job)
+        compare = self._model.reading(
+            lambda project, job: compare_layers(project, *layers, mask_kind=mask_kind, names=names, job=job)
+        )
+
+        def task(job: Job) -> Compared:
+            found = compare(job)
             return Compared.of(earlier.updated(names, found) if earlier and names else found)
 
         def done(compared: Compared) -> None:
@@ -110,7 +113,7 @@ class Standing(QObject):
         def stopped() -> None:
             self._show_none("The comparison was stopped. Choose a layer to start it again.")
 
-        self._job.start("Comparing layers", self._model.reading(compare), done, stopped)
+        self._job.start("Comparing layers", task, done, stopped)
 
     def _show_none(self, why: str) -> None:
         self.compared = None
