@@ -22,7 +22,7 @@ def as_list(results: Results) -> list[ScoredSystem]:
     found = list(results) if isinstance(results, list | tuple) else [results]
     scored = [each for each in found if isinstance(each, ScoredSystem)]
     if not scored or len(scored) < len(found):
-        raise IrisError("Give the file's path first, and then what evaluate returned, or a list of such results.")
+        raise IrisError("The results must be what evaluate returned, or a list of such.")
     names = numbered_apart([each.name for each in scored])
     return [each.named(name) for each, name in zip(scored, names, strict=True)]
 

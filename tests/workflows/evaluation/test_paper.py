@@ -67,7 +67,7 @@ def test_in_a_notebook(result):
         (lambda result, folder: result.to_frame("split"), "it has systems"),
         (lambda result, folder: irisstudio.write_table(folder / "t.doc", result), "must end in"),
         (lambda result, folder: irisstudio.write_figure(folder / "f.pdf", result, columns=3), "1 or 2"),
-        (lambda result, folder: irisstudio.write_figure(result, folder / "f.pdf"), "path first"),
+        (lambda result, folder: irisstudio.write_figure(result, folder / "f.pdf"), "path must be a path"),
     ],
 )
 def test_a_wrong_argument_gets_a_sentence(result, tmp_path, call, words):
