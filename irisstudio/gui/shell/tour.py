@@ -10,7 +10,7 @@ from irisstudio.workflows import demo
 
 
 @dataclass(frozen=True)
-class TourNote:
+class Suggestion:
     text: str
     button: str = ""
     images: tuple[str, ...] = ()
@@ -18,27 +18,27 @@ class TourNote:
 
 
 NOTES = {
-    "annotate": TourNote(
+    "annotate": Suggestion(
         "Space accepts a good outline. The second and third are wrong on purpose: click once where the edge should be.",
         "Show one",
         (demo.NEEDS_A_CLICK,),
     ),
-    "texture": TourNote(
+    "texture": Suggestion(
         "Some eyes wear a lens with printed dots. Press 5 and drag over the dots, then 1 and drag over clear iris, on "
         "three of them. Y then tests whether that helped matching.",
         "Show one",
         demo.WEARING_A_LENS[:1],
     ),
-    "match": TourNote(
+    "match": Suggestion(
         "Each image of the eye 002-L fails against its first for another reason. M goes to the next; T tries a remedy.",
         "Show the first",
         demo.FAILING_PAIR,
     ),
-    "evaluate": TourNote("F5 gives the error rates, and a click on a worst pair opens it. F6 finds the wrong label."),
-    "contact_sheet": TourNote(
+    "evaluate": Suggestion("F5 gives the error rates, and a click on a worst pair opens it. F6 finds the wrong label."),
+    "contact_sheet": Suggestion(
         "Click the images that look wrong to hold them back, and press Space to accept the rest."
     ),
-    "compare": TourNote("A simulated annotator against the exact outlines, worst first. 1, 2 or 3 settles an image."),
+    "compare": Suggestion("A simulated annotator against the exact outlines, worst first. 1, 2 or 3 settles an image."),
 }
 
 
