@@ -28,6 +28,8 @@ class Edge:
     weights: Array
     on_rim: Array
     """Whether each point lies where its boundary can be seen. Elsewhere an eyelid is, or covers, the edge."""
+    pull: float = 0.0
+    """How far a click has bent its boundary at most, in the edge's own radii."""
 
     @property
     def clicked(self) -> Array:
@@ -76,6 +78,7 @@ class Edge:
             np.concatenate([self.normals, normals]),
             np.concatenate([self.weights, np.full(len(clicks), CLICK_WEIGHT)]),
             np.concatenate([self.on_rim, self.on_rim[nearest]]),
+            float(np.abs(depths * self.on_rim[nearest]).max()) / max(self.radius, 1e-6),
         )
 
 

@@ -26,7 +26,7 @@ ROUND_ENOUGH = 0.015  # axes closer than this are shown as a circle
 ON_THE_RIM = 0.012  # an edge deeper inside the limbus is an eyelid's
 IRREGULAR = 0.018  # the mean misfit from which a sharp pupil is no ellipse
 STRAINED = 0.02  # the mean misfit that clicks may cause before an ellipse becomes a contour
-WAVY = 0.08  # no real boundary strays this far from an ellipse, so such a click means another ellipse
+FAR_PULL = 0.2  # no real boundary has a bump this high, so such a click means another ellipse
 PUPIL_MARGIN = 0.06  # the limbus stays this far outside the pupil, under the eyelids too
 ROUNDNESS = 0.001
 
@@ -54,7 +54,7 @@ def _pupil(edge: Edge, iris_radius: float) -> Boundary | None:
     except IrisError:
         return None
     if edge.clicked.any():
-        return _through_clicks(ellipse, edge.points, edge.weights, iris_radius)
+        return _through_clicks(ellipse, edge.points, edge.weights, iris_radius, edge.pull)
     is_sharp = edge.on_rim.sum() > 16 and edge.weights[edge.on_rim].mean() > 0.55
     if is_sharp and _misfit(ellipse, edge.points, edge.weights * edge.on_rim) > IRREGULAR * iris_radius:
         return _contour(ellipse, edge.points, edge.weights)
@@ -84,10 +84,12 @@ def _limbus(edges: Edges, pupil: Boundary | None) -> Boundary:
             break
         weights[left_out] = if_outside[left_out]
         ellipse = fit_ellipse(points, np.minimum(weights, 1), ROUNDNESS)
-    return _through_clicks(ellipse, points, weights, outline.radius) if weights.max() > 1 else _rounded(ellipse)
+    if weights.max() > 1:
+        return _through_clicks(ellipse, points, weights, outline.radius, outline.pull)
+    return _rounded(ellipse)
 
 
-def _through_clicks(free: Ellipse, points: Array, weights: Array, iris_radius: float) -> Boundary:
+def _through_clicks(free: Ellipse, points: Array, weights: Array, iris_radius: float, pull: float) -> Boundary:
     """An ellipse, if one passes through the clicks and stays near the rest of the edge. Otherwise a contour."""
     is_click = weights > 1
     others = np.where(is_click, 0, weights)
@@ -97,8 +99,7 @@ def _through_clicks(free: Ellipse, points: Array, weights: Array, iris_radius: f
         return _contour(free, points, weights)
     passes = np.abs(rim_distance(forced, points[is_click])).max() < 0.002 * iris_radius
     follows = _misfit(forced, points, others) < STRAINED * iris_radius
-    strays = np.abs(rim_distance(forced, points[weights > 0.5])).max()
-    is_far = strays > WAVY * iris_radius and forced.b > forced.a / 3
+    is_far = pull > FAR_PULL and forced.b > forced.a / 3
     return forced if passes and (follows or is_far) else _contour(free, points, weights)
 
 
