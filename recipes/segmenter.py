@@ -32,16 +32,18 @@ from irisstudio.workflows.runtime.jobs import Job
 from irisstudio.workflows.training.segmenter_examples import confirmed_by_matching
 
 SHARES = {
-    "interval-train": 16,
-    "iitd-train": 12,
-    "inp-train": 10,
-    "dim-train": 16,
-    "ubiris2-train": 14,
-    "lamp-train": 11,
-    "upol-train": 3,
-    "synthetic": 18,
+    "interval-train": (16, 25),
+    "iitd-train": (12, 16),
+    "inp-train": (10, 9),
+    "dim-train": (16, 18),
+    "ubiris2-train": (14, 12),
+    "lamp-train": (11, 6),
+    "upol-train": (3, 2),
+    "synthetic": (18, 12),
 }
-"""How many of a hundred views each source gives."""
+"""How many of a hundred views each source gives: as a rule, and in the gentle training at the end."""
+RATE, GENTLE_RATE = 2e-3, 3e-4
+GENTLE_HARSH_SHARE = 0.25
 UNLABELLED = "lamp-train", "upol-train"
 SCLERA, IRIS, PUPIL = 1, 2, 3  # in `classes/`
 LEAST_ROUNDNESS = 0.88
@@ -143,7 +145,8 @@ def trained(
         if len(losses) % 250 == 0:
             log.info("%s, step %d of %d: loss %.4f", part, len(losses), steps, np.mean(losses[-250:]))
 
-    settings = {"peak_rate": options.rate, "harsh_share": HARSH_SHARE, "seed": options.seed}
+    rate, harsh_share = (GENTLE_RATE, GENTLE_HARSH_SHARE) if options.gentle else (RATE, HARSH_SHARE)
+    settings = {"peak_rate": rate, "harsh_share": harsh_share, "seed": options.seed}
     return train_part(part, groups, steps, start=start.arrays[part], on_step=on_step, **settings)
 
 
@@ -158,7 +161,7 @@ def main() -> None:
     parser.add_argument("--steps", type=int, required=True)
     parser.add_argument("--locator-steps", type=int, required=True)
     parser.add_argument("--synthetic", type=int, default=2000)
-    parser.add_argument("--rate", type=float, default=2e-3)
+    parser.add_argument("--gentle", action="store_true", help="small steps on mostly unaltered views, for exact edges")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
@@ -169,12 +172,12 @@ def main() -> None:
     sources = {name: examples_of(name, options, teacher) for name in SHARES if name not in options.without}
     counts = {name: len(examples) for name, examples in sources.items()}
     log.info("Examples: %s", counts)
-    groups = [examples for name, examples in sources.items() if examples for _ in range(SHARES[name])]
+    groups = [examples for name, examples in sources.items() if examples for _ in range(SHARES[name][options.gentle])]
 
     start = Model.from_bytes(options.start.read_bytes())
     steps = {"locator": options.locator_steps, "outliner": options.steps}
     arrays = {part: trained(part, count, start, groups, options) for part, count in steps.items() if count}
-    info = {"examples": counts, "steps": steps, "rate": options.rate, "seed": options.seed}
+    info = {"examples": counts, "steps": steps, "gentle": options.gentle, "seed": options.seed}
     model = Model("segmenter", "default", {**start.arrays, **arrays, **GENERATION}, info)
     options.out.write_bytes(model.to_bytes())
 

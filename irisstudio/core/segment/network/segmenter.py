@@ -25,7 +25,7 @@ NO_CLICKS = np.zeros((0, 2))
 USUAL_LASH_LEVEL = 0.5
 
 LIKELY, SURE = 0.5, 0.95  # chances that a view shows an open eye
-LEAST_FURTHER_SCORE = 0.4  # of the locator, for any eye but the best
+LEAST_FURTHER_SCORE, LEAST_FURTHER_CONFIDENCE = 0.4, 0.15  # for any eye but the best; a dark corner has less
 WELL_CENTRED, WELL_SCALED = 0.15, 0.13  # of the radius: how far a view may be off before it is taken again
 FAR_MISS = 0.12  # iris radii
 SMALLEST_RADIUS = 2.0  # pixels
@@ -118,7 +118,8 @@ class Network(Segmenter):
         for each in candidates:
             if each.score > LEAST_FURTHER_SCORE and _is_another_eye(each.circle, eyes):
                 answer = self._settled(grey, each.circle, each.roll)
-                if eye_chance(answer) > SURE and _is_another_eye(answer.circle, eyes):
+                is_sure = eye_chance(answer) > SURE and confidence(answer) > LEAST_FURTHER_CONFIDENCE
+                if is_sure and _is_another_eye(answer.circle, eyes):
                     eyes.append(answer)
         return eyes
 

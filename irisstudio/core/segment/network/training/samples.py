@@ -109,10 +109,14 @@ def _occlusion_targets(example: Example, shot: Shot) -> tuple[Array, Array]:
     # Unmarked: trust only the plain cases.
     level = alterations.iris_level(shot) or 0.0
     near_lid = enlarged(np.minimum(shot.below_lid, 2 * shot.opening)) < 0.55 * shot.radius
-    thin = cv2.morphologyEx(pixels, cv2.MORPH_BLACKHAT, np.ones((5, 7), np.uint8))
-    lashes = near_lid & (pixels < 0.5 * level) & bool(curves.pupil and curves.limbus)
+    thin = blur(cv2.morphologyEx(pixels, cv2.MORPH_BLACKHAT, np.ones((5, 7), np.uint8)), 1.5)
+    # Only what is darker or finer than this iris's own texture can be a lash.
+    clear = visible & ~near_lid
+    darkest, dark = np.percentile(pixels[clear][::5], [1, 8]) if clear.any() else (level, level)
+    finest = np.percentile(thin[clear][::5], 92) if clear.any() else 0
+    lashes = near_lid & (pixels < min(0.5 * level, 0.7 * darkest)) & bool(curves.pupil and curves.limbus)
     glints = pixels > min(level + 90, 250)
-    doubtful = near_lid & ((blur(thin, 1.5) > 0.04 * level) | (pixels < 0.85 * level))
+    doubtful = near_lid & ((thin > max(0.04 * level, finest)) | (pixels < min(0.85 * level, dark)))
     weights[LASH] *= np.where(lashes | ~near_lid, 1, np.float32(0.4) * ~doubtful)
     weights[GLINT] *= glints | (pixels < level + 40)
     return np.stack([lashes, glints]).astype(np.float32), weights
