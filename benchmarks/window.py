@@ -174,6 +174,8 @@ class Driver:
         """From a move of the mouse until the circle, the strip and the heatmap are painted for it."""
         view, strip = self.window.view.workspace.eye_view, self.window.view.workspace.strip_view
         document, times = self.session.current, []
+        if strip.heatmap.image is None:
+            self.key("Q")
         self.settle()
         assert strip.heatmap.image is not None
         pupil = document.segmentation.pupil

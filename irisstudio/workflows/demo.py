@@ -16,13 +16,12 @@ from irisstudio.core.attributes import TICKED
 from irisstudio.core.segmentation import CURVES, Segmentation
 from irisstudio.core.synthetic.eye import Capture, SyntheticEye, render
 from irisstudio.formats.images import encode_png
-from irisstudio.formats.inputs import PROJECT_SUFFIX
 from irisstudio.formats.listing import list_images
 from irisstudio.formats.outputs import write_bytes
 from irisstudio.project.records import Change, Details, DetailsChange, Edit, Entry, EntryChange
 from irisstudio.project.settings import DEFAULT_LAYER
 from irisstudio.project.store import Project
-from irisstudio.workflows.projects.making import home
+from irisstudio.workflows.projects.making import demo_file
 from irisstudio.workflows.projects.relink import record_hashes
 from irisstudio.workflows.runtime.jobs import Job
 
@@ -56,10 +55,6 @@ class DemoImage:
     wears_lens: bool = False
     start: Callable[[Segmentation], Segmentation] | None = None
     """Makes the outline that the image starts from, in place of the segmenter's, out of the true one."""
-
-
-def demo_file() -> Path:
-    return home() / "tour" / f"demo{PROJECT_SUFFIX}"
 
 
 def demo_project(job: Job | None = None) -> Project:

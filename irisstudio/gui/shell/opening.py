@@ -26,7 +26,6 @@ from irisstudio.gui.widgets.basic import Dialog, choice, label
 from irisstudio.project.backups import newest_sound_backup, restore_backup
 from irisstudio.project.database import Damaged
 from irisstudio.project.store import Project
-from irisstudio.workflows.demo import demo_project
 from irisstudio.workflows.projects.loose import scratch_project
 from irisstudio.workflows.projects.making import Opening, prepare_opening
 from irisstudio.workflows.runtime.jobs import Job
@@ -94,7 +93,12 @@ class Opener(QObject):
         self._start("Opening", lambda job: prepare_opening(source, project), self.finish_opening, again)
 
     def open_demo(self) -> None:
-        self._start_opening("Opening the demo", lambda job: Opened(demo_project(job)), self.open_demo)
+        def make(job: Job) -> Opened:
+            from irisstudio.workflows.demo import demo_project  # it brings the code that draws eyes
+
+            return Opened(demo_project(job))
+
+        self._start_opening("Opening the demo", make, self.open_demo)
 
     def open_images(self, files: Sequence[Path], *, matcher: str | None = None, segmenter: str | None = None) -> None:
         """With no project. Two open as a pair."""

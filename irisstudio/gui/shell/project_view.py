@@ -12,12 +12,12 @@ from irisstudio.gui.model.session import Session
 from irisstudio.gui.preferences import preferences, remember_sizes
 from irisstudio.gui.shell.changed_image import ChangedImage
 from irisstudio.gui.shell.image_list.panel import ImageList
-from irisstudio.gui.shell.tour import TourNote
 from irisstudio.gui.shell.workspaces import WORKSPACES, load_workspace
 from irisstudio.gui.theme import ORANGE, icon
 from irisstudio.gui.views.look_controls import look_button
 from irisstudio.gui.widgets.basic import column, label, panel, plain_tip, row, scrolling
 from irisstudio.gui.workspaces.base import Workspace
+from irisstudio.workflows.projects.making import demo_file
 
 LIST_WIDTH = 220
 WORKSPACE_WIDTH = 860
@@ -49,15 +49,21 @@ class ProjectView(QSplitter):
         for tab in WORKSPACES.values():
             self.tabs.addTab(tab.title)
         self.changed_image = ChangedImage(session)
-        self.tour = TourNote(session)
         header = panel(row(self.tabs, None, look_button(session.model), self.layer_button))
         header.setProperty("role", "header")
+        middle = column(header, self.changed_image, self._pages, spacing=0)
         for widget in (
             self.images,
-            panel(column(header, self.tour, self.changed_image, self._pages, spacing=0)),
+            panel(middle),
             self.inspectors,
         ):
             self.addWidget(widget)
+        if session.model.path == demo_file().resolve():
+            from irisstudio.gui.shell.tour import TourNote  # it brings the code that draws eyes
+
+            self.tour = TourNote(session)
+            middle.insertWidget(1, self.tour)
+            self.workspace_changed.connect(lambda: self.tour.follow(self.workspace_id))
         self.setStretchFactor(1, 1)
         self.setSizes([LIST_WIDTH, WORKSPACE_WIDTH, INSPECTOR_WIDTH])
         remember_sizes(self, "panels")
@@ -154,7 +160,6 @@ class ProjectView(QSplitter):
             policy = QSizePolicy.Policy.Expanding if each is page else QSizePolicy.Policy.Ignored
             each.setSizePolicy(policy, policy)
         self._pages.setCurrentWidget(page)
-        self.tour.follow(self.workspace_id)
         self.inspectors.setCurrentWidget(inspector)
         self.session.current.interrupt()
         self._current_changed()

@@ -43,12 +43,12 @@ NOTES = {
 
 
 class TourNote(Banner):
-    """It shows only in the demo, and stays away from a workspace once it is dismissed there."""
+    """It stays away from a workspace once it is dismissed there."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(is_problem=False)
         self._session = session
-        self._notes = dict(NOTES) if session.model.path == demo.demo_file().resolve() else {}
+        self._notes = dict(NOTES)
         self._workspace_id = ""
         self.dismissed.connect(lambda: self._notes.pop(self._workspace_id, None))
 

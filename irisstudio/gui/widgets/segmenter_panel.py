@@ -15,7 +15,6 @@ from irisstudio.gui.widgets.settings_form import SettingsForm
 from irisstudio.gui.widgets.table import Table
 from irisstudio.project.records import GROUND_TRUTH
 from irisstudio.workflows.runtime.jobs import Job
-from irisstudio.workflows.training.background import fine_tune
 from irisstudio.workflows.training.segmenter import Recipe, check_installed, comparison, is_worse
 
 LENGTHS = {
@@ -125,6 +124,8 @@ class SegmenterPanel(QWidget):
         ).open()
 
     def start(self, layer: str, recipe: Recipe) -> None:
+        from irisstudio.workflows.training.background import fine_tune  # it brings every trainer
+
         check_installed()
         session = self._session
         statuses = session.model.statuses_of(layer)

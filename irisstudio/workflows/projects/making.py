@@ -192,6 +192,10 @@ def project_for(source: Path, path: Path | None = None) -> Project:
     return prepare_opening(source, path).open()
 
 
+def demo_file() -> Path:
+    return home() / "tour" / f"demo{PROJECT_SUFFIX}"
+
+
 def recent_projects() -> list[Path]:
     """Those opened in the window that are still there, newest first."""
     try:
