@@ -15,7 +15,7 @@ def check_seed(seed: int) -> None:
 
 
 @contextmanager
-def fitting() -> Iterator[None]:
+def repeatable_fit() -> Iterator[None]:
     """Run scikit-learn on one thread, so that a seed gives one model, and let it stop at our limits in silence."""
     from sklearn.exceptions import ConvergenceWarning
     from threadpoolctl import threadpool_limits

@@ -13,7 +13,7 @@ from irisstudio.core.display import brief
 from irisstudio.core.errors import IrisError
 from irisstudio.core.models import Model
 from irisstudio.core.normalize import COLUMNS, ROWS, Strip, padded
-from irisstudio.core.quality.checks import check_seed, fitting
+from irisstudio.core.quality.checks import check_seed, repeatable_fit
 
 PATCH_ROWS, PATCH_COLUMNS = 11, 51
 FEATURES = ("grey level", "local mean", "local variance", "local contrast")
@@ -138,7 +138,7 @@ def train(
     observations = good.transpose(0, 2, 3, 1).reshape(-1, len(FEATURES)).astype(float)
     observations = observations[:: math.ceil(len(observations) / most)]
     mixture = GaussianMixture(components, covariance_type="full", tol=1e-2, reg_covar=1e-2, random_state=seed)
-    with fitting():
+    with repeatable_fit():
         mixture.fit(observations)
     arrays = {
         "weights": mixture.weights_,

@@ -13,7 +13,7 @@ from irisstudio.core.errors import IrisError
 from irisstudio.core.eye import Eye
 from irisstudio.core.models import Model
 from irisstudio.core.normalize import COLUMNS, ROWS, to_image
-from irisstudio.core.quality.checks import fitting
+from irisstudio.core.quality.checks import repeatable_fit
 from irisstudio.core.quality.classifier import CLASSES, Classifier, softmax
 from irisstudio.core.quality.features import CONTRAST, EYELID, FEATURES, GENERAL_FEATURES, STEP
 from irisstudio.core.segmentation import Occlusion
@@ -102,7 +102,7 @@ def fit_network(cells: Cells, seed: int) -> dict[str, Array]:
     network = MLPClassifier(
         (HIDDEN_UNITS,), alpha=0.01, batch_size=512, learning_rate_init=0.005, max_iter=EPOCHS, random_state=seed
     )
-    with fitting():
+    with repeatable_fit():
         network.fit(observed[: len(GENERAL_FEATURES)].T, cells.classes)
     unused = np.zeros((len(CLASSES), len(FEATURES)))
     remembered = replace(cells, features=observed).at_most(REMEMBERED)

@@ -9,7 +9,7 @@ from irisstudio.core.arrays import Array, Shape, sigmoid
 from irisstudio.core.errors import IrisError
 from irisstudio.core.models import Model
 from irisstudio.core.normalize import COLUMNS, ROWS, Strip, to_strip
-from irisstudio.core.quality.checks import fitting
+from irisstudio.core.quality.checks import repeatable_fit
 from irisstudio.core.quality.noise.features import FEATURES, features
 from irisstudio.core.segmentation import Occlusion, Raster, Segmentation
 
@@ -88,7 +88,7 @@ def fit_network(
     net = MLPClassifier((hidden,), "tanh", solver="lbfgs", max_iter=STEPS_A_ROUND, warm_start=True, random_state=seed)
     for done in range(ROUNDS):
         on_round(done, ROUNDS)
-        with fitting():
+        with repeatable_fit():
             net.fit(inputs, np.column_stack([~is_noise, is_noise]))
         error = np.mean(net.predict_proba(inputs).argmax(1) != is_noise)
         if error <= stopping_error:
