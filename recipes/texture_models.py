@@ -26,7 +26,8 @@ RECIPES = {
         ["--hidden", "32"],
     ),
     "points": (INFRARED | OTHER_SENSORS, []),
-    "off-angle": (INFRARED | OTHER_SENSORS, []),
+    # Every unflagged image counts as looking straight, and in the other sets many do not.
+    "off-angle": (INFRARED, []),
 }
 """How many images each set gives, and the command's options."""
 

@@ -21,7 +21,8 @@ from irisstudio.formats.outputs import replacing
 from irisstudio.formats.tables import format_table
 from irisstudio.project.records import Entry
 from irisstudio.workflows.api.by_image import ByImage
-from irisstudio.workflows.dataset import Dataset, Source, eye_of, open_dataset
+from irisstudio.workflows.dataset import Dataset, Source, open_dataset
+from irisstudio.workflows.eyes import eye_of
 from irisstudio.workflows.items import ItemFiles
 from irisstudio.workflows.privacy import file_name
 from irisstudio.workflows.provenance import provenance

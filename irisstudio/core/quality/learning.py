@@ -71,7 +71,7 @@ def cells_from_mask(eye: Eye, count: int, rng: np.random.Generator) -> Cells:
         classes[with_fringe(painted == Occlusion.GLINT)] = CLASSES.index("reflection")
     classes[~eye.strip.iris[::STEP, ::STEP]] = CLASSES.index("eyelid")
     odds = np.take(DRAWING_ODDS, classes.ravel()) * eye.strip.in_frame[::STEP, ::STEP].ravel()
-    count = min(count, np.count_nonzero(odds))
+    count = min(count, int(np.count_nonzero(odds)))
     drawn = rng.choice(odds.size, count, replace=False, p=odds / odds.sum()) if count else np.zeros(0, int)
     return Cells(observed.reshape(len(FEATURES), -1)[:, drawn], classes.ravel()[drawn], np.ones(count))
 

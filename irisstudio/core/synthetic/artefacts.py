@@ -14,7 +14,7 @@ def with_mirrored_scene(image: Array, limbus: Boundary, seed: int, strength: flo
     The scene is another for each seed, and adds `strength` grey levels where it is bright.
     """
     rng = np.random.default_rng([4, seed])
-    y, x = np.indices(image.shape[:2])
+    x, y = np.meshgrid(np.arange(image.shape[1]), np.arange(image.shape[0]))
     towards_window = rng.normal(0, 0.3) + np.pi * rng.integers(2)
     along = (x - limbus.x) * np.cos(towards_window) + (y - limbus.y) * np.sin(towards_window)
     covered = (along > rng.uniform(-0.3, 0.1) * limbus.radius) & (limbus.level(x, y) < 1)

@@ -63,9 +63,11 @@ def cross_validated(cutouts: Sequence[Cutout], start: Model | None = None, share
     shuffled = np.random.default_rng(0).permutation(len(cutouts))
     qualities = np.zeros(len(cutouts))
     for fold in range(FOLDS):
-        others = shuffled[folds[shuffled] != fold]
+        others = shuffled[folds[shuffled] != fold].tolist()
         classifier = fit_classifier([cutouts[k] for k in others[: round(share * len(others))]], start)
-        qualities[folds == fold] = patch_quality(classifier, [cutouts[k] for k in np.flatnonzero(folds == fold)])
+        qualities[folds == fold] = patch_quality(
+            classifier, [cutouts[k] for k in np.flatnonzero(folds == fold).tolist()]
+        )
     return qualities
 
 
