@@ -6,6 +6,7 @@ counter-clockwise on screen.
 
 import math
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Literal, Self
 
 import numpy as np
@@ -228,7 +229,7 @@ Lid = CircleLid | ParabolaLid | SplineLid
 
 def spline(knots: Array, heights: Array, x: Array) -> Array:
     """Cubic Hermite interpolation, whose slopes make it reproduce a parabola exactly."""
-    slopes = np.gradient(heights, knots, edge_order=2 if len(knots) > 2 else 1)
+    slopes = np.array(_slopes(knots.tolist(), heights.tolist()))
     within = np.clip(x, knots[0], knots[-1])
     k = np.clip(np.searchsorted(knots, within) - 1, 0, len(knots) - 2)
     step = knots[k + 1] - knots[k]
@@ -236,6 +237,19 @@ def spline(knots: Array, heights: Array, x: Array) -> Array:
     bend = (1 - t) * slopes[k] - t * slopes[k + 1]
     curve = heights[k] + (heights[k + 1] - heights[k]) * t * t * (3 - 2 * t) + step * t * (1 - t) * bend
     return np.asarray(curve + (x - within) * np.where(x < knots[0], slopes[0], slopes[-1]))
+
+
+def _slopes(knots: list[float], heights: list[float]) -> list[float]:
+    """At each knot, that of the parabola through it and its neighbours. `np.gradient` is five times slower on so few."""
+    steps = [right - left for left, right in pairwise(knots)]
+    if not min(steps) > 0:  # only a damaged file has such knots
+        return [math.nan] * len(knots)
+    chords = [(right - left) / step for (left, right), step in zip(pairwise(heights), steps, strict=True)]
+    if len(chords) == 1:
+        return chords * 2
+    pairs = zip(pairwise(chords), pairwise(steps), strict=True)
+    inner = [(before * right + after * left) / (left + right) for (before, after), (left, right) in pairs]
+    return [2 * chords[0] - inner[0], *inner, 2 * chords[-1] - inner[-1]]
 
 
 def spline_basis(knots: Array, x: Array) -> Array:

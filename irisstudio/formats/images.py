@@ -273,7 +273,9 @@ def encode_png(pixels: Array) -> bytes:
 
 def encode_image(pixels: Array, suffix: str) -> bytes:
     levels = pixels.astype(np.uint8) * np.uint8(255) if pixels.dtype == bool else pixels
-    return cv2.imencode(suffix, levels[..., ::-1] if levels.ndim == 3 else levels)[1].tobytes()
+    is_mask = pixels.dtype == bool and suffix == ".png"
+    options = [cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_NONE] if is_mask else []  # faster, and half the size
+    return cv2.imencode(suffix, levels[..., ::-1] if levels.ndim == 3 else levels, options)[1].tobytes()
 
 
 def decode_png(data: bytes) -> Array:
