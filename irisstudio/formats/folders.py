@@ -1,17 +1,19 @@
 """The files under a folder."""
 
 import os
+import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-
-from natsort import natsort_keygen
+from typing import Any
 
 from irisstudio.core.errors import IrisError
 from irisstudio.formats.names import printable
 
+_NUMBER = re.compile(r"(\d+)")
 MOST_FILES = 4_000_000
 NEVER_READ = frozenset(
     {"normalized_images", "__macosx", "lost+found", "$recycle.bin", "system volume information"}
@@ -48,9 +50,16 @@ def read_folder(folder: Path, endings: tuple[str, ...], *, deep: bool = True, mo
                 raise IrisError(f"{folder} holds more than the limit of {most:,} files.")
     except OSError as error:
         raise IrisError(_unreadable(folder, error)) from error
-    natural = cache(natsort_keygen())  # folders repeat, and in some databases so do file names
+    natural = cache(natural_key)  # folders repeat, and in some databases so do file names
     contents.names.sort(key=lambda name: tuple(map(natural, name.rpartition("/")[::2])))
     return contents
+
+
+def natural_key(text: str) -> list[str | int]:
+    """For sorting with 2 before 10. natsort's general key would take a third of the time to list a large folder."""
+    parts: list[Any] = _NUMBER.split(unicodedata.normalize("NFD", text))
+    parts[1::2] = map(int, parts[1::2])
+    return parts
 
 
 def list_files(folder: Path, endings: tuple[str, ...], *, deep: bool = True) -> list[str]:

@@ -63,6 +63,10 @@ class ImageRef:
         """Its path, with its number if it is not the file's first item."""
         return item_name(self.path, self.number)
 
+    def with_eye(self, eye: str) -> "ImageRef":
+        """Several times faster than `replace`, which counts when a large folder is labelled."""
+        return ImageRef(self.name, self.path, eye, self.columns, self.note, self.attributes, self.page, self.place)
+
     @property
     def flags(self) -> frozenset[str]:
         """The attributes that are ticked."""
@@ -106,7 +110,7 @@ def labelled(listing: Listing, pattern: str | None = None) -> Listing:
     labelling, eyes = _eyes(listing.root, [printable(image.path) for image in listing.images], pattern)
     # A path names one eye, so it says nothing about a file's further items.
     pairs = zip(listing.images, eyes, strict=True)
-    images = [replace(image, eye=eye) if image.number == 1 else image for image, eye in pairs]
+    images = [image.with_eye(eye) if image.number == 1 else image for image, eye in pairs]
     return replace(listing, images=images, labelling=labelling)
 
 

@@ -4,12 +4,12 @@ import math
 from collections.abc import Callable
 from functools import partial
 
-from natsort import natsorted
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox
 
 from irisstudio.core.quality.measures import MEASURES
 from irisstudio.core.segmentation import Failure
+from irisstudio.formats.folders import natural_key
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.model.workers import LatestJob
 from irisstudio.project.records import Edit
@@ -88,7 +88,7 @@ class SortChoice(QComboBox):
         if chosen == BY_EYE:
             self._show(None, None)
         elif chosen == BY_NAME:
-            in_order = partial(natsorted, names, reverse=self.is_reversed)
+            in_order = partial(sorted, names, key=natural_key, reverse=self.is_reversed)
             self._session.workers.background.run(in_order, lambda found: self._show(found, lambda name: ""), key=self)
         elif chosen != BY_CONFIDENCE:
             self._sort_by_measure(chosen)
