@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 from irisstudio.cli import main
+from irisstudio.core.models import shipped
 from irisstudio.formats.tables import format_table
 from irisstudio.workflows.dataset import open_dataset
 from irisstudio.workflows.sample import write_sample
@@ -28,6 +29,9 @@ RECIPES = {
     "points": (INFRARED | OTHER_SENSORS, []),
     # Every unflagged image counts as looking straight, and in the other sets many do not.
     "off-angle": (INFRARED, []),
+    # The thesis's mixture is made only when it is named, since the thresholds of its matchers rest on it.
+    # Name quality after it, which keeps this mixture and learns the classifier again.
+    "mixture": ({"interval-train": 50, "iitd-train": 170, "lamp-train": 80}, ["--patches", "300"]),
 }
 """How many images each set gives, and the command's options."""
 
@@ -46,12 +50,14 @@ def make(kind: str, data: Path, out: Path, scratch: Path) -> int:
         rows += [{"image": str(dataset.path(image).resolve()), "eye": f"{name}/{image.eye}"} for image in images]
     listed = scratch / f"{kind}.csv"
     listed.write_text(format_table(["image", "eye"], rows))
+    kind = "quality" if kind == "mixture" else kind
     model = out / f"{kind}.npz"
+    shipped.cache_clear()
     return main(["train", kind, str(listed), "--name", "shipped", "--out", str(model), "--overwrite", *options])
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        for kind in sys.argv[3:] or RECIPES:
+        for kind in sys.argv[3:] or ("quality", "noise", "points", "off-angle"):
             if status := make(kind, Path(sys.argv[1]), Path(sys.argv[2]), Path(scratch)):
                 sys.exit(status)

@@ -1,8 +1,8 @@
 """The inspector's panel for the quality model: training it, how it does on held-out patches, and whether it helped."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QTimer, Signal
@@ -26,12 +26,8 @@ from irisstudio.gui.workspaces.texture.curve import CurveView
 from irisstudio.gui.workspaces.texture.library import Library
 from irisstudio.gui.workspaces.texture.model_panel import Fields, ModelPanel, whole
 from irisstudio.gui.workspaces.texture.preview import Preview
-from irisstudio.project.store import Project
 from irisstudio.workflows.dataset import Dataset
 from irisstudio.workflows.runtime.jobs import Job
-from irisstudio.workflows.training.kinds import keep_model
-from irisstudio.workflows.training.patches import read_patches
-from irisstudio.workflows.training.quality.benefit import did_it_help
 from irisstudio.workflows.training.quality.benefit_result import Benefit
 from irisstudio.workflows.training.quality.fitting import KIND
 from irisstudio.workflows.training.quality.held_out import (
@@ -41,8 +37,8 @@ from irisstudio.workflows.training.quality.held_out import (
     spans_folds,
     unseen_quality,
 )
-from irisstudio.workflows.training.quality.refitting import with_thresholds
-from irisstudio.workflows.training.quality.training import Fitting, fit_to_patches, left_out_notes, train_quality
+from irisstudio.workflows.training.quality.in_project import judge_and_keep
+from irisstudio.workflows.training.quality.training import Fitting, left_out_notes, train_quality
 
 CURVE_AFTER_MS = 1200  # of no labelling, so that the curve never holds up the map
 START = "Label clear iris, and whatever spoils it. The map follows at once."
@@ -53,7 +49,6 @@ REMEDY_NOTES = {
     "mask": "The default matcher leaves out what this model calls spoiled.",
     "flatten": "The default matcher flattens the edges of what this model calls spoiled.",
 }
-REMEDY_NAMES = {"none": "no remedy", "mask": "masking", "flatten": "flattening"}
 COLUMN_TIPS = {
     "Q ± SD": f"{GLOSSARY['q']} This is its mean on patches that the model did not train on.",
     "Other": "The mean Q by the model that you compare with.",
@@ -125,29 +120,19 @@ class QualityPanel(ModelPanel):
         """Labels that no model has learned yet are trained on first. The result's remedy is put to use."""
         if not self.test_button.isEnabled():
             return
-        dataset = self.session.model.dataset()
-        known = self._library.complete()
-        rival = self.rival
-        in_use = self.model
-        fitting = Fitting(**self.settings)
-        needs_training = self._preview.is_wanted or (in_use is shipped(KIND) and rival is None)
+        needs_training = self._preview.is_wanted or (self.model is shipped(KIND) and self.rival is None)
+        judge = partial(
+            judge_and_keep,
+            dataset=self.session.model.dataset(),
+            patches=self._library.complete(),
+            fitting=Fitting(**self.settings) if needs_training else None,
+            against=self.rival,
+            matcher=matcher,
+        )
 
-        def run(project: Project, job: Job) -> Benefit:
+        def run(project: Any, job: Job) -> Benefit:
             await_kernels(job)
-            read = known or read_patches(dataset, project.patches(), job)
-            model = in_use
-            if needs_training:
-                fitted = fit_to_patches(dataset, read, project.unused_model_name(KIND), fitting, job)
-                model = with_thresholds(fitted, dataset, job)
-            benefit = did_it_help(dataset, model, read.cutouts, rival, matcher, job)
-            remedy = remedy_of(benefit.model)
-            if needs_training:
-                keep_model(project, benefit.tested_model)
-            elif remedy != remedy_of(model):
-                name = f"{model.name}, {REMEDY_NAMES[remedy]}"
-                name = project.unused_model_name(KIND) if name in project.model_names(KIND) else name
-                keep_model(project, replace(benefit.tested_model, name=name))
-            return benefit
+            return judge(project, job)
 
         def show(benefit: Benefit) -> None:
             note = REMEDY_NOTES[remedy_of(benefit.model)]

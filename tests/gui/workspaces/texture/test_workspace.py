@@ -113,6 +113,10 @@ def test_one_key_trains_and_says_whether_it_helped(ui, texture):
     assert "'quality 1' tells clear patches from spoiled ones" in benefit.sentence
     assert ui.session.model.models["quality"].info["test"]["sentence"] == benefit.sentence
     assert texture.preview.model is None
+    texture.quality.findChild(BenefitDialog).close()
+    texture.quality.test()
+    ui.settle()
+    assert ui.session.model.model_names("quality") == ["quality 1"], "with no new label, nothing is trained"
     assert "labels" in texture.quality.curve.verdict.text()
 
 
