@@ -240,7 +240,7 @@ def spline(knots: Array, heights: Array, x: Array) -> Array:
 
 
 def _slopes(knots: list[float], heights: list[float]) -> list[float]:
-    """At each knot, that of the parabola through it and its neighbours. `np.gradient` is five times slower on so few."""
+    """At each knot, that of the parabola through it and its neighbours. On so few, this is faster than NumPy."""
     steps = [right - left for left, right in pairwise(knots)]
     if not min(steps) > 0:  # only a damaged file has such knots
         return [math.nan] * len(knots)
