@@ -182,7 +182,7 @@ class Driver:
         self.mouse(view, "MouseButtonPress", pupil.x, pupil.y)
         for step in range(120):
             before = whole_clock()
-            self.mouse(view, "MouseMove", pupil.x + 5 + step % 7, pupil.y + step % 5)
+            self.mouse(view, "MouseMove", pupil.x + 10 + step % 7, pupil.y + step % 5)
             self.until(lambda: document.eye.segmentation == document.segmentation)
             times.append(1000 * (whole_clock() - before))
             assert document.is_dragging

@@ -194,7 +194,7 @@ class Document(QObject):
 
     def set_own(self, entry: Entry | None) -> None:
         """For each edit, whether or not it is written yet."""
-        is_only_judged = entry and entry.segmentation is self.segmentation and not self.is_dragging
+        is_only_judged = entry and entry.segmentation == self.segmentation and not self.is_dragging
         self.own = entry
         self._preview = None
         self._edited_since_load = True
@@ -252,6 +252,7 @@ class Document(QObject):
         segmentation = self.segmentation
         models = self.model.models
         flags = self.image.flags
+        is_dragging = self.is_dragging
         needs_quality = self.needs_quality
 
         def analyse() -> Eye | Failure:
