@@ -12,8 +12,9 @@ from irisstudio.gui.shell.workspaces import WORKSPACES
 PAGE = Path(__file__).parents[2] / "docs/shortcuts.md"
 HEAD = """# Keyboard shortcuts
 
-F1 shows these in the window. The keys of the File, Edit, View, Layers and Help menus work everywhere. A tab's keys are
-in the Tools menu, and work while that tab is in front. On macOS, Ctrl is Cmd.
+F1 shows these in the window, and Ctrl+K finds any command by name. The keys of the File, Edit, View, Layers and Help
+menus work everywhere. A tab's keys are in the Tools menu, and work while that tab is in front. On macOS, Ctrl is Cmd.
+[The window](window.md#keys) says which keys a field or a list keeps for itself.
 """
 
 

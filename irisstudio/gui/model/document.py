@@ -252,7 +252,6 @@ class Document(QObject):
         segmentation = self.segmentation
         models = self.model.models
         flags = self.image.flags
-        is_dragging = self.is_dragging
         needs_quality = self.needs_quality
 
         def analyse() -> Eye | Failure:

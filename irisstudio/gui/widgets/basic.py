@@ -82,12 +82,16 @@ def _fill(layout: QBoxLayout, items: tuple[QWidget | QLayout | None, ...], margi
 
 def column(*items: QWidget | QLayout | None, margin: int = 0, spacing: int = 6) -> QVBoxLayout:
     """Items from top to bottom; None is empty space that stretches."""
-    _fill(layout := QVBoxLayout(), items, margin, spacing)
+    layout = QVBoxLayout()
+    _fill(layout, items, margin, spacing)
+    if any(isinstance(item, Section) for item in items) and items[-1] is None:
+        layout.setStretch(len(items) - 1, 1)  # or a section that holds a table would share in the spare height
     return layout
 
 
 def row(*items: QWidget | QLayout | None, margin: int = 0, spacing: int = 6) -> QHBoxLayout:
-    _fill(layout := QHBoxLayout(), items, margin, spacing)
+    layout = QHBoxLayout()
+    _fill(layout, items, margin, spacing)
     return layout
 
 
