@@ -8,7 +8,7 @@ import csv
 import logging
 import math
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import cv2
@@ -31,19 +31,31 @@ from irisstudio.workflows.dataset import open_dataset
 from irisstudio.workflows.runtime.jobs import Job
 from irisstudio.workflows.training.segmenter_examples import confirmed_by_matching
 
-SHARES = {
-    "interval-train": (16, 25),
-    "iitd-train": (12, 16),
-    "inp-train": (10, 9),
-    "dim-train": (16, 18),
-    "ubiris2-train": (14, 12),
-    "lamp-train": (11, 6),
-    "upol-train": (3, 2),
-    "synthetic": (18, 12),
+
+@dataclass(frozen=True)
+class Stage:
+    rate: float
+    harsh_share: float
+    shares: tuple[int, ...]
+    """How many of a hundred views each of the `SOURCES` gives."""
+
+
+SOURCES = (
+    "interval-train",
+    "iitd-train",
+    "inp-train",
+    "dim-train",
+    "ubiris2-train",
+    "lamp-train",
+    "upol-train",
+    "synthetic",
+)
+STAGES = {
+    "broad": Stage(2e-3, HARSH_SHARE, (16, 12, 10, 16, 14, 11, 3, 18)),
+    # Harsh views and coarse labels drown what the exact labels teach, so the last stages have ever fewer of them.
+    "gentle": Stage(3e-4, 0.25, (25, 16, 9, 18, 12, 6, 2, 12)),
+    "exact": Stage(5e-4, 0.1, (40, 24, 6, 12, 9, 2, 1, 6)),
 }
-"""How many of a hundred views each source gives: as a rule, and in the gentle training at the end."""
-RATE, GENTLE_RATE = 2e-3, 3e-4
-GENTLE_HARSH_SHARE = 0.25
 UNLABELLED = "lamp-train", "upol-train"
 SCLERA, IRIS, PUPIL = 1, 2, 3  # in `classes/`
 LEAST_ROUNDNESS = 0.88
@@ -145,8 +157,8 @@ def trained(
         if len(losses) % 250 == 0:
             log.info("%s, step %d of %d: loss %.4f", part, len(losses), steps, np.mean(losses[-250:]))
 
-    rate, harsh_share = (GENTLE_RATE, GENTLE_HARSH_SHARE) if options.gentle else (RATE, HARSH_SHARE)
-    settings = {"peak_rate": rate, "harsh_share": harsh_share, "seed": options.seed}
+    stage = STAGES[options.stage]
+    settings = {"peak_rate": stage.rate, "harsh_share": stage.harsh_share, "seed": options.seed}
     return train_part(part, groups, steps, start=start.arrays[part], on_step=on_step, **settings)
 
 
@@ -157,11 +169,11 @@ def main() -> None:
     parser.add_argument("start", type=Path, help="the model to go on from")
     parser.add_argument("out", type=Path)
     parser.add_argument("--teacher", type=Path, help="the model that labels what people did not")
-    parser.add_argument("--without", nargs="*", default=[], choices=SHARES)
+    parser.add_argument("--without", nargs="*", default=[], choices=SOURCES)
     parser.add_argument("--steps", type=int, required=True)
     parser.add_argument("--locator-steps", type=int, required=True)
     parser.add_argument("--synthetic", type=int, default=2000)
-    parser.add_argument("--gentle", action="store_true", help="small steps on mostly unaltered views, for exact edges")
+    parser.add_argument("--stage", choices=STAGES, default="broad")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
@@ -169,15 +181,16 @@ def main() -> None:
     cv2.setNumThreads(1)
 
     teacher = Network(Models((Model.from_bytes(options.teacher.read_bytes()),))) if options.teacher else None
-    sources = {name: examples_of(name, options, teacher) for name in SHARES if name not in options.without}
+    sources = {name: examples_of(name, options, teacher) for name in SOURCES if name not in options.without}
     counts = {name: len(examples) for name, examples in sources.items()}
     log.info("Examples: %s", counts)
-    groups = [examples for name, examples in sources.items() if examples for _ in range(SHARES[name][options.gentle])]
+    shares = dict(zip(SOURCES, STAGES[options.stage].shares, strict=True))
+    groups = [examples for name, examples in sources.items() if examples for _ in range(shares[name])]
 
     start = Model.from_bytes(options.start.read_bytes())
     steps = {"locator": options.locator_steps, "outliner": options.steps}
     arrays = {part: trained(part, count, start, groups, options) for part, count in steps.items() if count}
-    info = {"examples": counts, "steps": steps, "gentle": options.gentle, "seed": options.seed}
+    info = {"examples": counts, "steps": steps, "stage": options.stage, "seed": options.seed}
     model = Model("segmenter", "default", {**start.arrays, **arrays, **GENERATION}, info)
     options.out.write_bytes(model.to_bytes())
 
