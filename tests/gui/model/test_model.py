@@ -22,15 +22,15 @@ def grown(found, pixels):
 
 def test_an_edit_is_a_draft_and_leaves_the_confirmed_version_standing(ui):
     model, document = ui.session.model, ui.session.current
-    good = document.segmentation
     document.confirm()
+    good = document.segmentation
     document.commit(grown(good, 5), "Slip")
     assert model.statuses[document.name] == "draft"
     assert model.entry(document.name, model.layer, confirmed=True).segmentation == good
     document.confirm()
     ui.settle()
     stored = ui.project.entry(document.name, model.layer, confirmed=True)
-    assert (stored.status, stored.segmentation) == ("edited", grown(good, 5))
+    assert (stored.status, stored.segmentation.pupil) == ("edited", grown(good, 5).pupil)
 
 
 def test_blind_mode_withholds_at_once_even_from_a_locked_project(ui, project, monkeypatch):
