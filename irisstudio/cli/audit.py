@@ -16,6 +16,7 @@ from irisstudio.cli.app import (
     option,
 )
 from irisstudio.cli.common import open_methods, progress, show, tell, tell_failures
+from irisstudio.core.words import counted
 
 NAMED_IMAGES = 4
 
@@ -33,9 +34,10 @@ def audit(
     json: Json = False,
     jobs: Jobs = None,
 ) -> None:
-    """Look for wrong labels, duplicate images and annotations that disagree with the image. Changes nothing."""
+    """Look for wrong labels, shared patterns, duplicates and annotations that do not fit. Changes nothing."""
     from irisstudio.workflows.audit import run as workflow
     from irisstudio.workflows.audit.findings import TITLES
+    from irisstudio.workflows.provenance import provenance
 
     dataset, (chosen,) = open_methods(source, segmenter, None, models, settings, [matcher])
     with progress(jobs) as job:
@@ -47,10 +49,10 @@ def audit(
             "No labels were checked: put each eye's images in a folder, or give a list with the columns image and eye."
         )
     if json:
-        show(result.summary(), json)
+        show(result.summary() | {"provenance": provenance(chosen, dataset=dataset)}, json)
         return
     for finding in result.findings:
         more = len(finding.images) - NAMED_IMAGES
         names = ", ".join(finding.images[:NAMED_IMAGES]) + (f" and {more} more" if more > 0 else "")
         print(f"{TITLES[finding.kind]}: {names}\n  {finding.reason}")
-    print(f"Findings: {len(result.findings)}, in {len(dataset.images):,} images.")
+    print(f"Findings: {len(result.findings)}, in {counted(len(dataset.images), 'image')}.")

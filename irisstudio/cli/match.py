@@ -52,12 +52,14 @@ def match(
     from irisstudio.formats.outputs import check_free
     from irisstudio.workflows import single
     from irisstudio.workflows.configure import configured, load_models, make_matcher, make_segmenter
+    from irisstudio.workflows.provenance import provenance
 
     check_free([figure], overwrite, inputs=[a, b, *models])
     loaded = load_models(models)
     methods = make_segmenter(segmenter, loaded), make_matcher(matcher, loaded)
     finder, comparer = configured(methods, parse_settings(settings))
     tell_unused(models, [finder, comparer], ("quality", "off-angle") if why or figure else ())
+    record = provenance(comparer, finder) if json else None
     try:
         eyes = single.analyse(a, finder, loaded), single.analyse(b, finder, loaded)
     except NoPupil as error:
@@ -66,7 +68,7 @@ def match(
         from irisstudio.core.diagnosis.causes import without_pupil
 
         unseen = without_pupil(comparer, str(error))
-        _print(unseen.comparison, unseen if why else None, json)
+        _print(unseen.comparison, unseen if why else None, record)
         return
     for path, eye in zip((a, b), eyes, strict=True):
         if (confidence := eye.segmentation.confidence) is not None and confidence < DOUBTFUL:
@@ -82,19 +84,20 @@ def match(
         from irisstudio.workflows.pairs.diagnose import diagnose
 
         found = diagnose(*eyes, comparer)
-        _print(found.comparison, found, json)
+        _print(found.comparison, found, record)
     else:
-        _print(single.match(*eyes, comparer), None, json)
+        _print(single.match(*eyes, comparer), None, record)
 
 
-def _print(comparison: "Comparison", diagnosis: "Diagnosis | None", as_json: bool) -> None:
+def _print(comparison: "Comparison", diagnosis: "Diagnosis | None", record: dict[str, object] | None) -> None:
+    """As JSON if there is a `record` of the provenance."""
     result = {name: getattr(comparison, name) for name in FIELDS}
-    if as_json:
+    if record:
         if diagnosis:
             result |= {"summary": diagnosis.summary, "causes": [_as_json(cause) for cause in diagnosis.causes]}
-        show(result, as_json)
+        show(result | {"provenance": record}, True)
         return
-    show({name: value for name, value in result.items() if value is not None or name == "distance"}, as_json)
+    show({name: value for name, value in result.items() if value is not None or name == "distance"}, False)
     if diagnosis:
         print(f"\n{diagnosis.summary}")
         for rank, cause in enumerate(diagnosis.causes, 1):

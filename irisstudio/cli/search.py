@@ -28,6 +28,7 @@ def search(
 ) -> None:
     """List the images of a gallery that are most like a probe, the nearest first."""
     from irisstudio.workflows.pairs import search as workflow
+    from irisstudio.workflows.provenance import provenance
 
     dataset, (chosen,) = open_methods(gallery, segmenter, layer, models, settings, [matcher])
     with progress(jobs) as job:
@@ -36,7 +37,13 @@ def search(
     if any(each.eye for each in found.candidates) and dataset.listing.labelling:
         tell(dataset.listing.labelling)
     if json:
-        show({"candidates": [asdict(each) for each in found.candidates]}, json)
+        show(
+            {
+                "candidates": [asdict(each) for each in found.candidates],
+                "provenance": provenance(chosen, dataset=dataset),
+            },
+            json,
+        )
         return
     for rank, each in enumerate(found.candidates, 1):
         distance = "none" if each.distance is None else f"{each.distance:.3f}"

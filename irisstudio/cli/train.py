@@ -222,12 +222,13 @@ def thresholds(
     shared: OnEyes = USUAL,
 ) -> None:
     """Set matchers' thresholds from the pairs of different eyes in INPUT. Other matchers keep theirs."""
-    from irisstudio.core.match.thresholds import KIND, TAIL_PAIRS, entry_name
+    from irisstudio.core.match.calibration import TAIL_PAIRS
+    from irisstudio.core.match.thresholds import entry_name
 
     dataset, matchers = open_methods(
         source, shared.segmenter, shared.layer, shared.models, shared.settings, matcher or [None]
     )
-    model = shared.run(KIND, dataset, matchers=matchers, far=far)
+    model = shared.run("thresholds", dataset, matchers=matchers, far=far)
     for each in matchers:
         threshold = each.with_models(each.models.using([model])).threshold
         pairs = model.info["fitted"][entry_name(each)]["pairs"]

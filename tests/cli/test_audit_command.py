@@ -1,9 +1,12 @@
 import csv
 import json
 import shutil
+from dataclasses import replace
 
 import cv2
+import numpy as np
 
+import irisstudio
 from irisstudio.core.synthetic.eye import Capture, render
 from irisstudio.formats.tables import format_table
 
@@ -58,3 +61,27 @@ def test_spoiled_circles_are_found_in_a_list_and_in_a_layer_and_nothing_changes(
     before = project.path.read_bytes()
     assert findings(run, project.path) == expected
     assert project.path.read_bytes() == before
+
+
+def test_a_watermark_that_the_eyes_share_is_reported(run, own_sample):
+    mark = cv2.GaussianBlur(np.random.default_rng(0).standard_normal((600, 600), np.float32), (0, 0), 1.6)
+    for row in csv.DictReader((own_sample / "circles.csv").read_text().splitlines()):
+        x, y, radius = (float(row[f"limbus_{part}"]) for part in "xyr")
+        image = cv2.imread(str(own_sample / row["image"]), cv2.IMREAD_GRAYSCALE)
+        placing = np.array([[radius / 100, 0, x - 3 * radius], [0, radius / 100, y - 3 * radius]])
+        marked = image + cv2.warpAffine(6 * mark / mark.std(), placing, image.shape[::-1])
+        cv2.imwrite(str(own_sample / row["image"]), marked.round().clip(0, 255).astype(np.uint8))
+    ((kind, *images),) = findings(run, own_sample / "labels.csv")
+    assert (kind, len(images)) == ("shared-pattern", 12)
+
+
+def test_a_confidence_of_zero_does_not_contradict_an_annotation(eyes, sample):
+    class Lost:
+        name = "lost"
+
+        def segment(self, image):
+            return replace(eyes[0].segmentation, confidence=0.0)
+
+    result = irisstudio.audit(irisstudio.open_dataset(sample / "circles.csv", segmenter=Lost()))
+    assert "annotation" not in [each.kind for each in result.findings]
+    assert "too unsure" in result.failures["images/001-L/001-L-01.png"]

@@ -1,49 +1,35 @@
-"""Why a pair fails: a ranked list of causes, each with the measurement behind it.
+"""Why a pair fails: a ranked list of causes, each with the measurement behind it."""
 
-The limits here were set on the train sets.
-"""
-
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
 from irisstudio.core.diagnosis import measures
-from irisstudio.core.diagnosis.fixes import NAMES, Fix, Trials
-from irisstudio.core.diagnosis.study import dilation
+from irisstudio.core.diagnosis.cause import Cause as Cause
+from irisstudio.core.diagnosis.cause import Kind, cause_of
+from irisstudio.core.diagnosis.conditions import HEAVIEST, condition_causes
+from irisstudio.core.diagnosis.fixes import Attempts, Fix
 from irisstudio.core.eye import Eye
+from irisstudio.core.match import MATCHERS
 from irisstudio.core.match.base import Comparison, Matcher, compare, not_compared, shared_iris
+from irisstudio.core.match.condition import Condition, ovalness
+from irisstudio.core.match.outlook import AT_THRESHOLD, NAMES, NEAR_MISS, Outlook, closeness
+from irisstudio.core.match.thresholds import Calibrated
 from irisstudio.core.segmentation import PARTS
 
-Kind = Literal[
-    "boundary", "eyelid", "rotation", "occlusion", "dilation", "blur", "gaze", "edge", "label", "unusable", "unknown"
-]
-
-# The measurement at which each condition starts to count, and that at which it could fail a pair alone.
-SHARED_IRIS = 0.45, 0.2
-DILATION_GAP = 0.12, 0.28
-DETAIL_RATIO = 0.8, 0.55
-LEAST_DETAIL = 0.45, 0.2
-EDGE_BLUR_GAP = 0.012, 0.032
-GAZE_DEGREES = 27.0, 38.0
-UNPROVEN = 0.58  # just under the weight of a wrong label
-UNNATURAL_GAZE = 34.0, 44.0  # more oval than a pupil is by nature
-MOST_FOR_GAZE = 0.95  # behind blur and occlusion, which can make a pupil seem oval
-FAINTEST_EDGE = {"pupil": 2.5, "limbus": 0.5}
-
-
-@dataclass(frozen=True)
-class Cause:
-    kind: Kind
-    title: str
-    text: str
-    """The measurement, as a sentence."""
-    weight: float
-    """0 to 1: how well it explains a failure. It ranks the causes, and is no probability."""
-    image: str | None = None
-    """`A` or `B`, if the fault lies in one of them."""
-    fix: Fix | None = None
+SECOND_OPINIONS = "cascade", "daugman"  # the first is the one that the outlook was fitted to
+GAZE_DEGREES = 27.0, 38.0  # where an off-angle gaze starts to count, and where it could fail a pair alone
+FAINTEST_EDGE = {"pupil": 2.5, "limbus": 0.5}  # see `measures.edge_strength`; read from the train sets' boundaries
+# The weights of the causes that the outlook does not weigh.
+STRICT_THRESHOLD = 0.15
+FLAGGED_GAZE = 0.4
+NO_EDGE = 0.65
+WRONG_LABEL = 0.7
+MOST_FOR_GAZE = 0.95
+LEAST_WEIGHT, LEAST_IN_A_MATCH = 0.05, 0.25  # to be listed
+EXPLAINS = 0.6  # beside a cause of this weight the label is not blamed
 
 
 @dataclass(frozen=True)
@@ -54,31 +40,110 @@ class Diagnosis:
     summary: str
 
 
-def diagnose(matcher: Matcher, a: Eye, b: Eye, same_eye: bool | None = None) -> Diagnosis:
+@dataclass(frozen=True)
+class Context:
+    """What a project knows beyond the pair."""
+
+    usual_pupil: complex | None = None
+    """The `ovalness` of the pupils that this sensor shows."""
+    label_holds: bool = False
+    """Whether other images of the eye link A and B by matches."""
+
+
+NO_CONTEXT = Context()
+
+
+def diagnose(
+    matcher: Matcher, a: Eye, b: Eye, same_eye: bool | None = None, context: Context = NO_CONTEXT
+) -> Diagnosis:
     """`same_eye` is what the labels say, if there are any. It decides what counts as a failure, never a distance."""
     comparison = compare(matcher, a, b)
-    trials = Trials(matcher, a, b, comparison)
-    if same_eye is False and not trials.is_one_iris and comparison.decision != "undecided":
-        if comparison.decision == "match":
-            return Diagnosis(comparison, (), "No cause found: the textures are no more alike than chance allows.")
-        return Diagnosis(comparison, (), "Nothing failed: these are different eyes, and they do not match.")
-    blur = sorted(_blur(trials.corrected_eyes), key=lambda cause: cause.weight)[-1:]
-    found = (*_fixable(trials), *_conditions(trials), *blur, *_identity(trials, same_eye))
-    causes = tuple(sorted((cause for cause in found if cause.weight > 0), key=lambda cause: -cause.weight))
-    if comparison.decision == "match" and same_eye is not False:
+    judges = [MATCHERS.create(name, {}, a.models) for name in SECOND_OPINIONS]
+    opinions = [comparison if judge == matcher else compare(judge, a, b) for judge in judges]
+    attempts = Attempts(matcher, a, b, comparison)
+    if void := _why_void(judges[0], opinions[0], attempts):
+        return Diagnosis(comparison, (void,), "No distance between these images can be trusted.")
+    if same_eye is False and comparison.distance is not None:
+        return _of_two_labels(comparison, attempts)
+
+    # With the boundaries put right, so that a misplaced one is not also reported as something else.
+    eyes = attempts.corrected_eyes
+    images = Condition.of(eyes[0]), Condition.of(eyes[1])
+    rotation = attempts.resemblance.rotation_deg if attempts.is_turned_too_far else comparison.rotation_deg
+    shared = (
+        comparison.shared_iris if eyes == (a, b) and not attempts.is_turned_too_far else shared_iris(*eyes, rotation)
+    )
+    outlook = Outlook.of(*images, shared)
+    found = [*_fixable(attempts), *condition_causes(outlook, images, shared), *_off_angle(attempts, context)]
+    if comparison.decision == "match":
+        causes = _ranked(found, LEAST_IN_A_MATCH)
         summary = "The pair matches, in spite of this." if causes else "Nothing failed: the pair matches."
-    else:
-        summary = "The likeliest cause comes first." if causes else "No cause found."
-    return Diagnosis(comparison, causes, summary)
+        return Diagnosis(comparison, causes, summary)
+
+    agreeing = [each.matcher for each in opinions if each.decision == "match"]
+    is_one_eye = attempts.is_one_iris or bool(agreeing) or context.label_holds
+    found += _near_miss(matcher, comparison, agreeing)
+    if comparison.distance is None:
+        found = [each for each in found if each.fix or each.kind == "occlusion"]
+        found = found or [cause_of("occlusion", comparison.reason or "", 1)]
+    elif not is_one_eye:
+        found += _faint_edges(attempts.eyes)
+        is_explained = any(each.weight > EXPLAINS for each in found)
+        if not is_explained and _falls_short(judges[0], opinions[0], outlook):
+            found.append(_two_eyes(same_eye))
+    return _of_a_failure(comparison, _ranked(found, LEAST_WEIGHT), is_one_eye)
+
+
+def is_label_in_doubt(a: Eye, b: Eye) -> bool:
+    """Whether two images with one label were good enough to match, and are far from it."""
+    judge = MATCHERS.create(SECOND_OPINIONS[0], {}, a.models)
+    opinion = compare(judge, a, b)
+    return _falls_short(judge, opinion, Outlook.of(Condition.of(a), Condition.of(b), opinion.shared_iris))
+
+
+def _falls_short(judge: Matcher, opinion: Comparison, outlook: Outlook) -> bool:
+    assert isinstance(judge, Calibrated)
+    if opinion.distance is None or opinion.decision == "match":
+        return False
+    return outlook.blames_label(float(closeness(judge.calibration, opinion.distance)))
 
 
 def without_pupil(matcher: Matcher, reason: str) -> Diagnosis:
-    cause = Cause("unusable", "No pupil to be seen", reason, 1)
+    cause = cause_of("unusable", reason, 1, title="No pupil to be seen")
     return Diagnosis(not_compared(matcher, reason), (cause,), "The images cannot be compared.")
 
 
-def _ramp(value: float, limits: tuple[float, float]) -> float:
-    return float(np.clip((value - limits[0]) / (limits[1] - limits[0]), 0, 1))
+def _why_void(judge: Matcher, opinion: Comparison, attempts: Attempts) -> Cause | None:
+    if opinion.distance is not None or opinion.reason is None:
+        return None
+    if opinion.reason_kind == "small":
+        return cause_of("small", opinion.reason, 1)
+    # A misplaced pupil looks like a printed lens: the outer ring agrees, and the inner does not.
+    if opinion.reason_kind == "pattern" and compare(judge, *attempts.corrected_eyes).decision != "match":
+        return cause_of("pattern", opinion.reason, 1)
+    return None
+
+
+def _ranked(causes: list[Cause], least: float) -> tuple[Cause, ...]:
+    return tuple(sorted((each for each in causes if each.weight >= least or each.fix), key=lambda each: -each.weight))
+
+
+def _of_two_labels(comparison: Comparison, attempts: Attempts) -> Diagnosis:
+    if attempts.is_one_iris:
+        text = "The labels differ, but the two textures are far more alike than chance allows."
+        return Diagnosis(comparison, (cause_of("label", text, 1),), "These seem to be one eye.")
+    if comparison.decision == "match":
+        return Diagnosis(comparison, (), "No cause found: the textures are no more alike than chance allows.")
+    return Diagnosis(comparison, (), "Nothing failed: these are different eyes, and they do not match.")
+
+
+def _of_a_failure(comparison: Comparison, causes: tuple[Cause, ...], is_one_eye: bool) -> Diagnosis:
+    if causes and causes[0].kind == "label":
+        return Diagnosis(comparison, causes, "The images were good enough to match, and they do not.")
+    verdict = "This seems to be one eye." if is_one_eye else "Cannot tell whether this is one eye."
+    return Diagnosis(
+        comparison, causes, f"{verdict} {'The likeliest cause comes first.' if causes else 'No cause found.'}"
+    )
 
 
 def _effect(fix: Fix, before: Comparison) -> str:
@@ -86,80 +151,70 @@ def _effect(fix: Fix, before: Comparison) -> str:
     return f"{fix.action} takes the distance from {old} to {fix.comparison.distance:.3f}."
 
 
-def _fixable(trials: Trials) -> Iterator[Cause]:
-    before = trials.comparison
-    if trials.is_turned_too_far:
-        angle = trials.likeness.rotation_deg
+def _fixable(attempts: Attempts) -> Iterator[Cause]:
+    before = attempts.comparison
+    if attempts.is_turned_too_far:
+        angle, fix = attempts.resemblance.rotation_deg, attempts.wider_rotation()
         text = f"B is turned {abs(angle):.0f}° {'counter-' if angle > 0 else ''}clockwise from A."
-        fix = trials.wider_rotation()
-        yield Cause(
-            "rotation", "Rotation beyond the search", f"{text} {_effect(fix, before)}" if fix else text, 1, None, fix
-        )
-    kinds: tuple[tuple[Kind, str, tuple[Fix, float] | None], ...] = (
-        ("boundary", "Misplaced boundary", trials.moved_boundary),
-        ("eyelid", "Unmasked eyelid", trials.new_eyelids()),
-    )
-    for kind, title, found in kinds:
+        yield cause_of("rotation", f"{text} {_effect(fix, before)}" if fix else text, 1, fix=fix)
+    tried: dict[Kind, tuple[Fix, float] | None] = {
+        "boundary": attempts.moved_boundary,
+        "eyelid": attempts.new_eyelids(),
+    }
+    for kind, found in tried.items():
         if found:
             fix, gain = found
-            weight = (0.55 if fix.comparison.decision == "match" else 0.3) * min(gain / 3, 1) + 0.4 * min(gain / 6, 1)
-            yield Cause(kind, f"{title} in {fix.image}", _effect(fix, before), weight, fix.image, fix)
+            for_the_verdict = (0.55 if fix.comparison.decision == "match" else 0.3) * min(gain / 3, 1)
+            for_the_texture = 0.4 * min(gain / 6, 1)
+            yield cause_of(kind, _effect(fix, before), for_the_verdict + for_the_texture, fix.image, fix)
 
 
-def _conditions(trials: Trials) -> Iterator[Cause]:
-    """Measured with the boundaries put right, so that a misplaced one is not also reported as something else."""
-    a, b = eyes = trials.corrected_eyes
-    shared = shared_iris(a, b, trials.likeness.rotation_deg if trials.is_one_iris else 0)
-    usable = [float(eye.strip.mask.mean()) for eye in eyes]
-    text = f"Only {shared:.0%} of the iris is usable in both images: {usable[0]:.0%} in A and {usable[1]:.0%} in B."
-    weight = 1 if trials.comparison.distance is None else _ramp(shared, SHARED_IRIS)
-    yield Cause("occlusion", "Little shared iris", text, weight, NAMES[int(np.argmin(usable))])
-
-    # The searches undo most of dilation and gaze, so these explain less if no likeness is found even then.
-    credit = 1 if trials.is_one_iris else UNPROVEN
-    first, second = map(dilation, eyes)
-    text = f"The pupil spans {first:.0%} of the iris in A and {second:.0%} in B, and the iris stretches unevenly."
-    yield Cause("dilation", "Different dilation", text, credit * _ramp(abs(first - second), DILATION_GAP))
-
-    for side, eye in enumerate(eyes):
-        outline, name = measures.pupil_outline(eye), NAMES[side]
-        if outline and (gaze := measures.gaze_degrees(outline)) > GAZE_DEGREES[0]:
-            text = f"{name}'s pupil is {1 - outline.b / outline.a:.0%} narrower than long, as if seen from {gaze:.0f}°."
-            fix = trials.ellipses(side, outline)
-            text += f" {_effect(fix, trials.comparison)}" if fix else ""
-            weight = max((1 if fix else credit) * _ramp(gaze, GAZE_DEGREES), _ramp(gaze, UNNATURAL_GAZE))
-            yield Cause("gaze", f"Off-angle gaze in {name}", text, MOST_FOR_GAZE * weight, name, fix)
-        elif "off-angle" in eye.flags:
-            yield Cause("gaze", f"Off-angle gaze in {name}", f"{name} is flagged as off-angle.", 0.4, name)
+def _off_angle(attempts: Attempts, context: Context) -> Iterator[Cause]:
+    """Some sensors show every pupil oval, so a pupil is judged against the project's, or else against the other one."""
+    eyes = attempts.corrected_eyes
+    outlines = [measures.pupil_outline(eye) for eye in eyes]
+    shapes = [ovalness(found or eye.segmentation.boundaries()[0]) for found, eye in zip(outlines, eyes, strict=True)]
+    usual, others = context.usual_pupil, "the project's usual one"
+    if usual is None:
+        usual, others = min(shapes, key=abs), "the other one"
+    for side, (name, outline) in enumerate(zip(NAMES, outlines, strict=True)):
+        squash = math.exp(-abs(shapes[side] - usual))
+        if outline and (gaze := math.degrees(math.acos(squash))) > GAZE_DEGREES[0]:
+            text = f"{name}'s pupil is {1 - squash:.0%} more oval than {others}, as if seen from {gaze:.0f}° aside."
+            if fix := attempts.ellipses(side, outline):
+                text += f" {_effect(fix, attempts.comparison)}"
+            yield cause_of("gaze", text, float(np.interp(gaze, GAZE_DEGREES, (0, MOST_FOR_GAZE))), name, fix)
+        elif "off-angle" in eyes[side].flags:
+            yield cause_of("gaze", f"{name} is flagged as off-angle.", FLAGGED_GAZE, name)
 
 
-def _blur(eyes: tuple[Eye, Eye]) -> Iterator[Cause]:
-    first, second = map(measures.fine_detail, eyes)
-    if first and second:
-        name, least, most = NAMES[second < first], min(first, second), max(first, second)
-        text = f"{name}'s iris has {least / most:.0%} of the fine detail of {NAMES[second >= first]}'s."
-        yield Cause("blur", f"Blur in {name}", text, _ramp(least / most, DETAIL_RATIO), name)
-        text = f"Fine detail has {first:.0%} of the coarse contrast in A and {second:.0%} in B; over 50% is usual."
-        yield Cause("blur", "Blur in both images", text, _ramp(most, LEAST_DETAIL))
-    first, second = map(measures.edge_blur, eyes)
-    if first and second:
-        name = NAMES[second > first]
-        text = f"The pupil's edge is spread over {first:.1%} of the iris's radius in A and {second:.1%} in B."
-        yield Cause("blur", f"Blur in {name}", text, _ramp(abs(first - second), EDGE_BLUR_GAP), name)
-
-
-def _identity(trials: Trials, same_eye: bool | None) -> Iterator[Cause]:
-    score = f"a likeness of {trials.likeness.score:.1f}, and it takes {trials.CHANCE:g} to be beyond chance"
-    if trials.is_one_iris:
-        if same_eye is False:
-            yield Cause("label", "Likely wrong label", f"The labels differ, but the textures reach {score}.", 1)
+def _near_miss(matcher: Matcher, comparison: Comparison, agreeing: list[str]) -> Iterator[Cause]:
+    if comparison.distance is None:
         return
-    if trials.comparison.decision != "no-match":
-        return
-    for name, eye in zip(NAMES, trials.eyes, strict=True):
+    near = float(closeness(matcher.calibration, comparison.distance)) if isinstance(matcher, Calibrated) else 0.0
+    if near > NEAR_MISS or agreeing:
+        sentences = [
+            f"The distance is {comparison.distance:.3f}, against a threshold of {comparison.threshold:.3f}.",
+            comparison.rarity if near > NEAR_MISS else None,
+            f"The pair is a match by {' and by '.join(agreeing)}." if agreeing else None,
+            "A threshold that is fitted to this sensor may accept it." if near > NEAR_MISS else None,
+        ]
+        weight = HEAVIEST if near > AT_THRESHOLD else STRICT_THRESHOLD
+        title = "" if near > NEAR_MISS else "Too hard for this matcher"
+        yield cause_of("threshold", " ".join(filter(None, sentences)), weight, title=title)
+
+
+def _faint_edges(eyes: tuple[Eye, Eye]) -> Iterator[Cause]:
+    for name, eye in zip(NAMES, eyes, strict=True):
         for part, boundary in zip(PARTS, eye.segmentation.boundaries(), strict=True):
             if (strength := measures.edge_strength(eye, boundary)) < FAINTEST_EDGE[part]:
                 text = f"The image brightens by only {max(strength, 0) ** 2:.0f} grey levels across {name}'s {part}."
-                yield Cause("edge", f"No edge under {name}'s {part}", text, 0.65, name)
-    text = f"At any rotation, and with the boundaries moved, the textures reach only {score}."
-    yield Cause("label", "Likely wrong label" if same_eye else "Likely different eyes", text, 0.6)
+                yield cause_of("edge", text, NO_EDGE, name, title=f"No edge under the {part}")
+
+
+def _two_eyes(same_eye: bool | None) -> Cause:
+    text = (
+        "One eye would lie much closer in images as good as these, and neither another rotation nor other boundaries "
+        "bring the textures together."
+    )
+    return cause_of("label", text, WRONG_LABEL, title="" if same_eye else "Likely different eyes")

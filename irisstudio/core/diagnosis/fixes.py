@@ -4,19 +4,21 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
+from irisstudio.core.diagnosis.alignment import Resemblance, Texture, resemblance, search_boundaries, search_stretch
 from irisstudio.core.diagnosis.measures import edge_strength
-from irisstudio.core.diagnosis.search import Likeness, Texture, likeness, search_boundaries, search_stretch
 from irisstudio.core.eye import Eye
 from irisstudio.core.geometry import Boundary, Ellipse
 from irisstudio.core.lazy import lazy
 from irisstudio.core.match.base import Comparison, Matcher, compare
+from irisstudio.core.match.outlook import NAMES as NAMES
 from irisstudio.core.methods import settings_of
 from irisstudio.core.segment.occlusion import with_occlusion
 from irisstudio.core.segmentation import PARTS, Part, Segmentation
 
-NAMES = "A", "B"
-LEAST_GAIN = 1.0  # in likeness; a search gains less than this on boundaries that are right
-EDGE_TOLERANCE = 0.2
+LEAST_GAIN = 1.0  # in resemblance; a search gains less than this on boundaries that are right
+EDGE_TOLERANCE = 0.2  # by which a moved boundary's edge may be weaker than the old one's
+COST_OF_A_PART = 0.7  # in resemblance: moving one boundary is a likelier story than moving two
+LEAST_NEWLY_HIDDEN = 0.1  # of the strip, for other eyelids to be worth trying
 ROTATION_MARGIN = 5  # degrees
 
 
@@ -35,36 +37,36 @@ class Fix:
 class _Move:
     side: int
     eye: Eye
-    likeness: Likeness
+    resemblance: Resemblance
     edge_gain: float
     parts: int
 
     @property
     def merit(self) -> float:
         """Moving A one way is much like moving B the other; the edges in the images tell which was wrong."""
-        return self.likeness.score + self.edge_gain - 0.7 * self.parts
+        return self.resemblance.score + self.edge_gain - COST_OF_A_PART * self.parts
 
 
-class Trials:
+class Attempts:
     """Any search lowers an impostor's distance too, so nothing is offered unless the textures are beyond chance."""
 
     CHANCE = 8.0
-    """After the searches, impostor pairs of the train sets reach a likeness of about 5.6, and the highest 7."""
+    """After the searches, impostor pairs of the train sets reach a resemblance of about 5.6, and the highest 7."""
 
     def __init__(self, matcher: Matcher, a: Eye, b: Eye, comparison: Comparison) -> None:
         self.matcher, self.eyes, self.comparison = matcher, (a, b), comparison
         self._textures = first, second = Texture(a), Texture(b)
-        self._unchanged = likeness(first, second)
+        self._unchanged = resemblance(first, second)
         choices: list[tuple[Part, ...]] = [("pupil",), ("limbus",), PARTS]
         self._moves = [move for side in (0, 1) for parts in choices if (move := self._move(side, parts))]
-        stretched = likeness(first, second, search_stretch(first, second))
-        found = self._unchanged, stretched, *(move.likeness for move in self._moves)
-        self.likeness = max(found, key=lambda each: each.score)
-        self.is_one_iris = self.likeness.score >= self.CHANCE
+        stretched = resemblance(first, second, search_stretch(first, second))
+        found = self._unchanged, stretched, *(move.resemblance for move in self._moves)
+        self.resemblance = max(found, key=lambda each: each.score)
+        self.is_one_iris = self.resemblance.score >= self.CHANCE
 
-    def _likeness_with(self, side: int, eye: Eye) -> Likeness:
+    def _resemblance_with(self, side: int, eye: Eye) -> Resemblance:
         first, second = self._textures
-        return likeness(first, Texture(eye)) if side else likeness(Texture(eye), second)
+        return resemblance(first, Texture(eye)) if side else resemblance(Texture(eye), second)
 
     def _move(self, side: int, parts: tuple[Part, ...]) -> _Move | None:
         eye, moving = self.eyes[side], self._textures[side]
@@ -74,7 +76,7 @@ class Trials:
         pairs = zip(eye.segmentation.boundaries(), changed.boundaries(), strict=True)
         edge_gain = sum(edge_strength(eye, new) - edge_strength(eye, old) for old, new in pairs)
         moved = replace(eye, segmentation=changed)
-        return _Move(side, moved, self._likeness_with(side, moved), edge_gain, len(parts))
+        return _Move(side, moved, self._resemblance_with(side, moved), edge_gain, len(parts))
 
     def _with(self, side: int, eye: Eye) -> tuple[Eye, Eye]:
         return (self.eyes[0], eye) if side else (eye, self.eyes[1])
@@ -83,8 +85,8 @@ class Trials:
         before = self.comparison.distance
         return after.distance is not None and (before is None or after.distance < before)
 
-    def _tried(self, action: str, side: int, eye: Eye, found: Likeness) -> tuple[Fix, float] | None:
-        """The fix and its gain in likeness, if both the texture and the matcher bear it out."""
+    def _tried(self, action: str, side: int, eye: Eye, found: Resemblance) -> tuple[Fix, float] | None:
+        """The fix and its gain in resemblance, if both the texture and the matcher bear it out."""
         gain = found.score - self._unchanged.score
         if found.score < self.CHANCE or gain < LEAST_GAIN:
             return None
@@ -100,7 +102,7 @@ class Trials:
         old, new = self.eyes[move.side].segmentation.boundaries(), move.eye.segmentation.boundaries()
         steps = map(_describe, (f"{NAMES[move.side]}'s {part}" for part in PARTS), old, new)
         action = ", and ".join(filter(None, steps))
-        return self._tried(action[:1].upper() + action[1:], move.side, move.eye, move.likeness)
+        return self._tried(action[:1].upper() + action[1:], move.side, move.eye, move.resemblance)
 
     @property
     def corrected_eyes(self) -> tuple[Eye, Eye]:
@@ -114,9 +116,9 @@ class Trials:
         for side, eye in enumerate(self.eyes):
             found = with_occlusion(eye.grey, eye.segmentation)
             masked = replace(eye, segmentation=replace(eye.segmentation, upper=found.upper, lower=found.lower))
-            if (hidden := eye.strip.mask.mean() - masked.strip.mask.mean()) > 0.1:
+            if (hidden := eye.strip.mask.mean() - masked.strip.mask.mean()) > LEAST_NEWLY_HIDDEN:
                 action = f"Masking {hidden:.0%} more of {NAMES[side]}'s iris as eyelid"
-                fixes.append(self._tried(action, side, masked, self._likeness_with(side, masked)))
+                fixes.append(self._tried(action, side, masked, self._resemblance_with(side, masked)))
         return max(filter(None, fixes), key=lambda tried: tried[1], default=None)
 
     def ellipses(self, side: int, pupil: Ellipse) -> Fix | None:
@@ -133,13 +135,15 @@ class Trials:
         if placed.problem():
             return None
         eye = replace(eye, segmentation=placed)
-        tried = self._tried(f"Giving {NAMES[side]}'s boundaries that shape", side, eye, self._likeness_with(side, eye))
+        tried = self._tried(
+            f"Giving {NAMES[side]}'s boundaries that shape", side, eye, self._resemblance_with(side, eye)
+        )
         return tried[0] if tried else None
 
     @property
     def is_turned_too_far(self) -> bool:
         """Whether the textures line up at a rotation outside the matcher's search, or far from the one it chose."""
-        angle = self.likeness.rotation_deg
+        angle = self.resemblance.rotation_deg
         reach = self.matcher.settings.get("rotation")
         if reach is not None:
             return self.is_one_iris and abs(angle) > reach + 1
@@ -150,7 +154,7 @@ class Trials:
         setting = next((each for each in settings_of(self.matcher) if each.name == "rotation"), None)
         if setting is None:
             return None
-        wanted = ROTATION_MARGIN * math.ceil(abs(self.likeness.rotation_deg) / ROTATION_MARGIN + 1)
+        wanted = ROTATION_MARGIN * math.ceil(abs(self.resemblance.rotation_deg) / ROTATION_MARGIN + 1)
         settings = {"rotation": float(min(wanted, setting.high or 180))}
         after = compare(self.matcher.with_settings(**settings), *self.eyes)
         action = f"Searching ±{settings['rotation']:g}° instead of ±{self.matcher.settings['rotation']:g}°"

@@ -1,27 +1,13 @@
 """What the diagnosis measures in the images themselves."""
 
-import math
-
-import cv2
 import numpy as np
 
 from irisstudio.core.arrays import Array, blur, sample
 from irisstudio.core.errors import IrisError
 from irisstudio.core.eye import Eye
 from irisstudio.core.geometry import Boundary, Ellipse, angles, fit_robustly, rim_distance
-from irisstudio.core.normalize import padded
 
 _RIM = angles(96)
-
-
-def fine_detail(eye: Eye) -> float | None:
-    """The contrast of the fine texture over that of the coarse, which blur lowers; None if too little iris shows."""
-    clear = cv2.erode(padded(eye.strip.mask.view(np.uint8), 0, 32), np.ones((5, 21), np.uint8))[8:-8, 32:-32] > 0
-    if clear.mean() < 0.05:
-        return None
-    wide = padded(eye.strip.pixels, 0, 32)
-    fine, middle, coarse = (cv2.GaussianBlur(wide, (0, 0), sigma, sigmaY=2)[8:-8, 32:-32] for sigma in (1.5, 3.5, 9))
-    return float(np.median(np.abs(fine - middle)[clear]) / max(np.median(np.abs(middle - coarse)[clear]), 0.05))
 
 
 def _rise(eye: Eye, boundary: Boundary, offsets: Array, span: float) -> tuple[Array, Array, Array]:
@@ -44,17 +30,6 @@ def edge_strength(eye: Eye, boundary: Boundary) -> float:
     return float(np.mean(np.sign(rise) * np.sqrt(np.abs(rise)))) if rise.size else 0.0
 
 
-def edge_blur(eye: Eye) -> float | None:
-    """The Gaussian spread of the pupil's edge in limbus radii, which noise sways less than it does fine detail."""
-    pupil, limbus = eye.segmentation.boundaries()
-    offsets = limbus.radius * np.linspace(-0.15, 0.15, 31)
-    steep, whole = (_rise(eye, pupil, offsets, span * limbus.radius)[2] for span in (0.02, 0.16))
-    if steep.shape[1] < len(_RIM) / 4 or (step := float(np.median(whole.max(0)))) < 10:
-        return None
-    slope = max(float(np.median(steep.max(0))), 1) / 0.03
-    return step / slope / math.sqrt(2 * math.pi)
-
-
 def pupil_outline(eye: Eye) -> Ellipse | None:
     """The ellipse that the pupil's edge follows in the image; None if it follows none, or is partly hidden."""
     outline, limbus = eye.segmentation.boundaries()
@@ -72,8 +47,3 @@ def pupil_outline(eye: Eye) -> Ellipse | None:
             return None
     assert isinstance(outline, Ellipse)
     return outline if np.sum(np.abs(rim_distance(outline, points)) < tolerance) > 0.6 * len(_RIM) else None
-
-
-def gaze_degrees(outline: Ellipse) -> float:
-    """The angle from which a circle looks like this ellipse."""
-    return math.degrees(math.acos(min(outline.a, outline.b) / max(outline.a, outline.b)))

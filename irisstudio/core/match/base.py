@@ -71,6 +71,15 @@ class Templates:
         return type(self)({name: array[which] for name, array in self.arrays.items()})
 
 
+@dataclass(frozen=True)
+class Reason:
+    """Why a pair is undecided."""
+
+    kind: str
+    """The kind of cause, as the diagnosis names it."""
+    text: str
+
+
 class Encoder(Method):
     """Turns an eye into arrays whose shapes are the same for every eye."""
 
@@ -132,12 +141,12 @@ class Matcher(Encoder):
         """What the distance rests on. Unless a matcher knows better, this is found by hiding parts of the strip."""
         return [hiding_map(lambda one, other: self.compare(self.encode(one), self.encode(other)), a, b)]
 
-    def why_no_distance(self, first: Templates, second: Templates) -> str:
-        """A sentence on a pair for which `compare` gave NaN."""
-        return "The two images share too little usable iris."
+    def why_no_distance(self, first: Templates, second: Templates) -> Reason:
+        """For a pair for which `compare` gave NaN."""
+        return Reason("occlusion", "The two images share too little usable iris.")
 
-    def why_inconclusive(self, a: Eye, b: Eye, distance: float, rotation_deg: float) -> str | None:
-        """A sentence, if one eye could well lie this far over the threshold in these two images."""
+    def why_inconclusive(self, a: Eye, b: Eye, distance: float, shared: float) -> Reason | None:
+        """None if one eye would hardly lie this far over the threshold in two such images, which share so much iris."""
         return None
 
     def rarity(self, distance: float) -> str | None:
@@ -184,6 +193,8 @@ class Comparison(Drawable):
     """How often strangers come this close, as a sentence; None if that was not measured."""
     shared_iris: float = 0.0
     """The share of the strip that is usable iris in both images, at that rotation."""
+    reason_kind: str | None = None
+    """The kind of cause that `reason` gives."""
 
     def __repr__(self) -> str:
         distance = "no distance" if self.distance is None else f"distance {self.distance:.4g}"
@@ -216,18 +227,20 @@ def compare(matcher: Matcher, a: Eye, b: Eye, *, explain: bool = False) -> Compa
     first, second = matcher.encode(a), matcher.encode(b)
     distance, rotation = (float(each[0]) for each in matcher.compare(first, second))
     evidence = tuple(matcher.explain(a, b)) if explain else ()
-    found = Comparison(
-        matcher.name, None, matcher.threshold, rotation, evidence, None, None, shared_iris(a, b, rotation)
-    )
+    shared = shared_iris(a, b, rotation)
+    found = Comparison(matcher.name, None, matcher.threshold, rotation, evidence, shared_iris=shared)
+    reason: Reason | None
     if math.isnan(distance):
-        return replace(found, reason=matcher.why_no_distance(first, second))
-    reason = matcher.why_inconclusive(a, b, distance, rotation) if distance > found.threshold else None
-    return replace(found, distance=distance, reason=reason, rarity=matcher.rarity(distance))
+        reason = matcher.why_no_distance(first, second)
+    else:
+        found = replace(found, distance=distance, rarity=matcher.rarity(distance))
+        reason = matcher.why_inconclusive(a, b, distance, shared) if distance > found.threshold else None
+    return replace(found, reason=reason.text, reason_kind=reason.kind) if reason else found
 
 
 def not_compared(matcher: Matcher, reason: str) -> Comparison:
     """For a pair in which an image has no strip."""
-    return Comparison(matcher.name, None, matcher.threshold, 0.0, reason=reason)
+    return Comparison(matcher.name, None, matcher.threshold, 0.0, reason=reason, reason_kind="unusable")
 
 
 def shared_iris(a: Eye, b: Eye, rotation_deg: float) -> float:

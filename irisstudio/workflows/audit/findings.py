@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Kind = Literal["same-eye", "wrong-eye", "wrong-side", "duplicate", "annotation", "changed-file"]
+Kind = Literal["same-eye", "wrong-eye", "wrong-side", "shared-pattern", "duplicate", "annotation", "changed-file"]
 TITLES: dict[Kind, str] = {
     "same-eye": "One eye, two labels",
     "wrong-eye": "Wrong eye",
     "wrong-side": "Wrong side",
+    "shared-pattern": "Shared pattern",
     "duplicate": "Duplicate",
     "annotation": "Annotation",
     "changed-file": "Changed file",

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from irisstudio.core.arrays import Array
+from irisstudio.core.diagnosis.causes import is_label_in_doubt
 from irisstudio.core.metrics.pairs import Pairs
 from irisstudio.core.segmentation import Failure
 from irisstudio.workflows.audit.findings import Finding, Kind
@@ -14,10 +14,7 @@ from irisstudio.workflows.evaluation.outcome import Evaluation
 
 BEYOND_DOUBT = 0.2
 """A single match is believed if it is this far from the threshold towards the usual genuine distance."""
-BY_CHANCE = 0.02
-"""An image is a stranger to its mates if as many strangers would come as near at least this often."""
-CLEAR_ENOUGH = np.array([0.85, 0.5, 0.75])
-"""Of its mates' usable iris, quality and confidence: a poorer image can fail to match without being misfiled."""
+MATES_ASKED = 5
 _SIDE = re.compile(r"(?<![a-z])(?:left|right|l|r)(?![a-z])", re.IGNORECASE)
 
 Links = defaultdict[int, defaultdict[str, list[tuple[float, int]]]]
@@ -97,26 +94,20 @@ class LabelCheck:
         return Finding(kind, (image.name,), reason, (self._images[links[home][0][1]].name, image.name))
 
     def _stray(self, position: int) -> Finding | None:
-        """A clear image that is a stranger to mates who match one another: its own eye may not be in the database."""
-        image, performance = self._images[position], self._result.performance
-        mates = self._mates[position][image.eye]
-        if len(mates) < 2 or not performance or 2 * sum(self._fits(k, image.eye) for _, k in mates) <= len(mates):
+        """An image that could have matched its mates, who match one another: its own eye may not be in the database."""
+        image = self._images[position]
+        mates = sorted(self._mates[position][image.eye])
+        if len(mates) < 2 or 2 * sum(self._fits(k, image.eye) for _, k in mates) <= len(mates):
             return None
-        (distance, nearest), impostor = mates[0], performance.thin_impostor
-        if impostor.share_within(np.array([distance]))[0] * len(mates) < BY_CHANCE:
+        dataset = self._result.system.dataset
+        eye, *others = (dataset.eye(self._images[k]) for k in (position, *(k for _, k in mates[:MATES_ASKED])))
+        if isinstance(eye, Failure):
             return None
-        own, *others = (self._clearness(k) for k in (position, *(mate for _, mate in mates[:5])))
-        if (own < CLEAR_ENOUGH * np.median(others, 0)).any():
+        doubts = [is_label_in_doubt(eye, other) for other in others if not isinstance(other, Failure)]
+        if 2 * sum(doubts) <= len(doubts):
             return None
         reason = (
-            f"It is filed under {image.eye}, and is as clear as its {len(mates)} mates, which match one another; "
-            "but it matches none of them, nor any other eye."
+            f"It is filed under {image.eye}, and is good enough to match its {len(mates)} mates, which match one "
+            "another; but it matches none of them, nor any other eye."
         )
-        return Finding("wrong-eye", (image.name,), reason, (self._images[nearest].name, image.name))
-
-    def _clearness(self, position: int) -> Array:
-        """The share of the strip that is usable, its mean quality, and the segmenter's confidence."""
-        eye = self._result.system.dataset.eye(self._images[position])
-        if isinstance(eye, Failure):
-            return np.zeros(3)
-        return np.array([eye.strip.mask.mean(), eye.quality.values.mean(), eye.segmentation.confidence or 1])
+        return Finding("wrong-eye", (image.name,), reason, (self._images[mates[0][1]].name, image.name))

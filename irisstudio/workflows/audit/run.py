@@ -14,20 +14,19 @@ from irisstudio.core.errors import IrisError
 from irisstudio.core.metrics.duplicates import is_copy, look_alikes, thumbnail
 from irisstudio.core.metrics.misfit import misfit
 from irisstudio.core.segment import SEGMENTERS
-from irisstudio.core.segmentation import Failure, Segmentation
+from irisstudio.core.segmentation import DOUBTFUL, Failure, Segmentation
 from irisstudio.formats.annotations import circles_csv
 from irisstudio.formats.images import content_hash
 from irisstudio.formats.listing import ImageRef
 from irisstudio.workflows.audit.findings import TITLES, Finding
 from irisstudio.workflows.audit.labels import LabelCheck
+from irisstudio.workflows.audit.patterns import shared_patterns
 from irisstudio.workflows.configure import MatcherChoice, matcher_of, models_of
 from irisstudio.workflows.dataset import Dataset, Source, open_dataset
 from irisstudio.workflows.evaluation.plan import Plan, Trials
 from irisstudio.workflows.evaluation.run import evaluate
 from irisstudio.workflows.projects.relink import changed_images
 from irisstudio.workflows.runtime.jobs import Job
-
-LEAST_CONFIDENCE = 0.3  # a segmenter less sure than this does not contradict a person
 
 
 @dataclass(frozen=True)
@@ -65,7 +64,7 @@ def audit(
     layers: Sequence[str] | None = None,
     annotations: Mapping[str, Segmentation] | None = None,
 ) -> Audit:
-    """Look for wrong eye labels, duplicate images, and annotations that do not fit their image.
+    """Look for wrong eye labels, shared patterns, duplicate images, and annotations that do not fit their image.
 
     Parameters
     ----------
@@ -114,6 +113,7 @@ def audit(
     if dataset.project:
         changed = changed_images(dataset.project, job, [image.name for image in dataset.images])
         findings += [Finding("changed-file", (name,), "The file changed since it was annotated.") for name in changed]
+    findings += shared_patterns(dataset, job)
     labels_checked = False
     if Trials(dataset.images, Plan()).is_labelled:
         result = evaluate(dataset, matcher, job)
@@ -156,13 +156,18 @@ def _look(
     look = _Look(hashlib.sha256(repr(pixels.shape).encode() + pixels.tobytes()).digest(), thumbnail(grey), [])
     if marked and dataset.segmenter:
         opinion = dataset.segmenter.segment(pixels)
-        if isinstance(opinion, Failure) or opinion.problem() or (opinion.confidence or 1) < LEAST_CONFIDENCE:
+        if isinstance(opinion, Failure) or opinion.problem() or _is_unsure(opinion):
             return replace(look, unchecked="The segmenter is too unsure of it to check its annotation.")
         for layer, segmentation in marked.items():
             if problem := misfit(grey, segmentation, opinion):
                 where = f"the layer {layer}" if layer else "its annotation"
                 look.misfits.append(Finding("annotation", (image.name,), f"In {where}, {problem}.", layer=layer))
     return look
+
+
+def _is_unsure(opinion: Segmentation) -> bool:
+    """A segmenter that gives no confidence is believed. One that is unsure does not contradict a person."""
+    return opinion.confidence is not None and opinion.confidence < DOUBTFUL
 
 
 def _duplicates(dataset: Dataset, looks: Mapping[ImageRef, _Look], job: Job) -> Iterator[Finding]:

@@ -1,13 +1,26 @@
 """Why a pair fails, in the light of the other images of its eye and of its sensor."""
 
+from dataclasses import dataclass, replace
+
+import numpy as np
+
 from irisstudio.core.diagnosis import causes
+from irisstudio.core.diagnosis.measures import pupil_outline
 from irisstudio.core.errors import NoPupil
 from irisstudio.core.eye import Eye
+from irisstudio.core.match.base import Matcher, Templates, compare
+from irisstudio.core.match.condition import ovalness
 from irisstudio.core.models import DEFAULT_MODELS
+from irisstudio.core.words import counted
 from irisstudio.workflows.configure import MatcherChoice, matcher_of
 from irisstudio.workflows.dataset import Dataset
-from irisstudio.workflows.pairs.second_opinion import with_label_checked
+from irisstudio.workflows.evaluation.encoding import encode_dataset
+from irisstudio.workflows.evaluation.sampling import sample_images
+from irisstudio.workflows.runtime.jobs import Job
 from irisstudio.workflows.single import Picture, prepare_pair
+
+MOST_MATES = 20
+MOST_PEERS, FEWEST_PEERS = 9, 5
 
 
 def diagnose(
@@ -51,8 +64,55 @@ def diagnose(
     'label'
     """
     try:
-        prepared = prepare_pair(a, b, matcher)
+        chosen, first, second = prepare_pair(a, b, matcher)
     except NoPupil as error:
         return causes.without_pupil(matcher_of(matcher, DEFAULT_MODELS), str(error))
-    found = causes.diagnose(*prepared, same_eye)
-    return with_label_checked(found, *prepared, mates) if mates and same_eye else found
+    is_failure = same_eye is not False and compare(chosen, first, second).decision != "match"
+    witnesses = _ask_mates(chosen, first, second, mates) if mates and same_eye and is_failure else None
+    usual = usual_pupil(peers) if peers and is_failure else None
+    context = causes.Context(usual, label_holds=bool(witnesses and witnesses.are_linked))
+    found = causes.diagnose(chosen, first, second, same_eye, context)
+    return replace(found, summary=f"{witnesses.sentence} {found.summary}") if witnesses else found
+
+
+def usual_pupil(peers: Dataset) -> complex | None:
+    """The median `ovalness` of a few images' pupils, or None if there are too few."""
+
+    def shape(eye: Eye) -> complex:
+        return ovalness(pupil_outline(eye) or eye.segmentation.boundaries()[0])
+
+    sample = peers.subset(sample_images(peers.images, MOST_PEERS, per_eye=1))
+    shapes = np.array(
+        [each for _, each in sample.map_eyes("Measuring", shape, Job(workers=1)) if type(each) is complex]
+    )
+    return complex(np.median(shapes.real), np.median(shapes.imag)) if len(shapes) >= FEWEST_PEERS else None
+
+
+@dataclass(frozen=True)
+class _Witnesses:
+    """What the other images of an eye say of a failed pair."""
+
+    count: int
+    match_a: int
+    match_b: int
+    are_linked: bool
+    """Whether a chain of matches through them joins A and B."""
+
+    @property
+    def sentence(self) -> str:
+        others = counted(self.count, "other image")
+        counts = f"Of {others} of this eye, A matches {self.match_a} and B matches {self.match_b}."
+        return f"{counts} Matches link A and B, so the label holds." if self.are_linked else counts
+
+
+def _ask_mates(matcher: Matcher, a: Eye, b: Eye, mates: Dataset) -> _Witnesses | None:
+    from scipy.sparse.csgraph import connected_components  # slow to import, and `match --why` has no mates
+
+    encoded = encode_dataset(mates.subset(mates.images[:MOST_MATES]), matcher, Job(workers=1))
+    if not len(encoded.positions):
+        return None
+    everyone = Templates.join([matcher.encode(a), matcher.encode(b), encoded.templates])
+    matches = np.array([matcher.compare(probe, everyone)[0] <= matcher.threshold for probe in everyone])
+    group = connected_components(matches)[1]
+    match_a, match_b = matches[:2, 2:].sum(1).tolist()
+    return _Witnesses(len(encoded.positions), match_a, match_b, bool(group[0] == group[1]))

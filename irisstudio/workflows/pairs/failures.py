@@ -1,13 +1,15 @@
 """Many failed pairs, grouped by the image or the cause that they share."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from irisstudio.core.diagnosis.causes import Cause, Kind, diagnose
+from irisstudio.core.diagnosis.cause import TITLES, Cause, Kind, cause_of
+from irisstudio.core.diagnosis.causes import Context, diagnose
 from irisstudio.core.segmentation import Failure
 from irisstudio.workflows.configure import MatcherChoice, matcher_of
 from irisstudio.workflows.dataset import Dataset
+from irisstudio.workflows.pairs.diagnose import usual_pupil
 from irisstudio.workflows.runtime.jobs import Job
 
 Pair = tuple[str, str]
@@ -27,41 +29,50 @@ class FailureGroup:
 def group_failures(
     dataset: Dataset, pairs: Sequence[Pair], matcher: MatcherChoice = None, job: Job | None = None
 ) -> list[FailureGroup]:
-    """The largest group first. An image that is in several failed pairs is one group; the rest go by their cause."""
-    chosen, images = matcher_of(matcher, dataset.models), {image.name: image for image in dataset.images}
+    """The largest group first. An image that is in several failed pairs is one group; the rest go by their cause.
 
-    def cause_of(pair: Pair) -> Cause:
+    An image's group is diagnosed on its first pair, in which it counts as A.
+    """
+    chosen = matcher_of(matcher, dataset.models)
+    images = {image.name: image for image in dataset.images}
+    context = Context(usual_pupil(dataset) if pairs else None)
+
+    def first_cause(pair: Pair) -> Cause:
         first, second = (images[name] for name in pair)
         a, b = dataset.eye(first), dataset.eye(second)
-        if isinstance(a, Failure) or isinstance(b, Failure):
-            return Cause("unusable", "No usable iris", next(x.reason for x in (a, b) if isinstance(x, Failure)), 1)
-        found = diagnose(chosen, a, b, first.eye == second.eye if first.eye and second.eye else None)
-        return found.causes[0] if found.causes else Cause("unknown", "Cannot tell", found.summary, 0)
+        if isinstance(a, Failure):
+            return cause_of("unusable", a.reason, 1, "A")
+        if isinstance(b, Failure):
+            return cause_of("unusable", b.reason, 1, "B")
+        same_eye = first.eye == second.eye if first.eye and second.eye else None
+        found = diagnose(chosen, a, b, same_eye, context)
+        return found.causes[0] if found.causes else cause_of("unknown", found.summary, 0)
 
-    shared, rest = _by_image(pairs)
-    causes = list(
-        (job or Job()).map("Finding causes", cause_of, [*(each[0] for each in shared.values()), *rest], picklable=True)
-    )
+    by_image, rest = _by_image(pairs)
+    examples = [(image, second if first == image else first) for image, ((first, second), *_) in by_image.items()]
+    causes = list((job or Job()).map("Finding causes", first_cause, [*examples, *rest], picklable=True))
     groups = [
-        FailureGroup(cause.kind, cause.title, cause.text, image, tuple(its_pairs))
-        for (image, its_pairs), cause in zip(shared.items(), causes, strict=False)
+        FailureGroup(cause.kind, cause.title.removesuffix(" in A"), cause.text, image, tuple(its))
+        for (image, its), cause in zip(by_image.items(), causes, strict=False)
     ]
-    by_kind: defaultdict[Kind, list[tuple[Pair, Cause]]] = defaultdict(list)
-    for pair, cause in zip(rest, causes[len(shared) :], strict=True):
-        by_kind[cause.kind].append((pair, cause))
+    by_kind: defaultdict[Kind, dict[Pair, Cause]] = defaultdict(dict)
+    for pair, cause in zip(rest, causes[len(by_image) :], strict=True):
+        by_kind[cause.kind][pair] = cause
     for kind, members in by_kind.items():
-        cause = members[0][1]
-        groups.append(FailureGroup(kind, cause.title, cause.text, None, tuple(pair for pair, _ in members)))
+        groups.append(FailureGroup(kind, TITLES[kind], next(iter(members.values())).text, None, tuple(members)))
     return sorted(groups, key=lambda group: -len(group.pairs))
 
 
 def _by_image(pairs: Sequence[Pair]) -> tuple[dict[str, list[Pair]], list[Pair]]:
     """The pairs of each image that is in several, the image in most first; and the pairs that are left."""
-    shared, rest = {}, list(pairs)
-    while rest:
-        image, count = Counter(name for pair in rest for name in pair).most_common(1)[0]
-        if count < 2:
-            break
-        shared[image] = [pair for pair in rest if image in pair]
-        rest = [pair for pair in rest if image not in pair]
-    return shared, rest
+    left: defaultdict[str, dict[Pair, None]] = defaultdict(dict)  # ordered sets
+    for pair in pairs:
+        for name in pair:
+            left[name][pair] = None
+    groups = {}
+    while left and len(left[worst := max(left, key=lambda name: len(left[name]))]) > 1:
+        groups[worst] = list(left[worst])
+        for pair in groups[worst]:
+            for name in pair:
+                left[name].pop(pair, None)
+    return groups, [pair for pair in pairs if pair in left[pair[0]]]

@@ -1,14 +1,17 @@
 """Setting matchers' thresholds from the impostor distances of a labelled dataset."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
 from irisstudio.core.match.base import Matcher
-from irisstudio.core.match.thresholds import KIND, carried_shift, entry_name, fit_scale, scales_in, thresholds_model
-from irisstudio.core.models import Model
+from irisstudio.core.match.calibration import calibrations_in, fit_calibration, thresholds_model
+from irisstudio.core.match.rarity import Strangers
+from irisstudio.core.match.thresholds import Calibrated, entry_for, entry_name
+from irisstudio.core.models import THRESHOLDS, Model
 from irisstudio.workflows.configure import MatcherChoice, matcher_of, models_of
 from irisstudio.workflows.dataset import Dataset, open_dataset
 from irisstudio.workflows.evaluation.encoding import encode_each
@@ -22,7 +25,7 @@ def calibrate(
     dataset: Dataset | Sequence[Dataset],
     matchers: Sequence[MatcherChoice] = (None,),
     far: float = 1e-4,
-    name: str = KIND,
+    name: str = THRESHOLDS,
     job: Job | None = None,
 ) -> Model:
     """The thresholds in use, with those of `matchers` set to accept the share `far` of impostor pairs.
@@ -35,14 +38,12 @@ def calibrate(
     datasets = [open_dataset(each, models=given) for each in ([dataset] if isinstance(dataset, Dataset) else dataset)]
     chosen = [matcher_of(matcher, datasets[0].models) for matcher in matchers]
     by_dataset = [impostor_distances(each, chosen, job or Job()) for each in datasets]
-    current = datasets[0].models[KIND]
-    scales, fitted = scales_in(current), dict(current.info.get("fitted", {}))
+    entries = calibrations_in(datasets[0].models[THRESHOLDS])
     for matcher, samples in zip(chosen, zip(*by_dataset, strict=True), strict=True):
-        scale = min((fit_scale(each, far) for each in samples), key=lambda scale: scale.threshold)
-        carried = carried_shift(matcher)
-        scales[entry_name(matcher)] = scale.shifted(carried[1].inverse()) if carried else scale
-        fitted[entry_name(matcher)] = {"far": far, "pairs": sum(int(np.isfinite(each).sum()) for each in samples)}
-    return thresholds_model(name, scales, {"fitted": fitted})
+        strictest = min((fit_calibration(each, far) for each in samples), key=lambda each: each.threshold)
+        measured = replace(strictest, strangers=Strangers.of(np.concatenate(samples)))
+        entries[entry_name(matcher)] = entry_for(matcher, measured) if isinstance(matcher, Calibrated) else measured
+    return thresholds_model(name, entries)
 
 
 def impostor_distances(dataset: Dataset, matchers: Sequence[Matcher], job: Job) -> list[Array]:

@@ -5,7 +5,8 @@ import pytest
 from damage import damage
 
 from irisstudio.core.errors import IrisError
-from irisstudio.core.match.thresholds import Scale, entry_name, thresholds_model
+from irisstudio.core.match.calibration import Calibration, thresholds_model
+from irisstudio.core.match.thresholds import entry_name
 from irisstudio.core.models import shipped
 from irisstudio.project.records import Edit, Entry, EntryChange
 from irisstudio.workflows.configure import make_matcher
@@ -47,7 +48,7 @@ def test_only_what_changed_is_computed_again(dataset):
 
 def test_a_new_threshold_or_a_model_that_is_not_read_keeps_the_distances(dataset):
     evaluate(dataset, "daugman")
-    stricter = thresholds_model("mine", {entry_name(make_matcher("daugman")): Scale(0.46, 0.25)}, {})
+    stricter = thresholds_model("mine", {entry_name(make_matcher("daugman")): Calibration(0.46, 0.25)})
     again = evaluate(open_dataset(dataset, models=[stricter, replace(shipped("points"), name="mine")]), "daugman")
     assert (again.compared, again.performance.threshold) == (0, 0.25)
 

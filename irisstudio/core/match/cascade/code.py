@@ -1,5 +1,7 @@
 """The cascade's iris code: eight learned filters, each giving +1, -1 or, where it is unsure, nothing."""
 
+from functools import cache
+
 import cv2
 import numpy as np
 
@@ -15,7 +17,19 @@ MARGIN = 24  # columns repeated across the seam
 INPUT_SHAPE = (ROWS, COLUMNS + 2 * MARGIN)
 OUTPUT_SHAPE = (FILTERS, INPUT_SHAPE[0] // STEP, INPUT_SHAPE[1] // STEP)
 LIGHTING_WINDOW = 15, 41  # rows and columns
-SURE = 0.4  # of a filter's full response
+WIDEST_MARK = 9, 11  # rows and columns
+MARK_OVER_TEXTURE, FAINTEST_MARK = 3.0, 16.0  # times the texture's usual height; and in grey levels
+SURE = 0.35  # of a filter's full response
+SLOW_SPREAD, SLOW_SHARE = 3.5, 0.85  # in points of the code; and how much of what is slower than that is taken out
+
+
+def bright_marks(pixels: Array, mask: Array) -> Array:
+    """Thin marks that are far brighter than any texture, such as lettering or the rim of a reflection."""
+    above = cv2.morphologyEx(pixels, cv2.MORPH_TOPHAT, np.ones(WIDEST_MARK, np.uint8))
+    sample = above[::3, ::5][mask[::3, ::5]]
+    usual = float(np.median(sample)) if len(sample) else 0.0
+    is_mark = above > max(MARK_OVER_TEXTURE * usual, FAINTEST_MARK)
+    return np.asarray(cv2.dilate(is_mark.view(np.uint8), np.ones((3, 3), np.uint8)) > 0)
 
 
 def network_input(pixels: Array, mask: Array) -> Array:
@@ -27,20 +41,29 @@ def network_input(pixels: Array, mask: Array) -> Array:
     return np.stack([padded(each, 0, MARGIN) for each in (np.arcsinh(texture / spread), weight)], dtype=np.float32)
 
 
+@cache
+def local_mean_matrices() -> tuple[Array, Array]:
+    """`first @ plane @ second` is the part of a (30, 256) response that changes slowly, and is taken out.
+
+    That part tells of the sensor and the light. It is alike all over the iris, so strangers can agree in it.
+    """
+    rows, columns = np.arange(CODE_ROWS), np.arange(COLUMNS // STEP)
+    rows_apart = rows[:, None] - rows
+    columns_apart = (columns[:, None] - columns + len(columns) // 2) % len(columns) - len(columns) // 2
+    first, second = (
+        np.exp(-0.5 * (apart / SLOW_SPREAD) ** 2) * (np.abs(apart) < 4 * SLOW_SPREAD)
+        for apart in (rows_apart, columns_apart)
+    )
+    first, second = (each / each.sum(1, keepdims=True) for each in (first, second))
+    return (SLOW_SHARE * first).astype(np.float32), second.astype(np.float32)
+
+
 def signs(pixels: Array, mask: Array, model: Model) -> Array:
     """(8, 30, 256) int8 code of a strip."""
     (output,) = infer(model, "encoder", network_input(pixels, mask), code=OUTPUT_SHAPE)
-    response, level = output[:, :CODE_ROWS, MARGIN // STEP : -MARGIN // STEP], np.float32(np.arctanh(SURE))
-    code = (response > level).view(np.int8) - (response < -level).view(np.int8)
-    return np.asarray(code * mask[: STEP * CODE_ROWS : STEP, ::STEP])
-
-
-def redundancy(code: Array) -> float:
-    """How much neighbouring bits repeat each other, from the code's spectrum: more in a blurred image.
-
-    Two strangers' codes agree by chance in proportion to its root, so dividing by it puts all sensors on one scale.
-    """
-    spectra = (cv2.dft(plane, flags=cv2.DFT_COMPLEX_OUTPUT) for plane in code.astype(np.float32))
-    squares = sum(np.square(spectrum) for spectrum in spectra)
-    power = np.asarray(squares) @ np.ones(2, np.float32)
-    return float(np.mean(power * power) / np.mean(power) ** 2) if power.any() else 1.0
+    usable = mask[: STEP * CODE_ROWS : STEP, ::STEP]
+    response = output[:, :CODE_ROWS, MARGIN // STEP : -MARGIN // STEP] * usable
+    by_rows, by_columns = local_mean_matrices()
+    response -= ((by_rows @ response).reshape(FILTERS * CODE_ROWS, -1) @ by_columns).reshape(response.shape)
+    level = np.float32(np.arctanh(SURE))
+    return np.asarray(((response > level).view(np.int8) - (response < -level).view(np.int8)) * usable)

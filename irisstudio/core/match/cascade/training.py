@@ -4,28 +4,41 @@ A patch of one image's code must find the same patch of another image of that ey
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import torch
 from torch.nn import functional
 
-from irisstudio.core.arrays import Array, blur
-from irisstudio.core.eye import Eye
-from irisstudio.core.geometry import Boundary
-from irisstudio.core.match.cascade.code import CODE_ROWS, FILTERS, INPUT_SHAPE, MARGIN, STEP, SURE, network_input
-from irisstudio.core.normalize import COLUMNS, Strip, unwrap
-from irisstudio.core.synthetic.parts import draw_hairs, noise
+from irisstudio.core.arrays import Array
+from irisstudio.core.match.cascade.code import (
+    CODE_ROWS,
+    FILTERS,
+    INPUT_SHAPE,
+    MARGIN,
+    STEP,
+    SURE,
+    bright_marks,
+    local_mean_matrices,
+    network_input,
+)
+from irisstudio.core.match.cascade.examples import Example
+from irisstudio.core.match.cascade.spoiling import Camera
+from irisstudio.core.normalize import COLUMNS
 from irisstudio.core.trainable import Operations, Tensors, Trainable, fit
 
-Pair = tuple[Eye, Eye, int]
-"""Two images of one eye, and the strip columns by which the second is turned."""
+View = tuple[Example, int]
+"""An image of an eye, and the strip columns by which it is turned."""
+Sensor = Sequence[Sequence[View]]
+"""The eyes that one sensor took, each with two views or more."""
 
 EYES_IN_BATCH = 6
 PATCH = 16  # code columns; a patch is half of the rows
+FURTHEST_TURN = 6  # code columns by which the views may still be out of line
 SLIDES = ((0, 0), (-1, 0), (1, 0), (0, -1), (0, 1), (0, -2), (0, 2))
 SHARPNESS = 0.9  # turns a patch's score into a logit
+MARGIN_OF_SAFETY = 1.5  # in logits
+ONE_POOR_CAMERA, ONE_POOR_IMAGE = 0.25, 0.2  # the shares of the batches, and of the other batches' images
 
 
 def encoder(ops: Operations, x: Any) -> dict[str, Any]:
@@ -35,41 +48,31 @@ def encoder(ops: Operations, x: Any) -> dict[str, Any]:
     return {"code": ops.conv("out", ops.conv("up", merged, 16), FILTERS, relu=False)}
 
 
-def _spoiled(eye: Eye, rng: np.random.Generator) -> Strip:
-    """The strip with what real captures add: unmasked lashes, defocus, noise, and boundaries a little off."""
-    found, grey = eye.segmentation, eye.grey.copy()
-    pupil, limbus = found.boundaries()
-    left, top, width, height = found.box(grey.shape)
-    crop, scale = grey[top : top + height, left : left + width].astype(np.float32), limbus.radius / 100
-    if found.upper and rng.random() < 0.4:
-        hairs, x = np.zeros(crop.shape, np.uint8), rng.uniform(0, width, rng.integers(2, 25))
-        roots = np.stack([x, found.upper.height(x + left, "upper") - top], 1)
-        heading = (x / width - 0.5) * rng.uniform(0, 1.6) + rng.normal(-np.pi / 2, 0.3) + rng.normal(0, 0.15, len(x))
-        draw_hairs(hairs, roots, heading, rng.uniform(0.3, 1.6, len(x)) * limbus.radius, int(rng.integers(1, 4)), rng)
-        crop *= 1 - blur(hairs.astype(np.float32), scale * rng.uniform(0.6, 2.5)) * rng.uniform(0.2, 0.7) / 255
-    if rng.random() < 0.4:
-        crop = blur(crop, scale * rng.uniform(0.5, 2.4))
-    if rng.random() < 0.5:
-        crop += noise((height, width), scale * rng.uniform(1, 2.2), rng) * rng.exponential(1.3)
-    grey[top : top + height, left : left + width] = crop.clip(0, 255)
-
-    def jittered(boundary: Boundary, spread: float) -> Boundary:
-        dx, dy, dr = rng.normal(0, spread * scale, 3)
-        return boundary.moved(dx, dy).resized(boundary.radius + dr)
-
-    moved = replace(found, pupil=jittered(pupil, 0.3), limbus=jittered(limbus, 0.7))
-    return unwrap(grey, found if moved.problem() else moved)
-
-
-def _samples(pair: Pair, rng: np.random.Generator) -> list[Mapping[str, Array]]:
-    """Both strips, lined up, then turned and mirrored alike."""
+def _batch(sensor: Sensor, rng: np.random.Generator) -> list[Mapping[str, Array]]:
+    """Two views each of a few eyes, lined up, then all turned and mirrored alike."""
     direction, start = int(rng.choice([-1, 1])), int(rng.integers(COLUMNS))
+    shared_camera = Camera.random(rng) if rng.random() < ONE_POOR_CAMERA else None
+    counts = np.array([len(views) for views in sensor])
     samples: list[Mapping[str, Array]] = []
-    for eye, turn in ((pair[0], 0), (pair[1], pair[2])):
-        strip = _spoiled(eye, rng)
-        pixels, mask = (np.roll(each, start - turn, 1)[:, ::direction] for each in (strip.pixels, strip.mask))
-        samples.append({"image": network_input(pixels, mask), "mask": mask[None, : STEP * CODE_ROWS : STEP, ::STEP]})
+    for eye in rng.choice(len(sensor), min(EYES_IN_BATCH, len(sensor)), replace=False, p=counts / counts.sum()):
+        for view in rng.choice(counts[eye], 2, replace=False):
+            example, turn = sensor[eye][view]
+            camera = shared_camera or (Camera.random(rng) if rng.random() < ONE_POOR_IMAGE else Camera())
+            pixels, mask = (np.roll(each, start - turn, 1)[:, ::direction] for each in example.spoiled(camera, rng))
+            mask = mask & ~bright_marks(np.ascontiguousarray(pixels), mask)
+            samples.append(
+                {"image": network_input(pixels, mask), "mask": mask[None, : STEP * CODE_ROWS : STEP, ::STEP]}
+            )
     return samples
+
+
+def _turned_to_fit(a: torch.Tensor, b: torch.Tensor) -> torch.Tensor:
+    """Each code of `b` at the small turn that best fits its mate in `a`."""
+    turns = range(-FURTHEST_TURN, FURTHEST_TURN + 1)
+    with torch.no_grad():
+        by_columns = a.flatten(1, 2).transpose(1, 2) @ b.flatten(1, 2)
+        best = torch.stack([by_columns.diagonal(turn, 1, 2).sum(1) for turn in turns]).argmax(0)
+    return torch.stack([code.roll(-turns[k], -1) for code, k in zip(b, best.tolist(), strict=True)])
 
 
 def _patches(code: torch.Tensor) -> torch.Tensor:
@@ -82,36 +85,49 @@ def _patch_sums(values: torch.Tensor) -> torch.Tensor:
     return values.reshape(len(values), FILTERS, 2, CODE_ROWS // 2, -1, PATCH).sum((1, 3, 5)).transpose(0, 1).flatten(1)
 
 
+def _codes(output: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+    """As `code.signs` makes them, but only halfway to its three levels, so that gradients pass."""
+    response = output.float()[:, :, :CODE_ROWS, MARGIN // STEP : -MARGIN // STEP].contiguous() * mask
+    by_rows, by_columns = (torch.from_numpy(each) for each in local_mean_matrices())
+    soft = torch.tanh(response - by_rows @ response @ by_columns) * mask
+    return soft + 0.5 * ((soft.abs() > SURE) * soft.sign() - soft).detach()
+
+
 def _loss(output: Tensors, batch: Tensors) -> torch.Tensor:
-    response = output["code"].float()[:, :, :CODE_ROWS, MARGIN // STEP : -MARGIN // STEP].contiguous()
-    soft = torch.tanh(response) * batch["mask"]
-    code = soft + 0.5 * ((soft.abs() > SURE) * soft.sign() - soft).detach()  # halfway to the stored three levels
-    a, b = code[0::2], code[1::2]
+    code = _codes(output["code"], batch["mask"])
+    a = code[0::2]
+    b = _turned_to_fit(a, code[1::2])
+
     wide = functional.pad(torch.cat([b[..., -2:], b, b[..., :2]], -1), (0, 0, 1, 1))
     slid = (wide[:, :, 1 + down : 1 + down + CODE_ROWS, 2 + along : 2 + along + a.shape[-1]] for down, along in SLIDES)
-    same = torch.stack([_patch_sums(a * each) for each in slid], -1) / (_patch_sums((a * b) ** 2) + 8).sqrt()[..., None]
-    ours, theirs = _patches(a), torch.cat([_patches(b), _patches(b.roll(PATCH // 2, -1))], 1).transpose(1, 2)
-    other = ours @ theirs / (ours**2 @ theirs**2 + 8).sqrt()
+    compared = _patch_sums((a * b) ** 2) + 8
+    with_mate = torch.stack([_patch_sums(a * each) for each in slid], -1) / compared.sqrt()[..., None]
+
+    ours = _patches(a)
+    theirs = torch.cat([_patches(b), _patches(b.roll(PATCH // 2, -1))], 1).transpose(1, 2)
+    with_others = ours @ theirs / (ours**2 @ theirs**2 + 8).sqrt()
     eye = torch.arange(ours.shape[1]) // (ours.shape[1] // len(a))
-    other = other.masked_fill(eye[:, None] == eye.repeat(2), -99)
-    return functional.softplus((SHARPNESS * other).logsumexp(-1) - (SHARPNESS * same).logsumexp(-1) + 1.5).mean()
+    with_strangers = with_others.masked_fill(eye[:, None] == eye.repeat(2), -99)
+
+    lead = (SHARPNESS * with_mate).logsumexp(-1) - (SHARPNESS * with_strangers).logsumexp(-1)
+    return functional.softplus(MARGIN_OF_SAFETY - lead).mean()
 
 
 def train_encoder(
-    groups: Sequence[Sequence[Sequence[Pair]]],
+    sensors: Sequence[Sensor],
     steps: int,
     *,
     start: Array | None = None,
     seed: int = 0,
     on_step: Callable[[float], None] = lambda loss: None,
 ) -> Array:
-    """ONNX bytes from groups (sensors) of eyes of pairs. A batch keeps to one group, so the sensor is no clue."""
+    """The bytes of an ONNX file. A batch keeps to one sensor, so the sensor is no clue to the eye."""
     torch.manual_seed(seed)
     rng = np.random.default_rng(seed)
+    weights = np.sqrt([sum(map(len, sensor)) for sensor in sensors])
 
     def draw() -> list[Mapping[str, Array]]:
-        eyes = groups[int(rng.integers(len(groups)))]
-        chosen = (eyes[k] for k in rng.permutation(len(eyes))[:EYES_IN_BATCH])
-        return [sample for pairs in chosen for sample in _samples(pairs[int(rng.integers(len(pairs)))], rng)]
+        return _batch(sensors[rng.choice(len(sensors), p=weights / weights.sum())], rng)
 
-    return fit(Trainable(encoder, INPUT_SHAPE, start), draw, _loss, steps, 6e-3 if start is None else 5e-4, on_step)
+    peak_rate = 6e-3 if start is None else 1.2e-3
+    return fit(Trainable(encoder, INPUT_SHAPE, start), draw, _loss, steps, peak_rate, on_step)

@@ -12,9 +12,8 @@ from irisstudio.core.match.evidence import Evidence, Note
 from irisstudio.core.match.rotation import rotation_setting
 from irisstudio.core.match.thesis.cremer import Cremer
 from irisstudio.core.match.thesis.krichen import Krichen
-from irisstudio.core.match.thresholds import KIND, Calibrated, scale_of
+from irisstudio.core.match.thresholds import Calibrated
 from irisstudio.core.methods import setting
-from irisstudio.core.models import shipped
 from irisstudio.core.quality.off_angle import is_off_angle
 
 
@@ -24,7 +23,7 @@ def on_hamming_scale(distance: Array) -> Array:
     The two agree at zero, at the shipped thresholds and at the impostors' medians, and are linear between. The shipped
     model serves even after a recalibration, which therefore changes no distance.
     """
-    source, target = (scale_of(matcher, shipped(KIND)) for matcher in (Krichen(), Cremer()))
+    source, target = Krichen().calibration, Cremer().calibration
     knots = [
         [0, each.threshold, each.median, each.median + 5 * (each.median - each.threshold)] for each in (source, target)
     ]

@@ -7,8 +7,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QWidget
 
 from irisstudio.core.errors import IrisError
-from irisstudio.core.match.thresholds import KIND
-from irisstudio.core.models import Model
+from irisstudio.core.models import THRESHOLDS, Model
 from irisstudio.figures.chart import Chart
 from irisstudio.figures.table import Table
 from irisstudio.formats.scores.reading import ScoreFile
@@ -137,7 +136,9 @@ class Outputs:
                 await_kernels(job)
                 system = builder.build(chosen)
                 assert not isinstance(system.method, ScoreFile)
-                return calibrate(system.dataset, [system.method], rate, session.model.unused_model_name(KIND), job)
+                return calibrate(
+                    system.dataset, [system.method], rate, session.model.unused_model_name(THRESHOLDS), job
+                )
 
             session.model.add_model("Calibrating", work, finish)
 
@@ -146,7 +147,7 @@ class Outputs:
         ).open()
 
     def use_shipped_thresholds(self) -> None:
-        self._session.model.use_model(KIND, None)
+        self._session.model.use_model(THRESHOLDS, None)
         self._session.said.emit("The project now decides by the shipped thresholds.")
 
     def clear_cache(self) -> None:

@@ -10,7 +10,7 @@ from irisstudio.core.errors import IrisError
 from irisstudio.core.eye import Eye
 from irisstudio.core.match.base import Matcher, Templates
 from irisstudio.core.match.shifts import Shift, with_shifts
-from irisstudio.core.match.thresholds import KIND, entries_of, entry_name
+from irisstudio.core.match.thresholds import entries_of, entry_name
 from irisstudio.core.models import Model, Models, shipped
 from irisstudio.formats.listing import ImageRef
 from irisstudio.workflows.dataset import Dataset, eye_key
@@ -54,7 +54,7 @@ def with_thresholds(model: Model, dataset: Dataset, job: Job | None = None) -> M
 
 def _calibrated(models: Models) -> list[Matcher]:
     """A slow matcher is refitted at its default settings alone, or training would wait for each variant."""
-    matchers = [matcher.with_models(models) for matcher in entries_of(models[KIND])]
+    matchers = [matcher.with_models(models) for matcher in entries_of(models["thresholds"])]
     return [matcher for matcher in matchers if matcher.cost == 1 or not matcher.changed_settings]
 
 

@@ -1,48 +1,120 @@
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 
+from irisstudio.core.arrays import blur
+from irisstudio.core.eye import Eye
 from irisstudio.core.match.base import compare
-from irisstudio.core.match.cascade import kernels as cascade_kernels
+from irisstudio.core.match.cascade import closer, quick
+from irisstudio.core.match.cascade.banding import without_banding
 from irisstudio.core.match.cascade.matcher import Cascade
-from irisstudio.core.match.evidence import Arrows
+from irisstudio.core.match.evidence import Arrows, Curves, StripMap
 from irisstudio.core.synthetic.eye import Capture, render
 
 
-def words(points):
-    """(256, 32) bytes as the kernels take them."""
-    return np.ascontiguousarray(np.ascontiguousarray(points).view("<u8").T)
+def random_codes(*shape):
+    return np.random.default_rng(0).integers(-1, 2, shape, np.int8)
 
 
-@pytest.mark.parametrize("turn", [-7, 0, 20])
+def taken(identity, **capture):
+    made = render(identity, Capture(seed=identity + len(capture), width=400, height=320, **capture))
+    return Eye(made.image, made.truth)
+
+
+def painted(eye, added):
+    """`added(x, y)` is given places in iris radii from the iris's centre."""
+    limbus, (y, x) = eye.segmentation.limbus, np.indices(eye.grey.shape, np.float32)
+    light = added((x - limbus.x) / limbus.radius, (y - limbus.y) / limbus.radius)
+    return replace(eye, image=np.rint(eye.grey + light).clip(0, 255).astype(np.uint8))
+
+
+def speckle(x, y):
+    field = blur(np.random.default_rng(0).standard_normal((600, 600), np.float32), 1.6)
+    return cv2.remap(field / field.std(), 100 * x + 300, 100 * y + 300, cv2.INTER_LINEAR)
+
+
+def lens(x, y):
+    return 14 * speckle(x, y) * (np.abs(np.hypot(x, y) - 0.82) < 0.17)
+
+
+@pytest.mark.parametrize("turn", [-37, 0, 20])
 def test_the_agreement_of_each_piece_follows_the_formula(turn):
-    a, mask_a, b, mask_b = np.random.default_rng(0).integers(0, 256, (4, 256, 32), np.uint8)
-    net, shared = cascade_kernels.agreement(words(a), words(mask_a), words(b), words(mask_b), turn)
-    assert shared == np.bitwise_count(mask_a & np.roll(mask_b, -turn, 0)).sum()
-    for down, along in np.ndindex(net.shape[2:]):
-        slid, slid_mask = (
-            np.roll(np.pad(x, ((0, 0), (3, 3))), 4 - along - turn, 0)[:, down:][:, :32] for x in (b, mask_b)
-        )
-        both = mask_a & slid_mask
-        points = np.bitwise_count(both).astype(int) - 2 * np.bitwise_count((a ^ slid) & both)
-        assert np.array_equal(net[:, :, down, along], points.reshape(16, 16, 2, 16).sum((1, 3)).T)
+    a, b = random_codes(2, 8, 32, 256)
+    found = closer.surfaces(closer.pack(a), closer.pack(b), turn)
+    shared = np.count_nonzero(a * np.roll(b, -turn, 2))
+    for down, along in np.ndindex(found.shape[1:3]):
+        slid = np.roll(np.pad(b, ((0, 0), (3, 3), (0, 0))), 4 - along - turn, 2)[:, down:][:, :32]
+        net = (a * slid).reshape(8, 2, 16, 16, 16).sum((0, 2, 4))
+        assert pytest.approx(net / np.sqrt(shared + 1), abs=1e-5) == found[:, down, along].T
+
+
+@pytest.mark.parametrize("reach", [0, 14, 64])
+def test_the_quick_look_follows_the_formula(reach):
+    a, b = random_codes(2, 8, 15, 128)
+    products = [a * np.roll(b, -shift, 2) for shift in range(-reach, reach + 1)]
+    expected = [each.sum() / np.sqrt(np.count_nonzero(each) + 1) for each in products]
+    assert quick.scores(quick.pack(a), quick.pack(b)[None], reach)[0] == pytest.approx(expected, abs=1e-5)
 
 
 def test_the_slides_of_a_deformed_code_are_recovered():
-    code = np.random.default_rng(0).integers(0, 256, (256, 32), np.uint8)
-    other, mask = np.roll(code, (1, 2), (0, 1)), words(np.full_like(code, 255))
-    found = cascade_kernels.slides(*cascade_kernels.agreement(words(code), mask, words(other), mask, 0))
-    assert (found - (cascade_kernels.DOWN, cascade_kernels.ALONG) == (2, 1)).all()
+    code = random_codes(8, 30, 256)
+    assert (closer.slides(closer.pack(code), closer.pack(np.roll(code, (2, 1), (1, 2))), 0) == (2, 1)).all()
+
+
+@pytest.mark.parametrize("axis", [0, 1])
+def test_the_sensors_stripes_are_removed(eyes, axis):
+    grey, limbus = eyes[0].grey, eyes[0].segmentation.limbus
+    striped = np.rint(grey + 6 * np.sin(np.indices(grey.shape)[axis] * 0.8)).clip(0, 255).astype(np.uint8)
+    left = (without_banding(striped, limbus) - grey.astype(float))[eyes[0].segmentation.mask(grey.shape)]
+    assert left.std() < 1.5
+
+
+@pytest.mark.parametrize(
+    ("added", "words"), [(lens, "contact lens"), (lambda x, y: 6 * speckle(x, y), "continues outside")]
+)
+def test_strangers_who_share_a_pattern_are_undecided_with_no_distance(added, words):
+    a, b = (painted(taken(identity), added) for identity in (3, 4))
+    for result in (compare(Cascade(), a, b), compare(Cascade(), b, a)):
+        assert (result.decision, result.distance) == ("undecided", None)
+        assert words in result.reason
+
+
+def test_one_eye_still_matches_through_a_printed_lens():
+    assert compare(Cascade(), painted(taken(3), lens), painted(taken(3, rotation=4), lens)).decision == "match"
+
+
+def test_a_tiny_iris_is_undecided_even_against_itself():
+    tiny = taken(3, radius=15.0)
+    result = compare(Cascade(), tiny, tiny)
+    assert (result.decision, result.distance, result.reason_kind) == ("undecided", None, "small")
+
+
+def test_strangers_in_poor_images_keep_their_distance_and_are_undecided():
+    a, b = (replace(eye, image=blur(eye.image, 2) // 3) for eye in (taken(3, radius=35.0), taken(4, radius=35.0)))
+    result = compare(Cascade(), a, b)
+    assert result.decision == "undecided"
+    assert result.distance > result.threshold
+    assert "too poor" in result.reason
+
+
+def test_the_evidence_bottoms_at_the_distance_and_shows_agreement_only_for_one_eye(eyes):
+    for other, is_same in ((eyes[1], True), (eyes[2], False)):
+        result = compare(Cascade(), eyes[0], other, explain=True)
+        (curve,), (agreement,) = ([x for x in result.evidence if isinstance(x, kind)] for kind in (Curves, StripMap))
+        degrees, distances = curve.lines["distance"]
+        assert (degrees[distances.argmin()], distances.min()) == (result.rotation_deg, result.distance)
+        assert np.nanmean(agreement.values) > 0.4 if is_same else np.nanmean(agreement.values) < 0.05
 
 
 def test_the_closer_look_forgives_a_misplaced_pupil(eyes):
     found = eyes[0].segmentation
     off = replace(eyes[0], segmentation=replace(found, pupil=found.pupil.moved(5, 0)))
-    closer, quick = compare(Cascade(), eyes[1], off, explain=True), compare(Cascade(gate=0), eyes[1], off)
-    assert closer.decision == "match"
-    assert closer.distance < quick.distance - 0.05
-    assert any(isinstance(each, Arrows) and each.down.any() for each in closer.evidence)
+    slid, whole = compare(Cascade(), eyes[1], off, explain=True), compare(Cascade(gate=0), eyes[1], off)
+    assert slid.decision == "match"
+    assert slid.distance < whole.distance - 0.05
+    assert any(isinstance(each, Arrows) and each.down.any() for each in slid.evidence)
 
 
 def test_a_strongly_tilted_head_matches(eyes):

@@ -1,4 +1,4 @@
-"""Fit the shipped thresholds on the train sets: python benchmarks/fit_thresholds.py DATA [MATCHER ...]
+"""Fit the shipped thresholds on the train sets: python recipes/thresholds.py DATA [MATCHER ...]
 
 DATA holds the sets, each with a labels.csv. With no matcher named, all are fitted.
 """
@@ -6,13 +6,14 @@ DATA holds the sets, each with a labels.csv. With no matcher named, all are fitt
 import argparse
 from pathlib import Path
 
+from matching_sets import GOOD_SENSORS, RESOURCES
+
 import irisstudio
 from irisstudio.core.match import MATCHERS
+from irisstudio.core.match.outlook import SHIPPED_FAR
 from irisstudio.core.models import shipped
 from irisstudio.workflows.training.thresholds import calibrate
 
-FAR = 1e-6  # a hundredfold margin, so that false accepts stay under 1e-4 on other sensors
-SHIPPED = Path(__file__).parents[1] / "resources" / "thresholds.npz"
 VARIANTS = {
     "daugman": [*({"variant": each} for each in ("mask", "no-mask", "weighted", "switched")), {"mask": "proenca"}],
     "cremer": [{"selection": "fixed"}],
@@ -27,9 +28,9 @@ VARIANTS = {
 
 def fit(data, names):
     matchers = [irisstudio.make_matcher(name, **values) for name in names for values in ({}, *VARIANTS.get(name, ()))]
-    datasets = [irisstudio.open_dataset(labels) for labels in sorted(data.glob("*-train/labels.csv"))]
-    model = calibrate(datasets, matchers, FAR, "shipped")
-    SHIPPED.write_bytes(model.to_bytes())
+    datasets = [irisstudio.open_dataset(data / name / "labels.csv") for name in GOOD_SENSORS]
+    model = calibrate(datasets, matchers, SHIPPED_FAR, "shipped")
+    (RESOURCES / "thresholds.npz").write_bytes(model.to_bytes())
     shipped.cache_clear()
     for key, threshold in zip(model.arrays["keys"], model.arrays["thresholds"], strict=True):
         print(f"{threshold:.4f}  {key}")

@@ -28,7 +28,7 @@ _COLUMNS: dict[Part, slice] = {"pupil": slice(0, 3), "limbus": slice(3, 6)}
 
 
 @dataclass(frozen=True)
-class Likeness:
+class Resemblance:
     score: float
     """The texture's correlation, in units of what chance gives over the same area."""
     rotation_deg: float
@@ -102,7 +102,7 @@ def _detail(picture: Array, clear: Array, bearing: Array) -> Array:
 UNCHANGED = np.zeros(7)
 
 
-def likeness(first: Texture, second: Texture, change: Array = UNCHANGED) -> Likeness:
+def resemblance(first: Texture, second: Texture, change: Array = UNCHANGED) -> Resemblance:
     """At the best of all rotations, after a change to the second."""
     a, b = (np.fft.irfft(each.spectra(by[None])[0], _TURNS) for each, by in ((first, UNCHANGED), (second, change)))
     agreement, chance = (
@@ -110,7 +110,7 @@ def likeness(first: Texture, second: Texture, change: Array = UNCHANGED) -> Like
     )
     scores = agreement / np.sqrt(np.maximum(chance, 0) + 1) / 2
     best = int(scores.argmax())
-    return Likeness(float(scores[best]), (best * 360 / _TURNS + 180) % 360 - 180)
+    return Resemblance(float(scores[best]), (best * 360 / _TURNS + 180) % 360 - 180)
 
 
 def _best(fixed: Array, moving: Texture, changes: Array) -> Array:
