@@ -20,7 +20,7 @@ LARGE_IMAGE = 2_500_000  # pixels
 PART_MARGIN = 0.1  # of the view's size, so that a small pan needs no new part
 IRIS_MARGIN = 1.25  # iris radii from the centre
 LEAST_SHOWN = 0.3  # of the image's shorter side
-LEAST_SHOWN_IN_DOUBT = 0.7
+LEAST_SHOWN_IN_DOUBT = 0.5
 
 
 def _is_large(pixels: Array) -> bool:
