@@ -131,6 +131,17 @@ def test_an_edited_module_is_run_again_and_old_code_never_gets_the_key_of_new(mi
     del sys.modules["mine"]
 
 
+def test_a_calibrated_threshold_counts_until_the_code_is_edited(mine, manual_eyes):
+    dataset = irisstudio.open_dataset(manual_eyes / "labels.csv", segmenter=f"{mine}:Centred")
+    model = irisstudio.train("thresholds", dataset, matchers=[str(mine)], far=0.1)
+    summary = irisstudio.evaluate(dataset, irisstudio.make_matcher(mine, [model])).summary()
+    assert summary["far_percent_at_threshold"] == pytest.approx(10, abs=0.5)
+    edit(mine, "self.gain *", "2 * self.gain *")
+    edited = irisstudio.make_matcher(mine, [model])
+    assert edited.threshold == 4
+    assert "calibrated with other code" in edited.threshold_note
+
+
 def test_it_never_takes_the_name_of_another_method(mine):
     edit(mine, '"rings"', '"cascade"')
     assert MATCHERS.add(str(mine)) == MATCHERS.add(str(mine)) == ["cascade 2"]

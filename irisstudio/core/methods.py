@@ -120,6 +120,11 @@ class Method:
         model_kinds = None
         """The kinds of model that its results depend on, through `models` or through an `Eye`. None stands for any."""
 
+    @property
+    def versioned_name(self) -> str:
+        """What a stored calibration calls it, which must not outlast an edit to a user's code."""
+        return self.name
+
     def declared_settings(self) -> list[Setting]:
         return _settings_among_fields(self)
 

@@ -68,7 +68,7 @@ class Calibrated(Matcher):
 
 def entry_name(matcher: Matcher) -> str:
     """What a thresholds model calls the matcher: its name and the settings that differ from its defaults, as JSON."""
-    return json.dumps([matcher.name, matcher.changed_settings], sort_keys=True)
+    return json.dumps([matcher.versioned_name, matcher.changed_settings], sort_keys=True)
 
 
 def entries_of(model: Model) -> list[Matcher]:

@@ -1,5 +1,6 @@
 """A user's matcher, held to the contract at every call."""
 
+import json
 import math
 from dataclasses import fields, replace
 from typing import ClassVar, TypeGuard
@@ -11,6 +12,8 @@ from irisstudio.core.errors import IrisError, MethodError
 from irisstudio.core.eye import Eye
 from irisstudio.core.match.base import Matcher, Templates
 from irisstudio.core.match.evidence import Evidence, Note
+from irisstudio.core.match.thresholds import entry_name
+from irisstudio.core.models import THRESHOLDS
 from irisstudio.core.own.faults import guarded
 from irisstudio.core.own.method import OwnMethod, defines
 
@@ -26,11 +29,29 @@ class OwnMatcher(OwnMethod, Matcher):
 
     @property
     def threshold(self) -> float:
+        """The one that was calibrated for this version and these settings, or else the one that it declares."""
+        if (calibrated := self._calibrated().get(entry_name(self))) is not None:
+            return calibrated
         with guarded(f"Reading the threshold of {self.name}"):
             threshold = float(self.own.threshold)
         if not math.isfinite(threshold):
             raise MethodError(f"The threshold of {self.name} must be a finite number.")
         return threshold
+
+    @property
+    def threshold_note(self) -> str | None:
+        names = self._calibrated().keys()
+        if entry_name(self) in names or not any(f"{json.dumps(self.name)[:-1]}, your own" in each for each in names):
+            return None
+        return f"{self.name} was calibrated with other code or settings, so it has the threshold that it declares."
+
+    def _calibrated(self) -> dict[str, float]:
+        """The thresholds that the user has trained, by entry."""
+        model = next((each for each in self.models.chosen if each.kind == THRESHOLDS), None)
+        if model is None:
+            return {}
+        (thresholds,) = model.checked(thresholds=("n",))
+        return dict(zip(map(str, model.arrays.get("keys", ())), thresholds.tolist(), strict=False))
 
     @property
     def cost(self) -> int:

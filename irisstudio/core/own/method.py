@@ -92,6 +92,10 @@ class OwnMethod(Method):
     def name(self) -> str:
         return self._name
 
+    @property
+    def versioned_name(self) -> str:
+        return f"{self.name}, your own version {self.digest}".strip()
+
     def named(self, name: str) -> Self:
         changed = self._copy()
         changed._name = name
