@@ -1,3 +1,4 @@
+import csv
 from dataclasses import asdict, replace
 
 import numpy as np
@@ -118,12 +119,14 @@ def test_drawing_anew_stores_no_ground_truth_until_both_rims_are_marked(ui, view
     assert (found & expected).sum() / (found | expected).sum() > 0.85
 
 
-def test_snapping_brings_a_rough_boundary_back_to_the_edge(ui, view):
+def test_snapping_brings_a_rough_boundary_back_to_the_edge(ui, view, sample):
     document = ui.session.current
     good = document.segmentation
     ui.drag(view, (good.pupil.x, good.pupil.y), (good.pupil.x + 4, good.pupil.y - 2))
     ui.keys("S")
-    assert np.abs(rim_distance(good.pupil, document.segmentation.pupil.points(angles(16)))).max() < 1.5
+    truth = next(csv.DictReader((sample / "circles.csv").read_text("utf-8-sig").splitlines()))
+    pupil = document.segmentation.pupil
+    assert (pupil.x, pupil.y, pupil.radius) == pytest.approx([float(truth[f"pupil_{each}"]) for each in "xyr"], abs=1)
     assert document.segmentation.limbus == good.limbus
 
 
