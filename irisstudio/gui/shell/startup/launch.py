@@ -87,7 +87,7 @@ def first_step(sources: Sequence[Path], project: Path | None = None, demo: bool 
         return lambda window: window.opener.open_images(sources)
     source = sources[0] if sources else project
     if source is None:
-        return lambda window: demo and window.opener.open_demo()
+        return lambda window: window.opener.open_demo() if demo else None
     try:
         opening = prepare_opening(source, project)
     except Damaged as damage:
