@@ -26,7 +26,7 @@ from irisstudio.gui.workspaces.evaluate.results import SystemResults
 from irisstudio.workflows.configure import matcher_of
 from irisstudio.workflows.dataset import Dataset
 from irisstudio.workflows.evaluation.outcome import Evaluation
-from irisstudio.workflows.pairs.failures import FailureGroup, group_failures
+from irisstudio.workflows.pairs.failures import FailureGroup, Pair, group_failures
 from irisstudio.workflows.privacy import file_name
 from irisstudio.workflows.runtime.jobs import Job
 
@@ -117,20 +117,29 @@ class FailuresPage(Page):
 
 
 def _item(group: FailureGroup, picture: Array, names: Mapping[str, str]) -> QTreeWidgetItem:
-    subject = _subject(group, names)
-    if group.image:
-        subject += f" ({'AB'[group.pairs[0].index(group.image)]})"
+    subject = _subject(group, names) + (" (A)" if group.image else "")
     item = QTreeWidgetItem([subject, str(len(group.pairs)), f"{group.title}. {group.text}"])
     height, width = picture.shape[:2]
     item.setIcon(0, QPixmap.fromImage(QImage(picture.data, width, height, 3 * width, QImage.Format.Format_RGB888)))
-    item.setData(0, PAIR, group.pairs[0])
+    item.setData(0, PAIR, _its_image_first(group.pairs[0], group))
     item.setTextAlignment(1, Qt.AlignmentFlag.AlignCenter)
     item.setToolTip(0, plain_tip(_subject(group)))
     item.setToolTip(2, plain_tip(item.text(2)))
     for pair in group.pairs if len(group.pairs) > 1 else ():
         child = QTreeWidgetItem(item, ["", "", " and ".join(names[name] for name in pair)])
-        child.setData(0, PAIR, pair)
+        child.setData(0, PAIR, _its_image_first(pair, group))
     return item
+
+
+def _its_image_first(pair: Pair, group: FailureGroup) -> Pair:
+    """A group's cause calls its image A."""
+    return (pair[1], pair[0]) if pair[1] == group.image else pair
+
+
+def _clearest_first(worst_first: list[Pair]) -> list[Pair]:
+    """An image is diagnosed on its first pair, so that should be one whose other image has no fault of its own."""
+    failures = Counter(name for pair in worst_first for name in pair)
+    return sorted(worst_first[::-1], key=lambda pair: min(failures[name] for name in pair))
 
 
 def _find(evaluation: Evaluation, job: Job) -> _Found:
@@ -138,12 +147,12 @@ def _find(evaluation: Evaluation, job: Job) -> _Found:
     matcher = method if isinstance(method, Matcher) else matcher_of(None, dataset.models)
     rejected = evaluation.rejected_genuine()
     worst = [(a, b) for a, b, _ in evaluation.names_and_scores(rejected.take(slice(MOST_PAIRS)))]
-    groups = group_failures(dataset, worst, matcher, job)
+    groups = group_failures(dataset, _clearest_first(worst), matcher, job)
     images = {image.name: image for image in dataset.images}
 
     def picture_of(group: FailureGroup) -> Array:
         """A and B of its first pair, as its cause names them."""
-        return np.hstack([_thumbnail(dataset, images[name]) for name in group.pairs[0]])
+        return np.hstack([_thumbnail(dataset, images[name]) for name in _its_image_first(group.pairs[0], group)])
 
     pictures = list(job.map("Making thumbnails", picture_of, groups))
     note = _note(rejected.count, None if matcher is method else matcher.name)
@@ -166,7 +175,7 @@ def _note(rejected: int, stand_in: str | None) -> str:
         sentences.append(f"The worst {MOST_PAIRS} are grouped here.")
     if stand_in:
         sentences.append(f"The causes are those that {stand_in} finds.")
-    return " ".join([*sentences, "Click a row to open its worst pair."])
+    return " ".join([*sentences, "Click a row to open it in Match."])
 
 
 def _thumbnail(dataset: Dataset, image: ImageRef) -> Array:

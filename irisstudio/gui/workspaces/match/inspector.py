@@ -14,6 +14,7 @@ from irisstudio.core.match import MATCHERS
 from irisstudio.core.match.base import Comparison
 from irisstudio.core.match.evidence import Note
 from irisstudio.core.methods import Setting
+from irisstudio.core.words import counted
 from irisstudio.gui.glossary import GLOSSARY
 from irisstudio.gui.widgets.basic import Section, button, choice, column, label, panel, row
 from irisstudio.gui.widgets.settings_form import SettingsForm
@@ -23,6 +24,7 @@ from irisstudio.workflows.pairs.search import Candidate
 from irisstudio.workflows.privacy import file_name
 
 MEASURES_TIP = f"{GLOSSARY['q']} A pair's Q at a point is the lower of the two images'. {GLOSSARY['globq']}"
+LEADING_CAUSES = 2  # the others start folded, unless they come with a suggestion
 ABOUT_THE_PAIR = "causes", "measures", "notes", "matchers"
 
 
@@ -133,12 +135,21 @@ class Inspector(QWidget):
         self.summary.setText(f"{lead} {diagnosis.summary}".strip())
         _empty(self._causes)
         self.try_buttons = []
-        for cause in diagnosis.causes:
+        lesser = []
+        for rank, cause in enumerate(diagnosis.causes):
             offers = []
             if cause.fix and can_try(cause.fix):
                 offers.append(button("Try it", partial(self.fix_chosen.emit, cause.fix), primary=True))
             self.try_buttons += offers
-            self._causes.addWidget(_paragraph(cause.title, cause.text, *offers))
+            paragraph = _paragraph(cause.title, cause.text, *offers)
+            if rank < LEADING_CAUSES or offers:
+                self._causes.addWidget(paragraph)
+            else:
+                lesser.append(paragraph)
+        if lesser:
+            self._causes.addWidget(
+                Section(counted(len(lesser), "lesser cause"), column(*lesser, spacing=8), folded=True)
+            )
 
     def show_other_verdict(self, name: str, result: Comparison | None) -> None:
         self.other_verdicts[name] = result

@@ -29,7 +29,7 @@ class VerdictPanel(QWidget):
     def show_verdict(self, verdict: Verdict, context: list[str]) -> None:
         """`context` are further sentences, such as what the labels say."""
         role = ROLES[verdict.comparison.decision]
-        self._show(verdict.title, role, " ".join(verdict.sentences), " ".join(context))
+        self._show(verdict.title, role, "\n".join(verdict.sentences), " ".join(context))
 
     def show_problem(self, problem: Problem) -> None:
         self._show(problem.title or "–", "", problem.text, "", problem.traceback)

@@ -126,7 +126,7 @@ def test_a_failure_opens_with_the_segmentations_that_it_was_evaluated_on(open_wi
     workspace.failures.tree.itemClicked.emit(item, 0)
     ui.settle()
     match = ui.workspace
-    assert match.comparison.distance == workspace.shown.evaluation.worst_genuine()[0][2]
+    assert match.comparison.distance == workspace.shown.evaluation.worst_genuine()[1][2]
     limbus = match.pair.shown[1].segmentation.limbus
     ui.drag(match.view.eye_views[1], (limbus.x + limbus.radius, limbus.y), (limbus.x + limbus.radius + 9, limbus.y))
     assert not ui.session.model.statuses
