@@ -19,7 +19,9 @@ CLEAR = CLASSES[:2]
 
 # Q is a gentle function of the odds, so that it still ranks the places that are all very likely clear.
 SOFTNESS = 2.0
-LOW_TEXTURE, HIGH_TEXTURE = 0.55, 0.9  # Q of iris that is surely clear; real patches then average near the thesis's
+LOW_TEXTURE, HIGH_TEXTURE = 0.55, 0.9  # Q of iris that is surely clear
+SURENESS = 4
+OCCLUSION_AREA, TEXTURE_AREA = (2, 3), (5, 13)  # rows and columns of cells
 WORST_SHARE = 0.25  # of a patch, which gives its Q; one glint spoils a patch, though most of it is clear
 
 
@@ -80,20 +82,28 @@ def _clearness(chances: Array) -> Array:
     return sigmoid(log_odds_of_clear(chances) / SOFTNESS)
 
 
-def _richness(chances: Array) -> Array:
+def _high_share(chances: Array) -> Array:
     high, low = chances[: len(CLEAR)]
-    return np.asarray(LOW_TEXTURE + (HIGH_TEXTURE - LOW_TEXTURE) * high / (high + low))
+    return np.asarray(high / (high + low))
+
+
+def _texture_factor(high_share: Array, clearness: Array) -> Array:
+    """Faint lashes look like rich texture, so texture earns more only where all around it is surely clear."""
+    return np.asarray(LOW_TEXTURE + (HIGH_TEXTURE - LOW_TEXTURE) * high_share * clearness**SURENESS)
 
 
 def quality_values(chances: Array) -> Array:
     """64 x 512 of Q from a strip's (classes, 32, 256) chances. Texture is judged over a wider area than occlusion."""
-    return to_pixels(smoothed(_clearness(chances), (2, 3)) * smoothed(_richness(chances), (5, 13)))
+    clearness = _clearness(chances)
+    texture = _texture_factor(smoothed(_high_share(chances), TEXTURE_AREA), smoothed(clearness, TEXTURE_AREA))
+    return to_pixels(smoothed(clearness, OCCLUSION_AREA) * texture)
 
 
 def patch_values(chances: Array) -> Array:
     """Each patch's Q from (classes, patches, cells) chances."""
-    worst = np.sort(_clearness(chances))[:, : round(WORST_SHARE * chances.shape[-1])]
-    return np.asarray(worst.mean(1) * _richness(chances).mean(1))
+    clearness = _clearness(chances)
+    worst = np.sort(clearness)[:, : round(WORST_SHARE * chances.shape[-1])]
+    return np.asarray(worst.mean(1) * _texture_factor(_high_share(chances).mean(1), clearness.mean(1)))
 
 
 def patch_classes(chances: Array) -> list[str]:
