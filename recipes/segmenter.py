@@ -22,7 +22,13 @@ from irisstudio.core.metrics.overlap import mask_scores
 from irisstudio.core.models import Model, Models
 from irisstudio.core.segment.from_mask import fit_pupil
 from irisstudio.core.segment.network.segmenter import Network
-from irisstudio.core.segment.network.training.examples import Example, Field, label_of_mask, synthetic_example
+from irisstudio.core.segment.network.training.examples import (
+    CLOSED_ONE_IN,
+    Example,
+    Field,
+    label_of_mask,
+    synthetic_example,
+)
 from irisstudio.core.segment.network.training.losses import HARSH_SHARE, train_part
 from irisstudio.core.segment.network.views import GENERATION
 from irisstudio.core.segmentation import PARTS, Segmentation
@@ -141,7 +147,8 @@ def _is_flat(boundary: Boundary) -> bool:
 
 def examples_of(source: str, options: argparse.Namespace, teacher: Network | None) -> list[Example]:
     if source == "synthetic":
-        return [synthetic_example(number) for number in range(options.synthetic)]
+        numbers = [*range(options.synthetic), *(CLOSED_ONE_IN * (10**4 + k) - 2 for k in range(options.closed))]
+        return [synthetic_example(number) for number in numbers]
     if source in UNLABELLED:
         return list(self_labelled_examples(options.data / source, teacher)) if teacher else []
     return list(labelled_examples(options.data / source, options.discs, teacher))
@@ -173,6 +180,7 @@ def main() -> None:
     parser.add_argument("--steps", type=int, required=True)
     parser.add_argument("--locator-steps", type=int, required=True)
     parser.add_argument("--synthetic", type=int, default=2000)
+    parser.add_argument("--closed", type=int, default=0, help="further synthetic eyes, all closed")
     parser.add_argument("--stage", choices=STAGES, default="broad")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()

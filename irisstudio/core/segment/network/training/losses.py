@@ -38,7 +38,9 @@ def _locator_loss(output: Tensors, target: Tensors) -> torch.Tensor:
     misplaced = functional.smooth_l1_loss(maps[:, 1:], wanted[:, 1:], reduction="none", beta=0.05) * share
     roll_share = functional.avg_pool2d(share, 4, divisor_override=1)
     misturned = -output["rolls"].float().log_softmax(1) * target["rolls"][..., None, None] * roll_share
-    return 15 * missed + (misplaced.sum() + 0.25 * misturned.sum()) / len(maps)
+    # One false peak is enough to find an eye where there is none, and the mean over the cells hardly feels it.
+    false_peaks = functional.softplus(maps[:, :1].masked_fill(score > 0.01, -20).amax((2, 3)))
+    return 15 * missed + 0.6 * false_peaks.mean() + (misplaced.sum() + 0.25 * misturned.sum()) / len(maps)
 
 
 def _errors(logits: torch.Tensor, target: Tensors) -> torch.Tensor:

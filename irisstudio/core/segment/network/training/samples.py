@@ -80,7 +80,7 @@ def locator_sample(example: Example, rng: np.random.Generator, harsh: bool) -> S
     pixels = shot.pixels
     if rng.random() < GLINT_SHARE:
         pixels += glints_around(view.size, centre, radius, rng) * (255 - pixels)
-    is_empty = rng.random() < NO_EYE_SHARE
+    is_empty = rng.random() < 2 * NO_EYE_SHARE
     if is_empty or rng.random() < 0.45:  # clutter everywhere, or beyond the image's frame
         kept = in_frame(example.image, *view.cells_in_image()) & (not is_empty)
         pixels += enlarged(1 - kept.astype(np.float32)) * (clutter(view.size, rng) - pixels)
