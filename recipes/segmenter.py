@@ -30,7 +30,7 @@ from irisstudio.core.segment.network.training.examples import (
     synthetic_example,
 )
 from irisstudio.core.segment.network.training.losses import HARSH_SHARE, train_part
-from irisstudio.core.segment.network.views import GENERATION
+from irisstudio.core.segment.network.views import GENERATION, SPECIALIST
 from irisstudio.core.segmentation import PARTS, Segmentation
 from irisstudio.formats.images import read_image
 from irisstudio.workflows.dataset import open_dataset
@@ -58,9 +58,8 @@ SOURCES = (
 )
 STAGES = {
     "broad": Stage(2e-3, HARSH_SHARE, (16, 12, 10, 16, 14, 11, 3, 18)),
-    # Harsh views and coarse labels drown what the exact labels teach, so the last stages have ever fewer of them.
+    # Harsh views and coarse labels drown what the exact labels teach, so a later stage has fewer of them.
     "gentle": Stage(3e-4, 0.25, (25, 16, 9, 18, 12, 6, 2, 12)),
-    "exact": Stage(5e-4, 0.1, (40, 24, 6, 12, 9, 2, 1, 6)),
 }
 UNLABELLED = "lamp-train", "upol-train"
 SCLERA, IRIS, PUPIL = 1, 2, 3  # in `classes/`
@@ -175,7 +174,11 @@ def main() -> None:
     parser.add_argument("discs", type=Path, help="what boxes_to_discs.py wrote for ubiris2-train")
     parser.add_argument("start", type=Path, help="the model to go on from")
     parser.add_argument("out", type=Path)
-    parser.add_argument("--teacher", type=Path, help="the model that labels what people did not")
+    parser.add_argument(
+        "--teacher",
+        type=Path,
+        help="a model of version 0.1: it labels what people did not, and is kept as the specialist",
+    )
     parser.add_argument("--without", nargs="*", default=[], choices=SOURCES)
     parser.add_argument("--steps", type=int, required=True)
     parser.add_argument("--locator-steps", type=int, required=True)
@@ -198,6 +201,8 @@ def main() -> None:
     start = Model.from_bytes(options.start.read_bytes())
     steps = {"locator": options.locator_steps, "outliner": options.steps}
     arrays = {part: trained(part, count, start, groups, options) for part, count in steps.items() if count}
+    if teacher:
+        arrays[SPECIALIST] = teacher.models["segmenter"].arrays["outliner"]
     info = {"examples": counts, "steps": steps, "stage": options.stage, "seed": options.seed}
     model = Model("segmenter", "default", {**start.arrays, **arrays, **GENERATION}, info)
     options.out.write_bytes(model.to_bytes())

@@ -20,7 +20,7 @@ from irisstudio.core.segment.network.views import (
     network_input,
 )
 
-LEAST_SCORE = 0.05
+LEAST_SCORE, FIRST_GENERATION_SCORE = 0.28, 0.1
 UPRIGHT_ODDS = 1.5  # added to the logit of no roll: cameras are more often upright than in training
 SNAP = 25.0  # degrees; a roll this near to a right angle is taken for one
 CELLS = LOCATOR_SIZE // STRIDE
@@ -50,7 +50,8 @@ class Sighting:
         self._scores = sigmoid(self._maps[0])
 
     def candidates(self) -> list[Candidate]:
-        is_peak = (self._scores >= cv2.dilate(self._scores, np.ones((5, 5)))) & (self._scores > LEAST_SCORE)
+        least = FIRST_GENERATION_SCORE if self._rolls is None else LEAST_SCORE
+        is_peak = (self._scores >= cv2.dilate(self._scores, np.ones((5, 5)))) & (self._scores > least)
         return [self._at_cell(row, column) for row, column in np.argwhere(is_peak).tolist()]
 
     def guess_at(self, point: Point) -> Candidate:

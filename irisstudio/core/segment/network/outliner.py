@@ -19,6 +19,7 @@ from irisstudio.core.segment.network.views import (
     LASH,
     OUTLINER_SIZE,
     PUPIL,
+    SPECIALIST,
     STRIDE,
     VISIBLE,
     View,
@@ -33,6 +34,7 @@ CELLS = OUTLINER_SIZE // STRIDE
 SHAPES = {"maps": (3, CELLS, CELLS), "detail": (8, 2 * CELLS, 2 * CELLS), "verdicts": (3, CELLS // 8, CELLS // 8)}
 APART = 0.9  # logits between the outline and the limbus, from which an eyelid lies between them
 OUT_OF_FRAME_WEIGHT = 0.2
+LEAST_AGREEMENT, SPECIALIST_SHARE = 0.87, 0.65  # IoU, and its weight in the mean
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,12 +126,30 @@ def ask(model: Model, grey: Array, circle: Ellipse, roll: float, clicks: Array) 
     """What the outliner makes of the iris within a circle, given (n, 2) points on its edge."""
     view = View.framing(circle, roll)
     if is_first_generation(model):
-        pixels = network_input(view.cut(grey))
-        maps, detail = infer(model, "outliner", pixels, maps=(4, CELLS, CELLS), detail=SHAPES["detail"])
-        maps = np.stack([maps[PUPIL], maps[DISC], maps[DISC:].min(0)])  # its last two maps are the eyelids
-        return Answer(view, roll, grey, maps, detail, None)
+        return Answer(view, roll, grey, *_ask_first_generation(model, "outliner", view, grey), None)
     maps, detail, verdicts = infer(model, "outliner", _input(view, grey, clicks), **SHAPES)
     return Answer(view, roll, grey, maps, detail, verdicts.mean((1, 2)))
+
+
+def _ask_first_generation(model: Model, part: str, view: View, grey: Array) -> tuple[Array, Array]:
+    pixels = network_input(view.cut(grey))
+    maps, detail = infer(model, part, pixels, maps=(4, CELLS, CELLS), detail=SHAPES["detail"])
+    return np.stack([maps[PUPIL], maps[DISC], maps[DISC:].min(0)]), detail  # its last two maps are the eyelids
+
+
+def with_specialist(model: Model, answer: Answer) -> Answer:
+    """Averaged with the answer of a network that knows only clean infrared eyes, and places their edges more exactly.
+
+    Where the two disagree, the eye is not of that kind, and the answer stays.
+    """
+    if SPECIALIST not in model.arrays:
+        return answer
+    maps, detail = _ask_first_generation(model, SPECIALIST, answer.view, answer.grey)
+    ours, theirs = answer.maps[[PUPIL, VISIBLE]] > 0, maps[[PUPIL, VISIBLE]] > 0
+    if ((ours & theirs).sum((1, 2)) < LEAST_AGREEMENT * (ours | theirs).sum((1, 2))).any():
+        return answer
+    blended = answer.maps + SPECIALIST_SHARE * (maps - answer.maps)
+    return replace(answer, maps=blended, detail=(answer.detail + detail) / 2)
 
 
 def steadied(model: Model, answer: Answer, clicks: Array) -> Answer:

@@ -16,7 +16,7 @@ from irisstudio.core.segment.edges import Edges
 from irisstudio.core.segment.fitting import fit_curves
 from irisstudio.core.segment.network.confidence import confidence, eye_chance, shows_pupil
 from irisstudio.core.segment.network.locator import Candidate, Sighting, closing_in, tiles, whole_frame
-from irisstudio.core.segment.network.outliner import Answer, ask, steadied
+from irisstudio.core.segment.network.outliner import Answer, ask, steadied, with_specialist
 from irisstudio.core.segment.network.views import View, circle_around
 from irisstudio.core.segmentation import Failure, Segmentation
 
@@ -27,6 +27,7 @@ USUAL_LASH_LEVEL = 0.5
 LIKELY, SURE = 0.5, 0.95  # chances that a view shows an open eye
 LEAST_FURTHER_SCORE, LEAST_FURTHER_CONFIDENCE = 0.4, 0.15  # for any eye but the best; a dark corner has less
 WELL_CENTRED, WELL_SCALED = 0.15, 0.13  # of the radius: how far a view may be off before it is taken again
+CLEAN = 0.75  # the confidence from which the specialist is asked too
 FAR_MISS = 0.12  # iris radii
 SMALLEST_RADIUS = 2.0  # pixels
 
@@ -45,7 +46,7 @@ class Network(Segmenter):
         """Every open eye, from left to right."""
         grey = to_grey(image)
         answers = self._eyes_in(grey, [whole_frame(grey)]) or self._eyes_in(grey, tiles(grey))
-        eyes = [eye for answer in answers if (eye := _segmentation(answer))]
+        eyes = [eye for answer in answers if (eye := _segmentation(self._refined(answer)))]
         return sorted(eyes, key=lambda eye: eye.limbus.x if eye.limbus else 0) or NO_EYE
 
     def near(self, image: Array, point: Point) -> Segmentation:
@@ -59,7 +60,7 @@ class Network(Segmenter):
         answers = (self._settled(grey, each.circle, each.roll) for each in candidates)
         best = _first_sure(each for each in answers if each.circle and _reaches(each.circle, point))
         fallback = Ellipse.circle(*point, max(centred.circle.radius, min(grey.shape) / 8))
-        return (best and _segmentation(best)) or Segmentation(limbus=fallback, confidence=0.0)
+        return (best and _segmentation(self._refined(best))) or Segmentation(limbus=fallback, confidence=0.0)
 
     def again(
         self,
@@ -79,8 +80,7 @@ class Network(Segmenter):
             answer = self._settled(grey, circle, current.roll, clicks)
             answer = self._unless_iris_is_pupil(answer, clicks)
             answer = self._unless_clicks_are_elsewhere(answer, clicks)
-        if len(clicks):
-            answer = steadied(self.models["segmenter"], answer, clicks)
+        answer = steadied(self.models["segmenter"], answer, clicks) if len(clicks) else self._refined(answer)
         return _segmentation(answer, clicks, limbus, lash_level)
 
     def _unless_clicks_are_elsewhere(self, answer: Answer, clicks: Array) -> Answer:
@@ -122,6 +122,9 @@ class Network(Segmenter):
                 if is_sure and _is_another_eye(answer.circle, eyes):
                     eyes.append(answer)
         return eyes
+
+    def _refined(self, answer: Answer) -> Answer:
+        return with_specialist(self.models["segmenter"], answer) if confidence(answer) > CLEAN else answer
 
     def _settled(self, grey: Array, circle: Ellipse, roll: float, clicks: Array = NO_CLICKS) -> Answer:
         """Outline the iris that lies roughly within a circle, looking again while the view is badly framed."""
