@@ -1,18 +1,20 @@
 """Where a result came from. JSON output, score files, figures and reports all carry this one record."""
 
 from pathlib import PureWindowsPath
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from irisstudio import __version__
 from irisstudio.core.methods import Method, settings_of
 from irisstudio.core.models import DEFAULT_MODELS, Models, shipped_kinds
 from irisstudio.workflows.configure import models_of
-from irisstudio.workflows.dataset import Dataset
 from irisstudio.workflows.privacy import without_folders
 from irisstudio.workflows.runtime.cache import code_version
 
+if TYPE_CHECKING:  # a command on two images has no use for a project's modules
+    from irisstudio.workflows.dataset import Dataset
 
-def provenance(*methods: Any, dataset: Dataset | None = None, models: Models | None = None) -> dict[str, Any]:
+
+def provenance(*methods: Any, dataset: "Dataset | None" = None, models: Models | None = None) -> dict[str, Any]:
     """The version, the methods with their settings, and the models' hashes, as JSON values.
 
     A `dataset` adds its segmenter, its layers, its models and how its labels were read. Without one, pass the
