@@ -28,7 +28,7 @@ SHRINKAGE = 0.02  # shares a cost among measures that go together
 SPOILED_EVERY = 3
 STRANGERS_AN_IMAGE = 3
 # The shares of the good sensors' strangers that are far enough, and that fall short enough, for each verdict.
-NO_MATCH, WRONG_LABEL = (0.995, 0.985), (0.975, 0.94)
+NO_MATCH, WRONG_LABEL = (0.997, 0.998), (0.99, 0.993)
 
 
 @dataclass

@@ -21,6 +21,7 @@ from irisstudio.core.segmentation import PARTS
 
 SECOND_OPINIONS = "cascade", "daugman"  # the first is the one that the outlook was fitted to
 GAZE_DEGREES = 27.0, 38.0  # where an off-angle gaze starts to count, and where it could fail a pair alone
+UNMISTAKABLE_GAZE = 42.0
 FAINTEST_EDGE = {"pupil": 2.5, "limbus": 0.5}  # see `measures.edge_strength`; read from the train sets' boundaries
 # The weights of the causes that the outlook does not weigh.
 STRICT_THRESHOLD = 0.15
@@ -183,7 +184,9 @@ def _off_angle(attempts: Attempts, context: Context) -> Iterator[Cause]:
             text = f"{name}'s pupil is {1 - squash:.0%} more oval than {others}, as if seen from {gaze:.0f}° aside."
             if fix := attempts.ellipses(side, outline):
                 text += f" {_effect(fix, attempts.comparison)}"
-            yield cause_of("gaze", text, float(np.interp(gaze, GAZE_DEGREES, (0, MOST_FOR_GAZE))), name, fix)
+            # Lashes can fake an oval pupil, so it explains less where nothing else says that this is one eye.
+            most = MOST_FOR_GAZE if attempts.is_one_iris or gaze > UNMISTAKABLE_GAZE else EXPLAINS
+            yield cause_of("gaze", text, float(np.interp(gaze, GAZE_DEGREES, (0, most))), name, fix)
         elif "off-angle" in eyes[side].flags:
             yield cause_of("gaze", f"{name} is flagged as off-angle.", FLAGGED_GAZE, name)
 

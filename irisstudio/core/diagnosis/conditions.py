@@ -33,7 +33,7 @@ DILATION_GAP = 0.12
 SMALL_RADIUS = 60  # pixels
 LESS_DETAIL = 0.7  # of the other image's fine detail
 # Where each is taken to be enough to fail a pair alone.
-FATAL_DILATION_GAP, FATAL_DETAIL = 0.3, 0.3
+FATAL_DILATION_GAP, FATAL_DETAIL = 0.36, 0.3
 HEAVIEST = 0.9  # a fix that is shown to work comes before any condition
 
 

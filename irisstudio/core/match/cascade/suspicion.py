@@ -23,9 +23,9 @@ WATERMARK_RING, WATERMARK_SCORE = (0.26, 0.31, 0.4, 0.5), (NEAR_A_MATCH, 42, 60,
 LENS_RING, LENS_SCORE = (0.3, 0.36, 0.5, 0.75), (NEAR_A_MATCH, 56, 78, 105)
 # What strangers stay under: in the score of the clear centre, and in agreement on the eyelids, where their own lashes
 # drown a pattern. A pair that passes either is one eye.
-WATERMARK_CLEAR, WATERMARK_EYELIDS = 36.0, 0.34
+WATERMARK_CLEAR, WATERMARK_EYELIDS = 36.0, 0.45
 LENS_CLEAR, LENS_EYELIDS = 25.0, 0.21
-BESIDE_BY_CHANCE, LEAST_BESIDE = 0.15, 0.38  # the second is a share of the ring's agreement
+BESIDE_BY_CHANCE, LEAST_BESIDE = 0.15, 0.45  # the second is a share of the ring's agreement
 
 RING_SECTORS = 6
 _BESIDE, _ON_EYELIDS = np.array([-1, 0, 7, 8]), np.array([2, 3, 4, 5, 10, 11, 12, 13])  # sectors of an upright eye
