@@ -34,6 +34,7 @@ CELLS = OUTLINER_SIZE // STRIDE
 SHAPES = {"maps": (3, CELLS, CELLS), "detail": (8, 2 * CELLS, 2 * CELLS), "verdicts": (3, CELLS // 8, CELLS // 8)}
 APART = 0.9  # logits between the outline and the limbus, from which an eyelid lies between them
 OUT_OF_FRAME_WEIGHT = 0.2
+CLICK_CLEARS = 6.0  # logits of lash, at a click
 LEAST_AGREEMENT, SPECIALIST_SHARE = 0.87, 0.65  # IoU, and its weight in the mean
 
 
@@ -97,13 +98,16 @@ class Answer:
             pupil = self._edge(inner, np.where(shows, 1, HIDDEN_WEIGHT) * (0.02 + 0.98 * inner.steepness**2), shows)
         return Edges(outline, hidden, pupil)
 
-    def occlusion(self, box: tuple[int, int, int, int], lash_level: float) -> Raster:
+    def occlusion(self, box: tuple[int, int, int, int], lash_level: float, clicks: Array) -> Raster:
         """Lashes and glints over a box of the image. The higher the level, from 0 to 1, the more counts as lash."""
         left, top, width, height = box
         values = np.zeros((height, width), np.uint8)
         # Each class comes as 2 x 2 channels at half the view's size.
         planes = self.detail.reshape(2, 2, 2, 2 * CELLS, -1).transpose(0, 3, 1, 4, 2).reshape(2, OUTLINER_SIZE, -1)
         least_lash = math.log((1.001 - lash_level) / (0.001 + lash_level))
+        if len(clicks):  # where a person sees the edge, no lash hides it
+            halo = click_input(np.stack(self.view.from_image(*clicks.T), 1), OUTLINER_SIZE)[-1]
+            planes[LASH] -= CLICK_CLEARS * halo
         matrix = self.view.moved(-left, -top).matrix
         if values.size:
             for kind, plane, least in ((Occlusion.GLINT, GLINT, 0), (Occlusion.LASH, LASH, least_lash)):
@@ -137,13 +141,17 @@ def _ask_first_generation(model: Model, part: str, view: View, grey: Array) -> t
     return np.stack([maps[PUPIL], maps[DISC], maps[DISC:].min(0)]), detail  # its last two maps are the eyelids
 
 
+def ask_specialist(model: Model, grey: Array, circle: Ellipse, roll: float, clicks: Array) -> Answer:
+    """Like `ask`, of the model's specialist, which takes no notice of clicks."""
+    view = View.framing(circle, roll)
+    return Answer(view, roll, grey, *_ask_first_generation(model, SPECIALIST, view, grey), None)
+
+
 def with_specialist(model: Model, answer: Answer) -> Answer:
     """Averaged with the answer of a network that knows only clean infrared eyes, and places their edges more exactly.
 
     Where the two disagree, the eye is not of that kind, and the answer stays.
     """
-    if SPECIALIST not in model.arrays:
-        return answer
     maps, detail = _ask_first_generation(model, SPECIALIST, answer.view, answer.grey)
     ours, theirs = answer.maps[[PUPIL, VISIBLE]] > 0, maps[[PUPIL, VISIBLE]] > 0
     if ((ours & theirs).sum((1, 2)) < LEAST_AGREEMENT * (ours | theirs).sum((1, 2))).any():

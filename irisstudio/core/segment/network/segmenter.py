@@ -1,7 +1,7 @@
 """The default segmenter: one small network finds the iris, a second outlines it, and curves are fitted to its maps."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
@@ -16,8 +16,8 @@ from irisstudio.core.segment.edges import Edges
 from irisstudio.core.segment.fitting import fit_curves
 from irisstudio.core.segment.network.confidence import confidence, eye_chance, shows_pupil
 from irisstudio.core.segment.network.locator import Candidate, Sighting, closing_in, tiles, whole_frame
-from irisstudio.core.segment.network.outliner import Answer, ask, steadied, with_specialist
-from irisstudio.core.segment.network.views import View, circle_around
+from irisstudio.core.segment.network.outliner import Answer, ask, ask_specialist, steadied, with_specialist
+from irisstudio.core.segment.network.views import SPECIALIST, View, circle_around
 from irisstudio.core.segmentation import Failure, Segmentation
 
 NO_EYE = Failure("No open eye was found in the image.")
@@ -28,6 +28,8 @@ LIKELY, SURE = 0.5, 0.95  # chances that a view shows an open eye
 LEAST_FURTHER_SCORE, LEAST_FURTHER_CONFIDENCE = 0.4, 0.15  # for any eye but the best; a dark corner has less
 WELL_CENTRED, WELL_SCALED = 0.15, 0.13  # of the radius: how far a view may be off before it is taken again
 CLEAN = 0.75  # the confidence from which the specialist is asked too
+WIDE_PUPIL = 0.55  # of the iris's radius
+SHARP = 0.9  # an edge of the specialist's that is as sharp as this overrules a doubtful answer
 FAR_MISS = 0.12  # iris radii
 SMALLEST_RADIUS = 2.0  # pixels
 
@@ -124,12 +126,26 @@ class Network(Segmenter):
         return eyes
 
     def _refined(self, answer: Answer) -> Answer:
-        return with_specialist(self.models["segmenter"], answer) if confidence(answer) > CLEAN else answer
+        """With the opinion of the model's specialist in clean infrared eyes, where this may be one."""
+        model = self.models["segmenter"]
+        if SPECIALIST not in model.arrays or answer.circle is None:
+            return answer
+        if confidence(answer) > CLEAN:
+            return with_specialist(model, answer)
+        pupil = answer.pupil_circle
+        if shows_pupil(answer) and pupil and pupil.radius < WIDE_PUPIL * answer.circle.radius:
+            return answer
+        # A very wide pupil looks like a dark iris, but not to a network that has seen few dark irises.
+        wider = answer.circle.resized(1.2 * answer.circle.radius)
+        other = self._settled(answer.grey, wider, answer.roll, asking=ask_specialist)
+        return other if other.sharpness > SHARP and other.pupil_circle else answer
 
-    def _settled(self, grey: Array, circle: Ellipse, roll: float, clicks: Array = NO_CLICKS) -> Answer:
+    def _settled(
+        self, grey: Array, circle: Ellipse, roll: float, clicks: Array = NO_CLICKS, asking: Callable[..., Answer] = ask
+    ) -> Answer:
         """Outline the iris that lies roughly within a circle, looking again while the view is badly framed."""
         for _ in range(3):
-            answer = ask(self.models["segmenter"], grey, circle, roll, clicks)
+            answer = asking(self.models["segmenter"], grey, circle, roll, clicks)
             if answer.circle is None:
                 break
             seen = circle_around(np.concatenate([answer.circle.points(angles(16)), clicks]))
@@ -210,5 +226,5 @@ def _segmentation(
         return None
     if found.why_unfinished():
         return None
-    occlusion = answer.occlusion(found.box(answer.grey.shape), lash_level)
+    occlusion = answer.occlusion(found.box(answer.grey.shape), lash_level, clicks)
     return replace(found, occlusion=occlusion, confidence=confidence(answer))
