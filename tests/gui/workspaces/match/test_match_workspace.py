@@ -106,7 +106,7 @@ def test_the_eyes_zoom_and_pan_together_and_their_overlays_switch_off(ui, match)
 
 def test_an_undone_drag_never_leaves_its_distance_behind(ui, match):
     good, pupil = match.comparison.distance, match.pair.chosen[1].segmentation.pupil
-    ui.drag(match.view.eye_views[1], (pupil.x, pupil.y), (pupil.x + 13, pupil.y))
+    ui.drag(match.view.eye_views[1], (pupil.x, pupil.y), (pupil.x + 16, pupil.y))
     assert match.comparison.distance > good
     for key in ("S", "Ctrl+Z", "S"):
         QTest.keySequence(ui.window, QKeySequence(key))
@@ -164,11 +164,11 @@ def test_the_distance_follows_a_drag_and_a_suggestion_stays_out_of_ground_truth(
     ui.keys("G")
     good, view, pupil = match.comparison.distance, match.view.eye_views[1], match.pair.chosen[1].segmentation.pupil
     ui.press(view, (pupil.x, pupil.y))
-    ui.move(view, (pupil.x + 13, pupil.y))
+    ui.move(view, (pupil.x + 16, pupil.y))
     ui.settle()
     assert match.comparison.distance > good + 0.05
     assert match.plots.views[1].plot.rules["this pair"].value() == match.comparison.distance
-    ui.release(view, (pupil.x + 13, pupil.y))
+    ui.release(view, (pupil.x + 16, pupil.y))
     spoiled, promised = match.pair.chosen[1].own, match.analysis.diagnosis.causes[0].fix.comparison.distance
     assert spoiled.assisted
 
