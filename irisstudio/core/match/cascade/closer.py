@@ -97,7 +97,7 @@ def _accumulate(gains: Array) -> None:
         for down in range(DOWNS):
             for along in range(ALONGS):
                 pull = np.float32(PULL * ((down - DOWN) ** 2 + (along - ALONG) ** 2))
-                for lane in range(best.shape[2]):
+                for lane in range(gains.shape[3]):
                     best[down, along, lane] += totals[down, along, lane] - pull
                     totals[down, along, lane] = best[down, along, lane]
             # The next sector may start from any other slide, at a cost: one sweep in each of the four directions.

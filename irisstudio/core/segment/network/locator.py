@@ -28,7 +28,7 @@ ROLL_STRIDE = 4  # cells of the maps to a cell of the rolls
 
 
 @dataclass(frozen=True)
-class Candidate:
+class Guess:
     score: float
     circle: Ellipse
     """Around the visible iris."""
@@ -49,24 +49,24 @@ class Sighting:
             self._maps, self._rolls = infer(model, "locator", pixels, maps=(4, CELLS, CELLS), rolls=rolls)
         self._scores = sigmoid(self._maps[0])
 
-    def candidates(self) -> list[Candidate]:
+    def candidates(self) -> list[Guess]:
         least = FIRST_GENERATION_SCORE if self._rolls is None else LEAST_SCORE
         is_peak = (self._scores >= cv2.dilate(self._scores, np.ones((5, 5)))) & (self._scores > least)
         return [self._at_cell(row, column) for row, column in np.argwhere(is_peak).tolist()]
 
-    def guess_at(self, point: Point) -> Candidate:
+    def guess_at(self, point: Point) -> Guess:
         """The iris that a point would belong to, however unlikely that is."""
         column, row = (np.array(self._view.from_image(*np.array(point))) // STRIDE).clip(0, CELLS - 1).astype(int)
         return self._at_cell(row, column)
 
-    def _at_cell(self, row: int, column: int) -> Candidate:
+    def _at_cell(self, row: int, column: int) -> Guess:
         _, dx, dy, log_radius = self._maps[:, row, column].tolist()
         radius = math.exp(min(max(log_radius, 0), 6))
         cells = cell_centres(LOCATOR_SIZE)
         x, y = self._view.to_image(cells[column] + dx * radius, cells[row] + dy * radius)
         circle = Ellipse.circle(float(x), float(y), radius * self._view.scale)
         roll = 0.0 if self._rolls is None else _roll(self._rolls[:, row // ROLL_STRIDE, column // ROLL_STRIDE])
-        return Candidate(float(self._scores[row, column]), circle, roll)
+        return Guess(float(self._scores[row, column]), circle, roll)
 
 
 def _roll(logits: Array) -> float:

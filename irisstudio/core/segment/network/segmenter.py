@@ -15,7 +15,7 @@ from irisstudio.core.segment import Segmenter
 from irisstudio.core.segment.edges import Edges
 from irisstudio.core.segment.fitting import fit_curves
 from irisstudio.core.segment.network.confidence import confidence, eye_chance, shows_pupil
-from irisstudio.core.segment.network.locator import Candidate, Sighting, closing_in, tiles, whole_frame
+from irisstudio.core.segment.network.locator import Guess, Sighting, closing_in, tiles, whole_frame
 from irisstudio.core.segment.network.outliner import Answer, ask, ask_specialist, steadied, with_specialist
 from irisstudio.core.segment.network.views import SPECIALIST, View, circle_around
 from irisstudio.core.segmentation import Failure, Segmentation
@@ -157,11 +157,11 @@ class Network(Segmenter):
         return answer
 
 
-def _ranked(candidates: Iterable[Candidate]) -> list[Candidate]:
+def _ranked(candidates: Iterable[Guess]) -> list[Guess]:
     return sorted(candidates, key=lambda each: -each.score)
 
 
-def _at_other_sizes(candidate: Candidate, factors: Iterable[float]) -> list[Candidate]:
+def _at_other_sizes(candidate: Guess, factors: Iterable[float]) -> list[Guess]:
     circle = candidate.circle
     return [replace(candidate, circle=circle.resized(factor * circle.radius)) for factor in factors]
 

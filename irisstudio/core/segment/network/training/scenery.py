@@ -15,7 +15,7 @@ def clutter(size: int, rng: np.random.Generator) -> Array:
     """Part of a picture of no eye."""
     picture = _clutter_picture(int(rng.integers(CLUTTER_PICTURES)))
     top, left = rng.integers(CLUTTER_SIZE - size + 1, size=2)
-    return np.rot90(picture[top : top + size, left : left + size], rng.integers(4)).astype(np.float32)
+    return np.rot90(picture[top : top + size, left : left + size], int(rng.integers(4))).astype(np.float32)
 
 
 @cache
@@ -33,7 +33,7 @@ def _clutter_picture(number: int) -> Array:
     count = int(10 ** rng.uniform(0, 2.2))
     roots = rng.uniform(0, CLUTTER_SIZE, (count, 2))
     draw_hairs(hairs, roots, rng.normal(0, 1, count), rng.uniform(5, 60, count), 1, rng)
-    shaded = picture * (1 - hairs * np.float32(rng.random() / 255))
+    shaded: Array = picture * (1 - hairs * np.float32(rng.random() / 255))
     shaded += noise(shape, 2 ** rng.uniform(0.5, 7), rng) * rng.exponential(14)
     return np.asarray(blur(shaded, 0.4 + rng.exponential(0.7)).clip(0, 255), np.uint8)
 
