@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication, QComboBox, QToolBar
 from save_dialog import save
 
 from irisstudio.core.diagnosis.verdict import Verdict
-from irisstudio.core.match import MATCHERS
+from irisstudio.core.match import MATCHERS, hiding
 from irisstudio.core.normalize import to_image
 from irisstudio.gui.workspaces.match.search_layer import SEARCH_LAYER
 from irisstudio.project.records import Edit, ImageChange
@@ -149,7 +149,7 @@ def test_a_users_matcher_gets_controls_and_a_map_and_its_traceback_is_shown(ui, 
     ui.session.model.take_up_methods()
     ui.settle()
     assert match.comparison.matcher == "rings"
-    assert any("hiding" in each.title for each in match.analysis.study.maps.values())
+    assert list(match.analysis.study.maps)[:2] == ["agreement", hiding.TITLE]
     gain, before = match.panel.form.fields["gain"], match.comparison.distance
     gain.setValue(2)
     ui.settle()
