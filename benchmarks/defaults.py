@@ -13,6 +13,7 @@ import irisstudio
 from irisstudio.core.metrics.rates import split_by_eye
 from irisstudio.core.synthetic.eye import Capture, render
 
+SETS = "interval", "iitd", "lamp", "mmu1", "upol", "ubiris1", "ubiris2"
 SYNTHETIC_EYES = 100
 
 
@@ -59,7 +60,7 @@ if __name__ == "__main__":
     print(
         "| Set | EER % | FRR % at FAR 1e-4 (pairs) | Rejected at the threshold | Accepted at it |\n" + "|---" * 5 + "|"
     )
-    for labels in sorted(data.glob("*-bench/labels.csv")):
+    for labels in (data / f"{name}-bench" / "labels.csv" for name in SETS):
         row(labels.parent.name, irisstudio.open_dataset(labels), cascade)
     lamp = data / "lamp-bench" / "labels.csv"
     row("lamp-bench, quick look only", irisstudio.open_dataset(lamp), replace(cascade, gate=0.0))

@@ -18,7 +18,7 @@ MOST_IMAGES, IMAGES_AN_EYE = 300, 2
 # Bands agree by about 0.15 between strangers: see `recipes/shared_patterns.py`.
 BESIDE_SHARED, RING_SHARED = 0.28, 0.36
 FEWEST_OTHERS, LEAST_SHARE = 2, 0.02  # an image must share the pattern with so many other eyes, and so much of them
-MOSTLY_BANDED, FEWEST_BANDED = 0.6, 4  # a single clean image may seem to have stripes
+MOSTLY_BANDED, FEWEST_BANDED = 0.75, 4  # a single clean image may seem to have stripes
 
 
 def shared_patterns(dataset: Dataset, job: Job) -> Iterator[Finding]:
@@ -35,16 +35,18 @@ def shared_patterns(dataset: Dataset, job: Job) -> Iterator[Finding]:
         (is_marked, beside, "a pattern that continues outside the iris, such as a watermark or dirt on the sensor"),
         ((ring > RING_SHARED) & (ring > 1.5 * beside), ring, "a ring on the iris, such as a printed contact lens"),
     )
+    is_reported = np.zeros(len(names), bool)  # lettering also passes for a ring and for stripes
     for is_shared, strength, what in kinds:
-        carries = is_shared.sum(1) >= max(FEWEST_OTHERS, LEAST_SHARE * len(names))
+        carries = (is_shared.sum(1) >= max(FEWEST_OTHERS, LEAST_SHARE * len(names))) & ~is_reported
         if carries.sum() > FEWEST_OTHERS:
-            a, b = np.unravel_index(np.argmax(strength * is_shared * carries), strength.shape)
+            is_reported |= carries
+            a, b = np.unravel_index(np.argmax(strength * is_shared * carries[:, None]), strength.shape)
             reason = (
                 f"Different eyes share {what}, in {carries.sum()} of the {checked}. cascade leaves a pair undecided "
                 "where its agreement rests on that; other matchers may accept strangers."
             )
             yield Finding("shared-pattern", tuple(names[carries].tolist()), reason, (str(names[a]), str(names[b])))
-    is_banded = encoded.templates["had_banding"]
+    is_banded = encoded.templates["had_banding"] & ~is_reported
     if is_banded.sum() >= max(FEWEST_BANDED, MOSTLY_BANDED * len(names)):
         reason = (
             f"Stripes run along the rows or the columns in {is_banded.sum()} of the {checked}. cascade removes them; "
