@@ -9,15 +9,14 @@ import time
 from pathlib import Path
 
 import numpy as np
+from truth import mask_kind, overlap, plane_of
 
 import irisstudio
 from irisstudio.core.eye import Eye
 from irisstudio.core.match.base import Templates
-from irisstudio.core.metrics.overlap import mask_scores
 from irisstudio.core.metrics.rates import ErrorCurve, split_by_eye
 from irisstudio.core.segment import SEGMENTERS
 from irisstudio.core.segmentation import Failure
-from irisstudio.formats.annotations.masks import read_mask
 from irisstudio.workflows.runtime.jobs import single_threaded_libraries
 
 SETS = ["interval-bench", "iitd-bench", "lamp-bench", "mmu1-bench"]
@@ -33,20 +32,19 @@ def equal_error_percent(matcher, templates, eyes):
     return 100 * ErrorCurve.of(*split_by_eye(distance, eyes)).equal_error()[0]
 
 
-def measure(segmenter, folder):
+def measure(segmenter, folder, most):
     dataset, matcher = irisstudio.open_dataset(folder / "labels.csv"), irisstudio.make_matcher("daugman")
+    dataset = dataset.subset(dataset.images[:most])
     seconds, overlaps, templates = [], [], {}
     for position, image in enumerate(dataset.images):
         pixels = dataset.read(image)
         started = time.process_time()
         found = segmenter.segment(pixels)
         seconds.append(time.process_time() - started)
-        if not isinstance(found, Failure):
+        if not isinstance(found, Failure) and not found.problem():
             templates[position] = matcher.encode(Eye(pixels, found))
-        truth = (folder / "masks" / Path(image.name).relative_to("images")).with_suffix(".png")
-        if truth.exists():
-            is_found = position in templates
-            overlaps.append(mask_scores(read_mask(truth), found.mask(pixels.shape[:2]))["iou"] if is_found else 0)
+        if (truth := plane_of(folder, "masks", image)) is not None:
+            overlaps.append(overlap(found, truth > 127, mask_kind(folder)))
     return [
         *((f"{np.mean(overlaps):.3f}", f"{100 * np.mean(np.less(overlaps, 0.85)):.1f}") if overlaps else "––"),
         f"{len(dataset.images) - len(templates)}",
@@ -60,6 +58,7 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path)
     parser.add_argument("--sets", nargs="+", default=SETS)
     parser.add_argument("--segmenters", nargs="+", default=list(SEGMENTERS), help="names, or NAME:KEY=VALUE")
+    parser.add_argument("--images", type=int, help="only so many of each set, from its start")
     arguments = parser.parse_args()
     single_threaded_libraries()
     print("| Set | Segmenter | Mean IoU | IoU under 0.85, % | Failed images | EER, % | Mean ms |\n" + "|---" * 7 + "|")
@@ -68,5 +67,8 @@ if __name__ == "__main__":
             method, *settings = described.split(":")
             segmenter = SEGMENTERS.create(method, dict(each.split("=") for each in settings))
             print(
-                "|", " | ".join([name, f"`{described}`", *measure(segmenter, arguments.data / name)]), "|", flush=True
+                "|",
+                " | ".join([name, f"`{described}`", *measure(segmenter, arguments.data / name, arguments.images)]),
+                "|",
+                flush=True,
             )

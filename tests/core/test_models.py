@@ -26,7 +26,15 @@ USES = {
     "thresholds": lambda eye: MATCHERS.create("daugman", models=eye.models).threshold,
 }
 ONLY_SHOWN = {"trained_at", "held_out", "training_error"}
-OPTIONAL = {"class_weights", "remembered_features", "remembered_classes", "shift_entries", "shift_values"}
+OPTIONAL = {
+    "generation",
+    "specialist",
+    "class_weights",
+    "remembered_features",
+    "remembered_classes",
+    "shift_entries",
+    "shift_values",
+}
 
 
 def assert_refused(eye, kind, key, value):
@@ -97,6 +105,8 @@ def test_a_missing_or_misshapen_array_gets_one_sentence(kind, eyes):
         ("quality", "scale_distance", np.flip),
         ("quality", "scale_quality", lambda qualities: 100 * qualities),
         ("segmenter", "outliner", lambda network: shipped("code").arrays["encoder"]),
+        ("segmenter", "specialist", lambda network: network[:500]),
+        ("segmenter", "generation", lambda mark: None),
         ("code", "encoder", lambda network: network[:500]),
     ],
 )

@@ -10,7 +10,7 @@ from irisstudio.project.records import CONFIRMED, Status
 
 
 @dataclass(frozen=True)
-class Condition:
+class RowFilter:
     """One item of the drop-down list. The default lets every image pass."""
 
     statuses: tuple[Status | None, ...] | None = None
@@ -27,26 +27,26 @@ class Condition:
 
 
 BY_STATUS = {
-    Condition(): "Any status",
-    Condition(TO_DO): "To do",
-    Condition(("draft", "proposed")): "Drafts",
-    Condition(CONFIRMED): "Done",
-    Condition(("accepted",)): "Accepted",
-    Condition(("edited",)): "Edited",
-    Condition(("unusable",)): "Unusable",
-    Condition(needs_details=True): "Any attribute or note",
+    RowFilter(): "Any status",
+    RowFilter(TO_DO): "To do",
+    RowFilter(("draft", "proposed")): "Drafts",
+    RowFilter(CONFIRMED): "Done",
+    RowFilter(("accepted",)): "Accepted",
+    RowFilter(("edited",)): "Edited",
+    RowFilter(("unusable",)): "Unusable",
+    RowFilter(needs_details=True): "Any attribute or note",
 }
 
 
-def by_attribute(attributes: Iterable[Attribute]) -> dict[Condition, str]:
+def by_attribute(attributes: Iterable[Attribute]) -> dict[RowFilter, str]:
     """A condition, with its title, for each value of a project's attributes."""
-    titles: dict[Condition, str] = {}
+    titles: dict[RowFilter, str] = {}
     for attribute in attributes:
         name = attribute.name[:1].upper() + attribute.name[1:]
         values = {TICKED: name, "": f"Not {attribute.name}"}
         if not attribute.is_tick:
             values = {value: f"{name}: {value or 'not set'}" for value in (*attribute.choices, "")}
-        titles |= {Condition(attribute=(attribute.name, value)): title for value, title in values.items()}
+        titles |= {RowFilter(attribute=(attribute.name, value)): title for value, title in values.items()}
     return titles
 
 
@@ -57,7 +57,7 @@ def attribute_words(image: ImageRef) -> list[str]:
 
 @dataclass(frozen=True)
 class Filter:
-    condition: Condition = Condition()
+    condition: RowFilter = RowFilter()
     eye: str | None = None
     words: tuple[str, ...] = ()
     """Each must be in the image's name, eye label, note or attributes."""

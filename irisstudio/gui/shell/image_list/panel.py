@@ -11,7 +11,7 @@ from irisstudio.gui.commands import Command, make_actions
 from irisstudio.gui.dialogs.eye_label import NO_EYE, ask_for_eye
 from irisstudio.gui.model.project_model import TO_DO
 from irisstudio.gui.model.session import Session
-from irisstudio.gui.shell.image_list.filters import BY_STATUS, Condition, Filter, by_attribute
+from irisstudio.gui.shell.image_list.filters import BY_STATUS, Filter, RowFilter, by_attribute
 from irisstudio.gui.shell.image_list.rows import Heading, RowPainter, Rows, by_eye
 from irisstudio.gui.shell.image_list.sort import SortChoice
 from irisstudio.gui.theme import icon
@@ -69,7 +69,7 @@ class ImageList(QWidget):
         self.table = _View(self.model)
         self.search = QLineEdit(placeholderText="Name, eye, note, attribute", clearButtonEnabled=True)
         self.search.addAction(icon("magnify"), QLineEdit.ActionPosition.LeadingPosition)
-        self._conditions: list[Condition] = []
+        self._conditions: list[RowFilter] = []
         self.status = choice()
         self.status.setToolTip("Show only the images with a status or an attribute")
         self.status.setMaxVisibleItems(24)

@@ -18,7 +18,7 @@ from irisstudio.gui.workspaces.base import Workspace, stacked
 HEATMAP_OPACITY = 0.4
 
 
-class Canvas:
+class AnnotateViews:
     """Call `connect_switches` once the workspace has made actions of `commands`."""
 
     def __init__(self, workspace: Workspace) -> None:

@@ -16,9 +16,9 @@ from irisstudio.gui.model.document import Document, rewire
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.views.editing import is_blank
 from irisstudio.gui.widgets.basic import column, row
-from irisstudio.gui.workspaces.annotate.canvas import Canvas
+from irisstudio.gui.workspaces.annotate.canvas import AnnotateViews
 from irisstudio.gui.workspaces.annotate.key_edits import KeyEdits
-from irisstudio.gui.workspaces.annotate.panels.inspector import Inspector
+from irisstudio.gui.workspaces.annotate.panels.inspector import AnnotateInspector
 from irisstudio.gui.workspaces.annotate.panels.numbers import with_number
 from irisstudio.gui.workspaces.annotate.tools.eyes import remove_eye
 from irisstudio.gui.workspaces.annotate.tools.hints import hints
@@ -31,11 +31,11 @@ SIDE_BAR_STYLE = "QToolBar { padding: 0 3px } QToolButton { padding: 2px 0; min-
 class AnnotateWorkspace(Workspace):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._canvas = Canvas(self)
+        self._canvas = AnnotateViews(self)
         self.eye_view, self.strip_view = self._views = self._canvas.views
         self.tools = Toolbox(session, self.eye_view, self.strip_view, self._is_assisted)
         self.edits = KeyEdits(self, session, self.tools, self._is_assisted)
-        self.inspector = self.panels = Inspector(session, self.eye_view, self.tools, self.edits)
+        self.inspector = self.panels = AnnotateInspector(session, self.eye_view, self.tools, self.edits)
         self._document: Document | None = None
         self._awaits_image = False
         self._framed: Segmentation | None = None

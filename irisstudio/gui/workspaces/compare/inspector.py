@@ -34,7 +34,7 @@ FOLDED_SCORES = ("f1", "e1", "e2", *BOUNDARY_ERRORS)
 MEAN_TIP = "Over all the images, with half the width of its 95% interval."
 
 
-class Inspector(QWidget):
+class CompareInspector(QWidget):
     chosen = Signal()
     """The user chose other layers, or another mask."""
 

@@ -19,7 +19,7 @@ from irisstudio.gui.views.picture import Tool
 from irisstudio.gui.widgets.basic import column
 from irisstudio.gui.workspaces.base import Workspace, stacked
 from irisstudio.gui.workspaces.compare.accept_all import AcceptAllDialog
-from irisstudio.gui.workspaces.compare.inspector import Inspector
+from irisstudio.gui.workspaces.compare.inspector import CompareInspector
 from irisstudio.gui.workspaces.compare.listing import AgreementTable
 from irisstudio.gui.workspaces.compare.settling import Settling
 from irisstudio.gui.workspaces.compare.standing import Standing
@@ -40,7 +40,7 @@ class CompareWorkspace(Workspace):
         self.standing = Standing(session, self)
         self.view = VersionsView()
         self.table = AgreementTable()
-        self.panel = self.inspector = Inspector()
+        self.panel = self.inspector = CompareInspector()
         self.settling: Settling | None = None
         self._offered: list[str] = []
         self._correct_tool = CorrectTool(self.view)

@@ -10,7 +10,7 @@ Which = Literal["to_do", "finished", "all"]
 
 
 @dataclass(frozen=True)
-class Pages:
+class SheetPages:
     """The listed images that pass the sheet's choices, in the list's order. A page may start at any of them."""
 
     session: Session

@@ -16,7 +16,7 @@ from irisstudio.gui.preferences import preferences
 from irisstudio.gui.widgets.basic import choice, column, form, label, panel
 from irisstudio.gui.workspaces.base import Workspace
 from irisstudio.gui.workspaces.contact_sheet.grid import CloseUp, Grid
-from irisstudio.gui.workspaces.contact_sheet.pages import Pages, Which
+from irisstudio.gui.workspaces.contact_sheet.pages import SheetPages, Which
 from irisstudio.gui.workspaces.contact_sheet.thumbnails import Thumbnail, make_thumbnail
 from irisstudio.project.records import Edit, Entry, EntryChange
 from irisstudio.workflows.further_eyes import found_eyes
@@ -160,8 +160,8 @@ class ContactSheet(Workspace):
     # Pages
 
     @property
-    def _pages(self) -> Pages:
-        return Pages(self.session, int(self.page_size.currentText()), self.which.currentData(), self._in_layer)
+    def _pages(self) -> SheetPages:
+        return SheetPages(self.session, int(self.page_size.currentText()), self.which.currentData(), self._in_layer)
 
     def _lay_out_page(self, start: str) -> None:
         pages = self._pages

@@ -40,7 +40,7 @@ class Notice(QWidget):
         self.hide()
 
 
-class Inspector(QWidget):
+class MatchInspector(QWidget):
     fix_chosen = Signal(object)
     candidate_chosen = Signal(str)
 

@@ -30,7 +30,7 @@ from irisstudio.gui.workspaces.match.analysis import Analysis
 from irisstudio.gui.workspaces.match.choosing import ChosenPair
 from irisstudio.gui.workspaces.match.exporting import FigureDialog, ask_for_table, pair_tables
 from irisstudio.gui.workspaces.match.fixed_document import is_outside
-from irisstudio.gui.workspaces.match.inspector import Inspector
+from irisstudio.gui.workspaces.match.inspector import MatchInspector
 from irisstudio.gui.workspaces.match.pair_view import PairView
 from irisstudio.gui.workspaces.match.plots import Plots
 from irisstudio.gui.workspaces.match.search_layer import SearchDocument
@@ -53,7 +53,7 @@ class MatchWorkspace(Workspace):
         self.brush = Brush()
         self.view = PairView(self.brush)
         self.plots = Plots(self._export_chart)
-        self.inspector = self.panel = Inspector(lambda command_id: self.action(command_id).trigger())
+        self.inspector = self.panel = MatchInspector(lambda command_id: self.action(command_id).trigger())
         self._blinking = HeldKey(self, partial(self.view.blink, False))
         self._form_holds: tuple[str, list[Setting]] | None = None
         """The matcher whose settings the form shows, and those."""

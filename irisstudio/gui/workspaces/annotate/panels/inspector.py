@@ -18,7 +18,7 @@ from irisstudio.gui.workspaces.annotate.panels.standing import StandingPanel
 from irisstudio.gui.workspaces.annotate.tools.toolbox import Toolbox
 
 
-class Inspector(QWidget):
+class AnnotateInspector(QWidget):
     def __init__(self, session: Session, view: EyeView, tools: Toolbox, edits: KeyEdits) -> None:
         super().__init__()
         self._session = session

@@ -17,7 +17,7 @@ ADVICE_LINES = 2
 
 
 @dataclass(frozen=True)
-class Standing:
+class StatusText:
     word: str
     role: str = ""
     """Of the label that shows the word."""
@@ -25,36 +25,38 @@ class Standing:
     advice: str = ""
 
 
-def standing(document: Document) -> Standing:
+def standing(document: Document) -> StatusText:
     entry = document.entry
     shown = document.segmentation
     if document.is_loading:
-        return Standing("Loading…", "faint")
+        return StatusText("Loading…", "faint")
     if entry and entry.status == "unusable" and not document.is_dragging:
-        return Standing("Unusable", "bad", advice="It is left out of exports and error rates. Space takes it back in.")
+        return StatusText(
+            "Unusable", "bad", advice="It is left out of exports and error rates. Space takes it back in."
+        )
     if document.pixels is None:
-        return Standing("Unreadable", "bad", advice="Press X to mark it unusable.")
+        return StatusText("Unreadable", "bad", advice="Press X to mark it unusable.")
     if entry is None or is_blank(shown):
         if document.model.segmenter is None:
-            return Standing("Not marked", advice="Click 3 points on the pupil, then 3 on the outer rim of the iris.")
+            return StatusText("Not marked", advice="Click 3 points on the pupil, then 3 on the outer rim of the iris.")
         word = "No eye found" if entry is None else "Not marked"
-        return Standing(word, advice="Click on the iris to get an outline, or press X if there is no open eye.")
+        return StatusText(word, advice="Click on the iris to get an outline, or press X if there is no open eye.")
     if problem := shown.why_unfinished():
-        return Standing("Unfinished", "bad", _source(entry), problem)
+        return StatusText("Unfinished", "bad", _source(entry), problem)
     if document.own and entry.is_ground_truth:
         word = "Accepted" if entry.status == "accepted" else "Edited"
-        return Standing(word, "good", _source(entry), "This is ground truth. A change to it starts a draft.")
+        return StatusText(word, "good", _source(entry), "This is ground truth. A change to it starts a draft.")
     if document.own:
-        return Standing("Draft", "", _source(entry), "It is saved, but is not ground truth until you press Space.")
+        return StatusText("Draft", "", _source(entry), "It is saved, but is not ground truth until you press Space.")
     return _proposal(entry)
 
 
-def _proposal(entry: Entry) -> Standing:
+def _proposal(entry: Entry) -> StatusText:
     confidence = entry.segmentation.confidence
     source = _source(entry) if confidence is None else f"confidence {confidence:.2f}"
     if entry.segmentation.is_doubtful:
-        return Standing("Doubtful proposal", "bad", source, "Look closely, and click wherever the edge should be.")
-    return Standing("Proposal", "", source, "Press Space if it is right. If not, click where the edge should be.")
+        return StatusText("Doubtful proposal", "bad", source, "Look closely, and click wherever the edge should be.")
+    return StatusText("Proposal", "", source, "Press Space if it is right. If not, click where the edge should be.")
 
 
 def _source(entry: Entry) -> str:
@@ -97,7 +99,7 @@ class StandingPanel(QWidget):
         heading.setStretch(1, 1)
         heading.addStrut(self.fontMetrics().height() + 6)
         self.setLayout(column(heading, self.advice, spacing=2))
-        self._shown: Standing | None = None
+        self._shown: StatusText | None = None
 
     def follow(self, document: Document) -> None:
         self.discard_button.setVisible(document.own is not None and document.own.status == "draft")
