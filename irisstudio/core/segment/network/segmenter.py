@@ -27,6 +27,7 @@ USUAL_LASH_LEVEL = 0.5
 LIKELY, SURE = 0.5, 0.95  # chances that a view shows an open eye
 LEAST_FURTHER_SCORE, LEAST_FURTHER_CONFIDENCE = 0.4, 0.15  # for any eye but the best; a dark corner has less
 WELL_CENTRED, WELL_SCALED = 0.15, 0.13  # of the radius: how far a view may be off before it is taken again
+LOST = 0.06  # the confidence up to which even the pupil may be something else
 CLEAN = 0.75  # the confidence from which the specialist is asked too
 WIDE_PUPIL = 0.55  # of the iris's radius
 SHARP = 0.9  # an edge of the specialist's that is as sharp as this overrules a doubtful answer
@@ -97,9 +98,9 @@ class Network(Segmenter):
         )
 
     def _unless_iris_is_pupil(self, answer: Answer, clicks: Array) -> Answer:
-        """A dark iris may have been taken for a pupil. Clicks on a doubtful eye's pupil are tried as its limbus."""
+        """A dark iris may have been taken for a pupil. Clicks on a very doubtful eye's pupil are tried as its limbus."""
         pupil = answer.pupil_circle
-        if pupil is None or confidence(answer) > LIKELY or not len(clicks):
+        if pupil is None or confidence(answer) > LOST or not len(clicks):
             return answer
         if not all(_reaches(pupil, click) for click in clicks.tolist()):
             return answer
