@@ -69,7 +69,7 @@ def test_a_project_is_taken_by_its_path_and_keeps_a_model_only_when_asked(projec
     irisstudio.export_annotations(path, tmp_path / "masks", "masks", "circles")
     irisstudio.import_annotations(path, tmp_path / "masks", "masks", "masks")
     assert irisstudio.compare_layers(path, "circles", "masks").summary()["mean_iou"] == 1
-    with pytest.raises(irisstudio.IrisError, match="Only the format templates"):
+    with pytest.raises(irisstudio.IrisError, match="only for the format templates"):
         irisstudio.export_annotations(path, tmp_path / "more", "masks", "circles", matcher="daugman")
     dataset = irisstudio.open_dataset(project, layer="circles")
     irisstudio.train("points", dataset)

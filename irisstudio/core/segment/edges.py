@@ -89,6 +89,8 @@ class Edges:
     hidden_limbus: Array
     """(n, 2) points where the limbus probably runs under the eyelids."""
     pupil: Edge | None
+    pupil_is_sharp: bool = False
+    """Whether the image shows plainly where the pupil is. A click then bends it nearby, and does not move all of it."""
 
     @classmethod
     def of(cls, segmentation: Segmentation) -> Self | None:
@@ -128,9 +130,12 @@ class Edges:
             return self
         on_pupil = self.on_pupil(clicks)
         outline = self._lowered(self.outline.through(clicks[~on_pupil], OUTLINE_BEND))
-        inner = clicks[on_pupil]
-        pupil = self.pupil.towards(inner).through(inner, PUPIL_BEND) if self.pupil else None
-        return Edges(outline, self.hidden_limbus, pupil)
+        pupil, inner = self.pupil, clicks[on_pupil]
+        if pupil and self.pupil_is_sharp:
+            pupil = pupil.through(inner, OUTLINE_BEND)
+        elif pupil:
+            pupil = pupil.towards(inner).through(inner, PUPIL_BEND)
+        return replace(self, outline=outline, pupil=pupil)
 
     def _lowered(self, bent: Edge) -> Edge:
         """Where a click pushed the top or the bottom well in, an eyelid has come over the limbus."""

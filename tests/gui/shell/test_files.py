@@ -63,7 +63,7 @@ def test_masks_beside_a_new_folder_are_offered_for_import(open_window, sample):
     ui = open_window()
     ui.window.opener.open(sample / "images")
     ui.settle()
-    (offer,) = (each for each in ui.window.notices.banners if each.text.text().startswith("masks holds"))
+    (offer,) = (each for each in ui.window.notices.banners if each.text.text().startswith("The folder 'masks'"))
     offer.remedy.click()
     dialog(ui).accept()
     ui.settle()
@@ -86,7 +86,8 @@ def test_a_list_whose_labels_changed_is_pointed_out(open_window, own_sample):
 def test_an_import_is_one_step_of_undo(ui, sample, project):
     fill_and_accept(ui, "Import", "csv", source=sample / "circles.csv")
     assert len(project.statuses("circles")) == 12
-    assert ui.session.current.entry == project.entry(FIRST, "circles")
+    assert ui.session.current.entry.segmentation == project.entry(FIRST, "circles").segmentation
+    assert ui.session.current.entry.origin == "circles (circles.csv)"
     ui.session.history.undo()
     ui.settle()
     assert project.layers() == {}

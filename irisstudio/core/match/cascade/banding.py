@@ -35,7 +35,8 @@ def _stripes(grey: Array, x: float, y: float, radius: float) -> Array:
     means = picked.reshape(STRETCHES, PIXELS_A_STRETCH, -1).sum(1, np.float32) / PIXELS_A_STRETCH
     if _has_common_wave(means, radius):
         pixels = part.astype(np.float32)
-        stripes[rows] = np.median(pixels - cv2.GaussianBlur(pixels, (1, 0), 0, sigmaY=LONGEST_WAVE * radius / 3), 1)
+        width = min(LONGEST_WAVE * radius / 3, len(part))  # an iris far larger than its image would take minutes
+        stripes[rows] = np.median(pixels - cv2.GaussianBlur(pixels, (1, 0), 0, sigmaY=width), 1)
     return stripes
 
 

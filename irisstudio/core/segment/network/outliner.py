@@ -34,6 +34,7 @@ CELLS = OUTLINER_SIZE // STRIDE
 SHAPES = {"maps": (3, CELLS, CELLS), "detail": (8, 2 * CELLS, 2 * CELLS), "verdicts": (3, CELLS // 8, CELLS // 8)}
 APART = 0.9  # logits between the outline and the limbus, from which an eyelid lies between them
 OUT_OF_FRAME_WEIGHT = 0.2
+SHARP_PUPIL = 0.85
 CLICK_CLEARS = 6.0  # logits of lash, at a click
 LEAST_AGREEMENT, SPECIALIST_SHARE = 0.87, 0.65  # IoU, and its weight in the mean
 
@@ -96,7 +97,8 @@ class Answer:
         if inner := self._pupil:
             shows = self._read(VISIBLE, inner.cells) > 0
             pupil = self._edge(inner, np.where(shows, 1, HIDDEN_WEIGHT) * (0.02 + 0.98 * inner.steepness**2), shows)
-        return Edges(outline, hidden, pupil)
+        is_sharp = inner is not None and bool(np.median(inner.steepness) > SHARP_PUPIL)
+        return Edges(outline, hidden, pupil, is_sharp)
 
     def occlusion(self, box: tuple[int, int, int, int], lash_level: float, clicks: Array) -> Raster:
         """Lashes and glints over a box of the image. The higher the level, from 0 to 1, the more counts as lash."""
