@@ -24,7 +24,7 @@ NO_EYE = Failure("No open eye was found in the image.")
 NO_CLICKS = np.zeros((0, 2))
 USUAL_LASH_LEVEL = 0.5
 
-LIKELY, SURE = 0.5, 0.95  # chances that a view shows an open eye
+LIKELY, SURE = 0.85, 0.95  # chances that a view shows an open eye
 LEAST_FURTHER_SCORE, LEAST_FURTHER_CONFIDENCE = 0.4, 0.15  # for any eye but the best; a dark corner has less
 WELL_CENTRED, WELL_SCALED = 0.15, 0.13  # of the radius: how far a view may be off before it is taken again
 LOST = 0.06  # the confidence up to which even the pupil may be something else
