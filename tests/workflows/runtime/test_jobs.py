@@ -70,7 +70,8 @@ def test_a_process_runs_neither_the_users_script_nor_files_in_the_current_folder
 
 
 def library_threads():
-    return cv2.getNumThreads(), {each["num_threads"] for each in threadpool_info()}
+    """OpenCV's and BLAS's. OpenMP's limit belongs to each thread, so a worker's says nothing of the caller's."""
+    return cv2.getNumThreads(), {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
 
 
 def test_a_batch_leaves_the_libraries_threads_as_it_found_them(sample, monkeypatch):
