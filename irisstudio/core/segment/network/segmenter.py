@@ -98,7 +98,7 @@ class Network(Segmenter):
         )
 
     def _unless_iris_is_pupil(self, answer: Answer, clicks: Array) -> Answer:
-        """A dark iris may have been taken for a pupil. Clicks on a very doubtful eye's pupil are tried as its limbus."""
+        """A dark iris may pass for a pupil. Clicks on a very doubtful eye's pupil are tried as its limbus."""
         pupil = answer.pupil_circle
         if pupil is None or confidence(answer) > LOST or not len(clicks):
             return answer
