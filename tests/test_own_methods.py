@@ -66,6 +66,7 @@ def edit(path, old, new):
 
 
 def test_a_file_and_a_module_give_the_same_on_the_command_line_and_in_the_api(mine, pair, run, monkeypatch):
+    monkeypatch.delitem(sys.modules, "mine", raising=False)
     monkeypatch.chdir(mine.parent)
     expected = irisstudio.match(*(irisstudio.analyse(each, "mine.py") for each in pair), "mine.py:Rings").distance
     for where in ("mine.py", "mine"):
