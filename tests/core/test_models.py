@@ -30,8 +30,9 @@ OPTIONAL = {
     "generation",
     "specialist",
     "class_weights",
-    "remembered_features",
-    "remembered_classes",
+    "rehearsal_shares",
+    "rehearsal_means",
+    "rehearsal_shapes",
     "shift_entries",
     "shift_values",
 }

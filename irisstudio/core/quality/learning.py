@@ -24,8 +24,11 @@ FRINGE = 5  # strip pixels across; a mask ends inside the blur around a lash or 
 RICH_CONTRAST = 0.3  # the contrast feature from which clear iris is high texture: about the train sets' median
 EYELIDS_HIDDEN = 0.3  # the share of cells shown without the eyelids, so that one which the segmenter missed is seen
 
-REMEMBERED = 1500  # cells kept in the model, so that a class with no patches is not forgotten
-MEMORY_WEIGHT = 3.0  # all of them count as much as this many patches
+# So that a class with no patches is not forgotten, training also rehearses cells with the classes that the starting
+# model gives them. They are drawn from a mixture of Gaussians, since a model must hold no part of anyone's eye.
+GAUSSIANS, CELLS_A_GAUSSIAN = 16, 2000
+REHEARSED = 1500  # cells
+REHEARSAL_WEIGHT = 3.0  # all of them count as much as this many patches
 STIFFNESS = 0.1  # the pull towards the weights that training starts from
 MOST_CELLS = 20_000
 STEPS = 60
@@ -92,7 +95,7 @@ def with_fringe(marked: Array) -> Array:
 
 
 def fit_network(cells: Cells, seed: int) -> dict[str, Array]:
-    """The arrays of a new classifier, with the cells that it remembers."""
+    """The arrays of a new classifier, with the mixture that sums up the cells that it learned from."""
     from sklearn.neural_network import MLPClassifier
 
     if missing := [name for k, name in enumerate(CLASSES) if k not in cells.classes]:
@@ -105,19 +108,49 @@ def fit_network(cells: Cells, seed: int) -> dict[str, Array]:
     with repeatable_fit():
         network.fit(observed[: len(GENERAL_FEATURES)].T, cells.classes)
     unused = np.zeros((len(CLASSES), len(FEATURES)))
-    remembered = replace(cells, features=observed).at_most(REMEMBERED)
     return {
         "hidden_weights": np.column_stack([network.coefs_[0].T, network.intercepts_[0]]).astype(np.float32),
         "class_weights": np.column_stack([network.coefs_[1].T, unused, network.intercepts_[1]]).astype(np.float32),
-        "remembered_features": remembered.features.astype(np.float16),
-        "remembered_classes": remembered.classes.astype(np.uint8),
+        **_summary(replace(cells, features=observed).at_most(GAUSSIANS * CELLS_A_GAUSSIAN).features, seed),
     }
 
 
+def _summary(observed: Array, seed: int) -> dict[str, Array]:
+    """A mixture of Gaussians over (features, n). Each has a mean, and a matrix that shapes white noise into it."""
+    from sklearn.mixture import GaussianMixture
+
+    count = max(1, observed.shape[1] // CELLS_A_GAUSSIAN)
+    mixture = GaussianMixture(count, tol=0.05, reg_covar=1e-3, random_state=seed)
+    with repeatable_fit():
+        mixture.fit(observed.T.astype(float))
+    return {
+        "rehearsal_shares": mixture.weights_.astype(np.float32),
+        "rehearsal_means": mixture.means_.astype(np.float32),
+        "rehearsal_shapes": np.linalg.cholesky(mixture.covariances_).astype(np.float32),
+    }
+
+
+def learned_from_masks(model: Model) -> bool:
+    """Whether its classifier was trained from scratch, as the shipped one was."""
+    return "rehearsal_means" in model.arrays
+
+
 @lru_cache(maxsize=2)
-def _remembered(start: Model) -> Cells:
-    observed, classes = start.checked(remembered_features=(len(FEATURES), "n"), remembered_classes=("n",))
-    return Cells(observed, classes.astype(int), np.full(len(classes), MEMORY_WEIGHT / len(classes)))
+def _rehearsed(start: Model) -> Array:
+    """(features, n) of made-up cells like those that a model learned from; the same ones each time."""
+    size = len(FEATURES)
+    shares, means, shapes = start.checked(
+        rehearsal_shares=("k",), rehearsal_means=("k", size), rehearsal_shapes=("k", size, size)
+    )
+    if shares.min() <= 0:
+        raise start.damaged()
+    rng = np.random.default_rng(0)
+    counts = rng.multinomial(REHEARSED, shares / shares.sum())
+    drawn = [
+        mean[:, None] + shape @ rng.standard_normal((size, count))
+        for mean, shape, count in zip(means, shapes, counts, strict=True)
+    ]
+    return np.concatenate(drawn, 1, dtype=np.float32)
 
 
 def adapt(start: Model, labelled: Cells) -> Classifier:
@@ -125,16 +158,17 @@ def adapt(start: Model, labelled: Cells) -> Classifier:
     from scipy.optimize import minimize
 
     before = Classifier.of(start)
-    cells = Cells.join([labelled.at_most(MOST_CELLS), _remembered(start)])
-    inputs = before.inputs(cells.features)
-    weights = cells.weights.astype(np.float32)
-    truth = np.arange(len(CLASSES))[:, None] == cells.classes
+    cells = labelled.at_most(MOST_CELLS)
+    rehearsed = _rehearsed(start)
+    inputs = before.inputs(np.hstack([cells.features, rehearsed]))
+    weights = np.append(cells.weights, np.full(REHEARSED, REHEARSAL_WEIGHT / REHEARSED)).astype(np.float32)
+    truth = np.hstack([np.arange(len(CLASSES))[:, None] == cells.classes, before.chances(rehearsed)])
     scores = before.class_weights @ inputs
 
     def loss_and_slope(flat: Array) -> tuple[float, Array]:
         change = flat.reshape(before.class_weights.shape).astype(np.float32)
         chances = softmax(scores + change @ inputs)
-        loss = -float(weights @ np.log((chances * truth).sum(0))) + STIFFNESS / 2 * float(flat @ flat)
+        loss = -float(weights @ (truth * np.log(chances)).sum(0)) + STIFFNESS / 2 * float(flat @ flat)
         slope = ((chances - truth) * weights) @ inputs.T + STIFFNESS * change
         return loss, slope.ravel().astype(float)
 

@@ -12,10 +12,10 @@ from irisstudio.core.models import DEFAULT_MODELS, shipped
 from irisstudio.core.normalize import unwrap
 from irisstudio.core.quality import gmm
 from irisstudio.core.quality.choosing import most_informative
-from irisstudio.core.quality.classifier import classifier_of
+from irisstudio.core.quality.classifier import CLEAR, classifier_of
 from irisstudio.core.quality.cleaning import cleaned, remedy_of, with_remedy
 from irisstudio.core.quality.features import FEATURES
-from irisstudio.core.quality.learning import Cells, cells_from_mask, fit_network
+from irisstudio.core.quality.learning import Cells, adapt, cells_from_mask, fit_network
 from irisstudio.core.quality.patches import patch_cells, stacked
 from irisstudio.workflows.training.quality.held_out import area_under_roc
 
@@ -106,5 +106,14 @@ def test_a_network_is_learned_from_masks_that_show_every_class(eyes):
     unseen = eyes[2].with_models(DEFAULT_MODELS.using([model]))
     values, usable = unseen.quality.values, unseen.strip.mask
     assert area_under_roc(values[usable], values[~usable]) > 0.85
+    assert sum(array.size for array in model.arrays.values()) < 3000  # weights and statistics, with no room for samples
     with pytest.raises(IrisError, match="none shows 'low'"):
         fit_network(Cells(np.zeros((len(FEATURES), 1)), np.zeros(1, int), np.ones(1)), 0)
+
+
+def test_training_on_clear_iris_alone_does_not_forget_the_lashes_and_eyelids(eyes):
+    cells = cells_from_mask(eyes[0], 3000, np.random.default_rng(0))
+    is_clear = cells.classes < len(CLEAR)
+    clear = Cells(cells.features[:, is_clear], cells.classes[is_clear], np.full(is_clear.sum(), 20 / is_clear.sum()))
+    chances = adapt(shipped("quality"), clear).chances(cells.features[:, ~is_clear])
+    assert chances[len(CLEAR) :].sum(0).mean() > 0.7

@@ -9,6 +9,7 @@ from irisstudio.core.arrays import Array
 from irisstudio.core.models import Model, shipped
 from irisstudio.core.quality import gmm
 from irisstudio.core.quality.classifier import has_classifier
+from irisstudio.core.quality.learning import learned_from_masks
 from irisstudio.formats.listing import ImageRef
 from irisstudio.workflows.dataset import Dataset, eye_key
 from irisstudio.workflows.runtime.jobs import Job
@@ -26,7 +27,7 @@ class CrossValidated:
     def __init__(self, model: Model, dataset: Dataset, cutouts: Sequence[Cutout], job: Job) -> None:
         self.model = model
         seen = set() if model is shipped(KIND) else training_eyes(dataset, model)
-        places = set() if "remembered_features" in model.arrays else set(places_trained_on(model))
+        places = set() if learned_from_masks(model) else set(places_trained_on(model))
         trained_on = [each for each in cutouts if (each.patch.x, each.patch.y) in places]
         self.untestable = set() if trained_on else seen
         """The eyes that it learned from other patches or from masks, which cannot be taken out of it again."""
