@@ -17,7 +17,7 @@ from unittest.mock import patch
 
 from irisstudio import Segmentation, new_project, open_dataset
 from irisstudio.formats.annotations import circles_csv
-from irisstudio.formats.listing import ImageRef
+from irisstudio.formats.listings.listing import ImageRef
 from irisstudio.workflows.audit.run import audit
 
 SPOILED = 20

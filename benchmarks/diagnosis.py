@@ -20,7 +20,7 @@ import numpy as np
 
 import irisstudio
 from irisstudio.core.arrays import blur, sample
-from irisstudio.core.diagnosis.causes import diagnose
+from irisstudio.core.diagnosis.reasoning import diagnose
 from irisstudio.core.eye import Eye
 from irisstudio.core.geometry import ParabolaLid
 from irisstudio.core.match.base import compare

@@ -23,7 +23,7 @@ from PySide6.QtWidgets import QApplication
 from targets import Targets
 
 from irisstudio.formats.images import read_image
-from irisstudio.formats.listing import list_images
+from irisstudio.formats.listings.listing import list_images
 from irisstudio.gui.shell.window import Window
 from irisstudio.workflows.projects.making import new_project
 

@@ -24,10 +24,10 @@ import numpy as np
 from PySide6.QtWidgets import QApplication
 
 from irisstudio.core.geometry import Ellipse
-from irisstudio.core.quality.patches import Patch
 from irisstudio.core.segmentation import Raster, Segmentation
+from irisstudio.core.texture.patches import Patch
 from irisstudio.gui.model.session import Session
-from irisstudio.gui.shell.save_status import SaveStatus
+from irisstudio.gui.shell.messages.save_status import SaveStatus
 from irisstudio.project.records import Edit, Entry, EntryChange, ImageChange, PatchChange, target
 from irisstudio.project.store import Project
 from irisstudio.workflows.projects.making import new_project

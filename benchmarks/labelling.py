@@ -19,16 +19,16 @@ from targets import Targets
 
 from irisstudio.core.eye import Eye
 from irisstudio.core.normalize import COLUMNS, ROWS, unwrap
-from irisstudio.core.quality import gmm
-from irisstudio.core.quality.classifier import CLASSES
-from irisstudio.core.quality.features import CONTRAST
-from irisstudio.core.quality.learning import RICH_CONTRAST
-from irisstudio.core.quality.patches import Patch
 from irisstudio.core.synthetic.artefacts import with_mirrored_scene
+from irisstudio.core.texture import gmm
+from irisstudio.core.texture.classifier import CLASSES
+from irisstudio.core.texture.features import CONTRAST
+from irisstudio.core.texture.learning import RICH_CONTRAST
+from irisstudio.core.texture.patches import Patch
 from irisstudio.formats.images import encode_png
 from irisstudio.formats.tables import format_table
 from irisstudio.project.records import Edit, Entry, EntryChange, PatchChange
-from irisstudio.workflows.dataset import open_dataset
+from irisstudio.workflows.datasets.dataset import open_dataset
 from irisstudio.workflows.evaluation.sampling import sample_images
 from irisstudio.workflows.projects.making import new_project
 from irisstudio.workflows.runtime.jobs import Job, single_threaded_libraries

@@ -18,16 +18,16 @@ from targets import Targets
 from irisstudio.core.eye import Eye
 from irisstudio.core.match import gabor
 from irisstudio.core.match.thesis.pair_quality import BAND_EDGES
+from irisstudio.core.match.thesis.stability import aligned_code
 from irisstudio.core.models import shipped
 from irisstudio.core.normalize import ROWS, Strip, unwrap
-from irisstudio.core.quality import gmm
 from irisstudio.core.quality.noise.classifier import noise_map
-from irisstudio.core.quality.noise.errors import error_rates
-from irisstudio.core.quality.stability import aligned_code
+from irisstudio.core.quality.noise.error_rates import error_rates
 from irisstudio.core.segmentation import Raster
 from irisstudio.core.synthetic.eye import Capture, render
+from irisstudio.core.texture import gmm
 from irisstudio.formats.annotations.masks import read_mask
-from irisstudio.workflows.dataset import open_dataset
+from irisstudio.workflows.datasets.dataset import open_dataset
 from irisstudio.workflows.runtime.jobs import single_threaded_libraries
 from irisstudio.workflows.training.patches import spread_over_eyes
 

@@ -56,7 +56,7 @@ from irisstudio.gui.shell.window import Window
 from irisstudio.gui.shell.workspaces import WORKSPACES
 from irisstudio.gui.views.picture import PictureView
 from irisstudio.project.store import Project
-from irisstudio.workflows.dataset import eye_of
+from irisstudio.workflows.datasets.dataset import eye_of
 from irisstudio.workflows.projects.making import new_project
 from irisstudio.workflows.sample import write_sample
 

@@ -17,7 +17,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from irisstudio.gui.model.systems import SystemChoice
-from irisstudio.gui.shell.banners import exceptions_shown
+from irisstudio.gui.shell.messages.banners import exceptions_shown
 from irisstudio.gui.shell.window import Window
 from irisstudio.workflows import demo
 

@@ -11,7 +11,7 @@ from .core.match.evidence import Curves as Curves
 from .core.match.evidence import Note as Note
 from .core.match.evidence import Points as Points
 from .core.match.evidence import StripMap as StripMap
-from .core.methods import setting as setting
+from .core.methods.base import setting as setting
 from .core.metrics.performance import Statistics as Statistics
 from .core.metrics.rates import ErrorCurve as ErrorCurve
 from .core.models import Model as Model
@@ -25,8 +25,8 @@ from .workflows.api.checks import check_segmenter as check_segmenter
 from .workflows.audit.run import audit as audit
 from .workflows.configure import make_matcher as make_matcher
 from .workflows.configure import make_segmenter as make_segmenter
-from .workflows.dataset import Dataset as Dataset
-from .workflows.dataset import open_dataset as open_dataset
+from .workflows.datasets.dataset import Dataset as Dataset
+from .workflows.datasets.dataset import open_dataset as open_dataset
 from .workflows.evaluation.paper import write_figure as write_figure
 from .workflows.evaluation.paper import write_table as write_table
 from .workflows.evaluation.report import write_report as write_report

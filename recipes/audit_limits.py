@@ -2,7 +2,7 @@
 
     python recipes/audit_limits.py DATA
 
-They are `LARGEST_GAP` in core/metrics/misfit.py, and `ALIKE_FROM_AFAR` and `ALIKE_IN_DETAIL` in
+They are `LARGEST_GAP` in core/annotate/misfit.py, and `ALIKE_FROM_AFAR` and `ALIKE_IN_DETAIL` in
 core/metrics/duplicates.py. The gaps depend on the segmenter, so run this again when that is retrained.
 """
 
@@ -14,9 +14,9 @@ import cv2
 import numpy as np
 
 from irisstudio import Failure, open_dataset
+from irisstudio.core.annotate.misfit import LARGEST_GAP, rim_gap
 from irisstudio.core.arrays import to_grey
 from irisstudio.core.metrics import duplicates
-from irisstudio.core.metrics.misfit import LARGEST_GAP, rim_gap
 from irisstudio.core.segmentation import PARTS
 from irisstudio.formats.annotations import circles_csv
 

@@ -16,8 +16,8 @@ from scipy.special import expit
 import irisstudio
 from irisstudio.core.match.base import Templates
 from irisstudio.core.match.cascade.spoiling import Camera
-from irisstudio.core.match.condition import Condition
-from irisstudio.core.match.outlook import AT_THRESHOLD, KIND, Margin, closeness, measures, past_knots
+from irisstudio.core.match.decision.condition import Condition
+from irisstudio.core.match.decision.outlook import AT_THRESHOLD, KIND, Margin, closeness, measures, past_knots
 from irisstudio.core.models import Model
 from irisstudio.core.normalize import DEGREES_PER_COLUMN
 

@@ -25,7 +25,7 @@ from irisstudio.core.segment.papers.daugman import circles
 from irisstudio.core.segment.papers.plausibility import is_ring, signs_of
 from irisstudio.core.segmentation import Segmentation
 from irisstudio.formats.images import read_image
-from irisstudio.workflows.dataset import open_dataset
+from irisstudio.workflows.datasets.dataset import open_dataset
 
 IMAGES_A_SOURCE = 200
 CANDIDATES = 4  # rings of each image

@@ -33,7 +33,7 @@ from irisstudio.core.segment.network.training.losses import HARSH_SHARE, train_p
 from irisstudio.core.segment.network.views import GENERATION, SPECIALIST
 from irisstudio.core.segmentation import PARTS, Segmentation
 from irisstudio.formats.images import read_image
-from irisstudio.workflows.dataset import open_dataset
+from irisstudio.workflows.datasets.dataset import open_dataset
 from irisstudio.workflows.runtime.jobs import Job
 from irisstudio.workflows.training.segmenter_examples import confirmed_by_matching
 

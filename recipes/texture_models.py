@@ -10,7 +10,7 @@ from pathlib import Path
 from irisstudio.cli import main
 from irisstudio.core.models import shipped
 from irisstudio.formats.tables import format_table
-from irisstudio.workflows.dataset import open_dataset
+from irisstudio.workflows.datasets.dataset import open_dataset
 from irisstudio.workflows.sample import write_sample
 from irisstudio.workflows.training.patches import spread_over_eyes
 

@@ -10,9 +10,9 @@ from matching_sets import GOOD_SENSORS, RESOURCES
 
 import irisstudio
 from irisstudio.core.match import MATCHERS
-from irisstudio.core.match.outlook import SHIPPED_FAR
+from irisstudio.core.match.decision.outlook import SHIPPED_FAR
 from irisstudio.core.models import shipped
-from irisstudio.workflows.training.thresholds import calibrate
+from irisstudio.workflows.training.thresholds import calibrate_thresholds
 
 VARIANTS = {
     "daugman": [*({"variant": each} for each in ("mask", "no-mask", "weighted", "switched")), {"mask": "proenca"}],
@@ -29,7 +29,7 @@ VARIANTS = {
 def fit(data, names):
     matchers = [irisstudio.make_matcher(name, **values) for name in names for values in ({}, *VARIANTS.get(name, ()))]
     datasets = [irisstudio.open_dataset(data / name / "labels.csv") for name in GOOD_SENSORS]
-    model = calibrate(datasets, matchers, SHIPPED_FAR, "shipped")
+    model = calibrate_thresholds(datasets, matchers, SHIPPED_FAR, "shipped")
     (RESOURCES / "thresholds.npz").write_bytes(model.to_bytes())
     shipped.cache_clear()
     for key, threshold in zip(model.arrays["keys"], model.arrays["thresholds"], strict=True):

@@ -17,7 +17,7 @@ from irisstudio.core.models import DEFAULT_MODELS
 from irisstudio.core.segment import SEGMENTERS
 from irisstudio.core.segmentation import Failure, Raster, Segmentation
 from irisstudio.formats.images import encode_png
-from irisstudio.workflows.eyes import eye_of
+from irisstudio.workflows.datasets.eyes import eye_of
 
 
 def rows(text):

@@ -10,8 +10,8 @@ from irisstudio.core.geometry import Ellipse
 from irisstudio.core.match.base import Matcher, Templates
 from irisstudio.core.normalize import Strip
 from irisstudio.core.segmentation import Failure, Segmentation
-from irisstudio.formats.listing import ImageRef, Listing
-from irisstudio.workflows.dataset import Dataset
+from irisstudio.formats.listings.listing import ImageRef, Listing
+from irisstudio.workflows.datasets.dataset import Dataset
 
 SAMPLES = 4
 RING = Segmentation(Ellipse.circle(0, 0, 1), Ellipse.circle(0, 0, 2))

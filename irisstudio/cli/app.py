@@ -47,10 +47,10 @@ OWN_METHOD = "Your own is FILE.py:CLASS, MODULE:CLASS, or an ONNX network's FILE
 MatcherName = Annotated[str | None, Parameter(name="--matcher", help=f"cascade unless given. {OWN_METHOD}")]
 SegmenterName = Annotated[str | None, Parameter(name="--segmenter", help=f"network unless given. {OWN_METHOD}")]
 LayerName = Annotated[str | None, Parameter(name="--layer", help="Take segmentations from this layer of a project.")]
-MaskKind = Annotated[
+MaskOption = Annotated[
     Literal["iris", "usable"], Parameter(help="iris is all between the eyelids; usable takes out lashes and glints.")
 ]
 TableFile = Annotated[Path | None, Parameter(name="--csv", help="Write the table here instead of printing it.")]
 Overwrite = Annotated[bool, option("Replace outputs that exist.")]
-Json = Annotated[bool, option("Print the result as JSON.", name="--json")]
-Jobs = Annotated[int | None, Parameter(help="Cores to use; all unless given.")]
+AsJson = Annotated[bool, option("Print the result as JSON.", name="--json")]
+Cores = Annotated[int | None, Parameter(help="Cores to use; all unless given.")]

@@ -4,9 +4,9 @@ from typing import Annotated
 
 from irisstudio.cli.app import (
     IMAGES,
+    AsJson,
+    Cores,
     Input,
-    Jobs,
-    Json,
     MatcherName,
     ModelFiles,
     Names,
@@ -16,7 +16,7 @@ from irisstudio.cli.app import (
     option,
 )
 from irisstudio.cli.common import open_methods, progress, show, tell, tell_failures
-from irisstudio.core.words import counted
+from irisstudio.core.support.words import counted
 
 NAMED_IMAGES = 4
 
@@ -31,8 +31,8 @@ def audit(
     segmenter: SegmenterName = None,
     settings: Settings = (),
     models: ModelFiles = (),
-    json: Json = False,
-    jobs: Jobs = None,
+    json: AsJson = False,
+    jobs: Cores = None,
 ) -> None:
     """Look for wrong labels, shared patterns, duplicates and annotations that do not fit. Changes nothing."""
     from irisstudio.workflows.audit import run as workflow

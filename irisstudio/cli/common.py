@@ -12,8 +12,8 @@ from irisstudio.core.errors import IrisError
 
 if TYPE_CHECKING:
     from irisstudio.core.match.base import Matcher
-    from irisstudio.core.methods import Method
-    from irisstudio.workflows.dataset import Dataset
+    from irisstudio.core.methods.base import Method
+    from irisstudio.workflows.datasets.dataset import Dataset
     from irisstudio.workflows.runtime.jobs import Job
 
 
@@ -40,7 +40,7 @@ def open_methods(
 ) -> "tuple[Dataset, list[Matcher]]":
     """The dataset and the matchers that the common options describe. The command itself `reads` some kinds of model."""
     from irisstudio.workflows.configure import configured, matcher_of
-    from irisstudio.workflows.dataset import open_dataset
+    from irisstudio.workflows.datasets.dataset import open_dataset
 
     dataset = open_dataset(source, segmenter=segmenter, layer=layer, models=models)
     for note in dataset.notes:
@@ -107,7 +107,7 @@ def show(result: Mapping[str, object], as_json: bool) -> None:
         print(f"{key:{width}}  {f'{value:.4g}' if isinstance(value, float) else 'none' if value is None else value}")
 
 
-def write_table(text: str, path: Path | None) -> None:
+def print_or_save(text: str, path: Path | None) -> None:
     """To the file, or to standard output if there is none."""
     from irisstudio.formats.outputs import write_bytes
 

@@ -7,16 +7,16 @@ from cyclopts import Parameter
 
 from irisstudio.cli.app import (
     PROJECTS,
-    Jobs,
-    Json,
-    MaskKind,
+    AsJson,
+    Cores,
+    MaskOption,
     Names,
     Overwrite,
     ProjectFile,
     app,
     option,
 )
-from irisstudio.cli.common import key_and_value, progress, show, tell, tell_failures, write_table
+from irisstudio.cli.common import key_and_value, print_or_save, progress, show, tell, tell_failures
 from irisstudio.core.errors import IrisError
 
 
@@ -27,13 +27,13 @@ def compare(
     second: Annotated[str, Parameter(help="Another layer.")],
     /,
     *,
-    json: Json = False,
+    json: AsJson = False,
     csv: Annotated[Path | None, Parameter(help="Write each image's scores to this file, worst first.")] = None,
     summary: Annotated[
         Path | None, Parameter(help="Write each score's mean, interval and spread, and each kappa, as .csv or .tex.")
     ] = None,
-    mask_kind: MaskKind = "iris",
-    jobs: Jobs = None,
+    mask_kind: MaskOption = "iris",
+    jobs: Cores = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Measure how far two layers of a project agree, over the images in both."""
@@ -56,7 +56,7 @@ def compare(
         raise IrisError(f"The layers {first} and {second} have no usable image in common.")
     tell_failures(result.failures, len(result.scores) + len(result.failures))
     if csv:
-        write_table(result.image_table(), csv)
+        print_or_save(result.image_table(), csv)
     if summary:
         write_table_file(result.summary_table(), summary, provenance())
     show(result.summary() | {"provenance": provenance()} if json else result.summary(), json)
@@ -83,8 +83,8 @@ def adjudicate(
         ),
     ] = (),
     into: Annotated[str | None, Parameter(help="The layer to fill; consensus unless given.")] = None,
-    mask_kind: MaskKind = "iris",
-    jobs: Jobs = None,
+    mask_kind: MaskOption = "iris",
+    jobs: Cores = None,
     overwrite: Annotated[bool, option("Replace the consensus of the images that have one.")] = False,
 ) -> None:
     """Settle two layers' versions into a consensus layer. Neither of the two is changed."""

@@ -4,9 +4,9 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from irisstudio.cli.app import PROJECTS, Json, Names, ProjectFile, app, option
+from irisstudio.cli.app import PROJECTS, AsJson, Names, ProjectFile, app, option
 from irisstudio.cli.common import show
-from irisstudio.core.words import counted
+from irisstudio.core.support.words import counted
 
 
 @app.command(group=PROJECTS)
@@ -26,7 +26,7 @@ def configure(
     attributes: Annotated[
         Names, option("Add a tick, NAME, or a choice, NAME=ONE,OTHER. May repeat.", name="--attribute")
     ] = (),
-    json: Json = False,
+    json: AsJson = False,
 ) -> None:
     """Set a project up for an annotator, and show its layers, classes and attributes."""
     from irisstudio.workflows.projects.setup import configure_project, describe_project

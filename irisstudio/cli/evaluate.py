@@ -10,9 +10,9 @@ from cyclopts import Group, Parameter
 from irisstudio.cli.app import (
     IMAGES,
     OTHER,
+    AsJson,
+    Cores,
     Input,
-    Jobs,
-    Json,
     ModelFiles,
     Names,
     Overwrite,
@@ -89,15 +89,15 @@ def evaluate(
     show_paths: Annotated[bool, option("Name images with their folders in reports and tables.", group=OUTPUTS)] = False,
     settings: Settings = (),
     models: ModelFiles = (),
-    json: Json = False,
+    json: AsJson = False,
     overwrite: Overwrite = False,
-    jobs: Jobs = None,
+    jobs: Cores = None,
     scheduler: Annotated[str | None, Parameter(help="Compare on the Dask cluster at this address.")] = None,
 ) -> None:
     """Give the error rates of a database, for one system or several side by side."""
     from irisstudio.core.metrics.performance import Statistics
+    from irisstudio.formats.listings.pairs import read_pairs
     from irisstudio.formats.outputs import check_free
-    from irisstudio.formats.pairs import read_pairs
     from irisstudio.formats.scores.reading import ScoreFile
     from irisstudio.workflows.evaluation.measures import check_measures
     from irisstudio.workflows.evaluation.paper import PROVENANCE_FILE, write_all
@@ -174,7 +174,7 @@ def _systems(
     from irisstudio.core.match import MATCHERS
     from irisstudio.formats.scores.reading import read_scores
     from irisstudio.workflows.configure import matcher_of
-    from irisstudio.workflows.dataset import open_dataset
+    from irisstudio.workflows.datasets.dataset import open_dataset
     from irisstudio.workflows.evaluation.plan import with_probes
     from irisstudio.workflows.evaluation.systems import System, crossed
 
@@ -224,7 +224,7 @@ def _show(results: "Sequence[Evaluation]", as_json: bool, *, with_measures: bool
 
 
 @app.command(group=OTHER)
-def cache(*, clear: Annotated[bool, option("Remove all that it holds.")] = False, json: Json = False) -> None:
+def cache(*, clear: Annotated[bool, option("Remove all that it holds.")] = False, json: AsJson = False) -> None:
     """Show or clear the cache of projects' templates and distances."""
     from irisstudio.workflows.runtime.cache import Cache
 

@@ -7,7 +7,7 @@ from cyclopts import Parameter
 
 from irisstudio.cli.app import (
     PROJECTS,
-    Jobs,
+    Cores,
     ModelFiles,
     ProjectFile,
     SegmenterName,
@@ -16,7 +16,7 @@ from irisstudio.cli.app import (
     option,
 )
 from irisstudio.cli.common import open_methods, progress, tell, tell_failures, tell_unpaired
-from irisstudio.core.words import counted
+from irisstudio.core.support.words import counted
 
 
 @app.command(group=PROJECTS)
@@ -27,7 +27,7 @@ def propose(
     segmenter: SegmenterName = None,
     settings: Settings = (),
     models: ModelFiles = (),
-    jobs: Jobs = None,
+    jobs: Cores = None,
     overwrite: Annotated[bool, option("Replace the proposals that the layer has.")] = False,
 ) -> None:
     """Run a segmenter over a project's images, into a layer of its own."""

@@ -7,7 +7,7 @@ from cyclopts import Parameter
 
 from irisstudio.cli.app import (
     IMAGES,
-    Json,
+    AsJson,
     MatcherName,
     ModelFiles,
     Names,
@@ -21,7 +21,7 @@ from irisstudio.cli.common import parse_settings, show, tell, tell_unused
 from irisstudio.core.errors import NoPupil
 
 if TYPE_CHECKING:
-    from irisstudio.core.diagnosis.causes import Cause, Diagnosis
+    from irisstudio.core.diagnosis.reasoning import Cause, Diagnosis
     from irisstudio.core.match.base import Comparison
 
 FIELDS = "matcher", "distance", "threshold", "decision", "rotation_deg", "reason", "rarity"
@@ -45,7 +45,7 @@ def match(
     columns: Annotated[Literal[1, 2], Parameter(help="The figure's width, in a page's columns.")] = 2,
     show_paths: Annotated[bool, option("Name the images in the figure with their folders.")] = False,
     overwrite: Overwrite = False,
-    json: Json = False,
+    json: AsJson = False,
 ) -> None:
     """Compare two images. A lower distance means more alike."""
     from irisstudio.core.segmentation import DOUBTFUL
@@ -65,7 +65,7 @@ def match(
     except NoPupil as error:
         if figure:
             tell(f"{figure} was not written, because there is no strip to draw.")
-        from irisstudio.core.diagnosis.causes import without_pupil
+        from irisstudio.core.diagnosis.reasoning import without_pupil
 
         unseen = without_pupil(comparer, str(error))
         _print(unseen.comparison, unseen if why else None, record)

@@ -7,16 +7,16 @@ from cyclopts import Parameter
 
 from irisstudio.cli.app import (
     PROJECTS,
+    Cores,
     Input,
-    Jobs,
-    MaskKind,
+    MaskOption,
     Overwrite,
     ProjectFile,
     app,
     option,
 )
 from irisstudio.cli.common import progress, tell, tell_failures, tell_unpaired
-from irisstudio.core.words import counted
+from irisstudio.core.support.words import counted
 
 
 @app.command(group=PROJECTS)
@@ -29,7 +29,7 @@ def new(
 ) -> None:
     """Make a project over a folder or a list of images."""
     from irisstudio.formats.inputs import is_project
-    from irisstudio.formats.listing import list_images
+    from irisstudio.formats.listings.listing import list_images
     from irisstudio.formats.names import printable
     from irisstudio.workflows.projects.making import new_project
 
@@ -55,7 +55,7 @@ def relink(
     """Point a project at its images after they have moved."""
     from irisstudio.formats.names import printable
     from irisstudio.project.store import Project
-    from irisstudio.workflows.projects import relink as links
+    from irisstudio.workflows.datasets import relink as links
 
     opened = Project(project)
     root = links.relink(opened, folder, force=force)
@@ -84,7 +84,7 @@ def import_(
         str | None, Parameter(help="For classes and yolo without a legend: names, as in 1=sclera,2=iris,3=pupil.")
     ] = None,
     overwrite: Overwrite = False,
-    jobs: Jobs = None,
+    jobs: Cores = None,
 ) -> None:
     """Read annotations into a layer of a project."""
     from irisstudio.project.store import Project
@@ -131,14 +131,14 @@ def export(
         str, Parameter(help="csv, masks, classes, coco, yolo, labelme, usit, osiris, strips or templates.")
     ],
     layer: Annotated[str | None, Parameter(help="The layer to write; by default your own.")] = None,
-    mask_kind: MaskKind = "iris",
+    mask_kind: MaskOption = "iris",
     matcher: Annotated[str | None, Parameter(help="For the format templates; cascade unless given.")] = None,
     split: Annotated[
         str | None, Parameter(help="Percentages for training, validation and test, as in 70/15/15; split by person.")
     ] = None,
     seed: Annotated[int, Parameter(help="Chooses who goes into which set.")] = 0,
     overwrite: Overwrite = False,
-    jobs: Jobs = None,
+    jobs: Cores = None,
 ) -> None:
     """Write a layer's ground truth for other tools."""
     from irisstudio.workflows.projects.exchange import export_annotations

@@ -7,8 +7,8 @@ from cyclopts import Parameter
 
 from irisstudio.cli.app import (
     IMAGES,
+    Cores,
     Input,
-    Jobs,
     LayerName,
     ModelFiles,
     Overwrite,
@@ -17,7 +17,7 @@ from irisstudio.cli.app import (
     TableFile,
     app,
 )
-from irisstudio.cli.common import failures_in, open_methods, progress, tell_failures, write_table
+from irisstudio.cli.common import failures_in, open_methods, print_or_save, progress, tell_failures
 
 
 @app.command(group=IMAGES)
@@ -35,7 +35,7 @@ def quality(
     settings: Settings = (),
     models: ModelFiles = (),
     overwrite: Overwrite = False,
-    jobs: Jobs = None,
+    jobs: Cores = None,
 ) -> None:
     """Measure each image: mean local quality, the off-angle score, and measures after ISO/IEC 29794-6."""
     from irisstudio.formats.outputs import check_free
@@ -45,5 +45,5 @@ def quality(
     check_free([csv], overwrite, dataset.listing, inputs=models)
     with progress(jobs) as job:
         results = measure_dataset(dataset, job, heatmaps=heatmaps, heatmap_format=heatmap_format, overwrite=overwrite)
-    write_table(format_measures(results, dataset.models), csv)
+    print_or_save(format_measures(results, dataset.models), csv)
     tell_failures(failures_in(results), len(results))

@@ -6,9 +6,9 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from irisstudio.cli.app import IMAGES, Jobs, Json, LayerName, MatcherName, ModelFiles, SegmenterName, Settings, app
+from irisstudio.cli.app import IMAGES, AsJson, Cores, LayerName, MatcherName, ModelFiles, SegmenterName, Settings, app
 from irisstudio.cli.common import open_methods, progress, show, tell, tell_failures
-from irisstudio.core.words import counted
+from irisstudio.core.support.words import counted
 
 
 @app.command(group=IMAGES)
@@ -23,8 +23,8 @@ def search(
     layer: LayerName = None,
     settings: Settings = (),
     models: ModelFiles = (),
-    json: Json = False,
-    jobs: Jobs = None,
+    json: AsJson = False,
+    jobs: Cores = None,
 ) -> None:
     """List the images of a gallery that are most like a probe, the nearest first."""
     from irisstudio.workflows.pairs import search as workflow

@@ -7,10 +7,10 @@ from cyclopts import Parameter
 
 from irisstudio.cli.app import (
     IMAGES,
+    Cores,
     Input,
-    Jobs,
     LayerName,
-    MaskKind,
+    MaskOption,
     ModelFiles,
     Overwrite,
     SegmenterName,
@@ -18,7 +18,7 @@ from irisstudio.cli.app import (
     TableFile,
     app,
 )
-from irisstudio.cli.common import failures_in, open_methods, progress, tell_failures, write_table
+from irisstudio.cli.common import failures_in, open_methods, print_or_save, progress, tell_failures
 
 
 @app.command(group=IMAGES)
@@ -29,12 +29,12 @@ def segment(
     segmenter: SegmenterName = None,
     csv: TableFile = None,
     masks: Annotated[Path | None, Parameter(help="Write a PNG mask for each image under this folder.")] = None,
-    mask_kind: MaskKind = "iris",
+    mask_kind: MaskOption = "iris",
     layer: LayerName = None,
     settings: Settings = (),
     models: ModelFiles = (),
     overwrite: Overwrite = False,
-    jobs: Jobs = None,
+    jobs: Cores = None,
 ) -> None:
     """Find the pupil, the limbus and the eyelids in each image."""
     from irisstudio.core.segmentation import Failure
@@ -50,5 +50,5 @@ def segment(
         row_of(name, entry, "") if isinstance(entry, Failure) else row_of(name, entry.segmentation, entry.status)
         for name, entry in results.items()
     ]
-    write_table(format_rows(rows), csv)
+    print_or_save(format_rows(rows), csv)
     tell_failures(failures_in(results), len(results))

@@ -8,9 +8,9 @@ from cyclopts import App, Parameter
 
 from irisstudio.cli.app import (
     OTHER,
+    AsJson,
+    Cores,
     Input,
-    Jobs,
-    Json,
     LayerName,
     ModelFiles,
     Names,
@@ -24,7 +24,7 @@ from irisstudio.cli.common import open_methods, progress, show, tell
 
 if TYPE_CHECKING:
     from irisstudio.core.models import Model
-    from irisstudio.workflows.dataset import Dataset
+    from irisstudio.workflows.datasets.dataset import Dataset
 
 train = App(
     name="train",
@@ -48,7 +48,7 @@ class Training:
     layer: LayerName = None
     models: ModelFiles = ()
     overwrite: Overwrite = False
-    jobs: Jobs = None
+    jobs: Cores = None
 
     def run(self, kind: str, dataset: "Dataset", **options: Any) -> "Model":
         from irisstudio.workflows.training.kinds import train
@@ -97,14 +97,14 @@ def quality(
     from_scratch: Annotated[bool, option("Learn the classifier from INPUT's masks, not from the shipped one.")] = False,
     keep_mixture: Annotated[bool, option("Keep the thesis's mixture of the model in use, for its matchers.")] = False,
     seed: Seed = 0,
-    json: Json = False,
+    json: AsJson = False,
     shared: OnEyes = USUAL,
 ) -> None:
     """Train local quality on a project's patches, or on suggested ones, and refit the thresholds that depend on it."""
     from irisstudio.figures.export import CHART_FORMATS, format_of
     from irisstudio.formats.outputs import check_free
+    from irisstudio.workflows.datasets.trained_on import FILES
     from irisstudio.workflows.provenance import provenance
-    from irisstudio.workflows.training.overlap import FILES
     from irisstudio.workflows.training.patches import CHANGED
     from irisstudio.workflows.training.quality.training import left_out_notes
 
@@ -127,9 +127,9 @@ def quality(
 
 
 def _print_quality(model: "Model", dataset: "Dataset") -> None:
-    from irisstudio.core.match.shifts import shifts_in
-    from irisstudio.core.quality.gmm import USUAL_QUALITY
-    from irisstudio.workflows.training.quality.benefit_result import Change
+    from irisstudio.core.match.decision.shifts import shifts_in
+    from irisstudio.core.texture.gmm import USUAL_QUALITY
+    from irisstudio.workflows.training.quality.benefit_result import Difference
 
     info = model.info
     print(f"Trained '{model.name}' on {sum(info['patches'].values())} patches. Q on held-out patches:")
@@ -146,7 +146,7 @@ def _print_quality(model: "Model", dataset: "Dataset") -> None:
         tell("There are too few different eyes to refit thresholds on, so they are estimated from synthetic eyes.")
     if test := info.get("test"):
         print(f"\nDid it help? {test['sentence']}")
-        rows = [Change(key, **figures).texts() for key, figures in test["changes"].items()]
+        rows = [Difference(key, **figures).texts() for key, figures in test["changes"].items()]
         for title, before, after, interval in [("", "before", "after", "95% interval"), *rows] if rows else ():
             print(f"{title:45}{before:>8}{after:>8}{interval:>20}")
         if test["remedies_tried"]:
@@ -222,8 +222,8 @@ def thresholds(
     shared: OnEyes = USUAL,
 ) -> None:
     """Set matchers' thresholds from the pairs of different eyes in INPUT. Other matchers keep theirs."""
-    from irisstudio.core.match.calibration import TAIL_PAIRS
-    from irisstudio.core.match.thresholds import entry_name
+    from irisstudio.core.match.decision.calibration import TAIL_PAIRS
+    from irisstudio.core.match.decision.thresholds import entry_name
 
     dataset, matchers = open_methods(
         source, shared.segmenter, shared.layer, shared.models, shared.settings, matcher or [None]
@@ -270,7 +270,7 @@ def segmenter(
         Parameter(help="How often to draw from each annotated source, each model-labelled one, and synthetic eyes."),
     ] = (2, 1, 1),
     seed: Seed = 0,
-    json: Json = False,
+    json: AsJson = False,
     shared: Training = USUAL,
 ) -> None:
     """Fine-tune the segmenter network on the accepted and edited images of a layer, by default your own."""

@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from irisstudio.core.arrays import LONGEST_SIDE, Array, to_grey
-from irisstudio.core.display import Drawable
 from irisstudio.core.errors import IrisError
-from irisstudio.core.lazy import lazy
 from irisstudio.core.models import DEFAULT_MODELS, Models
 from irisstudio.core.normalize import Strip, unwrap
-from irisstudio.core.quality import cleaning
-from irisstudio.core.quality.classifier import classifier_of, has_classifier, quality_values
-from irisstudio.core.quality.features import black_and_white, features
-from irisstudio.core.quality.gmm import QualityMap, quality_map
 from irisstudio.core.segmentation import Segmentation
+from irisstudio.core.support.display import Drawable
+from irisstudio.core.support.lazy import lazy
+from irisstudio.core.texture import cleaning
+from irisstudio.core.texture.classifier import classifier_of, has_classifier, quality_values
+from irisstudio.core.texture.features import black_and_white, features
+from irisstudio.core.texture.gmm import QualityMap, quality_map
 
 
 @dataclass(frozen=True, eq=False)

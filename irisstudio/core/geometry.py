@@ -12,9 +12,9 @@ from typing import Literal, Self
 import numpy as np
 
 from irisstudio.core.arrays import Array
-from irisstudio.core.display import brief
 from irisstudio.core.errors import IrisError
-from irisstudio.core.lazy import lazy
+from irisstudio.core.support.display import brief
+from irisstudio.core.support.lazy import lazy
 
 Point = tuple[float, float]
 Side = Literal["upper", "lower"]

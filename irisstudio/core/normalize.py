@@ -10,9 +10,9 @@ import cv2
 import numpy as np
 
 from irisstudio.core.arrays import Array, Shape, halve, sample, to_grey
-from irisstudio.core.display import brief
 from irisstudio.core.geometry import angles
 from irisstudio.core.segmentation import Segmentation, counts_as_iris
+from irisstudio.core.support.display import brief
 
 ROWS, COLUMNS = 64, 512
 DEGREES_PER_COLUMN = 360 / COLUMNS

@@ -9,10 +9,10 @@ import cv2
 import numpy as np
 
 from irisstudio.core.arrays import Array, Shape
-from irisstudio.core.display import brief
 from irisstudio.core.errors import IrisError
 from irisstudio.core.geometry import SIDES, Boundary, CircleLid, Ellipse, Lid, Point, Side, angles, turned, uncovered
-from irisstudio.core.lazy import lazy
+from irisstudio.core.support.display import brief
+from irisstudio.core.support.lazy import lazy
 
 MaskKind = Literal["iris", "usable"]
 """`iris` is all iris between the eyelids, as in the field's ground truth; `usable` leaves out lashes and glints."""

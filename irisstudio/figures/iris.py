@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from irisstudio.core.annotate.contrast import iris_sample, stretching_table
 from irisstudio.core.arrays import Array
-from irisstudio.core.contrast import iris_sample, stretching_table
 from irisstudio.core.eye import Eye
 from irisstudio.core.normalize import COLUMNS, ROWS, wrap
 

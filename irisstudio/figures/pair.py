@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from irisstudio.core.diagnosis.causes import Diagnosis
+from irisstudio.core.diagnosis.reasoning import Diagnosis
 from irisstudio.core.diagnosis.study import Distributions, PairMap, Study
 from irisstudio.core.diagnosis.verdict import Verdict
 from irisstudio.core.errors import IrisError

@@ -14,7 +14,7 @@ CHART_INCHES = 4.6, 3.2
 
 
 @dataclass(frozen=True)
-class Part:
+class ReportPart:
     title: str
     tables: Sequence[Table] = ()
     charts: Sequence[Chart] = ()
@@ -33,7 +33,7 @@ def chart_uri(chart: Chart) -> str:
     return _data_uri(figure_bytes(chart_figure(chart, CHART_INCHES, with_title=True), "svg"), "svg+xml")
 
 
-def render_report(title: str, subtitle: str, parts: Sequence[Part], provenance: Provenance) -> str:
+def render_report(title: str, subtitle: str, parts: Sequence[ReportPart], provenance: Provenance) -> str:
     from jinja2 import Environment
 
     environment = Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)

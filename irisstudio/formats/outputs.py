@@ -14,7 +14,7 @@ from irisstudio.formats.inputs import is_project
 from irisstudio.formats.names import item_name, printable, split_item
 
 if TYPE_CHECKING:  # a command on two images lists no folder
-    from irisstudio.formats.listing import Listing
+    from irisstudio.formats.listings.listing import Listing
 
 
 class AlreadyThere(IrisError):

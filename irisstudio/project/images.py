@@ -9,7 +9,7 @@ from typing import Any
 
 from irisstudio.core.arrays import LONGEST_SIDE, Shape
 from irisstudio.formats.images import content_hash
-from irisstudio.formats.listing import ImageRef
+from irisstudio.formats.listings.listing import ImageRef
 from irisstudio.project.database import Database
 from irisstudio.project.rows import IMAGE, add_images, image_of, path_of, stored_path, text
 from irisstudio.project.settings import ProjectSettings, read_settings, write_settings

@@ -6,9 +6,9 @@ from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Literal, Self
 
-from irisstudio.core.quality.patches import Patch
 from irisstudio.core.segmentation import Segmentation
-from irisstudio.formats.listing import ImageRef
+from irisstudio.core.texture.patches import Patch
+from irisstudio.formats.listings.listing import ImageRef
 
 Status = Literal["proposed", "draft", "accepted", "edited", "unusable"]
 """A machine's result is `proposed`. A person's edit is a `draft`, until they confirm it as `edited`.

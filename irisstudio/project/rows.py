@@ -11,8 +11,8 @@ from dataclasses import replace
 from sqlite3 import Connection
 from typing import Any, get_args
 
-from irisstudio.core.quality.patches import Patch
-from irisstudio.formats.listing import ImageRef
+from irisstudio.core.texture.patches import Patch
+from irisstudio.formats.listings.listing import ImageRef
 from irisstudio.formats.names import printable
 from irisstudio.formats.segmentations import StoredSegmentation, decode
 from irisstudio.project.records import Details, Entry, Status

@@ -8,7 +8,7 @@ import json
 from collections.abc import Callable
 from sqlite3 import Connection
 
-from irisstudio.core.attributes import DEFAULT_ATTRIBUTES, TICKED, Attribute
+from irisstudio.core.annotate.attributes import DEFAULT_ATTRIBUTES, TICKED, Attribute
 from irisstudio.project.settings import read_settings, write_settings
 
 APPLICATION_ID = int.from_bytes(b"IRIS")

@@ -10,8 +10,8 @@ from typing import Any, get_type_hints
 
 import msgspec
 
-from irisstudio.core.attributes import DEFAULT_ATTRIBUTES, Attribute
-from irisstudio.core.categories import Category
+from irisstudio.core.annotate.attributes import DEFAULT_ATTRIBUTES, Attribute
+from irisstudio.core.annotate.categories import Category
 
 DEFAULT_LAYER = "manual"
 LAYER_SETTINGS = ("layer", "start_from", "consensus")

@@ -8,9 +8,9 @@ from typing import Self
 
 from irisstudio.core.errors import IrisError
 from irisstudio.core.models import Model, Models
-from irisstudio.core.quality.patches import Patch
-from irisstudio.core.words import counted
-from irisstudio.formats.listing import ImageRef, Listing
+from irisstudio.core.support.words import counted
+from irisstudio.core.texture.patches import Patch
+from irisstudio.formats.listings.listing import ImageRef, Listing
 from irisstudio.formats.outputs import replacing
 from irisstudio.project import backups
 from irisstudio.project.changes import HOLDS_SOMETHING, holds, note_import, rename_layer, stored, write

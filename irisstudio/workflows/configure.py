@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from irisstudio.core.errors import IrisError
 from irisstudio.core.match import MATCHERS
 from irisstudio.core.match.base import Matcher
-from irisstudio.core.methods import Method
+from irisstudio.core.methods.base import Method
 from irisstudio.core.models import Model, Models
 from irisstudio.core.segment import SEGMENTERS, Segmenter
 from irisstudio.formats.inputs import read_model

@@ -11,18 +11,18 @@ from pathlib import Path
 import numpy as np
 
 from irisstudio.core import reshape
+from irisstudio.core.annotate.attributes import TICKED
 from irisstudio.core.arrays import Array
-from irisstudio.core.attributes import TICKED
 from irisstudio.core.segmentation import CURVES, Segmentation
 from irisstudio.core.synthetic.eye import Capture, SyntheticEye, render
 from irisstudio.formats.images import encode_png
-from irisstudio.formats.listing import list_images
+from irisstudio.formats.listings.listing import list_images
 from irisstudio.formats.outputs import write_bytes
 from irisstudio.project.records import Change, Details, DetailsChange, Edit, Entry, EntryChange
 from irisstudio.project.settings import DEFAULT_LAYER
 from irisstudio.project.store import Project
+from irisstudio.workflows.datasets.relink import record_hashes
 from irisstudio.workflows.projects.making import demo_file
-from irisstudio.workflows.projects.relink import record_hashes
 from irisstudio.workflows.runtime.jobs import Job
 
 EYES = 12

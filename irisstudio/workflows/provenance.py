@@ -4,14 +4,14 @@ from pathlib import PureWindowsPath
 from typing import TYPE_CHECKING, Any
 
 from irisstudio import __version__
-from irisstudio.core.methods import Method, settings_of
+from irisstudio.core.methods.base import Method, settings_of
 from irisstudio.core.models import DEFAULT_MODELS, Models, shipped_kinds
 from irisstudio.workflows.configure import models_of
 from irisstudio.workflows.privacy import without_folders
 from irisstudio.workflows.runtime.cache import code_version
 
 if TYPE_CHECKING:  # a command on two images has no use for a project's modules
-    from irisstudio.workflows.dataset import Dataset
+    from irisstudio.workflows.datasets.dataset import Dataset
 
 
 def provenance(*methods: Any, dataset: "Dataset | None" = None, models: Models | None = None) -> dict[str, Any]:

@@ -9,21 +9,21 @@ import numpy as np
 from irisstudio.core.arrays import Array, to_grey
 from irisstudio.core.errors import IrisError
 from irisstudio.core.eye import Eye
+from irisstudio.core.match.thesis.stability import bit_stability
 from irisstudio.core.models import Model, Models
 from irisstudio.core.quality import off_angle
 from irisstudio.core.quality.measures import MEASURES, measure, measure_outline, out_of_range
-from irisstudio.core.quality.stability import bit_stability
 from irisstudio.core.segmentation import Failure
 from irisstudio.figures.heatmap import Heatmap, heatmap_figure
 from irisstudio.figures.style import Provenance, save_figure
-from irisstudio.formats.listing import ImageRef
+from irisstudio.formats.listings.listing import ImageRef
 from irisstudio.formats.outputs import replacing
 from irisstudio.formats.tables import format_table
 from irisstudio.project.records import Entry
 from irisstudio.workflows.api.by_image import ByImage
-from irisstudio.workflows.dataset import Dataset, Source, open_dataset
-from irisstudio.workflows.eyes import eye_of
-from irisstudio.workflows.items import ItemFiles
+from irisstudio.workflows.datasets.dataset import Dataset, Source, open_dataset
+from irisstudio.workflows.datasets.eyes import eye_of
+from irisstudio.workflows.datasets.items import ItemFiles
 from irisstudio.workflows.privacy import file_name
 from irisstudio.workflows.provenance import provenance
 from irisstudio.workflows.runtime.jobs import Job

@@ -6,7 +6,7 @@ from irisstudio.core.errors import IrisError
 from irisstudio.core.synthetic.eye import Capture, render
 from irisstudio.formats.annotations import circles_csv
 from irisstudio.formats.images import encode_png
-from irisstudio.formats.listing import MOST_IMAGES
+from irisstudio.formats.listings.listing import MOST_IMAGES
 from irisstudio.formats.outputs import check_free, write_bytes
 from irisstudio.formats.tables import format_table
 from irisstudio.workflows.runtime.jobs import Job

@@ -8,12 +8,12 @@ from irisstudio.core.arrays import Array
 from irisstudio.core.segment.from_mask import with_boundaries
 from irisstudio.core.segmentation import PARTS, Failure, MaskKind
 from irisstudio.formats.images import encode_png
-from irisstudio.formats.listing import ImageRef
+from irisstudio.formats.listings.listing import ImageRef
 from irisstudio.formats.outputs import write_bytes
 from irisstudio.project.records import Entry
 from irisstudio.workflows.api.by_image import ByImage
-from irisstudio.workflows.dataset import Source, open_dataset
-from irisstudio.workflows.items import ItemFiles
+from irisstudio.workflows.datasets.dataset import Source, open_dataset
+from irisstudio.workflows.datasets.items import ItemFiles
 from irisstudio.workflows.runtime.jobs import Job
 
 

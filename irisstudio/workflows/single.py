@@ -13,7 +13,7 @@ from irisstudio.core.eye import Eye
 from irisstudio.core.geometry import Point
 from irisstudio.core.match.base import Comparison, Matcher, compare, not_compared
 from irisstudio.core.models import DEFAULT_MODELS
-from irisstudio.core.segment.proposals import NO_FURTHER_EYE, find_eyes, propose, with_clicks
+from irisstudio.core.segment.proposals import NO_FURTHER_EYE, find_eyes, propose_from_hints, with_clicks
 from irisstudio.core.segmentation import Failure, Segmentation
 from irisstudio.formats.images import pages_in, read_image
 from irisstudio.formats.names import split_item
@@ -26,9 +26,9 @@ from irisstudio.workflows.configure import (
     models_of,
     segmenter_of,
 )
-from irisstudio.workflows.eyes import eye_of
+from irisstudio.workflows.datasets.eyes import eye_of
 
-Picture = str | Path | Array
+ImageSource = str | Path | Array
 MOST_EDGES = 500
 
 
@@ -41,7 +41,7 @@ def _file_page_and_eye(path: str | Path) -> tuple[Path, int, int]:
     return Path(file), page, eye
 
 
-def pixels_of(image: Picture) -> Array:
+def pixels_of(image: ImageSource) -> Array:
     if not isinstance(image, np.ndarray):
         file, page, _ = _file_page_and_eye(image)
         return read_image(file, page)
@@ -65,7 +65,7 @@ def _points(points: Iterable[Point], name: str, pixels: Array) -> list[Point]:
 
 
 def segment(
-    image: Picture,
+    image: ImageSource,
     segmenter: SegmenterChoice = None,
     models: ModelChoices = (),
     *,
@@ -107,7 +107,7 @@ def segment(
 
 
 def _segment(
-    image: Picture,
+    image: ImageSource,
     pixels: Array,
     segmenter: SegmenterChoice,
     models: ModelChoices,
@@ -122,10 +122,10 @@ def _segment(
             return eyes if isinstance(eyes, Failure) else NO_FURTHER_EYE
         clicks = _points(edges, "edges", pixels)
         return with_clicks(method, pixels, eyes[rank], clicks) if clicks else eyes[rank]
-    return propose(method, pixels, point, _points(edges, "edges", pixels))
+    return propose_from_hints(method, pixels, point, _points(edges, "edges", pixels))
 
 
-def analyse(image: Picture, segmenter: SegmenterChoice | Segmentation = None, models: ModelChoices = ()) -> Eye:
+def analyse(image: ImageSource, segmenter: SegmenterChoice | Segmentation = None, models: ModelChoices = ()) -> Eye:
     """Segment an image, ready to be measured or matched.
 
     Parameters
@@ -165,12 +165,12 @@ def analyse(image: Picture, segmenter: SegmenterChoice | Segmentation = None, mo
     return eye
 
 
-def prepare_pair(a: Picture | Eye, b: Picture | Eye, matcher: MatcherChoice) -> tuple[Matcher, Eye, Eye]:
+def prepare_pair(a: ImageSource | Eye, b: ImageSource | Eye, matcher: MatcherChoice) -> tuple[Matcher, Eye, Eye]:
     """The matcher and the two eyes, all with the same models, whichever of them was given those."""
     given = [model for each in (b, a) if isinstance(each, Eye) for model in each.models.chosen]
     models = DEFAULT_MODELS.using([*given, *models_of(matcher)])
 
-    def prepared(image: Picture | Eye) -> Eye:
+    def prepared(image: ImageSource | Eye) -> Eye:
         if not isinstance(image, Eye):
             return analyse(image, None, models.chosen)
         return image if image.models == models else replace(image, models=models)
@@ -178,7 +178,9 @@ def prepare_pair(a: Picture | Eye, b: Picture | Eye, matcher: MatcherChoice) -> 
     return matcher_of(matcher, models), prepared(a), prepared(b)
 
 
-def match(a: Picture | Eye, b: Picture | Eye, matcher: MatcherChoice = None, *, explain: bool = False) -> Comparison:
+def match(
+    a: ImageSource | Eye, b: ImageSource | Eye, matcher: MatcherChoice = None, *, explain: bool = False
+) -> Comparison:
     """Compare two images.
 
     Parameters

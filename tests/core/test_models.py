@@ -8,8 +8,8 @@ import pytest
 
 from irisstudio.core import models
 from irisstudio.core.errors import IrisError
-from irisstudio.core.inference import infer
 from irisstudio.core.match import MATCHERS
+from irisstudio.core.methods.inference import infer
 from irisstudio.core.models import DEFAULT_MODELS, Model, shipped
 from irisstudio.core.quality import off_angle, points
 from irisstudio.core.quality.noise import classifier as noise

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from irisstudio.core.errors import IrisError
-from irisstudio.formats.listing import list_images
+from irisstudio.formats.listings.listing import list_images
 from irisstudio.formats.outputs import check_free, paths_under, replacing
 
 

@@ -8,7 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog
 
 from irisstudio.core.quality.measures import MEASURES
-from irisstudio.gui.shell import layers
+from irisstudio.gui.shell.menus import layers
 from irisstudio.project.records import Edit, Entry, EntryChange
 from irisstudio.project.store import Project
 from irisstudio.workflows.projects.exchange import import_annotations

@@ -10,7 +10,7 @@ import pytest
 
 from irisstudio.core.errors import IrisError
 from irisstudio.project.store import Project
-from irisstudio.workflows.dataset import project_dataset
+from irisstudio.workflows.datasets.dataset import project_dataset
 from irisstudio.workflows.projects.compare.adjudicate import adjudicate
 from irisstudio.workflows.projects.compare.run import compare_layers
 from irisstudio.workflows.projects.exchange import export_annotations

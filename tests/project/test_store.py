@@ -10,12 +10,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from irisstudio.core.categories import Category
+from irisstudio.core.annotate.categories import Category
 from irisstudio.core.errors import IrisError
 from irisstudio.core.geometry import CircleLid, Contour, Ellipse, ParabolaLid, SplineLid
-from irisstudio.core.quality.patches import Patch
 from irisstudio.core.segmentation import Landmark, Raster, Region, Segmentation
-from irisstudio.formats.listing import ImageRef, Listing
+from irisstudio.core.texture.patches import Patch
+from irisstudio.formats.listings.listing import ImageRef, Listing
 from irisstudio.project.records import Details, DetailsChange, Edit, Entry, EntryChange, PatchChange
 from irisstudio.project.schema import FORMAT_VERSION
 from irisstudio.project.store import Conflict, Project

@@ -1,10 +1,10 @@
 import json
 from dataclasses import dataclass, replace
 
-from irisstudio.core.methods import setting
+from irisstudio.core.methods.base import setting
 from irisstudio.core.models import shipped
 from irisstudio.workflows.configure import make_matcher
-from irisstudio.workflows.dataset import open_dataset
+from irisstudio.workflows.datasets.dataset import open_dataset
 from irisstudio.workflows.provenance import provenance
 
 

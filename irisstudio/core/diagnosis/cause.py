@@ -5,7 +5,7 @@ from typing import Literal
 
 from irisstudio.core.diagnosis.fixes import Fix
 
-Kind = Literal[
+CauseKind = Literal[
     "boundary",
     "eyelid",
     "rotation",
@@ -24,7 +24,7 @@ Kind = Literal[
     "unusable",
     "unknown",
 ]
-TITLES: dict[Kind, str] = {
+TITLES: dict[CauseKind, str] = {
     "boundary": "Misplaced boundary",
     "eyelid": "Unmasked eyelid",
     "rotation": "Rotation beyond the search",
@@ -47,7 +47,7 @@ TITLES: dict[Kind, str] = {
 
 @dataclass(frozen=True)
 class Cause:
-    kind: Kind
+    kind: CauseKind
     title: str
     text: str
     """The measurement, as a sentence."""
@@ -59,7 +59,7 @@ class Cause:
 
 
 def cause_of(
-    kind: Kind, text: str, weight: float, image: str | None = None, fix: Fix | None = None, title: str = ""
+    kind: CauseKind, text: str, weight: float, image: str | None = None, fix: Fix | None = None, title: str = ""
 ) -> Cause:
     """Titled after its kind unless a `title` is given, and after its image if it has one."""
     title = title or TITLES[kind]

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from irisstudio.core.diagnosis.cause import Cause, Kind, cause_of
-from irisstudio.core.match.condition import Condition
-from irisstudio.core.match.handicaps import HandicapKind, about_image, about_pair
-from irisstudio.core.match.outlook import NAMES, Handicap, Outlook
+from irisstudio.core.diagnosis.cause import Cause, CauseKind, cause_of
+from irisstudio.core.match.decision.condition import Condition
+from irisstudio.core.match.decision.handicaps import HandicapKind, about_image, about_pair
+from irisstudio.core.match.decision.outlook import NAMES, Handicap, Outlook
 
-KINDS: dict[HandicapKind, tuple[Kind, str]] = {
+KINDS: dict[HandicapKind, tuple[CauseKind, str]] = {
     "small": ("small", ""),
     "unsure": ("edge", ""),
     "closed": ("occlusion", "Half-closed eye"),

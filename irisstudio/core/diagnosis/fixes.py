@@ -8,12 +8,12 @@ from irisstudio.core.diagnosis.alignment import Resemblance, Texture, resemblanc
 from irisstudio.core.diagnosis.measures import edge_strength
 from irisstudio.core.eye import Eye
 from irisstudio.core.geometry import Boundary, Ellipse
-from irisstudio.core.lazy import lazy
 from irisstudio.core.match.base import Comparison, Matcher, compare
-from irisstudio.core.match.outlook import NAMES as NAMES
-from irisstudio.core.methods import settings_of
+from irisstudio.core.match.decision.outlook import NAMES as NAMES
+from irisstudio.core.methods.base import settings_of
 from irisstudio.core.segment.occlusion import with_occlusion
 from irisstudio.core.segmentation import PARTS, Part, Segmentation
+from irisstudio.core.support.lazy import lazy
 
 LEAST_GAIN = 1.0  # in resemblance; a search gains less than this on boundaries that are right
 EDGE_TOLERANCE = 0.2  # by which a moved boundary's edge may be weaker than the old one's

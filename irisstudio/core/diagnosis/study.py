@@ -10,14 +10,14 @@ import numpy as np
 
 from irisstudio.core.arrays import Array
 from irisstudio.core.eye import Eye
-from irisstudio.core.lazy import lazy
 from irisstudio.core.match.base import Comparison
 from irisstudio.core.match.evidence import Evidence, StripMap
 from irisstudio.core.match.thesis.pair_quality import COUNTED_LEVELS
 from irisstudio.core.metrics.scale import DISTANCE, Scale
 from irisstudio.core.normalize import COLUMNS, DEGREES_PER_COLUMN, ROWS
+from irisstudio.core.support.lazy import lazy
 
-Kind = TypeVar("Kind", bound=Evidence)
+AnyEvidence = TypeVar("AnyEvidence", bound=Evidence)
 AGREEMENT, OWN_QUALITY, PAIR_QUALITY = "agreement", "own_quality", "pair_quality"
 """Keys of `Study.maps`. A matcher's other maps go by their titles."""
 BINS = 60
@@ -70,7 +70,7 @@ class Study:
         """The columns by which each strip is turned back to line up with A's."""
         return 0, _shift(self.comparison)
 
-    def evidence(self, kind: type[Kind]) -> list[Kind]:
+    def evidence(self, kind: type[AnyEvidence]) -> list[AnyEvidence]:
         return [each for each in self.comparison.evidence if isinstance(each, kind)]
 
     @lazy

@@ -1,7 +1,7 @@
 """Matchers: eyes in, distances out. A new one is a module and a line in `MATCHERS`."""
 
 from irisstudio.core.match.base import Matcher
-from irisstudio.core.registry import Registry
+from irisstudio.core.methods.registry import Registry
 
 MATCHERS: Registry[Matcher] = Registry(
     "matcher",

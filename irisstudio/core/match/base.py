@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Literal, Self
 import numpy as np
 
 from irisstudio.core.arrays import Array, halve
-from irisstudio.core.display import Drawable
 from irisstudio.core.eye import Eye
 from irisstudio.core.match.evidence import Evidence
 from irisstudio.core.match.hiding import hiding_map
-from irisstudio.core.methods import Method
+from irisstudio.core.methods.base import Method
 from irisstudio.core.normalize import DEGREES_PER_COLUMN
-from irisstudio.core.words import counted
+from irisstudio.core.support.display import Drawable
+from irisstudio.core.support.words import counted
 
 Decision = Literal["match", "no-match", "undecided"]
 

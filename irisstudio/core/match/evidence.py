@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from irisstudio.core.arrays import Array
-from irisstudio.core.display import brief
+from irisstudio.core.support.display import brief
 
 
 @dataclass(frozen=True, eq=False)

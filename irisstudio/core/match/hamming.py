@@ -3,7 +3,7 @@
 import numpy as np
 
 from irisstudio.core.arrays import Array
-from irisstudio.core.jit import kernel, popcount
+from irisstudio.core.support.jit import kernel, popcount
 
 
 @kernel

@@ -9,11 +9,11 @@ from irisstudio.core.arrays import Array
 from irisstudio.core.eye import Eye
 from irisstudio.core.match import gabor
 from irisstudio.core.match.base import Templates
+from irisstudio.core.match.decision.thresholds import Calibrated
 from irisstudio.core.match.evidence import Evidence, Points, StripMap
 from irisstudio.core.match.overlap import share_too_little, usable, visible_bits
 from irisstudio.core.match.rotation import best_shift, lowest, rotation_curve, rotation_setting
-from irisstudio.core.match.thresholds import Calibrated
-from irisstudio.core.methods import setting
+from irisstudio.core.methods.base import setting
 from irisstudio.core.normalize import COLUMNS, ROWS
 from irisstudio.core.quality.points import stored_points
 

@@ -5,7 +5,7 @@ import numpy as np
 from irisstudio.core.arrays import Array
 from irisstudio.core.match.evidence import Curves, StripMap
 from irisstudio.core.match.gabor import DEGREES_PER_SHIFT
-from irisstudio.core.methods import setting
+from irisstudio.core.methods.base import setting
 from irisstudio.core.normalize import ROWS
 
 

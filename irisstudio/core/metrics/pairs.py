@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from irisstudio.core.arrays import Array
-from irisstudio.core.display import brief
+from irisstudio.core.support.display import brief
 
 DETAIL = 3000  # `thinned` keeps this many of the lowest distances, and as many again each time their count grows e-fold
 

@@ -8,13 +8,13 @@ from typing import Literal
 import numpy as np
 
 from irisstudio.core.arrays import Array
-from irisstudio.core.display import brief
 from irisstudio.core.errors import IrisError
-from irisstudio.core.lazy import lazy
 from irisstudio.core.metrics.pairs import Pairs, share_among_first
 from irisstudio.core.metrics.rates import ROUNDING, ErrorCurve, d_prime, far_of_search
 from irisstudio.core.metrics.scale import DISTANCE, Scale
 from irisstudio.core.metrics.tally import Ranking
+from irisstudio.core.support.display import brief
+from irisstudio.core.support.lazy import lazy
 
 RESAMPLES = 500
 RANKS = (1, 5, 10)

@@ -8,9 +8,9 @@ from typing import Self
 import numpy as np
 
 from irisstudio.core.arrays import Array
-from irisstudio.core.display import brief
 from irisstudio.core.errors import IrisError
 from irisstudio.core.metrics.pairs import Pairs, share_among_first
+from irisstudio.core.support.display import brief
 
 ROUNDING = 1e-12  # 1 - 99 / 100 is a hair over 0.01
 CLEARLY_BACKWARDS = 0.6  # the share of comparisons in which an impostor pair is nearer than a genuine one

@@ -10,7 +10,7 @@ from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError, MethodError
 from irisstudio.core.eye import Eye
 from irisstudio.core.match.base import Matcher, Templates
-from irisstudio.core.methods import Method
+from irisstudio.core.methods.base import Method
 from irisstudio.core.segment import Segmenter
 from irisstudio.core.segmentation import Failure, Segmentation
 from irisstudio.core.synthetic.eye import Capture, render

@@ -11,8 +11,8 @@ from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError, MethodError
 from irisstudio.core.eye import Eye
 from irisstudio.core.match.base import Matcher, Templates
+from irisstudio.core.match.decision.thresholds import entry_name
 from irisstudio.core.match.evidence import Evidence, Note
-from irisstudio.core.match.thresholds import entry_name
 from irisstudio.core.models import THRESHOLDS
 from irisstudio.core.own.faults import guarded
 from irisstudio.core.own.method import OwnMethod, defines

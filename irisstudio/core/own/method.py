@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 
 from irisstudio.core.errors import IrisError
 from irisstudio.core.match.base import Matcher
-from irisstudio.core.methods import Method, Setting, has_models_field, settings_of
+from irisstudio.core.methods.base import Method, Setting, has_models_field, settings_of
 from irisstudio.core.models import DEFAULT_MODELS, Models
 from irisstudio.core.own.faults import guarded
 from irisstudio.core.own.origin import Origin, file_stamp

@@ -22,19 +22,19 @@ from irisstudio.core.segmentation import Failure, Occlusion, Raster, Segmentatio
 LEAST_USABLE = 0.1  # of the strip; an embedding of less is mostly an embedding of eyelids
 TURN_STEP = 4  # strip columns by which each eye is turned between tries
 
-Side = Annotated[int, msgspec.Meta(ge=1, le=4096)]
-Channel = Annotated[int, msgspec.Meta(ge=0)]
+SideLength = Annotated[int, msgspec.Meta(ge=1, le=4096)]
+ChannelIndex = Annotated[int, msgspec.Meta(ge=0)]
 
 
 class _Table(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """A mistyped key is an error, and not a default taken in silence."""
 
 
-class Input(_Table, frozen=True):
+class NetworkInput(_Table, frozen=True):
     """The network is given (grey level / scale - mean) / std."""
 
-    width: Side
-    height: Side
+    width: SideLength
+    height: SideLength
     channels: Literal["grey", "rgb", "bgr"] = "grey"
     channels_last: bool = False
     scale: Annotated[float, msgspec.Meta(gt=0)] = 255.0
@@ -43,9 +43,9 @@ class Input(_Table, frozen=True):
 
 
 class Masks(_Table, frozen=True):
-    iris: Channel
-    pupil: Channel | None = None
-    lashes: Channel | None = None
+    iris: ChannelIndex
+    pupil: ChannelIndex | None = None
+    lashes: ChannelIndex | None = None
     values: Literal["classes", "logits", "probabilities", "labels"] = "classes"
     output: str = ""
 
@@ -59,7 +59,7 @@ class Embedding(_Table, frozen=True):
 
 
 class Description(_Table, frozen=True):
-    input: Input
+    input: NetworkInput
     name: str = ""
     network: str = ""
     segmenter: Masks | None = None
@@ -74,7 +74,7 @@ class DescribedNetwork:
     """It holds the network itself, so another process needs no file."""
 
     name: str
-    input: Input
+    input: NetworkInput
     onnx: bytes
     digest: str
     model_kinds = ()

@@ -1,1 +1,1 @@
-"""Measures of how much a strip, or a place on it, is worth to a matcher."""
+"""The quality of a whole eye, and which of its points a matcher should read."""

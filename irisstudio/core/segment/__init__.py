@@ -1,8 +1,8 @@
 """Segmenters: an image in, a `Segmentation` or a `Failure` out. A new one is a module and a line in `SEGMENTERS`."""
 
 from irisstudio.core.arrays import Array
-from irisstudio.core.methods import Method
-from irisstudio.core.registry import Registry
+from irisstudio.core.methods.base import Method
+from irisstudio.core.methods.registry import Registry
 from irisstudio.core.segmentation import Failure, Segmentation
 
 
@@ -39,6 +39,6 @@ SEGMENTERS: Registry[Segmenter] = Registry(
         "network": "irisstudio.core.segment.network.segmenter:Network",
         "daugman": "irisstudio.core.segment.papers.daugman:IntegroDifferential",
         "lefevre": "irisstudio.core.segment.papers.lefevre:Lefevre",
-        "kim-cho": "irisstudio.core.segment.papers.kim_cho:KimCho",
+        "kim-cho": "irisstudio.core.segment.papers.kim_cho:KimChoSegmenter",
     },
 )

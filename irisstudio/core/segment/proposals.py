@@ -35,7 +35,9 @@ def propose_near(segmenter: Segmenter, image: Array, point: Point) -> Segmentati
     return _network(segmenter).near(image, point)
 
 
-def propose(segmenter: Segmenter, image: Array, near: Point | None, edges: Sequence[Point]) -> Segmentation | Failure:
+def propose_from_hints(
+    segmenter: Segmenter, image: Array, near: Point | None, edges: Sequence[Point]
+) -> Segmentation | Failure:
     """A proposal from nothing but hints: a point on the iris, and points on its edge."""
     found = segmenter.segment(image) if near is None else propose_near(segmenter, image, near)
     if not edges:

@@ -10,7 +10,7 @@ from irisstudio.core.geometry import Ellipse, SplineLid
 from irisstudio.core.segmentation import Occlusion, Raster, Segmentation
 from irisstudio.core.synthetic.parts import Canvas, blend, lashes
 from irisstudio.core.synthetic.scene import Scene
-from irisstudio.core.synthetic.subject import Capture, Person, person_of
+from irisstudio.core.synthetic.subject import Capture, Person, synthetic_person
 
 __all__ = ["Capture", "SyntheticEye", "render"]
 
@@ -29,7 +29,7 @@ class SyntheticEye:
 def render(identity: int, capture: Capture | None = None) -> SyntheticEye:
     """One image of the eye numbered `identity`. The same arguments always give the same image."""
     capture = capture or Capture()
-    person, rng = person_of(identity), np.random.default_rng([3, identity, capture.seed])
+    person, rng = synthetic_person(identity), np.random.default_rng([3, identity, capture.seed])
     centre = np.array([capture.width - 1, capture.height - 1]) / 2 + np.multiply(capture.offset, capture.radius)
     canvas = Canvas((capture.height, capture.width), centre, capture.radius, capture.rotation)
     geometry = Segmentation(*_boundaries(person, capture, canvas), *_eyelids(person, capture, canvas))

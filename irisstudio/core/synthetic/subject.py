@@ -113,7 +113,7 @@ class Person:
 
 
 @lru_cache(maxsize=8)
-def person_of(identity: int) -> Person:
+def synthetic_person(identity: int) -> Person:
     rng = np.random.default_rng([0, identity])
     return Person(
         texture=iris_texture(rng),

@@ -16,7 +16,7 @@ from irisstudio.formats.annotations import (
     usit,
     yolo,
 )
-from irisstudio.formats.annotations.base import Format, Option
+from irisstudio.formats.annotations.shared.base import Format, Option
 
 FORMATS = {
     "csv": circles_csv.FORMAT,
@@ -35,7 +35,7 @@ READABLE = {name: each for name, each in FORMATS.items() if each.read}
 WRITABLE = {name: each for name, each in FORMATS.items() if each.encode}
 
 
-def choose(formats: Mapping[str, Format], name: str, verb: str) -> Format:
+def format_named(formats: Mapping[str, Format], name: str, verb: str) -> Format:
     if name not in formats:
         raise IrisError(f"There is no format named '{name}' to {verb}; choose from {', '.join(formats)}.")
     return formats[name]

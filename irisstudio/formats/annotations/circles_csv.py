@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from irisstudio.core.attributes import TICKED, UNTICKED
+from irisstudio.core.annotate.attributes import TICKED, UNTICKED
 from irisstudio.core.geometry import SIDES, Boundary, CircleLid, Contour, Ellipse, Lid, ParabolaLid, SplineLid
 from irisstudio.core.segmentation import (
     CURVES,
@@ -16,10 +16,10 @@ from irisstudio.core.segmentation import (
     Failure,
     Segmentation,
 )
-from irisstudio.formats.annotations.base import Format
-from irisstudio.formats.annotations.incoming import Reading, Record
-from irisstudio.formats.annotations.outgoing import File, Outgoing, Writing
-from irisstudio.formats.listing import MOST_IMAGES, Listing
+from irisstudio.formats.annotations.shared.base import Format
+from irisstudio.formats.annotations.shared.incoming import Reading, Record
+from irisstudio.formats.annotations.shared.outgoing import File, Outgoing, Writing
+from irisstudio.formats.listings.listing import MOST_IMAGES, Listing
 from irisstudio.formats.tables import Row, encoding_hint, format_table, has_columns, iter_table
 
 CIRCLES = [f"{part}_{key}" for part in PARTS for key in "xyr"]

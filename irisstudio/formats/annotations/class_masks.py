@@ -7,19 +7,19 @@ from pathlib import Path
 import numpy as np
 from PIL import ImageOps
 
+from irisstudio.core.annotate.attributes import TICKED, UNTICKED
+from irisstudio.core.annotate.categories import Category
 from irisstudio.core.arrays import Array
-from irisstudio.core.attributes import TICKED, UNTICKED
-from irisstudio.core.categories import Category
 from irisstudio.core.errors import IrisError
 from irisstudio.core.segmentation import Raster
-from irisstudio.formats.annotations import areas
-from irisstudio.formats.annotations.assembly import add_marks
-from irisstudio.formats.annotations.base import Format
-from irisstudio.formats.annotations.incoming import Reading
-from irisstudio.formats.annotations.marks import Mark
 from irisstudio.formats.annotations.masks import mask_files
-from irisstudio.formats.annotations.outgoing import File, Outgoing, Writing, files_of_each
-from irisstudio.formats.annotations.vocabulary import BUILT_IN, outward_name
+from irisstudio.formats.annotations.shared import areas
+from irisstudio.formats.annotations.shared.assembly import add_marks
+from irisstudio.formats.annotations.shared.base import Format
+from irisstudio.formats.annotations.shared.incoming import Reading
+from irisstudio.formats.annotations.shared.marks import Mark
+from irisstudio.formats.annotations.shared.outgoing import File, Outgoing, Writing, files_of_each
+from irisstudio.formats.annotations.shared.vocabulary import BUILT_IN, outward_name
 from irisstudio.formats.images import SUFFIXES, encode_png, opened, read_levels
 from irisstudio.formats.inputs import read_text
 from irisstudio.formats.tables import format_table, iter_table

@@ -11,22 +11,22 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from irisstudio.core.annotate.categories import Category
 from irisstudio.core.arrays import Shape
-from irisstudio.core.categories import Category
 from irisstudio.core.errors import IrisError
 from irisstudio.core.segmentation import LARGEST_COORDINATE, Raster, Segmentation
 from irisstudio.formats import segmentations
-from irisstudio.formats.annotations import areas, run_lengths
-from irisstudio.formats.annotations.assembly import add_marks
-from irisstudio.formats.annotations.base import Format
-from irisstudio.formats.annotations.incoming import Reading, files_under
-from irisstudio.formats.annotations.marks import Mark
-from irisstudio.formats.annotations.outgoing import File, Outgoing, Writing
-from irisstudio.formats.annotations.records import OUR_KEY, StoredRecord
-from irisstudio.formats.annotations.vocabulary import BUILT_IN, Vocabulary, outward_name
+from irisstudio.formats.annotations.shared import areas, run_lengths
+from irisstudio.formats.annotations.shared.assembly import add_marks
+from irisstudio.formats.annotations.shared.base import Format
+from irisstudio.formats.annotations.shared.incoming import Reading, files_under
+from irisstudio.formats.annotations.shared.marks import Mark
+from irisstudio.formats.annotations.shared.outgoing import File, Outgoing, Writing
+from irisstudio.formats.annotations.shared.records import OUR_KEY, StoredRecord
+from irisstudio.formats.annotations.shared.vocabulary import BUILT_IN, Vocabulary, outward_name
 from irisstudio.formats.images import LARGEST_IMAGE
 from irisstudio.formats.inputs import read_bytes
-from irisstudio.formats.listing import ImageRef
+from irisstudio.formats.listings.listing import ImageRef
 from irisstudio.formats.names import item_name, printable, split_item
 
 ENDING = ".json"
@@ -35,7 +35,7 @@ VISIBLE = 2
 """A keypoint's third number. 0 means that it was not marked."""
 CVATS_OWN = ("rotation", "track_id", "keyframe")
 """It writes these among the attributes of every shape."""
-Json = dict[str, Any]
+JsonObject = dict[str, Any]
 
 
 # Out
@@ -45,7 +45,7 @@ Json = dict[str, Any]
 class _Eye:
     image: ImageRef
     shape: Shape
-    annotations: list[Json]
+    annotations: list[JsonObject]
 
 
 def encode(item: Outgoing) -> _Eye:
@@ -86,7 +86,7 @@ def _areas(found: Segmentation, shape: Shape) -> dict[str, Raster]:
     return areas.built_in_areas(found, shape) | areas.region_areas(found, shape)
 
 
-def _area_annotation(category: int, area: Raster, shape: Shape) -> Json:
+def _area_annotation(category: int, area: Raster, shape: Shape) -> JsonObject:
     return {
         "category_id": category,
         "segmentation": {"size": shape, "counts": run_lengths.to_text(area, shape)},
@@ -96,7 +96,7 @@ def _area_annotation(category: int, area: Raster, shape: Shape) -> Json:
     }
 
 
-def _point_annotation(category: int, x: float, y: float) -> Json:
+def _point_annotation(category: int, x: float, y: float) -> JsonObject:
     """Its segmentation is a pixel's square, since pycocotools cannot make a mask of nothing."""
     return {
         "category_id": category,
@@ -111,8 +111,8 @@ def _point_annotation(category: int, x: float, y: float) -> Json:
 
 def files(encoded: Iterator[tuple[Outgoing, _Eye]], writing: Writing) -> Iterator[File]:
     """A file for each subset. A file that the user named holds them all."""
-    pages: dict[tuple[str, int], Json] = {}
-    annotations: list[Json] = []
+    pages: dict[tuple[str, int], JsonObject] = {}
+    annotations: list[JsonObject] = []
     for item, eye in encoded:
         height, width = eye.shape
         name = item_name(eye.image.path, eye.image.page + 1)
@@ -143,13 +143,13 @@ def files(encoded: Iterator[tuple[Outgoing, _Eye]], writing: Writing) -> Iterato
         yield f"{prefix}{subset}{ENDING}", dataset(subset)
 
 
-def _ascii_json(contents: Json) -> bytes:
+def _ascii_json(contents: JsonObject) -> bytes:
     """pycocotools opens a file in the system's own encoding, which on Windows is not UTF-8."""
     return json.dumps(contents, separators=(",", ":"), default=lambda data: base64.b64encode(data).decode()).encode()
 
 
-def _categories(writing: Writing) -> list[Json]:
-    listed: list[Json] = [{"name": name, "color": colour} for name, colour in BUILT_IN.items()]
+def _categories(writing: Writing) -> list[JsonObject]:
+    listed: list[JsonObject] = [{"name": name, "color": colour} for name, colour in BUILT_IN.items()]
     for category in writing.categories:
         name = outward_name(category)
         listed.append(
@@ -285,7 +285,7 @@ def _add(
 ) -> None:
     marks = [mark for each in annotations for mark in _marks(each, categories[str(each.category_id)], shape)]
     ours = next((each.irisstudio for each in annotations if each.irisstudio.exact), _Ours())
-    attributes: Json = {}
+    attributes: JsonObject = {}
     for annotation in annotations:
         role = reading.vocabulary.role_of(categories[str(annotation.category_id)].name)
         if isinstance(annotation.attributes, dict) and (role == "iris" or annotation.irisstudio is ours):

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from irisstudio.core.errors import IrisError
 from irisstudio.formats.annotations.catalogue import READABLE
-from irisstudio.formats.annotations.incoming import Reading
-from irisstudio.formats.folders import walk
+from irisstudio.formats.annotations.shared.incoming import Reading
 from irisstudio.formats.images import SUFFIXES
-from irisstudio.formats.listing import ANNOTATION_FOLDER, Listing
+from irisstudio.formats.listings.folders import walk
+from irisstudio.formats.listings.listing import ANNOTATION_FOLDER, Listing
 from irisstudio.formats.names import printable
 
 FILES_SEEN = 2000

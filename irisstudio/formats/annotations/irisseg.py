@@ -10,8 +10,8 @@ from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError, require_extra
 from irisstudio.core.geometry import SIDES, CircleLid, Ellipse
 from irisstudio.core.segmentation import LARGEST_COORDINATE, Segmentation
-from irisstudio.formats.annotations.base import Format
-from irisstudio.formats.annotations.incoming import Reading, by_ending, files_by_stem
+from irisstudio.formats.annotations.shared.base import Format
+from irisstudio.formats.annotations.shared.incoming import Reading, by_ending, files_by_stem
 from irisstudio.formats.inputs import read_bytes
 
 EYELIDS = "_eyelids_circles.mat"

@@ -16,15 +16,15 @@ from irisstudio.core.arrays import Array, Shape
 from irisstudio.core.errors import IrisError
 from irisstudio.core.geometry import SIDES, CircleLid, Contour, Ellipse, Side, SplineLid, angles
 from irisstudio.core.segmentation import LARGEST_COORDINATE, Raster, Segmentation
-from irisstudio.formats.annotations import areas
-from irisstudio.formats.annotations.assembly import add_marks
-from irisstudio.formats.annotations.base import Format
-from irisstudio.formats.annotations.incoming import Reading, files_under
-from irisstudio.formats.annotations.marks import Mark, MarkKind
-from irisstudio.formats.annotations.outgoing import Outgoing, files_of_each
-from irisstudio.formats.annotations.points import lid_points
-from irisstudio.formats.annotations.records import OUR_KEY, StoredRecord
-from irisstudio.formats.annotations.vocabulary import outward_name
+from irisstudio.formats.annotations.shared import areas
+from irisstudio.formats.annotations.shared.assembly import add_marks
+from irisstudio.formats.annotations.shared.base import Format
+from irisstudio.formats.annotations.shared.incoming import Reading, files_under
+from irisstudio.formats.annotations.shared.marks import Mark, MarkKind
+from irisstudio.formats.annotations.shared.outgoing import Outgoing, files_of_each
+from irisstudio.formats.annotations.shared.points import lid_points
+from irisstudio.formats.annotations.shared.records import OUR_KEY, StoredRecord
+from irisstudio.formats.annotations.shared.vocabulary import outward_name
 from irisstudio.formats.images import LARGEST_IMAGE, SUFFIXES, decode_png, encode_png
 from irisstudio.formats.inputs import read_text
 from irisstudio.formats.names import item_name, parts_of, split_item

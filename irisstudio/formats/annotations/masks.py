@@ -11,12 +11,12 @@ from PIL import ImageOps
 from irisstudio.core.arrays import Array, to_grey
 from irisstudio.core.errors import IrisError
 from irisstudio.core.segmentation import Raster, Segmentation
-from irisstudio.formats.annotations import areas
-from irisstudio.formats.annotations.base import Format
-from irisstudio.formats.annotations.incoming import Reading, files_under
-from irisstudio.formats.annotations.marks import SMALLEST_PUPIL, eye_centres, parted
-from irisstudio.formats.annotations.outgoing import Outgoing, files_of_each
-from irisstudio.formats.annotations.plausible import covers_the_edge
+from irisstudio.formats.annotations.shared import areas
+from irisstudio.formats.annotations.shared.base import Format
+from irisstudio.formats.annotations.shared.incoming import Reading, files_under
+from irisstudio.formats.annotations.shared.marks import SMALLEST_PUPIL, eye_centres, parted
+from irisstudio.formats.annotations.shared.outgoing import Outgoing, files_of_each
+from irisstudio.formats.annotations.shared.plausible import covers_the_edge
 from irisstudio.formats.images import SUFFIXES, encode_png, opened, read_levels
 
 RIPPLED_ONE = 3

@@ -10,11 +10,17 @@ from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
 from irisstudio.core.geometry import Boundary, Contour, angles
 from irisstudio.core.segmentation import Raster, Segmentation
-from irisstudio.formats.annotations.base import Format
-from irisstudio.formats.annotations.incoming import Reading, by_ending, files_by_stem
 from irisstudio.formats.annotations.masks import read_mask
-from irisstudio.formats.annotations.outgoing import File, Outgoing, Writing
-from irisstudio.formats.annotations.points import ROUNDED_POINTS, ROUNDING, blaming, read_numbers, simplest_boundary
+from irisstudio.formats.annotations.shared.base import Format
+from irisstudio.formats.annotations.shared.incoming import Reading, by_ending, files_by_stem
+from irisstudio.formats.annotations.shared.outgoing import File, Outgoing, Writing
+from irisstudio.formats.annotations.shared.points import (
+    ROUNDED_POINTS,
+    ROUNDING,
+    blaming,
+    read_numbers,
+    simplest_boundary,
+)
 from irisstudio.formats.images import encode_image
 
 ENDINGS = PARAMETERS, MASK = "_para.txt", "_mask.bmp"

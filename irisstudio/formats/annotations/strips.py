@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from irisstudio.formats.annotations.base import Format
-from irisstudio.formats.annotations.outgoing import Outgoing, files_of_each
+from irisstudio.formats.annotations.shared.base import Format
+from irisstudio.formats.annotations.shared.outgoing import Outgoing, files_of_each
 from irisstudio.formats.images import encode_png
 
 ENDINGS = (".png", "_mask.png")

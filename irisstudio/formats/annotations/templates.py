@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from irisstudio.core.match.base import Templates
-from irisstudio.formats.annotations.base import Format
-from irisstudio.formats.annotations.outgoing import File, Outgoing, Writing
+from irisstudio.formats.annotations.shared.base import Format
+from irisstudio.formats.annotations.shared.outgoing import File, Outgoing, Writing
 
 
 def encode(item: Outgoing) -> Templates:

@@ -9,10 +9,10 @@ from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
 from irisstudio.core.geometry import SIDES, Boundary, Lid, ParabolaLid, Side, angles
 from irisstudio.core.segmentation import Segmentation
-from irisstudio.formats.annotations.base import Format
-from irisstudio.formats.annotations.incoming import Reading, by_ending, files_by_stem
-from irisstudio.formats.annotations.outgoing import File, Outgoing, Writing
-from irisstudio.formats.annotations.points import (
+from irisstudio.formats.annotations.shared.base import Format
+from irisstudio.formats.annotations.shared.incoming import Reading, by_ending, files_by_stem
+from irisstudio.formats.annotations.shared.outgoing import File, Outgoing, Writing
+from irisstudio.formats.annotations.shared.points import (
     ROUNDED_POINTS,
     ROUNDING,
     blaming,

@@ -12,14 +12,14 @@ import numpy as np
 from irisstudio.core.arrays import Array, Shape
 from irisstudio.core.errors import IrisError
 from irisstudio.core.segmentation import Raster
-from irisstudio.formats.annotations import areas
-from irisstudio.formats.annotations.assembly import add_marks
-from irisstudio.formats.annotations.base import Format
-from irisstudio.formats.annotations.incoming import Reading, files_under
-from irisstudio.formats.annotations.marks import Mark
-from irisstudio.formats.annotations.outgoing import File, Outgoing, Writing
-from irisstudio.formats.annotations.records import OUR_KEY, StoredRecord
-from irisstudio.formats.annotations.vocabulary import BUILT_IN, outward_name
+from irisstudio.formats.annotations.shared import areas
+from irisstudio.formats.annotations.shared.assembly import add_marks
+from irisstudio.formats.annotations.shared.base import Format
+from irisstudio.formats.annotations.shared.incoming import Reading, files_under
+from irisstudio.formats.annotations.shared.marks import Mark
+from irisstudio.formats.annotations.shared.outgoing import File, Outgoing, Writing
+from irisstudio.formats.annotations.shared.records import OUR_KEY, StoredRecord
+from irisstudio.formats.annotations.shared.vocabulary import BUILT_IN, outward_name
 from irisstudio.formats.images import encode_png
 from irisstudio.formats.inputs import read_bytes, read_text
 

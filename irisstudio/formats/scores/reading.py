@@ -18,8 +18,8 @@ from irisstudio.core.metrics.pairs import Pairs
 from irisstudio.core.metrics.rates import runs_backwards
 from irisstudio.core.metrics.scale import DISTANCE, SIMILARITY, Scale
 from irisstudio.formats.inputs import LARGEST_FILE
-from irisstudio.formats.listing import ImageRef
-from irisstudio.formats.pairs import COLUMNS, PairTable, positions_of
+from irisstudio.formats.listings.listing import ImageRef
+from irisstudio.formats.listings.pairs import COLUMNS, PairTable, positions_of
 from irisstudio.formats.tables import has_columns, iter_table
 
 BOB_COLUMNS = ("bio_ref_subject_id", "probe_subject_id", "probe_key")

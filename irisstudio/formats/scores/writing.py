@@ -14,9 +14,9 @@ import numpy as np
 from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
 from irisstudio.core.metrics.pairs import Pairs
-from irisstudio.formats.listing import ImageRef
+from irisstudio.formats.listings.listing import ImageRef
+from irisstudio.formats.listings.pairs import PairTable
 from irisstudio.formats.outputs import replacing, write_bytes
-from irisstudio.formats.pairs import PairTable
 from irisstudio.formats.tables import format_table
 
 Sink = Callable[[Pairs], None]

@@ -8,8 +8,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QCheckBox, QColorDialog, QComboBox, QGridLayout, QLineEdit, QToolButton, QWidget
 
-from irisstudio.core.attributes import Attribute
-from irisstudio.core.categories import CLASS_KEYS, Category, CategoryKind, unused_colour, unused_key
+from irisstudio.core.annotate.attributes import Attribute
+from irisstudio.core.annotate.categories import CLASS_KEYS, Category, CategoryKind, unused_colour, unused_key
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.theme import icon, swatch
 from irisstudio.gui.widgets.basic import Dialog, button, column, label, row, scrolling

@@ -11,10 +11,10 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QLineEdit, QPla
 from irisstudio.core.errors import IrisError
 from irisstudio.core.match import MATCHERS
 from irisstudio.core.segmentation import MaskKind
-from irisstudio.core.words import counted
-from irisstudio.formats.annotations.base import Format
+from irisstudio.core.support.words import counted
 from irisstudio.formats.annotations.catalogue import READABLE, WRITABLE
 from irisstudio.formats.annotations.finder import Found
+from irisstudio.formats.annotations.shared.base import Format
 from irisstudio.formats.outputs import AlreadyThere
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.model.workers import await_kernels

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from irisstudio.formats.labels import clean_label
+from irisstudio.formats.listings.labels import clean_label
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.widgets.basic import Dialog, form, label
 from irisstudio.project.records import Edit, ImageChange

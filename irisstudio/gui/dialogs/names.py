@@ -8,11 +8,11 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
 from irisstudio.core.errors import IrisError
-from irisstudio.core.words import counted
-from irisstudio.formats.listing import ImageRef, Listing, labelled, labels_from_list
+from irisstudio.core.support.words import counted
+from irisstudio.formats.listings.listing import ImageRef, Listing, labelled, labels_from_list
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.widgets.basic import Dialog, button, label, row, set_role
-from irisstudio.gui.widgets.table import Table
+from irisstudio.gui.widgets.table import TableView
 from irisstudio.project.records import Edit, ImageChange
 
 HELP = (
@@ -33,7 +33,7 @@ class NamesDialog(Dialog):
         self._current = session.model.dataset().listing
         self._chosen: Listing | None = None
         self.summary = label()
-        self.table = Table({"Image": "", "Eye": "", "Images of that eye": "d"})
+        self.table = TableView({"Image": "", "Eye": "", "Images of that eye": "d"})
         self.pattern = QLineEdit(placeholderText="{subject}/{side}/*", clearButtonEnabled=True)
         from_list = button("From a list…", self._choose_list)
         from_list.setAutoDefault(False)

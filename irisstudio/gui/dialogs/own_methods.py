@@ -10,14 +10,14 @@ from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
 from irisstudio.core.errors import IrisError
 from irisstudio.core.match import MATCHERS
-from irisstudio.core.registry import Registry
+from irisstudio.core.methods.registry import Registry
 from irisstudio.core.segment import SEGMENTERS
-from irisstudio.core.words import counted
+from irisstudio.core.support.words import counted
 from irisstudio.gui.dialogs.text import code_box
 from irisstudio.gui.model.workers import Jobs
 from irisstudio.gui.preferences import preferences
 from irisstudio.gui.widgets.basic import Dialog, button, label, row
-from irisstudio.gui.widgets.table import Table
+from irisstudio.gui.widgets.table import TableView
 
 REGISTRIES: dict[str, Registry[Any]] = {"matcher": MATCHERS, "segmenter": SEGMENTERS}
 PREFERENCE = "own_methods"
@@ -103,7 +103,7 @@ def _remembered() -> list[Reference]:
 class OwnMethodsDialog(Dialog):
     def __init__(self, parent: QWidget, methods: OwnMethods) -> None:
         self._methods = methods
-        self.table = Table({"Defined in": "", "Kind": "s", "Offered as": "s"})
+        self.table = TableView({"Defined in": "", "Kind": "s", "Offered as": "s"})
         self.where = QLineEdit(placeholderText="file.py, file.py:Class, module:Class or network.toml")
         self.traceback = code_box()
         self.add_matcher = button("Add a matcher", partial(self._add, "matcher"))

@@ -5,19 +5,19 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QObject, Signal
 
+from irisstudio.core.annotate.strokes import without_hidden_paint
 from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError, MethodError
 from irisstudio.core.eye import Eye
 from irisstudio.core.segment import Segmenter
 from irisstudio.core.segmentation import Failure, Segmentation
-from irisstudio.core.strokes import without_hidden_paint
-from irisstudio.formats.listing import ImageRef
+from irisstudio.formats.listings.listing import ImageRef
 from irisstudio.gui.model.project_model import ProjectModel
 from irisstudio.gui.model.workers import Workers
 from irisstudio.project.records import Edit, Entry, EntryChange, Status
-from irisstudio.workflows.dataset import Dataset
-from irisstudio.workflows.eyes import eye_of
-from irisstudio.workflows.further_eyes import found_eyes
+from irisstudio.workflows.datasets.dataset import Dataset
+from irisstudio.workflows.datasets.eyes import eye_of
+from irisstudio.workflows.datasets.further_eyes import found_eyes
 
 NOT_DRAWN = Failure("Blind mode shows no proposal: mark the pupil and the limbus.")
 
@@ -31,7 +31,7 @@ class _Loaded:
     """Each eye that the segmenter saw on the page."""
 
 
-def propose(
+def proposal_for(
     model: ProjectModel, sources: Dataset, image: ImageRef, pixels: Array
 ) -> tuple[Entry | Failure, list[ImageRef]]:
     """What the person starts from, and the eyes that the segmenter found on the page. Call it on a worker."""
@@ -120,7 +120,7 @@ class Document(QObject):
         layer = model.layer
 
         def look_up(pixels: Array) -> _Loaded:
-            proposal, items = propose(model, sources, image, pixels)
+            proposal, items = proposal_for(model, sources, image, pixels)
             return _Loaded(pixels, model.entry(image.name, layer), proposal, items)
 
         def read() -> _Loaded:

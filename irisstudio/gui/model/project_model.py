@@ -11,10 +11,10 @@ from PySide6.QtCore import QObject, Signal
 from irisstudio.core.errors import IrisError
 from irisstudio.core.geometry import Point
 from irisstudio.core.models import Model, Models
-from irisstudio.core.quality.patches import Patch
 from irisstudio.core.segment import Segmenter
 from irisstudio.core.segmentation import Segmentation
-from irisstudio.formats.listing import ImageRef
+from irisstudio.core.texture.patches import Patch
+from irisstudio.formats.listings.listing import ImageRef
 from irisstudio.gui.model.look import Look
 from irisstudio.gui.model.saver import Saver
 from irisstudio.gui.model.snapshot import Snapshot
@@ -33,9 +33,9 @@ from irisstudio.project.records import (
 )
 from irisstudio.project.settings import ProjectSettings
 from irisstudio.project.store import Project
-from irisstudio.workflows.dataset import Dataset, drafts_note
-from irisstudio.workflows.further_eyes import adding_eye, removing_eye
-from irisstudio.workflows.projects.relink import accept_image, image_changed
+from irisstudio.workflows.datasets.dataset import Dataset, drafts_note
+from irisstudio.workflows.datasets.further_eyes import adding_eye, removing_eye
+from irisstudio.workflows.datasets.relink import accept_image, image_changed
 from irisstudio.workflows.runtime.jobs import Job
 
 Result = TypeVar("Result")

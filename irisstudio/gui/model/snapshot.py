@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from irisstudio.core.quality.patches import Patch
-from irisstudio.formats.listing import ImageRef
+from irisstudio.core.texture.patches import Patch
+from irisstudio.formats.listings.listing import ImageRef
 from irisstudio.project.records import (
     Change,
     Details,
@@ -18,7 +18,7 @@ from irisstudio.project.records import (
 )
 from irisstudio.project.settings import ProjectSettings
 from irisstudio.project.store import Project
-from irisstudio.workflows.dataset import Dataset, project_dataset
+from irisstudio.workflows.datasets.dataset import Dataset, project_dataset
 
 
 @dataclass

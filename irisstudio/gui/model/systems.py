@@ -9,13 +9,13 @@ import msgspec
 
 from irisstudio.core.match import MATCHERS
 from irisstudio.project.settings import SettingValue
-from irisstudio.workflows.dataset import Dataset
+from irisstudio.workflows.datasets.dataset import Dataset
 from irisstudio.workflows.privacy import file_name, without_folders
 
 if TYPE_CHECKING:
     from irisstudio.workflows.pairs.loaded import LoadedScores
 
-Source = tuple[Literal["segmenter", "layer"], str]
+SegmentationSource = tuple[Literal["segmenter", "layer"], str]
 """Where the segmentations come from, and its name."""
 
 log = logging.getLogger(__name__)
@@ -28,7 +28,7 @@ class SystemChoice:
     matcher: str = MATCHERS.default
     settings: Mapping[str, SettingValue] = field(default_factory=dict)
     """Those that differ from the defaults."""
-    source: Source | None = None
+    source: SegmentationSource | None = None
     """None is what the window shows."""
     models: Mapping[str, str | None] = field(default_factory=dict)
     """By kind, the name of a stored model, or None for the shipped one. Other kinds are as the project uses them."""

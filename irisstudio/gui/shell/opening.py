@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from irisstudio.core.errors import IrisError
 from irisstudio.core.match import MATCHERS
 from irisstudio.formats.images import SUFFIXES
-from irisstudio.formats.listing import Listing
+from irisstudio.formats.listings.listing import Listing
 from irisstudio.formats.names import printable
 from irisstudio.gui.commands import Command
 from irisstudio.gui.model.systems import SystemChoice

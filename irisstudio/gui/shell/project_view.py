@@ -10,8 +10,8 @@ from irisstudio.gui.commands import finish_typing
 from irisstudio.gui.model.requests import PairRequest
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.preferences import preferences, remember_sizes
-from irisstudio.gui.shell.changed_image import ChangedImage
 from irisstudio.gui.shell.image_list.panel import ImageList
+from irisstudio.gui.shell.messages.changed_image import ChangedImage
 from irisstudio.gui.shell.workspaces import WORKSPACES, load_workspace
 from irisstudio.gui.theme import ORANGE, icon
 from irisstudio.gui.views.look_controls import look_button
@@ -59,7 +59,7 @@ class ProjectView(QSplitter):
         ):
             self.addWidget(widget)
         if session.model.path == demo_file().resolve():
-            from irisstudio.gui.shell.tour import TourNote  # it brings the code that draws eyes
+            from irisstudio.gui.shell.messages.tour import TourNote  # it brings the code that draws eyes
 
             self.tour = TourNote(session)
             middle.insertWidget(1, self.tour)

@@ -10,27 +10,27 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from irisstudio.core.errors import IrisError
-from irisstudio.core.words import counted
+from irisstudio.core.support.words import counted
 from irisstudio.formats.images import SUFFIXES
 from irisstudio.gui.commands import Command, finish_typing, show_switch
 from irisstudio.gui.dialogs.own_methods import OwnMethods, OwnMethodsDialog
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.model.workers import Jobs
 from irisstudio.gui.preferences import last_image_key, preferences, stored_state
-from irisstudio.gui.shell import menus
-from irisstudio.gui.shell.banners import Banner, Notices
 from irisstudio.gui.shell.collector import Collector, give_memory_back
-from irisstudio.gui.shell.files import ProjectFiles, short_path
 from irisstudio.gui.shell.help import about
 from irisstudio.gui.shell.help.palette import Offer, Palette, offers_of
 from irisstudio.gui.shell.help.shortcuts import show_shortcuts
 from irisstudio.gui.shell.keys import KeyGuard
-from irisstudio.gui.shell.menu_bar import MenuBar
+from irisstudio.gui.shell.menus import project_menus
+from irisstudio.gui.shell.menus.files import ProjectFiles, short_path
+from irisstudio.gui.shell.menus.menu_bar import MenuBar
+from irisstudio.gui.shell.messages.banners import Banner, Notices
+from irisstudio.gui.shell.messages.save_status import SaveStatus
+from irisstudio.gui.shell.messages.status import JobStatus, StatusBar
 from irisstudio.gui.shell.opening import Opened, Opener
 from irisstudio.gui.shell.project_view import ProjectView
-from irisstudio.gui.shell.save_status import SaveStatus
-from irisstudio.gui.shell.start import StartScreen
-from irisstudio.gui.shell.status import JobStatus, StatusBar
+from irisstudio.gui.shell.start_screen import StartScreen
 from irisstudio.gui.shell.workspaces import WORKSPACES
 from irisstudio.gui.theme import RESOURCES, THEMES, theme
 from irisstudio.gui.widgets.basic import Dialog, column, label, panel
@@ -173,9 +173,9 @@ class Window(QMainWindow):
             view,
             {
                 "file": files.commands(is_scratch=opened.is_scratch),
-                "edit": menus.edit_menu(view),
-                "view": menus.view_menu(view),
-                "layers": menus.layers_menu(view),
+                "edit": project_menus.edit_menu(view),
+                "view": project_menus.view_menu(view),
+                "layers": project_menus.layers_menu(view),
             },
         )
         view.layer_button.clicked.connect(self.menu_bar.project_action("choose_layers").trigger)

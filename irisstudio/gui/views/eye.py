@@ -7,13 +7,13 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QPaintEvent
 
+from irisstudio.core.annotate.contrast import iris_sample
 from irisstudio.core.arrays import Array
-from irisstudio.core.contrast import iris_sample
 from irisstudio.core.normalize import wrap
 from irisstudio.core.reshape import is_other_iris
 from irisstudio.core.segmentation import Segmentation
 from irisstudio.gui.views.overlays import paint_classes, paint_final_mask, paint_mask, paint_outlines
-from irisstudio.gui.views.picture import PictureView, area_of
+from irisstudio.gui.views.picture import PictureView, rectangle_of
 from irisstudio.gui.views.tones import toned
 
 LARGE_IMAGE = 2_500_000  # pixels
@@ -76,7 +76,7 @@ class EyeView(PictureView):
     def _show_visible_part(self, pixels: Array) -> None:
         """Toning all of a large image would stall the window and double its memory, so only what shows is toned."""
         self.scene().prepareForPaint()
-        whole = area_of(pixels.shape[:2])
+        whole = rectangle_of(pixels.shape[:2])
         visible = self.to_screen().inverted()[0].mapRect(QRectF(self.viewport().rect())) & whole
         step = max(1, int(self.pixel_size / self.devicePixelRatio()))
         if visible.isEmpty() or (self._part and self._part[0] == step and self._part[1].contains(visible)):

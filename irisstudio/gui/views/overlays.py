@@ -8,8 +8,8 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter, QPainterPath, QPen, QPolygonF
 
+from irisstudio.core.annotate.categories import Category
 from irisstudio.core.arrays import Array, Shape
-from irisstudio.core.categories import Category
 from irisstudio.core.geometry import SIDES, Boundary, Lid, Side, angles, turned
 from irisstudio.core.reshape import curve_of, lid_curve, upright_limbus
 from irisstudio.core.segmentation import CURVES, Curve, Raster, Segmentation

@@ -74,7 +74,7 @@ def polygon(points: Array) -> QPolygonF:
     return made
 
 
-def area_of(shape: Shape) -> QRectF:
+def rectangle_of(shape: Shape) -> QRectF:
     return QRectF(-0.5, -0.5, shape[1], shape[0])
 
 
@@ -182,7 +182,7 @@ class PictureView(pg.GraphicsView):
             self.picture.clear()
         else:
             self.shape = pixels.shape[:2]
-            self.show_part(pixels, area_of(self.shape))
+            self.show_part(pixels, rectangle_of(self.shape))
 
     def show_part(self, pixels: Array, area: QRectF) -> None:
         """Show pixels that cover only an area of the picture, perhaps reduced."""
@@ -223,7 +223,7 @@ class PictureView(pg.GraphicsView):
     def fit(self) -> None:
         """Show the whole picture."""
         if self.shape:
-            self.box.setRange(area_of(self.shape), padding=0.01)
+            self.box.setRange(rectangle_of(self.shape), padding=0.01)
 
     def zoom(self, factor: float, on_screen: QPointF | None = None) -> None:
         """Magnify about a point of the screen, or about the middle."""

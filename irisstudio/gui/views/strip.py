@@ -4,8 +4,8 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
+from irisstudio.core.annotate.contrast import tone_of
 from irisstudio.core.arrays import Array, sample
-from irisstudio.core.contrast import tone_of
 from irisstudio.core.eye import Eye
 from irisstudio.core.normalize import COLUMNS, ROWS, to_image
 from irisstudio.core.segmentation import Raster

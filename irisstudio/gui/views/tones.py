@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
+from irisstudio.core.annotate.contrast import LEVELS, Tone, stretching_table, tone_table
 from irisstudio.core.arrays import Array, to_grey
-from irisstudio.core.contrast import LEVELS, Tone, stretching_table, tone_table
 from irisstudio.gui.model.look import Channel, Look
 
 COLOUR_CHANNELS: dict[Channel, int] = {"red": 0, "green": 1, "blue": 2}

@@ -4,15 +4,15 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from irisstudio.core.errors import IrisError
-from irisstudio.core.methods import settings_of
+from irisstudio.core.methods.base import settings_of
 from irisstudio.core.models import Model
 from irisstudio.core.segment import SEGMENTERS
-from irisstudio.core.words import counted
+from irisstudio.core.support.words import counted
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.widgets.basic import Dialog, button, choice, column, form, label, panel, set_role
 from irisstudio.gui.widgets.model_chooser import ModelChooser
 from irisstudio.gui.widgets.settings_form import SettingsForm
-from irisstudio.gui.widgets.table import Table
+from irisstudio.gui.widgets.table import TableView
 from irisstudio.project.records import GROUND_TRUTH
 from irisstudio.workflows.runtime.jobs import Job
 from irisstudio.workflows.training.segmenter import Recipe, check_installed, comparison, is_worse
@@ -37,7 +37,7 @@ class SegmenterPanel(QWidget):
         self.train_button = button("Fine-tune…", self.fine_tune)
         self.train_button.setToolTip("Teach the network from the images that you have accepted or edited.")
         self.about = label(role="faint")
-        self.scores = Table({"": "", "Before": "s", "After": "s"})
+        self.scores = TableView({"": "", "Before": "s", "After": "s"})
         self._choices = form({"Method": self.segmenter, "Model": self.model})
         self._training = panel(column(self.about, self.scores, self.train_button))
         self.setLayout(column(self._choices, self.settings, self._training))

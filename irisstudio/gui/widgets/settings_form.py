@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QLineEdit, QWidget
 
-from irisstudio.core.methods import Setting
+from irisstudio.core.methods.base import Setting
 from irisstudio.gui.widgets.basic import column, form, panel
 
 FARTHEST = 1e6  # for a number whose setting declares no range

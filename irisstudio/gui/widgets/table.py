@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 from irisstudio.gui.widgets.basic import plain_tip
 
 Index = QModelIndex | QPersistentModelIndex
-Role = Qt.ItemDataRole
+DataRole = Qt.ItemDataRole
 
 
 def compact(view: QTableView) -> None:
@@ -42,27 +42,27 @@ class _Cells(QAbstractTableModel):
         side = Qt.AlignmentFlag.AlignRight if self.formats[column] else Qt.AlignmentFlag.AlignLeft
         return side | Qt.AlignmentFlag.AlignVCenter
 
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = DataRole.DisplayRole) -> Any:
         if orientation == Qt.Orientation.Vertical:
             return None
-        if role == Role.TextAlignmentRole:
+        if role == DataRole.TextAlignmentRole:
             return self._alignment(section)
-        if role == Role.ToolTipRole and (tip := self.tips.get(self.titles[section])):
+        if role == DataRole.ToolTipRole and (tip := self.tips.get(self.titles[section])):
             return plain_tip(tip)
-        return self.titles[section] if role == Role.DisplayRole else None
+        return self.titles[section] if role == DataRole.DisplayRole else None
 
-    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        if role == Role.TextAlignmentRole:
+    def data(self, index: Index, role: int = DataRole.DisplayRole) -> Any:
+        if role == DataRole.TextAlignmentRole:
             return self._alignment(index.column())
-        if role not in (Role.DisplayRole, Role.ToolTipRole):
+        if role not in (DataRole.DisplayRole, DataRole.ToolTipRole):
             return None
         value = self.rows[index.row()][index.column()]
         is_missing = value is None or value != value
         text = "–" if is_missing else value if isinstance(value, str) else format(value, self.formats[index.column()])
-        return text if role == Role.DisplayRole else plain_tip(text)
+        return text if role == DataRole.DisplayRole else plain_tip(text)
 
 
-class Table(QTableView):
+class TableView(QTableView):
     """`columns` maps each title to a number format such as ".3f", or to "" for text. None and NaN show as a dash."""
 
     picked = Signal(int)

@@ -13,7 +13,7 @@ from typing import Any, Literal
 import numpy as np
 
 from irisstudio.core.errors import IrisError
-from irisstudio.core.methods import Method
+from irisstudio.core.methods.base import Method
 
 _STAND_INS: dict[object, tuple[type, ...]] = {
     bool: (Integral, np.bool_),
@@ -55,7 +55,7 @@ def bound(
         raise WrongArgument(f"{function}: {error}; {hint}") from None
 
 
-def checked(function: str, parameter: inspect.Parameter, value: Any) -> Any:
+def checked_argument(function: str, parameter: inspect.Parameter, value: Any) -> Any:
     """The value, if it fits. A generator becomes a list, and so does a single item where a list is wanted."""
     if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD) or value is parameter.default:
         return value

@@ -5,7 +5,7 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from irisstudio.core.segmentation import Failure
-from irisstudio.core.words import counted
+from irisstudio.core.support.words import counted
 
 Result = TypeVar("Result")
 ROWS_SHOWN = 10

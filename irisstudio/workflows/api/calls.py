@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from irisstudio.workflows.api.arguments import WrongArgument, bound, checked
+from irisstudio.workflows.api.arguments import WrongArgument, bound, checked_argument
 
 if TYPE_CHECKING:
     from irisstudio.workflows.runtime.jobs import Job
@@ -40,7 +40,7 @@ def for_users(workflow: Callable[..., Any]) -> Callable[..., Any]:
     def call(*positional: Any, **named: Any) -> Any:
         given = bound(workflow.__name__, signature, positional, named)
         for name, value in given.arguments.items():
-            given.arguments[name] = checked(workflow.__name__, signature.parameters[name], value)
+            given.arguments[name] = checked_argument(workflow.__name__, signature.parameters[name], value)
         if not takes_job:
             return workflow(*given.args, **given.kwargs)
         return _call_with_job(workflow, given)

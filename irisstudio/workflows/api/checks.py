@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from irisstudio.core.own import checks
 from irisstudio.workflows.configure import MatcherChoice, SegmenterChoice, make_matcher, make_segmenter
-from irisstudio.workflows.single import Picture, pixels_of
+from irisstudio.workflows.single import ImageSource, pixels_of
 
 
 def check_matcher(matcher: MatcherChoice) -> None:
@@ -30,7 +30,7 @@ def check_matcher(matcher: MatcherChoice) -> None:
     checks.check_matcher(make_matcher(matcher))
 
 
-def check_segmenter(segmenter: SegmenterChoice, images: Sequence[Picture] = ()) -> None:
+def check_segmenter(segmenter: SegmenterChoice, images: Sequence[ImageSource] = ()) -> None:
     """Test a segmenter against the contract. It says nothing about accuracy.
 
     It must give a usable `Segmentation` or a `Failure` for any grey or RGB image, even a blank or tiny one, and give

@@ -1,4 +1,4 @@
-"""Eyes and comparisons as pictures and tables. `core/display.py` sends their `plot` and `to_frame` here."""
+"""Eyes and comparisons as pictures and tables. `core/support/display.py` sends their `plot` and `to_frame` here."""
 
 import base64
 from typing import TYPE_CHECKING, Any

@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Kind = Literal["same-eye", "wrong-eye", "wrong-side", "shared-pattern", "duplicate", "annotation", "changed-file"]
-TITLES: dict[Kind, str] = {
+FindingKind = Literal[
+    "same-eye", "wrong-eye", "wrong-side", "shared-pattern", "duplicate", "annotation", "changed-file"
+]
+TITLES: dict[FindingKind, str] = {
     "same-eye": "One eye, two labels",
     "wrong-eye": "Wrong eye",
     "wrong-side": "Wrong side",
@@ -17,7 +19,7 @@ TITLES: dict[Kind, str] = {
 
 @dataclass(frozen=True)
 class Finding:
-    kind: Kind
+    kind: FindingKind
     images: tuple[str, ...]
     """The images that are in question."""
     reason: str

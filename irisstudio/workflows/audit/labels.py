@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from irisstudio.core.diagnosis.causes import is_label_in_doubt
+from irisstudio.core.diagnosis.reasoning import is_label_in_doubt
 from irisstudio.core.metrics.pairs import Pairs
 from irisstudio.core.segmentation import Failure
-from irisstudio.workflows.audit.findings import Finding, Kind
+from irisstudio.workflows.audit.findings import Finding, FindingKind
 from irisstudio.workflows.evaluation.outcome import Evaluation
 
 BEYOND_DOUBT = 0.2
@@ -85,7 +85,7 @@ class LabelCheck:
 
     def _misfiled(self, position: int, home: str) -> Finding:
         image, links = self._images[position], self._matches[position]
-        kind: Kind = "wrong-side" if _SIDE.sub("", image.eye) == _SIDE.sub("", home) else "wrong-eye"
+        kind: FindingKind = "wrong-side" if _SIDE.sub("", image.eye) == _SIDE.sub("", home) else "wrong-eye"
         reason = (
             f"It is filed under {image.eye} but seems to be {home}: it matches {len(links[home])} of the "
             f"{len(self._members[home])} images there, and {len(links.get(image.eye, []))} of its "

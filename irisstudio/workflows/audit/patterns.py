@@ -7,9 +7,9 @@ import numpy as np
 from irisstudio.core.arrays import Array
 from irisstudio.core.match.cascade.matcher import Cascade
 from irisstudio.core.match.cascade.suspicion import Bands
-from irisstudio.core.words import counted
+from irisstudio.core.support.words import counted
 from irisstudio.workflows.audit.findings import Finding
-from irisstudio.workflows.dataset import Dataset
+from irisstudio.workflows.datasets.dataset import Dataset
 from irisstudio.workflows.evaluation.encoding import Encoded, encode_dataset
 from irisstudio.workflows.evaluation.sampling import sample_images
 from irisstudio.workflows.runtime.jobs import Job

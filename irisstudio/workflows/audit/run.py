@@ -8,24 +8,24 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from irisstudio.core.annotate.misfit import misfit
 from irisstudio.core.arrays import Array, to_grey
-from irisstudio.core.display import brief
 from irisstudio.core.errors import IrisError
 from irisstudio.core.metrics.duplicates import is_copy, look_alikes, thumbnail
-from irisstudio.core.metrics.misfit import misfit
 from irisstudio.core.segment import SEGMENTERS
 from irisstudio.core.segmentation import DOUBTFUL, Failure, Segmentation
+from irisstudio.core.support.display import brief
 from irisstudio.formats.annotations import circles_csv
 from irisstudio.formats.images import content_hash
-from irisstudio.formats.listing import ImageRef
+from irisstudio.formats.listings.listing import ImageRef
 from irisstudio.workflows.audit.findings import TITLES, Finding
 from irisstudio.workflows.audit.labels import LabelCheck
 from irisstudio.workflows.audit.patterns import shared_patterns
 from irisstudio.workflows.configure import MatcherChoice, matcher_of, models_of
-from irisstudio.workflows.dataset import Dataset, Source, open_dataset
+from irisstudio.workflows.datasets.dataset import Dataset, Source, open_dataset
+from irisstudio.workflows.datasets.relink import changed_images
 from irisstudio.workflows.evaluation.plan import Plan, Trials
 from irisstudio.workflows.evaluation.run import evaluate
-from irisstudio.workflows.projects.relink import changed_images
 from irisstudio.workflows.runtime.jobs import Job
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from itertools import chain
 
-from irisstudio.core.attributes import TICKED, UNTICKED
-from irisstudio.formats.listing import ImageRef
+from irisstudio.core.annotate.attributes import TICKED, UNTICKED
+from irisstudio.formats.listings.listing import ImageRef
 from irisstudio.formats.tables import column_name
 
 

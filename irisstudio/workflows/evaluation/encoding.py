@@ -10,10 +10,10 @@ from irisstudio.core.errors import IrisError
 from irisstudio.core.eye import Eye
 from irisstudio.core.match.base import Encoder, Templates
 from irisstudio.core.segmentation import Failure
-from irisstudio.formats.listing import ImageRef
+from irisstudio.formats.listings.listing import ImageRef
 from irisstudio.project.records import Entry
-from irisstudio.workflows.dataset import Dataset
-from irisstudio.workflows.eyes import eye_of
+from irisstudio.workflows.datasets.dataset import Dataset
+from irisstudio.workflows.datasets.eyes import eye_of
 from irisstudio.workflows.runtime.cache import Cache, cache_key
 from irisstudio.workflows.runtime.jobs import Job
 

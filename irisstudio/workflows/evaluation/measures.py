@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from irisstudio.core.errors import IrisError
+from irisstudio.core.metrics.quality_profile import PAIR_MEASURES
 from irisstudio.core.quality.measures import MEASURES
-from irisstudio.core.quality.profile import PAIR_MEASURES
 from irisstudio.formats.tables import column_name
 
 

@@ -13,12 +13,12 @@ from irisstudio.workflows.evaluation import plots, tables
 from irisstudio.workflows.evaluation.scored import ScoredSystem, joint_provenance
 from irisstudio.workflows.evaluation.systems import numbered_apart
 
-Results = ScoredSystem | Sequence[ScoredSystem]
+ScoredSystems = ScoredSystem | Sequence[ScoredSystem]
 PROVENANCE_FILE = "provenance.json"
 LISTED_PAIRS = 25  # of the worst; so many fit on a page
 
 
-def as_list(results: Results) -> list[ScoredSystem]:
+def as_list(results: ScoredSystems) -> list[ScoredSystem]:
     found = list(results) if isinstance(results, list | tuple) else [results]
     scored = [each for each in found if isinstance(each, ScoredSystem)]
     if not scored or len(scored) < len(found):
@@ -29,7 +29,7 @@ def as_list(results: Results) -> list[ScoredSystem]:
 
 def write_figure(
     path: str | Path,
-    results: Results,
+    results: ScoredSystems,
     kind: str = "det",
     *,
     columns: int = 1,
@@ -70,7 +70,7 @@ def write_figure(
 
 
 def write_table(
-    path: str | Path, results: Results, kind: str = "systems", *, paths: bool = False, overwrite: bool = False
+    path: str | Path, results: ScoredSystems, kind: str = "systems", *, paths: bool = False, overwrite: bool = False
 ) -> None:
     """Write a table of one evaluation, or of several side by side.
 

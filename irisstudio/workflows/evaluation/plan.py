@@ -12,10 +12,10 @@ from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
 from irisstudio.core.metrics.pairs import Pairs
 from irisstudio.core.metrics.tally import UNLABELLED
-from irisstudio.formats.listing import ImageRef, list_images
-from irisstudio.formats.pairs import positions_of
+from irisstudio.formats.listings.listing import ImageRef, list_images
+from irisstudio.formats.listings.pairs import positions_of
 from irisstudio.formats.tables import column_name
-from irisstudio.workflows.dataset import Dataset
+from irisstudio.workflows.datasets.dataset import Dataset
 from irisstudio.workflows.evaluation.columns import column_values, columns_of
 
 BLOCK = 512

@@ -47,7 +47,7 @@ def usual_measures(system_count: int) -> Sequence[str]:
     return USUAL_MEASURES if system_count == 1 else USUAL_MEASURES[:1]
 
 
-def discard_chart(results: Sequence[ScoredSystem], measures: Sequence[str] = ()) -> Chart | None:
+def discard_plot(results: Sequence[ScoredSystem], measures: Sequence[str] = ()) -> Chart | None:
     """A curve for each measure of each system, named with its partial area."""
     measured = [result for result in results if result.discard]
     if not measured:
@@ -68,7 +68,7 @@ def discard_chart(results: Sequence[ScoredSystem], measures: Sequence[str] = ())
 
 def _shared_chart(results: Sequence[ScoredSystem], kind: str, measures: Sequence[str]) -> Chart | None:
     if kind == "discard":
-        return discard_chart(results, measures)
+        return discard_plot(results, measures)
     draw: dict[str, Callable[[dict[str, Performance]], Chart]]
     draw = {"det": charts.det_chart, "roc": charts.roc_chart, "cmc": charts.cmc_chart}
     performances = {result.name: result.performance for result in results if result.performance}

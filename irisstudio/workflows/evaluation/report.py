@@ -9,12 +9,12 @@ import cv2
 
 from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
-from irisstudio.figures.report import Part, render_report
+from irisstudio.figures.report import ReportPart, render_report
 from irisstudio.figures.table import Table
 from irisstudio.formats.images import encode_png
 from irisstudio.formats.outputs import check_free, write_bytes
 from irisstudio.workflows.evaluation import plots, tables
-from irisstudio.workflows.evaluation.paper import LISTED_PAIRS, Results, as_list
+from irisstudio.workflows.evaluation.paper import LISTED_PAIRS, ScoredSystems, as_list
 from irisstudio.workflows.evaluation.scored import ScoredSystem, joint_provenance
 
 PICTURED_PAIRS, PICTURE_WIDTH = 4, 320
@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 
 def write_report(
     path: str | Path,
-    results: Results,
+    results: ScoredSystems,
     *,
     images: bool = False,
     paths: bool = False,
@@ -63,17 +63,17 @@ def write_report(
     dataset = first.system.dataset
     check_free([Path(path)], overwrite, dataset.listing)
     shared_charts = list(plots.shared_charts(scored, measures).values())
-    parts = [Part("Overview", list(tables.shared_tables(scored).values()), shared_charts)]
+    parts = [ReportPart("Overview", list(tables.shared_tables(scored).values()), shared_charts)]
     parts += [_own_part(result, images, paths) for result in scored]
-    parts.append(Part("Settings", [_settings_table(result) for result in scored]))
+    parts.append(ReportPart("Settings", [_settings_table(result) for result in scored]))
     source = dataset.project.path if dataset.project else dataset.listing.root
     title = f"Evaluation of {source if paths else f'{len(first.images):,} images'}"
     subtitle = f"{datetime.now().astimezone():%Y-%m-%d %H:%M %Z}. {first.trials.plan.describe()}."
     write_bytes(Path(path), render_report(title, subtitle, parts, joint_provenance(scored)).encode(errors="replace"))
 
 
-def _own_part(result: ScoredSystem, images: bool, paths: bool) -> Part:
-    return Part(
+def _own_part(result: ScoredSystem, images: bool, paths: bool) -> ReportPart:
+    return ReportPart(
         result.name,
         tables=list(tables.own_tables(result).values()),
         charts=list(plots.own_charts(result).values()),

@@ -15,13 +15,13 @@ import numpy as np
 from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
 from irisstudio.core.match.base import Encoder, Matcher
+from irisstudio.core.methods.registry import is_reference
 from irisstudio.core.metrics.pairs import Pairs
 from irisstudio.core.metrics.performance import Performance, Statistics
+from irisstudio.core.metrics.quality_profile import Profiler
 from irisstudio.core.metrics.tally import Ranker, Tally
-from irisstudio.core.quality.profile import Profiler
-from irisstudio.core.registry import is_reference
+from irisstudio.formats.listings.pairs import PairTable, read_pairs
 from irisstudio.formats.outputs import check_free
-from irisstudio.formats.pairs import PairTable, read_pairs
 from irisstudio.formats.scores.reading import ScoreFile, read_scores
 from irisstudio.formats.scores.writing import (
     Sink,
@@ -33,14 +33,14 @@ from irisstudio.formats.scores.writing import (
     write_listed,
 )
 from irisstudio.workflows.configure import MatcherChoice, matcher_of
-from irisstudio.workflows.dataset import Dataset, Source, open_dataset
+from irisstudio.workflows.datasets.dataset import Dataset, Source, open_dataset
+from irisstudio.workflows.evaluation.cluster import cluster_pool
 from irisstudio.workflows.evaluation.encoding import Encoded, encode_each
 from irisstudio.workflows.evaluation.outcome import Evaluation, Evaluations
 from irisstudio.workflows.evaluation.plan import Plan, Trials
 from irisstudio.workflows.evaluation.scored import LARGEST_MATRIX
 from irisstudio.workflows.evaluation.systems import System, named_apart
 from irisstudio.workflows.evaluation.tiles import LocalPool, Pool, TileRunner
-from irisstudio.workflows.runtime.cluster import cluster_pool
 from irisstudio.workflows.runtime.jobs import Job
 
 Batches = Generator[Pairs, None, None]

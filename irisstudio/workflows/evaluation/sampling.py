@@ -10,8 +10,8 @@ import numpy as np
 
 from irisstudio.core.arrays import Array
 from irisstudio.core.match.base import Matcher
-from irisstudio.formats.listing import ImageRef
-from irisstudio.workflows.dataset import eye_key
+from irisstudio.formats.listings.listing import ImageRef
+from irisstudio.workflows.datasets.dataset import eye_key
 from irisstudio.workflows.evaluation.encoding import Encoded
 from irisstudio.workflows.evaluation.tiles import distances_to
 from irisstudio.workflows.runtime.jobs import Job

@@ -9,16 +9,16 @@ import numpy as np
 
 from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
-from irisstudio.core.lazy import lazy
 from irisstudio.core.metrics.discard import AREA_LIMIT, DiscardCurve, best_possible, discard_by_quality
 from irisstudio.core.metrics.pairs import Pairs
 from irisstudio.core.metrics.performance import EER, Interval, Performance
+from irisstudio.core.metrics.quality_profile import PAIR_MEASURES, pair_measures
 from irisstudio.core.metrics.rates import runs_backwards
 from irisstudio.core.metrics.rejection import Rejection, reject_by_quality
 from irisstudio.core.metrics.scale import Scale
 from irisstudio.core.metrics.tally import UNLABELLED
-from irisstudio.core.quality.profile import PAIR_MEASURES, pair_measures
-from irisstudio.formats.listing import ImageRef
+from irisstudio.core.support.lazy import lazy
+from irisstudio.formats.listings.listing import ImageRef
 from irisstudio.workflows.evaluation.encoding import Encoded
 from irisstudio.workflows.evaluation.measures import measure_titles
 from irisstudio.workflows.evaluation.plan import Trials

@@ -10,15 +10,15 @@ from irisstudio.core.errors import IrisError
 from irisstudio.core.match.base import Matcher
 from irisstudio.core.metrics.scale import DISTANCE, Scale
 from irisstudio.core.models import Models
-from irisstudio.core.words import counted
+from irisstudio.core.support.words import counted
 from irisstudio.formats.inputs import read_model
 from irisstudio.formats.scores.reading import ScoreFile
 from irisstudio.workflows.configure import configured, matcher_of, using
-from irisstudio.workflows.dataset import Dataset, open_dataset, with_models
+from irisstudio.workflows.datasets.dataset import Dataset, open_dataset, with_models
+from irisstudio.workflows.datasets.trained_on import overlap_notes
 from irisstudio.workflows.evaluation.plan import Trials
 from irisstudio.workflows.privacy import without_folders
 from irisstudio.workflows.provenance import provenance
-from irisstudio.workflows.training.overlap import overlap_notes
 
 SHIPPED = "shipped"
 

@@ -4,34 +4,34 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from irisstudio.core.diagnosis import causes
+from irisstudio.core.diagnosis import reasoning
 from irisstudio.core.diagnosis.measures import pupil_outline
 from irisstudio.core.errors import NoPupil
 from irisstudio.core.eye import Eye
 from irisstudio.core.match.base import Matcher, Templates, compare
-from irisstudio.core.match.condition import ovalness
+from irisstudio.core.match.decision.condition import ovalness
 from irisstudio.core.models import DEFAULT_MODELS
-from irisstudio.core.words import counted
+from irisstudio.core.support.words import counted
 from irisstudio.workflows.configure import MatcherChoice, matcher_of
-from irisstudio.workflows.dataset import Dataset
+from irisstudio.workflows.datasets.dataset import Dataset
 from irisstudio.workflows.evaluation.encoding import encode_dataset
 from irisstudio.workflows.evaluation.sampling import sample_images
 from irisstudio.workflows.runtime.jobs import Job
-from irisstudio.workflows.single import Picture, prepare_pair
+from irisstudio.workflows.single import ImageSource, prepare_pair
 
 MOST_MATES = 20
 MOST_PEERS, FEWEST_PEERS = 9, 5
 
 
 def diagnose(
-    a: Picture | Eye,
-    b: Picture | Eye,
+    a: ImageSource | Eye,
+    b: ImageSource | Eye,
     matcher: MatcherChoice = None,
     *,
     same_eye: bool | None = None,
     mates: Dataset | None = None,
     peers: Dataset | None = None,
-) -> causes.Diagnosis:
+) -> reasoning.Diagnosis:
     """Say why two images do not match, and try what might mend that.
 
     Parameters
@@ -66,12 +66,12 @@ def diagnose(
     try:
         chosen, first, second = prepare_pair(a, b, matcher)
     except NoPupil as error:
-        return causes.without_pupil(matcher_of(matcher, DEFAULT_MODELS), str(error))
+        return reasoning.without_pupil(matcher_of(matcher, DEFAULT_MODELS), str(error))
     is_failure = same_eye is not False and compare(chosen, first, second).decision != "match"
     witnesses = _ask_mates(chosen, first, second, mates) if mates and same_eye and is_failure else None
     usual = usual_pupil(peers) if peers and is_failure else None
-    context = causes.Context(usual, label_holds=bool(witnesses and witnesses.are_linked))
-    found = causes.diagnose(chosen, first, second, same_eye, context)
+    context = reasoning.Context(usual, label_holds=bool(witnesses and witnesses.are_linked))
+    found = reasoning.diagnose(chosen, first, second, same_eye, context)
     return replace(found, summary=f"{witnesses.sentence} {found.summary}") if witnesses else found
 
 

@@ -16,7 +16,7 @@ from irisstudio.workflows.configure import MatcherChoice, make_segmenter
 from irisstudio.workflows.pairs.diagnose import diagnose
 from irisstudio.workflows.privacy import file_name
 from irisstudio.workflows.provenance import provenance
-from irisstudio.workflows.single import Picture, prepare_pair
+from irisstudio.workflows.single import ImageSource, prepare_pair
 
 
 def study_pair(matcher: Matcher, a: Eye, b: Eye) -> Study:
@@ -29,8 +29,8 @@ def study_pair(matcher: Matcher, a: Eye, b: Eye) -> Study:
 
 
 def write_match_figure(
-    a: Picture | Eye,
-    b: Picture | Eye,
+    a: ImageSource | Eye,
+    b: ImageSource | Eye,
     path: str | Path,
     matcher: MatcherChoice = None,
     *,

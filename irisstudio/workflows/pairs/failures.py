@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from irisstudio.core.diagnosis.cause import TITLES, Cause, Kind, cause_of
-from irisstudio.core.diagnosis.causes import Context, diagnose
+from irisstudio.core.diagnosis.cause import TITLES, Cause, CauseKind, cause_of
+from irisstudio.core.diagnosis.reasoning import Context, diagnose
 from irisstudio.core.segmentation import Failure
 from irisstudio.workflows.configure import MatcherChoice, matcher_of
-from irisstudio.workflows.dataset import Dataset
+from irisstudio.workflows.datasets.dataset import Dataset
 from irisstudio.workflows.pairs.diagnose import usual_pupil
 from irisstudio.workflows.runtime.jobs import Job
 
@@ -17,7 +17,7 @@ Pair = tuple[str, str]
 
 @dataclass(frozen=True)
 class FailureGroup:
-    kind: Kind
+    kind: CauseKind
     title: str
     text: str
     """The measurement behind the cause, in the first of the pairs."""
@@ -55,7 +55,7 @@ def group_failures(
         FailureGroup(cause.kind, cause.title.removesuffix(" in A"), cause.text, image, tuple(its))
         for (image, its), cause in zip(by_image.items(), causes, strict=False)
     ]
-    by_kind: defaultdict[Kind, dict[Pair, Cause]] = defaultdict(dict)
+    by_kind: defaultdict[CauseKind, dict[Pair, Cause]] = defaultdict(dict)
     for pair, cause in zip(rest, causes[len(by_image) :], strict=True):
         by_kind[cause.kind][pair] = cause
     for kind, members in by_kind.items():

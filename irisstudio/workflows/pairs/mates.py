@@ -8,8 +8,8 @@ from irisstudio.core.match import MATCHERS
 from irisstudio.core.match.base import Templates
 from irisstudio.core.models import Models
 from irisstudio.core.segmentation import Failure
-from irisstudio.formats.listing import ImageRef
-from irisstudio.workflows.dataset import Dataset
+from irisstudio.formats.listings.listing import ImageRef
+from irisstudio.workflows.datasets.dataset import Dataset
 
 KEPT = 64
 

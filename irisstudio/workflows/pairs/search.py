@@ -6,18 +6,18 @@ from pathlib import Path
 
 import numpy as np
 
-from irisstudio.core.display import brief
 from irisstudio.core.errors import IrisError
 from irisstudio.core.eye import Eye
 from irisstudio.core.match.base import Decision, Matcher, compare
 from irisstudio.core.segmentation import Failure
-from irisstudio.formats.listing import ImageRef
+from irisstudio.core.support.display import brief
+from irisstudio.formats.listings.listing import ImageRef
 from irisstudio.formats.names import split_item
 from irisstudio.workflows.configure import MatcherChoice, matcher_of, models_of
-from irisstudio.workflows.dataset import Dataset, Source, open_dataset
+from irisstudio.workflows.datasets.dataset import Dataset, Source, open_dataset
 from irisstudio.workflows.evaluation.encoding import Encoded, encode_dataset, encode_every_eye
 from irisstudio.workflows.runtime.jobs import Job
-from irisstudio.workflows.single import Picture, analyse
+from irisstudio.workflows.single import ImageSource, analyse
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Search:
 
 
 def search(
-    probe: Picture | Eye, gallery: Source, matcher: MatcherChoice = None, *, top: int = 10, job: Job | None = None
+    probe: ImageSource | Eye, gallery: Source, matcher: MatcherChoice = None, *, top: int = 10, job: Job | None = None
 ) -> Search:
     """Find the images of a gallery that are most like a probe.
 

@@ -10,8 +10,8 @@ from irisstudio.core.diagnosis.study import Distributions
 from irisstudio.core.eye import Eye
 from irisstudio.core.match.base import Matcher
 from irisstudio.core.segmentation import Segmentation
-from irisstudio.formats.listing import ImageRef
-from irisstudio.workflows.dataset import Dataset
+from irisstudio.formats.listings.listing import ImageRef
+from irisstudio.workflows.datasets.dataset import Dataset
 from irisstudio.workflows.evaluation.encoding import Encoded, encode_dataset
 from irisstudio.workflows.evaluation.sampling import sample_images, sample_scores
 from irisstudio.workflows.pairs.search import Candidate, search_encoded

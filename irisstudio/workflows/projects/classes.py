@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 
-from irisstudio.core.attributes import Attribute
-from irisstudio.core.categories import Category
+from irisstudio.core.annotate.attributes import Attribute
+from irisstudio.core.annotate.categories import Category
 from irisstudio.core.errors import IrisError
 from irisstudio.project.store import Project
 from irisstudio.workflows.runtime.jobs import Job

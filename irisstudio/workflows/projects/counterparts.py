@@ -5,15 +5,15 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
 
-from irisstudio.core.attributes import TICKED, Attribute
-from irisstudio.core.categories import Category
+from irisstudio.core.annotate.attributes import TICKED, Attribute
+from irisstudio.core.annotate.categories import Category
 from irisstudio.formats.images import pages_in
-from irisstudio.formats.listing import ImageRef
-from irisstudio.formats.pairing import Pairing
+from irisstudio.formats.listings.listing import ImageRef
+from irisstudio.formats.listings.lookup import Pairing
 from irisstudio.project.records import ItemChange
 from irisstudio.project.store import Project
-from irisstudio.workflows.items import further_item, items_of_page, placed, same_eye, whereabouts
-from irisstudio.workflows.projects.relink import ENOUGH_ALIKE, record_hashes
+from irisstudio.workflows.datasets.items import further_item, items_of_page, placed, same_eye, whereabouts
+from irisstudio.workflows.datasets.relink import ENOUGH_ALIKE, record_hashes
 from irisstudio.workflows.runtime.jobs import Job
 
 

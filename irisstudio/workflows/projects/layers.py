@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from irisstudio.core.arrays import Array
-from irisstudio.core.display import brief
 from irisstudio.core.errors import IrisError
 from irisstudio.core.segment import Segmenter
 from irisstudio.core.segmentation import Failure
-from irisstudio.formats.listing import ImageRef
+from irisstudio.core.support.display import brief
+from irisstudio.formats.listings.listing import ImageRef
 from irisstudio.project.images import hash_of
 from irisstudio.project.records import (
     Details,
@@ -20,8 +20,8 @@ from irisstudio.project.records import (
 )
 from irisstudio.project.store import Project
 from irisstudio.workflows.configure import SegmenterChoice, segmenter_of
-from irisstudio.workflows.dataset import Dataset, as_project
-from irisstudio.workflows.further_eyes import found_eyes
+from irisstudio.workflows.datasets.dataset import Dataset, as_project
+from irisstudio.workflows.datasets.further_eyes import found_eyes
 from irisstudio.workflows.projects.counterparts import free_name
 from irisstudio.workflows.runtime.jobs import Job
 

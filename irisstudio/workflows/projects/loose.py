@@ -8,7 +8,7 @@ from pathlib import Path
 from irisstudio.core.errors import IrisError
 from irisstudio.formats.images import image_shape
 from irisstudio.formats.inputs import PROJECT_SUFFIX
-from irisstudio.formats.listing import ImageRef, Listing, labelled, list_images
+from irisstudio.formats.listings.listing import ImageRef, Listing, labelled, list_images
 from irisstudio.formats.names import printable
 from irisstudio.project.records import Edit, ItemChange
 from irisstudio.project.store import Project

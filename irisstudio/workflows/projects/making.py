@@ -10,15 +10,15 @@ from pathlib import Path
 from irisstudio.core.errors import IrisError
 from irisstudio.formats.images import SUFFIXES
 from irisstudio.formats.inputs import PROJECT_SUFFIX, is_project, read_bytes
-from irisstudio.formats.listing import Listing, labelled, list_images
+from irisstudio.formats.listings.listing import Listing, labelled, list_images
 from irisstudio.formats.names import printable
 from irisstudio.formats.outputs import write_bytes
 from irisstudio.project.backups import unused_path
 from irisstudio.project.database import Database
 from irisstudio.project.images import ImageTable
 from irisstudio.project.store import Project
-from irisstudio.workflows.items import with_pages
-from irisstudio.workflows.projects.relink import holds_same_images, probe, record_hashes
+from irisstudio.workflows.datasets.items import with_pages
+from irisstudio.workflows.datasets.relink import holds_same_images, probe, record_hashes
 from irisstudio.workflows.runtime.jobs import Job
 
 MOST_RECENT = 8

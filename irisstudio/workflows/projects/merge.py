@@ -5,9 +5,9 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from irisstudio.core.display import brief
 from irisstudio.core.errors import IrisError
-from irisstudio.core.words import counted
+from irisstudio.core.support.display import brief
+from irisstudio.core.support.words import counted
 from irisstudio.project.records import (
     Change,
     Details,
@@ -20,7 +20,7 @@ from irisstudio.project.records import (
 )
 from irisstudio.project.settings import DEFAULT_LAYER
 from irisstudio.project.store import Project
-from irisstudio.workflows.dataset import as_project
+from irisstudio.workflows.datasets.dataset import as_project
 from irisstudio.workflows.projects.counterparts import free_name, join_attributes, join_categories, pair_items
 from irisstudio.workflows.runtime.jobs import Job
 

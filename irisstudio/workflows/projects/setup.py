@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from irisstudio.core.attributes import Attribute
-from irisstudio.core.categories import Category, CategoryKind, unused_colour, unused_key
+from irisstudio.core.annotate.attributes import Attribute
+from irisstudio.core.annotate.categories import Category, CategoryKind, unused_colour, unused_key
 from irisstudio.core.errors import IrisError
 from irisstudio.project.store import Project
-from irisstudio.workflows.dataset import as_project
+from irisstudio.workflows.datasets.dataset import as_project
 from irisstudio.workflows.projects.classes import check_attributes, check_categories, new_category_id
 from irisstudio.workflows.projects.counterparts import join_attributes
 

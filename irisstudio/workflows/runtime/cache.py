@@ -20,8 +20,8 @@ import numpy as np
 from platformdirs import user_cache_path
 
 from irisstudio.core.arrays import Array
-from irisstudio.core.checksum import is_intact, with_checksum
 from irisstudio.core.errors import IrisError
+from irisstudio.core.support.checksum import is_intact, with_checksum
 from irisstudio.formats.outputs import replacing
 
 LIMIT_VARIABLE = "IRISSTUDIO_CACHE_GB"

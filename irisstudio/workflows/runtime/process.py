@@ -19,7 +19,7 @@ from typing import Any, BinaryIO
 import cloudpickle
 
 from irisstudio.core.errors import IrisError
-from irisstudio.core.methods import Method
+from irisstudio.core.methods.base import Method
 from irisstudio.workflows.runtime.threads import single_threaded_libraries
 
 

@@ -10,9 +10,9 @@ from typing import Any
 from irisstudio.core.errors import IrisError
 from irisstudio.core.models import Model
 from irisstudio.project.store import Project
-from irisstudio.workflows.dataset import project_dataset
+from irisstudio.workflows.datasets.dataset import project_dataset
 from irisstudio.workflows.runtime.jobs import Job
-from irisstudio.workflows.training.kinds import keep_model
+from irisstudio.workflows.training.keeping import keep_model
 from irisstudio.workflows.training.segmenter import Recipe, train_segmenter
 
 

@@ -11,11 +11,11 @@ from irisstudio.core.errors import IrisError, require_extra
 from irisstudio.core.eye import Eye
 from irisstudio.core.match import MATCHERS
 from irisstudio.core.match.base import Matcher, Templates
-from irisstudio.core.match.cascade.examples import Example
+from irisstudio.core.match.cascade.examples import IrisCrop
 from irisstudio.core.models import Model
 from irisstudio.core.normalize import DEGREES_PER_COLUMN
 from irisstudio.core.segmentation import Failure
-from irisstudio.workflows.dataset import Dataset
+from irisstudio.workflows.datasets.dataset import Dataset
 from irisstudio.workflows.runtime.jobs import Job
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ LINED_UP = 0.42  # `daugman` distance under which a pair's rotation, and its lab
 STRANGERS_AS_CLOSE = 0.002  # and at most this share of the sensor's strangers may come as close
 LINKED_ON_A_GOOD_SENSOR = 0.9  # of its images
 
-Encoded = list[tuple[Example, Templates]]
+EncodedCrops = list[tuple[IrisCrop, Templates]]
 
 
 def train_code(
@@ -67,11 +67,11 @@ def train_code(
 def _sensors(dataset: Dataset, job: Job) -> list["Sensor"]:
     matcher = MATCHERS.create("daugman", {}, dataset.models)
 
-    def prepare(eye: Eye) -> tuple[tuple[int, ...], Example, Templates]:
-        return eye.image.shape, Example.of(eye), matcher.encode(eye)
+    def prepare(eye: Eye) -> tuple[tuple[int, ...], IrisCrop, Templates]:
+        return eye.image.shape, IrisCrop.of(eye), matcher.encode(eye)
 
     labelled = dataset.subset([image for image in dataset.images if image.eye][:MOST_IMAGES])
-    by_size: defaultdict[tuple[int, ...], defaultdict[str, Encoded]] = defaultdict(lambda: defaultdict(list))
+    by_size: defaultdict[tuple[int, ...], defaultdict[str, EncodedCrops]] = defaultdict(lambda: defaultdict(list))
     for image, found in labelled.map_eyes("Lining up images", prepare, job):
         if not isinstance(found, Failure):
             size, example, template = found
@@ -80,7 +80,7 @@ def _sensors(dataset: Dataset, job: Job) -> list["Sensor"]:
     return [sensor for sensor in sensors if len(sensor) >= FEWEST_EYES]
 
 
-def _lined_up(eyes: list[Encoded], matcher: Matcher) -> "Sensor":
+def _lined_up(eyes: list[EncodedCrops], matcher: Matcher) -> "Sensor":
     """On a good sensor, an image that matches no mate is left out, since its label or its boundaries may be wrong.
 
     On a poor one that is common, so its label is believed and its head is taken to be upright.
@@ -97,7 +97,7 @@ def _lined_up(eyes: list[Encoded], matcher: Matcher) -> "Sensor":
     return [each for each in views if len(each) > 1]
 
 
-def _closest_strangers(eyes: list[Encoded], matcher: Matcher) -> float:
+def _closest_strangers(eyes: list[EncodedCrops], matcher: Matcher) -> float:
     sample = [(eye, template) for eye, images in enumerate(eyes[:40]) for _, template in images[:6]]
     labels = np.array([eye for eye, _ in sample])
     gallery = Templates.join([template for _, template in sample])
@@ -105,7 +105,7 @@ def _closest_strangers(eyes: list[Encoded], matcher: Matcher) -> float:
     return float(np.quantile(np.nan_to_num(distances, nan=1), STRANGERS_AS_CLOSE))
 
 
-def _turns(images: Encoded, matcher: Matcher, limit: float) -> dict[int, int]:
+def _turns(images: EncodedCrops, matcher: Matcher, limit: float) -> dict[int, int]:
     """In strip columns, for each image that a chain of matches joins to the eye's most typical one."""
     gallery = Templates.join([template for _, template in images])
     distance, rotation = np.stack([matcher.compare(probe, gallery) for probe in gallery], 1)

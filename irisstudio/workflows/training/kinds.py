@@ -9,18 +9,18 @@ from typing import Any
 from irisstudio.core.errors import IrisError
 from irisstudio.core.models import Model
 from irisstudio.formats.outputs import check_free, write_bytes
-from irisstudio.project.store import Project
-from irisstudio.workflows.dataset import CHANGED, Dataset, Source, drafts_note, open_dataset
-from irisstudio.workflows.projects.relink import changed_images
+from irisstudio.workflows.datasets.dataset import CHANGED, Dataset, Source, drafts_note, open_dataset
+from irisstudio.workflows.datasets.relink import changed_images
+from irisstudio.workflows.datasets.trained_on import with_training_images
 from irisstudio.workflows.quality import calibrate_off_angle
 from irisstudio.workflows.runtime.jobs import Job
 from irisstudio.workflows.training.code import train_code
+from irisstudio.workflows.training.keeping import keep_model
 from irisstudio.workflows.training.noise import train_noise
-from irisstudio.workflows.training.overlap import with_training_images
 from irisstudio.workflows.training.points import train_points
 from irisstudio.workflows.training.quality.training import train_quality
-from irisstudio.workflows.training.segmenter import Recipe, is_worse, train_segmenter
-from irisstudio.workflows.training.thresholds import calibrate
+from irisstudio.workflows.training.segmenter import Recipe, train_segmenter
+from irisstudio.workflows.training.thresholds import calibrate_thresholds
 
 TRAINERS: dict[str, Callable[..., Model]] = {
     "quality": train_quality,
@@ -28,7 +28,7 @@ TRAINERS: dict[str, Callable[..., Model]] = {
     "points": train_points,
     "segmenter": lambda dataset, name, job, **recipe: train_segmenter(dataset, name, Recipe(**recipe), job),
     "code": train_code,
-    "thresholds": calibrate,
+    "thresholds": calibrate_thresholds,
     "off-angle": calibrate_off_angle,
 }
 LEARN_FROM_EVERY_EYE = ("code", "thresholds")  # with a label; the other trainers record which images they read
@@ -125,10 +125,3 @@ def _left_out(dataset: Dataset, job: Job | None) -> list[str]:
     annotated = set(project.patches()).union(*(project.statuses(layer) for layer in dataset.layers))
     changed = changed_images(project, job, [image.name for image in dataset.images if image.name in annotated])
     return [*notes, *(f"{name}: {CHANGED.reason}" for name in changed)]
-
-
-def keep_model(project: Project, model: Model) -> None:
-    """Store a model in a project, which then uses it unless it scored worse than the one before."""
-    project.add_model(model)
-    if not is_worse(model):
-        project.use_model(model.kind, model.name)

@@ -9,12 +9,12 @@ from irisstudio.core.eye import Eye
 from irisstudio.core.models import Model
 from irisstudio.core.normalize import COLUMNS, ROWS
 from irisstudio.core.quality.noise import classifier as noise
-from irisstudio.core.quality.noise.errors import Pixels, error_table
+from irisstudio.core.quality.noise.error_rates import Pixels, error_table
 from irisstudio.core.quality.noise.features import FEATURES, features
-from irisstudio.formats.listing import ImageRef
-from irisstudio.workflows.dataset import Dataset, eye_key
+from irisstudio.formats.listings.listing import ImageRef
+from irisstudio.workflows.datasets.dataset import Dataset, eye_key
+from irisstudio.workflows.datasets.trained_on import with_training_images
 from irisstudio.workflows.runtime.jobs import Job
-from irisstudio.workflows.training.overlap import with_training_images
 from irisstudio.workflows.training.patches import spread_over_eyes
 
 FEWEST_IMAGES, MOST_IMAGES = 4, 1000
@@ -55,7 +55,7 @@ def train_noise(
     count = min(len(noisy), len(clean))
     if count < FEWEST_PIXELS:
         raise IrisError("The masks must show both iris and noise; mark the eyelids, lashes and glints first.")
-    network = noise.fit_network(
+    network = noise.fit_noise_network(
         train.features[:, noisy[:count]],
         train.features[:, clean[:count]],
         float(train.is_noise.mean()),

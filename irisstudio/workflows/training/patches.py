@@ -6,23 +6,23 @@ from pathlib import Path
 
 import numpy as np
 
+from irisstudio.core.annotate.contrast import Tone, tone_of
 from irisstudio.core.arrays import Array
-from irisstudio.core.contrast import Tone, tone_of
-from irisstudio.core.display import brief
 from irisstudio.core.errors import IrisError
 from irisstudio.core.eye import Eye
 from irisstudio.core.models import Model
-from irisstudio.core.quality import gmm
-from irisstudio.core.quality.checks import check_seed
-from irisstudio.core.quality.classifier import CLASSES, Classifier, classifier_of, has_classifier, patch_values
-from irisstudio.core.quality.learning import with_fringe
-from irisstudio.core.quality.patches import Patch, patch_cells, positions, stacked
 from irisstudio.core.segmentation import Failure
+from irisstudio.core.support.display import brief
+from irisstudio.core.support.repeatable import check_seed
+from irisstudio.core.texture import gmm
+from irisstudio.core.texture.classifier import CLASSES, Classifier, classifier_of, has_classifier, patch_values
+from irisstudio.core.texture.learning import with_fringe
+from irisstudio.core.texture.patches import Patch, patch_cells, positions, stack_cells
 from irisstudio.formats.images import encode_png
-from irisstudio.formats.listing import ImageRef
+from irisstudio.formats.listings.listing import ImageRef
 from irisstudio.formats.outputs import check_free, write_bytes
 from irisstudio.formats.tables import format_table
-from irisstudio.workflows.dataset import Dataset, eye_key
+from irisstudio.workflows.datasets.dataset import Dataset, eye_key
 from irisstudio.workflows.runtime.jobs import Job
 
 SCORED_AT_ONCE = 500  # patches; bounds the memory that scoring takes
@@ -96,10 +96,10 @@ def read_patches(dataset: Dataset, patches: Mapping[str, Sequence[Patch]], job: 
 def patch_quality(model: Model | Classifier, cutouts: Sequence[Cutout]) -> Array:
     """Each patch's Q."""
     if isinstance(model, Model) and not has_classifier(model):
-        return gmm.patch_quality(model, [each.features for each in cutouts])
+        return gmm.mixture_quality(model, [each.features for each in cutouts])
     classifier = classifier_of(model) if isinstance(model, Model) else model
     batches = (cutouts[start : start + SCORED_AT_ONCE] for start in range(0, len(cutouts), SCORED_AT_ONCE))
-    values = [patch_values(classifier.chances(stacked([each.cells for each in batch]))) for batch in batches]
+    values = [patch_values(classifier.chances(stack_cells([each.cells for each in batch]))) for batch in batches]
     return np.concatenate([np.zeros(0), *values])
 
 

@@ -8,9 +8,9 @@ from irisstudio.core.models import Model
 from irisstudio.core.normalize import DEGREES_PER_COLUMN
 from irisstudio.core.quality import points
 from irisstudio.core.segmentation import Failure
-from irisstudio.workflows.dataset import Dataset
+from irisstudio.workflows.datasets.dataset import Dataset
+from irisstudio.workflows.datasets.trained_on import with_training_images
 from irisstudio.workflows.runtime.jobs import Job
-from irisstudio.workflows.training.overlap import with_training_images
 
 
 def train_points(

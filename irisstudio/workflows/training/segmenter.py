@@ -15,7 +15,7 @@ from irisstudio.core.segment.network.segmenter import Network
 from irisstudio.core.segment.network.training.examples import Example, synthetic_example
 from irisstudio.core.segment.network.views import GENERATION, SPECIALIST, is_first_generation
 from irisstudio.core.segmentation import PARTS, Failure
-from irisstudio.workflows.dataset import Dataset, eye_key
+from irisstudio.workflows.datasets.dataset import Dataset, eye_key
 from irisstudio.workflows.runtime.jobs import Job
 from irisstudio.workflows.training.segmenter_examples import Labelled, confirmed_by_matching, eyes_aside, ground_truth
 

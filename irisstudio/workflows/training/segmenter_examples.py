@@ -17,9 +17,9 @@ from irisstudio.core.segment.network.segmenter import Network
 from irisstudio.core.segment.network.training.examples import Label, label_of_curves, label_of_mask
 from irisstudio.core.segment.proposals import propose_mask
 from irisstudio.core.segmentation import Failure, Segmentation
-from irisstudio.formats.listing import ImageRef
-from irisstudio.workflows.dataset import Dataset, eye_key
-from irisstudio.workflows.projects.relink import changed_images
+from irisstudio.formats.listings.listing import ImageRef
+from irisstudio.workflows.datasets.dataset import Dataset, eye_key
+from irisstudio.workflows.datasets.relink import changed_images
 from irisstudio.workflows.runtime.jobs import Job
 
 CONFIRMING_DISTANCE = 0.35  # of the matcher daugman; well under its threshold

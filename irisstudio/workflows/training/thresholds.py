@@ -8,12 +8,12 @@ import numpy as np
 from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
 from irisstudio.core.match.base import Matcher
-from irisstudio.core.match.calibration import calibrations_in, fit_calibration, thresholds_model
-from irisstudio.core.match.rarity import Strangers
-from irisstudio.core.match.thresholds import Calibrated, entry_for, entry_name
+from irisstudio.core.match.decision.calibration import calibrations_in, fit_calibration, thresholds_model
+from irisstudio.core.match.decision.rarity import Strangers
+from irisstudio.core.match.decision.thresholds import Calibrated, entry_for, entry_name
 from irisstudio.core.models import THRESHOLDS, Model
 from irisstudio.workflows.configure import MatcherChoice, matcher_of, models_of
-from irisstudio.workflows.dataset import Dataset, open_dataset
+from irisstudio.workflows.datasets.dataset import Dataset, open_dataset
 from irisstudio.workflows.evaluation.encoding import encode_each
 from irisstudio.workflows.evaluation.sampling import MOST_IMAGES, sample_images, sample_scores
 from irisstudio.workflows.runtime.jobs import Job
@@ -21,7 +21,7 @@ from irisstudio.workflows.runtime.jobs import Job
 MOST_PAIRS = 1_000_000
 
 
-def calibrate(
+def calibrate_thresholds(
     dataset: Dataset | Sequence[Dataset],
     matchers: Sequence[MatcherChoice] = (None,),
     far: float = 1e-4,

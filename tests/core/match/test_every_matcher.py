@@ -6,7 +6,7 @@ import pytest
 from irisstudio.core.geometry import ParabolaLid
 from irisstudio.core.match import MATCHERS
 from irisstudio.core.match.base import Templates, compare
-from irisstudio.core.methods import settings_of
+from irisstudio.core.methods.base import settings_of
 
 VARIANTS = [
     *(("daugman", {"variant": each}) for each in ("mask", "no-mask", "weighted", "switched")),

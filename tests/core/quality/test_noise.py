@@ -6,7 +6,7 @@ import pytest
 from irisstudio.core.eye import Eye
 from irisstudio.core.models import shipped
 from irisstudio.core.quality.noise import classifier as noise
-from irisstudio.core.quality.noise.errors import Pixels, error_rates, error_table
+from irisstudio.core.quality.noise.error_rates import Pixels, error_rates, error_table
 from irisstudio.core.quality.noise.features import features, phase_congruency
 from irisstudio.core.synthetic.eye import Capture, render
 
@@ -35,7 +35,7 @@ def test_training_stops_at_the_stopping_error():
     rng = np.random.default_rng(0)
     noisy, clean = rng.normal(1, 1, (8, 200)), rng.normal(0, 1, (8, 200))
     rounds = []
-    network = noise.fit_network(noisy, clean, 0.5, 3, 0.2, 0, lambda done, total: rounds.append(done))
+    network = noise.fit_noise_network(noisy, clean, 0.5, 3, 0.2, 0, lambda done, total: rounds.append(done))
     assert rounds == [0]
     assert (network["hidden_weights"].shape, network["output_weights"].shape) == ((3, 8), (2, 3))
     assert np.mean(noise.log_odds(network, noisy) > 0) > 0.85

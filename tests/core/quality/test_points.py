@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from irisstudio.core.errors import IrisError
+from irisstudio.core.match.thesis.stability import aligned_code, bit_stability
 from irisstudio.core.models import shipped
 from irisstudio.core.quality import points
-from irisstudio.core.quality.stability import aligned_code, bit_stability
 
 
 def nearest(rows, columns):

@@ -15,10 +15,10 @@ from irisstudio.core.errors import IrisError
 from irisstudio.core.geometry import CircleLid, Contour, Ellipse, ParabolaLid, SplineLid, angles, rim_distance
 from irisstudio.core.segmentation import Landmark, Raster, Segmentation
 from irisstudio.formats.annotations.catalogue import FORMATS
-from irisstudio.formats.annotations.incoming import Reading
-from irisstudio.formats.annotations.outgoing import Outgoing, Writing
+from irisstudio.formats.annotations.shared.incoming import Reading
+from irisstudio.formats.annotations.shared.outgoing import Outgoing, Writing
 from irisstudio.formats.images import encode_png
-from irisstudio.formats.listing import list_images
+from irisstudio.formats.listings.listing import list_images
 from irisstudio.formats.outputs import write_bytes
 
 SHAPE = 120, 160

@@ -12,13 +12,14 @@ from pycocotools import mask as coco_masks
 
 from irisstudio.core.geometry import Ellipse, ParabolaLid, angles
 from irisstudio.core.segmentation import Raster, Segmentation
-from irisstudio.formats.annotations import areas, run_lengths, yolo
+from irisstudio.formats.annotations import yolo
 from irisstudio.formats.annotations.catalogue import FORMATS
-from irisstudio.formats.annotations.incoming import Reading
-from irisstudio.formats.annotations.outgoing import Outgoing, Writing
-from irisstudio.formats.annotations.plausible import why_no_iris
+from irisstudio.formats.annotations.shared import areas, run_lengths
+from irisstudio.formats.annotations.shared.incoming import Reading
+from irisstudio.formats.annotations.shared.outgoing import Outgoing, Writing
+from irisstudio.formats.annotations.shared.plausible import why_no_iris
 from irisstudio.formats.images import encode_png
-from irisstudio.formats.listing import ImageRef, Listing
+from irisstudio.formats.listings.listing import ImageRef, Listing
 
 SHAPE = 120, 160
 PUPIL, LIMBUS = Ellipse.circle(80, 60, 12), Ellipse.circle(80, 60, 40)

@@ -6,7 +6,7 @@ import pytest
 from toy import ToyMatcher, toy_dataset, toy_matrix
 
 from irisstudio.core.errors import IrisError
-from irisstudio.formats.pairs import read_pairs
+from irisstudio.formats.listings.pairs import read_pairs
 from irisstudio.formats.scores.reading import read_scores
 from irisstudio.workflows.evaluation.run import evaluate, evaluate_systems
 from irisstudio.workflows.evaluation.systems import System

@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QApplication, QLabel
 
 from irisstudio.gui.model import workers
 from irisstudio.gui.model.workers import Worker
-from irisstudio.gui.shell.banners import exceptions_shown
 from irisstudio.gui.shell.help.about import install_desktop_entry
+from irisstudio.gui.shell.messages.banners import exceptions_shown
 from irisstudio.gui.theme import theme
 from irisstudio.gui.workspaces.base import Workspace
 from irisstudio.project.store import Project

@@ -45,6 +45,6 @@ def test_help_shows_what_was_logged(open_window, private_home, monkeypatch):
     monkeypatch.setenv("XDG_STATE_HOME", str(private_home))
     ui = open_window()
     with running(ui.window):
-        logging.getLogger("irisstudio.core.jit").info("A kernel did not compile.")
+        logging.getLogger("irisstudio.core.support.jit").info("A kernel did not compile.")
     about.show_log(ui.window)
     assert "A kernel did not compile." in ui.window.findChild(QPlainTextEdit).toPlainText()

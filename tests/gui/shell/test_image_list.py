@@ -1,4 +1,4 @@
-from irisstudio.core.attributes import TICKED, Attribute
+from irisstudio.core.annotate.attributes import TICKED, Attribute
 from irisstudio.project.records import Details, Edit, SettingChange
 
 

@@ -1,4 +1,4 @@
-from irisstudio.core.methods import Setting
+from irisstudio.core.methods.base import Setting
 from irisstudio.gui.widgets.settings_form import SettingsForm
 
 

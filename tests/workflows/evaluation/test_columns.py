@@ -1,4 +1,4 @@
-from irisstudio.formats.listing import ImageRef
+from irisstudio.formats.listings.listing import ImageRef
 from irisstudio.workflows.evaluation.columns import column_values, columns_of
 from irisstudio.workflows.evaluation.plan import choose_gallery
 

@@ -3,9 +3,9 @@ import shutil
 import cv2
 
 import irisstudio
-from irisstudio.core.diagnosis.causes import Context, diagnose
+from irisstudio.core.diagnosis.reasoning import Context, diagnose
 from irisstudio.core.eye import Eye
-from irisstudio.core.match.condition import ovalness
+from irisstudio.core.match.decision.condition import ovalness
 from irisstudio.core.synthetic.eye import Capture, render
 from irisstudio.workflows.pairs.failures import group_failures
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from irisstudio.core.categories import Category
+from irisstudio.core.annotate.categories import Category
 from irisstudio.core.errors import IrisError
 from irisstudio.core.geometry import Ellipse, ParabolaLid
 from irisstudio.core.segmentation import Landmark, Raster, Region, Segmentation

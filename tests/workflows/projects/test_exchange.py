@@ -8,7 +8,7 @@ from irisstudio.core.errors import IrisError
 from irisstudio.core.match import MATCHERS
 from irisstudio.formats.images import encode_png, read_image
 from irisstudio.project.records import Edit, Entry, EntryChange
-from irisstudio.workflows.dataset import open_dataset
+from irisstudio.workflows.datasets.dataset import open_dataset
 from irisstudio.workflows.projects.exchange import export_annotations, import_annotations, undoing_import
 from irisstudio.workflows.projects.making import new_project
 

@@ -11,14 +11,14 @@ import yaml
 from PIL import Image
 from pycocotools.coco import COCO
 
-from irisstudio.core.attributes import DEFAULT_ATTRIBUTES, Attribute
-from irisstudio.core.categories import Category
+from irisstudio.core.annotate.attributes import DEFAULT_ATTRIBUTES, Attribute
+from irisstudio.core.annotate.categories import Category
 from irisstudio.core.errors import IrisError
 from irisstudio.core.geometry import Ellipse, ParabolaLid, turned
 from irisstudio.core.segmentation import Landmark, Raster, Region, Segmentation
-from irisstudio.formats.annotations.areas import built_in_areas
 from irisstudio.formats.annotations.finder import find_annotations
-from irisstudio.formats.listing import ImageRef, list_images
+from irisstudio.formats.annotations.shared.areas import built_in_areas
+from irisstudio.formats.listings.listing import ImageRef, list_images
 from irisstudio.project.records import Details, DetailsChange, Edit, Entry, EntryChange, ItemChange
 from irisstudio.workflows.projects.exchange import export_annotations, import_annotations
 from irisstudio.workflows.projects.exchange.subsets import split_by_person

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pytest
 
-from irisstudio.core.attributes import Attribute
-from irisstudio.core.categories import Category
+from irisstudio.core.annotate.attributes import Attribute
+from irisstudio.core.annotate.categories import Category
 from irisstudio.core.errors import IrisError
 from irisstudio.core.geometry import Ellipse
-from irisstudio.core.methods import setting
+from irisstudio.core.methods.base import setting
 from irisstudio.core.segment import Segmenter
 from irisstudio.core.segmentation import Landmark, Raster, Region, Segmentation
 from irisstudio.project.records import Details, DetailsChange, Edit, Entry, EntryChange, ItemChange

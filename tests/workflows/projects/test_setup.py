@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from irisstudio.core.attributes import Attribute
+from irisstudio.core.annotate.attributes import Attribute
 from irisstudio.workflows.projects.exchange import import_annotations
 from irisstudio.workflows.projects.making import new_project
 

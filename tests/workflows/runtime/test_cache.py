@@ -5,12 +5,12 @@ import pytest
 from damage import damage
 
 from irisstudio.core.errors import IrisError
-from irisstudio.core.match.calibration import Calibration, thresholds_model
-from irisstudio.core.match.thresholds import entry_name
+from irisstudio.core.match.decision.calibration import Calibration, thresholds_model
+from irisstudio.core.match.decision.thresholds import entry_name
 from irisstudio.core.models import shipped
 from irisstudio.project.records import Edit, Entry, EntryChange
 from irisstudio.workflows.configure import make_matcher
-from irisstudio.workflows.dataset import Dataset, open_dataset, project_dataset
+from irisstudio.workflows.datasets.dataset import Dataset, open_dataset, project_dataset
 from irisstudio.workflows.evaluation import plan
 from irisstudio.workflows.evaluation.encoding import encode_dataset
 from irisstudio.workflows.evaluation.run import evaluate

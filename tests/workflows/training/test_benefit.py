@@ -4,30 +4,30 @@ import numpy as np
 import pytest
 
 from irisstudio.core.errors import IrisError
-from irisstudio.core.match.shifts import Shift, shifts_in, with_shifts
-from irisstudio.core.match.thresholds import entry_name
+from irisstudio.core.match.decision.shifts import Shift, shifts_in, with_shifts
+from irisstudio.core.match.decision.thresholds import entry_name
 from irisstudio.core.models import Model, shipped
 from irisstudio.core.normalize import unwrap
-from irisstudio.core.quality import gmm
-from irisstudio.core.quality.cleaning import remedy_of
-from irisstudio.core.quality.patches import Patch
 from irisstudio.core.synthetic.artefacts import with_mirrored_scene
 from irisstudio.core.synthetic.eye import Capture, render
+from irisstudio.core.texture import gmm
+from irisstudio.core.texture.cleaning import remedy_of
+from irisstudio.core.texture.patches import Patch
 from irisstudio.formats.images import encode_png
 from irisstudio.project.records import Edit, PatchChange
 from irisstudio.workflows.configure import make_matcher
-from irisstudio.workflows.dataset import open_dataset, project_dataset
+from irisstudio.workflows.datasets.dataset import open_dataset, project_dataset
+from irisstudio.workflows.datasets.trained_on import overlap_notes
 from irisstudio.workflows.evaluation.run import evaluate
 from irisstudio.workflows.projects.making import new_project
 from irisstudio.workflows.runtime.jobs import Job
-from irisstudio.workflows.training.overlap import overlap_notes
 from irisstudio.workflows.training.patches import read_patches
 from irisstudio.workflows.training.quality.benefit import did_it_help
-from irisstudio.workflows.training.quality.benefit_result import Change, Matching
+from irisstudio.workflows.training.quality.benefit_result import Difference, Matching
 from irisstudio.workflows.training.quality.refitting import with_thresholds
 from irisstudio.workflows.training.quality.training import Fitting, fit_to_patches
 from irisstudio.workflows.training.quality.unseen import CrossValidated
-from irisstudio.workflows.training.thresholds import calibrate
+from irisstudio.workflows.training.thresholds import calibrate_thresholds
 
 LABELLED_EYES = 6
 
@@ -115,8 +115,8 @@ def test_a_threshold_moves_with_the_model_also_after_calibration(mirrored, model
     assert {entry_name(make_matcher(name)) for name in ("cremer", "krichen")} <= shifts_in(refitted).keys()
     moved = with_shifts(model, {entry_name(usual): Shift(0.01, 1.0)})
     assert make_matcher("cremer", [moved]).threshold == pytest.approx(usual.threshold + 0.01)
-    calibrated = calibrate(mirrored, [make_matcher("cremer", [moved])])
-    without_shift = calibrate(mirrored, [make_matcher("cremer", [model])])
+    calibrated = calibrate_thresholds(mirrored, [make_matcher("cremer", [moved])])
+    without_shift = calibrate_thresholds(mirrored, [make_matcher("cremer", [model])])
     threshold = make_matcher("cremer", [model, without_shift]).threshold
     assert make_matcher("cremer", [moved, calibrated]).threshold == pytest.approx(threshold)
     assert make_matcher("cremer", [calibrated]).threshold == pytest.approx(threshold - 0.01)
@@ -145,4 +145,6 @@ def test_a_shift_is_what_was_done_to_the_distances():
 def test_a_gain_needs_an_interval_that_shows_it(rejected, accepted, gap, verdict):
     keys = "frr_percent_at_threshold", "far_percent_at_threshold", "eer_percent", "d_prime"
     figures = rejected, accepted, (1, 1, (-1, 1)), gap
-    assert Matching.verdict_of({key: Change(key, *each) for key, each in zip(keys, figures, strict=True)}) == verdict
+    assert (
+        Matching.verdict_of({key: Difference(key, *each) for key, each in zip(keys, figures, strict=True)}) == verdict
+    )

@@ -6,11 +6,11 @@ import pytest
 
 from irisstudio.core.errors import IrisError
 from irisstudio.core.models import shipped
-from irisstudio.core.quality import gmm
-from irisstudio.core.quality.patches import Patch
+from irisstudio.core.texture import gmm
+from irisstudio.core.texture.patches import Patch
 from irisstudio.formats.images import read_image
 from irisstudio.project.records import Edit, Entry, EntryChange, PatchChange
-from irisstudio.workflows.dataset import open_dataset, project_dataset
+from irisstudio.workflows.datasets.dataset import open_dataset, project_dataset
 from irisstudio.workflows.projects.making import new_project
 from irisstudio.workflows.runtime.jobs import Job
 from irisstudio.workflows.training.patches import (

@@ -9,9 +9,9 @@ from irisstudio.core import errors
 from irisstudio.core.errors import IrisError
 from irisstudio.core.models import Model, shipped
 from irisstudio.core.segmentation import Failure, Raster, Segmentation
-from irisstudio.formats.listing import ImageRef
+from irisstudio.formats.listings.listing import ImageRef
 from irisstudio.project.records import Edit, Entry, EntryChange
-from irisstudio.workflows.dataset import open_dataset, project_dataset
+from irisstudio.workflows.datasets.dataset import open_dataset, project_dataset
 from irisstudio.workflows.projects.exchange import import_annotations
 from irisstudio.workflows.runtime.jobs import Cancelled, Job
 from irisstudio.workflows.training import segmenter as training

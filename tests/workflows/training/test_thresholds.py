@@ -3,7 +3,7 @@ import pytest
 
 import irisstudio
 from irisstudio.core.metrics.rates import split_by_eye
-from irisstudio.workflows.training.thresholds import calibrate
+from irisstudio.workflows.training.thresholds import calibrate_thresholds
 
 
 @pytest.fixture(scope="module")
@@ -13,7 +13,7 @@ def labels(tmp_path_factory):
 
 def test_the_threshold_gives_the_rate_asked_for_and_others_stay(labels):
     dataset, matcher = irisstudio.open_dataset(labels), irisstudio.make_matcher("daugman", rotation=10)
-    model = calibrate(dataset, [matcher], 0.1)
+    model = calibrate_thresholds(dataset, [matcher], 0.1)
     distance = irisstudio.evaluate(dataset, matcher).distance
     impostor = split_by_eye(distance, [image.eye for image in dataset.images])[1]
     threshold = irisstudio.make_matcher("daugman", [model], rotation=10).threshold

@@ -3,7 +3,7 @@
 import numpy as np
 
 from irisstudio.core.arrays import Array
-from irisstudio.core.jit import kernel, popcount
+from irisstudio.core.support.jit import kernel, popcount
 
 NEAR_ROWS, NEAR_COLUMNS = 2, 5  # in the coarse code; bits further apart are all but independent
 USUAL_REDUNDANCY = 4.0  # of a sharp infrared image

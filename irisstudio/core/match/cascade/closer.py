@@ -6,10 +6,10 @@ A score is agreeing less disagreeing bits, over the root of the bits compared.
 import numpy as np
 
 from irisstudio.core.arrays import Array
-from irisstudio.core.jit import kernel, popcount
-from irisstudio.core.match.cascade import words
+from irisstudio.core.match.cascade import packing
 from irisstudio.core.match.cascade.lanes import count_ring
-from irisstudio.core.match.cascade.words import aligned, copy_turned, copy_words
+from irisstudio.core.match.cascade.packing import aligned, copy_turned, copy_words
+from irisstudio.core.support.jit import kernel, popcount
 
 WORDS, COLUMNS = 4, 256
 ROWS = 8 * WORDS
@@ -26,7 +26,7 @@ _LINE = (WIDTH + 2 * ALONG) * SECTORS  # words in a row of a turned code, whose 
 
 def pack(code: Array) -> Array:
     """An (8, 30, 256) code as (2, 4, 256) words."""
-    return words.pack(code, WORDS, SECTORS)
+    return packing.pack(code, WORDS, SECTORS)
 
 
 def inner_rows(codes: Array, rows: Array) -> Array:

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from irisstudio.core.arrays import Array, log_levels
-from irisstudio.core.inference import infer
+from irisstudio.core.methods.inference import infer
 from irisstudio.core.models import Model
 from irisstudio.core.normalize import COLUMNS, ROWS, local_mean, padded
 
@@ -32,7 +32,7 @@ def bright_marks(pixels: Array, mask: Array) -> Array:
     return np.asarray(cv2.dilate(is_mark.view(np.uint8), np.ones((3, 3), np.uint8)) > 0)
 
 
-def network_input(pixels: Array, mask: Array) -> Array:
+def code_input(pixels: Array, mask: Array) -> Array:
     """The usable texture, free of lighting and overall contrast; and the mask."""
     weight, level = mask.astype(np.float32), log_levels(pixels)
     lighting = local_mean(level * weight, *LIGHTING_WINDOW) / (local_mean(weight, *LIGHTING_WINDOW) + 1e-4)
@@ -60,7 +60,7 @@ def local_mean_matrices() -> tuple[Array, Array]:
 
 def signs(pixels: Array, mask: Array, model: Model) -> Array:
     """(8, 30, 256) int8 code of a strip."""
-    (output,) = infer(model, "encoder", network_input(pixels, mask), code=OUTPUT_SHAPE)
+    (output,) = infer(model, "encoder", code_input(pixels, mask), code=OUTPUT_SHAPE)
     usable = mask[: STEP * CODE_ROWS : STEP, ::STEP]
     response = output[:, :CODE_ROWS, MARGIN // STEP : -MARGIN // STEP] * usable
     by_rows, by_columns = local_mean_matrices()

@@ -20,7 +20,7 @@ _COLUMNS = np.tile(np.arange(COLUMNS, dtype=np.float32), (ROWS, 1))
 
 
 @dataclass(frozen=True, eq=False)
-class Example:
+class IrisCrop:
     """A crop around one iris. Positions are in the crop."""
 
     image: Array

@@ -13,11 +13,11 @@ from irisstudio.core.match.cascade import chance, closer, patterns, pictures, qu
 from irisstudio.core.match.cascade.banding import without_banding
 from irisstudio.core.match.cascade.code import bright_marks, signs
 from irisstudio.core.match.cascade.suspicion import Suspicion, clear_rows, suspicions
+from irisstudio.core.match.decision.thresholds import Calibrated
 from irisstudio.core.match.evidence import Evidence, Note
 from irisstudio.core.match.overlap import share_too_little, usable, visible_bits
-from irisstudio.core.match.thresholds import Calibrated
-from irisstudio.core.methods import setting
-from irisstudio.core.quality.cleaning import remedy_in
+from irisstudio.core.methods.base import setting
+from irisstudio.core.texture.cleaning import remedy_in
 
 SMALLEST_RADIUS = 20  # pixels; in a smaller iris the code holds the pixel grid and the eyelids, which strangers share
 QUICK_GAIN = 1.75  # puts the quick look's score just under the closer look's
@@ -120,7 +120,7 @@ class Cascade(Calibrated):
         (code_a, first), (code_b, second) = self._coded(a), self._coded(b)
         looks = self.look(first, second)
         turn, by_shift = int(looks.turns[0]), distance_of(looks.by_shift[0])
-        curve = pictures.rotation_curve(by_shift, turn * DEGREES_PER_TURN, float(distance_of(looks.scores)[0]))
+        curve = pictures.quick_look_curve(by_shift, turn * DEGREES_PER_TURN, float(distance_of(looks.scores)[0]))
         if not looks.looked_closer[0]:
             note = Note("How it was compared", "Compared whole. The pair is too far apart for local alignment to help.")
             return [pictures.agreement_map(code_a, code_b, np.zeros(closer.SLIDES_SHAPE, int), turn), curve, note]

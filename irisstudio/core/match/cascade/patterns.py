@@ -11,8 +11,8 @@ import numpy as np
 
 from irisstudio.core.arrays import Array, halve, sample
 from irisstudio.core.geometry import Boundary, angles
-from irisstudio.core.jit import kernel, popcount
 from irisstudio.core.normalize import local_mean, padded
+from irisstudio.core.support.jit import kernel, popcount
 
 ROWS, COLUMNS, SECTORS = 16, 256, 16
 _REACHES = np.concatenate([np.linspace(0.63, 0.97, ROWS + 1), np.linspace(1.1, 1.5, ROWS + 1)], dtype=np.float32)

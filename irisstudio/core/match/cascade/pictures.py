@@ -25,7 +25,7 @@ def agreement_map(code_a: Array, code_b: Array, slides: Array, turn: int) -> Str
     return StripMap("Agreement beyond chance", np.where(shows_both, beyond.clip(0, 1), np.nan), 0, 1, "agreement")
 
 
-def rotation_curve(by_shift: Array, rotation_deg: float, distance: float) -> Curves:
+def quick_look_curve(by_shift: Array, rotation_deg: float, distance: float) -> Curves:
     """The quick look's distances, with the pair's final distance at the rotation that was chosen."""
     degrees = (np.arange(len(by_shift)) - len(by_shift) // 2) * quick.DEGREES_PER_SHIFT
     points = dict(zip(degrees.tolist(), by_shift.tolist(), strict=True)) | {rotation_deg: distance}

@@ -3,10 +3,10 @@
 import numpy as np
 
 from irisstudio.core.arrays import Array
-from irisstudio.core.jit import kernel
-from irisstudio.core.match.cascade import words
+from irisstudio.core.match.cascade import packing
 from irisstudio.core.match.cascade.lanes import count_ring
-from irisstudio.core.match.cascade.words import aligned, copy_turned, copy_words
+from irisstudio.core.match.cascade.packing import aligned, copy_turned, copy_words
+from irisstudio.core.support.jit import kernel
 
 WORDS, COLUMNS = 2, 128
 SECTORS = 16  # they matter only to the layout
@@ -21,7 +21,7 @@ def coarse(code: Array) -> Array:
 
 def pack(code: Array) -> Array:
     """A coarse code as (2, 2, 128) words."""
-    return words.pack(code, WORDS, SECTORS)
+    return packing.pack(code, WORDS, SECTORS)
 
 
 def shifts_within(degrees: float) -> int:

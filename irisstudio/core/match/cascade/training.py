@@ -19,17 +19,17 @@ from irisstudio.core.match.cascade.code import (
     STEP,
     SURE,
     bright_marks,
+    code_input,
     local_mean_matrices,
-    network_input,
 )
-from irisstudio.core.match.cascade.examples import Example
+from irisstudio.core.match.cascade.examples import IrisCrop
 from irisstudio.core.match.cascade.spoiling import Camera
+from irisstudio.core.methods.trainable import Operations, Tensors, Trainable, fit
 from irisstudio.core.normalize import COLUMNS
-from irisstudio.core.trainable import Operations, Tensors, Trainable, fit
 
-View = tuple[Example, int]
+TurnedCrop = tuple[IrisCrop, int]
 """An image of an eye, and the strip columns by which it is turned."""
-Sensor = Sequence[Sequence[View]]
+Sensor = Sequence[Sequence[TurnedCrop]]
 """The eyes that one sensor took, each with two views or more."""
 
 EYES_IN_BATCH = 6
@@ -60,9 +60,7 @@ def _batch(sensor: Sensor, rng: np.random.Generator) -> list[Mapping[str, Array]
             camera = shared_camera or (Camera.random(rng) if rng.random() < ONE_POOR_IMAGE else Camera())
             pixels, mask = (np.roll(each, start - turn, 1)[:, ::direction] for each in example.spoiled(camera, rng))
             mask = mask & ~bright_marks(np.ascontiguousarray(pixels), mask)
-            samples.append(
-                {"image": network_input(pixels, mask), "mask": mask[None, : STEP * CODE_ROWS : STEP, ::STEP]}
-            )
+            samples.append({"image": code_input(pixels, mask), "mask": mask[None, : STEP * CODE_ROWS : STEP, ::STEP]})
     return samples
 
 

@@ -7,17 +7,17 @@ import numpy as np
 
 from irisstudio.core.arrays import Array
 from irisstudio.core.eye import Eye
-from irisstudio.core.jit import kernel
 from irisstudio.core.match import gabor
 from irisstudio.core.match.base import Templates
+from irisstudio.core.match.decision.thresholds import Calibrated
 from irisstudio.core.match.evidence import Curves, Evidence
 from irisstudio.core.match.hamming import weigh_bits
 from irisstudio.core.match.kim_cho.nodes import extrema, nodes_of, through_nodes
 from irisstudio.core.match.kim_cho.signals import SAMPLES, bands, outside_top, shown_circles
 from irisstudio.core.match.overlap import share_too_little, usable, visible_bits
 from irisstudio.core.match.rotation import best_shift, disagreement_map, lowest, rotation_curve, rotation_setting
-from irisstudio.core.match.thresholds import Calibrated
-from irisstudio.core.methods import setting
+from irisstudio.core.methods.base import setting
+from irisstudio.core.support.jit import kernel
 
 DEGREES = np.arange(SAMPLES) * gabor.DEGREES_PER_SHIFT
 

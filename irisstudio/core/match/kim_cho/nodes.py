@@ -3,7 +3,7 @@
 import numpy as np
 
 from irisstudio.core.arrays import Array
-from irisstudio.core.jit import kernel
+from irisstudio.core.support.jit import kernel
 
 FEWEST_NODES = 4
 HEIGHT = 4.0  # samples to a standard deviation of the signal: distances to a line need one unit for both axes

@@ -26,7 +26,7 @@ def along_circles(pixels: Array, circles: int) -> Array:
     return np.asarray(cv2.GaussianBlur(even, (1, 5), 1.2)[gabor.grid_rows(circles)])
 
 
-def smoothed(signals: Array, sigma: float) -> Array:
+def smoothed_signals(signals: Array, sigma: float) -> Array:
     """Closed signals of 512 columns through a Gaussian of `sigma` columns, at every second column."""
     gain = np.exp(-2 * (np.pi * sigma * np.fft.rfftfreq(COLUMNS)) ** 2)
     return np.fft.irfft(np.fft.rfft(signals) * gain)[:, :: gabor.COLUMN_STEP]
@@ -35,8 +35,8 @@ def smoothed(signals: Array, sigma: float) -> Array:
 def bands(pixels: Array, circles: int, coarse: float, fine: float) -> tuple[Array, Array]:
     """The low-pass signals f0, less each circle's mean, and the band f1 - f0."""
     signals = along_circles(pixels, circles)
-    low = smoothed(signals, coarse)
-    return low - low.mean(1, keepdims=True), smoothed(signals, fine) - low
+    low = smoothed_signals(signals, coarse)
+    return low - low.mean(1, keepdims=True), smoothed_signals(signals, fine) - low
 
 
 def outside_top(degrees: float) -> Array:

@@ -9,13 +9,13 @@ from irisstudio.core.arrays import Array
 from irisstudio.core.eye import Eye
 from irisstudio.core.match import gabor
 from irisstudio.core.match.base import Templates
+from irisstudio.core.match.decision.thresholds import Calibrated
 from irisstudio.core.match.evidence import Curves, Evidence, Points
 from irisstudio.core.match.overlap import share_too_little, usable, visible_bits
 from irisstudio.core.match.rotation import best_shift, disagreement_map, lowest, rotation_curve, rotation_setting
 from irisstudio.core.match.thesis.pair_quality import best_points, points_wanted
 from irisstudio.core.match.thesis.selection import selected_hamming
-from irisstudio.core.match.thresholds import Calibrated
-from irisstudio.core.methods import setting
+from irisstudio.core.methods.base import setting
 
 SWEPT_SHARES = np.linspace(0.05, 1, 20)
 

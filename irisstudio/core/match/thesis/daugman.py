@@ -9,12 +9,12 @@ from irisstudio.core.arrays import Array
 from irisstudio.core.eye import Eye
 from irisstudio.core.match import gabor
 from irisstudio.core.match.base import Templates
+from irisstudio.core.match.decision.thresholds import Calibrated
 from irisstudio.core.match.evidence import Evidence, Note, Points
 from irisstudio.core.match.hamming import count_bits, weigh_bits
 from irisstudio.core.match.overlap import usable
 from irisstudio.core.match.rotation import best_shift, disagreement_map, lowest, rotation_curve, rotation_setting
-from irisstudio.core.match.thresholds import Calibrated
-from irisstudio.core.methods import setting
+from irisstudio.core.methods.base import setting
 from irisstudio.core.quality.noise.classifier import noise_map
 
 CODE_ROWS = gabor.grid_rows(8)

@@ -8,12 +8,12 @@ import numpy as np
 from irisstudio.core.arrays import Array
 from irisstudio.core.eye import Eye
 from irisstudio.core.match.base import Templates
+from irisstudio.core.match.decision.thresholds import Calibrated
 from irisstudio.core.match.evidence import Evidence, Note
 from irisstudio.core.match.rotation import rotation_setting
 from irisstudio.core.match.thesis.cremer import Cremer
 from irisstudio.core.match.thesis.krichen import Krichen
-from irisstudio.core.match.thresholds import Calibrated
-from irisstudio.core.methods import setting
+from irisstudio.core.methods.base import setting
 from irisstudio.core.quality.off_angle import is_off_angle
 
 

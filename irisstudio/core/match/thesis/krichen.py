@@ -10,13 +10,13 @@ from irisstudio.core.arrays import Array
 from irisstudio.core.eye import Eye
 from irisstudio.core.match import gabor
 from irisstudio.core.match.base import Templates
+from irisstudio.core.match.decision.thresholds import Calibrated
 from irisstudio.core.match.evidence import Arrows, Evidence, Note, Points
 from irisstudio.core.match.rotation import best_shift, rotation_curve, rotation_setting
 from irisstudio.core.match.thesis.cremer import SWEPT_SHARES, Cremer, share_curve
 from irisstudio.core.match.thesis.pair_quality import best_points, points_wanted
 from irisstudio.core.match.thesis.phase_correlation import Windows, peaks, phase_bytes, phasors, surfaces
-from irisstudio.core.match.thresholds import Calibrated
-from irisstudio.core.methods import setting
+from irisstudio.core.methods.base import setting
 from irisstudio.core.normalize import COLUMNS, ROWS
 
 BANK = ((10.0, 1.5), (14.0, 2.0), (20.0, 2.0), (28.0, 2.5))

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from irisstudio.core.arrays import Array
-from irisstudio.core.jit import kernel
+from irisstudio.core.support.jit import kernel
 
 _TURN = np.arange(256) * (2 * np.pi / 256)
 _PHASOR = np.cos(_TURN).astype(np.float32), np.sin(_TURN).astype(np.float32)

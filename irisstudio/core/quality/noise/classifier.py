@@ -9,9 +9,9 @@ from irisstudio.core.arrays import Array, Shape, sigmoid
 from irisstudio.core.errors import IrisError
 from irisstudio.core.models import Model
 from irisstudio.core.normalize import COLUMNS, ROWS, Strip, to_strip
-from irisstudio.core.quality.checks import repeatable_fit
 from irisstudio.core.quality.noise.features import FEATURES, features
 from irisstudio.core.segmentation import Occlusion, Raster, Segmentation
+from irisstudio.core.support.repeatable import repeatable_fit
 
 HIDDEN_UNITS, STOPPING_ERROR = 5, 0.03
 MOST_HIDDEN_UNITS = 128
@@ -65,7 +65,7 @@ def check_training(hidden: int, stopping_error: float) -> None:
         raise IrisError(f"The stopping error is a fraction from 0 to under 0.5, not {stopping_error:g}.")
 
 
-def fit_network(
+def fit_noise_network(
     noisy: Array,
     clean: Array,
     noise_share: float,

@@ -8,8 +8,7 @@ import numpy as np
 
 from irisstudio.core.arrays import Array, in_frame, sample
 from irisstudio.core.geometry import Ellipse, turned
-from irisstudio.core.inference import infer
-from irisstudio.core.lazy import lazy
+from irisstudio.core.methods.inference import infer
 from irisstudio.core.models import Model
 from irisstudio.core.segment.edges import HIDDEN_WEIGHT, Edge, Edges
 from irisstudio.core.segment.network.views import (
@@ -29,6 +28,7 @@ from irisstudio.core.segment.network.views import (
     network_input,
 )
 from irisstudio.core.segmentation import Occlusion, Raster
+from irisstudio.core.support.lazy import lazy
 
 CELLS = OUTLINER_SIZE // STRIDE
 SHAPES = {"maps": (3, CELLS, CELLS), "detail": (8, 2 * CELLS, 2 * CELLS), "verdicts": (3, CELLS // 8, CELLS // 8)}

@@ -10,7 +10,7 @@ import numpy as np
 
 from irisstudio.core.arrays import Array, blur, halve, log_levels, sample
 from irisstudio.core.geometry import Ellipse, angles
-from irisstudio.core.methods import setting
+from irisstudio.core.methods.base import setting
 from irisstudio.core.segment import Segmenter
 from irisstudio.core.segment.papers.classic import (
     EYELIDS_HELP,

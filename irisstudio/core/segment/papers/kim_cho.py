@@ -11,7 +11,7 @@ import numpy as np
 from irisstudio.core.arrays import Array, blur, log_levels, sample
 from irisstudio.core.errors import IrisError
 from irisstudio.core.geometry import Boundary, Contour, Ellipse, angles, fit_robustly, rim_distance
-from irisstudio.core.methods import setting
+from irisstudio.core.methods.base import setting
 from irisstudio.core.segment import Segmenter
 from irisstudio.core.segment.papers.classic import EYELIDS_HELP, Ring, limbus_prior, segment_with, window_around
 from irisstudio.core.segment.papers.dark_spots import dark_spots
@@ -30,7 +30,7 @@ REACH = np.arange(HALF_WINDOW, dtype=float)
 
 
 @dataclass(frozen=True)
-class KimCho(Segmenter):
+class KimChoSegmenter(Segmenter):
     name: ClassVar[str] = "kim-cho"
     model_kinds: ClassVar[tuple[str, ...]] = ()
     majority: int = setting(5, "The side of the majority filter; 1 leaves it out.", choices=(1, 3, 5, 7, 9))

@@ -9,7 +9,7 @@ import numpy as np
 
 from irisstudio.core.arrays import Array
 from irisstudio.core.geometry import Boundary, Ellipse
-from irisstudio.core.methods import setting
+from irisstudio.core.methods.base import setting
 from irisstudio.core.segment import Segmenter
 from irisstudio.core.segment.papers.classic import EYELIDS_HELP, Ring, segment_with
 from irisstudio.core.segment.papers.daugman import circles

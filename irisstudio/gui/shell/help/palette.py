@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QLineEdit, QWidget
 
 from irisstudio.gui.shell.help.shortcuts import submenu
 from irisstudio.gui.widgets.basic import column, label
-from irisstudio.gui.widgets.table import Table
+from irisstudio.gui.widgets.table import TableView
 
 LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 
@@ -64,7 +64,7 @@ class Palette(QDialog):
         self._offers = offers
         self.shown: list[Offer] = []
         self.field = QLineEdit(placeholderText="Type what you want to do")
-        self.table = Table({"Command": "", "Where": "s", "Keys": "s"})
+        self.table = TableView({"Command": "", "Where": "s", "Keys": "s"})
         self.table.horizontalHeader().hide()
         self.table.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._tip = label(role="faint")

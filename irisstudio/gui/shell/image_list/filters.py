@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from irisstudio.core.attributes import TICKED, Attribute
-from irisstudio.formats.listing import ImageRef
+from irisstudio.core.annotate.attributes import TICKED, Attribute
+from irisstudio.formats.listings.listing import ImageRef
 from irisstudio.gui.model.project_model import TO_DO
 from irisstudio.project.records import CONFIRMED, Status
 

@@ -6,13 +6,13 @@ from PySide6.QtCore import QEvent, QItemSelection, QModelIndex, QObject, QString
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QListView, QMenu, QProgressBar, QTableView, QToolButton, QWidget
 
-from irisstudio.core.words import counted
+from irisstudio.core.support.words import counted
 from irisstudio.gui.commands import Command, make_actions
 from irisstudio.gui.dialogs.eye_label import NO_EYE, ask_for_eye
 from irisstudio.gui.model.project_model import TO_DO
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.shell.image_list.filters import BY_STATUS, Filter, RowFilter, by_attribute
-from irisstudio.gui.shell.image_list.rows import Heading, RowPainter, Rows, by_eye
+from irisstudio.gui.shell.image_list.rows import Heading, RowPainter, Rows, eye_headings
 from irisstudio.gui.shell.image_list.sort import SortChoice
 from irisstudio.gui.theme import icon
 from irisstudio.gui.widgets.basic import choice, column, label, row, set_progress
@@ -184,7 +184,7 @@ class ImageList(QWidget):
             names = [name for name in dict.fromkeys([*self.sort.names, *names]) if name in images]
         if self._filter != Filter():
             names = [name for name in names if name == self._kept or self._passes(name)]
-        self._headings = [] if self.sort.names else by_eye(map(images.__getitem__, names))
+        self._headings = [] if self.sort.names else eye_headings(map(images.__getitem__, names))
         if self.sort.is_reversed:
             self._headings.reverse()
         self._session.navigation.order = [name for heading in self._headings for name in heading.names] or names

@@ -9,14 +9,14 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
 from PySide6.QtGui import QColor, QFont, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from irisstudio.formats.listing import ImageRef
+from irisstudio.formats.listings.listing import ImageRef
 from irisstudio.gui.dialogs.eye_label import NO_EYE
 from irisstudio.gui.model.project_model import TO_DO
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.shell.image_list.filters import attribute_words
 from irisstudio.gui.theme import GREEN, GREY, ORANGE, SKY, VERMILION, icon_pixmap, theme
 from irisstudio.gui.widgets.basic import plain_tip
-from irisstudio.gui.widgets.table import Index, Role
+from irisstudio.gui.widgets.table import DataRole, Index
 
 STATUS_ICONS = {
     None: ("circle-outline", GREY),
@@ -35,7 +35,7 @@ class Heading:
     names: list[str]
 
 
-def by_eye(images: Iterable[ImageRef]) -> list[Heading]:
+def eye_headings(images: Iterable[ImageRef]) -> list[Heading]:
     """The eyes in the order in which they first appear."""
     groups: defaultdict[str, list[str]] = defaultdict(list)
     for image in images:
@@ -82,14 +82,14 @@ class Rows(QAbstractTableModel):
     def flags(self, index: Index) -> Qt.ItemFlag:
         return _IMAGE_FLAGS if isinstance(self.rows[index.row()], str) else Qt.ItemFlag.NoItemFlags
 
-    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+    def data(self, index: Index, role: int = DataRole.DisplayRole) -> Any:
         name = self.rows[index.row()]
-        if role == Role.ToolTipRole and isinstance(name, str):
+        if role == DataRole.ToolTipRole and isinstance(name, str):
             image = self._session.model.images[name]
             status = self._session.model.statuses.get(name)
             facts = ", ".join((image.eye or NO_EYE, STATUS_WORDS.get(status) or str(status), *attribute_words(image)))
             return plain_tip(f"{name}\n{facts}\n{image.note}".strip())
-        return self.parts_of(name)[1] if role == Role.DisplayRole else None
+        return self.parts_of(name)[1] if role == DataRole.DisplayRole else None
 
     def parts_of(self, row: Heading | str) -> tuple[tuple[str, str], str, str]:
         """A row's icon with its colour, its text, and what stands at its right end."""

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox
 
 from irisstudio.core.quality.measures import MEASURES
 from irisstudio.core.segmentation import Failure
-from irisstudio.formats.folders import natural_key
+from irisstudio.formats.listings.folders import natural_key
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.model.workers import LatestJob
 from irisstudio.project.records import Edit

@@ -100,7 +100,7 @@ def first_step(sources: Sequence[Path], project: Path | None = None, demo: bool 
 @contextmanager
 def running(window: "Window") -> Iterator[None]:
     """Set the process up for a window, and put it back afterwards."""
-    from irisstudio.gui.shell.banners import exceptions_shown
+    from irisstudio.gui.shell.messages.banners import exceptions_shown
     from irisstudio.workflows.runtime.log import start_log, stop_log
 
     usual_interval = sys.getswitchinterval()

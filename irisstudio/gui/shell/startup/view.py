@@ -10,7 +10,7 @@ import numpy as np
 from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
 from irisstudio.core.match import MATCHERS
-from irisstudio.core.registry import Registry, is_reference
+from irisstudio.core.methods.registry import Registry, is_reference
 from irisstudio.core.segment import SEGMENTERS
 from irisstudio.formats.depth import to_eight_bits
 from irisstudio.formats.images import encode_png

@@ -9,9 +9,9 @@ from irisstudio.gui.preferences import preferences
 from irisstudio.gui.views import look_controls
 from irisstudio.gui.views.colour_bar import ColourBar
 from irisstudio.gui.views.eye import EyeView
-from irisstudio.gui.views.held import HeldKey
 from irisstudio.gui.views.picture import ZOOM_PER_NOTCH
 from irisstudio.gui.views.strip import StripView
+from irisstudio.gui.views.tools.held import HeldKey
 from irisstudio.gui.widgets.basic import column, label, panel, row
 from irisstudio.gui.workspaces.base import Workspace, stacked
 

@@ -7,18 +7,18 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from irisstudio.core import reshape
+from irisstudio.core.annotate.strokes import carried_over, without_paint
 from irisstudio.core.arrays import Array
 from irisstudio.core.geometry import Boundary, Ellipse
 from irisstudio.core.segment.proposals import propose_mask
 from irisstudio.core.segment.snap import snapped
 from irisstudio.core.segmentation import PARTS, Curve, Segmentation
-from irisstudio.core.strokes import carried_over, without_paint
 from irisstudio.gui.commands import Command
 from irisstudio.gui.model.document import Document
 from irisstudio.gui.model.session import Session
-from irisstudio.gui.views.computed import Compute
-from irisstudio.gui.views.editing import CURVE_NAMES, Gesture, is_blank
-from irisstudio.gui.views.held import HeldKey
+from irisstudio.gui.views.tools.computed import Compute
+from irisstudio.gui.views.tools.editing import CURVE_NAMES, Gesture, is_blank
+from irisstudio.gui.views.tools.held import HeldKey
 from irisstudio.gui.workspaces.annotate.tools.toolbox import Toolbox
 from irisstudio.project.records import Edit, EntryChange
 

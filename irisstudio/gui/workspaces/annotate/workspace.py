@@ -7,14 +7,14 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QActionGroup, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QMenu, QToolBar
 
-from irisstudio.core.categories import CLASS_KEYS
+from irisstudio.core.annotate.categories import CLASS_KEYS
 from irisstudio.core.reshape import is_other_iris, set_by_hand
 from irisstudio.core.segmentation import CURVES, Part, Segmentation
 from irisstudio.gui.commands import Command, make_actions
 from irisstudio.gui.dialogs.classes import ask_for_attributes, ask_for_classes
 from irisstudio.gui.model.document import Document, rewire
 from irisstudio.gui.model.session import Session
-from irisstudio.gui.views.editing import is_blank
+from irisstudio.gui.views.tools.editing import is_blank
 from irisstudio.gui.widgets.basic import column, row
 from irisstudio.gui.workspaces.annotate.canvas import AnnotateViews
 from irisstudio.gui.workspaces.annotate.key_edits import KeyEdits

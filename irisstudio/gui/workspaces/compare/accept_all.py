@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
-from irisstudio.core.words import counted
+from irisstudio.core.support.words import counted
 from irisstudio.gui.glossary import GLOSSARY
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.widgets.basic import Dialog, choice, form, label, plain_tip

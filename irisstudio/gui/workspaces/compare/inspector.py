@@ -6,14 +6,14 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLineEdit, QPushButton, QSizePolicy, QWidget
 
-from irisstudio.core.consensus import Piece, has_piece_of
+from irisstudio.core.annotate.consensus import Piece, has_piece_of
 from irisstudio.core.metrics.agreement import Interval
 from irisstudio.core.segmentation import MaskKind
-from irisstudio.core.words import counted
+from irisstudio.core.support.words import counted
 from irisstudio.gui.glossary import GLOSSARY
 from irisstudio.gui.theme import icon
 from irisstudio.gui.widgets.basic import Section, choice, column, form, label, panel, plain_tip
-from irisstudio.gui.widgets.table import Table
+from irisstudio.gui.widgets.table import TableView
 from irisstudio.gui.workspaces.compare.listing import state_word
 from irisstudio.gui.workspaces.compare.settling import Settling
 from irisstudio.gui.workspaces.compare.standing import Compared
@@ -119,14 +119,14 @@ class CompareInspector(QWidget):
         _fill(self.more_scores, [row for score, row in rows.items() if score in FOLDED_SCORES])
 
 
-def _short_table(columns: dict[str, str], tips: dict[str, str]) -> Table:
-    table = Table(columns, {"Score": GLOSSARY["iou"]} | tips)
-    table.setSelectionMode(Table.SelectionMode.NoSelection)
+def _short_table(columns: dict[str, str], tips: dict[str, str]) -> TableView:
+    table = TableView(columns, {"Score": GLOSSARY["iou"]} | tips)
+    table.setSelectionMode(TableView.SelectionMode.NoSelection)
     table.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     return table
 
 
-def _fill(table: Table, rows: Sequence[Sequence[object]]) -> None:
+def _fill(table: TableView, rows: Sequence[Sequence[object]]) -> None:
     table.set_rows(rows)
     table.fit_height()
     table.setVisible(bool(rows))

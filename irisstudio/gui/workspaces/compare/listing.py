@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from irisstudio.gui.glossary import GLOSSARY
-from irisstudio.gui.widgets.table import Table
+from irisstudio.gui.widgets.table import TableView
 from irisstudio.gui.workspaces.compare.standing import Compared
 from irisstudio.project.records import CONFIRMED, Status
 
@@ -34,7 +34,7 @@ class _Rows(Sequence[Sequence[object]]):
         return name, disputes, state_word(self._statuses.get(name)), *map(scores.get, SCORES)
 
 
-class AgreementTable(Table):
+class AgreementTable(TableView):
     def __init__(self) -> None:
         formats = {title: ".1f" if score.endswith("_px") else ".3f" for score, title in SCORES.items()}
         tips = {title: GLOSSARY["hausdorff" if score.endswith("_px") else score] for score, title in SCORES.items()}
@@ -70,5 +70,5 @@ class AgreementTable(Table):
         row = next((row for row in rows if self.statuses.get(names[row]) not in CONFIRMED), None)
         if row is not None:
             self.selectRow(row)
-            self.scrollTo(self.currentIndex(), Table.ScrollHint.PositionAtCenter)
+            self.scrollTo(self.currentIndex(), TableView.ScrollHint.PositionAtCenter)
         return row is not None

@@ -12,12 +12,12 @@ from PySide6.QtGui import QPainter
 from irisstudio.core.arrays import Array, Shape
 from irisstudio.core.segmentation import MaskKind, Raster, Segmentation
 from irisstudio.gui.theme import ORANGE, SKY, tint
-from irisstudio.gui.views.editing import paint_handles
 from irisstudio.gui.views.eye import EyeView
 from irisstudio.gui.views.overlays import OCCLUSION_COLOURS, haloed, paint_outlines, paint_raster
 from irisstudio.gui.views.picture import polygon
+from irisstudio.gui.views.tools.editing import paint_handles
 from irisstudio.project.records import Entry
-from irisstudio.workflows.items import disc_of
+from irisstudio.workflows.datasets.items import disc_of
 from irisstudio.workflows.projects.compare.run import joint_box
 
 COLOURS = ORANGE, SKY

@@ -14,8 +14,8 @@ from irisstudio.gui.model.document import rewire
 from irisstudio.gui.model.layer_document import LayerDocument
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.theme import icon
-from irisstudio.gui.views.correct import CorrectTool
 from irisstudio.gui.views.picture import Tool
+from irisstudio.gui.views.tools.correct import CorrectTool
 from irisstudio.gui.widgets.basic import column
 from irisstudio.gui.workspaces.base import Workspace, stacked
 from irisstudio.gui.workspaces.compare.accept_all import AcceptAllDialog

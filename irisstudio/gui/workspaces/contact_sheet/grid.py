@@ -10,7 +10,7 @@ from irisstudio.gui.model.project_model import ProjectModel
 from irisstudio.gui.theme import GREEN, VERMILION, icon, pen, theme
 from irisstudio.gui.views.overlays import paint_classes, paint_final_mask, paint_mask, paint_outlines
 from irisstudio.gui.views.tones import toned
-from irisstudio.gui.workspaces.contact_sheet.thumbnails import Picture, Thumbnail
+from irisstudio.gui.workspaces.contact_sheet.thumbnails import CellImage, Thumbnail
 from irisstudio.project.records import Entry
 
 GAP = 4
@@ -137,7 +137,9 @@ class CloseUp(QWidget):
                 )
 
 
-def _paint_picture(painter: QPainter, model: ProjectModel, picture: Picture, entry: Entry | None, room: QRectF) -> None:
+def _paint_picture(
+    painter: QPainter, model: ProjectModel, picture: CellImage, entry: Entry | None, room: QRectF
+) -> None:
     look = model.look
     pixels = toned(picture.pixels, look, picture.iris)
     kind = QImage.Format.Format_RGB888 if pixels.ndim == 3 else QImage.Format.Format_Grayscale8

@@ -7,15 +7,15 @@ import cv2
 import numpy as np
 from PySide6.QtCore import QRectF
 
+from irisstudio.core.annotate.contrast import iris_sample
 from irisstudio.core.arrays import Array, Shape
-from irisstudio.core.contrast import iris_sample
 from irisstudio.core.errors import IrisError
 from irisstudio.core.segmentation import DOUBTFUL, Failure, Segmentation
-from irisstudio.formats.listing import ImageRef
-from irisstudio.gui.model.document import propose
+from irisstudio.formats.listings.listing import ImageRef
+from irisstudio.gui.model.document import proposal_for
 from irisstudio.gui.model.project_model import ProjectModel
 from irisstudio.project.records import Entry
-from irisstudio.workflows.dataset import Dataset
+from irisstudio.workflows.datasets.dataset import Dataset
 
 LARGEST_SIDE = 400
 MARGIN = 1.3  # of the limbus's radius: enough sclera and eyelid to judge the fit
@@ -23,7 +23,7 @@ SMALLEST_IRIS = 8  # pixels; around a smaller one, the whole image says more
 
 
 @dataclass(frozen=True, eq=False)
-class Picture:
+class CellImage:
     pixels: Array
     """Of the part of the image that `area` gives, reduced."""
     area: QRectF
@@ -34,7 +34,7 @@ class Picture:
 
 @dataclass(frozen=True)
 class Thumbnail:
-    picture: Picture | None
+    picture: CellImage | None
     entry: Entry | None
     problem: str = ""
     """Why it cannot be accepted."""
@@ -61,7 +61,7 @@ def make_thumbnail(model: ProjectModel, sources: Dataset, image: ImageRef) -> Th
         pixels = sources.read(image)
         has_changed = model.file_has_changed(image)
         stored = model.entry(image.name, sources.layers[0])
-        found, eyes = (stored, []) if stored else propose(model, sources, image, pixels)
+        found, eyes = (stored, []) if stored else proposal_for(model, sources, image, pixels)
     except IrisError as error:
         return Thumbnail(None, None, str(error))
     if isinstance(found, Failure):
@@ -75,7 +75,7 @@ def make_thumbnail(model: ProjectModel, sources: Dataset, image: ImageRef) -> Th
     return Thumbnail(_picture(pixels, Segmentation() if problem else found.segmentation), found, problem, eyes)
 
 
-def _picture(pixels: Array, segmentation: Segmentation) -> Picture:
+def _picture(pixels: Array, segmentation: Segmentation) -> CellImage:
     shape = pixels.shape[:2]
     left, top, right, bottom = _frame(segmentation, shape)
     crop = pixels[top:bottom, left:right]
@@ -84,7 +84,7 @@ def _picture(pixels: Array, segmentation: Segmentation) -> Picture:
         size = max(round(scale * crop.shape[1]), 1), max(round(scale * crop.shape[0]), 1)
         crop = cv2.resize(crop, size, interpolation=cv2.INTER_AREA)
     area = QRectF(left - 0.5, top - 0.5, right - left, bottom - top)
-    return Picture(crop.copy(), area, shape, iris_sample(pixels, segmentation))
+    return CellImage(crop.copy(), area, shape, iris_sample(pixels, segmentation))
 
 
 def _frame(segmentation: Segmentation, shape: Shape) -> list[int]:

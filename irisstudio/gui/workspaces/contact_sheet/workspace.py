@@ -6,9 +6,9 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QShowEvent
 
+from irisstudio.core.annotate.strokes import without_hidden_paint
 from irisstudio.core.segmentation import DOUBTFUL
-from irisstudio.core.strokes import without_hidden_paint
-from irisstudio.core.words import counted
+from irisstudio.core.support.words import counted
 from irisstudio.gui.commands import Command
 from irisstudio.gui.model.project_model import TO_DO
 from irisstudio.gui.model.session import Session
@@ -19,7 +19,7 @@ from irisstudio.gui.workspaces.contact_sheet.grid import CloseUp, Grid
 from irisstudio.gui.workspaces.contact_sheet.pages import SheetPages, Which
 from irisstudio.gui.workspaces.contact_sheet.thumbnails import Thumbnail, make_thumbnail
 from irisstudio.project.records import Edit, Entry, EntryChange
-from irisstudio.workflows.further_eyes import found_eyes
+from irisstudio.workflows.datasets.further_eyes import found_eyes
 
 PAGE_SIZES = ("6", "12", "20", "30", "42")
 USUAL_PAGE_SIZE = "20"

@@ -9,7 +9,7 @@ from irisstudio.core.segment import SEGMENTERS
 from irisstudio.formats.scores.reading import read_scores
 from irisstudio.gui.model.project_model import ProjectModel
 from irisstudio.gui.model.systems import SystemChoice
-from irisstudio.workflows.dataset import Dataset, with_models
+from irisstudio.workflows.datasets.dataset import Dataset, with_models
 from irisstudio.workflows.evaluation.systems import System, segmented_by
 
 

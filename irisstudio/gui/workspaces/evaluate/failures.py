@@ -11,20 +11,20 @@ from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QImage, QPixmap, QShowEvent
 from PySide6.QtWidgets import QFrame, QHeaderView, QTreeWidget, QTreeWidgetItem
 
+from irisstudio.core.annotate.contrast import iris_sample, stretching_table
 from irisstudio.core.arrays import Array
-from irisstudio.core.contrast import iris_sample, stretching_table
 from irisstudio.core.match.base import Matcher
 from irisstudio.core.segmentation import Failure
-from irisstudio.core.words import counted
+from irisstudio.core.support.words import counted
 from irisstudio.figures.table import Number, Table
-from irisstudio.formats.listing import ImageRef
+from irisstudio.formats.listings.listing import ImageRef
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.model.workers import LatestJob
 from irisstudio.gui.widgets.basic import column, label, plain_tip
 from irisstudio.gui.workspaces.evaluate.pages import Page
 from irisstudio.gui.workspaces.evaluate.results import SystemResults
 from irisstudio.workflows.configure import matcher_of
-from irisstudio.workflows.dataset import Dataset
+from irisstudio.workflows.datasets.dataset import Dataset
 from irisstudio.workflows.evaluation.outcome import Evaluation
 from irisstudio.workflows.pairs.failures import FailureGroup, Pair, group_failures
 from irisstudio.workflows.privacy import file_name

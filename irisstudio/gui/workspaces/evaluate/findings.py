@@ -3,7 +3,7 @@
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
-from irisstudio.core.words import counted
+from irisstudio.core.support.words import counted
 from irisstudio.figures.table import Table
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.model.systems import SystemChoice

@@ -8,8 +8,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QFileDialog, QSpinBox, QWidget
 
 from irisstudio.core.metrics.performance import Statistics, percent_text
-from irisstudio.formats.listing import ImageRef
-from irisstudio.formats.pairs import read_pairs
+from irisstudio.formats.listings.listing import ImageRef
+from irisstudio.formats.listings.pairs import read_pairs
 from irisstudio.gui.model.project_model import ProjectModel
 from irisstudio.gui.widgets.basic import choice, form
 from irisstudio.workflows.evaluation.columns import column_values, columns_of

@@ -25,7 +25,7 @@ from irisstudio.workflows.evaluation.run import evaluate_systems
 from irisstudio.workflows.evaluation.scored import joint_provenance
 from irisstudio.workflows.runtime.cache import Cache
 from irisstudio.workflows.runtime.jobs import Job
-from irisstudio.workflows.training.thresholds import calibrate
+from irisstudio.workflows.training.thresholds import calibrate_thresholds
 
 SCORE_KINDS = {"npz": "NumPy arrays", "csv": "bob.measure CSV"}
 FARS = {"0.1% (1 in 1,000)": 1e-3, "0.01% (1 in 10,000)": 1e-4, "0.001% (1 in 100,000)": 1e-5}
@@ -136,7 +136,7 @@ class Outputs:
                 await_kernels(job)
                 system = builder.build(chosen)
                 assert not isinstance(system.method, ScoreFile)
-                return calibrate(
+                return calibrate_thresholds(
                     system.dataset, [system.method], rate, session.model.unused_model_name(THRESHOLDS), job
                 )
 

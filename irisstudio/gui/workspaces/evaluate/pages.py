@@ -9,9 +9,9 @@ from irisstudio.figures import table as figures
 from irisstudio.gui.glossary import GLOSSARY
 from irisstudio.gui.views.chart_view import export_button
 from irisstudio.gui.widgets.basic import column, label
-from irisstudio.gui.widgets.table import Table
+from irisstudio.gui.widgets.table import TableView
 
-Opener = Callable[[int], object]
+OpenRow = Callable[[int], object]
 TAB_TITLES = {
     "discard": "Quality",
     "worst-genuine": "Worst genuine",
@@ -35,11 +35,11 @@ class Page(QWidget):
 class TablePage(Page):
     """A table with its notes. With an opener, a click or Enter on a row calls it."""
 
-    def __init__(self, content: figures.Table, opener: Opener | None = None) -> None:
+    def __init__(self, content: figures.Table, opener: OpenRow | None = None) -> None:
         super().__init__()
         self.content, self._opener = content, opener
         columns = {title: "" if k < content.text_columns else "s" for k, title in enumerate(content.header)}
-        self.table = Table(columns, {title: _terms_in(title) for title in columns})
+        self.table = TableView(columns, {title: _terms_in(title) for title in columns})
         self.table.set_rows(content.rows)
         header = self.table.horizontalHeader()
         header.setMinimumSectionSize(NARROWEST)
@@ -70,7 +70,7 @@ class TablePage(Page):
 
     def scroll_as(self, other: "TablePage") -> None:
         if (top := other.table.rowAt(0)) > 0:
-            self.table.scrollTo(self.table.model().index(top, 0), Table.ScrollHint.PositionAtTop)
+            self.table.scrollTo(self.table.model().index(top, 0), TableView.ScrollHint.PositionAtTop)
 
 
 class Pages(QTabWidget):

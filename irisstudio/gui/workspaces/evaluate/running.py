@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from irisstudio.core.words import counted
+from irisstudio.core.support.words import counted
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.model.workers import LatestJob, await_kernels
 from irisstudio.gui.workspaces.evaluate.building import Builder

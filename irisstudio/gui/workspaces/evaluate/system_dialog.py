@@ -7,11 +7,11 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from irisstudio.core.errors import IrisError
 from irisstudio.core.match import MATCHERS
-from irisstudio.core.methods import Setting
+from irisstudio.core.methods.base import Setting
 from irisstudio.core.models import shipped_kinds
 from irisstudio.core.segment import SEGMENTERS
 from irisstudio.gui.model.project_model import ProjectModel
-from irisstudio.gui.model.systems import Source, SystemChoice
+from irisstudio.gui.model.systems import SegmentationSource, SystemChoice
 from irisstudio.gui.widgets.basic import Dialog, choice, form
 from irisstudio.gui.widgets.settings_form import SettingsForm
 
@@ -82,13 +82,13 @@ class SystemDialog(Dialog):
         )
 
 
-def _sources(model: ProjectModel, start: SystemChoice) -> list[Source | None]:
-    segmenters: list[Source] = [("segmenter", name) for name in SEGMENTERS]
-    layers: list[Source] = [("layer", name) for name in model.layers()]
+def _sources(model: ProjectModel, start: SystemChoice) -> list[SegmentationSource | None]:
+    segmenters: list[SegmentationSource] = [("segmenter", name) for name in SEGMENTERS]
+    layers: list[SegmentationSource] = [("layer", name) for name in model.layers()]
     return list(dict.fromkeys([None, *segmenters, *layers, start.source]))
 
 
-def _source_text(source: Source | None) -> str:
+def _source_text(source: SegmentationSource | None) -> str:
     return f"The {source[0]} {source[1]} alone" if source else "As shown: your work, and proposals elsewhere"
 
 

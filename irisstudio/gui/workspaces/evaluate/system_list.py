@@ -13,14 +13,14 @@ from irisstudio.gui.model.project_model import ProjectModel
 from irisstudio.gui.model.systems import SystemChoice, choices_as_setting, choices_from_setting
 from irisstudio.gui.theme import icon
 from irisstudio.gui.widgets.basic import button, column, label, row
-from irisstudio.gui.widgets.table import Table
+from irisstudio.gui.widgets.table import TableView
 from irisstudio.gui.workspaces.evaluate.building import path_to_keep, why_missing
 from irisstudio.gui.workspaces.evaluate.system_dialog import SystemDialog
 
 EER_COLUMN = "EER (%)"
 
 
-class _WrappingTable(Table):
+class _WrappingTable(TableView):
     """A long name takes more lines, and the table is as tall as its rows."""
 
     def __init__(self) -> None:

@@ -178,7 +178,7 @@ class EvaluateWorkspace(Workspace):
         results, shown = self.runner.results, self.shown
         assert results
         charts = results.charts | (shown.charts if shown else {})
-        if self.measures and (chart := plots.discard_chart(results.evaluations, self.measures)):
+        if self.measures and (chart := plots.discard_plot(results.evaluations, self.measures)):
             charts["discard"] = chart
         for view in self.charts:
             view.measures.tick(self.measures or plots.usual_measures(len(results.systems)))

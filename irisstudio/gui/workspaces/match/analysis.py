@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from irisstudio.core.diagnosis.causes import Diagnosis
+from irisstudio.core.diagnosis.reasoning import Diagnosis
 from irisstudio.core.diagnosis.study import Study
 from irisstudio.core.diagnosis.verdict import Verdict
 from irisstudio.core.errors import IrisError, MethodError
@@ -18,7 +18,7 @@ from irisstudio.gui.model.document import Document
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.model.systems import EvaluatedSystem
 from irisstudio.gui.workspaces.match.fixed_document import is_outside
-from irisstudio.workflows.dataset import Dataset
+from irisstudio.workflows.datasets.dataset import Dataset
 from irisstudio.workflows.pairs.diagnose import diagnose
 from irisstudio.workflows.pairs.explain import study_pair
 

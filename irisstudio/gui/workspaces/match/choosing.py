@@ -8,7 +8,7 @@ from irisstudio.gui.model.document import Document
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.workspaces.match.fixed_document import FixedDocument, is_outside
 from irisstudio.gui.workspaces.match.search_layer import SearchDocument
-from irisstudio.workflows.dataset import Dataset
+from irisstudio.workflows.datasets.dataset import Dataset
 
 
 class ChosenPair(QObject):

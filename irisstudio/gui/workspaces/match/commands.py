@@ -5,7 +5,7 @@ from functools import partial
 
 from irisstudio.gui.commands import Command
 from irisstudio.gui.glossary import GLOSSARY
-from irisstudio.gui.views.brush import Brush
+from irisstudio.gui.views.tools.brush import Brush
 from irisstudio.gui.workspaces.match.pair_view import PairView
 from irisstudio.gui.workspaces.match.searching import Searching
 

@@ -2,11 +2,11 @@
 
 from irisstudio.core.arrays import Array
 from irisstudio.core.segmentation import Failure
-from irisstudio.formats.listing import ImageRef
+from irisstudio.formats.listings.listing import ImageRef
 from irisstudio.gui.model.document import Document
 from irisstudio.gui.model.session import Session
 from irisstudio.project.records import Entry
-from irisstudio.workflows.dataset import UNUSABLE, Dataset
+from irisstudio.workflows.datasets.dataset import UNUSABLE, Dataset
 
 
 class FixedDocument(Document):

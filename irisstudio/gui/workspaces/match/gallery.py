@@ -7,11 +7,11 @@ from PySide6.QtCore import QObject, Signal
 
 from irisstudio.core.diagnosis.study import Distributions
 from irisstudio.core.match.base import Matcher
-from irisstudio.core.words import counted
+from irisstudio.core.support.words import counted
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.model.workers import LatestJob
 from irisstudio.project.records import Edit, EntryChange, ImageChange
-from irisstudio.workflows.dataset import Dataset, open_dataset
+from irisstudio.workflows.datasets.dataset import Dataset, open_dataset
 from irisstudio.workflows.pairs.search import Candidate
 from irisstudio.workflows.pairs.survey import Probe, Survey, survey
 from irisstudio.workflows.runtime.jobs import Job

@@ -6,19 +6,19 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLayout, QPushButton, QWidget
 
-from irisstudio.core.diagnosis.causes import Diagnosis
 from irisstudio.core.diagnosis.fixes import Fix
+from irisstudio.core.diagnosis.reasoning import Diagnosis
 from irisstudio.core.diagnosis.study import Study
 from irisstudio.core.diagnosis.verdict import DECISIONS
 from irisstudio.core.match import MATCHERS
 from irisstudio.core.match.base import Comparison
 from irisstudio.core.match.evidence import Note
-from irisstudio.core.methods import Setting
-from irisstudio.core.words import counted
+from irisstudio.core.methods.base import Setting
+from irisstudio.core.support.words import counted
 from irisstudio.gui.glossary import GLOSSARY
 from irisstudio.gui.widgets.basic import Section, button, choice, column, label, panel, row
 from irisstudio.gui.widgets.settings_form import SettingsForm
-from irisstudio.gui.widgets.table import Table
+from irisstudio.gui.widgets.table import TableView
 from irisstudio.gui.workspaces.match.verdict_panel import VerdictPanel
 from irisstudio.workflows.pairs.search import Candidate
 from irisstudio.workflows.privacy import file_name
@@ -177,13 +177,13 @@ class MatchInspector(QWidget):
             self.candidates.selectRow(names.index(shown))
 
 
-def _narrow_table(columns: dict[str, str]) -> Table:
-    table = Table(columns)
+def _narrow_table(columns: dict[str, str]) -> TableView:
+    table = TableView(columns)
     table.horizontalHeader().setMinimumSectionSize(0)  # the names need the room
     return table
 
 
-def _fill(table: Table, rows: Sequence[Sequence[object]]) -> None:
+def _fill(table: TableView, rows: Sequence[Sequence[object]]) -> None:
     table.set_rows(rows)
     table.fit_height()
 

@@ -11,7 +11,7 @@ from irisstudio.gui.views.picture import Overlay, polygon
 CURSOR_ARM = 10  # screen pixels
 
 
-def arrows(tails: Array, heads: Array) -> Overlay:
+def arrow_overlay(tails: Array, heads: Array) -> Overlay:
     """A line from each of (n, 2) tails, with a dot at its head, so that no displacement is a dot alone."""
     path, ends = QPainterPath(), polygon(heads)
     for tail, head in zip(tails.tolist(), heads.tolist(), strict=True):

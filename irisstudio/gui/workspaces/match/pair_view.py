@@ -13,12 +13,12 @@ from irisstudio.core.match.evidence import Arrows, Points
 from irisstudio.core.normalize import COLUMNS, ROWS, to_image, to_strip
 from irisstudio.figures.pair import shown_turn
 from irisstudio.gui.model.document import Document
-from irisstudio.gui.views.brush import Brush, BrushTool
 from irisstudio.gui.views.colour_bar import ColourBar
-from irisstudio.gui.views.correct import CorrectTool
 from irisstudio.gui.views.dots import dots
 from irisstudio.gui.views.picture import Overlay, Tool, colour_table
 from irisstudio.gui.views.strip import StripView
+from irisstudio.gui.views.tools.brush import Brush, BrushTool
+from irisstudio.gui.views.tools.correct import CorrectTool
 from irisstudio.gui.widgets.basic import choice, column, label, panel, plain_tip, row, set_role
 from irisstudio.gui.workspaces.match import marks
 from irisstudio.gui.workspaces.match.fixed_document import FixedDocument, is_outside
@@ -260,8 +260,8 @@ class PairView(QWidget):
             on_eye["points"] = dots(x, y, size=size)
         for each in study.evidence(Arrows)[: 1 - self._order[place]]:
             ends = (each.rows, each.columns), (each.rows + each.down, each.columns + each.along)
-            on_strip["arrows"] = marks.arrows(*(np.stack([columns, rows], 1) for rows, columns in ends))
-            on_eye["arrows"] = marks.arrows(*(self._on_eye(place, *end) for end in ends))
+            on_strip["arrows"] = marks.arrow_overlay(*(np.stack([columns, rows], 1) for rows, columns in ends))
+            on_eye["arrows"] = marks.arrow_overlay(*(self._on_eye(place, *end) for end in ends))
 
     def _mark(self, name: str, shape: Callable[[float, float], Overlay], at: tuple[float, float] | None) -> None:
         """Put a mark at one (row, column) in all four views, or take it away."""

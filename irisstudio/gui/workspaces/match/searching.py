@@ -13,7 +13,7 @@ from irisstudio.gui.model.session import Session
 from irisstudio.gui.workspaces.match.choosing import ChosenPair
 from irisstudio.gui.workspaces.match.fixed_document import FixedDocument, is_outside
 from irisstudio.gui.workspaces.match.gallery import Gallery
-from irisstudio.workflows.dataset import Dataset, open_dataset
+from irisstudio.workflows.datasets.dataset import Dataset, open_dataset
 from irisstudio.workflows.pairs.survey import Probe
 
 

@@ -6,13 +6,13 @@ from functools import partial
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QSplitter
 
-from irisstudio.core.diagnosis.causes import Diagnosis
 from irisstudio.core.diagnosis.fixes import NAMES, Fix
+from irisstudio.core.diagnosis.reasoning import Diagnosis
 from irisstudio.core.diagnosis.study import Distributions
 from irisstudio.core.diagnosis.verdict import Verdict
 from irisstudio.core.match import MATCHERS
 from irisstudio.core.match.base import Comparison
-from irisstudio.core.methods import Setting
+from irisstudio.core.methods.base import Setting
 from irisstudio.figures.chart import Chart
 from irisstudio.figures.pair import PairFigure
 from irisstudio.figures.style import Provenance
@@ -21,8 +21,8 @@ from irisstudio.gui.dialogs.paper import export_chart
 from irisstudio.gui.model.requests import PairRequest
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.model.systems import EvaluatedSystem
-from irisstudio.gui.views.brush import Brush, BrushOptions
-from irisstudio.gui.views.held import HeldKey
+from irisstudio.gui.views.tools.brush import Brush, BrushOptions
+from irisstudio.gui.views.tools.held import HeldKey
 from irisstudio.gui.widgets.basic import column
 from irisstudio.gui.workspaces.base import Workspace, stacked
 from irisstudio.gui.workspaces.match import commands, wording

@@ -10,7 +10,7 @@ from irisstudio.gui.dialogs.paper import export_chart
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.views.chart_view import ChartView
 from irisstudio.gui.widgets.basic import Dialog, label
-from irisstudio.gui.widgets.table import Table
+from irisstudio.gui.widgets.table import TableView
 from irisstudio.workflows.provenance import provenance
 from irisstudio.workflows.training.quality.benefit_result import Benefit
 
@@ -29,7 +29,7 @@ class BenefitDialog(Dialog):
     ) -> None:
         """`note` says what the default matcher now does, and `test_by` runs the test again with another matcher."""
         sentence = label(f"{benefit.sentence} {note}".strip())
-        table = Table({"": "", "Before": "s", "After": "s", INTERVAL: "s"}, TIPS)
+        table = TableView({"": "", "Before": "s", "After": "s", INTERVAL: "s"}, TIPS)
         table.set_rows([each.texts() for each in benefit.changes])
         chart = benefit.chart()
         view = ChartView()

@@ -7,12 +7,12 @@ from PySide6.QtCore import QAbstractListModel, QItemSelection, QItemSelectionMod
 from PySide6.QtGui import QColor, QIcon, QImage, QPainter, QPixmap
 from PySide6.QtWidgets import QListView, QStackedWidget, QTabBar, QWidget
 
-from irisstudio.core.quality.gmm import PATCH_COLUMNS, PATCH_ROWS
-from irisstudio.core.quality.patches import TITLES, Patch
+from irisstudio.core.texture.gmm import PATCH_COLUMNS, PATCH_ROWS
+from irisstudio.core.texture.patches import TITLES, Patch
 from irisstudio.gui.model.look import Look
 from irisstudio.gui.views.tones import strip_shades
 from irisstudio.gui.widgets.basic import button, choice, column, label, plain_tip, row
-from irisstudio.gui.widgets.table import Index, Role
+from irisstudio.gui.widgets.table import DataRole, Index
 from irisstudio.gui.workspaces.texture.labelling import COLOURS, Labelling
 from irisstudio.gui.workspaces.texture.library import Library
 from irisstudio.project.records import Edit, PatchChange
@@ -64,14 +64,14 @@ class _Thumbnails(QAbstractListModel):
     def rowCount(self, parent: Index | None = None) -> int:
         return len(self.shown)
 
-    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        if role not in (Role.DecorationRole, Role.ToolTipRole, Role.DisplayRole):
+    def data(self, index: Index, role: int = DataRole.DisplayRole) -> Any:
+        if role not in (DataRole.DecorationRole, DataRole.ToolTipRole, DataRole.DisplayRole):
             return None
         image, patch, suggestion = self.shown[index.row()]
         judged = None if suggestion else self._library.judged(image, patch.key)
-        if role == Role.DecorationRole:
+        if role == DataRole.DecorationRole:
             return _thumbnail(patch, judged.cutout if judged else suggestion, self._project.look)
-        if role == Role.ToolTipRole:
+        if role == DataRole.ToolTipRole:
             why = "" if judged or suggestion else self._library.left_out.get(image, "Not read yet, or off the ring.")
             return plain_tip(f"{image}\n{why}".strip())
         title = TITLES[patch.label]

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
-from irisstudio.core.quality.patches import Patch
-from irisstudio.core.words import counted
+from irisstudio.core.support.words import counted
+from irisstudio.core.texture.patches import Patch
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.theme import GREEN, ORANGE, PURPLE, SKY, VERMILION
 from irisstudio.gui.workspaces.texture.library import Library

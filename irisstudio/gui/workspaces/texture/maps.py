@@ -15,10 +15,10 @@ from irisstudio.core.normalize import COLUMNS
 from irisstudio.core.quality.noise.classifier import noise_map
 from irisstudio.core.quality.points import stored_points
 from irisstudio.figures.heatmap import Heatmap
-from irisstudio.formats.listing import ImageRef
+from irisstudio.formats.listings.listing import ImageRef
 from irisstudio.gui.glossary import GLOSSARY
 from irisstudio.gui.widgets.basic import choice, form, label, panel, plain_tip, row
-from irisstudio.workflows.dataset import Dataset
+from irisstudio.workflows.datasets.dataset import Dataset
 from irisstudio.workflows.quality import stability_map
 
 QUALITY, THESIS, NOISE, PROPOSAL = "quality", "thesis", "noise", "proposal"

@@ -17,7 +17,7 @@ from irisstudio.gui.model.session import Session
 from irisstudio.gui.theme import icon
 from irisstudio.gui.widgets.basic import Dialog, button, column, form, label, panel, row
 from irisstudio.gui.widgets.model_chooser import ModelChooser
-from irisstudio.workflows.dataset import Dataset
+from irisstudio.workflows.datasets.dataset import Dataset
 from irisstudio.workflows.provenance import provenance
 from irisstudio.workflows.runtime.jobs import Job
 

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from irisstudio.core.attributes import TICKED
+from irisstudio.core.annotate.attributes import TICKED
 from irisstudio.core.models import Model
 from irisstudio.core.quality import off_angle, points
-from irisstudio.core.quality.checks import LARGEST_SEED
 from irisstudio.core.quality.noise import classifier as noise
 from irisstudio.core.segmentation import Segmentation
+from irisstudio.core.support.repeatable import LARGEST_SEED
 from irisstudio.figures.chart import Axis, Chart, Series
 from irisstudio.formats.osiris_points import format_points
 from irisstudio.formats.outputs import write_bytes
@@ -18,7 +18,7 @@ from irisstudio.gui.dialogs.paper import export_chart
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.views.chart_view import ChartView
 from irisstudio.gui.widgets.basic import button, label, row
-from irisstudio.gui.widgets.table import Table
+from irisstudio.gui.widgets.table import TableView
 from irisstudio.gui.workspaces.texture.model_panel import Fields, ModelPanel, fraction, whole
 from irisstudio.project.records import Details
 from irisstudio.workflows.quality import calibrate_off_angle
@@ -34,7 +34,7 @@ class NoisePanel(ModelPanel):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.table = Table({"Rule": "", "Error": ".1f", "FP": ".1f", "FN": ".1f"})
+        self.table = TableView({"Rule": "", "Error": ".1f", "FP": ".1f", "FN": ".1f"})
         self.table.setToolTip("Wrong pixels; clean pixels marked as noise (FP); noisy pixels missed (FN)")
         buttons = row(self.train_button, button("Add to the mask", self.add_to_mask))
         self.lay_out(self.table, label("% of pixels, on eyes held out of training.", "faint"), buttons)

@@ -8,9 +8,9 @@ from PySide6.QtGui import QPainter
 
 from irisstudio.core.arrays import Array
 from irisstudio.core.normalize import COLUMNS, ROWS, to_image, to_strip
-from irisstudio.core.quality.gmm import PATCH_COLUMNS, PATCH_ROWS, patch_window
-from irisstudio.core.quality.patches import Patch, positions
 from irisstudio.core.segmentation import Segmentation
+from irisstudio.core.texture.gmm import PATCH_COLUMNS, PATCH_ROWS, patch_window
+from irisstudio.core.texture.patches import Patch, positions
 from irisstudio.gui.theme import pen, tint
 from irisstudio.gui.views.picture import PictureView, Tool, polygon
 from irisstudio.gui.workspaces.texture.labelling import COLOURS, Labelling

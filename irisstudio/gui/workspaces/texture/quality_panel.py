@@ -8,25 +8,25 @@ import numpy as np
 from PySide6.QtCore import QTimer, Signal
 
 from irisstudio.core.arrays import Array
-from irisstudio.core.match.shifts import shifts_in
+from irisstudio.core.match.decision.shifts import shifts_in
 from irisstudio.core.models import Model, shipped
-from irisstudio.core.quality import gmm
-from irisstudio.core.quality.checks import LARGEST_SEED
-from irisstudio.core.quality.classifier import Classifier, has_classifier
-from irisstudio.core.quality.cleaning import remedy_of
-from irisstudio.core.words import counted
+from irisstudio.core.support.repeatable import LARGEST_SEED
+from irisstudio.core.support.words import counted
+from irisstudio.core.texture import gmm
+from irisstudio.core.texture.classifier import Classifier, has_classifier
+from irisstudio.core.texture.cleaning import remedy_of
 from irisstudio.gui.glossary import GLOSSARY
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.model.workers import await_kernels
 from irisstudio.gui.widgets.basic import button, choice, label, plain_tip, row
 from irisstudio.gui.widgets.model_chooser import list_models
-from irisstudio.gui.widgets.table import Table
+from irisstudio.gui.widgets.table import TableView
 from irisstudio.gui.workspaces.texture.benefit_dialog import BenefitDialog
 from irisstudio.gui.workspaces.texture.curve import CurveView
 from irisstudio.gui.workspaces.texture.library import Library
 from irisstudio.gui.workspaces.texture.model_panel import Fields, ModelPanel, whole
 from irisstudio.gui.workspaces.texture.preview import Preview
-from irisstudio.workflows.dataset import Dataset
+from irisstudio.workflows.datasets.dataset import Dataset
 from irisstudio.workflows.runtime.jobs import Job
 from irisstudio.workflows.training.quality.benefit_result import Benefit
 from irisstudio.workflows.training.quality.fitting import KIND
@@ -70,7 +70,7 @@ class QualityPanel(ModelPanel):
         self.rivals.activated.connect(self._choose_rival)
         self.test_button = button("Did it help?", self.test, primary=True)
         self.test_button.setToolTip(plain_tip("Train on the labels, and test the model on eyes that it has not seen."))
-        self.table = Table({"Class": "", "n": ",d", "Q ± SD": "s", "Other": ".2f"}, COLUMN_TIPS)
+        self.table = TableView({"Class": "", "n": ",d", "Q ± SD": "s", "Other": ".2f"}, COLUMN_TIPS)
         self.curve = CurveView()
         self._note = label(role="faint")
         self._quiet = QTimer(self, singleShot=True, interval=CURVE_AFTER_MS)
@@ -87,7 +87,7 @@ class QualityPanel(ModelPanel):
         }
 
     def check(self, model: Model) -> None:
-        gmm.patch_quality(model, [np.zeros((len(gmm.FEATURES), 1, 1))])
+        gmm.mixture_quality(model, [np.zeros((len(gmm.FEATURES), 1, 1))])
         shifts_in(model)
         if has_classifier(model) or remedy_of(model) != "none":
             Classifier.of(model)

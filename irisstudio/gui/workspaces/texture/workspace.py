@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QFileDialog, QSizePolicy, QSplitter
 
 from irisstudio.core.arrays import Array
 from irisstudio.core.normalize import COLUMNS, ROWS
-from irisstudio.core.quality import gmm
 from irisstudio.core.quality.off_angle import OffAngle, off_angle
-from irisstudio.core.quality.patches import TITLES
-from irisstudio.core.words import counted
+from irisstudio.core.support.words import counted
+from irisstudio.core.texture import gmm
+from irisstudio.core.texture.patches import TITLES
 from irisstudio.figures.heatmap import Heatmap, heatmap_figure
 from irisstudio.gui.commands import Command
 from irisstudio.gui.dialogs.destination import export_figure

@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, get_args
 
+from irisstudio.core.annotate.consensus import Piece, mean_of, with_piece
 from irisstudio.core.arrays import Shape
-from irisstudio.core.consensus import Piece, mean_of, with_piece
-from irisstudio.core.display import brief
 from irisstudio.core.errors import IrisError
 from irisstudio.core.segmentation import Failure, MaskKind
-from irisstudio.core.words import counted
+from irisstudio.core.support.display import brief
+from irisstudio.core.support.words import counted
 from irisstudio.project.records import CONFIRMED, Change, Details, DetailsChange, Edit, Entry, EntryChange, Status
 from irisstudio.project.store import Project
-from irisstudio.workflows.dataset import as_project
+from irisstudio.workflows.datasets.dataset import as_project
+from irisstudio.workflows.datasets.relink import Sizes
 from irisstudio.workflows.projects.compare.run import compare_layers
-from irisstudio.workflows.projects.relink import Sizes
 from irisstudio.workflows.runtime.jobs import Job
 
 Choice = Literal["first", "second", "mean"]

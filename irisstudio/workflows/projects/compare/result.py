@@ -5,14 +5,14 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeVar
 
-from irisstudio.core.attributes import UNTICKED, Attribute
-from irisstudio.core.categories import Category
+from irisstudio.core.annotate.attributes import UNTICKED, Attribute
+from irisstudio.core.annotate.categories import Category
 from irisstudio.core.metrics.agreement import Interval, Kappa, Spread, kappa_of, spread_of
 from irisstudio.core.segmentation import PARTS, MaskKind
-from irisstudio.core.words import counted
+from irisstudio.core.support.words import counted
 from irisstudio.figures.table import NONE, Number, Table, data_frame
 from irisstudio.formats.tables import format_table
-from irisstudio.workflows.dataset import drafts_note
+from irisstudio.workflows.datasets.dataset import drafts_note
 
 Value = TypeVar("Value")
 MASK_SCORES = ("iou", "f1", "e1", "e2")
@@ -20,7 +20,7 @@ BOUNDARY_ERRORS = tuple(f"{part}_{error}_px" for part in PARTS for error in ("ce
 USABILITY = Attribute("usability", ("usable", "unusable"))
 """The question that every annotator answers, beside the project's attributes."""
 
-Scores = dict[str, float]
+ScoreByName = dict[str, float]
 Answers = tuple[tuple[str, str], ...]
 """The first and the second layer's answer to each question in turn. An unusable image answers only the first."""
 ClassMeasure = Literal["iou", "distance_px", "unpaired"]
@@ -60,7 +60,7 @@ class LayerComparison:
     first: str
     second: str
     mask_kind: MaskKind
-    scores: dict[str, Scores]
+    scores: dict[str, ScoreByName]
     """By image name, lowest IoU first. An image lacks the errors of a boundary that either layer lacks."""
     failures: dict[str, str]
     only_in_first: list[str]

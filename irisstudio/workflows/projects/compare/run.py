@@ -6,21 +6,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 
+from irisstudio.core.annotate.attributes import Attribute
+from irisstudio.core.annotate.categories import Category
+from irisstudio.core.annotate.consensus import box_covering, paired_landmarks
 from irisstudio.core.arrays import Shape
-from irisstudio.core.attributes import Attribute
-from irisstudio.core.categories import Category
-from irisstudio.core.consensus import box_around, paired_landmarks
 from irisstudio.core.errors import IrisError
 from irisstudio.core.metrics.overlap import boundary_errors, mask_scores
 from irisstudio.core.segment.from_mask import with_boundaries
 from irisstudio.core.segmentation import PARTS, Failure, MaskKind, Segmentation
-from irisstudio.formats.listing import ImageRef
-from irisstudio.formats.people import person_of
+from irisstudio.formats.listings.listing import ImageRef
+from irisstudio.formats.listings.people import person_of
 from irisstudio.project.records import CONFIRMED, Details
 from irisstudio.project.store import Project
-from irisstudio.workflows.dataset import as_project
-from irisstudio.workflows.projects.compare.result import USABILITY, Answers, LayerComparison, Scores, class_score
-from irisstudio.workflows.projects.relink import Sizes
+from irisstudio.workflows.datasets.dataset import as_project
+from irisstudio.workflows.datasets.relink import Sizes
+from irisstudio.workflows.projects.compare.result import USABILITY, Answers, LayerComparison, ScoreByName, class_score
 from irisstudio.workflows.runtime.jobs import Job
 
 SCORED_TOGETHER = 50  # images a task, which spreads the cost of a query and of a thread's turn
@@ -82,7 +82,7 @@ def compare_layers(
     categories = project.settings.categories if one.has_own_marks and other.has_own_marks else ()
     scorer = _Scorer(project, first, second, mask_kind, categories, Sizes(project))
     batches = [shared[start : start + SCORED_TOGETHER] for start in range(0, len(shared), SCORED_TOGETHER)]
-    results: dict[str, Scores | Failure] = {}
+    results: dict[str, ScoreByName | Failure] = {}
     for batch in (job or Job()).map("Comparing layers", scorer, batches, picklable=True):
         results |= batch
     scores = {name: result for name, result in results.items() if not isinstance(result, Failure)}
@@ -159,11 +159,11 @@ class _Scorer:
     categories: Sequence[Category]
     sizes: Sizes
 
-    def __call__(self, images: Sequence[ImageRef]) -> dict[str, Scores | Failure]:
+    def __call__(self, images: Sequence[ImageRef]) -> dict[str, ScoreByName | Failure]:
         names = [image.name for image in images]
         first = self.project.entries_of(names, self.first, confirmed=True)
         second = self.project.entries_of(names, self.second, confirmed=True)
-        results: dict[str, Scores | Failure] = {}
+        results: dict[str, ScoreByName | Failure] = {}
         for image in images:
             if image.name not in first or image.name not in second:
                 results[image.name] = Failure("Its entry was removed during the comparison.")
@@ -176,7 +176,7 @@ class _Scorer:
         return results
 
 
-def compare_segmentations(a: Segmentation, b: Segmentation, shape: Shape, mask_kind: MaskKind = "iris") -> Scores:
+def compare_segmentations(a: Segmentation, b: Segmentation, shape: Shape, mask_kind: MaskKind = "iris") -> ScoreByName:
     """The mask scores and the boundary errors of two versions of an image of (height, width)."""
     box = joint_box(a, b, shape)
     scores = mask_scores(a.mask_in(box, mask_kind), b.mask_in(box, mask_kind), shape[0] * shape[1])
@@ -204,31 +204,31 @@ def _outlined(found: Segmentation, shape: Shape) -> Segmentation:
     return found if isinstance(fitted, Failure) else fitted
 
 
-def _class_scores(a: Segmentation, b: Segmentation, categories: Sequence[Category]) -> Scores:
+def _class_scores(a: Segmentation, b: Segmentation, categories: Sequence[Category]) -> ScoreByName:
     """A class that neither version marks has no score."""
-    scores: Scores = {}
+    scores: ScoreByName = {}
     for category in categories:
         scores |= _region_scores(a, b, category) if category.kind == "region" else _point_scores(a, b, category)
     return scores
 
 
-def _region_scores(a: Segmentation, b: Segmentation, category: Category) -> Scores:
+def _region_scores(a: Segmentation, b: Segmentation, category: Category) -> ScoreByName:
     first = [region.pixels for region in a.regions if region.category == category.id]
     second = [region.pixels for region in b.regions if region.category == category.id]
-    _, _, width, _ = box = box_around(first + second)
+    _, _, width, _ = box = box_covering(first + second)
     if not width:
         return {}
     iou = mask_scores(first[0].window(*box) > 0, second[0].window(*box) > 0)["iou"] if first and second else 0.0
     return {class_score(category, "iou"): iou}
 
 
-def _point_scores(a: Segmentation, b: Segmentation, category: Category) -> Scores:
+def _point_scores(a: Segmentation, b: Segmentation, category: Category) -> ScoreByName:
     first = [point for point in a.landmarks if point.category == category.id]
     second = [point for point in b.landmarks if point.category == category.id]
     if not first and not second:
         return {}
     pairs, unpaired = paired_landmarks(first, second)
-    scores: Scores = {class_score(category, "unpaired"): len(unpaired)}
+    scores: ScoreByName = {class_score(category, "unpaired"): len(unpaired)}
     if pairs:
         gaps = [math.hypot(one.x - other.x, one.y - other.y) for one, other in pairs]
         scores[class_score(category, "distance_px")] = fmean(gaps)

@@ -10,23 +10,23 @@ from pathlib import Path
 from typing import Any
 
 from irisstudio import __version__
-from irisstudio.core.display import brief
 from irisstudio.core.errors import IrisError
 from irisstudio.core.segment import SEGMENTERS
 from irisstudio.core.segmentation import Failure, MaskKind
-from irisstudio.core.words import counted
-from irisstudio.formats.annotations.base import Format
-from irisstudio.formats.annotations.catalogue import WRITABLE, check_option, choose
-from irisstudio.formats.annotations.destination import Destination
-from irisstudio.formats.annotations.outgoing import Outgoing, Writing
-from irisstudio.formats.annotations.vocabulary import BUILT_IN
-from irisstudio.formats.listing import ImageRef
+from irisstudio.core.support.display import brief
+from irisstudio.core.support.words import counted
+from irisstudio.formats.annotations.catalogue import WRITABLE, check_option, format_named
+from irisstudio.formats.annotations.shared.base import Format
+from irisstudio.formats.annotations.shared.destination import Destination
+from irisstudio.formats.annotations.shared.outgoing import Outgoing, Writing
+from irisstudio.formats.annotations.shared.vocabulary import BUILT_IN
+from irisstudio.formats.listings.listing import ImageRef
 from irisstudio.formats.names import printable
 from irisstudio.project.images import hash_of
 from irisstudio.project.records import GROUND_TRUTH, Entry
 from irisstudio.project.store import READ_TOGETHER, Project
 from irisstudio.workflows.configure import MatcherChoice, matcher_of, models_of
-from irisstudio.workflows.dataset import CHANGED, as_project, drafts_note
+from irisstudio.workflows.datasets.dataset import CHANGED, as_project, drafts_note
 from irisstudio.workflows.projects.exchange.subsets import Shares, Split, split_by_person
 from irisstudio.workflows.runtime.jobs import Job
 
@@ -132,7 +132,7 @@ def export_annotations(
     ['train', 'val']
     """
     project = as_project(project)
-    chosen = choose(WRITABLE, format, "export")
+    chosen = format_named(WRITABLE, format, "export")
     check_option(chosen, "matcher", matcher)
     layer = layer or project.own_layer
     project.check_layer(layer)

@@ -5,22 +5,22 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from irisstudio.core.attributes import TICKED, UNTICKED, Attribute
-from irisstudio.core.display import brief
+from irisstudio.core.annotate.attributes import TICKED, UNTICKED, Attribute
 from irisstudio.core.errors import IrisError
-from irisstudio.core.words import counted
-from irisstudio.formats.annotations.catalogue import READABLE, check_option, choose
-from irisstudio.formats.annotations.incoming import Incoming, Reading
-from irisstudio.formats.annotations.plausible import why_no_iris
-from irisstudio.formats.annotations.vocabulary import Vocabulary, parse_class_names
-from irisstudio.formats.labels import UNKNOWN
+from irisstudio.core.support.display import brief
+from irisstudio.core.support.words import counted
+from irisstudio.formats.annotations.catalogue import READABLE, check_option, format_named
+from irisstudio.formats.annotations.shared.incoming import Incoming, Reading
+from irisstudio.formats.annotations.shared.plausible import why_no_iris
+from irisstudio.formats.annotations.shared.vocabulary import Vocabulary, parse_class_names
+from irisstudio.formats.listings.labels import UNKNOWN
 from irisstudio.formats.names import printable
 from irisstudio.formats.outputs import AlreadyThere
 from irisstudio.project.records import Change, Details, DetailsChange, Edit, Entry, EntryChange, SettingChange, Status
 from irisstudio.project.store import Project
-from irisstudio.workflows.dataset import as_project
+from irisstudio.workflows.datasets.dataset import as_project
+from irisstudio.workflows.datasets.relink import changed_images, record_hashes
 from irisstudio.workflows.projects.exchange.placing import place_eyes
-from irisstudio.workflows.projects.relink import changed_images, record_hashes
 from irisstudio.workflows.runtime.jobs import Job
 
 ClassNames = str | Mapping[int | str, str] | None
@@ -133,7 +133,7 @@ def read_annotations(
     job: Job | None = None,
 ) -> Import:
     """Read all of `source` into an edit, which is not applied yet."""
-    chosen = choose(READABLE, format, "import")
+    chosen = format_named(READABLE, format, "import")
     check_option(chosen, "iris_value", iris_value)
     check_option(chosen, "classes", classes)
     layer = printable(layer.strip())

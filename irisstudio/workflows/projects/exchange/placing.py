@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from irisstudio.formats.annotations.incoming import Incoming, Reading
-from irisstudio.formats.listing import ImageRef
+from irisstudio.formats.annotations.shared.incoming import Incoming, Reading
+from irisstudio.formats.listings.listing import ImageRef
 from irisstudio.project.records import Change, ItemChange
 from irisstudio.project.store import Project
-from irisstudio.workflows.items import disc_of, further_item, placed, same_eye, whereabouts
+from irisstudio.workflows.datasets.items import disc_of, further_item, placed, same_eye, whereabouts
 
 
 def place_eyes(project: Project, eyes: Sequence[Incoming], reading: Reading) -> tuple[list[Incoming], list[Change]]:

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from irisstudio.core.errors import IrisError
-from irisstudio.core.words import counted
-from irisstudio.formats.listing import ImageRef
-from irisstudio.formats.people import PERSON_COLUMNS, person_of
+from irisstudio.core.support.words import counted
+from irisstudio.formats.listings.listing import ImageRef
+from irisstudio.formats.listings.people import PERSON_COLUMNS, person_of
 
 SUBSETS = ("train", "val", "test")
 Shares = str | Sequence[float]

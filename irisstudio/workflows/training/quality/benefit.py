@@ -9,22 +9,22 @@ import numpy as np
 from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
 from irisstudio.core.match.base import Matcher
-from irisstudio.core.match.shifts import Shift, shifts_in, with_shifts
-from irisstudio.core.match.thresholds import entry_name
+from irisstudio.core.match.decision.shifts import Shift, shifts_in, with_shifts
+from irisstudio.core.match.decision.thresholds import entry_name
 from irisstudio.core.metrics.pairs import Pairs
 from irisstudio.core.metrics.performance import Performance, Statistics
 from irisstudio.core.models import Model, Models, shipped
-from irisstudio.core.quality.classifier import has_classifier
-from irisstudio.core.quality.cleaning import REMEDIES, Remedy, remedy_of, with_remedy
+from irisstudio.core.texture.classifier import has_classifier
+from irisstudio.core.texture.cleaning import REMEDIES, Remedy, remedy_of, with_remedy
 from irisstudio.workflows.configure import MatcherChoice, matcher_of
-from irisstudio.workflows.dataset import Dataset, eye_key
+from irisstudio.workflows.datasets.dataset import Dataset, eye_key
 from irisstudio.workflows.evaluation.sampling import compare_pairs, sample_images, sample_pairs
 from irisstudio.workflows.runtime.jobs import Job
 from irisstudio.workflows.training.patches import Cutout
 from irisstudio.workflows.training.quality.benefit_result import (
     FEWEST_EYES,
     Benefit,
-    Change,
+    Difference,
     Matching,
     changes_in_matching,
     resampled_eyes,
@@ -76,7 +76,7 @@ def _with_quality(models: Models, model: Model | None) -> Models:
     return others if model is None or model is shipped(KIND) else others.using([model])
 
 
-def _separation(cutouts: Sequence[Cutout], before: Array, after: Array) -> Change | None:
+def _separation(cutouts: Sequence[Cutout], before: Array, after: Array) -> Difference | None:
     clear = is_clear(cutouts)
     if clear.all() or not clear.any() or not spans_folds(cutouts):
         return None
@@ -89,7 +89,7 @@ def _separation(cutouts: Sequence[Cutout], before: Array, after: Array) -> Chang
     eyes = np.unique([eye_key(each.image) for each in cutouts], return_inverse=True)[1]
     changes = [auc(after, counts[eyes]) - auc(before, counts[eyes]) for counts in resampled_eyes(eyes.max() + 1)]
     once = np.ones(len(cutouts), int)
-    return Change.from_samples("auc", auc(before, once), auc(after, once), changes)
+    return Difference.from_samples("auc", auc(before, once), auc(after, once), changes)
 
 
 @dataclass(frozen=True)

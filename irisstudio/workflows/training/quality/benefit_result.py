@@ -9,11 +9,11 @@ import numpy as np
 from irisstudio.core.arrays import Array
 from irisstudio.core.metrics.performance import EER, RESAMPLES, Interval, Performance
 from irisstudio.core.models import Model
-from irisstudio.core.quality.cleaning import remedy_of
+from irisstudio.core.texture.cleaning import remedy_of
 from irisstudio.figures.chart import Axis, Chart, Rule, Series
 from irisstudio.workflows.training.quality.held_out import FOLDS
 
-Verdict = Literal["better", "worse", "unclear"]
+Direction = Literal["better", "worse", "unclear"]
 
 REJECTED, ACCEPTED = "frr_percent_at_threshold", "far_percent_at_threshold"
 TITLES = {
@@ -31,7 +31,7 @@ REMEDY_WORDS = {"none": "", "mask": " with the spoiled places masked", "flatten"
 
 
 @dataclass(frozen=True)
-class Change:
+class Difference:
     """One figure with each model. Error rates are percentages."""
 
     key: str
@@ -48,7 +48,7 @@ class Change:
         return cls(key, before, after, (low, high))
 
     @property
-    def verdict(self) -> Verdict:
+    def verdict(self) -> Direction:
         """`unclear` unless the interval lies wholly on one side of no change."""
         if self.interval is None or self.interval[0] <= 0 <= self.interval[1]:
             return "unclear"
@@ -70,17 +70,17 @@ def resampled_eyes(count: int) -> Iterator[Array]:
         yield np.bincount(rng.integers(count, size=count), minlength=count)
 
 
-def changes_in_matching(before: Performance, after: Performance) -> dict[str, Change]:
+def changes_in_matching(before: Performance, after: Performance) -> dict[str, Difference]:
     changes = {}
     for key in ERRORS:
         interval = after.difference(before, key)[1]
         in_percent = (100 * interval[0], 100 * interval[1]) if interval else None
-        changes[key] = Change(key, 100 * before.rates[key].value, 100 * after.rates[key].value, in_percent)
+        changes[key] = Difference(key, 100 * before.rates[key].value, 100 * after.rates[key].value, in_percent)
     count = int(before.eyes.max()) + 1
     draws = np.array([np.ones(count), *resampled_eyes(count)])
     was = _d_primes(before, draws)
     now = _d_primes(after, draws)
-    return changes | {"d_prime": Change.from_samples("d_prime", float(was[0]), float(now[0]), (now - was)[1:])}
+    return changes | {"d_prime": Difference.from_samples("d_prime", float(was[0]), float(now[0]), (now - was)[1:])}
 
 
 def _d_primes(performance: Performance, draws: Array) -> Array:
@@ -102,12 +102,12 @@ class Matching:
     matcher: str
     before: Performance
     after: Performance
-    changes: Mapping[str, Change]
+    changes: Mapping[str, Difference]
     gaps: Mapping[str, float]
     """d' with each remedy, if several were tried."""
 
     @staticmethod
-    def verdict_of(changes: Mapping[str, Change]) -> Verdict:
+    def verdict_of(changes: Mapping[str, Difference]) -> Direction:
         """The errors decide. Where they are too few to, the gap between genuine and impostor pairs does."""
         errors = {changes[key].verdict for key in ERRORS} - {"unclear"}
         if errors:
@@ -119,7 +119,7 @@ class Matching:
         return "unclear" if is_small or is_contradicted else gap.verdict
 
     @property
-    def verdict(self) -> Verdict:
+    def verdict(self) -> Direction:
         return self.verdict_of(self.changes)
 
     def clause(self, remedy: str) -> str:
@@ -146,7 +146,7 @@ class Benefit:
     model: Model
     """The tested model, with the remedy that the test chose."""
     against: Model
-    separation: Change | None
+    separation: Difference | None
     """None unless both clear and spoiled patches are labelled, on several eyes."""
     is_clear: Array
     qualities: tuple[Array, Array]
@@ -160,7 +160,7 @@ class Benefit:
         return replace(self.model, info={**self.model.info, "test": self.to_dict()})
 
     @property
-    def changes(self) -> list[Change]:
+    def changes(self) -> list[Difference]:
         return [*filter(None, [self.separation]), *(self.matching.changes.values() if self.matching else ())]
 
     @property

@@ -6,9 +6,9 @@ import numpy as np
 
 from irisstudio.core.arrays import Array
 from irisstudio.core.models import Model, shipped
-from irisstudio.core.quality import gmm
-from irisstudio.core.quality.classifier import CLASSES, CLEAR, Classifier, classifier_of
-from irisstudio.core.quality.learning import Cells, adapt
+from irisstudio.core.texture import gmm
+from irisstudio.core.texture.classifier import CLASSES, CLEAR, Classifier, classifier_of
+from irisstudio.core.texture.learning import Cells, adapt
 from irisstudio.workflows.training.patches import Cutout
 
 KIND = "quality"

@@ -8,10 +8,10 @@ import numpy as np
 
 from irisstudio.core.arrays import Array
 from irisstudio.core.models import Model
-from irisstudio.core.quality import gmm
-from irisstudio.core.quality.classifier import CLASSES, CLEAR
-from irisstudio.workflows.dataset import eye_key
-from irisstudio.workflows.training.overlap import places_trained_on
+from irisstudio.core.texture import gmm
+from irisstudio.core.texture.classifier import CLASSES, CLEAR
+from irisstudio.workflows.datasets.dataset import eye_key
+from irisstudio.workflows.datasets.trained_on import places_trained_on
 from irisstudio.workflows.training.patches import Cutout, patch_quality
 from irisstudio.workflows.training.quality.fitting import fit_classifier
 

@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from irisstudio.core.models import Model
-from irisstudio.core.quality.cleaning import remedy_of
+from irisstudio.core.texture.cleaning import remedy_of
 from irisstudio.project.store import Project
-from irisstudio.workflows.dataset import Dataset
+from irisstudio.workflows.datasets.dataset import Dataset
 from irisstudio.workflows.runtime.jobs import Job
-from irisstudio.workflows.training.kinds import keep_model
+from irisstudio.workflows.training.keeping import keep_model
 from irisstudio.workflows.training.patches import ReadPatches, read_patches
 from irisstudio.workflows.training.quality.benefit import did_it_help
 from irisstudio.workflows.training.quality.benefit_result import Benefit

@@ -9,11 +9,11 @@ from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
 from irisstudio.core.eye import Eye
 from irisstudio.core.match.base import Matcher, Templates
-from irisstudio.core.match.shifts import Shift, with_shifts
-from irisstudio.core.match.thresholds import entries_of, entry_name
+from irisstudio.core.match.decision.shifts import Shift, with_shifts
+from irisstudio.core.match.decision.thresholds import entries_of, entry_name
 from irisstudio.core.models import Model, Models, shipped
-from irisstudio.formats.listing import ImageRef
-from irisstudio.workflows.dataset import Dataset, eye_key
+from irisstudio.formats.listings.listing import ImageRef
+from irisstudio.workflows.datasets.dataset import Dataset, eye_key
 from irisstudio.workflows.evaluation.encoding import Encoded
 from irisstudio.workflows.evaluation.sampling import choose, compare_pairs
 from irisstudio.workflows.runtime.jobs import Job

@@ -8,12 +8,12 @@ import numpy as np
 from irisstudio.core.errors import IrisError
 from irisstudio.core.eye import Eye
 from irisstudio.core.normalize import COLUMNS, ROWS
-from irisstudio.core.quality import gmm
-from irisstudio.core.quality.choosing import most_informative
-from irisstudio.core.quality.classifier import patch_classes
-from irisstudio.core.quality.features import CONTRAST
-from irisstudio.core.quality.patches import HALF_HEIGHT, Patch, stacked, typical_places
-from irisstudio.workflows.dataset import Dataset
+from irisstudio.core.texture import gmm
+from irisstudio.core.texture.choosing import most_informative
+from irisstudio.core.texture.classifier import patch_classes
+from irisstudio.core.texture.features import CONTRAST
+from irisstudio.core.texture.patches import HALF_HEIGHT, Patch, stack_cells, typical_places
+from irisstudio.workflows.datasets.dataset import Dataset
 from irisstudio.workflows.runtime.jobs import Job
 from irisstudio.workflows.training.patches import Cutout, cut_out, spread_over_eyes
 from irisstudio.workflows.training.quality.fitting import fit_classifier
@@ -82,8 +82,8 @@ def worth_labelling(candidates: Sequence[Cutout], labelled: Sequence[Cutout], co
     if not candidates:
         return []
     classifier = fit_classifier(labelled)
-    offered = stacked([each.cells for each in candidates])
-    known = stacked([each.cells for each in labelled[:: len(labelled) // MOST_COMPARED + 1]])
+    offered = stack_cells([each.cells for each in candidates])
+    known = stack_cells([each.cells for each in labelled[:: len(labelled) // MOST_COMPARED + 1]])
     usable = 1 - np.mean([each.masked for each in candidates], 1)
     chosen = most_informative(classifier, known, offered, usable, count)
     guesses = patch_classes(classifier.chances(offered[:, chosen]))

@@ -9,16 +9,16 @@ import numpy as np
 from irisstudio.core.errors import IrisError
 from irisstudio.core.eye import Eye
 from irisstudio.core.models import Model, shipped
-from irisstudio.core.quality import gmm
-from irisstudio.core.quality.classifier import CLASSES, CLEAR, classifier_of
-from irisstudio.core.quality.cleaning import remedy_in
-from irisstudio.core.quality.learning import Cells, cells_from_mask, fit_network
+from irisstudio.core.texture import gmm
+from irisstudio.core.texture.classifier import CLASSES, CLEAR, classifier_of
+from irisstudio.core.texture.cleaning import remedy_in
+from irisstudio.core.texture.learning import Cells, cells_from_mask, fit_network
 from irisstudio.figures.export import write_chart
 from irisstudio.workflows.configure import MatcherChoice, load_models
-from irisstudio.workflows.dataset import Dataset
+from irisstudio.workflows.datasets.dataset import Dataset
+from irisstudio.workflows.datasets.trained_on import with_training_images
 from irisstudio.workflows.provenance import provenance
 from irisstudio.workflows.runtime.jobs import Job
-from irisstudio.workflows.training.overlap import with_training_images
 from irisstudio.workflows.training.patches import ReadPatches, patch_quality, read_patches, spread_over_eyes
 from irisstudio.workflows.training.quality.benefit import did_it_help
 from irisstudio.workflows.training.quality.fitting import KIND, fit_classifier, fit_mixture, mixture_of
@@ -154,7 +154,9 @@ def _from_masks(dataset: Dataset, name: str, seed: int, job: Job) -> Model:
     def one(k: int) -> Cells | None:
         eye = dataset.eye(images[k])
         rng = np.random.default_rng([seed, k])
-        return cells_from_mask(eye, MASK_CELLS // len(images), rng) if isinstance(eye, Eye) else None
+        if not isinstance(eye, Eye):
+            return None
+        return cells_from_mask(eye.quality_features(), eye.strip, eye.segmentation, MASK_CELLS // len(images), rng)
 
     drawn = [cells for cells in job.map("Reading masks", one, range(len(images)), picklable=True) if cells]
     if not drawn:

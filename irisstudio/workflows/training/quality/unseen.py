@@ -7,13 +7,13 @@ import numpy as np
 
 from irisstudio.core.arrays import Array
 from irisstudio.core.models import Model, shipped
-from irisstudio.core.quality import gmm
-from irisstudio.core.quality.classifier import has_classifier
-from irisstudio.core.quality.learning import learned_from_masks
-from irisstudio.formats.listing import ImageRef
-from irisstudio.workflows.dataset import Dataset, eye_key
+from irisstudio.core.texture import gmm
+from irisstudio.core.texture.classifier import has_classifier
+from irisstudio.core.texture.learning import learned_from_masks
+from irisstudio.formats.listings.listing import ImageRef
+from irisstudio.workflows.datasets.dataset import Dataset, eye_key
+from irisstudio.workflows.datasets.trained_on import places_trained_on, training_eyes
 from irisstudio.workflows.runtime.jobs import Job
-from irisstudio.workflows.training.overlap import places_trained_on, training_eyes
 from irisstudio.workflows.training.patches import Cutout, patch_quality
 from irisstudio.workflows.training.quality.fitting import KIND, fit_classifier, fit_mixture, mixture_of
 

@@ -2,8 +2,8 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from irisstudio.core.attributes import Attribute
-from irisstudio.core.categories import Category
+from irisstudio.core.annotate.attributes import Attribute
+from irisstudio.core.annotate.categories import Category
 from irisstudio.gui.dialogs.classes import AttributeTable, ClassTable, ask_for_attributes, ask_for_classes
 
 SHAPE = 360, 480

@@ -8,9 +8,9 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from irisstudio.core.annotate.strokes import without_hidden_paint
 from irisstudio.core.geometry import angles
 from irisstudio.core.segmentation import Raster
-from irisstudio.core.strokes import without_hidden_paint
 from irisstudio.formats.images import encode_png, read_image
 from irisstudio.gui.views.eye import EyeView
 from irisstudio.gui.views.look_controls import LookPanel

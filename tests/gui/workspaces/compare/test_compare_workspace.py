@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from irisstudio.gui.shell import layers
+from irisstudio.gui.shell.menus import layers
 from irisstudio.gui.workspaces.compare.accept_all import AcceptAllDialog
 from irisstudio.project.records import Details, DetailsChange, Edit, Entry, EntryChange
 from irisstudio.workflows.projects.exchange import import_annotations
@@ -35,7 +35,7 @@ def versions(project, sample, tmp_path):
 @pytest.fixture
 def ui(open_window, project, versions, tmp_path):
     ui = open_window(project)
-    layers.merge_project(ui.session, tmp_path / "ben.iris")
+    layers.merge_other_project(ui.session, tmp_path / "ben.iris")
     ui.settle()
     ui.keys("Ctrl+6")
     before = [list(project.entries(layer)) for layer in ("manual", "ben")]

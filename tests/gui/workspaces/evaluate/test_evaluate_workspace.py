@@ -10,7 +10,7 @@ from irisstudio.core.models import shipped
 from irisstudio.gui.model.systems import SystemChoice
 from irisstudio.project.records import Edit, Entry, EntryChange
 from irisstudio.project.store import Project
-from irisstudio.workflows.dataset import project_dataset
+from irisstudio.workflows.datasets.dataset import project_dataset
 from irisstudio.workflows.evaluation.run import evaluate
 from irisstudio.workflows.projects.making import new_project
 from irisstudio.workflows.sample import write_sample

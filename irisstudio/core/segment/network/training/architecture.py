@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from irisstudio.core.methods.trainable import Operations
 from irisstudio.core.segment.network.views import ROLLS
-from irisstudio.core.trainable import Operations
 
 FIRST_COARSE_LEVEL = 2
 

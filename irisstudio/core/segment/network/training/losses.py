@@ -7,6 +7,7 @@ import torch
 from torch.nn import functional
 
 from irisstudio.core.arrays import Array
+from irisstudio.core.methods.trainable import Tensors, Trainable, fit
 from irisstudio.core.segment.network.training.architecture import locator, outliner
 from irisstudio.core.segment.network.training.clicks import ATTENTION, with_click
 from irisstudio.core.segment.network.training.examples import Example
@@ -20,7 +21,6 @@ from irisstudio.core.segment.network.views import (
     STRIDE,
     VISIBLE,
 )
-from irisstudio.core.trainable import Tensors, Trainable, fit
 
 BATCH = 16
 HARSH_SHARE = 0.62  # of the views, in a training that is to take any sensor

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
 
-from irisstudio.core.categories import CLASS_KEYS, Category
+from irisstudio.core.annotate.categories import CLASS_KEYS, Category
 from irisstudio.gui.dialogs.classes import ask_for_classes
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.theme import swatch

@@ -6,9 +6,9 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLineEdit, QSizePolicy, QWidget
 
-from irisstudio.core.attributes import TICKED, Attribute
-from irisstudio.formats.labels import clean_label
-from irisstudio.formats.listing import ImageRef
+from irisstudio.core.annotate.attributes import TICKED, Attribute
+from irisstudio.formats.listings.labels import clean_label
+from irisstudio.formats.listings.listing import ImageRef
 from irisstudio.gui.dialogs.classes import ask_for_attributes
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.widgets.basic import button, choice, column, form, label, panel, plain_tip, row

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 from irisstudio.core.segmentation import Segmentation
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.theme import PURPLE
-from irisstudio.gui.views.editing import CURVE_NAMES
 from irisstudio.gui.views.eye import EyeView
 from irisstudio.gui.views.overlays import paint_outlines
+from irisstudio.gui.views.tools.editing import CURVE_NAMES
 from irisstudio.gui.widgets.basic import button, column
 from irisstudio.project.records import Edit, Entry, EntryChange
 

@@ -6,13 +6,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QSlider, QWidget
 
+from irisstudio.core.annotate.strokes import with_lashes_of
 from irisstudio.core.arrays import Array
 from irisstudio.core.segment.proposals import propose_mask
 from irisstudio.core.segmentation import Segmentation
-from irisstudio.core.strokes import with_lashes_of
 from irisstudio.gui.model.session import Session
-from irisstudio.gui.views.computed import Compute, ComputedEdits
-from irisstudio.gui.views.editing import Gesture
+from irisstudio.gui.views.tools.computed import Compute, ComputedEdits
+from irisstudio.gui.views.tools.editing import Gesture
 from irisstudio.gui.widgets.basic import column, label, panel, row
 from irisstudio.gui.workspaces.annotate.key_edits import KeyEdits
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLabel, QWidget
 
 from irisstudio.gui.model.document import Document
 from irisstudio.gui.theme import theme
-from irisstudio.gui.views.editing import is_blank
+from irisstudio.gui.views.tools.editing import is_blank
 from irisstudio.gui.widgets.basic import button, column, label, plain_tip, row, set_role
 from irisstudio.project.records import Entry
 

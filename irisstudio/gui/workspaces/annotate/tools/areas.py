@@ -7,13 +7,13 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
 
+from irisstudio.core.annotate.selection import flooded, wand_tolerance
+from irisstudio.core.annotate.strokes import Ink, enclosed
 from irisstudio.core.geometry import Point
-from irisstudio.core.selection import flooded, wand_tolerance
-from irisstudio.core.strokes import Ink, enclosed
-from irisstudio.gui.views.brush import Brush, InkTool, ink_colour
-from irisstudio.gui.views.editing import GRAB, paint_handles
 from irisstudio.gui.views.overlays import haloed
 from irisstudio.gui.views.picture import PictureView, polygon
+from irisstudio.gui.views.tools.brush import Brush, InkTool, ink_colour
+from irisstudio.gui.views.tools.editing import GRAB, paint_handles
 
 DOUBLING_DRAG = 60  # screen pixels to the right that double the wand's tolerance
 LASSO_STEP = 3  # screen pixels between the corners of a freehand outline

@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt
 
 from irisstudio.core.errors import IrisError
 from irisstudio.gui.model.session import Session
-from irisstudio.gui.views.editing import EditTool, is_blank
 from irisstudio.gui.views.eye import EyeView
+from irisstudio.gui.views.tools.editing import EditTool, is_blank
 
 
 class AddEyeTool(EditTool):

@@ -2,8 +2,8 @@
 
 from irisstudio.core.geometry import SIDES
 from irisstudio.core.segmentation import PARTS, Segmentation
-from irisstudio.gui.views.brush import ink_name
-from irisstudio.gui.views.editing import CURVE_NAMES, is_blank
+from irisstudio.gui.views.tools.brush import ink_name
+from irisstudio.gui.views.tools.editing import CURVE_NAMES, is_blank
 from irisstudio.gui.workspaces.annotate.tools.toolbox import INKING, Toolbox
 
 ACCEPT = "Space accepts"

@@ -3,10 +3,10 @@
 import numpy as np
 from PySide6.QtCore import Qt
 
-from irisstudio.core.categories import Category
+from irisstudio.core.annotate.categories import Category
+from irisstudio.core.annotate.strokes import with_landmark
 from irisstudio.core.segmentation import Landmark, Segmentation
-from irisstudio.core.strokes import with_landmark
-from irisstudio.gui.views.editing import EditTool
+from irisstudio.gui.views.tools.editing import EditTool
 
 
 class LandmarkTool(EditTool):

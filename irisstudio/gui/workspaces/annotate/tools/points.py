@@ -20,9 +20,9 @@ from irisstudio.core.reshape import (
 )
 from irisstudio.core.segmentation import Curve, Segmentation
 from irisstudio.gui.theme import SHAPE_COLOURS, pen, tint
-from irisstudio.gui.views.editing import CURVE_NAMES, EditTool, paint_handles
 from irisstudio.gui.views.eye import EyeView
 from irisstudio.gui.views.overlays import paint_curve
+from irisstudio.gui.views.tools.editing import CURVE_NAMES, EditTool, paint_handles
 
 BEYOND_PUPIL = 0.35  # pupil radii; while there is no limbus, a click further out than this starts it
 

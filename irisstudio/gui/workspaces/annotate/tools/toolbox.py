@@ -7,16 +7,16 @@ from functools import partial
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QComboBox
 
-from irisstudio.core.categories import Category
+from irisstudio.core.annotate.categories import Category
 from irisstudio.core.reshape import Form
 from irisstudio.core.segmentation import CURVES, PARTS, Curve
 from irisstudio.gui.commands import Command
 from irisstudio.gui.model.session import Session
-from irisstudio.gui.views.brush import Brush, BrushOptions, BrushTool, EraserTool
-from irisstudio.gui.views.correct import CorrectTool
 from irisstudio.gui.views.eye import EyeView
 from irisstudio.gui.views.picture import Tool
 from irisstudio.gui.views.strip import StripView
+from irisstudio.gui.views.tools.brush import Brush, BrushOptions, BrushTool, EraserTool
+from irisstudio.gui.views.tools.correct import CorrectTool
 from irisstudio.gui.widgets.basic import panel, row
 from irisstudio.gui.workspaces.annotate.tools.areas import LassoTool, WandTool
 from irisstudio.gui.workspaces.annotate.tools.eyes import AddEyeTool

@@ -1,0 +1,199 @@
+"""Small convolutional networks, described once and run as PyTorch layers or as an ONNX graph. Needs the `train` extra.
+
+A network is a function of `Operations` that returns its named outputs.
+"""
+
+import math
+from collections.abc import Callable, Mapping
+from typing import Any, Protocol
+
+import numpy as np
+import onnx
+import torch
+from onnx import TensorProto, helper, numpy_helper
+from torch import nn
+from torch.nn import functional
+
+from irisstudio.core.arrays import Array, Shape
+
+Tensors = dict[str, torch.Tensor]
+
+
+class Operations(Protocol):
+    def conv(self, name: str, x: Any, width: int, kernel: int = 3, stride: int = 1, relu: bool = True) -> Any: ...
+    def merge(self, coarse: Any, fine: Any) -> Any:
+        """Double the coarse map's size and add the fine one."""
+
+    def add(self, one: Any, other: Any) -> Any: ...
+    def some(self, x: Any) -> Any:
+        """In training, only the last quarter of the batch: for a costly branch that needs little teaching."""
+
+
+Architecture = Callable[[Operations, Any], dict[str, Any]]
+
+
+class Trainable(nn.Module):
+    """A network in PyTorch: new, with batch normalisation, or resumed from ONNX, where that is folded in."""
+
+    def __init__(self, layout: Architecture, shape: Shape, start: Array | None = None, channels: int = 2) -> None:
+        super().__init__()
+        self.layout = layout
+        self.input_shape = (channels, *shape)
+        self.convs = nn.ModuleDict()
+        self.norms = nn.ModuleDict()
+        self._fresh = start is None
+        self._linear: set[str] = set()
+        self.forward(torch.zeros(2, *self.input_shape))  # creates the layers
+        if start is not None:
+            self._resume(start)
+
+    @torch.no_grad()
+    def _resume(self, start: Array) -> None:
+        """Take over the stored weights. Channels and branches that they lack start silent, and so change nothing."""
+        initializers = onnx.load_from_string(start.tobytes()).graph.initializer
+        stored = {each.name: torch.tensor(numpy_helper.to_array(each)) for each in initializers}
+        for name, weights in self.convs.state_dict().items():
+            if name in stored:
+                shared = tuple(slice(min(sizes)) for sizes in zip(weights.shape, stored[name].shape, strict=True))
+                weights.zero_()
+                weights[shared] = stored[name][shared]
+            elif name.partition(".")[0] in self._linear:
+                weights.zero_()
+
+    def conv(self, name: str, x: Any, width: int, kernel: int = 3, stride: int = 1, relu: bool = True) -> Any:
+        if name not in self.convs:
+            self.convs[name] = nn.Conv2d(x.shape[1], width, kernel, stride, (kernel - 1) // 2)
+            if relu and self._fresh:
+                self.norms[name] = nn.BatchNorm2d(width)
+            if not relu:
+                self._linear.add(name)
+        # The heads place edges to a fraction of a pixel, which half precision cannot.
+        with torch.autocast("cpu", enabled=torch.is_autocast_enabled("cpu") and name != "head"):
+            x = self.convs[name](x.float() if name == "head" else x)
+        x = self.norms[name](x) if name in self.norms else x
+        return functional.relu(x, inplace=True) if relu else x
+
+    def merge(self, coarse: Any, fine: Any) -> Any:
+        return functional.interpolate(coarse, scale_factor=2.0) + fine
+
+    def add(self, one: Any, other: Any) -> Any:
+        return one + other
+
+    def some(self, x: Any) -> Any:
+        return x[-math.ceil(len(x) / 4) :]
+
+    def forward(self, x: torch.Tensor) -> dict[str, Any]:
+        return self.layout(self, x)
+
+    def folded(self, name: str) -> tuple[Array, Array]:
+        """A layer's weights and biases, with its normalisation folded in."""
+        conv: Any = self.convs[name]
+        if name in self.norms:
+            norm: Any = self.norms[name]
+            conv = nn.utils.fuse_conv_bn_eval(conv, norm)
+        return conv.weight.detach().contiguous().numpy(), conv.bias.detach().numpy()
+
+    def to_onnx(self) -> Array:
+        """The bytes of an ONNX file."""
+        writer = _OnnxWriter(self.eval())
+        outputs = self.layout(writer, "image")
+        writer.nodes += [helper.make_node("Identity", [value], [name]) for name, value in outputs.items()]
+        example = self.forward(torch.zeros(1, *self.input_shape))
+        graph = helper.make_graph(
+            writer.nodes,
+            self.layout.__name__,
+            [helper.make_tensor_value_info("image", TensorProto.FLOAT, [1, *self.input_shape])],
+            [helper.make_tensor_value_info(name, TensorProto.FLOAT, list(x.shape)) for name, x in example.items()],
+            writer.weights,
+        )
+        model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 13)], ir_version=8)
+        return np.frombuffer(model.SerializeToString(), np.uint8)
+
+
+class _OnnxWriter:
+    def __init__(self, network: Trainable) -> None:
+        self.network = network
+        self.nodes: list[Any] = []
+        self.weights = [numpy_helper.from_array(np.array([1, 1, 2, 2], np.float32), "double")]
+
+    def _node(self, operation: str, inputs: list[str], **attributes: Any) -> str:
+        output = f"{operation}{len(self.nodes)}"
+        self.nodes.append(helper.make_node(operation, inputs, [output], **attributes))
+        return output
+
+    def conv(self, name: str, x: Any, width: int, kernel: int = 3, stride: int = 1, relu: bool = True) -> Any:
+        names = [f"{name}.weight", f"{name}.bias"]
+        self.weights += map(numpy_helper.from_array, self.network.folded(name), names)
+        shape = {"kernel_shape": [kernel] * 2, "strides": [stride] * 2, "pads": [(kernel - 1) // 2] * 4}
+        x = self._node("Conv", [x, *names], **shape)
+        return self._node("Relu", [x]) if relu else x
+
+    def merge(self, coarse: Any, fine: Any) -> Any:
+        nearest = {"mode": "nearest", "coordinate_transformation_mode": "asymmetric", "nearest_mode": "floor"}
+        return self._node("Add", [self._node("Resize", [coarse, "", "double"], **nearest), fine])
+
+    def add(self, one: Any, other: Any) -> Any:
+        return self._node("Add", [one, other])
+
+    def some(self, x: Any) -> Any:
+        return x
+
+
+class _Optimiser:
+    """AdamW, with Muon for the inner layers if asked: that gets further in the same number of steps."""
+
+    def __init__(self, network: Trainable, muon: bool) -> None:
+        inner: list[Any] = [
+            conv.weight for name, conv in network.convs.items() if name != "stem" and "head" not in name
+        ]
+        self._kernels = inner if muon else []
+        self._matrices = [_as_matrix(each.data) for each in self._kernels]  # they share the kernels' memory
+        others = [each for each in network.parameters() if not any(each is kernel for kernel in self._kernels)]
+        self._parts: list[Any] = [torch.optim.AdamW(others, betas=(0.9, 0.99), weight_decay=0.02, fused=True)]
+        if muon:
+            self._parts.append(
+                torch.optim.Muon(self._matrices, weight_decay=0.02, ns_steps=4, adjust_lr_fn="match_rms_adamw")
+            )
+
+    def step(self, rate: float) -> None:
+        for kernel, matrix in zip(self._kernels, self._matrices, strict=True):
+            matrix.grad = _as_matrix(kernel.grad)
+        for part in self._parts:
+            part.param_groups[0]["lr"] = rate
+            part.step()
+
+
+def _as_matrix(kernel: torch.Tensor) -> torch.Tensor:
+    """A row for each output channel, as a view of a kernel that is stored with its channels last."""
+    return kernel.permute(0, 2, 3, 1).view(len(kernel), -1)
+
+
+def fit(
+    network: Trainable,
+    draw: Callable[[], list[Mapping[str, Array]]],
+    loss_of: Callable[[Tensors, Tensors], torch.Tensor],
+    steps: int,
+    peak_rate: float,
+    on_step: Callable[[float], None],
+    muon: bool = False,
+) -> Array:
+    """Train on batches from `draw`, whose samples hold the input as `image`, and return the network as ONNX bytes."""
+    network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    optimiser = _Optimiser(network, muon)
+    half_precision = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    for step in range(steps):
+        samples = draw()
+        batch = {
+            name: torch.from_numpy(np.stack([each[name] for each in samples], dtype=np.float32)) for name in samples[0]
+        }
+        with torch.autocast("cpu", torch.bfloat16, enabled=half_precision):
+            output = network(batch["image"].contiguous(memory_format=torch.channels_last))
+        loss = loss_of(output, batch)
+        network.zero_grad()
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(network.parameters(), 2.0)
+        warming_up = (step + 1) / (0.03 * steps + 1)
+        cooling_down = 0.5 + 0.5 * math.cos(math.pi * step / steps)
+        optimiser.step(peak_rate * min(warming_up, cooling_down))
+        on_step(loss.item())
+    return network.to_onnx()

@@ -1,0 +1,45 @@
+"""Which patches would teach the quality classifier most."""
+
+import numpy as np
+
+from irisstudio.core.arrays import Array, sigmoid
+from irisstudio.core.texture.classifier import Classifier, log_odds_of_clear
+
+LEAST_DOUBT = 0.2  # the classifier can be sure and wrong about what it has never been shown
+REACH = 0.5  # how far a label is taken to hold, as a share of the median squared distance between patches
+
+
+def most_informative(
+    classifier: Classifier, labelled: Array, candidates: Array, usable: Array, count: int
+) -> list[int]:
+    """Indices of `count` candidates, best first. Both sets of patches are (features, patches, cells).
+
+    Each in turn is the one that resembles the most candidates which are in doubt, and which resemble no patch that is
+    labelled or chosen already. So the choice is varied, and a freak that is like no other patch does not win.
+    A candidate counts by its `usable` share, since what the mask leaves out already needs no teaching.
+    """
+    interest = usable.astype(np.float32) + 0.01
+    clear = sigmoid(log_odds_of_clear(classifier.chances(candidates)).mean(1))
+    doubt = (4 * clear * (1 - clear) + LEAST_DOUBT) * interest
+    offered, known = (patches.mean(2, dtype=np.float32) for patches in (candidates, labelled))
+    centre = np.average(offered, 1, interest)[:, None]
+    spread = np.sqrt(np.average((offered - centre) ** 2, 1, interest))[:, None] + 0.1
+    offered, known = ((each - centre) / spread for each in (offered, known))
+    apart = _squared_distances(offered, offered)
+    on_iris = np.flatnonzero(interest >= interest.max() / 2)[::3]
+    reach = REACH * float(np.median(apart[np.ix_(on_iris, on_iris)])) + 1e-3
+    alike = np.exp(-apart / reach)
+    covered = np.exp(-_squared_distances(known, offered) / reach).max(0, initial=0)
+    chosen: list[int] = []
+    for _ in range(min(count, len(doubt))):
+        gains = np.maximum(alike - covered, 0) @ doubt
+        gains[chosen] = -1
+        chosen.append(int(gains.argmax()))
+        covered = np.maximum(covered, alike[chosen[-1]])
+    return chosen
+
+
+def _squared_distances(first: Array, second: Array) -> Array:
+    """Between the columns of two arrays."""
+    squares = (first * first).sum(0)[:, None] + (second * second).sum(0)
+    return np.asarray(np.maximum(squares - 2 * first.T @ second, 0))

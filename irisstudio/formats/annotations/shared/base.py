@@ -1,0 +1,45 @@
+"""What a format is. `incoming.py` has what it reads into, and `outgoing.py` what it writes from."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from irisstudio.formats.annotations.shared.incoming import Reading
+from irisstudio.formats.annotations.shared.outgoing import File, Outgoing, Writing
+
+Option = Literal["iris_value", "classes", "mask_kind", "matcher"]
+
+
+@dataclass(frozen=True)
+class Format:
+    """The command line, the API and the window know a format only through these fields."""
+
+    about: str
+    endings: tuple[str, ...]
+    """How the names of its files end, in lower case."""
+    read: Callable[[Path, Reading], None] | None = None
+    """Adds what a file or a folder holds to the reading."""
+    recognises: Callable[[Path, Reading], bool] | None = None
+    """Whether a file beside the images seems to be in this format, and about them. It must be quick."""
+    encode: Callable[[Outgoing], Any] | None = None
+    """Prepares one item, on any thread. An `IrisError` leaves that item out."""
+    files: Callable[[Iterator[tuple[Outgoing, Any]], Writing], Iterator[File]] | None = None
+    """Makes the files from the items and what `encode` gave for each."""
+    stored_in: Literal["folder", "file", "either"] = "folder"
+    """With `either`, a destination that has an extension is a file."""
+    options: tuple[Option, ...] = ()
+    holds_regions: bool = False
+    holds_points: bool = False
+    """These two say which kinds of a project's own classes it can hold."""
+    reads_pixels: bool = False
+
+    def prepare(self, item: Outgoing) -> Any:
+        """`encode`, with a remark on the classes that it has to leave out."""
+        assert self.encode
+        encoded = self.encode(item)
+        if item.segmentation.regions and not self.holds_regions:
+            item.remark("This format cannot hold the regions of the project's own classes; classes, coco and yolo can.")
+        if item.segmentation.landmarks and not self.holds_points:
+            item.remark("This format cannot hold the points of the project's own classes; coco and labelme can.")
+        return encoded

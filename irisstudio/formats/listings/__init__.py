@@ -1,0 +1,1 @@
+"""Which images a folder or a list holds, and whose eyes they show."""

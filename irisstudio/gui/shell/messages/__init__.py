@@ -1,0 +1,1 @@
+"""What the window tells the user: banners, the status bar and the demo's notes."""

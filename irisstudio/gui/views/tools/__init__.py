@@ -1,0 +1,1 @@
+"""The mouse tools that edit a segmentation in any view."""

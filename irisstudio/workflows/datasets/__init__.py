@@ -1,0 +1,1 @@
+"""A `Dataset`: its items, their files, and where their segmentations come from."""
