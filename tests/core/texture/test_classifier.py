@@ -12,7 +12,7 @@ from irisstudio.core.models import DEFAULT_MODELS, shipped
 from irisstudio.core.normalize import unwrap
 from irisstudio.core.texture import gmm
 from irisstudio.core.texture.choosing import most_informative
-from irisstudio.core.texture.classifier import CLEAR, classifier_of
+from irisstudio.core.texture.classifier import CLASSES, CLEAR, classifier_of
 from irisstudio.core.texture.cleaning import cleaned, remedy_of, with_remedy
 from irisstudio.core.texture.features import FEATURES
 from irisstudio.core.texture.learning import Cells, adapt, cells_from_mask, fit_network
@@ -116,9 +116,16 @@ def test_a_network_is_learned_from_masks_that_show_every_class(eyes):
         fit_network(Cells(np.zeros((len(FEATURES), 1)), np.zeros(1, int), np.ones(1)), 0)
 
 
-def test_training_on_clear_iris_alone_does_not_forget_the_lashes_and_eyelids(eyes):
-    cells = cells_from_mask(eyes[0], 3000, np.random.default_rng(0))
+def test_rehearsal_keeps_training_on_clear_iris_alone_from_forgetting_the_lashes(eyes, monkeypatch):
+    eye = eyes[0]
+    cells = cells_from_mask(eye.quality_features(), eye.strip, eye.segmentation, 3000, np.random.default_rng(0))
     is_clear = cells.classes < len(CLEAR)
     clear = Cells(cells.features[:, is_clear], cells.classes[is_clear], np.full(is_clear.sum(), 20 / is_clear.sum()))
-    chances = adapt(shipped("quality"), clear).chances(cells.features[:, ~is_clear])
-    assert chances[len(CLEAR) :].sum(0).mean() > 0.7
+    lashes = cells.features[:, cells.classes == CLASSES.index("eyelash")]
+
+    def chance_of_spoiled():
+        return adapt(shipped("quality"), clear).chances(lashes)[len(CLEAR) :].sum(0).mean()
+
+    rehearsed = chance_of_spoiled()
+    monkeypatch.setattr("irisstudio.core.texture.learning.REHEARSAL_WEIGHT", 0)
+    assert rehearsed > 3 * chance_of_spoiled()
