@@ -1,6 +1,5 @@
 import os
 import shutil
-import sys
 import threading
 
 import pytest
@@ -93,9 +92,3 @@ def in_processes(monkeypatch):
     monkeypatch.setattr(jobs, "BATCHES_AHEAD", 1)
     monkeypatch.setattr(process.Process, "run", run)
     return names
-
-
-@pytest.fixture(autouse=True)
-def own_import_path(monkeypatch):
-    """Loading a user's file puts its folder on the path, where a later test would find a module of the same name."""
-    monkeypatch.setattr(sys, "path", list(sys.path))

@@ -47,7 +47,6 @@ class Centred:
 
 @pytest.fixture
 def mine(tmp_path, monkeypatch):
-    monkeypatch.setattr(sys, "path", list(sys.path))
     monkeypatch.setattr(origin, "_imported", {})
     for registry in (MATCHERS, SEGMENTERS):
         monkeypatch.setattr(registry, "_added", {})
@@ -130,6 +129,60 @@ def test_an_edited_module_is_run_again_and_old_code_never_gets_the_key_of_new(mi
     edit(mine, "4.0", "4.25")
     assert pickle.loads(pickle.dumps(irisstudio.make_matcher("mine:Rings"))).threshold == 4.25
     del sys.modules["mine"]
+
+
+def lab(folder, threshold, importing="from utils import THRESHOLD"):
+    """A folder whose matcher takes its threshold from a module beside it, at once and again on each use."""
+    (folder / "parts").mkdir(parents=True)
+    (folder / "parts" / "numbers.py").write_text(f"THRESHOLD = {threshold}")
+    (folder / "utils.py").write_text(
+        "from parts.numbers import THRESHOLD\ndef late():\n    import parts.numbers\n    return parts.numbers.THRESHOLD"
+    )
+    late = "threshold = THRESHOLD\n    def late(self):\n        import utils\n        return utils.late()"
+    (folder / "mine.py").write_text(importing + MINE.replace("threshold = 4.0", late))
+    return folder
+
+
+def test_files_with_like_names_keep_their_own_modules_and_leave_nothing_behind(tmp_path, monkeypatch):
+    path = list(sys.path)
+    first, second = (irisstudio.make_matcher(lab(tmp_path / str(each), each) / "mine.py") for each in (1, 2))
+    assert [first.threshold, first.late(), second.threshold, second.late()] == [1, 1, 2, 2]
+    assert sys.path == path
+    assert not {"mine", "utils", "parts"} & sys.modules.keys()
+    with pytest.raises(irisstudio.IrisError, match="no module named mine"):
+        irisstudio.make_matcher("mine:Rings")
+    monkeypatch.chdir(lab(tmp_path / "3", 3))
+    assert irisstudio.make_matcher("mine:Rings").threshold == 3
+
+
+def test_packages_with_like_names_in_the_current_folder_stay_apart_and_are_reloaded(tmp_path, monkeypatch):
+    path = list(sys.path)
+    for threshold in (1, 2):
+        folder = lab(tmp_path / str(threshold), threshold)
+        (folder / "mine.py").rename(folder / "parts" / "mine.py")
+        monkeypatch.chdir(folder)
+        assert irisstudio.make_matcher("parts.mine:Rings").threshold == threshold
+    edit(folder / "parts" / "numbers.py", "2", "3")
+    assert pickle.loads(pickle.dumps(irisstudio.make_matcher("parts.mine:Rings"))).threshold == 3
+    assert sys.path == path
+
+
+def test_an_edit_to_a_module_beside_it_reaches_the_cache_key_and_a_worker_that_ran_the_old_one(tmp_path):
+    file = lab(tmp_path, 1) / "mine.py"
+    old = irisstudio.make_matcher(file)
+    workers_modules = dict(sys.modules)
+    edit(tmp_path / "parts" / "numbers.py", "1", "2")
+    new = irisstudio.make_matcher(file)
+    assert (new.threshold, new.late()) == (2, 2)
+    assert new.cache_key() != old.cache_key()
+    del sys.modules[type(new.own).__module__]
+    sys.modules.update(workers_modules)
+    assert pickle.loads(pickle.dumps(new)).threshold == 2
+
+
+def test_it_can_unpickle_a_class_that_lies_beside_it(tmp_path):
+    loading = "import pickle\nTHRESHOLD = pickle.loads(b'cutils\\nTHRESHOLD\\n.')"
+    assert [irisstudio.make_matcher(lab(tmp_path / str(k), k, loading) / "mine.py").threshold for k in (1, 2)] == [1, 2]
 
 
 def test_a_calibrated_threshold_counts_until_the_code_is_edited(mine, manual_eyes):

@@ -11,7 +11,8 @@ from irisstudio.core.match.base import Matcher
 from irisstudio.core.methods.base import Method, Setting, has_models_field, settings_of
 from irisstudio.core.models import DEFAULT_MODELS, Models
 from irisstudio.core.own.faults import guarded
-from irisstudio.core.own.origin import Origin, file_stamp
+from irisstudio.core.own.origin import Origin, origin_of
+from irisstudio.core.own.stamps import file_stamp
 from irisstudio.core.segment import Segmenter
 
 
@@ -54,7 +55,7 @@ class OwnMethod(Method):
 
             network = described_method(Path(reference), cls.kind)
             return [cls(network, Origin(str(Path(reference).resolve().with_suffix(".toml"))), network.digest)]
-        origin = Origin.of(reference)
+        origin = origin_of(reference)
         module = origin.module(afresh=True)
         names = [origin.class_name] if origin.class_name else cls._classes_in(module)
         if not names:
