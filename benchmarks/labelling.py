@@ -2,7 +2,7 @@
 
     python benchmarks/labelling.py DATA/lamp-bench [PART ...]
 
-The parts are matching, speed, window and suggestions; with none named, all run. The reflection's known place
+The parts are matching, opening, retraining and suggestions; with none named, all run. The reflection's known place
 stands in for a person's labels, so every label here is model-labelled.
 """
 
@@ -15,6 +15,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from PySide6.QtWidgets import QApplication
 from targets import Targets
 
 from irisstudio.core.eye import Eye
@@ -28,10 +29,13 @@ from irisstudio.core.texture.patches import Patch
 from irisstudio.formats.images import encode_png
 from irisstudio.formats.tables import format_table
 from irisstudio.project.records import Edit, Entry, EntryChange, PatchChange
+from irisstudio.project.settings import ProjectSettings
+from irisstudio.project.store import Project
 from irisstudio.workflows.datasets.dataset import open_dataset
 from irisstudio.workflows.evaluation.sampling import sample_images
 from irisstudio.workflows.projects.making import new_project
 from irisstudio.workflows.runtime.jobs import Job, single_threaded_libraries
+from irisstudio.workflows.runtime.warmup import ensure_compiled
 from irisstudio.workflows.training.patches import ReadPatches, patch_quality
 from irisstudio.workflows.training.quality.benefit import did_it_help
 from irisstudio.workflows.training.quality.benefit_result import REJECTED
@@ -126,64 +130,83 @@ def suggestions(planted: Planted, targets: Targets) -> None:
     targets.at_most(f"Suggested patches that do as well as {counts[-1]} random ones", needed, counts[-1] / 2)
 
 
-def speed(planted: Planted, targets: Targets) -> None:
-    cutouts = planted.labelled(random_patches(planted.dataset))[::4][:200]
-    for name, run in {
-        "The map's preview": lambda: fit_classifier(cutouts),
-        "Training": lambda: fit_to_patches(planted.dataset, ReadPatches(cutouts, {}), "timed", Fitting(), Job()),
-    }.items():
-        run()
-        start = time.process_time()
-        run()
-        targets.at_most(f"{name} at {len(cutouts)} patches, CPU seconds", time.process_time() - start, 1)
+def project_with(planted: Planted, name: str, changes) -> Project:
+    project = new_project(planted.dataset.listing.root / name, planted.dataset.listing.root / "labels.csv")
+    project.apply(Edit("Label", tuple(changes)))
+    return project
 
 
-def window(planted: Planted, targets: Targets) -> None:
-    """CPU time of every thread, from pressing Ctrl+2 in a project with many patches."""
-    from PySide6.QtWidgets import QApplication
-
+def opened(project: Project):
+    """A window that shows the project and has nothing more to do."""
     from irisstudio.gui.shell.window import Window
 
-    folder, rng = planted.dataset.listing.root, np.random.default_rng(0)
-    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    os.environ["XDG_CONFIG_HOME"] = str(folder)
-    project, changes = new_project(folder / "many.iris", folder / "labels.csv"), []
+    window = Window()
+    window.show_project(project)
+    window.resize(1366, 768)
+    window.show()
+    seconds_until(lambda: window.view.session.idle)
+    return window
+
+
+def seconds_until(condition) -> float:
+    """CPU time of every thread."""
+    started = time.process_time()
+    while not condition():
+        QApplication.processEvents()
+        time.sleep(0.01)
+    return time.process_time() - started
+
+
+def retraining(planted: Planted, targets: Targets) -> None:
+    """From pressing T for the first time, with patches on 30 images whose outlines are only proposed."""
+    cutouts = planted.labelled(random_patches(planted.dataset))[::4][:200]
+    project = project_with(planted, "some.iris", [PatchChange(each.image.name, None, each.patch) for each in cutouts])
+    window = opened(project)
+    session, texture = window.view.session, window.view.open_workspace("texture")
+    seconds_until(lambda: texture.library.complete() and session.idle)
+    started = time.process_time()
+    texture.quality.train()
+    seconds_until(lambda: texture.quality.model.name != "shipped" and texture.library.complete())
+    title = f"Retraining at {len(cutouts)} patches, to the new model's table, CPU seconds"
+    targets.at_most(title, time.process_time() - started, 1)
+    seconds_until(lambda: session.idle)
+    print(f"With the thesis's mixture and its matchers' thresholds: {time.process_time() - started:.1f} CPU seconds")
+    window.close()
+
+
+def opening(planted: Planted, targets: Targets) -> None:
+    """From pressing Ctrl+2 in a project with many patches."""
+    rng, changes = np.random.default_rng(0), []
     for name, found in planted.outlines.items():
-        changes.append(EntryChange(name, project.settings.layer, None, Entry("accepted", found)))
+        changes.append(EntryChange(name, ProjectSettings().layer, None, Entry("accepted", found)))
         for _ in range(math.ceil(MANY_PATCHES / len(planted.outlines))):
             patch = Patch.on_strip(found, rng.uniform(0, ROWS), rng.uniform(0, COLUMNS), str(rng.choice(CLASSES)))
             changes.append(PatchChange(name, None, patch))
-    project.apply(Edit("Label", tuple(changes)))
-    application, shown = QApplication([]), Window()
-    shown.show_project(project)
-    shown.resize(1366, 768)
-    shown.show()
-
-    def until(condition) -> float:
-        while not condition():
-            application.processEvents()
-            time.sleep(0.01)
-        return time.process_time()
-
-    start = until(lambda: shown.view.session.idle)
-    texture = shown.view.open_workspace("texture")
+    window = opened(project_with(planted, "many.iris", changes))
+    started = time.process_time()
+    texture = window.view.open_workspace("texture")
     first = texture.gallery.shown[:THUMBNAILS_IN_VIEW]
     is_judged = texture.library.judged
-    usable = until(lambda: texture.panes[0].heatmap.title and all(is_judged(e.image, e.patch.key) for e in first))
-    targets.at_most("Texture's map and first thumbnails, CPU seconds", usable - start, 0.5)
-    print(f"Every patch read in the background: {until(texture.library.complete) - start:.1f} CPU seconds")
-    shown.close()
+    seconds_until(lambda: texture.panes[0].heatmap.title and all(is_judged(e.image, e.patch.key) for e in first))
+    targets.at_most("Texture's map and first thumbnails, CPU seconds", time.process_time() - started, 0.5)
+    seconds_until(texture.library.complete)
+    print(f"Every patch read in the background: {time.process_time() - started:.1f} CPU seconds")
+    window.close()
 
 
 def main(source: Path, parts: list[str], scratch: Path) -> None:
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    os.environ["XDG_CONFIG_HOME"] = os.environ["XDG_CACHE_HOME"] = str(scratch)
+    QApplication([])
+    ensure_compiled()
     single_threaded_libraries()
     planted, targets = Planted(source, scratch / "all"), Targets()
     if "matching" in parts:
         matching(planted, targets)
-    if "speed" in parts:
-        speed(planted, targets)
-    if "window" in parts:
-        window(planted, targets)
+    if "opening" in parts:
+        opening(planted, targets)
+    if "retraining" in parts:
+        retraining(planted, targets)
     if "suggestions" in parts:
         print("With a reflection in every image")
         suggestions(planted, targets)
@@ -194,4 +217,4 @@ def main(source: Path, parts: list[str], scratch: Path) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(sys.argv[1]), sys.argv[2:] or ["matching", "speed", "window", "suggestions"], Path(scratch))
+        main(Path(sys.argv[1]), sys.argv[2:] or ["matching", "opening", "retraining", "suggestions"], Path(scratch))

@@ -4,8 +4,11 @@ import numpy as np
 
 from irisstudio.core.arrays import Array, sigmoid
 from irisstudio.core.texture.classifier import Classifier, log_odds_of_clear
+from irisstudio.core.texture.features import GENERAL_FEATURES
 
-LEAST_DOUBT = 0.2  # the classifier can be sure and wrong about what it has never been shown
+# These were chosen on lamp-train, with `benchmarks/labelling.py`'s planted reflection and labeller.
+LEAST_DOUBT = 1.0  # beside at most 1 from the classifier, which can be sure and wrong about what it was never shown
+USABLE_POWER = 3  # even a partly masked patch teaches little
 REACH = 0.5  # how far a label is taken to hold, as a share of the median squared distance between patches
 
 
@@ -17,8 +20,9 @@ def most_informative(
     Each in turn is the one that resembles the most candidates which are in doubt, and which resemble no patch that is
     labelled or chosen already. So the choice is varied, and a freak that is like no other patch does not win.
     A candidate counts by its `usable` share, since what the mask leaves out already needs no teaching.
+    One that is alike all over is preferred, since its label then holds for all of it.
     """
-    interest = usable.astype(np.float32) + 0.01
+    interest = usable.astype(np.float32) ** USABLE_POWER + 0.01
     clear = sigmoid(log_odds_of_clear(classifier.chances(candidates)).mean(1))
     doubt = (4 * clear * (1 - clear) + LEAST_DOUBT) * interest
     offered, known = (patches.mean(2, dtype=np.float32) for patches in (candidates, labelled))
@@ -30,9 +34,10 @@ def most_informative(
     reach = REACH * float(np.median(apart[np.ix_(on_iris, on_iris)])) + 1e-3
     alike = np.exp(-apart / reach)
     covered = np.exp(-_squared_distances(known, offered) / reach).max(0, initial=0)
+    unevenness = candidates[len(GENERAL_FEATURES) :].std(2, dtype=np.float32).mean(0) + 1e-3
     chosen: list[int] = []
     for _ in range(min(count, len(doubt))):
-        gains = np.maximum(alike - covered, 0) @ doubt
+        gains = np.maximum(alike - covered, 0) @ doubt / unevenness
         gains[chosen] = -1
         chosen.append(int(gains.argmax()))
         covered = np.maximum(covered, alike[chosen[-1]])

@@ -125,6 +125,29 @@ class Dataset:
         known = self.project.known_hash(image.name) if self.project else None
         return known is not None and hash_of(self.path(image)) not in (known, None)
 
+    def state(self, image: ImageRef) -> object:
+        """For a cache key: all that an image's eye depends on, models aside. None if it is not to be cached."""
+        if not self.is_cached:
+            return None
+        path = self.path(image)
+        try:
+            status = path.stat()
+        except (OSError, ValueError):
+            return None
+        entry = self.stored(image)
+        file = str(path), status.st_size, status.st_mtime_ns, status.st_ctime_ns
+        eye = image.page, image.number, image.place
+        return file, eye, sorted(image.flags), entry.revision if entry else self._segmenter_key
+
+    @lazy
+    def _segmenter_key(self) -> str | None:
+        return self.segmenter.cache_key() if self.segmenter else ""
+
+    @property
+    def is_cached(self) -> bool:
+        """Only a project's results are, and only if the segmenter can say what its own depend on."""
+        return self.project is not None and self._segmenter_key is not None
+
     def entry(self, image: ImageRef, pixels: Array) -> Entry | Failure:
         """The stored entry, or a new proposal."""
         if stored := self._checked(image):

@@ -81,10 +81,8 @@ class _Task:
     def __init__(self, dataset: Dataset, encoders: Sequence[Encoder]) -> None:
         self._dataset = dataset.subset([])  # a process is sent the task, and has no need of the list
         self._encoders = encoders
-        self._segmenter_key = dataset.segmenter.cache_key() if dataset.segmenter else ""
-        is_cached = dataset.project is not None and self._segmenter_key is not None
-        self._cache = Cache() if is_cached else None
-        self.encoder_keys = [self._encoder_key(encoder) if is_cached else "" for encoder in encoders]
+        self._cache = Cache() if dataset.is_cached else None
+        self.encoder_keys = [self._encoder_key(encoder) if dataset.is_cached else "" for encoder in encoders]
         """Empty for an encoder whose templates are not cached."""
 
     def _encoder_key(self, encoder: Encoder) -> str:
@@ -93,12 +91,12 @@ class _Task:
 
     def __call__(self, image: ImageRef) -> list[tuple[Templates | Failure, str]]:
         """Each encoder's result, and the key under which it is cached."""
-        state = self._state(image)
+        state = self._dataset.state(image)
         keys = [cache_key("template", key, state) if key else "" for key in self.encoder_keys]
         results: list[Templates | Failure | None] = [self._recall(key) for key in keys]
         if any(result is None for result in results):
             eye = self._dataset.eye(image)
-            if self._state(image) != state:  # edited meanwhile, so the keys are out of date
+            if self._dataset.state(image) != state:  # edited meanwhile, so the keys are out of date
                 return self(image)
             for place, encoder in enumerate(self._encoders):
                 if results[place] is None:
@@ -113,20 +111,6 @@ class _Task:
         if self._cache and key and isinstance(result, Templates):
             self._cache.put(key, result.arrays)
         return result
-
-    def _state(self, image: ImageRef) -> object:
-        """All that an image's eye depends on, models aside: its pixels, its flags, and its entry or the segmenter."""
-        if not self._cache:
-            return None
-        path = self._dataset.path(image)
-        try:
-            status = path.stat()
-        except (OSError, ValueError):
-            return None
-        entry = self._dataset.stored(image)
-        file = str(path), status.st_size, status.st_mtime_ns, status.st_ctime_ns
-        eye = image.page, image.number, image.place
-        return file, eye, sorted(image.flags), entry.revision if entry else self._segmenter_key
 
 
 def _encode(encoder: Encoder, eye: Eye | Failure) -> Templates | Failure:

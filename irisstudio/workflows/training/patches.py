@@ -23,6 +23,7 @@ from irisstudio.formats.listings.listing import ImageRef
 from irisstudio.formats.outputs import check_free, write_bytes
 from irisstudio.formats.tables import format_table
 from irisstudio.workflows.datasets.dataset import Dataset, eye_key
+from irisstudio.workflows.runtime.cache import Cache, cache_key
 from irisstudio.workflows.runtime.jobs import Job
 
 SCORED_AT_ONCE = 500  # patches; bounds the memory that scoring takes
@@ -60,30 +61,54 @@ class ReadPatches:
 
 def cut_out(image: ImageRef, eye: Eye, patches: Sequence[Patch]) -> list[Cutout]:
     """Those of an image's patches that lie on its ring."""
+    return _cutouts(image, patches, _measured(eye, patches))
+
+
+def _measured(eye: Eye, patches: Sequence[Patch]) -> dict[str, Array]:
+    """What lies under the patches, as arrays that can be cached. `on_ring` tells which patches they are of."""
+    found = positions(patches, eye.segmentation)
+    places = [place for place in found if place]
+    windows = [gmm.patch_window(*place) for place in places]
+    cells = [patch_cells(*place) for place in places]
+    grey = np.rint(eye.strip.pixels).astype(np.uint8)
     for_mixture = gmm.features(eye.strip)
     for_classifier = eye.quality_features()
-    grey = np.rint(eye.strip.pixels).astype(np.uint8)
-    tone = tone_of(eye.strip.pixels, eye.strip.mask)
     masked = with_fringe(~eye.strip.mask)
-    cutouts = []
-    for patch, at in zip(patches, positions(patches, eye.segmentation), strict=True):
-        if at and patch.label in CLASSES:
-            window = gmm.patch_window(*at)
-            cells = patch_cells(*at)
-            read = for_mixture[:, *window], for_classifier[:, *cells].astype(np.float16), masked[cells]
-            cutouts.append(Cutout(image, patch, *at, grey[window], tone, *read))
-    return cutouts
+    return {
+        "on_ring": np.flatnonzero([place is not None for place in found]),
+        "tone": np.array(tone_of(eye.strip.pixels, eye.strip.mask) or ()),
+        "places": np.array(places),
+        "pixels": np.array([grey[each] for each in windows]),
+        "features": np.array([for_mixture[:, *each] for each in windows]),
+        "cells": np.array([for_classifier[:, *each] for each in cells], np.float16),
+        "masked": np.array([masked[each] for each in cells]),
+    }
+
+
+def _cutouts(image: ImageRef, patches: Sequence[Patch], measured: Mapping[str, Array]) -> list[Cutout]:
+    tone = tuple(measured["tone"].tolist()) or None
+    rows = zip(
+        *(measured[name] for name in ("on_ring", "places", "pixels", "features", "cells", "masked")), strict=True
+    )
+    return [
+        Cutout(image, patches[index], float(row), float(column), pixels, tone, features, cells, masked)
+        for index, (row, column), pixels, features, cells, masked in rows
+        if patches[index].label in CLASSES
+    ]
 
 
 def read_patches(dataset: Dataset, patches: Mapping[str, Sequence[Patch]], job: Job | None = None) -> ReadPatches:
-    """The patches, given by image name, on the confirmed outlines of their images: a draft does not count."""
-    dataset = dataset.confirmed()
+    """The patches, given by image name, on the confirmed outlines of their images: a draft does not count.
+
+    An image is read again only if its file, its outline or the places of its patches have changed.
+    """
+    images = [image for image in dataset.images if patches.get(image.name)]
+    confirmed = dataset.subset([]).confirmed()
+    cache = Cache()
 
     def one(image: ImageRef) -> list[Cutout] | Failure:
-        eye = CHANGED if dataset.has_changed(image) else dataset.eye(image)
-        return eye if isinstance(eye, Failure) else cut_out(image, eye, patches[image.name])
+        return _read_image(confirmed, image, patches[image.name], cache)
 
-    images = [image for image in dataset.images if patches.get(image.name)]
     read = ReadPatches([], {})
     for image, found in zip(images, (job or Job()).map("Reading patches", one, images, picklable=True), strict=True):
         if isinstance(found, Failure):
@@ -91,6 +116,22 @@ def read_patches(dataset: Dataset, patches: Mapping[str, Sequence[Patch]], job: 
         else:
             read.cutouts.extend(found)
     return read
+
+
+def _read_image(dataset: Dataset, image: ImageRef, patches: Sequence[Patch], cache: Cache) -> list[Cutout] | Failure:
+    if dataset.has_changed(image):
+        return CHANGED
+    state = dataset.state(image)
+    key = cache_key("patches", state, [(patch.x, patch.y) for patch in patches])
+    measured = cache.get(key) if state else None
+    if measured is None:
+        eye = dataset.eye(image)
+        if isinstance(eye, Failure):
+            return eye
+        measured = _measured(eye, patches)
+        if state and dataset.state(image) == state:  # else it was edited meanwhile
+            cache.put(key, measured)
+    return _cutouts(image, patches, measured)
 
 
 def patch_quality(model: Model | Classifier, cutouts: Sequence[Cutout]) -> Array:

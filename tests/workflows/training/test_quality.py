@@ -5,14 +5,19 @@ import numpy as np
 import pytest
 
 from irisstudio.core.errors import IrisError
+from irisstudio.core.match.decision.shifts import Shift, shifts_in, with_shifts
+from irisstudio.core.match.decision.thresholds import entry_name
 from irisstudio.core.models import shipped
 from irisstudio.core.texture import gmm
+from irisstudio.core.texture.cleaning import remedy_of, with_remedy
 from irisstudio.core.texture.patches import Patch
 from irisstudio.formats.images import read_image
 from irisstudio.project.records import Edit, Entry, EntryChange, PatchChange
-from irisstudio.workflows.datasets.dataset import open_dataset, project_dataset
+from irisstudio.workflows.configure import make_matcher
+from irisstudio.workflows.datasets.dataset import Dataset, open_dataset, project_dataset
 from irisstudio.workflows.projects.making import new_project
-from irisstudio.workflows.runtime.jobs import Job
+from irisstudio.workflows.runtime.jobs import Cancelled, Job
+from irisstudio.workflows.training.kinds import keep_model
 from irisstudio.workflows.training.patches import (
     ReadPatches,
     export_patches,
@@ -21,6 +26,7 @@ from irisstudio.workflows.training.patches import (
     spread_over_eyes,
 )
 from irisstudio.workflows.training.quality.held_out import disagreements, separation, unseen_quality
+from irisstudio.workflows.training.quality.in_project import train_and_keep
 from irisstudio.workflows.training.quality.suggestions import typical_patches
 from irisstudio.workflows.training.quality.training import Fitting, fit_to_patches
 
@@ -90,3 +96,39 @@ def test_low_texture_is_enough_to_train_the_classifier_and_the_mixture_then_stay
     model, before = fit_to_patches(labelled, ReadPatches(plain, {}), "q", Fitting(), Job()), shipped("quality")
     assert np.array_equal(model.arrays["means"], before.arrays["means"])
     assert not np.allclose(model.arrays["class_weights"], before.arrays["class_weights"])
+
+
+def test_an_image_is_read_again_only_if_its_outline_or_its_patches_places_change(labelled, monkeypatch):
+    project = labelled.project
+    patches = project.patches()
+    first = read_patches(labelled, patches).cutouts
+    outlined, moved, relabelled = list(patches)[:3]
+    found = labelled.eye(outlined).segmentation
+    wider = Entry("edited", replace(found, pupil=found.pupil.resized(found.pupil.radius + 3)))
+    opened, eye = [], Dataset.eye
+    monkeypatch.setattr(Dataset, "eye", lambda self, image: opened.append(image.name) or eye(self, image))
+    for before, again in zip(first, read_patches(labelled, patches).cutouts, strict=True):
+        np.testing.assert_equal(vars(again), vars(before))
+    project.apply(Edit("Drag", (EntryChange(outlined, project.settings.layer, None, wider),)))
+    patches[moved] = [replace(each, x=each.x + 1) for each in patches[moved]]
+    patches[relabelled] = [replace(each, label="low") for each in patches[relabelled]]
+    cutouts = read_patches(labelled, patches).cutouts
+    assert sorted(opened) == sorted([outlined, moved])
+    assert {each.patch.label for each in cutouts if each.image.name == relabelled} == {"low"}
+
+
+def test_training_that_is_cancelled_after_its_first_step_leaves_a_model_with_its_own_thresholds(labelled):
+    project, job = labelled.project, Job()
+    shifts = {entry_name(make_matcher(name)): Shift(-0.02, 1.0) for name in ("cremer", "cascade")}
+    before = with_shifts(with_remedy(replace(shipped("quality"), name="before"), "mask"), shifts)
+    keep_model(project, before)
+    with pytest.raises(Cancelled):
+        train_and_keep(
+            project, job, dataset=labelled, patches=None, name="new", fitting=Fitting(), on_usable=job.cancel
+        )
+    model = project.models()["quality"]
+    assert (model.name, remedy_of(model), len(shifts_in(model))) == ("new", "none", 1)
+    assert np.array_equal(model.arrays["means"], before.arrays["means"])
+    assert not np.allclose(model.arrays["class_weights"], before.arrays["class_weights"])
+    assert make_matcher("cremer", [model]).threshold == make_matcher("cremer", [before]).threshold
+    assert make_matcher("cascade", [model]).threshold == make_matcher("cascade").threshold

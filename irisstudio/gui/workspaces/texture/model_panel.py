@@ -17,7 +17,6 @@ from irisstudio.gui.model.session import Session
 from irisstudio.gui.theme import icon
 from irisstudio.gui.widgets.basic import Dialog, button, column, form, label, panel, row
 from irisstudio.gui.widgets.model_chooser import ModelChooser
-from irisstudio.workflows.datasets.dataset import Dataset
 from irisstudio.workflows.provenance import provenance
 from irisstudio.workflows.runtime.jobs import Job
 
@@ -106,16 +105,14 @@ class ModelPanel(QWidget):
         """With the settings last used."""
         if not self.train_button.isEnabled():
             return
-        name = name or self.session.model.unused_model_name(self.kind)
-        task = self.training(self.session.model.dataset(), name)
         self.session.model.tell_drafts(self.session.model.layer)
         self.train_button.setEnabled(False)
-        self.session.model.add_model("Training", task, self.trained, always=lambda: self.train_button.setEnabled(True))
+        name = name or self.session.model.unused_model_name(self.kind)
+        self.start_training(name, always=lambda: self.train_button.setEnabled(True))
 
-    def training(self, dataset: Dataset, name: str) -> Callable[[Job], Model]:
-        """The job that trains a model."""
-        settings = dict(self.settings)
-        return lambda job: self.fit(dataset, name, job=job, **settings)
+    def start_training(self, name: str, always: Callable[[], object]) -> None:
+        fit = partial(self.fit, self.session.model.dataset(), name, **self.settings)
+        self.session.model.add_model("Training", lambda job: fit(job=job), self.trained, always=always)
 
     def trained(self, model: Model) -> None:
         self.session.said.emit(f"The project now uses the model '{model.name}'.")

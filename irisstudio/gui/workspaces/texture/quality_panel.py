@@ -26,7 +26,6 @@ from irisstudio.gui.workspaces.texture.curve import CurveView
 from irisstudio.gui.workspaces.texture.library import Library
 from irisstudio.gui.workspaces.texture.model_panel import Fields, ModelPanel, whole
 from irisstudio.gui.workspaces.texture.preview import Preview
-from irisstudio.workflows.datasets.dataset import Dataset
 from irisstudio.workflows.runtime.jobs import Job
 from irisstudio.workflows.training.quality.benefit_result import Benefit
 from irisstudio.workflows.training.quality.fitting import KIND
@@ -37,8 +36,8 @@ from irisstudio.workflows.training.quality.held_out import (
     spans_folds,
     unseen_quality,
 )
-from irisstudio.workflows.training.quality.in_project import judge_and_keep
-from irisstudio.workflows.training.quality.training import Fitting, left_out_notes, train_quality
+from irisstudio.workflows.training.quality.in_project import judge_and_keep, train_and_keep
+from irisstudio.workflows.training.quality.training import Fitting, left_out_notes
 
 CURVE_AFTER_MS = 1200  # of no labelling, so that the curve never holds up the map
 START = "Label clear iris, and whatever spoils it. The map follows at once."
@@ -60,6 +59,8 @@ class QualityPanel(ModelPanel):
     noun = "a quality model"
     source = "The classifier learns every class. The thesis's mixture, for its matchers, learns high texture alone."
     rival_changed = Signal()
+    _became_usable = Signal(str)
+    """Sent from the job's thread, with the name of a model whose classifier is trained and stored."""
 
     def __init__(self, session: Session, library: Library, preview: Preview) -> None:
         super().__init__(session)
@@ -75,6 +76,7 @@ class QualityPanel(ModelPanel):
         self._note = label(role="faint")
         self._quiet = QTimer(self, singleShot=True, interval=CURVE_AFTER_MS)
         self._quiet.timeout.connect(self.find_curve)
+        self._became_usable.connect(self._show_usable)
         library.changed.connect(self._show_table)
         library.changed.connect(self._quiet.start)
         buttons = row(self.train_button, self.test_button)
@@ -92,14 +94,27 @@ class QualityPanel(ModelPanel):
         if has_classifier(model) or remedy_of(model) != "none":
             Classifier.of(model)
 
-    def training(self, dataset: Dataset, name: str) -> Callable[[Job], Model]:
-        train = partial(train_quality, dataset, name, patches=self._library.complete(), **self.settings)
+    def start_training(self, name: str, always: Callable[[], object]) -> None:
+        train = partial(
+            train_and_keep,
+            dataset=self.session.model.dataset(),
+            patches=self._library.complete(),
+            name=name,
+            fitting=Fitting(**self.settings),
+        )
 
-        def run(job: Job) -> Model:
-            await_kernels(job)
-            return train(job=job)
+        def run(project: Any, job: Job) -> Model:
+            def on_usable() -> None:
+                self._became_usable.emit(name)
+                await_kernels(job)
 
-        return run
+            return train(project, job, on_usable=on_usable)
+
+        self.session.model.rewrite("Training", run, self.trained, always=always)
+
+    def _show_usable(self, name: str) -> None:
+        message = f"The project now uses the model '{name}'. Its part for the thesis's matchers is still being trained."
+        self.session.model.reload(partial(self.session.said.emit, message))
 
     def trained(self, model: Model) -> None:
         tested = model.info.get("test")

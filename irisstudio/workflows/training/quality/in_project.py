@@ -1,11 +1,12 @@
-"""What the button "Did it help?" does to a project: train if need be, test, and keep what the test chose."""
+"""What the buttons "Train" and "Did it help?" do to a project."""
 
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import asdict, replace
 
 from irisstudio.core.models import Model
 from irisstudio.core.texture.cleaning import remedy_of
 from irisstudio.project.store import Project
-from irisstudio.workflows.datasets.dataset import Dataset
+from irisstudio.workflows.datasets.dataset import Dataset, with_models
 from irisstudio.workflows.runtime.jobs import Job
 from irisstudio.workflows.training.keeping import keep_model
 from irisstudio.workflows.training.patches import ReadPatches, read_patches
@@ -13,9 +14,40 @@ from irisstudio.workflows.training.quality.benefit import did_it_help
 from irisstudio.workflows.training.quality.benefit_result import Benefit
 from irisstudio.workflows.training.quality.fitting import KIND
 from irisstudio.workflows.training.quality.refitting import with_thresholds
-from irisstudio.workflows.training.quality.training import Fitting, fit_to_patches
+from irisstudio.workflows.training.quality.training import Fitting, allowed_fitting, fit_to_patches, train_quality
 
 REMEDY_NAMES = {"none": "no remedy", "mask": "masking", "flatten": "flattening"}
+
+
+def train_and_keep(
+    project: Project,
+    job: Job,
+    *,
+    dataset: Dataset,
+    patches: ReadPatches | None,
+    name: str,
+    fitting: Fitting,
+    on_usable: Callable[[], object],
+) -> Model:
+    """Train a model in two steps, and put it to use after the first, which takes under a second.
+
+    The first trains the classifier and keeps the mixture in use, with its thresholds. The second trains the mixture,
+    refits the thresholds, and tests the remedy again if there was one. So each step leaves a model whose thresholds
+    are its own, even if the job is cancelled.
+    """
+    dataset = _with_stored_models(dataset, project)
+    patches = patches or read_patches(dataset, project.patches(), job)
+    fitting = allowed_fitting(fitting, patches)
+    keep_model(project, fit_to_patches(dataset, patches, name, replace(fitting, keep_mixture=True), job))
+    on_usable()
+    model = train_quality(dataset, name, patches=patches, job=job, **asdict(fitting))
+    project.replace_model(model)
+    return model
+
+
+def _with_stored_models(dataset: Dataset, project: Project) -> Dataset:
+    """A job may have waited for one that changed the model in use."""
+    return with_models(dataset, project.usable_models(project.settings)[0])
 
 
 def judge_and_keep(
@@ -32,6 +64,7 @@ def judge_and_keep(
 
     A new model is kept and put to use. So is a copy of the one in use, if the test chose another remedy for it.
     """
+    dataset = _with_stored_models(dataset, project)
     patches = patches or read_patches(dataset, project.patches(), job)
     new_name = project.unused_model_name(KIND)
     model = dataset.models[KIND]

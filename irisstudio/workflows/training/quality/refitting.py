@@ -9,7 +9,7 @@ from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
 from irisstudio.core.eye import Eye
 from irisstudio.core.match.base import Matcher, Templates
-from irisstudio.core.match.decision.shifts import Shift, with_shifts
+from irisstudio.core.match.decision.shifts import Shift, shifts_in, with_shifts
 from irisstudio.core.match.decision.thresholds import entries_of, entry_name
 from irisstudio.core.models import Model, Models, shipped
 from irisstudio.formats.listings.listing import ImageRef
@@ -33,17 +33,27 @@ class Arm:
     model_of: ModelOfImage
 
 
+def with_kept_thresholds(model: Model, models: Models) -> Model:
+    """For a model that kept the mixture of the one in use. The thesis's matchers read no more, so their shifts hold."""
+    in_use = models[model.kind]
+    entries = [entry_name(matcher) for matcher in _readers(model, models)]
+    known = dict.fromkeys(entries, Shift(0, 1)) if in_use is shipped(model.kind) else shifts_in(in_use)
+    return with_shifts(model, {entry: known[entry] for entry in entries if entry in known})
+
+
 def with_thresholds(model: Model, dataset: Dataset, job: Job | None = None) -> Model:
     """The model, carrying how it shifts the impostor distances of each calibrated matcher that reads it.
 
-    A dataset with too few eyes gives no shift, and the threshold is then carried over by synthetic eyes.
+    A shift that it carries already is kept. A dataset with too few eyes gives none, and the threshold is then carried
+    over by synthetic eyes.
     """
     job = job or Job()
-    models = dataset.models.using([model])
-    matchers = [each for each in _calibrated(models) if each.uses(model.kind)]
+    shifts = shifts_in(model)
+    matchers = [each for each in _readers(model, dataset.models) if entry_name(each) not in shifts]
+    if not matchers:
+        return model
     arms = [Arm(matcher, always(each)) for matcher in matchers for each in (shipped(model.kind), model)]
     encodings = encode_arms(dataset.subset(spread_over_eyes(dataset.images, IMAGES, 0)), arms, job)
-    shifts = {}
     for matcher, before, after in zip(matchers, encodings[::2], encodings[1::2], strict=True):
         pairs = impostor_pairs(before.images, matcher)
         distances = (compare_pairs(matcher, encoded, *pairs, job) for encoded in (before, after))
@@ -52,10 +62,10 @@ def with_thresholds(model: Model, dataset: Dataset, job: Job | None = None) -> M
     return with_shifts(model, shifts)
 
 
-def _calibrated(models: Models) -> list[Matcher]:
-    """A slow matcher is refitted at its default settings alone, or training would wait for each variant."""
-    matchers = [matcher.with_models(models) for matcher in entries_of(models["thresholds"])]
-    return [matcher for matcher in matchers if matcher.cost == 1 or not matcher.changed_settings]
+def _readers(model: Model, models: Models) -> list[Matcher]:
+    """The calibrated matchers that read the model. A slow one counts at its default settings alone, to save time."""
+    matchers = [matcher.with_models(models.using([model])) for matcher in entries_of(models["thresholds"])]
+    return [each for each in matchers if each.uses(model.kind) and (each.cost == 1 or not each.changed_settings)]
 
 
 def always(model: Model) -> ModelOfImage:

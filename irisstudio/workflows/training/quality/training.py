@@ -23,7 +23,7 @@ from irisstudio.workflows.training.patches import ReadPatches, patch_quality, re
 from irisstudio.workflows.training.quality.benefit import did_it_help
 from irisstudio.workflows.training.quality.fitting import KIND, fit_classifier, fit_mixture, mixture_of
 from irisstudio.workflows.training.quality.held_out import cross_validated, quality_by_class, separation
-from irisstudio.workflows.training.quality.refitting import with_thresholds
+from irisstudio.workflows.training.quality.refitting import with_kept_thresholds, with_thresholds
 from irisstudio.workflows.training.quality.suggestions import typical_patches
 
 MIXTURE_PIXELS = 100_000
@@ -101,7 +101,7 @@ def training_patches(dataset: Dataset, count: int, seed: int, job: Job) -> ReadP
 def fit_to_patches(dataset: Dataset, read: ReadPatches, name: str, fitting: Fitting, job: Job) -> Model:
     """Both parts of a model, with each patch's Q from a classifier that did not train on it."""
     cutouts = read.cutouts
-    fitting = _checked(fitting, read)
+    fitting = allowed_fitting(fitting, read)
     start = _from_masks(dataset, name, fitting.seed, job) if fitting.from_scratch else shipped(KIND)
     # Suggested patches come from the masks, so they have nothing to add to a classifier that learned those.
     is_adapted = bool(dataset.project) or not fitting.from_scratch
@@ -112,8 +112,8 @@ def fit_to_patches(dataset: Dataset, read: ReadPatches, name: str, fitting: Fitt
         mixture = fit_mixture(cutouts, fitting.components, fitting.seed, MIXTURE_PIXELS)
     classifier = fit_classifier(cutouts, start) if is_adapted else classifier_of(start)
     held_out = cross_validated(cutouts, start) if is_adapted else patch_quality(classifier, cutouts)
-    learned_from_masks = {} if start is shipped(KIND) else start.arrays
-    arrays = {**learned_from_masks, **mixture, **vars(classifier)}
+    from_masks = {} if start is shipped(KIND) else start.arrays
+    arrays = {**from_masks, **mixture, **vars(classifier)}
     if is_adapted:
         arrays |= {"trained_at": np.array([(each.patch.x, each.patch.y) for each in cutouts]), "held_out": held_out}
     table = {label: vars(row) for label, row in quality_by_class(cutouts, held_out).items()}
@@ -126,10 +126,11 @@ def fit_to_patches(dataset: Dataset, read: ReadPatches, name: str, fitting: Fitt
         "auc": separation(cutouts, held_out),
     }
     images = dataset.images if fitting.from_scratch else [each.image for each in cutouts]
-    return with_training_images(Model(KIND, name, arrays, info), dataset, images)
+    model = with_training_images(Model(KIND, name, arrays, info), dataset, images)
+    return with_kept_thresholds(model, dataset.models) if fitting.keep_mixture else model
 
 
-def _checked(fitting: Fitting, read: ReadPatches) -> Fitting:
+def allowed_fitting(fitting: Fitting, read: ReadPatches) -> Fitting:
     """What these patches allow. With too few of high texture the classifier still learns, and the mixture stays."""
     gmm.check_settings(fitting.components, fitting.seed)
     clear = sum(each.patch.label in CLEAR for each in read.cutouts)
