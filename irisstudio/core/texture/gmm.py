@@ -13,7 +13,8 @@ from irisstudio.core.errors import IrisError
 from irisstudio.core.models import Model
 from irisstudio.core.normalize import COLUMNS, ROWS, Strip, padded
 from irisstudio.core.support.display import brief
-from irisstudio.core.support.repeatable import check_seed, repeatable_fit
+from irisstudio.core.support.repeatable import check_seed
+from irisstudio.core.texture.gaussians import Gaussians, log_of_sum, terms
 
 PATCH_ROWS, PATCH_COLUMNS = 11, 51
 FEATURES = ("grey level", "local mean", "local variance", "local contrast")
@@ -33,8 +34,6 @@ STEEPNESSES = (3.0, 4.0, 5.0, 6.0, 7.0)
 TAIL = 0.06
 
 BLOCK = 4096  # pixels scored at a time, which stay in the processor's cache
-
-_PAIRS = np.triu_indices(len(FEATURES))
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +71,7 @@ def window_mean(values: Array) -> Array:
 
 @lru_cache(maxsize=8)
 def _quadratic_form(model: Model) -> tuple[Array, Array]:
-    """Each Gaussian's weighted log-density as a linear function of [products, features, 1], about a common centre."""
+    """Each Gaussian's weighted log-density as a linear function of the `terms` of features less a common centre."""
     weights, means, covariances, _ = model.checked(
         weights=("k",), means=("k", 4), covariances=("k", 4, 4), mean_log_likelihood=()
     )
@@ -80,12 +79,7 @@ def _quadratic_form(model: Model) -> tuple[Array, Array]:
     if weights.min() <= 0 or not is_symmetric or np.linalg.eigvalsh(covariances).min() < LEAST_SPREAD:
         raise model.damaged()
     centre = (weights @ means).astype(np.float32)
-    offsets = means - centre
-    precisions = np.linalg.inv(covariances)
-    products = -precisions[:, *_PAIRS] * np.where(_PAIRS[0] == _PAIRS[1], 0.5, 1)
-    linear = np.einsum("kij,kj->ki", precisions, offsets)
-    constant = np.log(weights) - ((linear * offsets).sum(1) + np.linalg.slogdet(2 * np.pi * covariances)[1]) / 2
-    return centre, np.column_stack([products, linear, constant]).astype(np.float32)
+    return centre, Gaussians(weights, means - centre, covariances).linear_form().astype(np.float32)
 
 
 def log_likelihood(model: Model, observed: Array) -> Array:
@@ -94,10 +88,8 @@ def log_likelihood(model: Model, observed: Array) -> Array:
     flat = observed.reshape(len(FEATURES), -1)
     result = np.empty(flat.shape[1], np.float32)
     for start in range(0, len(result), BLOCK):
-        x = flat[:, start : start + BLOCK] - centre[:, None]
-        logs = form @ np.concatenate([x[_PAIRS[0]] * x[_PAIRS[1]], x, np.ones_like(x[:1])])
-        peak = logs.max(0)
-        result[start : start + BLOCK] = peak + np.log(np.exp(np.maximum(logs - peak, -40)).sum(0))
+        block = flat[:, start : start + BLOCK] - centre[:, None]
+        result[start : start + BLOCK] = log_of_sum(form @ terms(block))
     return result.reshape(observed.shape[1:])
 
 
@@ -132,20 +124,12 @@ def train(
 
     The other classes only anchor the scale.
     """
-    from sklearn.mixture import GaussianMixture
-
     good = np.array(patches["high"], np.float32)
-    observations = good.transpose(0, 2, 3, 1).reshape(-1, len(FEATURES)).astype(float)
-    observations = observations[:: math.ceil(len(observations) / most)]
-    mixture = GaussianMixture(components, covariance_type="full", tol=1e-2, reg_covar=1e-2, random_state=seed)
-    with repeatable_fit():
-        mixture.fit(observations)
-    arrays = {
-        "weights": mixture.weights_,
-        "means": mixture.means_,
-        "covariances": mixture.covariances_,
-        "mean_log_likelihood": np.array(mixture.score(observations)),
-    }
+    observed = good.swapaxes(0, 1).reshape(len(FEATURES), -1)
+    observed = observed[:, :: math.ceil(observed.shape[1] / most)]
+    arrays = vars(Gaussians.fit(observed, components, seed, tolerance=1e-2, added_variance=1e-2))
+    uncentred = Model("quality", name, arrays | {"mean_log_likelihood": np.zeros(())})
+    arrays = arrays | {"mean_log_likelihood": np.array(log_likelihood(uncentred, observed).mean(dtype=float))}
     unscaled = Model("quality", name, arrays)
     distances = {
         label: patch_distance(unscaled, np.array(found, np.float32)) for label, found in patches.items() if len(found)

@@ -16,6 +16,7 @@ from irisstudio.core.segmentation import Occlusion, Segmentation
 from irisstudio.core.support.repeatable import repeatable_fit
 from irisstudio.core.texture.classifier import CLASSES, Classifier, softmax
 from irisstudio.core.texture.features import CONTRAST, EYELID, FEATURES, GENERAL_FEATURES, STEP
+from irisstudio.core.texture.gaussians import Gaussians
 
 HIDDEN_UNITS, EPOCHS = 32, 30
 DRAWING_ODDS = (1, 1, 0.7, 3, 5)  # for each class; lashes and glints are rare, and matter most
@@ -117,16 +118,12 @@ def fit_network(cells: Cells, seed: int) -> dict[str, Array]:
 
 def _summary(observed: Array, seed: int) -> dict[str, Array]:
     """A mixture of Gaussians over (features, n). Each has a mean, and a matrix that shapes white noise into it."""
-    from sklearn.mixture import GaussianMixture
-
     count = max(1, observed.shape[1] // CELLS_A_GAUSSIAN)
-    mixture = GaussianMixture(count, tol=0.05, reg_covar=1e-3, random_state=seed)
-    with repeatable_fit():
-        mixture.fit(observed.T.astype(float))
+    mixture = Gaussians.fit(observed, count, seed, tolerance=0.05, added_variance=1e-3)
     return {
-        "rehearsal_shares": mixture.weights_.astype(np.float32),
-        "rehearsal_means": mixture.means_.astype(np.float32),
-        "rehearsal_shapes": np.linalg.cholesky(mixture.covariances_).astype(np.float32),
+        "rehearsal_shares": mixture.weights.astype(np.float32),
+        "rehearsal_means": mixture.means.astype(np.float32),
+        "rehearsal_shapes": np.linalg.cholesky(mixture.covariances).astype(np.float32),
     }
 
 

@@ -7,6 +7,7 @@ from sklearn.mixture import GaussianMixture
 from irisstudio.core.errors import IrisError
 from irisstudio.core.models import shipped
 from irisstudio.core.texture import gmm
+from irisstudio.core.texture.gaussians import Gaussians, log_of_sum, terms
 from irisstudio.core.texture.patches import Patch, typical_places
 
 
@@ -90,3 +91,18 @@ def test_a_patch_stays_on_its_piece_of_iris(eyes):
     assert patch.position(before)[0] == pytest.approx(30, abs=0.1)
     assert patch.position(replace(before, pupil=before.pupil.resized(before.pupil.radius + 12)))[0] < 25
     assert patch.position(replace(before, limbus=before.limbus.resized(60))) is None
+
+
+def test_a_mixture_fits_as_well_as_scikit_learns_and_a_seed_repeats_it(eyes):
+    from sklearn.mixture import GaussianMixture
+
+    samples = gmm.features(eyes[0].strip)[:, eyes[0].strip.mask][:, ::5].astype(float)
+    ours, again = (Gaussians.fit(samples, 5, 3, tolerance=1e-3, added_variance=1e-2) for _ in range(2))
+    theirs = GaussianMixture(5, reg_covar=1e-2, random_state=0).fit(samples.T)
+    assert log_of_sum(ours.linear_form() @ terms(samples)).mean() == pytest.approx(theirs.score(samples.T), abs=0.05)
+    assert np.array_equal(ours.means, again.means)
+
+
+def test_samples_that_are_all_alike_still_give_a_mixture():
+    fitted = Gaussians.fit(np.full((4, 100), 128.0), 3, 0, tolerance=1e-2, added_variance=1e-2)
+    assert np.isfinite(fitted.linear_form()).all()
