@@ -6,13 +6,14 @@ from functools import partial
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from irisstudio.core.match import MATCHERS
+from irisstudio.core.models import shipped
 from irisstudio.gui.dialogs.paper import export_chart
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.views.chart_view import ChartView
 from irisstudio.gui.widgets.basic import Dialog, label
 from irisstudio.gui.widgets.table import TableView
 from irisstudio.workflows.provenance import provenance
-from irisstudio.workflows.training.quality.benefit_result import Benefit
+from irisstudio.workflows.training.quality.benefit_result import Benefit, called
 
 THESIS_MATCHER = "cremer"
 WIDTH, HEIGHT = 680, 640
@@ -49,3 +50,7 @@ class BenefitDialog(Dialog):
         if benefit.matching:
             other = MATCHERS.default if benefit.matching.matcher == THESIS_MATCHER else THESIS_MATCHER
             self.add_alternative(f"Test with {other}", partial(test_by, other))
+        against = benefit.against
+        if benefit.changes and not benefit.has_helped:
+            name = None if against is shipped(against.kind) else against.name
+            self.add_alternative(f"Use {called(against)}", partial(session.model.use_model, against.kind, name))

@@ -1,6 +1,7 @@
 """An eye and its strip under one map. Two of these compare two models."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
@@ -31,11 +32,20 @@ def tints(colours: str) -> Array:
     return np.asarray(np.clip(table - (table @ LUMA)[:, None] + 128, 0, 255), np.uint8)
 
 
+class _GreyEyeView(EyeView):
+    """A map's tint would be lost in an iris's own colour."""
+
+    def show_picture(self) -> None:
+        if self.look.channel == "all":
+            self.look = replace(self.look, channel="grey")
+        super().show_picture()
+
+
 class Pane:
     def __init__(
         self, labelling: Labelling, redraw: Callable[[], object], hovered: Callable[[Place | None], object]
     ) -> None:
-        self.eye, self.strip = self.views = EyeView(), StripView()
+        self.eye, self.strip = self.views = _GreyEyeView(), StripView()
         self.heatmap = Heatmap("", None)
         self.reflection: OffAngle | None = None
         self._framed: Document | None = None

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from threading import Event
 from typing import Any
 
 import numpy as np
@@ -40,6 +41,7 @@ from irisstudio.workflows.training.quality.in_project import judge_and_keep, tra
 from irisstudio.workflows.training.quality.training import Fitting, left_out_notes
 
 CURVE_AFTER_MS = 1200  # of no labelling, so that the curve never holds up the map
+SECONDS_TO_SHOW = 3.0  # the most that training's second step waits for the window to show the first
 START = "Label clear iris, and whatever spoils it. The map follows at once."
 NOT_TRAINED = "The table is of the model in use, which has not learned your newest labels."
 FEW_EYES = "Label at least three eyes, so that the model can be judged on one that it has not seen."
@@ -69,18 +71,24 @@ class QualityPanel(ModelPanel):
         self.rival: Model | None = None
         self.rivals = choice()
         self.rivals.activated.connect(self._choose_rival)
+        self.train_button = button("Train", self.train)
+        self.train_button.setToolTip(plain_tip("Train on the labels (T). Shift+T first asks for a name and settings."))
         self.test_button = button("Did it help?", self.test, primary=True)
         self.test_button.setToolTip(plain_tip("Train on the labels, and test the model on eyes that it has not seen."))
         self.table = TableView({"Class": "", "n": ",d", "Q ± SD": "s", "Other": ".2f"}, COLUMN_TIPS)
         self.curve = CurveView()
+        self.auc = label()
+        self.auc.setToolTip(plain_tip(GLOSSARY["auc"]))
         self._note = label(role="faint")
         self._quiet = QTimer(self, singleShot=True, interval=CURVE_AFTER_MS)
         self._quiet.timeout.connect(self.find_curve)
+        self._is_shown = Event()
         self._became_usable.connect(self._show_usable)
+        library.changed.connect(self._is_shown.set)
         library.changed.connect(self._show_table)
         library.changed.connect(self._quiet.start)
         buttons = row(self.train_button, self.test_button)
-        self.lay_out(buttons, self.curve, self.table, self._note, fields={"Compare": self.rivals})
+        self.lay_out(buttons, self.curve, self.table, self.auc, self._note, fields={"Compare": self.rivals})
 
     def fields(self) -> Fields:
         return {
@@ -105,7 +113,9 @@ class QualityPanel(ModelPanel):
 
         def run(project: Any, job: Job) -> Model:
             def on_usable() -> None:
+                self._is_shown.clear()
                 self._became_usable.emit(name)
+                self._is_shown.wait(SECONDS_TO_SHOW)  # or the rest of the job would compete with it for the GIL
                 await_kernels(job)
 
             return train(project, job, on_usable=on_usable)
@@ -202,13 +212,15 @@ class QualityPanel(ModelPanel):
         cutouts = self._library.cutouts
         qualities = self._library.qualities
         other = {} if others is None else quality_by_class(cutouts, others)
-        rows: list[tuple[object, ...]] = [
+        rows = [
             (name.capitalize(), q.count, f"{q.mean:.2f} ± {q.spread:.2f}", other[name].mean if other else None)
             for name, q in quality_by_class(cutouts, qualities).items()
         ]
-        if (auc := separation(cutouts, qualities)) is not None:
-            other_auc = None if others is None else f"{separation(cutouts, others):.3f}"
-            rows.append(("AUC", len(cutouts), f"{auc:.3f}", other_auc))
+        auc = separation(cutouts, qualities)
+        self.auc.setVisible(auc is not None)
+        if auc is not None:
+            of_other = "" if others is None else f", and the other model at {separation(cutouts, others):.3f}"
+            self.auc.setText(f"It tells clear from spoiled at AUC {auc:.3f}{of_other}.")
         self.table.set_rows(rows)
         self.table.setColumnHidden(3, self.rival is None)
         self.table.fit_height()

@@ -50,7 +50,7 @@ CLASS_TIPS = {
     "eyelash": "Label lashes over the iris",
     "reflection": "Label a reflection, or any other artefact, such as a lens's print or dust",
 }
-SHORT_TITLES = {"high": "High", "low": "Low", "eyelash": "Lash"}  # so that the toolbar fits a small window
+SHORT_TITLES = {"high": "High", "low": "Low"}  # so that the toolbar fits a small window
 
 
 class Computed(NamedTuple):
@@ -133,7 +133,7 @@ class TextureWorkspace(Workspace):
             *classes,
             None,
             Command("Suggest", self._suggest, ("S",), "auto-fix", tip="Ask about the patches that would teach most"),
-            Command("Train", self.quality.train, ("T",), "school-outline", tip="Train a quality model on the patches"),
+            Command("Train", self.quality.train, ("T",), tip="Train a quality model on the patches"),
             Command("Did it help?", self.quality.test, ("Y",), tip="Test the model on eyes that it has not seen"),
             Command("Suggest plain examples", self._suggest_typical, ("Shift+S",), tip="Of each class, by the masks"),
             Command("Accept the suggestions", self.gallery.accept, ("Return", "Enter")),

@@ -8,7 +8,7 @@ import numpy as np
 
 from irisstudio.core.arrays import Array
 from irisstudio.core.metrics.performance import EER, RESAMPLES, Interval, Performance
-from irisstudio.core.models import Model
+from irisstudio.core.models import Model, shipped
 from irisstudio.core.texture.cleaning import remedy_of
 from irisstudio.figures.chart import Axis, Chart, Rule, Series
 from irisstudio.workflows.training.quality.held_out import FOLDS
@@ -58,7 +58,7 @@ class Difference:
         """Its title, its two values, and the interval of the change."""
         digits = 3 if self.key == "auc" else 2 if self.key in (ACCEPTED, "d_prime") else 1
         interval = "none" if self.before == self.after else "too few eyes"
-        if self.interval:
+        if self.interval and any(self.interval):
             interval = " to ".join(f"{end:+.{digits}f}" for end in self.interval)
         return TITLES[self.key], f"{self.before:.{digits}f}", f"{self.after:.{digits}f}", interval
 
@@ -165,8 +165,8 @@ class Benefit:
 
     @property
     def sentence(self) -> str:
-        name = f"'{self.model.name}'"
-        other = f"'{self.against.name}'"
+        name = called(self.model)
+        other = called(self.against)
         clauses = []
         if self.separation:
             clauses.append(
@@ -189,6 +189,12 @@ class Benefit:
         return "d′ is {none:.2f} with no remedy, {mask:.2f} by masking and {flatten:.2f} by flattening.".format_map(
             self.matching.gaps
         )
+
+    @property
+    def has_helped(self) -> bool:
+        """By matching, or by the patches where matching shows no change."""
+        verdicts = [each.verdict for each in (self.matching, self.separation) if each and each.verdict != "unclear"]
+        return verdicts[:1] == ["better"]
 
     def _answer(self) -> str:
         of_patches = self.separation.verdict if self.separation else "unclear"
@@ -228,6 +234,11 @@ class Benefit:
             "remedies_tried": self.remedies_tried,
             "changes": changes,
         }
+
+
+def called(model: Model) -> str:
+    """A model, as a sentence names it."""
+    return "the shipped model" if model is shipped(model.kind) else f"'{model.name}'"
 
 
 def _errors(name: str, number: int, performance: Performance, thresholds: Array) -> Series:

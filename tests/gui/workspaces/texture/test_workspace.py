@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QLineEdit, QSpinBox
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QPushButton, QSpinBox
 from save_dialog import save
 
 from irisstudio.core.errors import IrisError
@@ -118,6 +118,10 @@ def test_one_key_trains_and_says_whether_it_helped(ui, texture):
     ui.settle()
     assert ui.session.model.model_names("quality") == ["quality 1"], "with no new label, nothing is trained"
     assert "labels" in texture.quality.curve.verdict.text()
+    assert not benefit.has_helped, "the labels come from the masks, which the shipped model knows"
+    next(each for each in texture.findChildren(QPushButton) if each.text() == "Use the shipped model").click()
+    ui.settle()
+    assert ui.session.model.models["quality"].name == "shipped"
 
 
 def test_suggestions_are_visited_rejected_accepted_and_undone(ui, texture):
