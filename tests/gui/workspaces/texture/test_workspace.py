@@ -119,7 +119,7 @@ def test_one_key_trains_and_says_whether_it_helped(ui, texture):
     assert ui.session.model.model_names("quality") == ["quality 1"], "with no new label, nothing is trained"
     assert "labels" in texture.quality.curve.verdict.text()
     assert not benefit.has_helped, "the labels come from the masks, which the shipped model knows"
-    next(each for each in texture.findChildren(QPushButton) if each.text() == "Use the shipped model").click()
+    next(each for each in texture.quality.findChildren(QPushButton) if each.text() == "Use the shipped model").click()
     ui.settle()
     assert ui.session.model.models["quality"].name == "shipped"
 
