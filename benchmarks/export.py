@@ -3,7 +3,7 @@
     python benchmarks/export.py [--count 5000] [--formats csv masks] [--against PYTHON]
 
 The images are synthetic JPEGs of 320 x 280, and each annotation is two ellipses and two eyelids. With `--against`, the
-Python of version 0.1.0, it fails unless the csv export is three times as fast as there.
+Python of version 0.1.0, it fails unless each export is three times as fast as there.
 """
 
 import argparse
@@ -39,13 +39,13 @@ def write_database(folder: Path, count: int) -> None:
 
 
 def measure(folder: Path, formats: list[str]) -> dict[str, float]:
-    """The least CPU seconds of two exports in each format. It uses only what both versions have."""
+    """The least CPU seconds of three exports in each format. It uses only what both versions have."""
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         project = Path(scratch, "work.iris")
         irisstudio.new_project(project, folder / "images").close()
         irisstudio.import_annotations(project, folder / "circles.csv", "csv", "truth")
         seconds: dict[str, float] = {}
-        for format in formats * 2:
+        for format in formats * 3:
             started = time.process_time()
             irisstudio.export_annotations(project, Path(scratch, "out", format), format, "truth")
             seconds[format] = min(time.process_time() - started, seconds.get(format, float("inf")))
@@ -72,7 +72,7 @@ def main() -> int:
     for format, seconds in ours.items():
         ratio = f", {theirs[0][format] / seconds:.1f} times as fast" if theirs else ""
         print(f"{format}: {1e6 * seconds / options.count:.0f} µs an annotation{ratio}")
-    return int(bool(theirs) and "csv" in ours and theirs[0]["csv"] / ours["csv"] < TARGET)
+    return int(any(other[format] / ours[format] < TARGET for other in theirs for format in ours))
 
 
 if __name__ == "__main__":

@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 Shape = tuple[int, int]
+"""Height and width."""
+Box = tuple[int, int, int, int]
+"""Left, top, width and height, in pixels."""
 LONGEST_SIDE = 32_000  # pixels; OpenCV resamples with 16-bit coordinates
 
 

@@ -5,6 +5,7 @@ counter-clockwise on screen.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal, Self
@@ -19,6 +20,10 @@ from irisstudio.core.support.lazy import lazy
 Point = tuple[float, float]
 Side = Literal["upper", "lower"]
 SIDES: tuple[Side, Side] = ("upper", "lower")
+WORST_CONDITION = 1e9
+"""A fit whose equations have a higher condition number is of points in a line."""
+LARGEST_SKEW = 0.98
+"""Of a fitted ellipse: 0 is a circle, and this is ten times as long as it is wide."""
 
 
 def angles(count: int) -> Array:
@@ -26,12 +31,16 @@ def angles(count: int) -> Array:
     return np.arange(count) * (2 * np.pi / count)
 
 
+def _cos_and_sin(degrees: float) -> tuple[float, float]:
+    radians = math.radians(degrees)
+    return math.cos(radians), math.sin(radians)
+
+
 def turned(x: Array, y: Array, degrees: float) -> tuple[Array, Array]:
     """Points turned counter-clockwise on screen about (0, 0). `x` and `y` broadcast."""
     if not degrees:
         return x, y
-    cos = math.cos(math.radians(degrees))
-    sin = math.sin(math.radians(degrees))
+    cos, sin = _cos_and_sin(degrees)
     return cos * x + sin * y, cos * y - sin * x
 
 
@@ -83,7 +92,7 @@ class Ellipse:
     @lazy
     def stretch(self) -> Array:
         """The symmetric 2 x 2 matrix that takes the unit circle to this shape."""
-        cos, sin = math.cos(math.radians(self.angle)), math.sin(math.radians(self.angle))
+        cos, sin = _cos_and_sin(self.angle)
         axes = np.array([[cos, sin], [-sin, cos]])
         return np.asarray(axes @ np.diag([self.a, self.b]) @ axes.T)
 
@@ -97,15 +106,14 @@ class Ellipse:
 
     def level(self, x: Array, y: Array) -> Array:
         """The squared distance from the centre in units of the rim's: under 1 inside. `x` and `y` broadcast."""
-        (p, q), (_, r) = self._quadratic_form
+        (xx, xy), (_, yy) = self._quadratic_form
         dx, dy = x - self.x, y - self.y
-        return np.asarray(p * dx * dx + 2 * q * dx * dy + r * dy * dy)
+        return np.asarray(xx * dx * dx + 2 * xy * dx * dy + yy * dy * dy)
 
     @property
     def spread(self) -> tuple[float, float, float]:
         """The xx, xy and yy entries of `stretch` squared. The rim reaches sqrt(xx) to each side, and sqrt(yy) up."""
-        cos = math.cos(math.radians(self.angle))
-        sin = math.sin(math.radians(self.angle))
+        cos, sin = _cos_and_sin(self.angle)
         excess = self.a**2 - self.b**2
         return self.b**2 + excess * cos * cos, -excess * cos * sin, self.b**2 + excess * sin * sin
 
@@ -220,41 +228,53 @@ class SplineLid:
         return cls(tuple(ordered))
 
     def height(self, x: Array, side: Side) -> Array:
-        knots, heights = np.array(self.points).T
+        knots, heights = zip(*self.points, strict=True)
         return spline(knots, heights, x)
 
 
 Lid = CircleLid | ParabolaLid | SplineLid
 
 
-def spline(knots: Array, heights: Array, x: Array) -> Array:
+def spline(knots: Sequence[float], heights: Sequence[float], x: Array) -> Array:
     """Cubic Hermite interpolation, whose slopes make it reproduce a parabola exactly."""
-    slopes = np.array(_slopes(knots.tolist(), heights.tolist()))
-    within = np.clip(x, knots[0], knots[-1])
-    k = np.clip(np.searchsorted(knots, within) - 1, 0, len(knots) - 2)
-    step = knots[k + 1] - knots[k]
-    t = (within - knots[k]) / step
-    bend = (1 - t) * slopes[k] - t * slopes[k + 1]
-    curve = heights[k] + (heights[k + 1] - heights[k]) * t * t * (3 - 2 * t) + step * t * (1 - t) * bend
-    return np.asarray(curve + (x - within) * np.where(x < knots[0], slopes[0], slopes[-1]))
+    pieces = np.array(_spline_pieces(knots, heights)).T
+    start, height, slope, square, cube = pieces.take(pieces[0, 1:].searchsorted(x, side="right"), axis=1)
+    along = x - start
+    return np.asarray(height + along * (slope + along * (square + along * cube)))
 
 
-def _slopes(knots: list[float], heights: list[float]) -> list[float]:
-    """At each knot, that of the parabola through it and its neighbours. On so few, this is faster than NumPy."""
+def _spline_pieces(knots: Sequence[float], heights: Sequence[float]) -> list[tuple[float, ...]]:
+    """The line before the first knot, the cubics between the knots, and the line after the last.
+
+    Each is the x at which it starts, and its four coefficients from there. On so few, this is faster than NumPy.
+    """
     steps = [right - left for left, right in pairwise(knots)]
     if not min(steps) > 0:  # only a damaged file has such knots
-        return [math.nan] * len(knots)
-    chords = [(right - left) / step for (left, right), step in zip(pairwise(heights), steps, strict=True)]
+        return [(math.nan,) * 5] * (len(knots) + 1)
+    chords = [(heights[k + 1] - heights[k]) / step for k, step in enumerate(steps)]
+    slopes = _slopes(steps, chords)
+    pieces: list[tuple[float, ...]] = [(knots[0], heights[0], slopes[0], 0, 0)]
+    for k, step in enumerate(steps):
+        square = (3 * chords[k] - 2 * slopes[k] - slopes[k + 1]) / step
+        cube = (slopes[k] + slopes[k + 1] - 2 * chords[k]) / step / step
+        pieces.append((knots[k], heights[k], slopes[k], square, cube))
+    pieces.append((knots[-1], heights[-1], slopes[-1], 0, 0))
+    return pieces
+
+
+def _slopes(steps: list[float], chords: list[float]) -> list[float]:
+    """At each knot, the slope of the parabola through it and its neighbours. `chords` are the slopes between knots."""
     if len(chords) == 1:
         return chords * 2
-    pairs = zip(pairwise(chords), pairwise(steps), strict=True)
-    inner = [(before * right + after * left) / (left + right) for (before, after), (left, right) in pairs]
+    inner = [
+        (chords[k - 1] * steps[k] + chords[k] * steps[k - 1]) / (steps[k - 1] + steps[k]) for k in range(1, len(steps))
+    ]
     return [2 * chords[0] - inner[0], *inner, 2 * chords[-1] - inner[-1]]
 
 
 def spline_basis(knots: Array, x: Array) -> Array:
     """(knots, len(x)): the heights at the knots, times this, give the spline at `x`."""
-    return np.stack([spline(knots, unit, x) for unit in np.eye(len(knots))])
+    return np.stack([spline(knots.tolist(), unit, x) for unit in np.eye(len(knots)).tolist()])
 
 
 def uncovered(lid: Lid, side: Side, x: Array, y: Array) -> Array:
@@ -276,21 +296,29 @@ def fit_ellipse(points: Array, weights: Array | None = None, roundness: float = 
     centre = points.mean(0)
     scale = math.sqrt(np.square(points - centre).sum(1).mean()) or 1.0
     x, y = ((points - centre) / scale).T
-    # The conic x² + y² + d x + e y + f + p (x² - y²) + 2 q x y = 0, which is a circle where p and q are 0.
-    terms = np.stack([x, y, np.ones_like(x), x * x - y * y, 2 * x * y], 1)[:, : 3 if math.isinf(roundness) else 5]
-    weighted = terms.T * (1 / len(x) if weights is None else weights / (weights.sum() or 1.0))
-    normal = weighted @ terms + np.diag([0, 0, 0, roundness, roundness][: terms.shape[1]])
-    if not np.isfinite(normal).all() or np.linalg.cond(normal) > 1e9:
+
+    # Fit the conic x² + y² + d x + e y + f + p (x² - y²) + 2 q x y = 0, which is a circle where p and q are 0.
+    unknowns = 3 if math.isinf(roundness) else 5
+    terms = np.stack([x, y, np.ones_like(x), x * x - y * y, 2 * x * y], 1)[:, :unknowns]
+    shares = 1 / len(x) if weights is None else weights / (weights.sum() or 1.0)
+    weighted = terms.T * shares
+    normal_matrix = weighted @ terms + np.diag([0, 0, 0, roundness, roundness][:unknowns])
+    if not np.isfinite(normal_matrix).all() or np.linalg.cond(normal_matrix) > WORST_CONDITION:
         raise IrisError(f"These points lie in a line, so they do not fit {shape}.")
-    d, e, f, p, q = [*np.linalg.solve(normal, weighted @ -(x * x + y * y)).tolist(), 0.0, 0.0][:5]
+    conic = np.zeros(5)
+    conic[:unknowns] = np.linalg.solve(normal_matrix, weighted @ -(x * x + y * y))
+    d, e, f, p, q = conic.tolist()
+
+    # Read its centre, semi-axes and angle.
     skew = math.hypot(p, q)
-    if skew > 0.98:
+    if skew > LARGEST_SKEW:
         raise IrisError(f"These points do not lie on {shape}.")
-    u, v = np.linalg.solve([[1 + p, q], [q, 1 - p]], [-d / 2, -e / 2]).tolist()
-    size = max(-f - (d * u + e * v) / 2, 1e-12)
-    a, b = (scale * math.sqrt(size / (1 + sign * skew)) for sign in (-1, 1))
+    shift_x, shift_y = np.linalg.solve([[1 + p, q], [q, 1 - p]], [-d / 2, -e / 2]).tolist()
+    size = max(-f - (d * shift_x + e * shift_y) / 2, 1e-12)
+    major = scale * math.sqrt(size / (1 - skew))
+    minor = scale * math.sqrt(size / (1 + skew))
     angle = math.degrees(math.atan2(q, -p) / 2) % 180 if skew else 0.0
-    return Ellipse(float(centre[0] + scale * u), float(centre[1] + scale * v), a, b, angle)
+    return Ellipse(float(centre[0] + scale * shift_x), float(centre[1] + scale * shift_y), major, minor, angle)
 
 
 def fit_circle(points: Array, weights: Array | None = None) -> Ellipse:

@@ -8,7 +8,7 @@ from typing import Literal, Self
 import cv2
 import numpy as np
 
-from irisstudio.core.arrays import Array, Shape
+from irisstudio.core.arrays import Array, Box, Shape
 from irisstudio.core.errors import IrisError
 from irisstudio.core.geometry import SIDES, Boundary, CircleLid, Ellipse, Lid, Point, Side, angles, turned, uncovered
 from irisstudio.core.support.display import brief
@@ -54,6 +54,11 @@ class Raster:
         if not width:
             return cls(0, 0, values[:0, :0])
         return cls(left + x, top + y, values[y : y + height, x : x + width].copy())
+
+    @property
+    def box(self) -> Box:
+        height, width = self.values.shape
+        return self.left, self.top, width, height
 
     def __eq__(self, other: object) -> bool:
         return (
@@ -102,7 +107,6 @@ class Failure:
 
     reason: str
     traceback: str = field(default="", repr=False)
-    """Where it went wrong, if a user's own method raised an exception."""
 
 
 @dataclass(frozen=True)
@@ -241,8 +245,8 @@ class Segmentation:
     def hiding_regions(self) -> list[Region]:
         return [region for region in self.regions if region.hides_iris]
 
-    def box(self, shape: Shape) -> tuple[int, int, int, int]:
-        """Left, top, width and height of the part of an image that the mask can reach."""
+    def box(self, shape: Shape) -> Box:
+        """The part of an image that the mask can reach."""
         if self.base is not None:
             rows, columns = self.base.values.shape
             low: Point = self.base.left, self.base.top
@@ -252,42 +256,50 @@ class Segmentation:
         else:
             return 0, 0, 0, 0
         height, width = shape
-        left, right = (int(min(max(x, 0), width)) for x in (low[0], high[0]))
-        top, bottom = (int(min(max(y, 0), height)) for y in (low[1], high[1]))
+        left, right = _clamped(low[0], width), _clamped(high[0], width)
+        top, bottom = _clamped(low[1], height), _clamped(high[1], height)
         return left, top, right - left, bottom - top
 
-    def mask_in(self, box: tuple[int, int, int, int], kind: MaskKind = "iris") -> Array:
-        """The boolean mask within a box of (left, top, width, height)."""
+    def mask_in(self, box: Box, kind: MaskKind = "iris") -> Array:
+        """The boolean mask within a box."""
         if self.base is not None:
-            mask = self.base.window(*box) > 0
+            mask = (self.base.window(*box) > 0) & self.between_lids(*_grid(box))
         elif self.limbus and _has_area(self.limbus):
-            mask = _inside(self.limbus, box)
+            mask = self._disc_between_lids(self.limbus, box)
             if self.pupil and _has_area(self.pupil):
                 mask &= ~_inside(self.pupil, box)
         else:
             return np.zeros((box[3], box[2]), bool)
-        if self.upper or self.lower:
-            mask &= self._between_lids_in(box)
         if self.occlusion is not None:
             mask &= counts_as_iris(self.occlusion.window(*box), kind)
         for region in self.hiding_regions:
             mask &= region.pixels.window(*box) == 0
         return mask
 
-    def _between_lids_in(self, box: tuple[int, int, int, int]) -> Array:
+    def _disc_between_lids(self, limbus: Boundary, box: Box) -> Array:
         x, y = _grid(box)
-        if self.roll or isinstance(self.upper, CircleLid) or isinstance(self.lower, CircleLid):
-            return self.between_lids(x, y)
-        least = self.upper.height(x, "upper") if self.upper else np.full_like(x, -np.inf)
-        greatest = self.lower.height(x, "lower") if self.lower else np.full_like(x, np.inf)
+        has_circle_lid = isinstance(self.upper, CircleLid) or isinstance(self.lower, CircleLid)
+        if self.roll or has_circle_lid or not isinstance(limbus, Ellipse):
+            return np.asarray(_inside(limbus, box) & self.between_lids(x, y))
+        # As usual, each column holds one run of pixels.
+        least, greatest = limbus.vertical_span(x)
+        if self.upper:
+            least = np.maximum(least, self.upper.height(x, "upper"))
+        if self.lower:
+            greatest = np.minimum(greatest, self.lower.height(x, "lower"))
         return _rows_between(least, greatest, box)
 
     def mask(self, shape: Shape, kind: MaskKind = "iris") -> Array:
         """The boolean mask of an image of (height, width)."""
-        left, top, width, height = box = self.box(shape)
+        box = self.box(shape)
+        left, top, width, height = box
         mask = np.zeros(shape, bool)
         mask[top : top + height, left : left + width] = self.mask_in(box, kind)
         return mask
+
+
+def _clamped(coordinate: float, side: int) -> int:
+    return int(min(max(coordinate, 0), side))
 
 
 def _corners(boundary: Boundary) -> tuple[Point, Point]:
@@ -300,20 +312,20 @@ def _corners(boundary: Boundary) -> tuple[Point, Point]:
     return (boundary.x - across - 1, boundary.y - down - 1), (boundary.x + across + 2, boundary.y + down + 2)
 
 
-def _grid(box: tuple[int, int, int, int]) -> tuple[Array, Array]:
+def _grid(box: Box) -> tuple[Array, Array]:
     """The x of a box's columns and the y of its rows, shaped to broadcast."""
     left, top, width, height = box
     return np.arange(left, left + width, dtype=float), np.arange(top, top + height, dtype=float)[:, None]
 
 
-def _inside(boundary: Boundary, box: tuple[int, int, int, int]) -> Array:
+def _inside(boundary: Boundary, box: Box) -> Array:
     x, y = _grid(box)
     if isinstance(boundary, Ellipse):
         return _rows_between(*boundary.vertical_span(x), box)
     return np.asarray(boundary.level(x, y) <= 1)
 
 
-def _rows_between(least: Array, greatest: Array, box: tuple[int, int, int, int]) -> Array:
+def _rows_between(least: Array, greatest: Array, box: Box) -> Array:
     """The pixels of each column from its least y to its greatest.
 
     Comparing small integers is several times faster than evaluating a curve at every pixel.

@@ -90,9 +90,14 @@ def read_levels(path: str | Path, page: int = 0) -> Array:
             image.close()  # frees Pillow's own copy
     except _UnusualTiff:
         levels = _decode_with_opencv(path, page)
-    if levels.ndim == 3 and all(np.array_equal(levels[..., 0], levels[..., channel]) for channel in (1, 2)):
+    if levels.ndim == 3 and _is_grey(levels):
         return np.ascontiguousarray(levels[..., 0])
     return levels
+
+
+def _is_grey(rgb: Array) -> bool:
+    red, green, blue = np.moveaxis(rgb, -1, 0)
+    return np.array_equal(red, green) and np.array_equal(red, blue)
 
 
 def _turn_to_decode(image: ImageFile) -> AbstractContextManager[object]:
@@ -272,7 +277,7 @@ def encode_png(pixels: Array) -> bytes:
 
 
 def encode_image(pixels: Array, suffix: str) -> bytes:
-    levels = pixels.astype(np.uint8) * np.uint8(255) if pixels.dtype == bool else pixels
+    levels = pixels.view(np.uint8) * np.uint8(255) if pixels.dtype == bool else pixels
     is_mask = pixels.dtype == bool and suffix == ".png"
     options = [cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_NONE] if is_mask else []  # faster, and half the size
     return cv2.imencode(suffix, levels[..., ::-1] if levels.ndim == 3 else levels, options)[1].tobytes()
@@ -282,7 +287,8 @@ def decode_png(data: bytes) -> Array:
     """The grey levels of a PNG kept inside another file; raises `ValueError` unless it is one of a sane size."""
     width, height = int.from_bytes(data[16:20]), int.from_bytes(data[20:24])
     is_sane = data.startswith(b"\x89PNG") and 0 < width * height <= LARGEST_IMAGE and _is_whole_png(data)
-    if not is_sane or (levels := cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_GRAYSCALE)) is None:
+    levels = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_GRAYSCALE) if is_sane else None
+    if levels is None:
         raise ValueError("not a PNG within the size limit")
     return levels
 

@@ -1,4 +1,4 @@
-"""File names as text, and finding the image that a name in someone else's file means."""
+"""File names as text: their parts, and how alike two of them are."""
 
 import os
 import re
@@ -14,7 +14,28 @@ SIDES = {"l": "L", "left": "L", "r": "R", "right": "R"}
 
 def printable(name: str) -> str:
     """A name in which each byte that is not valid UTF-8 is written like `%E9`."""
-    return name if name.isascii() else _UNDECODED.sub(lambda found: f"%{os.fsencode(found[0])[0]:02X}", name)
+    return name if name.isascii() else _UNDECODED.sub(_escaped_byte, name)
+
+
+def _escaped_byte(found: re.Match[str]) -> str:
+    (byte,) = os.fsencode(found[0])
+    return f"%{byte:02X}"
+
+
+def folder_of(name: str) -> str:
+    """All before the last slash. For a million names, this is many times faster than a `Path`."""
+    return name.rpartition("/")[0]
+
+
+def file_of(name: str) -> str:
+    """All after the last slash."""
+    return name.rpartition("/")[2]
+
+
+def ending_of(name: str, endings: Iterable[str]) -> str:
+    """The first of these lower-case endings that the name has; empty if it has none."""
+    lower = name.lower()
+    return next((ending for ending in endings if lower.endswith(ending)), "")
 
 
 def item_name(file: str, number: int) -> str:
@@ -35,13 +56,18 @@ def parts_of(name: str, extensions: Iterable[str]) -> Parts:
     while stem and dot + extension in extensions:  # a mask of a.bmp may be a.bmp.png
         text = stem
         stem, dot, extension = text.rpartition(".")
-    return tuple(part for part in re.split(r"[/\\]", item_name(text, number)) if part not in ("", ".", ".."))
+    parts = re.split(r"[/\\]", item_name(text, number))
+    return tuple(part for part in parts if part not in ("", ".", ".."))
 
 
 def shared_length(a: Parts, b: Parts) -> int:
     """How many parts two paths have in common, counted from their ends."""
-    pairs = zip(reversed(a), reversed(b), strict=False)
-    return next((k for k, (one, other) in enumerate(pairs) if one != other), min(len(a), len(b)))
+    count = 0
+    for one, other in zip(reversed(a), reversed(b), strict=False):
+        if one != other:
+            break
+        count += 1
+    return count
 
 
 def are_siblings(one: str, other: str) -> bool:
@@ -65,4 +91,7 @@ class Endings:
 
     def closest(self, path: Parts) -> list[int]:
         """Their positions; none if no path has the same last part."""
-        return next((found for start in range(len(path)) if (found := self._by_ending.get(path[start:]))), [])
+        for start in range(len(path)):
+            if found := self._by_ending.get(path[start:]):
+                return found
+        return []

@@ -33,11 +33,14 @@ def check_free(
     Even with `overwrite`, an output never replaces a project, an image or the list of `listing`, or one of `inputs`.
     """
     given = [path for path in paths if path]
-    if twice := [path for path, count in Counter(map(Path.absolute, given)).items() if count > 1]:
-        raise IrisError(f"Two outputs would both be written to {twice[0]}.")
-    if existing := [path for path in given if path.exists()]:
+    for path, count in Counter(map(Path.absolute, given)).items():
+        if count > 1:
+            raise IrisError(f"Two outputs would both be written to {path}.")
+    existing = [path for path in given if path.exists()]
+    if existing:
         _check_replaceable(existing, listing, inputs)
-    for path in {path.parent: path for path in given}.values():
+    one_in_each_folder = {path.parent: path for path in given}
+    for path in one_in_each_folder.values():
         _check_writable(path)
     if existing and not overwrite:
         raise AlreadyThere(f"{existing[0]} already exists; choose another name or pass --overwrite.")

@@ -66,7 +66,6 @@ def _encode_region(region: Region) -> dict[str, object]:
 def decode(stored: StoredSegmentation) -> Segmentation:
     geometry = json.loads(stored.geometry)
     curves = {name: _curve(name, **geometry[name]) for name in CURVES if name in geometry}
-    landmarks = geometry.get("landmarks", ())
     return Segmentation(
         **curves,
         occlusion=_raster(geometry["occlusion"], stored.occlusion) if "occlusion" in geometry else None,
@@ -75,8 +74,8 @@ def decode(stored: StoredSegmentation) -> Segmentation:
         roll=_number(geometry.get("roll", 0)),
         clicks=_points(geometry.get("clicks", ())),
         by_hand=frozenset(geometry.get("by_hand", ())),
-        regions=tuple(_decode_region(region) for region in geometry.get("regions", ())),
-        landmarks=tuple(Landmark(str(each["category"]), _number(each["x"]), _number(each["y"])) for each in landmarks),
+        regions=tuple(map(_decode_region, geometry.get("regions", ()))),
+        landmarks=tuple(map(_decode_landmark, geometry.get("landmarks", ()))),
     )
 
 
@@ -90,6 +89,10 @@ def _raster(corner: dict[str, Any], png: bytes | None) -> Raster:
 def _decode_region(region: dict[str, Any]) -> Region:
     pixels = _raster(region, base64.b64decode(region["png"]))
     return Region(str(region["category"]), pixels, bool(region["hides_iris"]))
+
+
+def _decode_landmark(landmark: dict[str, Any]) -> Landmark:
+    return Landmark(str(landmark["category"]), _number(landmark["x"]), _number(landmark["y"]))
 
 
 def _curve(name: str, /, kind: str, **fields: Any) -> Any:

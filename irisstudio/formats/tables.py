@@ -75,7 +75,8 @@ class Row:
 
     def numbers(self, column: str) -> list[float]:
         """The cell's numbers, between spaces."""
-        numbers = [Row(self.path, self.line, {column: word}).number(column) for word in self.value(column).split()]
+        words = self.value(column).split()
+        numbers = [Row(self.path, self.line, {column: word}).number(column) for word in words]
         if None in numbers:
             raise self.error(f"{column} lacks one of its numbers")
         return [number for number in numbers if number is not None]
@@ -127,7 +128,8 @@ def iter_table(
         delimiter, index, names = _header(path, text, required, header_optional)
         if most_rows and text.count("\n") > most_rows and _filled_lines(text) > most_rows + index + 1:
             raise IrisError(f"{path} has more than the limit of {most_rows:,} rows.")
-        titles = dict(zip(names, _first_rows(text, delimiter)[index] if index >= 0 else names, strict=True))
+        as_written = _first_rows(text, delimiter)[index] if index >= 0 else names
+        titles = dict(zip(names, as_written, strict=True))
         reader = _reader(text, delimiter)
         for cells in islice(reader, index + 1, None):
             values = [_unguarded(cell.strip()) for cell in cells]
@@ -165,16 +167,21 @@ def _header(path: Path, text: str, required: Sequence[str], is_optional: bool) -
     headers = _headers(text, required)
     if not headers and is_optional:
         for delimiter in DELIMITERS + " ":
-            widths = [width for cells in _first_rows(text, delimiter) if (width := sum(map(bool, cells)))]
-            if 2 * widths.count(len(required)) > len(widths):
+            widths = [_filled_cells(cells) for cells in _first_rows(text, delimiter) if any(cells)]
+            if widths.count(len(required)) > len(widths) / 2:
                 return delimiter, -1, list(required)
     if not headers:
         columns = "columns" if len(required) > 1 else "column"
         raise IrisError(f"{path} needs a header row with the {columns} {', '.join(required)}.")
-    delimiter, index, names = max(headers, key=lambda header: sum(map(bool, header[2])))
-    if twice := [name for name, count in Counter(names).items() if name and count > 1]:
-        raise IrisError(f"{path} has two columns named {twice[0]}.")
+    delimiter, index, names = max(headers, key=lambda header: _filled_cells(header[2]))
+    for name, count in Counter(names).items():
+        if name and count > 1:
+            raise IrisError(f"{path} has two columns named {name}.")
     return delimiter, index, names
+
+
+def _filled_cells(cells: Sequence[str]) -> int:
+    return sum(map(bool, cells))
 
 
 def _repeats_header(values: Sequence[str], names: Sequence[str]) -> bool:
@@ -196,7 +203,8 @@ def format_table(columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -
     buffer = io.StringIO()
     writer = csv.writer(buffer, lineterminator="\n")
     writer.writerow(map(_cell, columns))
-    writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
+    for row in rows:
+        writer.writerow([_cell(row.get(column)) for column in columns])
     return buffer.getvalue()
 
 

@@ -29,7 +29,8 @@ def sheets_as_text(path: Path) -> dict[str, str]:
     file = io.BytesIO(read_bytes(path))
     sheets = {}
     try:
-        if sum(member.file_size for member in zipfile.ZipFile(file).infolist()) > LARGEST_FILE:
+        members = zipfile.ZipFile(file).infolist()
+        if sum(member.file_size for member in members) > LARGEST_FILE:
             raise IrisError(f"{path} unpacks to more than the limit of 256 MB.")
         for sheet in load_workbook(file, read_only=True, data_only=True).worksheets:
             if sheet.sheet_state == "visible":

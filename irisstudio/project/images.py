@@ -70,7 +70,8 @@ class ImageTable:
     def root_seen_from(self, folder: Path) -> Path:
         """The images' folder, if the project lay in `folder`."""
         with self._database.decoding():
-            places = list(dict.fromkeys(Path(os.path.realpath(folder / place)) for place in self.settings.root))
+            resolved = [Path(os.path.realpath(folder / place)) for place in self.settings.root]
+            places = list(dict.fromkeys(resolved))
             present = [place for place in places if os.path.isdir(place)]  # noqa: PTH112 - this never raises
             if len(present) < 2:
                 return (present or places)[0]
@@ -80,7 +81,8 @@ class ImageTable:
     def same_files(self, folder: Path) -> float:
         """The share of a sample of the images that lie under a folder, byte for byte."""
         known = self.hashes(PROBED).values()
-        return sum(hash_of(folder / file.path) == file.hash for file in known) / max(len(known), 1)
+        same = sum(hash_of(folder / file.path) == file.hash for file in known)
+        return same / max(len(known), 1)
 
     def _same_names(self, folder: Path) -> int:
         rows = self._database.query("SELECT path FROM images LIMIT ?", PROBED)

@@ -58,7 +58,6 @@ class Project(ImageTable):
     """
 
     def __init__(self, path: str | Path, *, upgrade: bool = True) -> None:
-        """A damaged file is refused. An older format is backed up and upgraded, or without `upgrade` only read."""
         super().__init__(Database(Path(path)))
         try:
             self._database.verify()

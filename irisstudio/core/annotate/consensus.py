@@ -8,7 +8,7 @@ from typing import Literal, TypeVar
 import cv2
 import numpy as np
 
-from irisstudio.core.arrays import Array, Shape
+from irisstudio.core.arrays import Array, Box, Shape
 from irisstudio.core.errors import IrisError
 from irisstudio.core.geometry import Boundary, CircleLid, Contour, Ellipse, Lid, Side, SplineLid, angles, turned
 from irisstudio.core.segment.from_mask import outline_mask
@@ -163,7 +163,7 @@ def _depth(area: Array) -> Array:
     return np.asarray(within - without)[1:-1, 1:-1]
 
 
-def box_covering(rasters: Sequence[Raster]) -> tuple[int, int, int, int]:
+def box_covering(rasters: Sequence[Raster]) -> Box:
     """Left, top, width and height of what they cover together."""
     if not (filled := [each for each in rasters if each.values.size]):
         return 0, 0, 0, 0

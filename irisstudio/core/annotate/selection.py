@@ -6,8 +6,8 @@ from typing import Literal
 import cv2
 import numpy as np
 
-from irisstudio.core.annotate.strokes import NOTHING, Box, box_around, box_of, kept_where, paintable
-from irisstudio.core.arrays import Array, to_grey
+from irisstudio.core.annotate.strokes import NOTHING, box_around, kept_where, paintable
+from irisstudio.core.arrays import Array, Box, to_grey
 from irisstudio.core.geometry import Point
 from irisstudio.core.segmentation import Raster, Segmentation
 
@@ -28,7 +28,7 @@ def taken(image: Array, segmentation: Segmentation, covered: Raster, takes: Take
     """Those of the covered pixels of an 8-bit grey or RGB image that a brush takes."""
     if takes == "all" or not covered.values.size:
         return covered
-    box = box_of(covered)
+    box = covered.box
     if takes == "outside":
         return kept_where(covered, ~paintable(replace(segmentation, pupil=None), box))
     background = _levels_around(image, segmentation, box)

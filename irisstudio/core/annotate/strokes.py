@@ -8,13 +8,10 @@ import cv2
 import numpy as np
 
 from irisstudio.core.annotate.categories import Category
-from irisstudio.core.arrays import Array, Shape
+from irisstudio.core.arrays import Array, Box, Shape
 from irisstudio.core.geometry import Point, angles
 from irisstudio.core.normalize import COLUMNS, ROWS, to_image
 from irisstudio.core.segmentation import Landmark, Occlusion, Raster, Region, Segmentation
-
-Box = tuple[int, int, int, int]
-"""Left, top, width and height."""
 
 FINEST_RADIUS = 0.71  # half a pixel's diagonal: the finest brush still covers every pixel that it crosses
 _FRACTION_BITS = 4
@@ -42,11 +39,6 @@ def box_around(points: Array, margin: float, shape: Shape) -> Box:
     high = np.ceil(points.max(0) + margin) + 1
     left, top, right, bottom = np.clip([low, high], 0, shape[::-1]).astype(int).ravel().tolist()
     return left, top, right - left, bottom - top
-
-
-def box_of(raster: Raster) -> Box:
-    height, width = raster.values.shape
-    return raster.left, raster.top, width, height
 
 
 def swept(start: Point, end: Point, radius: float, shape: Shape) -> Raster:
@@ -103,7 +95,7 @@ def paintable(segmentation: Segmentation, box: Box) -> Array:
 
 
 def meets_iris(segmentation: Segmentation, covered: Raster) -> bool:
-    return bool(covered.values[paintable(segmentation, box_of(covered))].any())
+    return bool(covered.values[paintable(segmentation, covered.box)].any())
 
 
 # What an ink does
@@ -119,7 +111,7 @@ def painted(segmentation: Segmentation, covered: Raster, ink: Ink | Category) ->
     if isinstance(ink, Category):
         return _with_region(segmentation, ink, covered, 1)
     if ink in _OCCLUSION:
-        on_iris = kept_where(covered, paintable(segmentation, box_of(covered)))
+        on_iris = kept_where(covered, paintable(segmentation, covered.box))
         return _with_paint(segmentation, _filled(segmentation.occlusion, on_iris, _OCCLUSION[ink]))
     cleared = _with_paint(segmentation, _filled(segmentation.occlusion, covered, Occlusion.NONE))
     if ink is Ink.ERASE:
@@ -147,7 +139,7 @@ def without_hidden_paint(segmentation: Segmentation) -> Segmentation:
     paint = segmentation.occlusion
     if paint is None:
         return segmentation
-    visible = kept_where(paint, paintable(segmentation, box_of(paint)))
+    visible = kept_where(paint, paintable(segmentation, paint.box))
     if visible == paint:
         return segmentation
     return replace(segmentation, occlusion=visible if visible.values.size else None)
@@ -158,7 +150,7 @@ def with_lashes_of(segmentation: Segmentation, other: Segmentation) -> Segmentat
     own = segmentation.occlusion or NOTHING
     theirs = other.occlusion or NOTHING
     rest = kept_where(own, own.values != Occlusion.LASH)
-    is_free = (rest.window(*box_of(theirs)) == 0) & paintable(segmentation, box_of(theirs))
+    is_free = (rest.window(*theirs.box) == 0) & paintable(segmentation, theirs.box)
     lashes = kept_where(theirs, (theirs.values == Occlusion.LASH) & is_free)
     return _with_paint(segmentation, _filled(rest, lashes, Occlusion.LASH))
 

@@ -26,7 +26,9 @@ class Profiler(Encoder):
     name: ClassVar[str] = "quality profile"
 
     def encode(self, eye: Eye) -> Templates:
-        quality, mask = (gabor.on_grid(each, gabor.grid_rows(8))[::2] for each in (eye.quality.values, eye.strip.mask))
+        rows = gabor.grid_rows(8)
+        quality = gabor.on_grid(eye.quality.values, rows)[::2]
+        mask = gabor.on_grid(eye.strip.mask, rows)[::2]
         values = measure(eye)
         return Templates.single(
             quality=gabor.quality_bytes(quality).ravel(),
@@ -41,10 +43,11 @@ def pair_measures(profiles: Templates, first: Array, second: Array) -> Iterator[
     GlobQ and the occlusion rate are taken before any rotation. An image's measure counts by the worse of the two.
     """
     quality, mask = profiles["quality"], profiles["mask"]
-    chunks = [
-        _global_qualities(np.minimum(quality[first[k : k + CHUNK]], quality[second[k : k + CHUNK]]))
-        for k in range(0, len(first), CHUNK)
-    ]
+    chunks = []
+    for start in range(0, len(first), CHUNK):
+        chunk = slice(start, start + CHUNK)
+        lower = np.minimum(quality[first[chunk]], quality[second[chunk]])
+        chunks.append(global_qualities(lower))
     yield from zip(PAIR_MEASURES, np.concatenate(chunks, 1), strict=False)
     yield OCCLUSION, np.bitwise_count(mask[first] & mask[second]).mean(1)
     for each, values in zip(MEASURES.values(), profiles["measures"].T, strict=True):
@@ -52,13 +55,14 @@ def pair_measures(profiles: Templates, first: Array, second: Array) -> Iterator[
         yield each.title, np.minimum(merit[first], merit[second])
 
 
-def _global_qualities(lower: Array) -> Array:
-    """(4, pairs) from (pairs, points) bytes of Q."""
+def global_qualities(lower: Array) -> Array:
+    """GlobQ1 to 4, as (4, pairs), from the lower of each pair's two Qs, as (pairs, points) bytes."""
     counted = ((lower > int(255 * level)).mean(1) for level in COUNTED_LEVELS.values())
     return np.stack([lower.mean(1) / 255, *counted])
 
 
 def _merit(each: Measure, values: Array) -> Array:
+    """The values, turned so that higher is better. For a measure with a good range, its middle is best."""
     if math.isfinite(each.high):
         return np.asarray(-np.abs(values - (each.low + each.high) / 2))
     return -values if each.name == "off_angle" else values

@@ -125,8 +125,11 @@ def segmentations_in(table: Path, listing: Listing) -> dict[str, Segmentation]:
 
 
 def _record(row: Row) -> Record:
-    columns = (column for column in row.cells if column.startswith(ATTRIBUTE))
-    attributes = {row.titles[column].strip()[len(ATTRIBUTE) :].strip(): row.value(column) for column in columns}
+    attributes = {}
+    for column in row.cells:
+        if column.startswith(ATTRIBUTE):
+            title = row.titles[column].strip()  # with its own letter case
+            attributes[title[len(ATTRIBUTE) :].strip()] = row.value(column)
     return Record(
         status=row.value("status").casefold(),
         origin=row.value("origin") if "origin" in row.cells else None,
@@ -153,7 +156,8 @@ def _numbers(row: Row, prefix: str, keys: Iterable[str]) -> list[float]:
     if any(abs(value) > LARGEST_NUMBER for value in given):
         raise row.error(f"the {prefix} is not at a usable position")
     if 0 < len(given) < len(values):
-        raise row.error(f"{next(column for column, value in values.items() if value is None)} is empty")
+        empty = [column for column, value in values.items() if value is None]
+        raise row.error(f"{empty[0]} is empty")
     return given
 
 

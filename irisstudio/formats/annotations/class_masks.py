@@ -29,6 +29,7 @@ NAME_LISTS = ("class_names.txt", "classes.txt")
 """Other tools' legends: a name on each line, counted from 0."""
 MOST_CLASSES = 64
 """In one image. With more levels it is a photograph, or a mask that was smoothed."""
+RGB_PLACES = np.array([1 << 16, 1 << 8, 1], np.int32)  # they make one number of a colour
 FILES_SAMPLED = 20
 """To tell the user which values need names."""
 ON_THE_IRIS = 0.9
@@ -55,7 +56,7 @@ def encode(item: Outgoing) -> list[bytes]:
     values = np.zeros(shape, np.uint8)
     built_in = [(value, eye[name]) for value, name in enumerate(BUILT_IN, 1) if name in eye]
     for value, area in under + built_in + over:
-        left, top, width, height = areas.box_of(area)
+        left, top, width, height = area.box
         values[top : top + height, left : left + width][area.values > 0] = value
     return [encode_png(values)]
 
@@ -125,9 +126,7 @@ def read(source: Path, reading: Reading) -> None:
     has_iris = any(reading.vocabulary.role_of(name) in ("iris", "iris mask") for name in legend.names.values())
     paths = mask_files(source, reading)
     if paths and not has_iris:
-        sample = list(paths.values())[:: max(1, len(paths) // FILES_SAMPLED)]
-        seen = {value: spellings[0] for path in sample for value, spellings in _values(path)[1].items()}
-        listed = ", ".join(seen[value] for value in sorted(seen))
+        listed = ", ".join(_some_values(list(paths.values())))
         raise IrisError(
             f"{source} has the values {listed}, and nothing says which is the iris; "
             f"name them as classes, as in 1=sclera,2=iris,3=pupil (--classes), or put a {LEGEND} beside them."
@@ -146,16 +145,33 @@ def _label(spellings: list[str], legend: _Legend) -> str:
     return next((legend.names[each] for each in spellings if each in legend.names), unnamed)
 
 
+def _some_values(paths: list[Path]) -> list[str]:
+    """The values that occur in a sample of the masks, as a legend would spell them."""
+    seen: dict[int, list[str]] = {}
+    for path in paths[:: max(1, len(paths) // FILES_SAMPLED)]:
+        _, spellings = _values(path)
+        seen |= spellings
+    return [seen[value][0] for value in sorted(seen)]
+
+
 def _iris_beneath(marks: list[Mark], legend: _Legend, reading: Reading) -> list[Mark]:
     """The iris under the classes that lie on it without hiding it."""
     role_of = reading.vocabulary.role_of
     seen_through = [mark for mark in marks if mark.label in legend.leave_iris]
     beneath = [mark.pixels for mark in seen_through if role_of(mark.label) in ("lash", "glint")]
-    if own := [mark.pixels for mark in seen_through if role_of(mark.label) is None]:
+    own = [mark.pixels for mark in seen_through if role_of(mark.label) is None]
+    if own:
         eye = [mark.pixels for mark in marks if role_of(mark.label) in ("iris", "pupil")]
-        discs = areas.union(map(areas.hull, areas.pieces(areas.union(eye + beneath))))
+        pieces = areas.pieces(areas.union(eye + beneath))
+        discs = areas.union(map(areas.hull, pieces))
         beneath += [areas.common(area, discs) for area in own if areas.share_inside(area, discs) > ON_THE_IRIS]
     return [Mark.of_pixels("iris", area) for area in beneath]
+
+
+def _distinct(values: Array) -> Array:
+    if values.dtype == np.uint8:  # counting is much faster than sorting
+        return np.flatnonzero(np.bincount(values.ravel()))
+    return np.asarray(np.unique(values))
 
 
 def _values(path: Path) -> tuple[Array, dict[int, list[str]]]:
@@ -167,8 +183,8 @@ def _values(path: Path) -> tuple[Array, dict[int, list[str]]]:
         indices = np.asarray(ImageOps.exif_transpose(image)) if palette is not None else None
     levels = read_levels(path) if indices is None else indices
     is_colour = levels.ndim == 3
-    values = levels.astype(np.int32) @ np.array([1 << 16, 1 << 8, 1], np.int32) if is_colour else levels
-    present = np.flatnonzero(np.bincount(values.ravel())) if values.dtype == np.uint8 else np.unique(values)
+    values = levels.astype(np.int32) @ RGB_PLACES if is_colour else levels
+    present = _distinct(values)
     if len(present) > MOST_CLASSES or np.any(present % 1):
         raise IrisError(f"{path} has {len(present):,} levels, so is not a mask of classes.")
 

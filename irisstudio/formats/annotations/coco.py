@@ -1,6 +1,5 @@
 """The `coco` format: images, categories and their masks in one JSON file, with (0, 0) at the first pixel's corner."""
 
-import base64
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -22,15 +21,15 @@ from irisstudio.formats.annotations.shared.base import Format
 from irisstudio.formats.annotations.shared.incoming import Reading, files_under
 from irisstudio.formats.annotations.shared.marks import Mark
 from irisstudio.formats.annotations.shared.outgoing import File, Outgoing, Writing
-from irisstudio.formats.annotations.shared.records import OUR_KEY, StoredRecord
+from irisstudio.formats.annotations.shared.records import OUR_KEY, StoredRecord, reading_json
 from irisstudio.formats.annotations.shared.vocabulary import BUILT_IN, Vocabulary, outward_name
-from irisstudio.formats.images import LARGEST_IMAGE
 from irisstudio.formats.inputs import read_bytes
 from irisstudio.formats.listings.listing import ImageRef
 from irisstudio.formats.names import item_name, printable, split_item
 
 ENDING = ".json"
 CORNER = 0.5
+"""What to add to our coordinates, which start at the first pixel's centre."""
 VISIBLE = 2
 """A keypoint's third number. 0 means that it was not marked."""
 CVATS_OWN = ("rotation", "track_id", "keyframe")
@@ -91,7 +90,7 @@ def _area_annotation(category: int, area: Raster, shape: Shape) -> JsonObject:
         "category_id": category,
         "segmentation": {"size": shape, "counts": run_lengths.to_text(area, shape)},
         "area": areas.size_of(area),
-        "bbox": areas.box_of(area),
+        "bbox": area.box,
         "iscrowd": 0,
     }
 
@@ -117,9 +116,9 @@ def files(encoded: Iterator[tuple[Outgoing, _Eye]], writing: Writing) -> Iterato
         height, width = eye.shape
         name = item_name(eye.image.path, eye.image.page + 1)
         page = {"id": len(pages) + 1, "file_name": printable(name), "height": height, "width": width}
-        page = pages.setdefault(
-            (eye.image.path, eye.image.page), page | ({"split": item.subset} if item.subset else {})
-        )
+        if item.subset:
+            page["split"] = item.subset
+        page = pages.setdefault((eye.image.path, eye.image.page), page)
         for annotation in eye.annotations:
             annotations.append({"id": len(annotations) + 1, "image_id": page["id"], **annotation})
     writing.remark_on_unfinished_pages()
@@ -145,16 +144,16 @@ def files(encoded: Iterator[tuple[Outgoing, _Eye]], writing: Writing) -> Iterato
 
 def _ascii_json(contents: JsonObject) -> bytes:
     """pycocotools opens a file in the system's own encoding, which on Windows is not UTF-8."""
-    return json.dumps(contents, separators=(",", ":"), default=lambda data: base64.b64encode(data).decode()).encode()
+    text = json.dumps(contents, separators=(",", ":"), default=msgspec.to_builtins)  # which gives bytes as base64
+    return text.encode()
 
 
 def _categories(writing: Writing) -> list[JsonObject]:
     listed: list[JsonObject] = [{"name": name, "color": colour} for name, colour in BUILT_IN.items()]
     for category in writing.categories:
         name = outward_name(category)
-        listed.append(
-            {"name": name, "color": category.colour, OUR_KEY: msgspec.to_builtins(replace(category, name=name))}
-        )
+        exact = msgspec.to_builtins(replace(category, name=name))
+        listed.append({"name": name, "color": category.colour, OUR_KEY: exact})
         if category.kind == "point":
             listed[-1] |= {"keypoints": [name], "skeleton": []}
     return [{"id": number, "supercategory": "eye", **each} for number, each in enumerate(listed, 1)]
@@ -214,17 +213,11 @@ class _Page:
 
 def _load(path: Path) -> _Dataset | None:
     """None for a JSON file of some other kind."""
-    try:
+    with reading_json(path, "COCO"):
         contents = json.loads(read_bytes(path))
         if not isinstance(contents, dict) or not {"images", "annotations"} <= contents.keys():
             return None
         return msgspec.convert(contents, _Dataset, strict=False)
-    except msgspec.ValidationError as error:
-        raise IrisError(f"{path} is not a COCO file: {error}.") from error
-    except json.JSONDecodeError as error:
-        raise IrisError(f"{path} is damaged or is not a COCO file: line {error.lineno} is not JSON.") from error
-    except (ValueError, RecursionError) as error:
-        raise IrisError(f"{path} is damaged or is not a COCO file.") from error
 
 
 def recognises(file: Path, reading: Reading) -> bool:
@@ -247,18 +240,19 @@ def read(source: Path, reading: Reading) -> None:
         page = pages[name]
         stated = (page.image.height, page.image.width) if page.image.height and page.image.width else None
         shape = reading.checked_shape(page.path, stated, image)
-        if not 0 < min(shape) <= shape[0] * shape[1] <= LARGEST_IMAGE:
-            raise IrisError(f"{page.path} gives an image size that is beyond the limit of 64 megapixels.")
-        by_item = defaultdict(list)
-        for annotation in page.annotations:
-            by_item[annotation.irisstudio.item].append(annotation)
-        if len(by_item.keys() - {""}) < 2 or "" in by_item:  # another program may have added to our annotations
-            by_item = defaultdict(list, {"": page.annotations})
-        for annotations in by_item.values():
+        for annotations in _by_item(page.annotations):
             try:
                 _add(reading, image, shape, annotations, page.categories)
             except (ValueError, LookupError, TypeError, AttributeError, OverflowError) as error:
                 raise IrisError(f"{page.path} is damaged: an annotation of {name} cannot be read.") from error
+
+
+def _by_item(annotations: list[_Annotation]) -> list[list[_Annotation]]:
+    """Those of each eye, if we wrote them all. If another program has added some, they stay in one group."""
+    by_item = defaultdict(list)
+    for annotation in annotations:
+        by_item[annotation.irisstudio.item].append(annotation)
+    return [annotations] if len(by_item) < 2 or "" in by_item else list(by_item.values())
 
 
 def _pages(path: Path, vocabulary: Vocabulary) -> Iterator[_Page]:
@@ -283,16 +277,22 @@ def _pages(path: Path, vocabulary: Vocabulary) -> Iterator[_Page]:
 def _add(
     reading: Reading, image: ImageRef, shape: Shape, annotations: list[_Annotation], categories: Mapping[str, _Category]
 ) -> None:
-    marks = [mark for each in annotations for mark in _marks(each, categories[str(each.category_id)], shape)]
+    """Add the annotations of one item to the reading: exactly, if they are still as we wrote them."""
+    marks: list[Mark] = []
     ours = next((each.irisstudio for each in annotations if each.irisstudio.exact), _Ours())
     attributes: JsonObject = {}
     for annotation in annotations:
-        role = reading.vocabulary.role_of(categories[str(annotation.category_id)].name)
+        category = categories[str(annotation.category_id)]
+        marks += _marks(annotation, category, shape)
+        role = reading.vocabulary.role_of(category.name)
         if isinstance(annotation.attributes, dict) and (role == "iris" or annotation.irisstudio is ours):
             attributes |= {name: value for name, value in annotation.attributes.items() if name not in CVATS_OWN}
     record = ours.record(attributes)
-    if ours.item and (item := reading.item_of(image, split_item(ours.item)[1])).page == image.page:
-        image = item
+    if ours.item:
+        _, number = split_item(ours.item)
+        item = reading.item_of(image, number)
+        if item.page == image.page:
+            image = item
 
     exact = segmentations.decode(ours.exact) if ours.exact else None
     if exact and _is_as_written(exact, marks, shape):
@@ -306,9 +306,14 @@ def _add(
 def _is_as_written(exact: Segmentation, marks: Sequence[Mark], shape: Shape) -> bool:
     """Our curves stand only as long as no one has changed the masks and the points that were made from them."""
     masks = [(mark.label, mark.pixels) for mark in marks if mark.kind != "points"]
-    points = [(mark.label, *mark.points.round(6)[0].tolist()) for mark in marks if mark.kind == "points"]
-    landmarks = [(each.category, *np.round([each.x, each.y], 6).tolist()) for each in exact.landmarks]
+    points = [(mark.label, _rounded(mark.points[0])) for mark in marks if mark.kind == "points"]
+    landmarks = [(each.category, _rounded((each.x, each.y))) for each in exact.landmarks]
     return masks == list(_areas(exact, shape).items()) and points == landmarks
+
+
+def _rounded(point: Any) -> list[float]:
+    """Without the error that adding and taking away `CORNER` leaves."""
+    return list(np.round(point, 6).tolist())
 
 
 def _marks(annotation: _Annotation, category: _Category, shape: Shape) -> Iterator[Mark]:
@@ -316,7 +321,8 @@ def _marks(annotation: _Annotation, category: _Category, shape: Shape) -> Iterat
     keypoints = np.reshape(annotation.keypoints or [], (-1, 3))
     for index, (x, y, visibility) in enumerate(keypoints.tolist()):
         if visibility:
-            yield Mark(names[index] if index < len(names) else category.name, "points", _in_reach([x, y]) - CORNER)
+            label = names[index] if index < len(names) else category.name
+            yield Mark(label, "points", _in_reach([x, y]) - CORNER)
     if names == [category.name]:
         return
 
@@ -326,7 +332,8 @@ def _marks(annotation: _Annotation, category: _Category, shape: Shape) -> Iterat
         yield Mark.of_pixels(category.name, run_lengths.area_of(annotation.segmentation.counts, shape))
     elif annotation.segmentation and any(annotation.segmentation):
         is_flat = isinstance(annotation.segmentation[0], float)
-        polygons = [_in_reach(each) for each in ([annotation.segmentation] if is_flat else annotation.segmentation)]
+        listed = [annotation.segmentation] if is_flat else annotation.segmentation
+        polygons = [_in_reach(each) for each in listed]
         parts = (areas.polygon_area(corners - CORNER, shape) for corners in polygons if len(corners) > 2)
         yield Mark.of_pixels(category.name, areas.union(parts))
     elif annotation.bbox and not len(keypoints):

@@ -12,7 +12,7 @@ from irisstudio.formats.annotations.shared.incoming import Reading
 from irisstudio.formats.images import SUFFIXES
 from irisstudio.formats.listings.folders import walk
 from irisstudio.formats.listings.listing import ANNOTATION_FOLDER, Listing
-from irisstudio.formats.names import printable
+from irisstudio.formats.names import ending_of, printable
 
 FILES_SEEN = 2000
 """In each folder. Annotations that lie among the images turn up well within so many names."""
@@ -44,7 +44,9 @@ def find_annotations(listing: Listing) -> list[Found]:
     beside = [path for place in dict.fromkeys([root, root.parent]) for path in _entries(place)]
     folders = [path for path in beside if path != root and _is_annotation_folder(path)]
 
-    found = [Found(folder, name) for folder in folders for name in _formats_in(folder, _names(folder), reading)]
+    found = []
+    for folder in folders:
+        found += [Found(folder, name) for name in _formats_in(folder, _names(folder), reading)]
     apart = tuple(f"{folder.name}/" for folder in folders if folder.parent == root)
     among = [name for name in _names(root) if name not in photographs and not name.startswith(apart)]
     found += [Found(root, name) for name in _formats_in(root, among, reading)]
@@ -53,13 +55,16 @@ def find_annotations(listing: Listing) -> list[Found]:
     for name, each in READABLE.items():
         if each.stored_in != "folder":
             files = (path for path in nearby if path.name.lower().endswith(each.endings))
-            found += [Found(file, name) for file in islice(files, SINGLE_FILES_TRIED) if _is(name, file, reading)]
+            found += [
+                Found(file, name) for file in islice(files, SINGLE_FILES_TRIED) if _seems_to_be(name, file, reading)
+            ]
     return found
 
 
 def _entries(folder: Path) -> list[Path]:
     try:
-        return sorted(path for path in islice(folder.iterdir(), FILES_SEEN) if not path.name.startswith("."))
+        first = islice(folder.iterdir(), FILES_SEEN)
+        return sorted(path for path in first if not path.name.startswith("."))
     except OSError as error:
         log.info("%s was not searched for annotations: %s", folder, error)
         return []
@@ -81,19 +86,20 @@ def _names(folder: Path) -> list[str]:
 def _formats_in(folder: Path, names: list[str], reading: Reading) -> list[str]:
     """The formats that keep a file for each image, of which the folder seems to hold some."""
     formats = {name: each for name, each in READABLE.items() if each.stored_in == "folder"}
-    endings = sorted(SUFFIXES.union(*(each.endings for each in formats.values())), key=len, reverse=True)
+    theirs = {ending for each in formats.values() for ending in each.endings}
+    endings = sorted(SUFFIXES | theirs, key=len, reverse=True)
     by_ending: defaultdict[str, list[Path]] = defaultdict(list)
     for name in names:
-        ending = next((each for each in endings if name.lower().endswith(each)), "")
+        ending = ending_of(name, endings)
         if ending and len(by_ending[ending]) < FILES_TRIED and reading.knows(name[: -len(ending)]):
             by_ending[ending].append(folder / name)
     tried = [path for paths in by_ending.values() for path in paths]
-    present = [name for name in formats if any(_is(name, path, reading) for path in tried)]
+    present = [name for name in formats if any(_seems_to_be(name, path, reading) for path in tried)]
     # The masks of these two would pass for plain ones.
     return [name for name in present if name != "masks" or {"classes", "osiris"}.isdisjoint(present)]
 
 
-def _is(format: str, file: Path, reading: Reading) -> bool:
+def _seems_to_be(format: str, file: Path, reading: Reading) -> bool:
     recognises = READABLE[format].recognises
     assert recognises
     try:

@@ -36,7 +36,9 @@ def read(source: Path, reading: Reading) -> None:
 
 
 def _segmentation(files: dict[str, Path]) -> Segmentation:
-    values = {name: value for path in files.values() for name, value in _variables(path).items()}
+    values: dict[str, Array] = {}
+    for path in files.values():
+        values |= _variables(path)
     for part, name in (("PUPIL", "pupil"), ("SCLERA", "iris")):
         if f"CC_{part}" in values and f"RADIO_{part}" in values:  # CASIA's centres are (row, column)
             values[name] = np.concatenate([values[f"CC_{part}"][::-1], values[f"RADIO_{part}"]])
@@ -46,10 +48,11 @@ def _segmentation(files: dict[str, Path]) -> Segmentation:
     if names is None:
         if files.keys() == {EYELIDS}:
             raise IrisError(f"{files[EYELIDS]} has eyelids only; import the folder that holds the iris circles too.")
-        raise IrisError(f"{next(path for ending, path in files.items() if ending != EYELIDS)} holds no iris circles.")
+        others = [path for ending, path in files.items() if ending != EYELIDS]
+        raise IrisError(f"{others[0]} holds no iris circles.")
     pupil, limbus = (Ellipse.circle(*circles[name]) for name in names)
-    upper, lower = (CircleLid(*lid) if (lid := circles.get(f"{side}_eyelid")) else None for side in SIDES)
-    return Segmentation(pupil, limbus, upper, lower)
+    lids = {side: CircleLid(*circles[f"{side}_eyelid"]) for side in SIDES if f"{side}_eyelid" in circles}
+    return Segmentation(pupil, limbus, lids.get("upper"), lids.get("lower"))
 
 
 def _variables(path: Path) -> dict[str, Array]:

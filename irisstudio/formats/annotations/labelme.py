@@ -23,15 +23,16 @@ from irisstudio.formats.annotations.shared.incoming import Reading, files_under
 from irisstudio.formats.annotations.shared.marks import Mark, MarkKind
 from irisstudio.formats.annotations.shared.outgoing import Outgoing, files_of_each
 from irisstudio.formats.annotations.shared.points import lid_points
-from irisstudio.formats.annotations.shared.records import OUR_KEY, StoredRecord
+from irisstudio.formats.annotations.shared.records import OUR_KEY, StoredRecord, reading_json
 from irisstudio.formats.annotations.shared.vocabulary import outward_name
-from irisstudio.formats.images import LARGEST_IMAGE, SUFFIXES, decode_png, encode_png
+from irisstudio.formats.images import SUFFIXES, decode_png, encode_png
 from irisstudio.formats.inputs import read_text
 from irisstudio.formats.names import item_name, parts_of, split_item
 
 ENDING = ".json"
 VERSION = "7.1.0"
 CORNER = 0.5
+"""What to add to our coordinates, which start at the first pixel's centre."""
 RIM_POINTS = 64
 _KINDS: dict[str, MarkKind] = {
     "circle": "circle",
@@ -102,7 +103,8 @@ def _lid(found: Segmentation, side: Side, shape: Shape) -> dict[str, object]:
         span = found.limbus.points(angles(RIM_POINTS)) if found.limbus else np.array([(0, 0), shape[::-1]])
         across, _ = found.to_eye_frame(*span.T)
         points = lid_points(lid, side, across.min(), across.max())
-    return _shape(f"{side} eyelid", "linestrip", np.stack(found.from_eye_frame(*points.T), 1) + CORNER)
+    in_image = np.column_stack(found.from_eye_frame(*points.T))
+    return _shape(f"{side} eyelid", "linestrip", in_image + CORNER)
 
 
 def _class_shapes(item: Outgoing, names: dict[str, str]) -> Iterator[dict[str, object]]:
@@ -153,16 +155,9 @@ class _File(msgspec.Struct, rename="camel"):
 
 
 def _load(path: Path) -> _File:
-    text = read_text(path)
-    try:
-        contents = json.loads(text)
+    with reading_json(path, "labelme"):
+        contents = json.loads(read_text(path))
         return msgspec.convert(contents, _File, strict=False) if isinstance(contents, dict) else _File()
-    except json.JSONDecodeError as error:
-        raise IrisError(f"{path} is damaged or is not a labelme file: line {error.lineno} is not JSON.") from error
-    except msgspec.ValidationError as error:
-        raise IrisError(f"{path} is not a labelme file: {error}.") from error
-    except (ValueError, RecursionError) as error:
-        raise IrisError(f"{path} is damaged or is not a labelme file.") from error
 
 
 def recognises(file: Path, reading: Reading) -> bool:
@@ -184,8 +179,6 @@ def read(source: Path, reading: Reading) -> None:
         file = _load(paths[name])
         stated = (file.image_height, file.image_width) if file.image_height and file.image_width else None
         shape = reading.checked_shape(paths[name], stated, image)
-        if not 0 < min(shape) <= shape[0] * shape[1] <= LARGEST_IMAGE:
-            raise IrisError(f"{paths[name]} gives an image size that is beyond the limit of 64 megapixels.")
         for category in file.irisstudio.classes:
             reading.vocabulary.declare(category)
         marks = [_mark(each, paths[name]) for each in file.shapes or ()]
@@ -234,7 +227,8 @@ def _mask_mark(shape: _Shape, points: Array, path: Path) -> Mark:
         values = decode_png(base64.b64decode(shape.mask or "")) > 0
     except ValueError as error:
         raise IrisError(f"{path} is damaged: the mask of '{shape.label}' is no PNG.") from error
-    left, top = np.rint(points.min(0)).clip(-LARGEST_COORDINATE, LARGEST_COORDINATE).astype(int).tolist()
+    corner = np.rint(points.min(0)).clip(-LARGEST_COORDINATE, LARGEST_COORDINATE)
+    left, top = corner.astype(int).tolist()
     return Mark.of_pixels(shape.label, Raster.of(values, left, top))
 
 

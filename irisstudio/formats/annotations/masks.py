@@ -24,6 +24,14 @@ RIPPLED_ONE = 3
 MOST_LISTED = 8
 """Levels, in a message."""
 
+# What tells a third class from the soft edges and ripples of a mask with two. They are chosen, not fitted.
+MOST_RIPPLED = 0.1  # of the iris's pixels
+MOST_EDGE = 0.2  # of the image's pixels
+FAR_FROM_AN_END = 0.2  # of the span of the levels
+EVEN_WITHIN = 0.1  # of the span of the levels
+EVEN_PATCH = 5  # pixels
+WIDER_THAN_JPEG_BLOCK = 17  # pixels
+
 
 class MoreClasses(IrisError):
     """A mask has more than two levels, and none was named as the iris."""
@@ -82,7 +90,9 @@ def read_mask(path: Path, iris_value: str | None = None) -> Array:
     """True on iris."""
     with opened(path) as image:
         is_lossy = image.format in ("JPEG", "MPO")
-        alpha = np.asarray(ImageOps.exif_transpose(image).getchannel("A")) if "A" in image.getbands() else None
+        alpha = None
+        if "A" in image.getbands():
+            alpha = np.asarray(ImageOps.exif_transpose(image).getchannel("A"))
         indices = np.asarray(ImageOps.exif_transpose(image)) if image.mode == "P" else None
     levels = read_levels(path)
     if alpha is not None:
@@ -98,7 +108,8 @@ def read_mask(path: Path, iris_value: str | None = None) -> Array:
     grey = to_grey(levels).astype(np.float32)
     if _has_more_classes(grey, is_lossy):
         present = np.unique(numbers).astype(int)
-        listed = f" ({', '.join(map(str, present))})" if numbers.ndim == 2 and len(present) <= MOST_LISTED else ""
+        are_few = numbers.ndim == 2 and len(present) <= MOST_LISTED
+        listed = f" ({', '.join(map(str, present))})" if are_few else ""
         raise MoreClasses(
             f"{path} has more than two levels{listed}; name the iris's value (--iris-value), or use the format classes."
         )
@@ -140,17 +151,19 @@ def _has_more_classes(grey: Array, is_lossy: bool) -> bool:
     if not np.any((grey > low) & (grey < high)):
         return False
     if is_lossy and high <= RIPPLED_ONE:
-        return bool(np.sum(grey > 1) > 0.1 * np.sum(grey > 0))
+        return bool(np.sum(grey > 1) > MOST_RIPPLED * np.sum(grey > 0))
 
     # Levels well between the two ends, over much of the image or over an even patch.
-    is_between = np.minimum(grey - low, high - grey) > 0.2 * span
-    if is_between.mean() > 0.2 or np.any(is_between & _flat(grey, 5, 0.1 * span)):
+    is_between = np.minimum(grey - low, high - grey) > FAR_FROM_AN_END * span
+    if is_between.mean() > MOST_EDGE or np.any(is_between & _flat(grey, EVEN_PATCH, EVEN_WITHIN * span)):
         return True
 
     # Two levels near one end, such as 0 and 1 beside 255, each over a patch wider than a JPEG block.
-    even_levels = np.unique(grey[_flat(grey, 17)])
+    even_levels = np.unique(grey[_flat(grey, WIDER_THAN_JPEG_BLOCK)])
     middle = low + span / 2
-    return bool(np.sum(even_levels < middle) > 1 or np.sum(even_levels > middle) > 1)
+    dark = even_levels[even_levels < middle]
+    bright = even_levels[even_levels > middle]
+    return len(dark) > 1 or len(bright) > 1
 
 
 def _one_class(levels: Array, wanted: list[int], is_lossy: bool) -> Array:

@@ -22,6 +22,7 @@ from irisstudio.formats.annotations.shared.points import (
     simplest_boundary,
 )
 from irisstudio.formats.images import encode_image
+from irisstudio.formats.names import file_of
 
 ENDINGS = PARAMETERS, MASK = "_para.txt", "_mask.bmp"
 LIST = "list.txt"
@@ -36,13 +37,14 @@ def encode(item: Outgoing) -> list[bytes]:
     lines = [str(ROUNDED_POINTS)] * 2
     for boundary in item.ring().boundaries():
         points = np.rint(boundary.points(theta)).astype(int).tolist()
-        lines.append(" ".join(f"{x} {y} {angle:.6f}" for (x, y), angle in zip(points, theta.tolist(), strict=True)))
+        triples = [f"{x} {y} {angle:.6f}" for (x, y), angle in zip(points, theta.tolist(), strict=True)]
+        lines.append(" ".join(triples))
     return ["\n".join([*lines, ""]).encode(), encode_image(item.mask(), ".bmp")]
 
 
 def files(encoded: Iterator[tuple[Outgoing, list[bytes]]], writing: Writing) -> Iterator[File]:
     """OSIRIS drops the folders from a listed name when it looks for these files, so they go into one folder."""
-    stems = {name: writing.in_subset(name, stem.rpartition("/")[2]) for name, stem in writing.stems.items()}
+    stems = {name: writing.in_subset(name, file_of(stem)) for name, stem in writing.stems.items()}
     if len({stem.casefold() for stem in stems.values()}) < len(stems):
         stems = writing.stems
         writing.notes.append(
@@ -58,7 +60,8 @@ def files(encoded: Iterator[tuple[Outgoing, list[bytes]]], writing: Writing) -> 
         elif any(map(str.isspace, item.image.path)):
             item.remark(f"OSIRIS cannot read a name with a space, so the image is not in {LIST}.")
         else:
-            listed[stem[: stem.rfind("/") + 1]].append(f"{item.image.path}\n")
+            folder = stem.removesuffix(file_of(stem))
+            listed[folder].append(f"{item.image.path}\n")
     for folder, lines in listed.items():
         yield folder + LIST, "".join(lines).encode(errors="surrogateescape")
 
@@ -82,7 +85,8 @@ def _contours(path: Path) -> list[Array]:
     """The pupil's and the limbus's, each as (n, 3) rows of x, y and angle."""
     numbers = [number for line in read_numbers(path) for number in line]
     counts, triples = numbers[:2], numbers[2:]
-    if len(counts) < 2 or any(count < 0 or count % 1 for count in counts) or len(triples) != 3 * sum(counts):
+    are_counts = len(counts) == 2 and all(count >= 0 and count % 1 == 0 for count in counts)
+    if not are_counts or len(triples) != 3 * sum(counts):
         raise IrisError(f"{path} must hold two counts, and then that many triples of x, y and angle.")
     return np.split(np.reshape(triples, (-1, 3)), [int(counts[0])])
 
@@ -102,7 +106,8 @@ def _boundary(contour: Array) -> Boundary:
     across = np.stack([np.sin(theta), np.cos(theta)], 1)
     centre = np.linalg.lstsq(across, np.sum(across * points, 1))[0]
     radii = np.sum(along * (points - centre), 1)
-    if radii.min() <= 0 or np.abs(np.sum(across * (points - centre), 1)).max() > OFF_THE_RAY:
+    sideways = np.sum(across * (points - centre), 1)
+    if radii.min() <= 0 or np.abs(sideways).max() > OFF_THE_RAY:
         return simplest
     even_radii = np.interp(angles(CONTOUR_RADII), theta, radii, period=2 * np.pi)
     return Contour(float(centre[0]), float(centre[1]), tuple(even_radii.tolist()))

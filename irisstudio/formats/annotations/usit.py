@@ -79,7 +79,8 @@ def files(encoded: Iterator[tuple[Outgoing, dict[str, Array]]], writing: Writing
     stems = writing.stems
     for item, curves in encoded:
         for ending, points in curves.items():
-            yield stems[item.image.name] + ending, "".join(f"{x} {y}\n" for x, y in points.tolist()).encode()
+            text = "".join(f"{x} {y}\n" for x, y in points.tolist())
+            yield stems[item.image.name] + ending, text.encode()
 
 
 def read(source: Path, reading: Reading) -> None:

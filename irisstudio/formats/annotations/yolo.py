@@ -46,13 +46,15 @@ def encode(item: Outgoing) -> _Eye:
     shape = item.shape
     found = areas.built_in_areas(item.segmentation, shape)
     regions = areas.region_areas(item.segmentation, shape)
-    numbered = [found.get(name) for name in BUILT_IN] + [regions.get(each.id) for each in item.writing.region_classes]
+    numbered = [found.get(name) for name in BUILT_IN]
+    numbered += [regions.get(each.id) for each in item.writing.region_classes]
     lines = []
     for number, area in enumerate(numbered):
         for polygon in polygons_of(area or areas.NOTHING):
             # Ultralytics cuts off the fraction, so the middle of a pixel is the safest place to name it by.
             shares = (polygon + 0.5) / shape[::-1]
-            lines.append(f"{number} {' '.join(f'{share:.6f}' for share in shares.ravel().tolist())}\n")
+            coordinates = " ".join(f"{share:.6f}" for share in shares.ravel().tolist())
+            lines.append(f"{number} {coordinates}\n")
     return _Eye(lines, _picture(item))
 
 
@@ -186,7 +188,9 @@ def _image_name(relative: str, reading: Reading) -> str:
     """The folder `labels` stands where the image has `images`, or nothing."""
     parts = relative[: -len(ENDING)].split("/")
     beside = "/".join("images" if part == "labels" else part for part in parts)
-    return beside if reading.pairing.find(beside) else "/".join(part for part in parts if part != "labels")
+    if reading.pairing.find(beside):
+        return beside
+    return "/".join(part for part in parts if part != "labels")
 
 
 def _marks(path: Path, names: dict[str, str], shape: Shape) -> Iterator[Mark]:

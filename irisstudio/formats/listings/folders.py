@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from irisstudio.core.errors import IrisError
-from irisstudio.formats.names import printable
+from irisstudio.formats.names import file_of, folder_of, printable
 
 _NUMBER = re.compile(r"(\d+)")
 MOST_FILES = 4_000_000
@@ -51,7 +51,7 @@ def read_folder(folder: Path, endings: tuple[str, ...], *, deep: bool = True, mo
     except OSError as error:
         raise IrisError(_unreadable(folder, error)) from error
     natural = cache(natural_key)  # folders repeat, and in some databases so do file names
-    contents.names.sort(key=lambda name: tuple(map(natural, name.rpartition("/")[::2])))
+    contents.names.sort(key=lambda name: (natural(folder_of(name)), natural(file_of(name))))
     return contents
 
 

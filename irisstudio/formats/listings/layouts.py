@@ -10,7 +10,7 @@ from posixpath import commonpath
 from irisstudio.core.errors import IrisError
 from irisstudio.formats.images import SUFFIXES
 from irisstudio.formats.listings.labels import clean_label, side_in
-from irisstudio.formats.names import SIDES
+from irisstudio.formats.names import SIDES, file_of, folder_of
 
 PROBED = 200
 """How many names stand for a folder when its layout is guessed."""
@@ -109,8 +109,11 @@ def pattern_layout(pattern: str) -> Layout:
     pieces = re.split(r"(\{[^{}]*\}|\*+|\?)", pattern.strip().replace("\\", "/").strip("/"))
     if pieces[-1].lower().endswith(tuple(SUFFIXES)):
         pieces[-1] = pieces[-1].rpartition(".")[0]
-    fields = [piece[1:-1].partition(":")[0] for piece in pieces[1::2] if piece.startswith("{")]
-    expression = "".join(_wildcard(piece) if k % 2 else re.escape(piece) for k, piece in enumerate(pieces))
+    texts, wildcards = pieces[::2], pieces[1::2]  # they alternate, with a text at each end
+    fields = [wildcard.strip("{}").partition(":")[0] for wildcard in wildcards if wildcard.startswith("{")]
+    expression = re.escape(texts[0])
+    for wildcard, text in zip(wildcards, texts[1:], strict=True):
+        expression += _wildcard(wildcard) + re.escape(text)
     if not {"eye", "subject"} & set(fields) or len(set(fields)) < len(fields):
         raise IrisError("A pattern needs {eye} or {subject}, and each field once, as in {subject}/{side}/*.")
     tells_eyes_apart = "eye" in fields or "side" in fields
@@ -135,25 +138,29 @@ def read_eyes(names: Sequence[str], parents: str = "", pattern: str | None = Non
     `parents` is the path of the folder that holds them.
     """
     paths = [f"{parents}/{name}" for name in names]
-    layout = pattern_layout(pattern) if pattern else _likeliest_database(paths[:: max(1, len(paths) // PROBED)])
+    probed = paths[:: max(1, len(paths) // PROBED)]
+    layout = pattern_layout(pattern) if pattern else _likeliest_database(probed)
     if layout is None:
         return _read_folders(names)
     eyes = [layout.eye(path) or "" for path in paths]
-    return _less_doubtful(layout, eyes, {} if pattern else _doubts_about_database(layout, names, eyes))
+    return _without_doubtful_eyes(layout, eyes, {} if pattern else _doubts_about_database(layout, names, eyes))
 
 
-def _less_doubtful(layout: Layout, eyes: list[str], doubts: Mapping[str, str]) -> Labels:
+def _without_doubtful_eyes(layout: Layout, eyes: list[str], doubts: Mapping[str, str]) -> Labels:
     """`doubts` says, by eye, what speaks against it. A few are strays; more mean that the layout is wrong."""
     if not doubts:
         return Labels(layout, eyes)
     is_wrong = sum(eye in doubts for eye in eyes) > MOST_STRAYS * len(eyes)
-    return Labels(layout, ["" if is_wrong or eye in doubts else eye for eye in eyes], next(iter(doubts.values())))
+    trusted = ["" if is_wrong or eye in doubts else eye for eye in eyes]
+    first_doubt = next(iter(doubts.values()))
+    return Labels(layout, trusted, first_doubt)
 
 
 def _likeliest_database(paths: Sequence[str]) -> Layout | None:
     """The one that fits most of the paths, if that is more than half."""
     fits = [sum(layout.eye(path) is not None for path in paths) for layout in DATABASES]
-    return DATABASES[fits.index(max(fits))] if 2 * max(fits) > len(paths) else None
+    most = max(fits)
+    return DATABASES[fits.index(most)] if most > len(paths) / 2 else None
 
 
 def _doubts_about_database(layout: Layout, names: Sequence[str], eyes: Sequence[str]) -> dict[str, str]:
@@ -204,24 +211,28 @@ def _without_collections(folder: str, session_folder: str) -> str:
 
 
 def _read_folders(names: Sequence[str]) -> Labels:
-    folders = [name.rpartition("/")[0].lstrip("/") for name in names]
+    folders = [folder_of(name).lstrip("/") for name in names]
     distinct = [folder for folder in dict.fromkeys(folders) if folder]
     if len(distinct) < 2:
         return Labels(UNLABELLED, [""] * len(names))
-    shared = commonpath([folder.rpartition("/")[0] for folder in distinct])
+    shared = commonpath([folder_of(folder) for folder in distinct])
     label_of = {folder: _folder_label(folder.removeprefix(shared).lstrip("/")) for folder in distinct}
     eyes = [label_of.get(folder, "") for folder in folders]
-    doubts = _doubts_about_folders([label for label in dict.fromkeys(label_of.values()) if label])
+    labels = [label for label in dict.fromkeys(label_of.values()) if label]
+    doubts = _doubts_about_folders(labels)
 
     # A folder whose files are named for both sides is a person's, unless it is named for a side itself.
-    sides = [side_in([name.rpartition("/")[2].rpartition(".")[0]]) for name in names]
+    stems = [file_of(name).rpartition(".")[0] for name in names]
+    sides = [side_in([stem]) for stem in stems]
     present = set(zip(eyes, sides, strict=True))
-    mixed = [eye for eye in dict.fromkeys(eyes) if eye and {(eye, "L"), (eye, "R")} <= present and not side_in([eye])]
-    if mixed and not doubts and 2 * sides.count("") <= len(sides):
+    with_both_sides = [label for label in labels if (label, "L") in present and (label, "R") in present]
+    mixed = [label for label in with_both_sides if not side_in([label])]
+    most_have_a_side = sides.count("") <= len(sides) / 2
+    if mixed and not doubts and most_have_a_side:
         by_side = [f"{eye}-{side}" if eye and side else "" for eye, side in zip(eyes, sides, strict=True)]
         return Labels(FOLDER_PER_PERSON, by_side)
     doubts |= {eye: f"the folder {eye} has files named for both sides" for eye in mixed}
-    return _less_doubtful(FOLDER_PER_EYE, eyes, doubts)
+    return _without_doubtful_eyes(FOLDER_PER_EYE, eyes, doubts)
 
 
 def _folder_label(folder: str) -> str:
@@ -234,7 +245,7 @@ def _doubts_about_folders(folders: Sequence[str]) -> dict[str, str]:
     """Why a folder may not be that of one eye alone, by folder."""
     doubts: dict[str, str] = {}
     known = set(folders)
-    numbers_two_eyes = len({folder.rpartition("/")[2] for folder in folders}) <= 2
+    numbers_two_eyes = len({file_of(folder) for folder in folders}) <= 2
     first_with: dict[tuple[str, str], str] = {}
     for folder in folders:
         parts = folder.split("/")

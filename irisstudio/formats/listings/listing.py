@@ -18,10 +18,11 @@ from irisstudio.formats.listings.folders import Contents, read_folder
 from irisstudio.formats.listings.labels import EyeColumn
 from irisstudio.formats.listings.layouts import read_eyes
 from irisstudio.formats.listings.lookup import Pairing
-from irisstudio.formats.names import item_name, printable, split_item
+from irisstudio.formats.names import file_of, folder_of, item_name, printable, split_item
 from irisstudio.formats.tables import Row, encoding_hint, iter_table
 
 MOST_IMAGES = 1_000_000
+MOST_KINDS_NAMED = 4  # of the files that were skipped
 LABEL_FILES = ("labels.csv", "labels.tsv", "labels.xlsx")
 """A list of this name in a folder gives its images their eyes."""
 _NO_COLUMNS: Mapping[str, str] = {}  # shared, since a project may hold a million images
@@ -170,7 +171,8 @@ def _read_folder(folder: Path, pattern: str | None) -> Listing:
     if masks := len(contents.names) - len(paths):
         notes.append(f"Skipped {counted(masks, 'file')} named as masks.")
 
-    listing = Listing(root, [ImageRef(printable(path), path) for path in paths], "", notes=tuple(notes))
+    images = [ImageRef(printable(path), path) for path in paths]
+    listing = Listing(root, images, "", notes=tuple(notes))
     return labelled(listing, pattern) if pattern else _labelled_as_its_folder(listing, contents.tables)
 
 
@@ -179,14 +181,16 @@ def list_paths(paths: Iterable[str | os.PathLike[str]]) -> Listing:
     files = [Path(each) for each in dict.fromkeys(map(os.path.abspath, paths))]
     if not files:
         raise IrisError("The list of images is empty.")
-    if folder := next((file for file in files if file.is_dir()), None):
-        raise IrisError(f"{folder} is a folder; a list of paths holds images only.")
+    for file in files:
+        if file.is_dir():
+            raise IrisError(f"{file} is a folder; a list of paths holds images only.")
     try:
         root = Path(os.path.commonpath([file.parent for file in files]))
     except ValueError:
         raise IrisError("The images of a list must lie on one drive.") from None
     names = [file.relative_to(root).as_posix() for file in files]
-    return _labelled_as_its_folder(Listing(root.resolve(), [ImageRef(printable(name), name) for name in names], ""))
+    images = [ImageRef(printable(name), name) for name in names]
+    return _labelled_as_its_folder(Listing(root.resolve(), images, ""))
 
 
 def _labelled_as_its_folder(listing: Listing, tables: Iterable[str] = ()) -> Listing:
@@ -198,15 +202,19 @@ def _labelled_as_its_folder(listing: Listing, tables: Iterable[str] = ()) -> Lis
         by_list = _labelled_by(listing, list_above)
         if all(image.eye for image in by_list.images):  # else it may be about other images
             return by_list
-    if inner_lists := sorted(name for name in tables if name.lower().rpartition("/")[2] in LABEL_FILES):
+    inner_lists = sorted(name for name in tables if file_of(name).lower() in LABEL_FILES)
+    if inner_lists:
         doubt = f"{printable(inner_lists[0])} may label them otherwise. Open its folder, or join the lists into one."
         return replace(listing, labelling=f"No eyes were read from the names, because {doubt}")
     return labelled(listing)
 
 
 def _label_file(folder: Path) -> Path | None:
-    spellings = (spelling for name in LABEL_FILES for spelling in (name, name.capitalize(), name.upper()))
-    return next((folder / name for name in spellings if os.path.isfile(folder / name)), None)  # noqa: PTH113
+    for name in LABEL_FILES:
+        for spelling in (name, name.capitalize(), name.upper()):
+            if os.path.isfile(folder / spelling):  # noqa: PTH113 - this never raises
+                return folder / spelling
+    return None
 
 
 def _labelled_by(listing: Listing, path: Path) -> Listing:
@@ -236,16 +244,16 @@ def _with_further_items(listing: Listing, path: Path) -> Listing:
 def _without_masks(paths: list[str]) -> list[str]:
     """Less the files that are named as masks, and those in a folder such as `labels` that have a namesake outside."""
     photographs = [path for path in paths if not _MASK.search(path)] or paths
-    folders = {path.rpartition("/")[0] for path in photographs}
+    folders = {folder_of(path) for path in photographs}
     suspects = {folder for folder in folders if any(map(ANNOTATION_FOLDER.fullmatch, folder.split("/")))}
     if not suspects:
         return photographs
-    stems = {_stem(path) for path in photographs if path.rpartition("/")[0] not in suspects}
-    return [path for path in photographs if path.rpartition("/")[0] not in suspects or _stem(path) not in stems]
+    stems = {_stem(path) for path in photographs if folder_of(path) not in suspects}
+    return [path for path in photographs if folder_of(path) not in suspects or _stem(path) not in stems]
 
 
 def _stem(path: str) -> str:
-    return path.rpartition("/")[2].rpartition(".")[0]
+    return file_of(path).rpartition(".")[0]
 
 
 def _skipped(contents: Contents) -> list[str]:
@@ -260,9 +268,10 @@ def _skipped(contents: Contents) -> list[str]:
     sentences = []
     for suffixes, noun, advice in groups:
         if kinds := [kind for kind in others if kind in suffixes]:
-            named = ", ".join(printable(kind) or "no extension" for kind in kinds[:4])
-            more = " and others" if len(kinds) > 4 else ""
-            sentences.append(f"Skipped {counted(sum(others[kind] for kind in kinds), noun)} ({named}{more}){advice}.")
+            count = sum(others[kind] for kind in kinds)
+            named = ", ".join(printable(kind) or "no extension" for kind in kinds[:MOST_KINDS_NAMED])
+            more = " and others" if len(kinds) > MOST_KINDS_NAMED else ""
+            sentences.append(f"Skipped {counted(count, noun)} ({named}{more}){advice}.")
     return sentences + contents.unreadable
 
 

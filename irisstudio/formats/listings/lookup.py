@@ -86,7 +86,7 @@ class Pairing(Generic[Image]):
         paired: Paired[Image] = Paired()
         loose = []
         for name, candidate in candidates.items():
-            if candidate is None or sum(other >= candidate.closeness for other in rivals[candidate.position]) > 1:
+            if candidate is None or not _is_sole_best(candidate.closeness, rivals[candidate.position]):
                 paired.unpaired.append(printable(name))
                 continue
             paired.images[name] = self._images[candidate.position]
@@ -123,3 +123,7 @@ class Pairing(Generic[Image]):
         if (shared < len(own) or shared == 1) and are_siblings(theirs, ours):
             return None
         return _Candidate(positions[0], shared, by_stem_alone=shared == 1)
+
+
+def _is_sole_best(closeness: float, of_all: list[float]) -> bool:
+    return closeness == max(of_all) and of_all.count(closeness) == 1

@@ -25,6 +25,7 @@ from irisstudio.formats.tables import has_columns, iter_table
 BOB_COLUMNS = ("bio_ref_subject_id", "probe_subject_id", "probe_key")
 SCALES = {"distance": DISTANCE, "similarity": SIMILARITY, "score": SIMILARITY}
 """By the name of a file's column or array. A `score` may also be a distance, if the eye labels show that it is."""
+SAMPLED_GAPS = 12
 SAMPLED_PAIRS = 20_000  # of each kind, to tell which way the scores run
 NO_RESULT = ("", "nan", "na", "inf", "+inf", "-inf", "none")
 SHAPES = "names and an N x N distance, or names, i, j and distance"
@@ -77,7 +78,10 @@ def _labelled_sample(scores: ScoreFile) -> tuple[Pairs, Pairs]:
         first, second = scores.listed
     else:
         by_eye = scores.present[np.argsort(eyes[scores.present], kind="stable")]
-        gaps = {*range(1, 12), *np.linspace(1, len(by_eye), 12).astype(int).tolist()}  # near in this order are mates
+        # In this order, near neighbours are mostly of one eye, and far ones of two.
+        near = range(1, SAMPLED_GAPS)
+        far = np.linspace(1, len(by_eye), SAMPLED_GAPS).astype(int).tolist()
+        gaps = {*near, *far}
         first = np.concatenate([by_eye[:-gap] for gap in gaps])
         second = np.concatenate([by_eye[gap:] for gap in gaps])
     labels = np.unique(eyes, return_inverse=True)[1]
@@ -139,7 +143,8 @@ def _read_npz(path: Path, archive: zipfile.ZipFile, column: str, images: Sequenc
         first, second, distance = array("i", "iu"), array("j", "iu"), array(column, "fiu")
         if not len(first) == len(second) == len(distance):
             raise IrisError(f"i, j and {column} in {path} differ in length.")
-        if any(((each < 0) | (each >= len(places))).any() for each in (first, second)):
+        both = np.concatenate([first, second])
+        if np.any(both < 0) or np.any(both >= len(places)):
             raise IrisError(f"i and j in {path} must count its names from 0 to {len(places) - 1}.")
         return _listed(path, images, places[first], places[second], distance)
     gallery = None
@@ -152,7 +157,8 @@ def _read_npz(path: Path, archive: zipfile.ZipFile, column: str, images: Sequenc
     def lookup(first: Array, second: Array) -> Array:
         a, b = row[first], row[second]
         with np.errstate(all="ignore"):  # a file may fill one triangle with NaN, or score each direction apart
-            forth, back = (np.where(np.isfinite(each), each, np.nan) for each in (matrix[a, b], matrix[b, a]))
+            forth = _finite_or_nan(matrix[a, b])
+            back = _finite_or_nan(matrix[b, a])
             mean = (np.fmin(forth, back) / 2 + np.fmax(forth, back) / 2).astype(np.float32)
         return np.where((a >= 0) & (b >= 0) & np.isfinite(mean), mean, np.float32(np.nan))
 
@@ -184,12 +190,20 @@ def _header(path: Path) -> tuple[str, ...]:
     )
 
 
+def _finite_or_nan(values: Array) -> Array:
+    return np.where(np.isfinite(values), values, np.nan)
+
+
 def _read_csv(path: Path, images: Sequence[ImageRef]) -> tuple[str, ScoreFile]:
     """The name of the column of scores, and those as they are written."""
     header = _header(path)
-    column, is_bob = header[-1], "probe_key" in header
+    column = header[-1]
+    is_bob = "probe_key" in header
     by_eye = is_bob and not has_columns(path, ["bio_ref_key"])
-    probe, other = ("probe_key", "bio_ref_subject_id" if by_eye else "bio_ref_key") if is_bob else COLUMNS
+    probe, other = COLUMNS
+    if is_bob:
+        probe = "probe_key"
+        other = "bio_ref_subject_id" if by_eye else "bio_ref_key"
     probes, others, values = [], [], []
     for row in iter_table(path, header):
         probes.append(sys.intern(row[probe]))

@@ -78,10 +78,7 @@ def _save(path: Path, images: Sequence[ImageRef], arrays: dict[str, Any]) -> Non
 @contextmanager
 def bob_writer(path: Path, images: Sequence[ImageRef]) -> Iterator[Sink]:
     """A row a pair. The score is minus the distance, since higher is more alike there, or `nan` for no result."""
-    cells = [
-        format_table(["eye", "name"], [{"eye": image.eye, "name": image.name}]).partition("\n")[2][:-1]
-        for image in images
-    ]
+    cells = [_eye_and_name(image) for image in images]
     with replacing(path) as partial, partial.open("w", encoding="utf-8", errors="surrogateescape", newline="") as file:
         file.write("probe_subject_id,probe_key,bio_ref_subject_id,bio_ref_key,score\n")
 
@@ -90,3 +87,10 @@ def bob_writer(path: Path, images: Sequence[ImageRef]) -> Iterator[Sink]:
             file.writelines(f"{cells[probe]},{cells[reference]},{score:.9g}\n" for probe, reference, score in rows)
 
         yield add
+
+
+def _eye_and_name(image: ImageRef) -> str:
+    """Two cells of CSV, quoted once for all the rows that will hold them."""
+    table = format_table(["eye", "name"], [{"eye": image.eye, "name": image.name}])
+    _, _, row = table.partition("\n")
+    return row.removesuffix("\n")

@@ -112,7 +112,10 @@ class Dataset:
             return self.read(image)
         except IrisError as error:
             path = self.path(image)
-            return Failure(str(error).replace(printable(str(path)), "The file") if lexists(path) else str(error))
+            reason = str(error)
+            if lexists(path):
+                reason = reason.replace(printable(str(path)), "The file")
+            return Failure(reason)
 
     def stored(self, image: ImageRef) -> Entry | None:
         for layer in self.layers:
@@ -209,15 +212,18 @@ class Dataset:
         if isinstance(pixels := self.pixels(items[0]), Failure):
             return [(item, pixels) for item in items]
         entries = {item.name: (item, self._checked(item)) for item in items}
-        if unmarked := [item for item, entry in entries.values() if entry is None]:
+        unmarked = [item for item, entry in entries.values() if entry is None]
+        if unmarked:
             entries |= {item.name: (item, entry) for item, entry in self.propose(unmarked, pixels)}
         results: list[tuple[ImageRef, Result | Failure]] = []
         for item, entry in entries.values():
             assert entry
             if isinstance(entry, Failure):
                 results.append((item, entry))
+            elif entry.status == "unusable":
+                results.append((item, UNUSABLE))
             else:
-                results.append((item, UNUSABLE if entry.status == "unusable" else function(item, pixels, entry)))
+                results.append((item, function(item, pixels, entry)))
         return results
 
 
@@ -318,7 +324,8 @@ def open_dataset(
         listed = list_images(Path(source)) if isinstance(source, str | PathLike) else list_paths(source)
         listing = with_pages(listed)
         dataset = Dataset(listing, SEGMENTERS.create(SEGMENTERS.default), notes=listing.notes)
-    if (in_use := dataset.models.using([*load_models(models), *models_of(segmenter)])) != dataset.models:
+    in_use = dataset.models.using([*load_models(models), *models_of(segmenter)])
+    if in_use != dataset.models:
         dataset = with_models(dataset, in_use)
     if layer:
         if dataset.project is None:

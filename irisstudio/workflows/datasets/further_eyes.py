@@ -37,7 +37,8 @@ def segment_page(
     if len(wanted) == 1 and is_plain(first) and len(eyes) <= 1:
         return [(first, found if isinstance(found, Failure) else eyes[0])]
     pages = pages_in(file)
-    items = {item.name: item for item in (*(items_of_page(project, first) if project else ()), *wanted)}
+    stored = items_of_page(project, first) if project else []
+    items = {item.name: item for item in [*stored, *wanted]}
     discs = {name: whereabouts(item, project) for name, item in items.items()}
     owned, spare = _share_out(eyes, items, discs, pages)
     results: list[tuple[ImageRef, Segmentation | Failure]] = []
@@ -65,19 +66,25 @@ def _share_out(
     free = dict(enumerate(eyes))
     owned = {}
     for name, disc in discs.items():
-        if disc and (position := same_eye(disc, map(disc_of, free.values()))) is not None:
+        position = same_eye(disc, map(disc_of, free.values())) if disc else None
+        if position is not None:
             owned[name] = free.pop(list(free)[position])
     for name, item in items.items():
-        rank = (item.number - 1) // pages
-        if discs[name] is None and (later := [each for each in free if each >= rank]):
+        rank = (item.number - 1) // pages  # which eye of its page it is, from 0
+        later = [position for position in free if position >= rank]
+        if discs[name] is None and later:
             owned[name] = free.pop(later[0])
     return owned, list(free.values())
 
 
 def found_eyes(items: Iterable[ImageRef], known: Mapping[str, ImageRef]) -> Edit:
     """The edit that gives a project, whose items are `known`, those of these that are new or newly placed."""
-    changes = (ItemChange(item.name, known.get(item.name), item) for item in items if item.place)
-    return Edit("Add the eyes found", tuple(each for each in changes if not (each.before and each.before.place)))
+    changes = []
+    for item in items:
+        before = known.get(item.name)
+        if item.place and not (before and before.place):
+            changes.append(ItemChange(item.name, before, item))
+    return Edit("Add the eyes found", tuple(changes))
 
 
 def adding_eye(

@@ -109,11 +109,13 @@ def whereabouts(image: ImageRef, project: Project | None = None) -> Ellipse | No
 
 def same_eye(disc: Ellipse, candidates: Iterable[Ellipse | None]) -> int | None:
     """The position of the nearest candidate, if its centre lies within the disc or the disc's within it."""
-    gaps = [
-        (gap, position)
-        for position, each in enumerate(candidates)
-        if each and (gap := math.hypot(each.x - disc.x, each.y - disc.y)) < max(each.a, disc.a, SMALLEST_REACH)
-    ]
+    gaps = []
+    for position, candidate in enumerate(candidates):
+        if candidate is None:
+            continue
+        gap = math.hypot(candidate.x - disc.x, candidate.y - disc.y)
+        if gap < max(candidate.a, disc.a, SMALLEST_REACH):
+            gaps.append((gap, position))
     return min(gaps)[1] if gaps else None
 
 

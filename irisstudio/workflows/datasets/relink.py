@@ -112,7 +112,8 @@ def holds_same_images(project: ImageTable, folder: Path) -> bool:
 
 def holds_same_names(images: Sequence[ImageRef], folder: Path) -> bool:
     probed = probe(images)
-    return sum((folder / image.path).is_file() for image in probed) >= ENOUGH_ALIKE * len(probed)
+    present = sum((folder / image.path).is_file() for image in probed)
+    return present >= ENOUGH_ALIKE * len(probed)
 
 
 def check_root(project: Project, listing: Listing) -> None:

@@ -40,11 +40,11 @@ def training_eyes(dataset: Dataset, model: Model) -> set[str]:
     # An older quality model has no such record, but it knows where its patches lie.
     places = set(places_trained_on(model))
     patches = dataset.project.patches() if dataset.project and places else {}
-    return {
-        eye_key(image)
-        for image in dataset.images
-        if any((patch.x, patch.y) in places for patch in patches.get(image.name, ()))
-    }
+    eyes = set()
+    for image in dataset.images:
+        if any((patch.x, patch.y) in places for patch in patches.get(image.name, ())):
+            eyes.add(eye_key(image))
+    return eyes
 
 
 def overlap_notes(dataset: Dataset, models: Iterable[Model]) -> list[str]:

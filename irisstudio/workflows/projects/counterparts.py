@@ -55,28 +55,42 @@ def _by_path(images: Sequence[ImageRef]) -> dict[str, list[ImageRef]]:
 
 def _pair_files(ours: Project, theirs: Project, wanted: set[str], job: Job) -> tuple[dict[str, str], set[str]]:
     """Our path for each `wanted` path of theirs, and those of theirs whose namesake has other content."""
-    our_files = [replace(items[0], name=path) for path, items in _by_path(ours.images()).items()]
-    pairing = Pairing(our_files, ours.root)
-    namesakes = {path: found.path for path in theirs.paths() if (found := pairing.find(path))}
+    namesakes = _namesakes(ours, theirs)
+    with_namesake = wanted & namesakes.keys()
     their_hashes = _hashes_by_path(theirs)
-    needed = {namesakes[path] for path in wanted & namesakes.keys()}
-    our_hashes = _noted_hashes(ours, needed, job)
-    checked = {
+    our_hashes = _noted_hashes(ours, {namesakes[path] for path in with_namesake}, job)
+    is_same_file = {
         path: their_hashes[path] == our_hashes[own]
         for path, own in namesakes.items()
         if path in their_hashes and own in our_hashes
     }
     # A namesake that cannot be checked is judged by those that can.
-    is_same_database = sum(checked.values()) >= ENOUGH_ALIKE * len(checked)
-    paired = {path: own for path, own in namesakes.items() if path in wanted and checked.get(path, is_same_database)}
-    if lost := (wanted - paired.keys()) & their_hashes.keys():  # these may be here under other names
-        our_hashes = _noted_hashes(ours, ours.paths(), job)
-        copies = Counter(our_hashes.values())
-        by_content = {digest: path for path, digest in our_hashes.items() if copies[digest] == 1}
+    is_same_database = sum(is_same_file.values()) >= ENOUGH_ALIKE * len(is_same_file)
+    paired = {path: namesakes[path] for path in with_namesake if is_same_file.get(path, is_same_database)}
+
+    lost = (wanted - paired.keys()) & their_hashes.keys()
+    if lost:  # these may be here under other names
+        by_content = _sole_path_by_hash(ours, job)
         paired |= {path: by_content[their_hashes[path]] for path in lost if their_hashes[path] in by_content}
+
     claims = Counter(paired.values())
-    single = {path: own for path, own in paired.items() if claims[own] == 1 or path == own}
-    return single, (wanted & namesakes.keys()) - paired.keys()
+    undisputed = {path: own for path, own in paired.items() if claims[own] == 1 or path == own}
+    return undisputed, with_namesake - paired.keys()
+
+
+def _namesakes(ours: Project, theirs: Project) -> dict[str, str]:
+    """For each path of theirs that seems to name a file of ours, that file's path."""
+    our_files = [replace(items[0], name=path) for path, items in _by_path(ours.images()).items()]
+    pairing = Pairing(our_files, ours.root)
+    found = {path: pairing.find(path) for path in theirs.paths()}
+    return {path: own.path for path, own in found.items() if own}
+
+
+def _sole_path_by_hash(project: Project, job: Job) -> dict[str, str]:
+    """Files of which the project has several copies are left out."""
+    hashes = _noted_hashes(project, project.paths(), job)
+    copies = Counter(hashes.values())
+    return {digest: path for path, digest in hashes.items() if copies[digest] == 1}
 
 
 def _hashes_by_path(project: Project) -> dict[str, str]:
@@ -86,16 +100,16 @@ def _hashes_by_path(project: Project) -> dict[str, str]:
 def _noted_hashes(project: Project, paths: Collection[str], job: Job) -> dict[str, str]:
     """All the hashes that the project knows, once it has noted those of `paths`."""
     known = _hashes_by_path(project)
-    record_hashes(
-        project, [image for image in project.images() if image.path in paths and image.path not in known], job
-    )
+    unknown = [image for image in project.images() if image.path in paths and image.path not in known]
+    record_hashes(project, unknown, job)
     return _hashes_by_path(project)
 
 
 def _pair_eyes(ours: Project, own: ImageRef, theirs: Project, items: Sequence[ImageRef], result: Counterparts) -> None:
     """Pair their items of one file with ours of the file of `own`, adding those that we lack."""
     present = {item.name for item in ours.items_of(own.path)}
-    numbers = {item.number for removed in (False, True) for item in ours.items_of(own.path, removed=removed)}
+    removed = ours.items_of(own.path, removed=True)
+    numbers = {item.number for item in [*ours.items_of(own.path), *removed]}
     pages = max(pages_in(ours.root / own.path), *(item.page + 1 for item in items))
     claimed: set[str] = set()
     for item in items:
@@ -103,9 +117,11 @@ def _pair_eyes(ours: Project, own: ImageRef, theirs: Project, items: Sequence[Im
         discs = [whereabouts(each, ours) for each in free]
         disc = whereabouts(item, theirs)
         position = same_eye(disc, discs) if disc else None
-        if position is None:  # where either eye's place is unknown, the number is all that there is to go by
-            alike = (k for k, each in enumerate(free) if each.number == item.number and not (disc and discs[k]))
-            position = next(alike, None)
+        free_numbers = [each.number for each in free]
+        if position is None and item.number in free_numbers:
+            namesake = free_numbers.index(item.number)
+            if not disc or not discs[namesake]:  # with a place unknown, the number is all that there is to go by
+                position = namesake
         if position is None:
             found = placed(further_item(own, item.page, pages, numbers), disc)
             numbers.add(found.number)

@@ -34,9 +34,9 @@ def segmenter_layer(project: Project, segmenter: Segmenter) -> str:
     details += [f"{name}={value}" for name, value in segmenter.changed_settings.items()]
     if segmenter.digest:
         details.append(f"version {segmenter.digest[:6]}")
-    taken = {project.own_layer, *(name for name, kind in project.layers().items() if kind != "segmenter")}
-    taken.update(project.settings.retired_layers)
-    return free_name(f"{segmenter.name} ({', '.join(details)})" if details else segmenter.name, taken)
+    wanted = f"{segmenter.name} ({', '.join(details)})" if details else segmenter.name
+    of_other_kinds = [name for name, kind in project.layers().items() if kind != "segmenter"]
+    return free_name(wanted, {project.own_layer, *of_other_kinds, *project.settings.retired_layers})
 
 
 @dataclass(frozen=True)
@@ -118,9 +118,10 @@ def propose_all(
         for image, found in dataset.map_items("Segmenting", _entry_itself, job, picklable=True):
             if isinstance(found, Failure):
                 failures[image.name] = found.reason
+                unwritten.append((image, None))
             else:
                 made += 1
-            unwritten.append((image, None if isinstance(found, Failure) else found))
+                unwritten.append((image, found))
             if len(unwritten) == WRITTEN_TOGETHER:
                 batch, unwritten = unwritten, []
                 _write_proposals(project, root, layer, batch, known)

@@ -73,7 +73,8 @@ def _with_eye_labels(present: Listing, added: list[ImageRef], pattern: str) -> l
     """
     inside = [image for image in added if not image.path.startswith("../") and not Path(image.path).is_absolute()]
     read = labelled(replace(present, images=[*present.images, *inside]), pattern or None).images
-    if not pattern and any(old.eye != new.eye for old, new in zip(present.images, read, strict=False)):
+    would_relabel = any(old.eye != new.eye for old, new in zip(present.images, read, strict=False))
+    if would_relabel and not pattern:
         return added
     eyes = {image.name: image.eye for image in read}
     return [replace(image, eye=image.eye or eyes.get(image.name, "")) for image in added]

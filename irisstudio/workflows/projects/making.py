@@ -21,6 +21,7 @@ from irisstudio.workflows.datasets.items import with_pages
 from irisstudio.workflows.datasets.relink import holds_same_images, probe, record_hashes
 from irisstudio.workflows.runtime.jobs import Job
 
+RECENT_FILE = "recent.json"
 MOST_RECENT = 8
 PLAIN_NAMES = frozenset(
     {"images", "image", "imgs", "img", "photos", "data", "raw", "input", "labels", "list", "train", "val", "test"}
@@ -199,12 +200,16 @@ def demo_file() -> Path:
 def recent_projects() -> list[Path]:
     """Those opened in the window that are still there, newest first."""
     try:
-        return [Path(each) for each in json.loads(read_bytes(home() / "recent.json")) if Path(each).is_file()]
+        listed = json.loads(read_bytes(home() / RECENT_FILE))
+        return [path for path in map(Path, listed) if path.is_file()]
     except (IrisError, OSError, ValueError, TypeError):
         return []
 
 
 def remember(path: Path) -> None:
+    """Put a project first among the recent ones."""
     paths = list(dict.fromkeys([path, *recent_projects()]))[:MOST_RECENT]
-    with suppress(IrisError):
-        write_bytes(home() / "recent.json", json.dumps(list(map(str, paths))).encode())
+    try:
+        write_bytes(home() / RECENT_FILE, json.dumps(paths, default=str).encode())
+    except IrisError as error:
+        log.info("The list of recent projects was not saved: %s", error)

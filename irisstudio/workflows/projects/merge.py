@@ -91,7 +91,8 @@ def merge_project(project: str | Path | Project, other: str | Path, job: Job | N
 def plan_merge(project: Project, other: Project, job: Job | None = None) -> Merge:
     """Another project's layers as new layers of this one, less those that it has seen already."""
     job = job or Job()
-    if not (theirs := other.layers()):
+    theirs = other.layers()
+    if not theirs:
         raise IrisError(f"{other.path} holds no annotations.")
     names_in = {layer: other.statuses(layer).keys() | other.details(layer).keys() for layer in theirs}
     annotated = set().union(*names_in.values())

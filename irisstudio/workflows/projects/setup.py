@@ -67,7 +67,8 @@ def configure_project(
         if categories != settings.categories:
             project.configure(categories=categories)
         if added:
-            project.configure(attributes=tuple(join_attributes(settings.attributes, added)[0]))
+            joined, _ = join_attributes(settings.attributes, added)
+            project.configure(attributes=tuple(joined))
         if layer is not None:
             project.configure(layer=_own_layer(project, layer.strip()))
         if blind is not None:
@@ -78,7 +79,8 @@ def configure_project(
 def _choices(values: Sequence[str]) -> tuple[str, ...]:
     if isinstance(values, str):
         raise IrisError(f"An attribute's choices are a list, such as ['{values}'].")
-    return tuple(dict.fromkeys(value.strip() for value in values if value.strip()))
+    filled = [value.strip() for value in values if value.strip()]
+    return tuple(dict.fromkeys(filled))
 
 
 def _with_classes(

@@ -118,3 +118,9 @@ def test_an_outline_that_is_not_a_number_fails_one_image(project, names):
     mark(project, names[0], "ben", ring(pupil=float("nan")))
     result = compare_layers(project, "anna", "ben")
     assert (list(result.failures), len(result.scores)) == ([names[0]], 2)
+
+
+def test_the_origin_names_an_annotator_whose_name_lies_within_the_others(project, names):
+    mark(project, names[1], "ann", ring(70, 40))
+    adjudicate(project, "anna", "ann", images=[names[1]], take="first", parts={"pupil": "second", "limbus": "second"})
+    assert project.entry(names[1], "consensus").origin == "anna, ann"

@@ -22,12 +22,6 @@ def points_wanted(glob_q1: Array, share: float | None, points: int) -> Array:
     return np.asarray(np.maximum(np.rint(shares * points), 1), np.int64)
 
 
-def global_quality(pair_quality: Array) -> dict[str, float]:
-    """GlobQ1 to 4 from the lower of two eyes' Q at each point. GlobQ2 to 4 are shares of the points."""
-    counts = {f"GlobQ{k}": float(np.mean(pair_quality > level)) for k, level in COUNTED_LEVELS.items()}
-    return {"GlobQ1": float(pair_quality.mean()), **counts}
-
-
 def best_points(pair_quality: Array, count: int) -> Array:
     """True at the `count` points of highest quality."""
     chosen = np.zeros(pair_quality.size, bool)

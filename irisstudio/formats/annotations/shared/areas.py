@@ -12,15 +12,11 @@ from irisstudio.core.segment.from_mask import with_boundaries
 from irisstudio.core.segmentation import Failure, Raster, Segmentation
 from irisstudio.formats.annotations.shared.vocabulary import PAINTS
 
-Box = tuple[int, int, int, int]
-"""Left, top, width and height."""
+HOLE_IN_PUPIL = 0.8
+"""A hole in a mask is the pupil if this share of it lies inside the pupil's boundary."""
 FIT_ERROR = 2.0
 """Pixels by which a pupil's own edge may lie outside the ellipse that was fitted to it."""
 NOTHING = Raster(0, 0, np.zeros((0, 0), np.uint8))
-
-
-def box_of(area: Raster) -> Box:
-    return area.left, area.top, area.values.shape[1], area.values.shape[0]
 
 
 def size_of(area: Raster) -> int:
@@ -37,17 +33,17 @@ def union(areas: Iterable[Raster]) -> Raster:
     bottom = max(area.top + area.values.shape[0] for area in filled)
     covered = np.zeros((bottom - top, right - left), bool)
     for area in filled:
-        x, y, width, height = box_of(area)
+        x, y, width, height = area.box
         covered[y - top : y - top + height, x - left : x - left + width] |= area.values > 0
     return Raster.of(covered, left, top)
 
 
 def common(one: Raster, other: Raster) -> Raster:
-    return Raster.of((one.values > 0) & (other.window(*box_of(one)) > 0), one.left, one.top)
+    return Raster.of((one.values > 0) & (other.window(*one.box) > 0), one.left, one.top)
 
 
 def without(one: Raster, other: Raster) -> Raster:
-    return Raster.of((one.values > 0) & (other.window(*box_of(one)) == 0), one.left, one.top)
+    return Raster.of((one.values > 0) & (other.window(*one.box) == 0), one.left, one.top)
 
 
 def share_inside(part: Raster, whole: Raster) -> float:
@@ -73,15 +69,17 @@ def pieces(area: Raster) -> list[Raster]:
     if not area.values.size:
         return []
     _, labels, stats, _ = cv2.connectedComponentsWithStats(area.values)
-    return [
-        Raster.of(labels[y : y + height, x : x + width] == label, area.left + x, area.top + y)
-        for label, (x, y, width, height, _) in enumerate(stats[1:].tolist(), 1)
-    ]
+    found = []
+    for label in range(1, len(stats)):  # 0 is the background
+        x, y, width, height, _ = stats[label].tolist()
+        is_piece = labels[y : y + height, x : x + width] == label
+        found.append(Raster.of(is_piece, area.left + x, area.top + y))
+    return found
 
 
 def within_image(area: Raster, shape: Shape) -> Raster:
-    left, top, width, height = box = Segmentation(base=area).box(shape)
-    return Raster.of(area.window(*box) > 0, left, top) if width and height else NOTHING
+    left, top, width, height = Segmentation(base=area).box(shape)
+    return Raster.of(area.window(left, top, width, height) > 0, left, top) if width and height else NOTHING
 
 
 def mask_area(found: Segmentation, shape: Shape) -> Raster:
@@ -95,19 +93,26 @@ def disc(boundary: Boundary, shape: Shape) -> Raster:
 
 def polygon_area(corners: Array, shape: Shape) -> Raster:
     """The pixels whose centres lie inside (n, 2) corners. OpenCV's fill would add half a pixel all round."""
-    left, top = np.clip(np.ceil(corners.min(0)), 0, shape[::-1]).astype(int).tolist()
-    right, bottom = np.clip(np.ceil(corners.max(0)), 0, shape[::-1]).astype(int).tolist()
+    height, width = shape
+    bounds = np.ceil([corners.min(0), corners.max(0)]).clip(0, (width, height))
+    (left, top), (right, bottom) = bounds.astype(int).tolist()
     starts = corners
     ends = np.roll(corners, -1, axis=0)
 
-    # Every row that each edge crosses, and the first pixel to the right of that crossing.
-    first_rows = np.ceil(np.minimum(starts[:, 1], ends[:, 1])).clip(top, bottom).astype(int)
-    counts = np.ceil(np.maximum(starts[:, 1], ends[:, 1])).clip(top, bottom).astype(int) - first_rows
+    # Every row that each edge crosses.
+    start_rows = np.ceil(starts[:, 1]).clip(top, bottom).astype(int)
+    end_rows = np.roll(start_rows, -1)
+    counts = np.abs(end_rows - start_rows)
     edges = np.repeat(np.arange(len(corners)), counts)
-    rows = first_rows[edges] + np.arange(len(edges)) - (counts.cumsum() - counts)[edges]
-    (x0, y0), (x1, y1) = starts[edges].T, ends[edges].T
-    columns = np.ceil(x0 + (rows - y0) * (x1 - x0) / (y1 - y0)).clip(left, right).astype(int)
+    earlier_crossings = counts.cumsum() - counts
+    steps_down = np.arange(len(edges)) - earlier_crossings[edges]
+    rows = np.minimum(start_rows, end_rows)[edges] + steps_down
 
+    # The first pixel to the right of each crossing. From there on, inside and outside change places.
+    x0, y0 = starts[edges].T
+    x1, y1 = ends[edges].T
+    crossing_x = x0 + (rows - y0) * (x1 - x0) / (y1 - y0)
+    columns = np.ceil(crossing_x).clip(left, right).astype(int)
     crossings = np.zeros((bottom - top, right - left + 1), np.uint8)
     np.bitwise_xor.at(crossings, (rows - top, columns - left), 1)
     return Raster.of(np.bitwise_xor.accumulate(crossings, axis=1)[:, :-1], left, top)
@@ -131,9 +136,13 @@ def built_in_areas(found: Segmentation, shape: Shape) -> dict[str, Raster]:
 
 def region_areas(found: Segmentation, shape: Shape) -> dict[str, Raster]:
     """The areas of the project's own classes, by the `id` of each."""
-    ids = dict.fromkeys(region.category for region in found.regions)
-    areas = {id: union(region.pixels for region in found.regions if region.category == id) for id in ids}
-    return {id: seen for id, area in areas.items() if (seen := within_image(area, shape)).values.size}
+    areas = {}
+    for category in dict.fromkeys(region.category for region in found.regions):
+        whole = union(region.pixels for region in found.regions if region.category == category)
+        seen = within_image(whole, shape)
+        if seen.values.size:
+            areas[category] = seen
+    return areas
 
 
 def _pupil_area(found: Segmentation, shape: Shape) -> Raster:
@@ -146,5 +155,7 @@ def _pupil_area(found: Segmentation, shape: Shape) -> Raster:
         return visible
     # An imported mask's own hole is the pupil, to the pixel. The boundary says which hole, or how much of a bay.
     holes = pieces(without(without_holes(found.base), found.base))
-    gaps = without(hull(found.base), union([found.base, *(region.pixels for region in found.regions)]))
-    return union([common(gaps, visible), *(hole for hole in holes if share_inside(hole, visible) > 0.8)])
+    pupil_holes = [hole for hole in holes if share_inside(hole, visible) > HOLE_IN_PUPIL]
+    marked = union([found.base, *(region.pixels for region in found.regions)])
+    gaps = without(hull(found.base), marked)
+    return union([common(gaps, visible), *pupil_holes])

@@ -81,7 +81,7 @@ def _area(marks: Sequence[Mark], shape: Shape) -> Raster:
 
 def _painted(paint: dict[str, Raster]) -> Raster | None:
     """Where two kinds overlap, the one that hides more wins."""
-    left, top, width, height = box = areas.box_of(areas.union(paint.values()))
+    left, top, width, height = box = areas.union(paint.values()).box
     if not width:
         return None
     values = np.zeros((height, width), np.uint8)
@@ -129,9 +129,10 @@ def _limbus_and_visible(
 
 def _outline(marks: Sequence[Mark], shape: Shape, part: str) -> Boundary | None:
     """The boundary that the marks are, if they are one."""
-    if len(marks) > 1 and any(mark.kind == "circle" for mark in marks):
+    kinds = {mark.kind for mark in marks}
+    if len(marks) > 1 and "circle" in kinds:
         raise IrisError(f"There is more than one shape for the {part}.")
-    if len(marks) > 1 and all(mark.kind == "points" for mark in marks):
+    if len(marks) > 1 and kinds == {"points"}:
         marks = [replace(marks[0], points=np.concatenate([mark.points for mark in marks]))]
     if len(marks) != 1 or marks[0].kind == "pixels":
         return None
@@ -168,7 +169,7 @@ def _fitted(area: Raster) -> Boundary | None:
 
 
 def _ring_around(iris: Raster, pupil: Raster) -> Segmentation | None:
-    left, top, width, height = areas.box_of(areas.union([iris, pupil]))
+    left, top, width, height = areas.union([iris, pupil]).box
     box = left - 1, top - 1, width + 2, height + 2  # with a margin, in which the iris's edge can be seen
     visible = iris.window(*box) > 0
     hole = pupil.window(*box) > 0

@@ -5,7 +5,6 @@ import shutil
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from itertools import takewhile
 from pathlib import Path
 
 import msgspec
@@ -16,6 +15,7 @@ from irisstudio.formats.inputs import read_bytes
 from irisstudio.formats.listings.folders import list_files
 from irisstudio.formats.listings.listing import Listing
 from irisstudio.formats.listings.lookup import Pairing
+from irisstudio.formats.names import folder_of
 from irisstudio.formats.outputs import check_free, output_stem
 
 MANIFEST = "manifest.json"
@@ -82,7 +82,7 @@ class Destination:
     def write(self, name: str, data: bytes) -> None:
         """`name` is relative to the folder, with forward slashes."""
         path = f"{self._stage}/{name}"
-        folder = path.rpartition("/")[0]
+        folder = folder_of(path)
         if folder not in self._made_folders:
             Path(folder).mkdir(parents=True, exist_ok=True)
             self._made_folders.add(folder)
@@ -125,13 +125,13 @@ class Destination:
         pairing = Pairing(self._listing.images)
         own_stems = {output_stem(image.name) for image in self._listing.images}
         photographs = {os.path.normpath(self._listing.root / image.path) for image in self._listing.images}
-        folders = {name.rpartition("/")[0] for name in accounted}
+        folders = {folder_of(name) for name in accounted}
         for name in list_files(self.folder, self._endings):
-            stems = (name[: -len(ending)] for ending in self._endings if name.lower().endswith(ending))
             if name in accounted or str(self.folder / name) in photographs:
                 continue
-            is_among_ours = name.rpartition("/")[0] in folders
-            if any(stem in own_stems or (is_among_ours and pairing.has_stem(stem)) for stem in stems):
+            stems = {name[: -len(ending)] for ending in self._endings if name.lower().endswith(ending)}
+            is_among_ours = folder_of(name) in folders and any(map(pairing.has_stem, stems))
+            if stems & own_stems or is_among_ours:
                 raise IrisError(
                     f"{self._shown / name} would lie among the new files, and no manifest of ours lists it, so it is "
                     "not removed; move it away, or choose an empty folder."
@@ -139,6 +139,8 @@ class Destination:
 
     def _remove(self, path: Path) -> None:
         path.unlink()
+        folder = path.parent
         with suppress(OSError):  # at the first folder that is not empty
-            for folder in takewhile(self.folder.__ne__, path.parents):
+            while folder != self.folder:
                 folder.rmdir()
+                folder = folder.parent

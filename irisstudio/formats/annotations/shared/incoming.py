@@ -13,11 +13,11 @@ from irisstudio.core.errors import IrisError
 from irisstudio.core.segmentation import Segmentation
 from irisstudio.formats.annotations.shared.remarks import Remarks
 from irisstudio.formats.annotations.shared.vocabulary import Vocabulary
-from irisstudio.formats.images import image_shape
+from irisstudio.formats.images import LARGEST_IMAGE, image_shape
 from irisstudio.formats.listings.folders import list_files
 from irisstudio.formats.listings.listing import ImageRef, Listing
 from irisstudio.formats.listings.lookup import Pairing
-from irisstudio.formats.names import item_name, printable, split_item
+from irisstudio.formats.names import ending_of, item_name, printable, split_item
 
 _DECORATIONS = (
     re.compile(r"(?<![^/])Operator[AB]_(?=[^/]+$)", re.IGNORECASE),  # IRISSEG-EP
@@ -164,6 +164,8 @@ class Reading:
         if stated and tuple(stated) != shape:
             sizes = f"{stated[1]} x {stated[0]} pixels, but its image {image.name} is {shape[1]} x {shape[0]}"
             raise IrisError(f"{file} is {sizes}.")
+        if min(shape) <= 0 or shape[0] * shape[1] > LARGEST_IMAGE:
+            raise IrisError(f"{file} gives an image size that is beyond the limit of 64 megapixels.")
         return shape
 
 
@@ -183,7 +185,7 @@ def files_by_stem(source: Path, endings: Sequence[str]) -> dict[str, dict[str, P
     folder = source if source.is_dir() else source.parent
     groups: defaultdict[str, dict[str, Path]] = defaultdict(dict)
     for name in list_files(folder, tuple(endings), deep=source.is_dir()):
-        ending = next(each for each in endings if name.lower().endswith(each))
+        ending = ending_of(name, endings)
         groups[name[: -len(ending)]][ending] = folder / name
     if source.is_dir():
         return dict(groups)
@@ -194,7 +196,7 @@ def by_ending(endings: Sequence[str]) -> Callable[[Path, Reading], bool]:
     """A `Format.recognises` for files that are known by the end of their name."""
 
     def recognises(file: Path, reading: Reading) -> bool:
-        ending = next((each for each in endings if file.name.lower().endswith(each)), None)
-        return ending is not None and reading.knows(file.name[: -len(ending)])
+        ending = ending_of(file.name, endings)
+        return bool(ending) and reading.knows(file.name[: -len(ending)])
 
     return recognises

@@ -62,7 +62,8 @@ class Mark:
             case "polygon":
                 return areas.polygon_area(self.points, shape)
             case "box":  # a pixel on its edge is inside
-                return areas.polygon_area(self.points + 1e-6 * np.sign(self.points - self.points.mean(0)), shape)
+                outwards = np.sign(self.points - self.points.mean(0))
+                return areas.polygon_area(self.points + 1e-6 * outwards, shape)
             case "points":
                 return areas.union(areas.disc(Ellipse.circle(x, y, POINT_RADIUS), shape) for x, y in self.points)
             case "line":
@@ -75,7 +76,8 @@ def by_eye(marks: Sequence[Mark], shape: Shape, vocabulary: Vocabulary) -> list[
     of_iris = [mark for mark in marks if vocabulary.role_of(mark.label) in ("iris", "iris mask")]
     of_pupil = [mark for mark in marks if vocabulary.role_of(mark.label) == "pupil"]
     iris = areas.union(mark.area(shape) for mark in of_iris)
-    centres = eye_centres(iris, areas.union(mark.area(shape) for mark in of_pupil))
+    pupil = areas.union(mark.area(shape) for mark in of_pupil)
+    centres = eye_centres(iris, pupil)
     if len(centres) < 2:
         return [list(marks)]
     eyes: list[list[Mark]] = [[] for _ in centres]
@@ -91,8 +93,10 @@ def by_eye(marks: Sequence[Mark], shape: Shape, vocabulary: Vocabulary) -> list[
 
 def parted(area: Raster, centres: Sequence[Point]) -> list[Raster]:
     """For each centre, the pieces of the area that lie nearest to it."""
-    nearest = [(_nearest(_middle(piece), centres), piece) for piece in areas.pieces(area)]
-    return [areas.union(piece for index, piece in nearest if index == eye) for eye in range(len(centres))]
+    shares: list[list[Raster]] = [[] for _ in centres]
+    for piece in areas.pieces(area):
+        shares[_nearest(_middle(piece), centres)].append(piece)
+    return [areas.union(pieces) for pieces in shares]
 
 
 def eye_centres(iris: Raster, pupil: Raster = areas.NOTHING) -> list[Point]:
@@ -122,9 +126,10 @@ def _has_pupil(piece: Raster, pupil: Raster) -> bool:
 
 
 def _middle(area: Raster) -> Point:
-    left, top, width, height = areas.box_of(area)
+    left, top, width, height = area.box
     return left + (width - 1) / 2, top + (height - 1) / 2
 
 
 def _nearest(point: Sequence[float], centres: Sequence[Point]) -> int:
-    return min(range(len(centres)), key=lambda index: math.dist(point, centres[index]))
+    distances = [math.dist(point, centre) for centre in centres]
+    return distances.index(min(distances))

@@ -71,7 +71,8 @@ def simplest_boundary(points: Array, tolerance: float, *, or_contour: bool = Tru
 def fit_parabola(points: Array) -> ParabolaLid:
     """A straight line, if the points stand in only two columns."""
     x, y = checked_points(points).T
-    if (columns := len(set(x.round(3)))) < 2:
+    columns = len(set(x.round(3)))
+    if columns < 2:
         raise IrisError("An eyelid needs at least two points, side by side.")
     terms = np.polynomial.Polynomial.fit(x, y, min(2, columns - 1)).convert().coef
     c, b, a = np.pad(terms.astype(float), (0, 3 - len(terms))).tolist()

@@ -67,7 +67,8 @@ class Vocabulary:
 
     def category(self, label: str, kind: CategoryKind) -> Category:
         """The class of that name and kind, which is added if need be."""
-        name = " ".join("".join(letter if letter.isprintable() else " " for letter in label).split()) or "unnamed"
+        visible = "".join(letter if letter.isprintable() else " " for letter in label)
+        name = " ".join(visible.split()) or "unnamed"
         namesakes = [each for each in self.categories if _key(outward_name(each)) == _key(name)]
         for category in namesakes:
             if category.kind == kind:
@@ -97,5 +98,7 @@ def parse_class_names(text: str) -> dict[str, str]:
         found = re.fullmatch(r"\s*([0-9]{1,5}|#[0-9a-fA-F]{6})\s*[=:]\s*(\S.*?)\s*", pair)
         if not found:
             raise IrisError(f"Classes are given as in 1=sclera,2=iris,3=pupil, not as '{pair.strip()}'.")
-        names[found[1].lower() if found[1][0] == "#" else str(int(found[1]))] = found[2]
+        value, name = found.groups()
+        spelling = value.lower() if value.startswith("#") else str(int(value))
+        names[spelling] = name
     return names

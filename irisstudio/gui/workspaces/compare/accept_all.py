@@ -6,8 +6,9 @@ from irisstudio.core.support.words import counted
 from irisstudio.gui.glossary import GLOSSARY
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.widgets.basic import Dialog, choice, form, label, plain_tip
-from irisstudio.workflows.projects.compare.adjudicate import Adjudication, Choice, check_consensus, plan_adjudication
+from irisstudio.workflows.projects.compare.adjudicate import Adjudication, Settling, check_consensus, plan_adjudication
 from irisstudio.workflows.projects.compare.result import LayerComparison
+from irisstudio.workflows.projects.compare.rivals import Choice
 from irisstudio.workflows.runtime.jobs import Job
 
 USUAL_LIMIT = 0.9
@@ -53,7 +54,7 @@ class AcceptAllDialog(Dialog):
         kind = comparison.mask_kind
         plan = model.reading(
             lambda project, job: plan_adjudication(
-                project, *layers, into, above=limit, take=take, mask_kind=kind, job=job
+                project, *layers, into, Settling(above=limit, take=take, mask_kind=kind), job
             )
         )
 

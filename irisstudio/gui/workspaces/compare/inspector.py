@@ -18,8 +18,8 @@ from irisstudio.gui.workspaces.compare.listing import state_word
 from irisstudio.gui.workspaces.compare.settling import Settling
 from irisstudio.gui.workspaces.compare.standing import Compared
 from irisstudio.gui.workspaces.compare.view import COLOURS, CONSENSUS
-from irisstudio.workflows.projects.compare.adjudicate import Choice, Version
 from irisstudio.workflows.projects.compare.result import BOUNDARY_ERRORS, USABILITY, digits_of
+from irisstudio.workflows.projects.compare.rivals import Choice, Version
 
 MASKS: dict[MaskKind, str] = {"iris": "Iris, lashes included", "usable": "Less lashes and glints"}
 MASK_TIP = "Which mask is scored and tinted: all iris between the eyelids, or that less the painted lashes and glints."

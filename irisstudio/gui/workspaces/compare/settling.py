@@ -7,15 +7,15 @@ from irisstudio.core.errors import IrisError
 from irisstudio.gui.model.layer_document import LayerDocument
 from irisstudio.gui.model.project_model import ProjectModel
 from irisstudio.project.records import Edit
-from irisstudio.workflows.projects.compare.adjudicate import (
+from irisstudio.workflows.projects.compare.adjudicate import check_consensus
+from irisstudio.workflows.projects.compare.result import LayerComparison
+from irisstudio.workflows.projects.compare.rivals import (
     Choice,
     Rivals,
     Takeable,
     Version,
     changes_between,
-    check_consensus,
 )
-from irisstudio.workflows.projects.compare.result import LayerComparison
 
 
 class Settling:
@@ -55,7 +55,7 @@ class Settling:
 
     def confirm(self) -> bool:
         def confirmed(rivals: Rivals) -> Version:
-            entry = self.consensus.needed()
+            entry = self.consensus.required_entry()
             if problem := entry.segmentation.why_unfinished():
                 raise IrisError(problem)
             return replace(self.consensus, entry=entry.confirm())

@@ -25,8 +25,9 @@ from irisstudio.gui.workspaces.compare.settling import Settling
 from irisstudio.gui.workspaces.compare.standing import Standing
 from irisstudio.gui.workspaces.compare.view import COLOURS, VersionsView
 from irisstudio.project.records import CONFIRMED, Edit, EntryChange
-from irisstudio.workflows.projects.compare.adjudicate import Choice, check_consensus
+from irisstudio.workflows.projects.compare.adjudicate import check_consensus
 from irisstudio.workflows.projects.compare.result import LayerComparison
+from irisstudio.workflows.projects.compare.rivals import Choice
 from irisstudio.workflows.provenance import provenance
 
 OPEN_HINT = "1, 2 take a version, 3 their mean  ·  Return edits the mean  ·  Ctrl+Return accepts all that agree"

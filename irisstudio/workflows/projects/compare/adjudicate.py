@@ -1,134 +1,28 @@
 """Settling two layers' versions into a third layer, the consensus. The two that are compared are never written."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal, get_args
 
-from irisstudio.core.annotate.consensus import Piece, mean_of, with_piece
-from irisstudio.core.arrays import Shape
 from irisstudio.core.errors import IrisError
 from irisstudio.core.segmentation import Failure, MaskKind
 from irisstudio.core.support.display import brief
 from irisstudio.core.support.words import counted
-from irisstudio.project.records import CONFIRMED, Change, Details, DetailsChange, Edit, Entry, EntryChange, Status
+from irisstudio.project.records import CONFIRMED, Change, Details, Edit
 from irisstudio.project.store import Project
 from irisstudio.workflows.datasets.dataset import as_project
 from irisstudio.workflows.datasets.relink import Sizes
+from irisstudio.workflows.projects.compare.rivals import (
+    CHOICES,
+    TAKEABLE,
+    Choice,
+    Rivals,
+    Takeable,
+    Version,
+    changes_between,
+)
 from irisstudio.workflows.projects.compare.run import compare_layers
 from irisstudio.workflows.runtime.jobs import Job
-
-Choice = Literal["first", "second", "mean"]
-Takeable = Piece | Literal["attributes"]
-CHOICES: tuple[Choice, ...] = get_args(Choice)
-TAKEABLE: tuple[Takeable, ...] = (*get_args(Piece), "attributes")
-
-
-@dataclass(frozen=True)
-class Version:
-    """All that one layer says about one image."""
-
-    layer: str
-    entry: Entry | None = None
-    details: Details = Details()  # noqa: RUF009 - it is frozen
-
-    @property
-    def origin(self) -> str:
-        """Its layer, and what that started from, so that the consensus still tells what began as a machine's."""
-        return self.entry.taken_from(self.layer).origin if self.entry else self.layer
-
-    def needed(self) -> Entry:
-        if self.entry is None:
-            raise IrisError(f"The layer {self.layer} has no confirmed version of this image.")
-        return self.entry
-
-
-@dataclass(frozen=True)
-class Rivals:
-    """Two layers' versions of an image of `shape`. Its methods give what the consensus then holds."""
-
-    first: Version
-    second: Version
-    shape: Shape
-    compares_attributes: bool = True
-    """False if one of the two, such as a segmenter, was never asked for them. The other's then stand."""
-
-    def whole(self, choice: Choice, into: str) -> Version:
-        """A version taken whole is confirmed. So is the mean, unless it leaves an attribute in dispute."""
-        if choice == "mean":
-            return self._mean(into)
-        taken = self._chosen(choice)
-        entry = taken.needed()
-        if entry.status != "unusable" and (problem := entry.segmentation.why_unfinished()):
-            raise IrisError(problem)
-        status: Status = "unusable" if entry.status == "unusable" else "accepted"
-        return Version(into, Entry(status, entry.segmentation, taken.origin, entry.assisted), taken.details)
-
-    def _chosen(self, choice: Choice) -> Version:
-        return self.first if choice == "first" else self.second
-
-    def _mean(self, into: str) -> Version:
-        first, second = self.first.needed(), self.second.needed()
-        if (first.status == "unusable") != (second.status == "unusable"):
-            raise IrisError("One layer calls this image unusable, so there is no mean; take one of the two.")
-        origin = f"mean of {self.first.origin} and {self.second.origin}"
-        details = Details(self._both_notes(), self._agreed_attributes())
-        if first.status == "unusable":
-            return Version(into, Entry("unusable", first.segmentation, origin), details)
-        mean = mean_of(first.segmentation, second.segmentation, self.shape)
-        status: Status = "draft" if self.disputed_attributes or mean.why_unfinished() else "accepted"
-        return Version(into, Entry(status, mean, origin, first.assisted or second.assisted), details)
-
-    def _both_notes(self) -> str:
-        if self.first.details.note == self.second.details.note:
-            return self.first.details.note
-        return "; ".join(
-            f"{each.layer}: {each.details.note}" for each in (self.first, self.second) if each.details.note
-        )
-
-    def _agreed_attributes(self) -> dict[str, str]:
-        every = {**self.first.details.attributes, **self.second.details.attributes}
-        return {name: value for name, value in every.items() if name not in self.disputed_attributes}
-
-    @property
-    def disputed_attributes(self) -> list[str]:
-        own, theirs = self.first.details.attributes, self.second.details.attributes
-        return [name for name in {**own, **theirs} if self.compares_attributes and own.get(name) != theirs.get(name)]
-
-    def draft(self, into: str) -> Version:
-        """A consensus to edit: the mean, or else the one version that is usable."""
-        usable = [each for each in (self.first, self.second) if each.entry and each.entry.status != "unusable"]
-        if not usable:
-            raise IrisError("Neither layer has a usable version of this image to start from.")
-        start = self._mean(into) if len(usable) == 2 else usable[0]
-        entry = start.needed()
-        origin = entry.origin if len(usable) == 2 else start.origin
-        return Version(into, Entry("draft", entry.segmentation, origin, entry.assisted), start.details)
-
-    def with_part(self, consensus: Version, part: Takeable, choice: Choice) -> Version:
-        """The consensus, as a draft, with one part of a version or of the mean. An empty one starts as the mean."""
-        if consensus.entry is None:
-            consensus = self.draft(consensus.layer)
-        donor = self._mean(consensus.layer) if choice == "mean" else self._chosen(choice)
-        held, given = consensus.needed(), donor.needed()
-        source = given.origin if choice == "mean" else donor.origin
-        origin = held.origin if source in held.origin else f"{held.origin}, {source}".removeprefix(", ")
-        if part == "attributes":
-            found = held.segmentation
-            consensus = replace(consensus, details=replace(consensus.details, attributes=donor.details.attributes))
-        else:
-            found = with_piece(held.segmentation, given.segmentation, part, self.shape)
-        return replace(consensus, entry=Entry("draft", found, origin, held.assisted or given.assisted))
-
-
-def changes_between(image: str, before: Version, after: Version) -> list[Change]:
-    """What turns the consensus of an image from one version into another."""
-    changes: list[Change] = []
-    if after.entry is not before.entry:
-        changes.append(EntryChange(image, before.layer, before.entry, after.entry))
-    if after.details != before.details:
-        changes.append(DetailsChange(image, before.layer, before.details, after.details))
-    return changes
 
 
 def check_consensus(into: str, first: str, second: str, kinds: Mapping[str, str]) -> None:
@@ -170,35 +64,44 @@ class Adjudication:
         return " ".join([*sentences, f"Still open: {len(self.still_open):,}."])
 
 
+@dataclass(frozen=True)
+class Settling:
+    """Which images to settle, and how. `adjudicate` describes the fields."""
+
+    above: float | None = None
+    images: Collection[str] = ()
+    take: Choice = "mean"
+    parts: Mapping[Takeable, Choice] = field(default_factory=dict)
+    mask_kind: MaskKind = "iris"
+    overwrite: bool = False
+
+    def __post_init__(self) -> None:
+        if self.above is None and not self.images:
+            raise IrisError("Say which images to settle: those that agree above an IoU, or some by name.")
+        if self.above is not None and not 0 <= self.above <= 1:
+            raise IrisError(f"The limit is an IoU from 0 to 1, such as 0.9, not {self.above:g}.")
+        if wrong := [choice for choice in (self.take, *self.parts.values()) if choice not in CHOICES]:
+            raise IrisError(f"What is taken is first, second or mean, not '{wrong[0]}'.")
+        if unknown := [part for part in self.parts if part not in TAKEABLE]:
+            raise IrisError(f"There is no part '{unknown[0]}'; the parts are {', '.join(TAKEABLE)}.")
+
+
 def plan_adjudication(
-    project: Project,
-    first: str,
-    second: str,
-    into: str | None = None,
-    *,
-    above: float | None = None,
-    images: Collection[str] = (),
-    take: Choice = "mean",
-    parts: Mapping[Takeable, Choice] | None = None,
-    mask_kind: MaskKind = "iris",
-    overwrite: bool = False,
-    job: Job | None = None,
+    project: Project, first: str, second: str, into: str | None, how: Settling, job: Job | None = None
 ) -> Adjudication:
     """What `adjudicate` would do, as an edit that is not applied yet."""
     job = job or Job()
-    parts = parts or {}
     into = project.settings.consensus if into is None else into.strip()
-    _check_choices(above, images, take, parts)
     check_consensus(into, first, second, project.layers())
-    comparison = compare_layers(project, first, second, mask_kind=mask_kind, job=job)
+    comparison = compare_layers(project, first, second, mask_kind=how.mask_kind, job=job)
     known = {image.name: image for image in project.images()}
-    if strangers := [name for name in images if name not in known]:
+    if strangers := [name for name in how.images if name not in known]:
         raise IrisError(f"The project has no image named {strangers[0]}; its names are like {next(iter(known))}.")
-    chosen = list(dict.fromkeys(images)) or comparison.names
-    if above is not None:
-        chosen = [name for name in chosen if comparison.agrees(name, above)]
+    chosen = list(dict.fromkeys(how.images)) or comparison.names
+    if how.above is not None:
+        chosen = [name for name in chosen if comparison.agrees(name, how.above)]
     statuses = project.statuses(into)
-    wanted = [name for name in chosen if overwrite or name not in statuses]
+    wanted = [name for name in chosen if how.overwrite or name not in statuses]
     details = {layer: project.details(layer) for layer in (first, second, into)}
     sizes = Sizes(project)
 
@@ -214,12 +117,12 @@ def plan_adjudication(
             if isinstance(shape := sizes.of(known[name]), Failure):
                 raise IrisError(shape.reason)
             rivals = Rivals(version(name, first), version(name, second), shape, comparison.compares_attributes)
-            consensus = _settled(rivals, into, take, parts)
+            consensus = _settled(rivals, into, how.take, how.parts)
         except IrisError as error:
             failures[name] = str(error)
             continue
         changes += changes_between(name, version(name, into), consensus)
-        statuses[name] = consensus.needed().status
+        statuses[name] = consensus.required_entry().status
     written = [name for name in wanted if name not in failures]
     return Adjudication(
         edit=Edit(f"Settle {counted(len(written), 'image')}", tuple(changes)),
@@ -233,28 +136,17 @@ def plan_adjudication(
     )
 
 
-def _check_choices(above: float | None, images: Collection[str], take: str, parts: Mapping[Takeable, Choice]) -> None:
-    if above is None and not images:
-        raise IrisError("Say which images to settle: those that agree above an IoU, or some by name.")
-    if above is not None and not 0 <= above <= 1:
-        raise IrisError(f"The limit is an IoU from 0 to 1, such as 0.9, not {above:g}.")
-    if wrong := [choice for choice in (take, *parts.values()) if choice not in CHOICES]:
-        raise IrisError(f"What is taken is first, second or mean, not '{wrong[0]}'.")
-    if unknown := [part for part in parts if part not in TAKEABLE]:
-        raise IrisError(f"There is no part '{unknown[0]}'; the parts are {', '.join(TAKEABLE)}.")
-
-
 def _settled(rivals: Rivals, into: str, take: Choice, parts: Mapping[Takeable, Choice]) -> Version:
     consensus = rivals.whole(take, into)
-    if not parts or consensus.needed().status == "unusable":
+    if not parts or consensus.required_entry().status == "unusable":
         return consensus
     for part, choice in parts.items():
         consensus = rivals.with_part(consensus, part, choice)
-    entry = consensus.needed()
+    entry = consensus.required_entry()
     is_disputed = parts.get("attributes", take) == "mean" and rivals.disputed_attributes
-    return (
-        consensus if is_disputed or entry.segmentation.why_unfinished() else replace(consensus, entry=entry.confirm())
-    )
+    if is_disputed or entry.segmentation.why_unfinished():
+        return consensus
+    return replace(consensus, entry=entry.confirm())
 
 
 def adjudicate(
@@ -317,18 +209,7 @@ def adjudicate(
     'Settled 40 images in the layer consensus. Still open: 0.'
     """
     project = as_project(project)
-    planned = plan_adjudication(
-        project,
-        first,
-        second,
-        into,
-        above=above,
-        images=images,
-        take=take,
-        parts=parts,
-        mask_kind=mask_kind,
-        overwrite=overwrite,
-        job=job,
-    )
+    how = Settling(above, images, take, parts or {}, mask_kind, overwrite)
+    planned = plan_adjudication(project, first, second, into, how, job)
     project.apply(planned.edit)
     return planned

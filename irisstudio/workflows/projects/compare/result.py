@@ -119,11 +119,14 @@ class LayerComparison:
         """
         if self.disputes(image):
             return None
-        if (scores := self.scores.get(image)) is None:
-            return 1.0 if image in self.answers and self.answers[image][0] == ("unusable", "unusable") else None
+        scores = self.scores.get(image)
+        if scores is None:
+            both_unusable = image in self.answers and self.answers[image][0] == ("unusable", "unusable")
+            return 1.0 if both_unusable else None
         if any(scores.get(class_score(each, "unpaired")) for each in self.categories):
             return None
-        return min([scores["iou"], *(scores.get(class_score(each, "iou"), 1) for each in self.categories)])
+        of_regions = [scores.get(class_score(each, "iou"), 1) for each in self.categories]
+        return min([scores["iou"], *of_regions])
 
     def agrees(self, image: str, least_iou: float) -> bool:
         agreement = self.agreement(image)
@@ -147,7 +150,8 @@ class LayerComparison:
         """
         kappas = {}
         for place, question in enumerate(self.questions):
-            given = {name: each[place] for name, each in self.answers.items() if place < len(each) and any(each[place])}
+            asked = {name: answers[place] for name, answers in self.answers.items() if place < len(answers)}
+            given = {name: pair for name, pair in asked.items() if any(pair)}
             if given and set(given.values()) != {(UNTICKED, UNTICKED)}:
                 kappas[question.name] = kappa_of(list(given.values()), [self.people[name] for name in given])
         return kappas
@@ -227,7 +231,8 @@ class LayerComparison:
         """With these images as `part` found them. They keep their places, so a list does not jump under the user."""
 
         def renewed(old: Mapping[str, Value], new: Mapping[str, Value]) -> dict[str, Value]:
-            return {name: each for name, each in old.items() if name not in names or name in new} | dict(new)
+            kept = {name: each for name, each in old.items() if name not in names or name in new}
+            return kept | dict(new)
 
         return replace(
             self,

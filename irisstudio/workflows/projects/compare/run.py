@@ -9,7 +9,7 @@ from statistics import fmean
 from irisstudio.core.annotate.attributes import Attribute
 from irisstudio.core.annotate.categories import Category
 from irisstudio.core.annotate.consensus import box_covering, paired_landmarks
-from irisstudio.core.arrays import Shape
+from irisstudio.core.arrays import Box, Shape
 from irisstudio.core.errors import IrisError
 from irisstudio.core.metrics.overlap import boundary_errors, mask_scores
 from irisstudio.core.segment.from_mask import with_boundaries
@@ -79,14 +79,15 @@ def compare_layers(
     images = [image for image in project.images() if names is None or image.name in names]
     one, other = _Layer(project, first), _Layer(project, second)
     shared = [image for image in images if one.counts(image.name) and other.counts(image.name)]
-    categories = project.settings.categories if one.has_own_marks and other.has_own_marks else ()
+    both_were_asked = one.has_own_marks and other.has_own_marks
+    categories = project.settings.categories if both_were_asked else ()
+    attributes = project.settings.attributes if both_were_asked else ()
     scorer = _Scorer(project, first, second, mask_kind, categories, Sizes(project))
     batches = [shared[start : start + SCORED_TOGETHER] for start in range(0, len(shared), SCORED_TOGETHER)]
     results: dict[str, ScoreByName | Failure] = {}
     for batch in (job or Job()).map("Comparing layers", scorer, batches, picklable=True):
         results |= batch
     scores = {name: result for name, result in results.items() if not isinstance(result, Failure)}
-    attributes = project.settings.attributes if one.has_own_marks and other.has_own_marks else ()
     return LayerComparison(
         first=first,
         second=second,
@@ -188,8 +189,8 @@ def compare_segmentations(a: Segmentation, b: Segmentation, shape: Shape, mask_k
     return scores
 
 
-def joint_box(a: Segmentation, b: Segmentation, shape: Shape) -> tuple[int, int, int, int]:
-    """Left, top, width and height of the part of an image that either mask can reach."""
+def joint_box(a: Segmentation, b: Segmentation, shape: Shape) -> Box:
+    """The part of an image that either mask can reach."""
     first, second = a.box(shape), b.box(shape)
     left = min(first[0], second[0])
     top = min(first[1], second[1])
@@ -215,10 +216,13 @@ def _class_scores(a: Segmentation, b: Segmentation, categories: Sequence[Categor
 def _region_scores(a: Segmentation, b: Segmentation, category: Category) -> ScoreByName:
     first = [region.pixels for region in a.regions if region.category == category.id]
     second = [region.pixels for region in b.regions if region.category == category.id]
-    _, _, width, _ = box = box_covering(first + second)
+    box = box_covering(first + second)
+    _, _, width, _ = box
     if not width:
         return {}
-    iou = mask_scores(first[0].window(*box) > 0, second[0].window(*box) > 0)["iou"] if first and second else 0.0
+    iou = 0.0
+    if first and second:
+        iou = mask_scores(first[0].window(*box) > 0, second[0].window(*box) > 0)["iou"]
     return {class_score(category, "iou"): iou}
 
 

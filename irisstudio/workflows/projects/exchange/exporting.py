@@ -24,7 +24,7 @@ from irisstudio.formats.listings.listing import ImageRef
 from irisstudio.formats.names import printable
 from irisstudio.project.images import hash_of
 from irisstudio.project.records import GROUND_TRUTH, Entry
-from irisstudio.project.store import READ_TOGETHER, Project
+from irisstudio.project.store import Project
 from irisstudio.workflows.configure import MatcherChoice, matcher_of, models_of
 from irisstudio.workflows.datasets.dataset import CHANGED, as_project, drafts_note
 from irisstudio.workflows.projects.exchange.subsets import Shares, Split, split_by_person
@@ -32,6 +32,7 @@ from irisstudio.workflows.runtime.jobs import Job
 
 PROGRESS_STEPS = 200
 """The images go to the threads in about so many batches, if the format is light enough."""
+LARGEST_BATCH = 100  # images, whose files wait in memory
 
 
 @dataclass
@@ -68,7 +69,8 @@ class Export:
     def summary(self) -> str:
         text = f"Exported {counted(len(self.written), 'image')} to {printable(str(self.destination))}"
         if self.subsets:
-            text += f" ({', '.join(f'{count:,} {name}' for name, count in Counter(self.subsets.values()).items())})"
+            sizes = [f"{count:,} {subset}" for subset, count in Counter(self.subsets.values()).items()]
+            text += f" ({', '.join(sizes)})"
         left_out = [(self.proposals, "proposal"), (self.unusable, "unusable image")]
         listed = " and ".join(counted(count, noun) for count, noun in left_out if count)
         return f"{text}; left out {listed}." if listed else f"{text}."
@@ -142,7 +144,11 @@ def export_annotations(
     counts = Counter(statuses.values())
     target = Destination(Path(destination), format, chosen, listing, overwrite)
     result = Export(
-        Path(destination), target.manifest, [], counts["proposed"], counts["unusable"], project.drafts(layer)
+        Path(destination),
+        target.manifest,
+        proposals=counts["proposed"],
+        unusable=counts["unusable"],
+        drafts=project.drafts(layer),
     )
     images = [image for image in listing.images if statuses.get(image.name) in GROUND_TRUTH]
     if not images:
@@ -209,7 +215,7 @@ def _encoded(
         entries = project.entries_of([image.name for image in images], layer, confirmed=True)
         return [encode(image, entries.get(image.name)) for image in images]
 
-    size = 1 if chosen.reads_pixels else min(1 + len(writing.images) // PROGRESS_STEPS, READ_TOGETHER // 5)
+    size = 1 if chosen.reads_pixels else min(1 + len(writing.images) // PROGRESS_STEPS, LARGEST_BATCH)
     batches = [writing.images[start : start + size] for start in range(0, len(writing.images), size)]
     for batch, outcomes in zip(batches, job.map("Exporting", encode_batch, batches), strict=True):
         for image, outcome in zip(batch, outcomes, strict=True):

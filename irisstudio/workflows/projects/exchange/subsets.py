@@ -50,7 +50,11 @@ def split_by_person(images: Sequence[ImageRef], shares: Shares, seed: int) -> Sp
         people = counted(len(groups), "person", "people")
         raise IrisError(f"The images are of {people}, too few to split into {len(wanted)} sets by person.")
 
-    shuffled = sorted(groups, key=lambda person: hashlib.sha256(f"{seed} {person}".encode()).digest())
+    def lot(person: str) -> bytes:
+        return hashlib.sha256(f"{seed} {person}".encode()).digest()
+
+    # Each person in turn joins the set that lacks most images, but no set is left empty.
+    shuffled = sorted(groups, key=lot)
     missing = {subset: share * len(images) for subset, share in wanted.items()}
     people_in = dict.fromkeys(wanted, 0)
     subsets: dict[str, str] = {}
@@ -96,7 +100,8 @@ def _doubts(images: Sequence[ImageRef]) -> list[str]:
             f"{counted(unlabelled, 'image has', 'images have')} no eye label, so each counts as a person of its own, "
             "and one person may be in two sets. Label the eyes to prevent that."
         )
-    if sideless := {image.eye for image in unsure if image.eye and person_of(image) == image.eye}:
+    sideless = {image.eye for image in unsure if image.eye and person_of(image) == image.eye}
+    if sideless:
         notes.append(
             f"Eye labels such as {min(sideless)} show no side, so each counts as a person, and one person's two eyes "
             "may be in two sets. A list's column named person prevents that."

@@ -4,8 +4,9 @@ import pytest
 from irisstudio.core.match import gabor
 from irisstudio.core.match.base import compare
 from irisstudio.core.match.thesis.cremer import Cremer
-from irisstudio.core.match.thesis.pair_quality import global_quality, points_wanted
+from irisstudio.core.match.thesis.pair_quality import points_wanted
 from irisstudio.core.match.thesis.selection import selected_hamming
+from irisstudio.core.metrics.quality_profile import global_qualities
 
 
 @pytest.mark.parametrize("levels", [3, 256])
@@ -29,8 +30,8 @@ def test_n_follows_the_thesis_bands_or_a_fixed_share():
 
 
 def test_global_quality_is_a_mean_and_three_counts():
-    found = global_quality(np.array([0.0, 0.06, 0.14, 0.6]))
-    assert found == pytest.approx({"GlobQ1": 0.2, "GlobQ2": 0.25, "GlobQ3": 0.5, "GlobQ4": 0.75})
+    found = global_qualities(gabor.quality_bytes(np.array([[0.0, 0.06, 0.14, 0.6]])))
+    assert found.ravel() == pytest.approx([0.2, 0.25, 0.5, 0.75], abs=0.005)
 
 
 def test_all_the_points_give_the_plain_hamming_distance(eyes):
