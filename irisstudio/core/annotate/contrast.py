@@ -9,9 +9,10 @@ Tone = tuple[float, float]
 """The mean and the standard deviation of some grey levels."""
 
 LEVELS = np.arange(256)
-IRIS_PERCENTILES = 2, 85  # glints and slivers of sclera lie above the second
+IRIS_PERCENTILES = 2, 50, 85  # glints and slivers of sclera lie above the last
 IRIS_SHOWN = 14, 125  # what is left above the iris keeps the sclera apart from the eyelids
 STRONGEST_GAIN = 5.0  # more shows only noise
+SHOULDER = 1.5  # times the iris's highest level, above it, that take half of the remaining range
 DARKER_PERCENT = 35  # an iris that is not found yet is likely to be among these of an image's pixels
 SAMPLES_ACROSS = 64
 
@@ -43,16 +44,19 @@ def tone_of(pixels: Array, mask: Array) -> Tone | None:
 
 def stretching_table(levels: Array) -> Array:
     """The table that spreads these levels over most of the range. Others are squeezed, but keep their order."""
-    low, high = np.percentile(levels, IRIS_PERCENTILES).tolist()
+    low, median, high = np.percentile(levels, IRIS_PERCENTILES).tolist()
     darkest, brightest = IRIS_SHOWN
     gain = min((brightest - darkest) / max(high - low, 1), STRONGEST_GAIN)
     if gain <= 1:
         return LEVELS.astype(np.uint8)
     start = min(darkest, gain * low)
     end = start + gain * (high - low)
-    table = np.interp(LEVELS, [0, low, high], [0, start, end])
-    # Above the iris the curve is logarithmic, so the limbus keeps its place, and sclera and skin stay apart.
-    shoulder = np.log1p(np.maximum(LEVELS - high, 0) / max(high, 1))
+    # A wide reflection would take most of the range, so the darker half of the iris is given at least half of it.
+    middle = start + max(gain * (median - low), min((end - start) / 2, STRONGEST_GAIN * (median - low)))
+    table = np.interp(LEVELS, [0, low, median, high], [0, start, middle, end])
+    # Above the iris the curve flattens gradually, so the limbus keeps its place, and sclera and skin stay apart.
+    above = np.maximum(LEVELS - high, 0)
+    shoulder = above / (above + SHOULDER * max(high, 1))
     table += (255 - end) * shoulder / max(shoulder[-1], 1e-9)
     return np.asarray(np.rint(table), np.uint8)
 

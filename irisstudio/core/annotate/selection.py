@@ -54,6 +54,15 @@ def wand_tolerance(image: Array, segmentation: Segmentation, point: Point, *, on
     return float(np.clip(contrast / 2, *WAND_TOLERANCES))
 
 
+def is_brighter_than_around(image: Array, segmentation: Segmentation, point: Point) -> bool:
+    """Whether the pixel at a point is more like a glint than like a lash."""
+    pixel = _pixel_at(image, point)
+    if pixel is None:
+        return False
+    box = (*pixel, 1, 1)
+    return bool(to_grey(_crop(image, box))[0, 0] > np.median(_levels_around(image, segmentation, box)))
+
+
 def flooded(image: Array, segmentation: Segmentation, point: Point, tolerance: float, *, on_iris: bool) -> Raster:
     """The patch around a point whose colour stays within a tolerance of the point's own."""
     pixel = _pixel_at(image, point)

@@ -74,7 +74,9 @@ DATABASES = (
 FOLDER_PER_EYE = Layout("a folder per eye", r"(.+)/[^/]+")
 FOLDER_PER_PERSON = Layout("a folder per person, with the side in each file's name", r"(.+)/[^/]+")
 UNLABELLED = Layout(
-    "no known layout", r"[^/]+", "Put each eye's images in a folder, give a pattern, or give a list with an eye column."
+    "no known layout",
+    r"[^/]+",
+    "For error rates, put each eye's images in a folder, give a pattern, or give a list with an eye column.",
 )
 
 
@@ -96,7 +98,7 @@ class Labels:
                 "each image shows, in a labels.csv with the columns image and eye, or by a pattern such as "
                 "{subject}/{side}/*."
             )
-        sentences = [f"Names read as {self.layout.name}.", self.layout.caveat]
+        sentences = [f"The eye labels come from the names ({self.layout.name}).", self.layout.caveat]
         missing = self.eyes.count("")
         if 0 < missing < len(self.eyes):
             example = f": for example, {self.doubt}" if self.doubt else ""

@@ -303,7 +303,7 @@ def _read_list(path: Path) -> Listing:
     if not images:
         raise IrisError(f"{path} holds no images.")
     has_eyes = any(image.eye for image in images)
-    sentences = ["Eyes as the list names them." if has_eyes else "The list names no eyes.", *column.remarks()]
+    sentences = ["The eye labels come from the list." if has_eyes else "The list names no eyes.", *column.remarks()]
     return Listing(path.parent.resolve(), images, " ".join(sentences), path.name, _garbled_names(path, images))
 
 

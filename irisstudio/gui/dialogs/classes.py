@@ -137,7 +137,7 @@ class AttributeTable(_Table):
 
     def _add(self, attribute: Attribute) -> None:
         name = QLineEdit(attribute.name, placeholderText="Such as colour")
-        name.setEnabled(not attribute.name)  # images hold their values under it
+        name.setReadOnly(bool(attribute.name))  # images hold their values under it
         choices = QLineEdit(", ".join(attribute.choices), placeholderText="None, for a tick")
         self.lines.append((name, choices))
         self.add_line((name, choices), partial(self.lines.remove, (name, choices)))

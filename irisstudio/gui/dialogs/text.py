@@ -18,6 +18,7 @@ def show_text(parent: QWidget, title: str, about: str, text: str) -> None:
     def copy() -> None:
         QApplication.clipboard().setText(text)
 
-    dialog = Dialog(parent, title, label(about), code_box(text), action="Copy", run=copy)
+    dialog = Dialog(parent, title, label(about), code_box(text))
+    dialog.add_alternative("Copy", copy)
     dialog.resize(820, 520)
     dialog.open()

@@ -22,6 +22,7 @@ from irisstudio.workflows.projects.making import demo_file
 LIST_WIDTH = 220
 WORKSPACE_WIDTH = 860
 INSPECTOR_WIDTH = 286
+LAYER_NAME_WIDTH = 110
 BLIND_NOTICE = "Blind mode hides proposals, distances and other layers.\nLeave it in the Layers menu to use this tab."
 
 
@@ -52,11 +53,7 @@ class ProjectView(QSplitter):
         header = panel(row(self.tabs, None, look_button(session.model), self.layer_button))
         header.setProperty("role", "header")
         middle = column(header, self.changed_image, self._pages, spacing=0)
-        for widget in (
-            self.images,
-            panel(middle),
-            self.inspectors,
-        ):
+        for widget in (self.images, panel(middle), self.inspectors):
             self.addWidget(widget)
         if session.model.path == demo_file().resolve():
             from irisstudio.gui.shell.messages.tour import TourNote  # it brings the code that draws eyes
@@ -183,7 +180,7 @@ class ProjectView(QSplitter):
     def _show_layer(self) -> None:
         layer = self.session.model.layer
         blind = self.session.model.blind
-        short = self.fontMetrics().elidedText(layer, Qt.TextElideMode.ElideRight, 130).replace("&", "&&")
-        self.layer_button.setText(f"{short}, blind" if blind else short)
+        short = self.fontMetrics().elidedText(layer, Qt.TextElideMode.ElideRight, LAYER_NAME_WIDTH).replace("&", "&&")
+        self.layer_button.setText(f"Layer: {short}, blind" if blind else f"Layer: {short}")
         self.layer_button.setIcon(icon("eye-off-outline", ORANGE) if blind else icon("layers-outline"))
         self.layer_button.setToolTip(plain_tip(f"Your edits go to the layer {layer}. Click to change it (Ctrl+L)."))

@@ -186,6 +186,7 @@ class Window(QMainWindow):
         session.workers.jobs.ended.connect(lambda: session.workers.background.run(give_memory_back))
         session.said.connect(self.status.say)
         session.navigation.current_changed.connect(self._show_image)
+        session.navigation.current_changed.connect(self.notices.move_on)
         session.model.edited.connect(self._show_state)
         session.model.reloaded.connect(self._show_state)
         self._show_workspace()

@@ -8,14 +8,13 @@ from irisstudio.core.annotate.contrast import tone_of
 from irisstudio.core.arrays import Array, sample
 from irisstudio.core.eye import Eye
 from irisstudio.core.normalize import COLUMNS, ROWS, to_image
-from irisstudio.core.segmentation import Raster
-from irisstudio.gui.theme import tint
-from irisstudio.gui.views.overlays import LASH, LEFT_OUT, paint_raster
+from irisstudio.core.segmentation import Occlusion, Raster
+from irisstudio.gui.views.overlays import COVERED, OCCLUSION_COLOURS, paint_raster
 from irisstudio.gui.views.picture import PictureView
 from irisstudio.gui.views.tones import COLOUR_CHANNELS, in_channel, strip_shades
 
 AREA = QRectF(-0.5, -0.5, COLUMNS, ROWS)
-MASK_COLOURS = [0, tint(LEFT_OUT, 80).rgba(), tint(LASH, 110).rgba()]
+MASK_COLOURS = [*OCCLUSION_COLOURS[: Occlusion.OTHER], COVERED.rgba()]
 
 
 class StripView(PictureView):
@@ -69,5 +68,15 @@ class StripView(PictureView):
 
     def _paint_mask(self, painter: QPainter) -> None:
         if self.document and (eye := self.document.eye):
-            left_out = np.where(eye.strip.iris, 2 * ~eye.strip.mask, 1)  # lashes and glints show stronger
-            paint_raster(painter, Raster.of(self._turned(left_out)), MASK_COLOURS)
+            paint_raster(painter, Raster.of(self._turned(_left_out(eye))), MASK_COLOURS)
+
+
+def _left_out(eye: Eye) -> Array:
+    """For each pixel of the strip, the `Occlusion` that keeps it out of the mask."""
+    strip = eye.strip
+    left_out = np.where(strip.iris, Occlusion.NONE, Occlusion.OTHER).astype(np.uint8)
+    painted = strip.iris & ~strip.mask
+    if eye.segmentation.occlusion and painted.any():
+        x, y = to_image(eye.segmentation, np.arange(ROWS)[:, None], np.arange(COLUMNS))
+        left_out[painted] = eye.segmentation.occlusion.at(x, y)[painted]
+    return left_out

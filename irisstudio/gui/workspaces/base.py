@@ -5,7 +5,7 @@ from itertools import zip_longest
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QSplitter, QToolBar, QWidget
+from PySide6.QtWidgets import QMenu, QSplitter, QToolBar, QWidget
 
 from irisstudio.gui.commands import Command, make_actions
 from irisstudio.gui.model.requests import PairRequest
@@ -40,6 +40,13 @@ class Workspace(QWidget):
             if not divides_nothing:
                 toolbar.addAction(action)
         return toolbar
+
+    def add_submenu(self, title: str, commands: Iterable[Command | None]) -> QMenu:
+        """At the end of the workspace's menu. Call it after `set_commands`."""
+        menu = QMenu(title, self)
+        menu.addActions(make_actions(self, commands))
+        self.menu_actions.append(menu.menuAction())
+        return menu
 
     def action(self, command_id: str) -> QAction:
         """The action of the command with this id, in the menu or any submenu."""

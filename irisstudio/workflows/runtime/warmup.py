@@ -4,6 +4,7 @@ import hashlib
 import logging
 import subprocess
 import sys
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from threading import Lock
@@ -18,17 +19,25 @@ _lock = Lock()
 _warm = False
 
 
+@cache
+def _marker() -> Path:
+    """The file that says that this version's kernels are in the disk cache."""
+    sources = sorted(Path(irisstudio.core.__file__).parent.rglob("*.py"))
+    state = repr((sys.version, version("numba"), [(path, path.stat().st_mtime) for path in sources]))
+    return user_cache_path("irisstudio") / f"compiled-{hashlib.sha256(state.encode()).hexdigest()[:16]}"
+
+
+def is_compiled() -> bool:
+    """Whether `ensure_compiled` would return at once."""
+    return _warm or _marker().exists()
+
+
 def ensure_compiled() -> None:
     """Block until the kernels are in the disk cache. Call it on a worker before the first use of a matcher."""
     global _warm
     with _lock:
-        if _warm:
-            return
-        sources = sorted(Path(irisstudio.core.__file__).parent.rglob("*.py"))
-        state = repr((sys.version, version("numba"), [(path, path.stat().st_mtime) for path in sources]))
-        marker = user_cache_path("irisstudio") / f"compiled-{hashlib.sha256(state.encode()).hexdigest()[:16]}"
-        if not marker.exists():
-            command = python_command(__name__, "compile_and_mark", str(marker))
+        if not is_compiled():
+            command = python_command(__name__, "compile_and_mark", str(_marker()))
             done = subprocess.run(command, capture_output=True, check=False)
             if done.returncode:
                 log.warning("The kernels could not be compiled ahead:\n%s", done.stderr.decode(errors="replace"))

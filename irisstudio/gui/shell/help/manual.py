@@ -21,6 +21,7 @@ PICTURE_WIDTH = 720
 STYLE = """
 a {{ color: {accent}; }}
 p, li {{ line-height: 125%; }}
+p.picture {{ line-height: 100%; }}
 h2, h3 {{ margin-top: 22px; }}
 pre, code, th {{ background: {window}; }}
 table {{ border-collapse: collapse; }}
@@ -52,7 +53,9 @@ def as_html(markdown: str) -> str:
         anchor = re.sub(r"[^\w\- ]", "", words).replace(" ", "-")
         return f'<h{heading[1]}><a name="{anchor}"></a>{heading[2]}</h{heading[1]}>'
 
-    return re.sub(r"<h(\d)>(.*?)</h\d>", anchored, MarkdownIt().enable("table").render(markdown))
+    page = MarkdownIt().enable("table").render(markdown)
+    page = page.replace("<p><img", '<p class="picture"><img')
+    return re.sub(r"<h(\d)>(.*?)</h\d>", anchored, page)
 
 
 class _Page(QTextBrowser):

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QGridLayout, QMenu, QWidget
 from irisstudio.gui.widgets.basic import Dialog, column, label, panel, row, scrolling
 
 LINES_A_COLUMN = 31
+MOST_KEYS = 2  # of one command; further ones stand in for keys that some keyboards lack
 
 
 def submenu(action: QAction) -> QMenu | None:
@@ -37,18 +38,18 @@ def shortcuts(
 
 
 def show_shortcuts(parent: QWidget, menus: Mapping[str, Iterable[QAction]]) -> None:
-    sheet = row(margin=4, spacing=32)
+    sheet = row(margin=4, spacing=24)
     grid = None
     for title, listed in shortcuts(menus, QKeySequence.SequenceFormat.NativeText).items():
         if grid is None or grid.rowCount() + len(listed) > LINES_A_COLUMN:
             grid = QGridLayout()
             grid.setVerticalSpacing(3)
-            grid.setHorizontalSpacing(18)
+            grid.setHorizontalSpacing(12)
             sheet.addLayout(column(grid, None))
         grid.addWidget(label(title, "heading", wrap=False), grid.rowCount(), 0, 1, 2)
         for text, keys in listed:
             grid.addWidget(label(text, wrap=False), line := grid.rowCount(), 0)
-            grid.addWidget(label(keys, "faint", wrap=False), line, 1)
+            grid.addWidget(label(", ".join(keys.split(", ")[:MOST_KEYS]), "faint", wrap=False), line, 1)
     dialog = Dialog(parent, "Keyboard shortcuts", scrolling(panel(sheet), parent))
     dialog.resize((sheet.sizeHint() + QSize(56, 96)).boundedTo(parent.size()))
     dialog.open()

@@ -96,7 +96,8 @@ class ProjectFiles:
     def _introduce(self, listing: Listing) -> None:
         where = f"Your work is saved in {short_path(self._model.path)}."
         text = " ".join([census(listing.images), listing.labelling, *listing.notes, where])
-        self._notices.add(text, "Review the eye labels…", self.review_names)
+        tell = self._notices.add if listing.notes else self._notices.add_passing  # notes tell of files left out
+        tell(text, "Review the eye labels…", self.review_names)
         self._session.workers.background.run(partial(_find_annotations, listing), self._offer_imports)
 
     def _offer_imports(self, finds: list["Found"]) -> None:

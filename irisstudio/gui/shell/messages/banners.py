@@ -84,6 +84,7 @@ class Notices(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.banners: list[Banner] = []
+        self._passing: Banner | None = None
         self._layout = column(spacing=0)
         self.setLayout(self._layout)
 
@@ -95,6 +96,17 @@ class Notices(QWidget):
         banner.offer(text, remedy, partial(self._act, banner, run))
         banner.dismissed.connect(partial(self._remove, banner))
         self._show_first()
+
+    def add_passing(self, text: str, remedy: str, run: ButtonAction) -> None:
+        """One that asks for nothing, and so goes by itself at `move_on`."""
+        self.add(text, remedy, run)
+        self._passing = self.banners[-1]
+
+    def move_on(self) -> None:
+        """The user has gone to another image."""
+        if self._passing in self.banners:
+            self._remove(self._passing)
+        self._passing = None
 
     def clear(self) -> None:
         while self.banners:

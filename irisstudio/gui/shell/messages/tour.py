@@ -19,7 +19,7 @@ class Suggestion:
 
 NOTES = {
     "annotate": Suggestion(
-        "Space accepts a good outline. The second and third are wrong on purpose: click once where the edge should be.",
+        "Space accepts a good outline. The next two are wrong on purpose: click where the edge should be.",
         "Show one",
         (demo.NEEDS_A_CLICK,),
     ),
@@ -38,7 +38,9 @@ NOTES = {
     "contact_sheet": Suggestion(
         "Click the images that look wrong to hold them back, and press Space to accept the rest."
     ),
-    "compare": Suggestion("A simulated annotator against the exact outlines, worst first. 1, 2 or 3 settles an image."),
+    "compare": Suggestion(
+        "Compare the layer truth with the simulated annotator's, worst image first. 1, 2 or 3 settles an image."
+    ),
 }
 
 

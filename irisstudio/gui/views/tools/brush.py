@@ -49,6 +49,8 @@ class Brush(QObject):
         super().__init__()
         self.inks: list[Ink | Category] = list(INK_NAMES)
         self.ink: Ink | Category = Ink.LASH
+        self.is_ink_chosen = False
+        """Until the user chooses an ink, the wand suits it to each patch."""
         self.size = 16
         """The width in screen pixels, so that one size suits any image, and zooming in paints finer."""
         self.is_being_sized = False
@@ -58,10 +60,13 @@ class Brush(QObject):
         """Make a project's own region classes inks too."""
         regions = {category.id: category for category in categories if category.kind == "region"}
         self.inks = [*INK_NAMES, *regions.values()]
-        self.set_ink(regions.get(self.ink.id, Ink.LASH) if isinstance(self.ink, Category) else self.ink)
+        if isinstance(self.ink, Category):
+            self.ink = regions.get(self.ink.id, Ink.LASH)
+        self.changed.emit()
 
-    def set_ink(self, ink: Ink | Category) -> None:
+    def set_ink(self, ink: Ink | Category, *, is_chosen: bool = True) -> None:
         self.ink = ink
+        self.is_ink_chosen = is_chosen
         self.changed.emit()
 
     def next_ink(self) -> None:

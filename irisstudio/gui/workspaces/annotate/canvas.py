@@ -3,19 +3,24 @@
 from functools import partial
 
 import numpy as np
+from PySide6.QtWidgets import QLabel, QWidget
 
+from irisstudio.core.annotate.strokes import Ink
 from irisstudio.gui.commands import Command
 from irisstudio.gui.preferences import preferences
+from irisstudio.gui.theme import swatch
 from irisstudio.gui.views import look_controls
 from irisstudio.gui.views.colour_bar import ColourBar
 from irisstudio.gui.views.eye import EyeView
 from irisstudio.gui.views.picture import ZOOM_PER_NOTCH
 from irisstudio.gui.views.strip import StripView
+from irisstudio.gui.views.tools.brush import ink_colour, ink_name
 from irisstudio.gui.views.tools.held import HeldKey
 from irisstudio.gui.widgets.basic import column, label, panel, row
 from irisstudio.gui.workspaces.base import Workspace, stacked
 
 HEATMAP_OPACITY = 0.4
+KEY_SQUARE = 9  # pixels
 
 
 class AnnotateViews:
@@ -33,7 +38,8 @@ class AnnotateViews:
         self._readout.setMinimumWidth(1)
         self._colour_bar = ColourBar("local quality")
         self._colour_bar.setFixedWidth(220)
-        footer = row(self._readout, self._colour_bar)
+        self._key = _key_to_tints()
+        footer = row(self._readout, self._key, self._colour_bar)
         footer.setContentsMargins(10, 2, 20, 2)
         footer.setStretch(0, 1)
         strip = panel(column(self.strip_view, footer, spacing=0))
@@ -102,6 +108,7 @@ class AnnotateViews:
         self._session.current.needs_quality = is_on
         self.strip_view.show_heatmap(np.where(eye.strip.iris, eye.quality.values, np.nan) if eye and is_on else None)
         self._colour_bar.setVisible(is_on)
+        self._key.setVisible(not is_on)
 
     def _show_position(self, x: float, y: float) -> None:
         pixels = self._session.current.pixels
@@ -125,6 +132,17 @@ class AnnotateViews:
             view.overlays_hidden = hidden
             view.heatmap.setVisible(not hidden)
             view.redraw()
+
+
+def _key_to_tints() -> QWidget:
+    entries = row(spacing=4)
+    for ink in (Ink.NOT_IRIS, Ink.LASH, Ink.GLINT):
+        square = QLabel()
+        square.setPixmap(swatch(ink_colour(ink)).pixmap(KEY_SQUARE))
+        entries.addSpacing(KEY_SQUARE)
+        entries.addWidget(square)
+        entries.addWidget(label(ink_name(ink), "faint", wrap=False))
+    return panel(entries)
 
 
 def _remembered(command_id: str, text: str, key: str, icon: str, tip: str, at_first: bool) -> Command:

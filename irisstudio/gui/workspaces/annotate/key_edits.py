@@ -13,8 +13,10 @@ from irisstudio.core.geometry import Boundary, Ellipse
 from irisstudio.core.segment.proposals import propose_mask
 from irisstudio.core.segment.snap import snapped
 from irisstudio.core.segmentation import PARTS, Curve, Segmentation
+from irisstudio.core.support.words import counted
 from irisstudio.gui.commands import Command
 from irisstudio.gui.model.document import Document
+from irisstudio.gui.model.project_model import TO_DO
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.views.tools.computed import Compute
 from irisstudio.gui.views.tools.editing import CURVE_NAMES, Gesture, is_blank
@@ -103,8 +105,14 @@ class KeyEdits:
         following = self._session.navigation.neighbour(1)  # first, since a filtered list may drop the image
         store_verdict()
         if following == document.name:
-            self._say("That was the last image in the list.")
+            self._say(f"That was the last image in the list. {self._what_is_left()}")
         self._session.navigation.select(following)
+
+    def _what_is_left(self) -> str:
+        model = self._session.model
+        if left := sum(model.statuses.get(name) in TO_DO for name in model.images):
+            return f"{counted(left, 'image is', 'images are')} still to do, and Shift+D goes to the next."
+        return "Every image is done, and Ctrl+E exports your ground truth."
 
     def discard_draft(self) -> None:
         """Go back to the last confirmed version, or to the proposal if there is none."""

@@ -1,11 +1,10 @@
 """The Annotate workspace."""
 
-from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QActionGroup, QHideEvent, QShowEvent
-from PySide6.QtWidgets import QMenu, QToolBar
+from PySide6.QtWidgets import QToolBar
 
 from irisstudio.core.annotate.categories import CLASS_KEYS
 from irisstudio.core.reshape import is_other_iris, set_by_hand
@@ -61,6 +60,7 @@ class AnnotateWorkspace(Workspace):
         edits = self.edits
         accept = "Keep this as ground truth, and go to the next image."
         unusable = "Leave the image out, and go to the next."
+        remove = "The last point that you clicked, or else the selected curve."
         return [
             Command("Accept", edits.accept, ("Space",), "check", tip=accept, id="accept", repeats=False),
             Command("Unusable", edits.mark_unusable, ("X",), "cancel", tip=unusable, repeats=False),
@@ -79,7 +79,7 @@ class AnnotateWorkspace(Workspace):
             Command("Clear", edits.start_again, ("N",), "restart", tip="Clear the outline, to start again."),
             Command("Copy from the previous image", edits.copy_previous, ("P",), repeats=False),
             None,
-            Command("Remove the last point or the selected curve", edits.remove, ("Backspace", "Del")),
+            Command("Remove a point or a curve", edits.remove, ("Backspace", "Del"), tip=remove),
             Command("Make a circle", edits.make_circle, ("R",)),
             Command("Remove or add the pupil", edits.toggle_pupil, ("U",), repeats=False),
             Command("Fewer lashes", partial(self.panels.mask_panel.step_lashes, -1), (",",)),
@@ -93,20 +93,14 @@ class AnnotateWorkspace(Workspace):
             None,
         ]
 
-    def _submenu(self, title: str, commands: Sequence[Command | None]) -> QMenu:
-        menu = QMenu(title, self)
-        menu.addActions(make_actions(self, commands))
-        self.menu_actions.append(menu.menuAction())
-        return menu
-
     def _add_submenus(self) -> None:
-        self._submenu("Tool", [*self.tools.commands(), None, *self.tools.option_commands()])
+        self.add_submenu("Tool", [*self.tools.commands(), None, *self.tools.option_commands()])
         definitions = [
             Command("Edit classes…", partial(ask_for_classes, self, self.session), id="classes"),
             Command("Edit attributes…", partial(ask_for_attributes, self, self.session), id="attributes"),
         ]
-        self._class_menu = self._submenu("Classes and attributes", [*definitions, None])
-        for nudge in self._submenu("Nudge", self.edits.nudge_commands()).actions():
+        self._class_menu = self.add_submenu("Classes and attributes", [*definitions, None])
+        for nudge in self.add_submenu("Nudge", self.edits.nudge_commands()).actions():
             nudge.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)  # any list, open or not, keeps its arrows
             for view in self._views:
                 view.addAction(nudge)
@@ -114,7 +108,7 @@ class AnnotateWorkspace(Workspace):
         distances = Command(
             "Distance to the same eye", fold.setChecked, ("C",), checked=fold.isChecked(), id="distances"
         )
-        self._submenu("Show", [distances, *self._canvas.commands()])
+        self.add_submenu("Show", [distances, *self._canvas.commands()])
         self._canvas.connect_switches()
         fold.toggled.connect(self.action("distances").setChecked)
 

@@ -89,12 +89,14 @@ class CompareInspector(QWidget):
             return
         comparison = compared.comparison
         others = {
-            "only in the first": [name for name in comparison.only_in_first if name not in compared.rows],
-            "only in the second": [name for name in comparison.only_in_second if name not in compared.rows],
-            "could not be scored": list(comparison.failures),
+            "Only in the first": [name for name in comparison.only_in_first if name not in compared.rows],
+            "Only in the second": [name for name in comparison.only_in_second if name not in compared.rows],
+            "Could not be scored": list(comparison.failures),
         }
-        counts = [f"{counted(len(compared.names), 'image')} in both, {still_open:,} of them open."]
-        counts += [f"{len(names):,} {what}." for what, names in others.items() if names]
+        counts = [f"Both layers have {counted(len(compared.names), 'image')}, with {still_open:,} left to settle."]
+        if not compared.names:
+            counts = ["No image is confirmed in both layers."]
+        counts += [f"{what}: {len(names):,}." for what, names in others.items() if names]
         self.counts.setText(" ".join([*counts, *comparison.notes()]))
         kappas = compared.kappas.items()
         # A question that both always answer alike has no kappa, and would only lengthen the list.

@@ -107,11 +107,13 @@ class CompareWorkspace(Workspace):
             self.activated()
 
     def _offer_layers(self) -> None:
-        """The person's own layer comes first, then other people's, and the consensus last."""
+        """The person's own layer comes first, then other people's, and those with little to compare last."""
         model = self.session.model
         kinds = model.layers()
         consensus = model.settings.consensus
-        names = sorted(kinds, key=lambda name: (name == consensus, name != model.layer, kinds[name] != "person"))
+        has_confirmed = any(status in CONFIRMED for status in model.statuses.values())
+        last = {consensus} if has_confirmed else {consensus, model.layer}
+        names = sorted(kinds, key=lambda name: (name in last, name != model.layer, kinds[name] != "person"))
         if not self.panel.consensus.hasFocus():
             self.panel.consensus.setText(consensus)
         if names != self._offered:

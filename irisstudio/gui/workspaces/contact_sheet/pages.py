@@ -48,5 +48,11 @@ class SheetPages:
         before, _ = self._split_at(page[0] if page else "")
         return before[-self.size :][0] if before else None
 
+    def place_of(self, page: list[str]) -> str:
+        if not page:
+            return ""
+        before, after = self._split_at(page[0])
+        return f"Images {len(before) + 1:,} to {len(before) + len(page):,} of {len(before) + len(after):,}"
+
     def first(self) -> str | None:
         return next(filter(self._passes, self.session.navigation.order), None)

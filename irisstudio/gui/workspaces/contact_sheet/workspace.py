@@ -30,7 +30,7 @@ WHEN_EMPTY: dict[Which, str] = {
     "all": "No image is listed.",
 }
 OWN_ADVICE = (
-    f"A proposal whose confidence is under {DOUBTFUL} starts held back, and so does a draft. "
+    f"The number beside a name is the segmenter's confidence. Those under {DOUBTFUL} start held back, as do drafts. "
     "A finished image that you hold back becomes a draft, to do again."
 )
 OTHER_ADVICE = "Accepting copies this layer's outlines into yours, for the images that you have not begun."
@@ -86,6 +86,7 @@ class ContactSheet(Workspace):
         self.which.activated.connect(self._choose_which)
         self.layer.activated.connect(self._choose_layer)
         self.page_size.currentTextChanged.connect(self._resize_page)
+        self._place = label(role="heading")
         self.summary = label()
         self._advice = label(role="faint")
         self._about = label(role="faint")
@@ -93,7 +94,9 @@ class ContactSheet(Workspace):
         choices = form({"Images": self.which, "Layer": self.layer, "On a page": self.page_size})
         heading = label("The selected image", "heading")
         self.inspector = panel(
-            column(self.summary, choices, self._advice, heading, self._close_up, self._about, None, margin=10)
+            column(
+                self._place, self.summary, choices, self._advice, heading, self._close_up, self._about, None, margin=10
+            )
         )
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -167,6 +170,7 @@ class ContactSheet(Workspace):
         pages = self._pages
         self.grid.capacity = pages.size
         self.grid.names, self._next_page = pages.starting_at(start)
+        self._place.setText(pages.place_of(self.grid.names))
         self.grid.message = "" if self.grid.names else WHEN_EMPTY[pages.which]
         self.grid.update()
 

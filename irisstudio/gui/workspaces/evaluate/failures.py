@@ -109,6 +109,8 @@ class FailuresPage(Page):
         self.groups = found.groups
         self.content = failures_table(found.groups, found.note)
         self.note.setText(found.note)
+        self.note.setAlignment(Qt.AlignmentFlag.AlignLeft if found.groups else Qt.AlignmentFlag.AlignCenter)
+        self.tree.setVisible(bool(found.groups))
         self.tree.clear()
         self.tree.addTopLevelItems(list(map(partial(_item, names=found.names), found.groups, found.pictures)))
 
@@ -157,6 +159,8 @@ def _find(evaluation: Evaluation, job: Job) -> _Found:
 
     pictures = list(job.map("Making thumbnails", picture_of, groups))
     note = _note(rejected.count, None if matcher is method else matcher.name)
+    if evaluation.failures:
+        note += " The pairs of an image with no iris are not among these: see Failed images."
     return _Found(groups, pictures, note, _short_names(dataset.images))
 
 

@@ -24,6 +24,9 @@ class Runner(QObject):
     evaluated = Signal()
     audited = Signal()
     outdated = Signal()
+    started = Signal()
+    stopped = Signal()
+    """An evaluation failed or was cancelled."""
 
     def __init__(self, session: Session, systems: SystemList, options: OptionsForm, workspace: QWidget) -> None:
         super().__init__(workspace)
@@ -45,6 +48,10 @@ class Runner(QObject):
     @property
     def is_labelled(self) -> bool:
         return Trials(list(self._session.model.images.values()), Plan()).is_labelled
+
+    @property
+    def is_running(self) -> bool:
+        return self._job.is_running
 
     @property
     def is_stale(self) -> bool:
@@ -81,7 +88,8 @@ class Runner(QObject):
             then(results)
 
         self._has_run, self._follows_edits = True, False
-        self._job.start("Evaluating", work, done, self.outdated.emit)
+        self._job.start("Evaluating", work, done, self.stopped.emit)
+        self.started.emit()
 
     def run_audit(self) -> None:
         dataset = self._session.model.dataset()

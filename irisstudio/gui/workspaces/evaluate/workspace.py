@@ -28,6 +28,7 @@ WELCOME = (
     "Compare the images with one another for the error rates, the plots and the worst pairs. "
     "The audit looks for wrong labels, duplicates and bad annotations, and changes nothing."
 )
+RUNNING = "The images are being compared. You can work in the other tabs meanwhile."
 NO_LABELS = (
     "Error rates need eye labels, with two images of some eye and at least two eyes. Type them in Annotate, "
     "or open a folder that has a folder for each eye, or a CSV list with the columns image and eye."
@@ -125,7 +126,8 @@ class EvaluateWorkspace(Workspace):
         self.systems.picked.connect(self._show)
         self.runner.evaluated.connect(self._show_new_results)
         self.runner.audited.connect(self._show_audit)
-        self.runner.outdated.connect(self._show_state)
+        for signal in (self.runner.outdated, self.runner.started, self.runner.stopped):
+            signal.connect(self._show_state)
 
     def activated(self) -> None:
         self.set_hint(HINT)
@@ -169,8 +171,6 @@ class EvaluateWorkspace(Workspace):
             self.counts.show_results(shown)
         if has_charts:
             self._show_charts()
-        else:
-            self._show_message()
         self.pages.set_pages(self._pages())
         self._show_state()
 
@@ -213,7 +213,10 @@ class EvaluateWorkspace(Workspace):
 
     def _show_state(self) -> None:
         results = self.runner.results
-        self.notice.setText("Out of date: F5 evaluates again" if results and self.runner.is_stale else "")
+        staleness = "Out of date: evaluating…" if self.runner.is_running else "Out of date: F5 evaluates again"
+        self.notice.setText(staleness if results and self.runner.is_stale else "")
+        if not (results and results.charts):
+            self._show_message()
         is_ready = bool(results and results.charts) and not self.runner.is_stale
         for command_id in ("report", "export_all"):
             self.action(command_id).setEnabled(is_ready)
@@ -223,9 +226,11 @@ class EvaluateWorkspace(Workspace):
         is_labelled, shown = self.runner.is_labelled, self.shown
         if not is_labelled:
             self.message.setText(f"{NO_LABELS}\n\n{self.session.model.settings.labelling}".strip())
+        elif self.runner.is_running:
+            self.message.setText(RUNNING)
         else:
             self.message.setText(shown.evaluation.why_no_rates if shown else WELCOME)
-        self._start.setEnabled(is_labelled)
+        self._start.setEnabled(is_labelled and not self.runner.is_running)
 
     # Going to an image or a pair
 

@@ -21,6 +21,7 @@ from irisstudio.gui.workspaces.match.fixed_document import is_outside
 from irisstudio.workflows.datasets.dataset import Dataset
 from irisstudio.workflows.pairs.diagnose import diagnose
 from irisstudio.workflows.pairs.explain import study_pair
+from irisstudio.workflows.runtime.warmup import is_compiled
 
 
 @dataclass(frozen=True)
@@ -28,11 +29,12 @@ class Problem:
     """Why there is no study."""
 
     text: str
-    title: str = ""
+    title: str
     traceback: str = ""
 
 
-WAITING = Problem("Comparing…")
+WAITING = Problem("", "Comparing…")
+COMPILING = Problem("The matchers are being compiled. That happens only once, and takes under a minute.", "Preparing…")
 ALONE = Problem("Add a second image to the project, or search a folder for this one.", "One image")
 
 
@@ -106,7 +108,7 @@ class Analysis(QObject):
         for document in documents:
             document.analysed.connect(self.restart)
         self.probe = None
-        self._fail(WAITING)
+        self._fail(_waiting())
         self.restart()
 
     def restart(self) -> None:
@@ -141,7 +143,7 @@ class Analysis(QObject):
         if len(self.documents) == 1:
             return ALONE
         reasons = [f"{side}: {each.problem}" for side, each in zip("AB", self.documents, strict=False) if each.problem]
-        return Problem("\n".join(reasons), "Undecided") if reasons else WAITING
+        return Problem("\n".join(reasons), "Undecided") if reasons else _waiting()
 
     def _maker(self, name: str) -> "partial[Matcher]":
         """Creating a matcher imports its kernels, which is for the worker to do."""
@@ -198,6 +200,10 @@ class Analysis(QObject):
 
         key = self, ("verdict", name)
         self._worker.run(lambda: compare(create(), *eyes), tell, key=key, on_error=lambda _: tell(None))
+
+
+def _waiting() -> Problem:
+    return WAITING if is_compiled() else COMPILING
 
 
 def _create(name: str, settings: dict[str, object], models: Models) -> Matcher:

@@ -10,11 +10,9 @@ from irisstudio.gui.workspaces.match.pair_view import PairView
 from irisstudio.gui.workspaces.match.searching import Searching
 
 BUTTON_TEXTS = {
-    "next_mate": "Mate",
     "masks": "Masks",
     "map": "Map",
     "plots": "Plots",
-    "search_layer": "Trial",
     "figure": "Figure",
 }
 """By id: shorter texts, so that the toolbar fits a small screen."""
@@ -31,7 +29,11 @@ def choosing_commands(searching: Searching) -> list[Command | None]:
         Command("Previous candidate", partial(candidates, -1), ("Shift+N",)),
         Command("Next impostor", partial(impostors, 1), ("I",), tip="Of the other eyes, the most like A first."),
         Command("Previous impostor", partial(impostors, -1), ("Shift+I",)),
-        None,
+    ]
+
+
+def searching_commands(searching: Searching) -> list[Command | None]:
+    return [
         Command("Search the whole project for A", searching.search_project, ("Shift+F",), id="search_project"),
         Command("Search a folder for A…", searching.search_folder, id="search_folder"),
         Command("Search another project or a list for A…", searching.search_file),
@@ -45,6 +47,11 @@ def viewing_commands(view: PairView) -> list[Command | None]:
     return [
         Command("Show the masks and outlines", view.show_masks, ("K",), "circle-double", checked=True, id="masks"),
         Command("Show the map", view.show_map, ("L",), "blur-radial", checked=True, id="map"),
+    ]
+
+
+def detail_commands(view: PairView) -> list[Command | None]:
+    return [
         Command("Next map", view.next_map, ("H",)),
         Command("Map and points on the eyes too", view.cover_eyes, ("E",), checked=False),
         Command("Points and arrows", view.show_marks, ("O",), checked=False),

@@ -16,7 +16,7 @@ from irisstudio.core.match.evidence import Note
 from irisstudio.core.methods.base import Setting
 from irisstudio.core.support.words import counted
 from irisstudio.gui.glossary import GLOSSARY
-from irisstudio.gui.widgets.basic import Section, button, choice, column, label, panel, row
+from irisstudio.gui.widgets.basic import Section, button, choice, column, form, label, panel, plain_tip, row
 from irisstudio.gui.widgets.settings_form import SettingsForm
 from irisstudio.gui.widgets.table import TableView
 from irisstudio.gui.workspaces.match.verdict_panel import VerdictPanel
@@ -25,6 +25,9 @@ from irisstudio.workflows.privacy import file_name
 
 MEASURES_TIP = f"{GLOSSARY['q']} A pair's Q at a point is the lower of the two images'. {GLOSSARY['globq']}"
 LEADING_CAUSES = 2  # the others start folded, unless they come with a suggestion
+MARKS = {"match": "✓", "undecided": "?", "no-match": ""}
+"""Words would leave too little room for the candidates' names."""
+CANDIDATES_TIP = "✓ marks a match, and ? a pair that is undecided."
 ABOUT_THE_PAIR = "causes", "measures", "notes", "matchers"
 
 
@@ -52,11 +55,11 @@ class MatchInspector(QWidget):
             return button(text, partial(run, command_id))
 
         self.matcher = choice(MATCHERS)
-        self.matcher.setToolTip("The matcher")
+        self._matcher_row = panel(form({"Matcher": self.matcher}))
         self.verdict = VerdictPanel()
         self.system = Notice("", command("Leave this system", "leave_system"))
         trial_buttons = command("Keep as mine", "keep_trial"), command("Discard", "discard_trial")
-        self.trial = Notice("This is a trial. Edits go to the search layer, apart from your own.", *trial_buttons)
+        self.trial = Notice("This is a trial. Its edits stay apart from your own work.", *trial_buttons)
         self.summary = label()
         self.try_buttons: list[QPushButton] = []
         self._causes = column(spacing=8)
@@ -69,10 +72,11 @@ class MatchInspector(QWidget):
         self.other_verdicts: dict[str, Comparison | None] = {}
         """Of the matchers that have been asked; None for one that could not run."""
         self.scope = label(role="faint")
-        self.candidates = _narrow_table({"Image": "", "Distance": ".3f", "Verdict": "s"})
+        self.candidates = _narrow_table({"Image": "", "Distance": ".3f", "": "s"})
+        self.candidates.setToolTip(plain_tip(CANDIDATES_TIP))
         self.candidates.clicked.connect(lambda index: self.candidate_chosen.emit(self._candidates[index.row()].image))
         self._candidates: Sequence[Candidate] = ()
-        searches = row(command("Search all", "search_project"), command("A folder…", "search_folder"), None)
+        searches = row(command("Search all", "search_project"), command("Search a folder…", "search_folder"), None)
         self.sections = {
             "causes": Section("Why?", column(self.summary, self._causes)),
             "search": Section("Most like A", column(self.candidates, self.scope, searches), id="match/search"),
@@ -81,7 +85,7 @@ class MatchInspector(QWidget):
             "notes": Section("The matcher's notes", self._notes, folded=True, id="match/notes"),
             "matchers": Section("Every matcher", self.verdicts, folded=True, id="match/matchers"),
         }
-        top = self.system, self.matcher, self.verdict, self.trial
+        top = self.system, self._matcher_row, self.verdict, self.trial
         self._column = column(*top, *self.sections.values(), None, margin=10, spacing=4)
         self.setLayout(self._column)
 
@@ -89,9 +93,9 @@ class MatchInspector(QWidget):
         """Loaded scores give the verdict themselves, so the matcher then stands below it, with its own findings."""
         self.system.text.setText(text)
         self.system.setVisible(bool(text))
-        self._column.removeWidget(self.matcher)
+        self._column.removeWidget(self._matcher_row)
         follower = self.sections["causes"] if is_loaded else self.verdict
-        self._column.insertWidget(self._column.indexOf(follower), self.matcher)
+        self._column.insertWidget(self._column.indexOf(follower), self._matcher_row)
 
     def is_unfolded(self, section: str) -> bool:
         return self.sections[section].header.isChecked()
@@ -141,7 +145,8 @@ class MatchInspector(QWidget):
             if cause.fix and can_try(cause.fix):
                 offers.append(button("Try it", partial(self.fix_chosen.emit, cause.fix), primary=True))
             self.try_buttons += offers
-            paragraph = _paragraph(cause.title, cause.text, *offers)
+            is_told_above = cause.text == diagnosis.comparison.reason
+            paragraph = _paragraph(cause.title, "" if is_told_above else cause.text, *offers)
             if rank < LEADING_CAUSES or offers:
                 self._causes.addWidget(paragraph)
             else:
@@ -172,7 +177,7 @@ class MatchInspector(QWidget):
         are_distinct = len(set(map(file_name, names))) == len(names)
         shown_names = map(file_name, names) if are_distinct else names
         rows = zip(shown_names, candidates, strict=True)
-        _fill(self.candidates, [(name, each.distance, DECISIONS[each.decision]) for name, each in rows])
+        _fill(self.candidates, [(name, each.distance, MARKS[each.decision]) for name, each in rows])
         if shown in names:
             self.candidates.selectRow(names.index(shown))
 
@@ -193,7 +198,8 @@ def _paragraph(title: str, text: str, *buttons: QPushButton) -> QWidget:
     font = heading.font()
     font.setBold(True)
     heading.setFont(font)
-    return panel(column(heading, label(text), *(row(each, None) for each in buttons), spacing=3))
+    body = [label(text)] if text else []
+    return panel(column(heading, *body, *(row(each, None) for each in buttons), spacing=3))
 
 
 def _empty(layout: QLayout) -> None:

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from irisstudio.core.arrays import Array
@@ -70,6 +71,8 @@ class PairView(QWidget):
         self._sides = [panel(column(*each, spacing=0)) for each in zip(self.captions, self.eye_views, strict=True)]
         self.eyes = panel(row(*self._sides, spacing=1))
         self.strips = panel(column(*self.strip_views, spacing=0))
+        for view in self._own_overlays:  # so that a map colours the texture and leaves its contrast
+            view.heatmap.setCompositionMode(QPainter.CompositionMode.CompositionMode_Multiply)
         self._build_key()
         self._link_views()
 
@@ -237,7 +240,7 @@ class PairView(QWidget):
     def _write_caption(self, caption: QLabel, letter: str, document: Document) -> None:
         note = document.image.eye or "no eye label"
         if isinstance(document, SearchDocument) and document.own is not None:
-            note = "search layer"
+            note = "trial"
         elif is_outside(document):
             note = f"{document.image.eye} outside the project".strip()
         name = self.fontMetrics().elidedText(file_name(document.name), Qt.TextElideMode.ElideMiddle, CAPTION_NAME_WIDTH)

@@ -32,7 +32,7 @@ class VerdictPanel(QWidget):
         self._show(verdict.title, role, "\n".join(verdict.sentences), " ".join(context))
 
     def show_problem(self, problem: Problem) -> None:
-        self._show(problem.title or "–", "", problem.text, "", problem.traceback)
+        self._show(problem.title, "", problem.text, "", problem.traceback)
 
     def _show(self, title: str, role: str, reason: str, context: str, traceback: str = "") -> None:
         self.title.setText(title)

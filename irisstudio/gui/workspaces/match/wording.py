@@ -18,7 +18,7 @@ def context(analysis: Analysis) -> list[str]:
         sentences.append(LABELS[analysis.same_eye])
     if analysis.loaded_verdict:
         sentences.append("The threshold is that of the EER.")
-        has_problem = analysis.study is None and analysis.problem.title
+        has_problem = analysis.study is None and analysis.problem.text
         sentences.append(analysis.problem.text if has_problem else "The maps and the findings come from this matcher:")
     elif analysis.matcher and (note := analysis.matcher.threshold_note):
         sentences.append(note)

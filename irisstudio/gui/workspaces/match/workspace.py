@@ -39,7 +39,8 @@ from irisstudio.project.records import Edit
 from irisstudio.workflows.provenance import provenance
 
 HINTS = {
-    False: "The list picks B  ·  P makes it A  ·  M steps through mates  ·  Hold Space to blink  ·  Click on an edge",
+    False: "Pick B in the list  ·  P makes it A  ·  M shows the next image of A's eye  ·  "
+    "Hold Space to exchange A and B  ·  Click where an edge should be",
     True: "Paint on an eye or a strip, and the distance follows  ·  Shift erases  ·  [ ] size  ·  B ends",
 }
 
@@ -58,6 +59,9 @@ class MatchWorkspace(Workspace):
         self._form_holds: tuple[str, list[Setting]] | None = None
         """The matcher whose settings the form shows, and those."""
         toolbar = self.set_commands(self._commands())
+        self.add_submenu("Search", commands.searching_commands(self.searching))
+        wide_plots = Command("Wide plots", self._widen_plots, ("W",), checked=False)
+        self.add_submenu("Show", [*commands.detail_commands(self.view), wide_plots])
         for command_id, short in commands.BUTTON_TEXTS.items():
             self.action(command_id).setIconText(short)
         self._brush_options = BrushOptions(self.brush)
@@ -74,7 +78,7 @@ class MatchWorkspace(Workspace):
         self._use_system(None)
 
     def _commands(self) -> list[Command | None]:
-        trial_tip = "Try out boundaries in the search layer, apart from your own."
+        trial_tip = "Try out boundaries apart from your own work, to keep or to discard."
         return [
             Command("Use as A", self._pin, ("P",), "pin-outline", tip="Make the list's current image A."),
             Command("Swap A and B", self._swap, ("X",)),
@@ -83,10 +87,9 @@ class MatchWorkspace(Workspace):
             Command("Blink", self._blink, ("Space",), "eye-refresh-outline", tip="Hold to exchange A and B in place."),
             *commands.viewing_commands(self.view),
             Command("Show the plots", self._show_plots, ("G",), "chart-bell-curve", checked=False, id="plots"),
-            Command("Wide plots", self._widen_plots, ("W",), checked=False),
             None,
             *commands.brush_commands(self.brush, self._use_brush),
-            Command("Search layer", self.pair.set_trial, ("S",), "flask-outline", False, trial_tip, id="search_layer"),
+            Command("Trial", self.pair.set_trial, ("S",), "flask-outline", False, trial_tip, id="search_layer"),
             Command("Try the first suggestion", self._try_first, ("T",)),
             Command("Keep the trial as mine", self._keep, id="keep_trial"),
             Command("Discard the trial", self._discard, id="discard_trial"),
@@ -94,6 +97,7 @@ class MatchWorkspace(Workspace):
             Command("Leave Evaluate's system", partial(self._use_system, None), id="leave_system"),
             Command("Export a figure…", self.export_figure, ("Ctrl+Shift+E",), "image-outline", id="figure"),
             Command("Export a table…", self._export_table, tip="As LaTeX or CSV.", id="table"),
+            None,
         ]
 
     def _connect(self) -> None:

@@ -232,9 +232,9 @@ def test_the_wand_the_lasso_and_the_dark_brush_need_no_tracing(ui, document, vie
     ui.keys("B", "T", "]", "]")
     ui.drag(view, (201, 195), (201, 235))
     assert np.array_equal(painted(Occlusion.LASH), pixels == 20)
-    ui.keys("W", "W")
+    ui.keys("W")
     ui.click(view, (292, 172))
-    assert np.array_equal(painted(Occlusion.GLINT), pixels == 250)
+    assert np.array_equal(painted(Occlusion.GLINT), pixels == 250), "until an ink is chosen, the wand suits it"
     ui.keys("L", "L")
     for corner in ((280, 200), (300, 200), (300, 220), (280, 220), (280, 200)):
         ui.click(view, corner)

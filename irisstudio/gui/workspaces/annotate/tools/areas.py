@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
 
-from irisstudio.core.annotate.selection import flooded, wand_tolerance
+from irisstudio.core.annotate.selection import flooded, is_brighter_than_around, wand_tolerance
 from irisstudio.core.annotate.strokes import Ink, enclosed
 from irisstudio.core.geometry import Point
 from irisstudio.gui.views.overlays import haloed
@@ -33,6 +33,9 @@ class WandTool(InkTool):
         if self.segmentation is None:
             return False
         self._seed = x, y
+        if not self.brush.is_ink_chosen:
+            is_glint = is_brighter_than_around(self.pixels, self.segmentation, self._seed)
+            self.brush.set_ink(Ink.GLINT if is_glint else Ink.LASH, is_chosen=False)
         self._tolerance = wand_tolerance(self.pixels, self.segmentation, self._seed, on_iris=self._is_on_iris)
         self.begin_inking(modifiers)
         self.drag(x, y)

@@ -37,7 +37,8 @@ def hints(tools: Toolbox, *, has_segmenter: bool) -> list[str]:
 def _for_ink(tools: Toolbox) -> list[str]:
     ink = ink_name(tools.brush.ink)
     if tools.name == "wand":
-        return [f"{ink}: click a patch", "Drag right for more, left for less", "Shift erases", "W next ink", ACCEPT]
+        click = f"{ink}: click a patch" if tools.brush.is_ink_chosen else "Click a reflection or a lash"
+        return [click, "Drag right for more, left for less", "Shift erases", "W next ink", ACCEPT]
     if tools.name == "lasso":
         return [f"{ink}: drag around a patch, or click its corners and then the first again", "L next ink", ACCEPT]
     return [f"{ink}: drag to paint", "Shift erases", "B next ink", "T dark or bright only", "[ ] size", ACCEPT]
