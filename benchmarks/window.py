@@ -148,7 +148,7 @@ class Driver:
             self.press(*keys)
             peaks[name] = peak_megabytes()
         model = self.session.model
-        assert model.settings.models and len(model.layers()) > 1 and not self.window.banner.isVisible()
+        assert model.settings.models and len(model.layers.kinds()) > 1 and not self.window.banner.isVisible()
         return peaks
 
     def large(self):

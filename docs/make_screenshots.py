@@ -79,7 +79,7 @@ class Stage:
         self.keys("Space")
         self.select(demo.NEEDS_A_CLICK)
         view = self.view.workspace.eye_view
-        truth = self.session.model.entry(demo.NEEDS_A_CLICK, demo.TRUTH).segmentation
+        truth = self.session.model.layers.entry(demo.NEEDS_A_CLICK, demo.TRUTH).segmentation
         x = truth.limbus.x + 0.2 * truth.limbus.radius
         target = view.screen_point(x, truth.upper.height(np.array([x]), "upper")[0]).toPoint()
         left = (view.width() - ANIMATION_SIZE[0]) // 2

@@ -197,7 +197,7 @@ def test_a_second_annotator_works_blind_in_a_layer_of_their_own(ui, open_window)
         ui.keys(f"Ctrl+{key}", "Space", "1")
         assert not ui.workspace.isVisible()
     assert not ui.session.model.statuses
-    assert not ui.session.model.layers()
+    assert not ui.session.model.layers.kinds()
     path = ui.session.model.path
     ui.window.close()
     again = open_window(Project(path))
@@ -283,7 +283,7 @@ def test_a_renamed_layer_keeps_its_work_and_cannot_take_a_used_name(ui):
         [],
     )
     assert [each.revision for each in ui.project.history(name, "ann")] == [each.revision for each in history]
-    assert list(ui.session.model.layers()) == ["truth", "ann"]
+    assert list(ui.session.model.layers.kinds()) == ["truth", "ann"]
 
 
 def test_the_list_shows_what_comes_after_the_current_image(ui):

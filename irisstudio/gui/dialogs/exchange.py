@@ -204,7 +204,7 @@ class ExportDialog(Dialog):
         self._session = session
         self.format = _format_choice(WRITABLE)
         self.destination = QLineEdit()
-        self.layer = choice(session.model.layers())
+        self.layer = choice(session.model.layers.kinds())
         self.layer.setCurrentText(session.model.layer)
         self.layer.setCurrentText(session.model.settings.consensus)  # if there is one, it is the finished work
         self.matcher = choice(MATCHERS)

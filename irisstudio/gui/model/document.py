@@ -36,7 +36,7 @@ def proposal_for(
 ) -> tuple[Entry | Failure, list[ImageRef]]:
     """What the person starts from, and the eyes that the segmenter found on the page. Call it on a worker."""
     for layer in sources.layers[1:]:
-        if start := model.entry(image.name, layer):
+        if start := model.layers.entry(image.name, layer):
             return start.taken_from(layer), []
     if sources.segmenter is None:
         return NOT_DRAWN, []
@@ -121,7 +121,7 @@ class Document(QObject):
 
         def look_up(pixels: Array) -> _Loaded:
             proposal, items = proposal_for(model, sources, image, pixels)
-            return _Loaded(pixels, model.entry(image.name, layer), proposal, items)
+            return _Loaded(pixels, model.layers.entry(image.name, layer), proposal, items)
 
         def read() -> _Loaded:
             pixels = sources.read(image)

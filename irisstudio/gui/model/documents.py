@@ -66,7 +66,7 @@ class Documents(QObject):
                     document.unload()
 
     def _own_entry(self, name: str) -> Entry | None:
-        return self._model.entry(name, self._model.layer) if name in self._model.statuses else None
+        return self._model.layers.entry(name, self._model.layer) if name in self._model.statuses else None
 
     def _drop_oldest(self) -> None:
         """An image that was passed over is not loaded after all, unless a view still waits for it."""

@@ -8,7 +8,7 @@ class LayerDocument(Document):
     """It shares the pixels of the image's own document, and has no proposal but what its holder gives it."""
 
     def __init__(self, source: Document, layer: str) -> None:
-        super().__init__(source.model, source.workers, source.image, source.model.entry(source.name, layer))
+        super().__init__(source.model, source.workers, source.image, source.model.layers.entry(source.name, layer))
         self.source = source
         self._layer = layer
         source.changed.connect(self._follow_source)
@@ -41,5 +41,5 @@ class LayerDocument(Document):
                 self.set_own(change.after)
 
     def _read_entry(self) -> None:
-        self.replace_own(self.model.entry(self.name, self.layer))
+        self.replace_own(self.model.layers.entry(self.name, self.layer))
         self.changed.emit()

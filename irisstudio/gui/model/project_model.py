@@ -1,4 +1,4 @@
-"""The open project as the window sees it: the only writer, and the only place that knows what blind mode hides."""
+"""The open project as the window sees it: the only writer. It hands out nothing that blind mode hides."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -10,11 +10,12 @@ from PySide6.QtCore import QObject, Signal
 
 from irisstudio.core.errors import IrisError
 from irisstudio.core.geometry import Point
-from irisstudio.core.models import Model, Models
+from irisstudio.core.models import Models
 from irisstudio.core.segment import Segmenter
 from irisstudio.core.segmentation import Segmentation
 from irisstudio.core.texture.patches import Patch
 from irisstudio.formats.listings.listing import ImageRef
+from irisstudio.gui.model.layers import Layers
 from irisstudio.gui.model.look import Look
 from irisstudio.gui.model.saver import Saver
 from irisstudio.gui.model.snapshot import Snapshot
@@ -24,10 +25,7 @@ from irisstudio.project.records import (
     Details,
     DetailsChange,
     Edit,
-    Entry,
-    EntryChange,
     ItemChange,
-    LayerKind,
     SettingChange,
     Status,
 )
@@ -78,6 +76,7 @@ class ProjectModel(QObject):
         self._saver = saver
         self._workers = workers
         self._snapshot = Snapshot.read(project)
+        self.layers = Layers(project, saver, lambda: self._snapshot)
         self._missed: list[Change] | None = None
         """While the project is being read again: the changes that the new snapshot may lack."""
         self._after_reload: list[Callable[[], object]] = []
@@ -143,9 +142,6 @@ class ProjectModel(QObject):
     def _unless_hidden(self, dataset: Dataset) -> Dataset:
         return replace(dataset, segmenter=None, layers=(self.layer,)) if self.blind else dataset
 
-    def _is_hidden(self, layer: str) -> bool:
-        return self.blind and layer != self.layer
-
     def mates(self, name: str) -> list[str]:
         """The other images of the same eye, to compare this one with. Blind mode gives none."""
         eye = self.images[name].eye if name in self.images else ""
@@ -153,71 +149,12 @@ class ProjectModel(QObject):
             return []
         return [image.name for image in self.images.values() if image.eye == eye and image.name != name]
 
-    # What is read from the file, on any thread
-
-    def entry(self, name: str, layer: str, *, confirmed: bool = False) -> Entry | None:
-        """An image's entry in a layer. With `confirmed`, a draft gives way to the version that it was made from."""
-        if self._is_hidden(layer):
-            return None
-        for change in reversed(self._saver.unwritten()):
-            if isinstance(change, EntryChange) and (change.image, change.layer) == (name, layer):
-                is_draft = change.after is not None and change.after.status == "draft"
-                if not (confirmed and is_draft):
-                    return change.after
-        return self._project.entry(name, layer, confirmed=confirmed)
-
-    def details(self, name: str, layer: str) -> Details:
-        """An image's note and attributes in a layer."""
-        if layer == self.layer:
-            return Details.of(self.images[name])
-        if self._is_hidden(layer):
-            return Details()
-        for change in reversed(self._saver.unwritten()):
-            if isinstance(change, DetailsChange) and (change.image, change.layer) == (name, layer):
-                return change.after
-        return self._project.details_of(name, layer)
-
-    def layers(self) -> dict[str, LayerKind]:
-        """The layers that hold something and may be shown."""
-        unwritten = self._saver.unwritten()
-        changes = [each for each in unwritten if isinstance(each, EntryChange)]
-        layers = self._project.layers()
-        for change in changes:
-            if change.after:
-                layers.setdefault(change.layer, change.kind)
-        for layer in {each.layer for each in changes if each.after is None}:
-            held = {each.image: each.after for each in changes if each.layer == layer}
-            noted = self._project.details(layer).keys() - {
-                each.image for each in unwritten if isinstance(each, DetailsChange) and each.layer == layer
-            }
-            is_emptied = not (any(held.values()) or noted or self._project.statuses(layer).keys() - held.keys())
-            if is_emptied:
-                layers.pop(layer, None)
-        return {name: kind for name, kind in layers.items() if not self._is_hidden(name)}
-
-    def statuses_of(self, layer: str) -> dict[str, Status]:
-        """As `statuses`, for any layer."""
-        if layer == self.layer:
-            return dict(self.statuses)
-        if self._is_hidden(layer):
-            return {}
-        changes = [each for each in self._saver.unwritten() if isinstance(each, EntryChange) and each.layer == layer]
-        statuses = self._project.statuses(layer)
-        for change in changes:
-            statuses.pop(change.image, None)
-            if change.after:
-                statuses[change.image] = change.after.status
-        return statuses
-
     def tell_drafts(self, layer: str) -> None:
         """For a training that is about to start: say how many drafts it leaves out."""
-        if drafts := list(self.statuses_of(layer).values()).count("draft"):
+        if drafts := list(self.layers.statuses(layer).values()).count("draft"):
             self.said.emit(drafts_note(drafts, layer))
 
-    def versions(self, name: str, newest: int = -1) -> list[Entry]:
-        """An image's versions in the person's layer, oldest first. It waits for the saver, so call it on a worker."""
-        self.wait_until_saved()
-        return self._project.history(name, self.layer, newest=newest)
+    # Waiting for the file
 
     @property
     def is_writing(self) -> bool:
@@ -231,19 +168,6 @@ class ProjectModel(QObject):
         """For a job whose result, `what`, must hold every edit."""
         if self._saver.pending and self._saver.problem:
             raise IrisError(f"Some edits are not saved, so {what} would lack them; save them first.")
-
-    def model_names(self, kind: str) -> list[str]:
-        """Of the models that the project keeps. Each kind's are read once, until the next reload."""
-        known = self._snapshot.model_names
-        if kind not in known:
-            known[kind] = self._project.model_names(kind)
-        return known[kind]
-
-    def unused_model_name(self, kind: str) -> str:
-        return self._project.unused_model_name(kind)
-
-    def stored_model(self, kind: str, name: str) -> Model:
-        return self._project.model(kind, name)
 
     # Edits
 
@@ -277,7 +201,7 @@ class ProjectModel(QObject):
 
     def set_details(self, name: str, details: Details, label: str) -> None:
         """Change an image's note or attributes in the person's layer."""
-        before = self.details(name, self.layer)
+        before = self.layers.details(name, self.layer)
         if details != before:
             self.commit(Edit(label, (DetailsChange(name, self.layer, before, details),)))
 
@@ -339,20 +263,6 @@ class ProjectModel(QObject):
         self._workers.loader.forget(self)
         self._install(Snapshot.read(self._project))
 
-    def use_model(self, kind: str, name: str | None) -> None:
-        """Work with this one of the project's models; None is the shipped one."""
-
-        def use(_: object) -> None:
-            others = {each: chosen for each, chosen in self.settings.models.items() if each != kind}
-            self.configure(models=others if name is None else others | {kind: name})
-
-        def refuse(problem: str) -> None:
-            self._workers.failed.emit(problem)
-            self.settings_changed.emit()  # so that a chooser goes back to the model in use
-
-        # The project would not open with a damaged model in use, so it is read first.
-        self._workers.loader.run(lambda: name and self.stored_model(kind, name), use, on_error=refuse)
-
     # Workflows that need the project itself
 
     def reading(self, task: ProjectTask[Result]) -> Callable[[Job], Result]:
@@ -373,25 +283,6 @@ class ProjectModel(QObject):
             self.reload(partial(done, result))
 
         return self._workers.jobs.start(title, self.reading(task), finish, always=always)
-
-    def add_model(
-        self,
-        title: str,
-        make: Callable[[Job], Model],
-        done: Callable[[Model], object],
-        *,
-        always: Callable[[], object] = lambda: None,
-    ) -> Job:
-        """Run a job that trains or reads a model. The project keeps it, and uses it from then on."""
-
-        def keep(project: Project, job: Job) -> Model:
-            model = make(job)
-            with project.transaction():
-                project.add_model(model)
-                project.use_model(model.kind, model.name)
-            return model
-
-        return self.rewrite(title, keep, done, always=always)
 
     def fill_layer(self, title: str, task: ProjectTask[Result], done: Callable[[Result], object]) -> Job:
         """Run a job that writes proposals to a layer of their own."""

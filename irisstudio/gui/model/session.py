@@ -9,6 +9,7 @@ from irisstudio.gui.model.navigation import Navigation
 from irisstudio.gui.model.project_model import ProjectModel
 from irisstudio.gui.model.requests import Requests
 from irisstudio.gui.model.saver import Saver
+from irisstudio.gui.model.stored_models import StoredModels
 from irisstudio.gui.model.workers import Workers
 from irisstudio.project.store import Project
 from irisstudio.workflows.runtime.jobs import single_threaded_libraries
@@ -28,6 +29,7 @@ class Session(QObject):
         self.workers = Workers(self, before_each_job=self.saver.wait)
         # Each part follows those before it, and so hears their signals before any widget does.
         self.model = ProjectModel(project, self.saver, self.workers, self)
+        self.stored_models = StoredModels(project, self.model, self.workers)
         self.documents = Documents(self.model, self.workers, self)
         self.navigation = Navigation(self.model, self.documents, first, self)
         self.history = UndoHistory(self.model, self.navigation, self)

@@ -1,7 +1,7 @@
 """What the window holds of a project in memory, so that showing it never waits for the file."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from irisstudio.core.texture.patches import Patch
 from irisstudio.formats.listings.listing import ImageRef
@@ -30,7 +30,6 @@ class Snapshot:
     statuses: dict[str, Status]
     patches: dict[str, list[Patch]]
     _dataset: Dataset
-    model_names: dict[str, list[str]] = field(default_factory=dict)
     _images_changed: bool = False
 
     @classmethod

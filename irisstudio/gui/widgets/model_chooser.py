@@ -9,7 +9,7 @@ def list_models(box: QComboBox, session: Session, kind: str, current: str | None
     """An item's data is the model's name, or None for the shipped one."""
     box.clear()
     box.addItem("Shipped")
-    for name in session.model.model_names(kind):
+    for name in session.stored_models.names(kind):
         box.addItem(name, name)
     box.setCurrentIndex(max(box.findData(current), 0))
 
@@ -30,4 +30,4 @@ class ModelChooser(QComboBox):
         list_models(self, self._session, self._kind, self._session.model.settings.models.get(self._kind))
 
     def use(self, name: str | None) -> None:
-        self._session.model.use_model(self._kind, name)
+        self._session.stored_models.use(self._kind, name)

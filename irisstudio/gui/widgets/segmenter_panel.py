@@ -106,7 +106,7 @@ class SegmenterPanel(QWidget):
             self._job.cancel()
             return
         model = self._session.model
-        annotated = [name for name, kind in model.layers().items() if kind in ("person", "import")]
+        annotated = [name for name, kind in model.layers.kinds().items() if kind in ("person", "import")]
         layer = choice(dict.fromkeys([model.layer, *annotated]))
         length = choice(LENGTHS)
         about = label(
@@ -128,7 +128,7 @@ class SegmenterPanel(QWidget):
 
         check_installed()
         session = self._session
-        statuses = session.model.statuses_of(layer)
+        statuses = session.model.layers.statuses(layer)
         if set(statuses.values()).isdisjoint((*GROUND_TRUTH, "draft")):  # a draft may stand over ground truth
             raise IrisError(f"The layer {layer} has no accepted or edited images to train on.")
         session.model.tell_drafts(layer)

@@ -26,7 +26,7 @@ def test_an_edit_is_a_draft_and_leaves_the_confirmed_version_standing(ui):
     good = document.segmentation
     document.commit(grown(good, 5), "Slip")
     assert model.statuses[document.name] == "draft"
-    assert model.entry(document.name, model.layer, confirmed=True).segmentation == good
+    assert model.layers.entry(document.name, model.layer, confirmed=True).segmentation == good
     document.confirm()
     ui.settle()
     stored = ui.project.entry(document.name, model.layer, confirmed=True)
@@ -51,10 +51,13 @@ def test_blind_mode_withholds_at_once_even_from_a_locked_project(ui, project, mo
         model.set_blind(True)
         assert threading.main_thread() not in threads
         assert (document.proposal, document.eye, model.segmenter, model.mates(document.name)) == (None, None, None, [])
-        assert (model.entry(document.name, "ben"), model.details(document.name, "ben")) == (None, Details())
-        assert (model.statuses_of("ben"), model.dataset().layers) == ({}, ("manual",))
+        assert (model.layers.entry(document.name, "ben"), model.layers.details(document.name, "ben")) == (
+            None,
+            Details(),
+        )
+        assert (model.layers.statuses("ben"), model.dataset().layers) == ({}, ("manual",))
     ui.settle()
-    assert (project.settings.blind, model.layers()) == (True, {})
+    assert (project.settings.blind, model.layers.kinds()) == (True, {})
 
 
 def test_the_project_remembers_the_look(ui, open_window):

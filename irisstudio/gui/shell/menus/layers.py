@@ -19,7 +19,7 @@ from irisstudio.workflows.runtime.jobs import Job
 class LayersDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
         self._session = session
-        layers = session.model.layers()
+        layers = session.model.layers.kinds()
         people = [name for name, kind in layers.items() if kind == "person"]
         self.own = choice(dict.fromkeys([session.model.layer, *people]))
         self.own.setEditable(True)
@@ -48,7 +48,7 @@ class LayersDialog(Dialog):
 
 
 def ask_to_rename(parent: QWidget, session: Session) -> None:
-    layer = choice(session.model.layers())
+    layer = choice(session.model.layers.kinds())
     name = QLineEdit()
     layer.setCurrentText(session.model.layer)
     about = label("The layer keeps its history. Edits from before the renaming can no longer be undone.", "faint")
@@ -63,7 +63,7 @@ def ask_to_rename(parent: QWidget, session: Session) -> None:
 
 
 def ask_to_delete(parent: QWidget, session: Session) -> None:
-    layer = choice(sorted(session.model.layers(), key=lambda name: name == session.model.layer))
+    layer = choice(sorted(session.model.layers.kinds(), key=lambda name: name == session.model.layer))
     about = label("Ctrl+Z brings it back, until you close the project or change your layer.", "faint")
 
     def delete() -> None:

@@ -123,7 +123,7 @@ class KeyEdits:
             self._say("This image has no draft.")
             return
         model = self._session.model
-        confirmed = model.entry(document.name, model.layer, confirmed=True)
+        confirmed = model.layers.entry(document.name, model.layer, confirmed=True)
         model.commit(Edit("Discard the draft", (EntryChange(document.name, model.layer, document.own, confirmed),)))
 
     # Starting again
@@ -142,7 +142,7 @@ class KeyEdits:
         model = self._session.model
         candidates = self._session.navigation.neighbour(-1), self.last_visited
         done = [name for name in candidates if name != self._session.current.name and name in model.statuses]
-        source = model.entry(done[0], model.layer) if done else None
+        source = model.layers.entry(done[0], model.layer) if done else None
         if source is None or source.status == "unusable":
             self._say("The previous image has no annotation of yours to copy.")
         elif (gesture := self.begin("Copy from the previous image")) and gesture.document.pixels is not None:

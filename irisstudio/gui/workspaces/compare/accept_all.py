@@ -23,7 +23,7 @@ class AcceptAllDialog(Dialog):
         self._session = session
         self._comparison = comparison
         self._into = session.model.settings.consensus
-        settled = session.model.statuses_of(self._into)
+        settled = session.model.layers.statuses(self._into)
         self._overlaps = [comparison.agreement(name) for name in comparison.names if name not in settled]
         self.limit = QDoubleSpinBox(minimum=0, maximum=1, singleStep=0.01, decimals=3, value=USUAL_LIMIT)
         self.limit.setToolTip(plain_tip(GLOSSARY["iou"]))
@@ -45,7 +45,7 @@ class AcceptAllDialog(Dialog):
 
     def _start(self) -> None:
         model, comparison, into = self._session.model, self._comparison, self._into
-        check_consensus(into, comparison.first, comparison.second, model.layers())
+        check_consensus(into, comparison.first, comparison.second, model.layers.kinds())
         self.limit.interpretText()
         limit = self.limit.value()
         take: Choice = self.take.currentData()
@@ -63,7 +63,7 @@ class AcceptAllDialog(Dialog):
             return plan(job)
 
         def commit(planned: Adjudication) -> None:
-            settled_meanwhile = model.statuses_of(into)
+            settled_meanwhile = model.layers.statuses(into)
             model.commit(planned.edit.without(settled_meanwhile))
             model.said.emit(planned.summary)
 

@@ -29,12 +29,13 @@ class Settling:
 
     def _version(self, layer: str) -> Version:
         name = self.document.name
-        return Version(layer, self._model.entry(name, layer, confirmed=True), self._model.details(name, layer))
+        layers = self._model.layers
+        return Version(layer, layers.entry(name, layer, confirmed=True), layers.details(name, layer))
 
     @property
     def consensus(self) -> Version:
         document = self.document
-        return Version(document.layer, document.own, self._model.details(document.name, document.layer))
+        return Version(document.layer, document.own, self._model.layers.details(document.name, document.layer))
 
     def take(self, choice: Choice) -> bool:
         return self._edit(f"Take the {choice}", lambda rivals: rivals.whole(choice, self.document.layer))
@@ -72,7 +73,7 @@ class Settling:
         document = self.document
         document.interrupt()
         try:
-            check_consensus(document.layer, self.first.layer, self.second.layer, self._model.layers())
+            check_consensus(document.layer, self.first.layer, self.second.layer, self._model.layers.kinds())
             if document.pixels is None:
                 raise IrisError(document.problem or "The image is still loading.")
             after = make(Rivals(self.first, self.second, document.pixels.shape[:2], self._compares_attributes))

@@ -109,7 +109,7 @@ class CompareWorkspace(Workspace):
     def _offer_layers(self) -> None:
         """The person's own layer comes first, then other people's, and those with little to compare last."""
         model = self.session.model
-        kinds = model.layers()
+        kinds = model.layers.kinds()
         consensus = model.settings.consensus
         has_confirmed = any(status in CONFIRMED for status in model.statuses.values())
         last = {consensus} if has_confirmed else {consensus, model.layer}
@@ -132,7 +132,7 @@ class CompareWorkspace(Workspace):
         if name == model.settings.consensus:
             return
         try:
-            check_consensus(name, *self.standing.layers, model.layers())
+            check_consensus(name, *self.standing.layers, model.layers.kinds())
             model.configure(consensus=name)
         except IrisError as error:
             self.session.said.emit(str(error))
@@ -143,7 +143,7 @@ class CompareWorkspace(Workspace):
 
     def _show_standing(self) -> None:
         model = self.session.model
-        self.table.show_compared(self.standing.compared, model.statuses_of(model.settings.consensus))
+        self.table.show_compared(self.standing.compared, model.layers.statuses(model.settings.consensus))
         self._show_counts()
         self._show_image()
 

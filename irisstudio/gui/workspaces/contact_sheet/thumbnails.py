@@ -60,7 +60,7 @@ def make_thumbnail(model: ProjectModel, sources: Dataset, image: ImageRef) -> Th
     try:
         pixels = sources.read(image)
         has_changed = model.file_has_changed(image)
-        stored = model.entry(image.name, sources.layers[0])
+        stored = model.layers.entry(image.name, sources.layers[0])
         found, eyes = (stored, []) if stored else proposal_for(model, sources, image, pixels)
     except IrisError as error:
         return Thumbnail(None, None, str(error))

@@ -140,7 +140,7 @@ class ContactSheet(Workspace):
         chosen = self._other_layer
         self.layer.clear()
         self.layer.addItem("Yours, or else proposals", None)
-        for layer in model.layers():
+        for layer in model.layers.kinds():
             if layer != model.layer:
                 self.layer.addItem(layer, layer)
         self.layer.setCurrentIndex(max(self.layer.findData(chosen), 0))
@@ -148,7 +148,7 @@ class ContactSheet(Workspace):
     def _start_again(self) -> None:
         self._list_layers()
         layer = self._other_layer
-        self._in_layer = None if layer is None else frozenset(self.session.model.statuses_of(layer))
+        self._in_layer = None if layer is None else frozenset(self.session.model.layers.statuses(layer))
         self._drop(set(self._wanted))
         self.grid.held &= self._judged
         self._forget_page()
@@ -324,7 +324,7 @@ class ContactSheet(Workspace):
         accepted = self._acceptable()
         again = self._to_do_again()
         changes = tuple(
-            EntryChange(name, model.layer, model.entry(name, model.layer), entry)
+            EntryChange(name, model.layer, model.layers.entry(name, model.layer), entry)
             for name, entry in (accepted | again).items()
         )
         following = self._pages.start_after(self.grid.names)  # first, since a filter may drop what is accepted

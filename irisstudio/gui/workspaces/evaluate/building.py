@@ -7,7 +7,7 @@ from irisstudio.core.match import MATCHERS
 from irisstudio.core.models import Models
 from irisstudio.core.segment import SEGMENTERS
 from irisstudio.formats.scores.reading import read_scores
-from irisstudio.gui.model.project_model import ProjectModel
+from irisstudio.gui.model.session import Session
 from irisstudio.gui.model.systems import SystemChoice
 from irisstudio.workflows.datasets.dataset import Dataset, with_models
 from irisstudio.workflows.evaluation.systems import System, segmented_by
@@ -25,10 +25,11 @@ def why_missing(choice: SystemChoice) -> str:
 class Builder:
     """It builds on a worker. Systems with the same segmentations and models share one dataset."""
 
-    def __init__(self, model: ProjectModel) -> None:
+    def __init__(self, session: Session) -> None:
         """Make it on the GUI thread, since it takes the dataset as it is shown now."""
-        self.shown = model.dataset()
-        self._model = model
+        self.shown = session.model.dataset()
+        self._folder = session.model.path.parent
+        self._stored_models = session.stored_models
         self._datasets: dict[object, Dataset] = {}
 
     def build(self, choice: SystemChoice) -> System:
@@ -40,12 +41,12 @@ class Builder:
             self._datasets[key] = segmented_by(dataset, *choice.source) if choice.source else dataset
         dataset = self._datasets[key]
         if choice.scores:
-            return System(dataset, read_scores(self._model.path.parent / choice.scores, dataset.images), choice.title)
+            return System(dataset, read_scores(self._folder / choice.scores, dataset.images), choice.title)
         return System(dataset, MATCHERS.create(choice.matcher, choice.settings, dataset.models), choice.title)
 
     def _models(self, choice: SystemChoice) -> Models:
         kept = (model for model in self.shown.models.chosen if model.kind not in choice.models)
-        stored = (self._model.stored_model(kind, name) for kind, name in choice.models.items() if name is not None)
+        stored = (self._stored_models.read(kind, name) for kind, name in choice.models.items() if name is not None)
         return Models((*kept, *stored))
 
 

@@ -41,7 +41,7 @@ def open_finding(parent: QWidget, session: Session, finding: Finding) -> None:
     if not {name, *(finding.pair or ())} <= model.images.keys():
         session.said.emit("That image is no longer in the project.")
         return
-    if finding.layer not in ("", model.layer) and (entry := model.entry(name, finding.layer)):
+    if finding.layer not in ("", model.layer) and (entry := model.layers.entry(name, finding.layer)):
         _show_annotation(parent, session, finding, entry)
         return
     if finding.pair:

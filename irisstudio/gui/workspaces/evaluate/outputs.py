@@ -129,7 +129,7 @@ class Outputs:
             done()
 
         def start() -> None:
-            builder = Builder(session.model)
+            builder = Builder(session)
             rate = FARS[far.currentText()]
 
             def work(job: Job) -> Model:
@@ -137,17 +137,17 @@ class Outputs:
                 system = builder.build(chosen)
                 assert not isinstance(system.method, ScoreFile)
                 return calibrate_thresholds(
-                    system.dataset, [system.method], rate, session.model.unused_model_name(THRESHOLDS), job
+                    system.dataset, [system.method], rate, session.stored_models.unused_name(THRESHOLDS), job
                 )
 
-            session.model.add_model("Calibrating", work, finish)
+            session.stored_models.add("Calibrating", work, finish)
 
         Dialog(
             self._parent, "Recalibrate the threshold", text, form({"FAR": far}), action="Recalibrate", run=start
         ).open()
 
     def use_shipped_thresholds(self) -> None:
-        self._session.model.use_model(THRESHOLDS, None)
+        self._session.stored_models.use(THRESHOLDS, None)
         self._session.said.emit("The project now decides by the shipped thresholds.")
 
     def clear_cache(self) -> None:

@@ -64,7 +64,7 @@ class Runner(QObject):
             self.evaluated.emit()
             self._session.said.emit("Error rates need eye labels.")
             return
-        builder = Builder(self._session.model)
+        builder = Builder(self._session)
         choices = self._systems.choices
         options = self._options.options()
 

@@ -11,6 +11,7 @@ from irisstudio.core.methods.base import Setting
 from irisstudio.core.models import shipped_kinds
 from irisstudio.core.segment import SEGMENTERS
 from irisstudio.gui.model.project_model import ProjectModel
+from irisstudio.gui.model.session import Session
 from irisstudio.gui.model.systems import SegmentationSource, SystemChoice
 from irisstudio.gui.widgets.basic import Dialog, choice, form
 from irisstudio.gui.widgets.settings_form import SettingsForm
@@ -25,7 +26,7 @@ class SystemDialog(Dialog):
     def __init__(
         self,
         parent: QWidget,
-        model: ProjectModel,
+        session: Session,
         start: SystemChoice,
         action: str,
         done: Callable[[SystemChoice], object],
@@ -34,11 +35,12 @@ class SystemDialog(Dialog):
         self.name = QLineEdit(start.name, placeholderText="What legends and tables call it")
         self.matcher = choice(dict.fromkeys([*MATCHERS, start.matcher]))
         self.matcher.setCurrentText(start.matcher)
-        self._sources = _sources(model, start)
+        self._sources = _sources(session.model, start)
         self.source = choice(map(_source_text, self._sources))
         self.source.setCurrentIndex(self._sources.index(start.source))
-        kinds = [kind for kind in shipped_kinds() if model.model_names(kind) or kind in start.models]
-        self.models = {kind: _model_choice(model, kind, start) for kind in kinds}
+        stored = {kind: session.stored_models.names(kind) for kind in shipped_kinds()}
+        kinds = [kind for kind, names in stored.items() if names or kind in start.models]
+        self.models = {kind: _model_choice(kind, stored[kind], start) for kind in kinds}
         self.settings = SettingsForm()
         self._declared: list[Setting] = []
         fields: dict[str, QWidget] = {"Name": self.name}
@@ -84,7 +86,7 @@ class SystemDialog(Dialog):
 
 def _sources(model: ProjectModel, start: SystemChoice) -> list[SegmentationSource | None]:
     segmenters: list[SegmentationSource] = [("segmenter", name) for name in SEGMENTERS]
-    layers: list[SegmentationSource] = [("layer", name) for name in model.layers()]
+    layers: list[SegmentationSource] = [("layer", name) for name in model.layers.kinds()]
     return list(dict.fromkeys([None, *segmenters, *layers, start.source]))
 
 
@@ -92,9 +94,9 @@ def _source_text(source: SegmentationSource | None) -> str:
     return f"The {source[0]} {source[1]} alone" if source else "As shown: your work, and proposals elsewhere"
 
 
-def _model_choice(model: ProjectModel, kind: str, start: SystemChoice) -> QComboBox:
+def _model_choice(kind: str, names: list[str], start: SystemChoice) -> QComboBox:
     chosen = start.models.get(kind)
-    stored = list(dict.fromkeys(filter(None, [*model.model_names(kind), chosen])))
+    stored = list(dict.fromkeys(filter(None, [*names, chosen])))
     box = choice(["The one that the project uses", "The shipped one", *stored])
     if kind in start.models:
         box.setCurrentIndex(FIRST_STORED + stored.index(chosen) if chosen else SHIPPED)

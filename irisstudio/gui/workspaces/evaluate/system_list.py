@@ -9,7 +9,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFileDialog, QToolButton, QWidget
 
 from irisstudio.gui.glossary import GLOSSARY
-from irisstudio.gui.model.project_model import ProjectModel
+from irisstudio.gui.model.session import Session
 from irisstudio.gui.model.systems import SystemChoice, choices_as_setting, choices_from_setting
 from irisstudio.gui.theme import icon
 from irisstudio.gui.widgets.basic import button, column, label, row
@@ -44,9 +44,10 @@ class SystemList(QWidget):
     changed = Signal()
     picked = Signal()
 
-    def __init__(self, model: ProjectModel) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self._model = model
+        self._session = session
+        model = self._model = session.model
         self.choices = choices_from_setting(model.settings.systems)
         self._rates: Mapping[int, str] = {}
         self._problems: Mapping[int, str] = {}
@@ -104,7 +105,7 @@ class SystemList(QWidget):
     def add_system(self) -> None:
         """The new one starts as a copy of the nearest matcher above."""
         start = next((each for each in self.choices[self.current :: -1] if not each.scores), SystemChoice())
-        SystemDialog(self, self._model, replace(start, name=""), "Add", self.append).open()
+        SystemDialog(self, self._session, replace(start, name=""), "Add", self.append).open()
 
     def add_scores(self) -> None:
         kinds = "Scores (*.npz *.csv *.tsv *.txt *.xlsx);;All files (*)"
@@ -117,7 +118,7 @@ class SystemList(QWidget):
         def change(choice: SystemChoice) -> None:
             self.set_choices([*self.choices[:place], choice, *self.choices[place + 1 :]], place)
 
-        SystemDialog(self, self._model, self.choices[place], "Change", change).open()
+        SystemDialog(self, self._session, self.choices[place], "Change", change).open()
 
     def move_system(self, step: int) -> None:
         place = self.current

@@ -38,7 +38,7 @@ NO_LABELS = (
 class EvaluateWorkspace(Workspace):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.systems = SystemList(session.model)
+        self.systems = SystemList(session)
         self.options = OptionsForm(session.model)
         self.runner = Runner(session, self.systems, self.options, self)
         self.outputs = Outputs(self, session)

@@ -31,7 +31,7 @@ class SearchDocument(Document):
         self.pixels, self.proposal, self.is_loading = self.source.pixels, self.source.entry, self.source.is_loading
         if self.pixels is None:
             self.eye, self.problem = None, self.source.problem
-        self.set_own(self.model.entry(self.name, SEARCH_LAYER))
+        self.set_own(self.model.layers.entry(self.name, SEARCH_LAYER))
 
     def change(self, segmentation: Segmentation, status: Status = "draft", *, assisted: bool = False) -> EntryChange:
         """Always `proposed`: what was moved to please a matcher is not ground truth."""

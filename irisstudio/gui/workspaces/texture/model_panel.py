@@ -87,13 +87,13 @@ class ModelPanel(QWidget):
         raise NotImplementedError
 
     def ask_to_train(self) -> None:
-        name = QLineEdit(placeholderText=self.session.model.unused_model_name(self.kind))
+        name = QLineEdit(placeholderText=self.session.stored_models.unused_name(self.kind))
         fields = self.fields()
         for key, value in self.settings.items():
             fields[key][1].setValue(value)
 
         def run() -> None:
-            if name.text().strip() in self.session.model.model_names(self.kind):
+            if name.text().strip() in self.session.stored_models.names(self.kind):
                 raise IrisError("The project already has a model of that name.")
             self.settings = {key: editor.value() for key, (_, editor) in fields.items()}
             self.train(name.text().strip())
@@ -107,12 +107,12 @@ class ModelPanel(QWidget):
             return
         self.session.model.tell_drafts(self.session.model.layer)
         self.train_button.setEnabled(False)
-        name = name or self.session.model.unused_model_name(self.kind)
+        name = name or self.session.stored_models.unused_name(self.kind)
         self.start_training(name, always=lambda: self.train_button.setEnabled(True))
 
     def start_training(self, name: str, always: Callable[[], object]) -> None:
         fit = partial(self.fit, self.session.model.dataset(), name, **self.settings)
-        self.session.model.add_model("Training", lambda job: fit(job=job), self.trained, always=always)
+        self.session.stored_models.add("Training", lambda job: fit(job=job), self.trained, always=always)
 
     def trained(self, model: Model) -> None:
         self.session.said.emit(f"The project now uses the model '{model.name}'.")
@@ -124,15 +124,15 @@ class ModelPanel(QWidget):
 
     def import_model(self) -> None:
         chosen = QFileDialog.getOpenFileName(self, "Import a model", "", "Iris Studio models (*.npz)")[0]
-        project = self.session.model
+        stored = self.session.stored_models
 
         def read(job: Job) -> Model:
             model = read_model(Path(chosen))
             if model.kind != self.kind:
                 raise IrisError(f"{chosen} holds a {model.kind} model, not a {self.kind} model.")
             self.check(model)
-            is_taken = model.name in project.model_names(self.kind)
-            return replace(model, name=project.unused_model_name(self.kind)) if is_taken else model
+            is_taken = model.name in stored.names(self.kind)
+            return replace(model, name=stored.unused_name(self.kind)) if is_taken else model
 
         if chosen:
-            self.session.model.add_model("Importing", read, self.trained)
+            self.session.stored_models.add("Importing", read, self.trained)

@@ -170,7 +170,7 @@ class QualityPanel(ModelPanel):
 
     def _choose_rival(self) -> None:
         name = self.rivals.currentData()
-        chosen = self.session.model.stored_model(self.kind, name) if name is not None else shipped(self.kind)
+        chosen = self.session.stored_models.read(self.kind, name) if name is not None else shipped(self.kind)
         self.rival = chosen if self.rivals.currentIndex() else None
         self._show_table()
         self.rival_changed.emit()

@@ -75,7 +75,7 @@ def test_a_drag_lays_a_run_as_one_edit_and_the_map_follows_it(ui, texture):
     assert [label for label, _, _ in stored(ui)] == ["reflection"] * 4
     assert np.diff([column for _, _, column in stored(ui)]) == pytest.approx([52] * 3, abs=2)
     assert strip.heatmap.image[30, 290:460].mean() < before[30, 290:460].mean() - 0.2
-    assert not ui.session.model.model_names("quality"), "a preview is not kept"
+    assert not ui.session.stored_models.names("quality"), "a preview is not kept"
     ui.keys("Ctrl+Z")
     assert stored(ui) == []
     assert np.array_equal(strip.heatmap.image, before)
@@ -116,7 +116,7 @@ def test_one_key_trains_and_says_whether_it_helped(ui, texture):
     texture.quality.findChild(BenefitDialog).close()
     texture.quality.test()
     ui.settle()
-    assert ui.session.model.model_names("quality") == ["quality 1"], "with no new label, nothing is trained"
+    assert ui.session.stored_models.names("quality") == ["quality 1"], "with no new label, nothing is trained"
     assert "labels" in texture.quality.curve.verdict.text()
     assert not benefit.has_helped, "the labels come from the masks, which the shipped model knows"
     next(each for each in texture.quality.findChildren(QPushButton) if each.text() == "Use the shipped model").click()
@@ -170,7 +170,7 @@ def test_a_named_model_is_trained_compared_exported_and_imported(ui, texture, tm
     texture.quality.import_model()
     texture.noise.import_model()
     ui.settle()
-    assert ui.session.model.model_names("quality") == ["<b>new</b>", "quality 1"]
+    assert ui.session.stored_models.names("quality") == ["<b>new</b>", "quality 1"]
     assert "not a noise model" in problems[1]
 
 

@@ -66,7 +66,7 @@ class HistoryPanel(QWidget):
         self._show([])
 
         def read() -> list[Entry]:
-            return session.model.versions(document.name, MOST_VERSIONS)[::-1]
+            return session.model.layers.versions(document.name, MOST_VERSIONS)[::-1]
 
         session.workers.loader.run(read, self._show, key=self)
 
