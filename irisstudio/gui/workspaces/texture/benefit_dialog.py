@@ -53,4 +53,4 @@ class BenefitDialog(Dialog):
         against = benefit.against
         if benefit.changes and not benefit.has_helped:
             name = None if against is shipped(against.kind) else against.name
-            self.add_alternative(f"Use {called(against)}", partial(session.model.use_model, against.kind, name))
+            self.add_alternative(f"Use {called(against)}", partial(session.stored_models.use, against.kind, name))
