@@ -31,12 +31,17 @@ Times = list[float]
 CLOCKS = time.perf_counter, time.thread_time, time.process_time
 FRAMES = 60
 CLICKS = 20
+PATIENCE = 120  # s; the first comparison may wait for the compiler
 CLICK_TARGET_MS = 30
 LEFT, NONE = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
+PLAIN, SHIFT = Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.ShiftModifier
 
 
 def wait(until: Callable[[], object]) -> None:
+    deadline = time.monotonic() + PATIENCE
     while not until():
+        if time.monotonic() > deadline:
+            raise TimeoutError("The window never showed what the benchmark waits for.")
         QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
     QApplication.processEvents()
 
@@ -67,11 +72,11 @@ class Bench:
         document = self.session.current
         return not document.is_loading and (document.eye is None or document.eye.segmentation is document.segmentation)
 
-    def _mouse(self, kind: QEvent.Type, x: float, y: float) -> None:
+    def _mouse(self, kind: QEvent.Type, x: float, y: float, modifier: Qt.KeyboardModifier = PLAIN) -> None:
         view = self.workspace.eye_view
         at = view.screen_point(x, y)
         button = NONE if kind == QEvent.Type.MouseMove else LEFT
-        event = QMouseEvent(kind, at, view.mapToGlobal(at), button, LEFT, Qt.KeyboardModifier.NoModifier)
+        event = QMouseEvent(kind, at, view.mapToGlobal(at), button, LEFT, modifier)
         QApplication.sendEvent(view.viewport(), event)
 
     def drag(self, tool: str) -> list[Times]:
@@ -97,7 +102,7 @@ class Bench:
         for angle in np.linspace(-0.3, 0.3, CLICKS):
             self.rest()
             x, y = limbus.resized(1.08 * limbus.radius).points(np.array([angle]))[0]
-            self._mouse(QEvent.Type.MouseButtonPress, x, y)
+            self._mouse(QEvent.Type.MouseButtonPress, x, y, SHIFT)  # or a click on an eyelid would only select it
             release = partial(self._mouse, QEvent.Type.MouseButtonRelease, x, y)
             times.append(timed(release, lambda: document.segmentation.clicks))
             self.session.history.undo()
