@@ -7,28 +7,29 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen
 
-from irisstudio.figures.chart import Chart, Rule, Series
+from irisstudio.figures.chart import Axis, Chart, Rule, Series
 from irisstudio.gui.theme import BLUE, GREEN, ORANGE, PURPLE, SKY, VERMILION, pen, theme, tint
+from irisstudio.gui.views.frame import AxisSide, Frame
 from irisstudio.gui.views.picture import colour_table
 
 SERIES = SKY, ORANGE, GREEN, PURPLE, VERMILION, BLUE
+GRID_ALPHA = 90
 
 
-class Plot(pg.PlotWidget):
+class Plot(pg.GraphicsView):
     """All text is shown as it is, never as markup."""
 
     clicked = Signal(float, float)
 
     def __init__(self) -> None:
-        super().__init__(enableMenu=False)
-        self.item: pg.PlotItem = self.getPlotItem()
-        self.item.hideButtons()
-        self.item.setMouseEnabled(x=False, y=False)
-        self.item.layout.setContentsMargins(4, 6, 12, 2)
-        self.item.showGrid(x=True, y=True, alpha=0.35)
-        for side in ("bottom", "left"):
-            self.item.getAxis(side).enableAutoSIPrefix(False)
-            self.item.getAxis(side).setStyle(maxTickLevel=0, tickLength=0)
+        super().__init__()
+        self.frame = Frame()
+        self.setCentralItem(self.frame)
+        self.frame.grid.setContentsMargins(4, 6, 12, 2)
+        self.box = self.frame.box
+        self.box.setMouseEnabled(x=False, y=False)
+        self.box.disableAutoRange()
+        self._items: list[pg.GraphicsObject] = []
         self.setMinimumSize(160, 100)
         self.content: Chart | str = ""
         self.rules: dict[str, pg.InfiniteLine] = {}
@@ -42,38 +43,52 @@ class Plot(pg.PlotWidget):
             self._draw()
 
     def _draw(self) -> None:
-        chart, colours = self.content, theme.colours
-        self.setBackground(colours.panel)
-        self.item.clear()
+        chart = self.content
+        self.setBackground(theme.colours.panel)
+        while self._items:
+            self.box.removeItem(self._items.pop())
         self.rules = {}
-        self.item.setVisible(isinstance(chart, Chart))
+        self.frame.setVisible(isinstance(chart, Chart))
         self.viewport().update()
-        if isinstance(chart, str):
-            return
+        if isinstance(chart, Chart):
+            self._draw_data(chart)
+            self._draw_axis("bottom", chart.x)
+            self._draw_axis("left", chart.y)
+            self.box.setLimits(xMin=chart.x.limits[0], xMax=chart.x.limits[1])
+            self.box.setRange(xRange=chart.x.limits, yRange=chart.y.limits, padding=0)
+
+    def _draw_data(self, chart: Chart) -> None:
         (left, right), (bottom, top) = chart.x.limits, chart.y.limits
         if chart.image is not None:
             image = pg.ImageItem(chart.image[::-1], axisOrder="row-major", lut=colour_table())
             image.setRect(QRectF(left, bottom, right - left, top - bottom))
-            self.item.addItem(image)
+            self._items.append(image)
         for each in chart.series:
-            self.item.plot(np.asarray(each.x, float), np.asarray(each.y, float), antialias=True, **_look(each))
+            x, y = np.asarray(each.x, float), np.asarray(each.y, float)
+            self._items.append(pg.PlotDataItem(x, y, antialias=True, **_look(each)))
         for rule in chart.rules:
             self.rules[rule.name] = pg.InfiniteLine(rule.at, 90 if rule.is_vertical else 0, rule_pen(rule))
-            self.item.addItem(self.rules[rule.name])
-        for side, shown in (("bottom", chart.x), ("left", chart.y)):
-            axis = self.item.getAxis(side)
-            axis.setLabel(escape(shown.label), color=colours.faint)
-            axis.resizeEvent()  # or the new label stays where the old one was centred
-            axis.setPen(colours.line)
-            axis.setTextPen(colours.faint)
-            axis.setTicks([list(shown.ticks)] if shown.ticks else None)
-        self.item.setLimits(xMin=left, xMax=right)
-        self.item.setRange(xRange=chart.x.limits, yRange=chart.y.limits, padding=0)
+            self._items.append(self.rules[rule.name])
+        for item in self._items:
+            self.box.addItem(item)
+
+    def _draw_axis(self, side: AxisSide, shown: Axis) -> None:
+        colours = theme.colours
+        axis = self.frame.axis(side)
+        axis.enableAutoSIPrefix(False)
+        axis.setStyle(maxTickLevel=0, tickLength=0)
+        axis.setGrid(GRID_ALPHA)
+        axis.setZValue(self.box.zValue() - 1)  # its grid lies behind the data
+        axis.setLabel(escape(shown.label), color=colours.faint)
+        axis.resizeEvent()  # or the new label stays where the old one was centred
+        axis.setPen(colours.line)
+        axis.setTextPen(colours.faint)
+        axis.setTicks([list(shown.ticks)] if shown.ticks else None)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         super().mousePressEvent(event)
         if event.button() == Qt.MouseButton.LeftButton and isinstance(self.content, Chart):
-            at = self.item.getViewBox().mapSceneToView(self.mapToScene(event.position().toPoint()))
+            at = self.box.mapSceneToView(self.mapToScene(event.position().toPoint()))
             self.clicked.emit(at.x(), at.y())
 
     def drawForeground(self, painter: QPainter, exposed: QRectF) -> None:

@@ -18,8 +18,8 @@ def test_a_plot_can_be_drawn_again_with_rules_and_keeps_its_axes_unscaled(qtbot)
         view.set_contents({"only": chart(top)})
         view.grab()
         gc.collect()
-        assert view.plot.item.getAxis("left").autoSIPrefixScale == 1
-        assert view.plot.item.viewRange() == [[0, top], [0, top]]
+        assert view.plot.frame.axis("left").autoSIPrefixScale == 1
+        assert view.plot.box.viewRange() == [[0, top], [0, top]]
     assert view.legend.names == ["<i>", "{threshold}"]
     assert view.legend.heightForWidth(120) > view.legend.heightForWidth(600)
 
@@ -41,5 +41,5 @@ def test_a_longer_axis_label_is_centred_again(qtbot):
     for text in ("x", "A much longer label"):
         view.set_contents({"only": Chart("only", Axis(text, (0, 1)), Axis("y", (0, 1)))})
         view.grab()
-    axis = view.plot.item.getAxis("bottom")
+    axis = view.plot.frame.axis("bottom")
     assert abs(axis.label.mapRectToParent(axis.label.boundingRect()).center().x() - axis.width() / 2) < 2

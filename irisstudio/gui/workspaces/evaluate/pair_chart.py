@@ -24,7 +24,7 @@ class PairChart(ChartView):
         self._names: Sequence[str] = ()
         self._ring = pg.ScatterPlotItem(size=11, brush=None)
         self._ring.setZValue(1)
-        self.plot.item.getViewBox().addItem(self._ring, ignoreBounds=True)
+        self.plot.box.addItem(self._ring, ignoreBounds=True)
         self.plot.setCursor(Qt.CursorShape.PointingHandCursor)
         self.plot.clicked.connect(self._click)
         self.plot.scene().sigMouseMoved.connect(self._hover)
@@ -48,7 +48,7 @@ class PairChart(ChartView):
         return self._names[found[2][0]], self._names[found[2][1]]
 
     def _hover(self, position: QPointF) -> None:
-        at = self.plot.item.getViewBox().mapSceneToView(position)
+        at = self.plot.box.mapSceneToView(position)
         if pair := self._pair_near(at.x(), at.y()):
             self.pair_hovered.emit(*pair)
 

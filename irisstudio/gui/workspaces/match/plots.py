@@ -26,7 +26,7 @@ class Plots(QWidget):
         self._among: Chart | str = ""
         self.setLayout(layout := column(*self.views, spacing=0))
         for view in self.views:
-            view.plot.item.setMouseEnabled(x=True, y=False)
+            view.plot.box.setMouseEnabled(x=True, y=False)
             view.offer_export(export)
             layout.setStretchFactor(view, 1)
         self.setMinimumWidth(250)

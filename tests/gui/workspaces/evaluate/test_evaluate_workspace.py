@@ -56,7 +56,7 @@ def test_the_worst_pair_opens_in_match_and_a_fix_recomputes_only_its_image(ui):
     *pair, distance = result.worst_genuine()[0]
     assert name in pair
     plot = workspace.charts[1].plot
-    at = plot.mapFromScene(plot.item.getViewBox().mapViewToScene(QPointF(distance, 0.4)))
+    at = plot.mapFromScene(plot.box.mapViewToScene(QPointF(distance, 0.4)))
     ui.qtbot.mouseClick(plot.viewport(), LEFT, pos=at)
     assert ui.window.view.title == "Match"
     click_row(ui, opened(ui), "worst-genuine")
@@ -89,7 +89,7 @@ def test_scores_go_out_and_come_back_as_a_second_system_in_the_report(ui, tmp_pa
     for key, chart in (workspace.runner.results.charts | workspace.shown.charts).items():
         view.choose(key)
         assert view.chart is chart
-        assert view.plot.item.getAxis("left").labelText == chart.y.label
+        assert view.plot.frame.axis("left").labelText == chart.y.label
 
 
 def test_the_worst_pair_of_loaded_scores_opens_with_their_verdict(ui, tmp_path):
