@@ -31,6 +31,7 @@ class Frame(pg.GraphicsWidget):
         if side not in self._axes:
             colour = theme.colours.faint
             self._axes[side] = pg.AxisItem(side, pen=colour, textPen=colour, linkView=self.box, parent=self)
+            self._axes[side].enableAutoSIPrefix(False)  # once only: with a label in place, this call would rescale it
             self.grid.addItem(self._axes[side], *CELLS[side])
         return self._axes[side]
 

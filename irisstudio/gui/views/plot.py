@@ -75,7 +75,6 @@ class Plot(pg.GraphicsView):
     def _draw_axis(self, side: AxisSide, shown: Axis) -> None:
         colours = theme.colours
         axis = self.frame.axis(side)
-        axis.enableAutoSIPrefix(False)
         axis.setStyle(maxTickLevel=0, tickLength=0)
         axis.setGrid(GRID_ALPHA)
         axis.setZValue(self.box.zValue() - 1)  # its grid lies behind the data
