@@ -11,11 +11,13 @@ from pathlib import Path
 import numpy as np
 
 import irisstudio
+from irisstudio.core.match.thesis.pair_quality import BAND_EDGES
 from irisstudio.workflows.evaluation.encoding import encode_eyes
 from irisstudio.workflows.evaluation.sampling import choose, compare_pairs, sample_images
 
-BANDS = tuple(pairwise((0, 0.13, 0.26, 0.39, 0.52, 1)))  # of GlobQ1: the thesis's five categories
+BANDS = tuple(pairwise((0, *BAND_EDGES, 1)))  # of GlobQ1: the thesis's five categories
 FEWEST_PAIRS = 20
+FEWEST_FALSE_ACCEPTS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +42,10 @@ class Scores:
 
     def frr(self, far):
         """A dash where the impostor pairs are too few to show that FAR."""
-        return f"{100 * self.curve.frr_at(far):.2f}" if self.curve and far * (~self.genuine).sum() >= 3 else "-"
+        false_accepts = far * np.sum(~self.genuine)
+        if not self.curve or false_accepts < FEWEST_FALSE_ACCEPTS:
+            return "-"
+        return f"{100 * self.curve.frr_at(far):.2f}"
 
     def counts(self):
         return f"{self.genuine.sum():,} + {(~self.genuine).sum():,}"
@@ -62,8 +67,8 @@ class Study:
         """An `Eye` or a `Failure` for each image."""
         return [eye for _, eye in self.dataset.map_eyes("Segmenting", lambda eye: eye)]
 
-    def both(self, chosen):
-        """The pairs of the chosen images."""
+    def pairs_among(self, chosen):
+        """Whether both images of each pair are among the chosen."""
         return chosen[self.first] & chosen[self.second]
 
     def sample(self, where=True, genuine=None, impostor=None):
@@ -109,15 +114,31 @@ class PairQuality(irisstudio.Matcher):
 
 def marked_circles(path):
     """Each image's pupil and limbus, from a file like the one that `irisstudio segment --csv` writes."""
+
+    def circle(row, part):
+        return irisstudio.Ellipse.circle(row[f"{part}_x"], row[f"{part}_y"], row[f"{part}_r"])
+
+    circles = {}
     with Path(path).open(newline="", encoding="utf-8") as file:
-        return {
-            row["image"]: {
-                part: irisstudio.Ellipse.circle(*(row[f"{part}_{key}"] for key in "xyr"))
-                for part in ("pupil", "limbus")
-            }
-            for row in csv.DictReader(file)
-            if row["pupil_r"] and row["limbus_r"]
-        }
+        for row in csv.DictReader(file):
+            if row["pupil_r"] and row["limbus_r"]:
+                circles[row["image"]] = {"pupil": circle(row, "pupil"), "limbus": circle(row, "limbus")}
+    return circles
+
+
+def compare_arms(study, title, arms, pairs, far):
+    """Print a table of each arm's EER, and its FRR at a FAR such as "1e-3". `arms` holds matchers by name."""
+    rows = []
+    for arm, matcher in arms.items():
+        scores = study.scores(matcher, pairs)
+        rows.append([arm, scores.eer(), scores.frr(float(far))])
+    table(f"{title}, on {scores.counts()} pairs", ["Method", "EER %", f"FRR % at FAR {far}"], rows)
+
+
+def eer_row(group, by_matcher):
+    """A group's name, its numbers of pairs, and its EER in each of several results of `scores_by_group`."""
+    scores = [by_group[group] for by_group in by_matcher]
+    return [group, scores[0].counts(), *(each.eer() for each in scores)]
 
 
 def table(title, header, rows):

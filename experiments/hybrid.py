@@ -1,7 +1,7 @@
 """Cremer 2012, chapter 7."""
 
 import numpy as np
-from common import main, table
+from common import eer_row, main, table
 
 from irisstudio import Eye, make_matcher
 
@@ -12,15 +12,17 @@ def run(study):
     """Daugman against Krichen, both with selection, against the hybrid: by band, off-angle, and in time."""
     hybrid = make_matcher("cremer-hybrid")
     is_off = np.array([isinstance(eye, Eye) and hybrid.encode(eye)["off_angle"].item() for eye in study.eyes])
-    groups = {f"GlobQ1 {band}": where for band, where in study.bands.items()} | {"Off-angle": ~study.both(~is_off)}
-    matchers = list(map(make_matcher, NAMES))
-    samples = {group: study.sample(where, 1000, 1000) for group, where in groups.items()}
-    found = [study.scores_by_group(matcher, samples) for matcher in matchers]
-    rows = [[group, found[0][group].counts(), *(each[group].eer() for each in found)] for group in groups]
-    timed = [study.scores(matcher, study.sample(True, 500, 500)) for matcher in matchers]
-    rows.append(
-        ["Milliseconds a pair", timed[0].counts(), *(f"{1000 * s.seconds / len(s.distance):.2f}" for s in timed)]
-    )
+    groups = {f"GlobQ1 {band}": where for band, where in study.bands.items()}
+    groups["Off-angle"] = ~study.pairs_among(~is_off)
+    samples = {group: study.sample(where, genuine=1000, impostor=1000) for group, where in groups.items()}
+    matchers = [make_matcher(name) for name in NAMES]
+    by_matcher = [study.scores_by_group(matcher, samples) for matcher in matchers]
+    rows = [eer_row(group, by_matcher) for group in groups]
+
+    timed_pairs = study.sample(genuine=500, impostor=500)
+    timed = [study.scores(matcher, timed_pairs) for matcher in matchers]
+    milliseconds = [f"{1000 * scores.seconds / len(timed_pairs):.2f}" for scores in timed]
+    rows.append(["Milliseconds a pair", timed[0].counts(), *milliseconds])
     table(f"EER %, with {is_off.sum()} off-angle images", ["Pairs", "Genuine + impostor", *NAMES], rows)
 
 

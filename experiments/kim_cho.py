@@ -1,6 +1,6 @@
 """Kim and Cho, section 4."""
 
-from common import main, table
+from common import compare_arms, main
 
 from irisstudio import make_matcher
 
@@ -13,10 +13,7 @@ ARMS = {
 
 def run(study):
     """Correlating the nodes of a band against comparing its signs."""
-    pairs = study.sample(impostor=100_000)
-    found = {arm: study.scores(matcher, pairs) for arm, matcher in ARMS.items()}
-    rows = [[arm, scores.eer(), scores.frr(1e-3)] for arm, scores in found.items()]
-    table(f"Signals on circles, on {found['kim-cho'].counts()} pairs", ["Method", "EER %", "FRR % at FAR 1e-3"], rows)
+    compare_arms(study, "Signals on circles", ARMS, study.sample(impostor=100_000), far="1e-3")
 
 
 if __name__ == "__main__":

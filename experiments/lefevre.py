@@ -15,12 +15,14 @@ def with_circles(eye, circles):
     if not isinstance(eye, Eye) or not circles:
         return Failure("There is no segmentation.")
     marked = replace(eye.segmentation, **circles)
-    return Failure(problem) if (problem := marked.problem()) else replace(eye, segmentation=marked)
+    problem = marked.problem()
+    return Failure(problem) if problem else replace(eye, segmentation=marked)
 
 
 def run(study):
     """Lefèvre's four ways to the circles, by the FRR of a masked iris code."""
-    dataset, arms = study.dataset, {}
+    dataset = study.dataset
+    arms = {}
     for arm, settings in ARMS.items():
         segmented = replace(dataset, segmenter=make_segmenter("lefevre", **settings), layers=())
         arms[arm] = [eye for _, eye in segmented.map_eyes(arm, lambda eye: eye)]
@@ -29,7 +31,8 @@ def run(study):
         circles = marked_circles(path)
         marks = [circles.get(image.name) for image in dataset.images]
         arms = {"Marked circles": list(map(with_circles, arms["Ten refined circles"], marks)), **arms}
-        pairs = study.sample(study.both(np.array([bool(each) for each in marks])))
+        is_marked = np.array([each is not None for each in marks])
+        pairs = study.sample(study.pairs_among(is_marked))
     found = {arm: study.scores(make_matcher("daugman", variant="mask"), pairs, eyes) for arm, eyes in arms.items()}
     rows = [[arm, scores.eer(), scores.frr(1e-3), scores.frr(1e-4)] for arm, scores in found.items()]
     table(f"Circles, on {found['Hough'].counts()} pairs", ["Circles", "EER %", "FRR % at FAR 1e-3", "at 1e-4"], rows)

@@ -1,6 +1,6 @@
 """Cremer 2012, 5.1 and 5.2."""
 
-from common import main, table
+from common import compare_arms, main
 
 from irisstudio import make_matcher
 
@@ -18,10 +18,7 @@ ARMS = {
 
 def run(study):
     """No mask, mask, weighting, switching and selection."""
-    pairs = study.sample(impostor=300_000)
-    found = {arm: study.scores(matcher, pairs) for arm, matcher in ARMS.items()}
-    rows = [[arm, scores.eer(), scores.frr(1e-4)] for arm, scores in found.items()]
-    table(f"Handling occlusion, on {found['Mask'].counts()} pairs", ["Method", "EER %", "FRR % at FAR 1e-4"], rows)
+    compare_arms(study, "Handling occlusion", ARMS, study.sample(impostor=300_000), far="1e-4")
 
 
 if __name__ == "__main__":

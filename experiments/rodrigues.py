@@ -1,5 +1,7 @@
 """Rodrigues et al., Table I."""
 
+from itertools import compress
+
 import numpy as np
 from common import main, table
 
@@ -8,9 +10,11 @@ from irisstudio import make_matcher, train
 
 def run(study):
     """Least occluded or uniform points, with or without a mask. Half of the eyes give the points, half the pairs."""
-    trains = np.unique(study.labels, return_inverse=True)[1] % 2 == 0
-    model = train("points", study.dataset.subset(study.dataset.images[k] for k in np.flatnonzero(trains)))
-    pairs, rows = study.sample(study.both(~trains)), []
+    _, eye_numbers = np.unique(study.labels, return_inverse=True)
+    is_training = eye_numbers % 2 == 0
+    model = train("points", study.dataset.subset(compress(study.dataset.images, is_training)))
+    pairs = study.sample(study.pairs_among(~is_training))
+    rows = []
     for points in ("least-occluded", "uniform"):
         for mask in (True, False):
             scores = study.scores(make_matcher("rodrigues", [model], points=points, mask=mask), pairs)

@@ -1,6 +1,6 @@
 """Cremer 2012, 5.3, 5.4, 6.1 and 6.2."""
 
-from common import main, table
+from common import eer_row, main, table
 
 from irisstudio import make_matcher
 
@@ -17,7 +17,7 @@ def run(study):
         samples |= {band: study.sample(where, *in_band) for band, where in study.bands.items()}
         matchers = [make_matcher(name, selection="fixed", share=share) for share in SHARES.values()]
         swept = [study.scores_by_group(matcher, samples) for matcher in matchers]
-        rows = [[band, swept[0][band].counts(), *(found[band].eer() for found in swept)] for band in samples]
+        rows = [eer_row(band, swept) for band in samples]
         table(f"{name}: EER % against N/M", ["GlobQ1", "Pairs", *SHARES], rows)
 
         grids = [make_matcher(name, selection="fixed", rows=rows, columns=columns) for rows, columns in GRIDS]

@@ -222,7 +222,8 @@ class SplineLid:
 
     @classmethod
     def through(cls, points: Array) -> Self:
-        ordered = sorted({float(x): float(y) for x, y in points}.items())
+        height_at = {float(x): float(y) for x, y in points}
+        ordered = sorted(height_at.items())
         if len(ordered) < 2:
             raise IrisError("An eyelid needs at least two points, side by side.")
         return cls(tuple(ordered))
@@ -330,7 +331,9 @@ def rim_distance(boundary: Boundary, points: Array) -> Array:
     """How far each of (n, 2) points lies outside the rim (negative inside), along the ray from the centre."""
     x, y = np.asarray(points, float).T
     reach = np.hypot(x - boundary.x, y - boundary.y)
-    return np.where(reach > 1e-6, reach - reach / np.sqrt(np.maximum(boundary.level(x, y), 1e-24)), -boundary.radius)
+    share_of_rim = np.sqrt(np.maximum(boundary.level(x, y), 1e-24))
+    is_at_centre = reach <= 1e-6
+    return np.where(is_at_centre, -boundary.radius, reach - reach / share_of_rim)
 
 
 def fit_robustly(points: Array, tolerance: float, roundness: float, weights: Array | None = None) -> Ellipse:

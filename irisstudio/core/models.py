@@ -4,7 +4,7 @@ import hashlib
 import io
 import json
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from importlib.resources import files
 from typing import Any, Self
@@ -68,9 +68,11 @@ class Model:
             array = self.arrays.get(key)
             if array is None or array.dtype.kind not in "fiu" or array.ndim != len(shape) or not array.size:
                 raise self.damaged()
-            pairs = zip(shape, array.shape, strict=True)
-            wanted = tuple(sizes.setdefault(size, found) if isinstance(size, str) else size for size, found in pairs)
-            if array.shape != wanted or not (np.abs(array, dtype=float) < LARGEST_VALUE).all():
+            for size, found in zip(shape, array.shape, strict=True):
+                wanted = sizes.setdefault(size, found) if isinstance(size, str) else size
+                if found != wanted:
+                    raise self.damaged()
+            if not np.all(np.abs(array, dtype=float) < LARGEST_VALUE):
                 raise self.damaged()
         return [self.arrays[key].astype(float) for key in shapes]
 
@@ -118,16 +120,22 @@ class Models:
     chosen: tuple[Model, ...] = ()
 
     def __getitem__(self, kind: str) -> Model:
-        return next((model for model in reversed(self.chosen) if model.kind == kind), None) or shipped(kind)
+        for model in reversed(self.chosen):
+            if model.kind == kind:
+                return model
+        return shipped(kind)
 
     def using(self, models: Iterable[Model]) -> Self:
-        return type(self)(tuple({model.kind: model for model in (*self.chosen, *models)}.values()))
+        """With these in place of the chosen models of their kinds."""
+        by_kind = {model.kind: model for model in (*self.chosen, *models)}
+        return replace(self, chosen=tuple(by_kind.values()))
 
     def only(self, kinds: Collection[str] | None) -> Self:
         """Without the chosen models of other kinds. None stands for every kind that a result can depend on."""
         if kinds is None:
-            return type(self)(tuple(model for model in self.chosen if model.kind != THRESHOLDS))
-        return type(self)(tuple(model for model in self.chosen if model.kind in kinds))
+            kinds = {model.kind for model in self.chosen} - {THRESHOLDS}
+        kept = tuple(model for model in self.chosen if model.kind in kinds)
+        return replace(self, chosen=kept)
 
     def __repr__(self) -> str:
         return f"Models({', '.join(sorted(f'{model.kind}:{model.digest}' for model in self.chosen))})"

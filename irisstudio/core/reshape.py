@@ -153,7 +153,9 @@ def _smooth_contour(points: Array, circle: Ellipse) -> Contour:
         chord = 4 * np.abs(np.sin((at[:, None] - theta) / 2))
         return np.asarray((1 + chord) * np.exp(-chord))
 
-    weights = np.linalg.solve(kernel(theta) + 1e-4 * np.eye(len(theta)), np.hypot(dx, dy) - circle.radius)
+    off_the_circle = np.hypot(dx, dy) - circle.radius
+    slack = 1e-4 * np.eye(len(theta))  # so that two points at one angle still have a solution
+    weights = np.linalg.solve(kernel(theta) + slack, off_the_circle)
     radii = np.maximum(circle.radius + kernel(angles(CONTOUR_POINTS)) @ weights, SMALLEST_RADIUS)
     return Contour(circle.x, circle.y, tuple(radii.tolist()))
 

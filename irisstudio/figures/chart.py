@@ -100,8 +100,10 @@ class Chart:
         records: list[dict[str, object]] = []
         for series in self.series:
             columns = series.data or {self.x.label: series.middles, self.y.label: series.y}
-            for values in zip(*(np.asarray(column).tolist() for column in columns.values()), strict=True):
-                records.append({"Curve": series.name or self.title, **dict(zip(columns, values, strict=True))})
+            lists = [np.asarray(column).tolist() for column in columns.values()]
+            for values in zip(*lists, strict=True):
+                point = dict(zip(columns, values, strict=True))
+                records.append({"Curve": series.name or self.title, **point})
         return records
 
     def point_near(self, x: float, y: float) -> tuple[float, float, Array] | None:
@@ -111,7 +113,8 @@ class Chart:
             return None
         xs, ys, pairs = (np.concatenate(each) for each in zip(*points, strict=True))
         gaps = np.hypot((xs - x) / np.ptp(self.x.limits), (ys - y) / np.ptp(self.y.limits))
-        if not len(usable := np.flatnonzero((pairs[:, 0] >= 0) & np.isfinite(gaps))):
+        usable = np.flatnonzero((pairs[:, 0] >= 0) & np.isfinite(gaps))
+        if not len(usable):
             return None
         nearest = usable[gaps[usable].argmin()]
         return float(xs[nearest]), float(ys[nearest]), pairs[nearest]

@@ -57,7 +57,8 @@ def chart_figure(chart: Chart, size: tuple[float, float], *, with_title: bool = 
 def chart_csv(chart: Chart) -> str:
     """A row for each point of each curve, in the units of the axes' labels."""
     records = chart.records()
-    return format_table(list(dict.fromkeys(column for record in records for column in record)), records)
+    columns = dict.fromkeys(column for record in records for column in record)
+    return format_table(list(columns), records)
 
 
 def write_chart(chart: Chart, path: Path, columns: int = 1, provenance: Provenance | None = None) -> None:

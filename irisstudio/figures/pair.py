@@ -136,7 +136,8 @@ class PairFigure:
         letters = int(LETTERS_PER_INCH * width / len(places)) - 6
         for side, name in enumerate(self.names):
             self._draw_eye(places[side], side)
-            places[side].set_title(f"{'AB'[side]}  {name if len(name) <= letters else '…' + name[1 - letters :]}")
+            shortened = name if len(name) <= letters else "…" + name[1 - letters :]
+            places[side].set_title(f"{'AB'[side]}  {shortened}")
         if beside_facts:
             self._draw_facts(places[2])
 
@@ -199,7 +200,8 @@ class PairFigure:
 
 def _text_row(paragraphs: Sequence[str], width: float, **look: Any) -> list[_Row]:
     """No row if there is no text."""
-    lines = [line for each in paragraphs for line in textwrap.wrap(each, int(width * LETTERS_PER_INCH))]
+    letters = int(width * LETTERS_PER_INCH)
+    lines = [line for paragraph in paragraphs for line in textwrap.wrap(paragraph, letters)]
     if not lines:
         return []
     text = "\n".join(lines)

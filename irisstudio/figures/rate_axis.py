@@ -44,14 +44,16 @@ class RateScale:
         ceiling = 1 if is_log else 0.99
         smallest_tick = max(start, 0.96 * self.lowest / ZERO_ERRORS)
         rates = [rate for rate in ROUND_RATES if smallest_tick <= rate <= ceiling]
-        highest = min((rate for rate in rates if rate >= max(reach, 10 * self.lowest)), default=ceiling)
+        needed = max(reach, 10 * self.lowest)
+        highest = min((rate for rate in rates if rate >= needed), default=ceiling)
         rates = [rate for rate in rates if rate <= highest]
         decades = [rate for rate in rates if rate in DECADES]
         low, high = self(np.array([start, highest])).tolist()
         length = high - low
         ticks = [(low, "0")] if with_zero and start <= self.lowest else []
-        for rate in decades if is_log and len(decades) > 2 else rates:
-            tick = float(self(np.array([rate]))[0]), np.format_float_positional(100 * rate, 9, trim="-")
+        candidates = decades if is_log and len(decades) > 2 else rates
+        for rate, place in zip(candidates, self(np.array(candidates)).tolist(), strict=True):
+            tick = place, np.format_float_positional(100 * rate, 9, trim="-")
             if all(_stand_apart(tick, other, length) for other in ticks):
                 ticks.append(tick)
         return Axis(label, (low - 0.015 * length, high + 0.04 * length), sorted(ticks))

@@ -82,7 +82,9 @@ def table_text(table: Table) -> str:
     def padded(column: int, cell: str) -> str:
         return cell.ljust(widths[column]) if column < table.text_columns else cell.rjust(widths[column])
 
-    lines = ["  ".join(padded(column, cell) for column, cell in enumerate(row)) for row in rows]
+    lines = []
+    for row in rows:
+        lines.append("  ".join(padded(column, cell) for column, cell in enumerate(row)))
     return "\n".join([*lines, *table.all_notes])
 
 
@@ -144,8 +146,8 @@ def _latex_sign(sign: str) -> str:
 
 
 def _latex_row(cells: Sequence[str]) -> str:
-    texts = [latex_text(cell.replace("-", "−") if isinstance(cell, Number) else cell) for cell in cells]
-    return " & ".join(texts) + r" \\"
+    with_minus_signs = [cell.replace("-", "−") if isinstance(cell, Number) else cell for cell in cells]
+    return " & ".join(map(latex_text, with_minus_signs)) + r" \\"
 
 
 def table_latex(table: Table, comments: Sequence[str] = ()) -> str:

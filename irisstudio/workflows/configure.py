@@ -133,6 +133,7 @@ def configured(methods: Sequence[Method | None], values: Mapping[str, object]) -
 
     result = [method and changed(method) for method in methods]
     if unused:
-        known = ", ".join(dict.fromkeys(name for method in methods if method for name in method.settings))
+        names = [name for method in filter(None, methods) for name in method.settings]
+        known = ", ".join(dict.fromkeys(names))
         raise IrisError(f"There is no setting '{min(unused)}'; the chosen methods have {known or 'none'}.")
     return result

@@ -115,7 +115,8 @@ def _mean_lid(first: Segmentation, second: Segmentation, mean: Segmentation, sid
     heights = [_heights(each, side, mean.roll, x) for each in (first, second) if each.lid(side)]
     if len(heights) == 1:
         sign = 1 if side == "upper" else -1
-        depth = max(float((sign * (np.interp(rim_x, x, heights[0]) - rim_y)).max()), 0.0)
+        covered = sign * (np.interp(rim_x, x, heights[0]) - rim_y)  # how far the lid reaches over each point of the rim
+        depth = max(float(covered.max()), 0.0)
         heights.append(heights[0] - sign * depth)
     return SplineLid.through(np.stack([x, np.mean(heights, 0)], 1))
 
@@ -151,9 +152,12 @@ def _mean_area(one: Raster, other: Raster) -> Raster:
     """The pixels that lie deeper inside one area than outside the other."""
     if not one.values.size or not other.values.size:
         return one if one.values.size else other
-    left, top, _, _ = box = box_covering([one, other])
-    first, second = _depth(one.window(*box)), _depth(other.window(*box))
-    return Raster.of((first + second > 0) | ((first + second == 0) & (first > 0)), left, top)
+    box = box_covering([one, other])
+    left, top, _, _ = box
+    first = _depth(one.window(*box))
+    both = first + _depth(other.window(*box))
+    wins_tie = (both == 0) & (first > 0)
+    return Raster.of((both > 0) | wins_tie, left, top)
 
 
 def _depth(area: Array) -> Array:

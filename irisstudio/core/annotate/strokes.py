@@ -27,6 +27,7 @@ class Ink(Enum):
 
 
 _OCCLUSION = {Ink.LASH: Occlusion.LASH, Ink.GLINT: Occlusion.GLINT, Ink.NOT_IRIS: Occlusion.OTHER}
+NIB_POINTS = 24  # around the brush, on the strip
 NOTHING = Raster(0, 0, np.zeros((0, 0), np.uint8))
 
 
@@ -56,17 +57,27 @@ def swept(start: Point, end: Point, radius: float, shape: Shape) -> Raster:
 def swept_on_strip(ring: Segmentation, start: Point, end: Point, radii: Point, shape: Shape) -> Raster:
     """The same for a stroke on the strip, where points and the brush's radii are (column, row)."""
     # In pieces, because the outline of a whole turn would overlap itself and leave a hole there.
-    stops = np.linspace(start, end, 2 + int(abs(end[0] - start[0]) / (COLUMNS / 4)))
-    nib = np.stack([np.cos(angles(24)), np.sin(angles(24))], 1) * radii
-    hulls = [cv2.convexHull(np.concatenate([nib + a, nib + b]).astype(np.float32))[:, 0] for a, b in pairwise(stops)]
-    on_strip = [hull for hull in hulls if hull[:, 1].max() > -0.5 and hull[:, 1].min() < ROWS - 0.5]
-    return enclosed([_on_eye(ring, hull) for hull in on_strip], shape)
+    quarter_turns = int(abs(end[0] - start[0]) / (COLUMNS / 4))
+    stops = np.linspace(start, end, 2 + quarter_turns)
+    theta = angles(NIB_POINTS)
+    nib = np.stack([np.cos(theta), np.sin(theta)], 1) * radii
+    outlines = []
+    for here, there in pairwise(stops):
+        both_ends = np.concatenate([nib + here, nib + there], dtype=np.float32)
+        hull = cv2.convexHull(both_ends)[:, 0]
+        rows = hull[:, 1]
+        if rows.max() > -0.5 and rows.min() < ROWS - 0.5:
+            outlines.append(_on_eye(ring, hull))
+    return enclosed(outlines, shape)
 
 
 def _on_eye(ring: Segmentation, corners: Array) -> Array:
     """A polygon of the strip, in the image. Its straight edges become arcs, so they are cut into short steps."""
-    edges = pairwise([*corners, corners[0]])
-    columns, rows = np.concatenate([np.linspace(a, b, 2 + int(np.abs(b - a).max())) for a, b in edges]).T
+    edges = []
+    for start, end in pairwise([*corners, corners[0]]):
+        length = int(np.abs(end - start).max())
+        edges.append(np.linspace(start, end, 2 + length))
+    columns, rows = np.concatenate(edges).T
     return np.stack(to_image(ring, rows.clip(-0.5, ROWS - 0.5), columns), 1)
 
 
@@ -156,7 +167,7 @@ def with_lashes_of(segmentation: Segmentation, other: Segmentation) -> Segmentat
 
 
 def carried_over(segmentation: Segmentation, shape: Shape) -> Segmentation:
-    """Another image's annotation as a start for this one: cut to its size, with nothing that a click must leave be."""
+    """Another image's annotation as a start for this one: cut to its size, with no curve fixed against clicks."""
     height, width = shape
 
     def cut(raster: Raster) -> Raster:

@@ -144,7 +144,8 @@ class Method:
         known = {each.name: each for each in self.declared_settings()}
         if unknown := sorted(values.keys() - known.keys()):
             raise IrisError(f"{self.name} has no setting '{unknown[0]}'; it has {', '.join(known) or 'none'}.")
-        return self._with_fields({key: known[key].parse(value) for key, value in values.items()}) if values else self
+        parsed = {key: known[key].parse(value) for key, value in values.items()}
+        return self._with_fields(parsed) if parsed else self
 
     def with_models(self, models: Models) -> Self:
         """A copy with these models and no others."""

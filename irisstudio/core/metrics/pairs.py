@@ -34,7 +34,8 @@ class Pairs:
     def join(cls, parts: Sequence["Pairs"]) -> Self:
         if not parts:
             return cls.of(np.zeros(0), np.zeros(0), np.zeros(0))
-        return cls(*map(np.concatenate, zip(*(part._arrays for part in parts), strict=True)))
+        by_field = zip(*(part._arrays for part in parts), strict=True)
+        return cls(*map(np.concatenate, by_field))
 
     @property
     def _arrays(self) -> tuple[Array, ...]:
@@ -78,7 +79,9 @@ class Pairs:
 
     def _thinned(self) -> Self:
         reached = np.cumsum(self.weight)
-        growth = np.exp(np.arange(0, np.log(max(reached[-1] / DETAIL, 1)), 1 / DETAIL))
+        # Keep each of the first DETAIL pairs, and then one each time that the count has grown by 1 part in DETAIL.
+        total_growth = max(reached[-1] / DETAIL, 1)
+        growth = np.exp(np.arange(0, np.log(total_growth), 1 / DETAIL))
         wanted_counts = np.r_[1:DETAIL, DETAIL * growth]
         last = len(self) - 1
         kept = np.unique(np.r_[reached.searchsorted(wanted_counts), last].clip(0, last))

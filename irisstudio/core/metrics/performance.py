@@ -117,7 +117,10 @@ class Performance:
     def headline_key(self) -> str:
         """The key of the FRR at the lowest set FAR that these pairs can measure, or else at the highest."""
         keys = [_key_at_far(far) for far in sorted(self.statistics.fars)]
-        return next((key for key in keys if self._measured[key].supported), keys[-1]) if keys else EER
+        for key in keys:
+            if self._measured[key].supported:
+                return key
+        return keys[-1] if keys else EER
 
     @property
     def operating_threshold(self) -> float | None:

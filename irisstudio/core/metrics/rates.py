@@ -13,6 +13,7 @@ from irisstudio.core.metrics.pairs import Pairs, share_among_first
 from irisstudio.core.support.display import brief
 
 ROUNDING = 1e-12  # 1 - 99 / 100 is a hair over 0.01
+BEYOND_CHANCE = 2.5  # standard deviations
 CLEARLY_BACKWARDS = 0.6  # the share of comparisons in which an impostor pair is nearer than a genuine one
 
 
@@ -92,8 +93,8 @@ def runs_backwards(genuine: Pairs, impostor: Pairs) -> bool:
     nearer, nearer_or_tied = (ordered.distance.searchsorted(genuine.distance, side) for side in ("left", "right"))
     shares = (share_among_first(ordered.weight, nearer) + share_among_first(ordered.weight, nearer_or_tied)) / 2
     wrong_order = float(np.average(shares, weights=genuine.weight))
-    by_chance = math.sqrt((len(genuine) + len(impostor) + 1) / (12 * len(genuine) * len(impostor)))  # Mann and Whitney
-    return wrong_order > max(CLEARLY_BACKWARDS, 0.5 + 2.5 * by_chance)
+    variance_by_chance = (len(genuine) + len(impostor) + 1) / (12 * len(genuine) * len(impostor))  # Mann and Whitney
+    return wrong_order > max(CLEARLY_BACKWARDS, 0.5 + BEYOND_CHANCE * math.sqrt(variance_by_chance))
 
 
 def d_prime(genuine: Pairs, impostor: Pairs) -> float | None:

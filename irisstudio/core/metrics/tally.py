@@ -80,8 +80,9 @@ class _LowTail:
     def pairs(self) -> Pairs:
         """Ordered, and weighted so that they count for all that were added."""
         lowest = Pairs.join(self._lowest).ordered()
-        rest = Pairs.join([part.take(part.distance >= self._cutoff) for part in self._sample]).ordered()
-        missing = Pairs.join([part.undecided() for part in self._sample])
+        sample = Pairs.join(self._sample)
+        rest = sample.take(sample.distance >= self._cutoff).ordered()
+        missing = sample.undecided()
         sampled = rest.standing_for(self._decided - self._held), missing.standing_for(self._undecided)
         return Pairs.join([lowest, *sampled])
 

@@ -27,7 +27,8 @@ def check_matcher(matcher: Matcher) -> None:
 
 def check_segmenter(segmenter: Segmenter, images: Sequence[Array] = ()) -> None:
     """Raise `MethodError` with every rule that the segmenter breaks, on the images or on synthetic eyes."""
-    _conclude(segmenter, list(_segmenter_problems(segmenter, images or [eye.image for eye in _eyes(segmenter)])))
+    images = images or [eye.image for eye in _eyes(segmenter)]
+    _conclude(segmenter, list(_segmenter_problems(segmenter, images)))
 
 
 def _conclude(method: Method, problems: list[str]) -> None:
@@ -38,8 +39,10 @@ def _conclude(method: Method, problems: list[str]) -> None:
 def _eyes(method: Method) -> list[Eye]:
     """Two images of one eye, a smaller one of another, and a third eye in colour."""
     captures = (1, Capture(seed=1)), (1, Capture(seed=2)), (2, Capture.typical(3, 400, 300)), (3, Capture(seed=4))
-    eyes = [Eye(made.image, made.truth, method.models) for made in (render(*each) for each in captures)]
-    return [*eyes[:-1], replace(eyes[-1], image=np.dstack([eyes[-1].grey] * 3))]
+    rendered = [render(identity, capture) for identity, capture in captures]
+    *in_grey, last = (Eye(each.image, each.truth, method.models) for each in rendered)
+    in_colour = replace(last, image=np.dstack([last.grey] * 3))
+    return [*in_grey, in_colour]
 
 
 def _matcher_problems(matcher: Matcher, eyes: list[Eye]) -> Iterator[str]:
@@ -51,12 +54,15 @@ def _matcher_problems(matcher: Matcher, eyes: list[Eye]) -> Iterator[str]:
     def against_all(probe: Templates) -> Array:
         return matcher.compare(probe, gallery)[0]
 
+    def against_each(probe: Templates) -> Array:
+        return np.concatenate([matcher.compare(probe, other)[0] for other in templates])
+
     gallery = Templates.join(templates)
     together = np.array([against_all(probe) for probe in templates])
     if not _same_templates(gallery, Templates.join([matcher.encode(eye) for eye in eyes])):
         yield "The same eye must give the same template every time, and compare must not change templates."
         return
-    alone = np.array([[matcher.compare(probe, other)[0][0] for other in templates] for probe in templates])
+    alone = np.array([against_each(probe) for probe in templates])
     if not _close(together, alone):
         yield "A distance must depend on its pair alone, and not on the rest of the gallery."
     if not _close(alone, alone.T):
@@ -71,7 +77,7 @@ def _matcher_problems(matcher: Matcher, eyes: list[Eye]) -> Iterator[str]:
         yield "A rotation must be positive where the gallery eye is turned counter-clockwise from the probe."
     yield from _problems_with_a_hidden_iris(matcher, eyes[0], templates[0])
     matcher.explain(*eyes[:2])
-    _ = matcher.threshold
+    _ = matcher.threshold  # like explain, it raises if it breaks the contract
 
 
 def _turns_the_wrong_way(matcher: Matcher, eye: Eye) -> bool:
@@ -105,7 +111,10 @@ def _segmenter_problems(segmenter: Segmenter, images: Sequence[Array]) -> Iterat
     if not found:
         reason = next(each.reason for each in results if isinstance(each, Failure))
         yield f"It segments none of the images, so little could be checked: {reason}"
-    yield from dict.fromkeys(problem for each in found for problem in _segmentation_problems(*each))
+    problems: list[str] = []
+    for segmentation, image in found:
+        problems += _segmentation_problems(segmentation, image)
+    yield from dict.fromkeys(problems)
     if [segmenter.segment(image) for image in images] != results:
         yield "The same image must give the same segmentation every time."
     elif not _agree_in_threads(segmenter.segment, images, results, lambda one, other: bool(one == other)):

@@ -15,7 +15,7 @@ from irisstudio.core.match.decision.thresholds import entry_name
 from irisstudio.core.match.evidence import Evidence, Note
 from irisstudio.core.models import THRESHOLDS
 from irisstudio.core.own.faults import guarded
-from irisstudio.core.own.method import OwnMethod, defines
+from irisstudio.core.own.method import OWN_VERSION, OwnMethod, defines
 
 
 class OwnMatcher(OwnMethod, Matcher):
@@ -41,7 +41,8 @@ class OwnMatcher(OwnMethod, Matcher):
     @property
     def threshold_note(self) -> str | None:
         names = self._calibrated().keys()
-        if entry_name(self) in names or not any(f"{json.dumps(self.name)[:-1]}, your own" in each for each in names):
+        any_version = json.dumps(f"{self.name}, {OWN_VERSION}").removesuffix('"')  # as an entry's name quotes it
+        if entry_name(self) in names or not any(any_version in name for name in names):
             return None
         return f"{self.name} was calibrated with other code or settings, so it has the threshold that it declares."
 
@@ -75,9 +76,9 @@ class OwnMatcher(OwnMethod, Matcher):
                 f"{self.name}.compare must return two arrays, distances and rotations, with a number for each eye "
                 "of the gallery."
             ) from None
-        return np.where(np.isfinite(distance), distance, np.float32(np.nan)), np.nan_to_num(
-            rotation, posinf=0, neginf=0
-        )
+        distance[~np.isfinite(distance)] = np.nan
+        rotation[~np.isfinite(rotation)] = 0
+        return distance, rotation
 
     def explain(self, a: Eye, b: Eye) -> list[Evidence]:
         if not defines(self.own, "explain"):
@@ -101,5 +102,8 @@ def _private_copy(eye: Eye) -> Eye:
 def _is_one_template(found: object) -> TypeGuard[Templates]:
     if not isinstance(found, Templates) or not found.arrays:
         return False
-    arrays = found.arrays.values()
-    return all(isinstance(each, np.ndarray) and each.shape[:1] == (1,) and not each.dtype.hasobject for each in arrays)
+    return all(map(_is_one_row_of_numbers, found.arrays.values()))
+
+
+def _is_one_row_of_numbers(array: object) -> bool:
+    return isinstance(array, np.ndarray) and array.shape[:1] == (1,) and not array.dtype.hasobject

@@ -15,6 +15,8 @@ from irisstudio.core.own.origin import Origin, origin_of
 from irisstudio.core.own.stamps import file_stamp
 from irisstudio.core.segment import Segmenter
 
+OWN_VERSION = "your own version"
+
 
 class OwnMethod(Method):
     """A user's object, `own`. Its other attributes show through."""
@@ -45,7 +47,7 @@ class OwnMethod(Method):
             raise IrisError(
                 f"A {cls.kind} is a name, or an object with {' and '.join(cls.required)}; {title} has no {missing[0]}."
             )
-        return cls(_made(given) if isinstance(given, type) else given)
+        return cls(_new_object(given) if isinstance(given, type) else given)
 
     @classmethod
     def load(cls, reference: str) -> list[Self]:
@@ -54,7 +56,8 @@ class OwnMethod(Method):
             from irisstudio.core.own.onnx import described_method
 
             network = described_method(Path(reference), cls.kind)
-            return [cls(network, Origin(str(Path(reference).resolve().with_suffix(".toml"))), network.digest)]
+            description = Path(reference).resolve().with_suffix(".toml")
+            return [cls(network, Origin(str(description)), network.digest)]
         origin = origin_of(reference)
         module = origin.module(afresh=True)
         names = [origin.class_name] if origin.class_name else cls._classes_in(module)
@@ -63,8 +66,12 @@ class OwnMethod(Method):
         if names[0] not in vars(module):
             known = ", ".join(cls._classes_in(module)) or "none"
             raise IrisError(f"{origin.title} has no class named {names[0]}; its {cls.kind}s are: {known}.")
-        origins = [origin.of_class(name) for name in names]
-        return [cls(cls.around(vars(module)[each.class_name]).own, each, each.digest()) for each in origins]
+        methods = []
+        for name in names:
+            own = cls.around(vars(module)[name]).own
+            own_origin = origin.of_class(name)
+            methods.append(cls(own, own_origin, own_origin.digest()))
+        return methods
 
     @classmethod
     def _classes_in(cls, module: Any) -> list[str]:
@@ -95,7 +102,7 @@ class OwnMethod(Method):
 
     @property
     def versioned_name(self) -> str:
-        return f"{self.name}, your own version {self.digest}".strip()
+        return f"{self.name}, {OWN_VERSION} {self.digest}".strip()
 
     def named(self, name: str) -> Self:
         changed = self._copy()
@@ -169,8 +176,11 @@ class OwnMethod(Method):
             return
         if self.origin.loaded_code() != self._loaded_code:
             raise IrisError(f"A worker has another version of {self.origin.title} than this process.")
-        self.own = _made(vars(self.origin.module())[self.origin.class_name])
-        if values := state["own"] | ({"models": self.models} if self._own_takes_models else {}):
+        self.own = _new_object(vars(self.origin.module())[self.origin.class_name])
+        values = dict(state["own"])
+        if self._own_takes_models:
+            values["models"] = self.models
+        if values:
             self.own = dataclasses.replace(self.own, **values)
 
     def __eq__(self, other: object) -> bool:
@@ -184,11 +194,12 @@ class OwnMethod(Method):
         return self.name, self.digest or id(self.own), tuple(self.settings.items()), self.models
 
     def __repr__(self) -> str:
-        call = f"{self.class_name}({', '.join(f'{key}={value!r}' for key, value in self.settings.items())})"
+        arguments = ", ".join(f"{key}={value!r}" for key, value in self.settings.items())
+        call = f"{self.class_name}({arguments})"
         return f"<{call} from {self.origin.title}, version {self.digest[:6]}>" if self.origin else call
 
 
-def _made(found: Any) -> Any:
+def _new_object(found: Any) -> Any:
     """An object of the class, with its defaults. A reference may also name an object."""
     if not isinstance(found, type):
         return copy.copy(found)

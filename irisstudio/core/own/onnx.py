@@ -90,7 +90,8 @@ class DescribedNetwork:
         except cv2.error as error:
             cause = " ".join(str(error.err).split())
             raise IrisError(f"OpenCV could not run the network of {self.name} as it is described ({cause}).") from error
-        return np.array(found[0] if found.ndim > 1 and len(found) == 1 else found, np.float32)
+        has_batch_axis = found.ndim > 1 and len(found) == 1
+        return np.array(found[0] if has_batch_axis else found, np.float32)
 
     def _prepared(self, image: Array) -> Array:
         wanted = self.input
@@ -178,7 +179,8 @@ class OnnxMatcher(DescribedNetwork):
         pixels, mask = eye.strip.pixels, eye.strip.mask
         if self.embedding.masked:
             pixels = pixels * mask
-        vectors = np.stack([self.run(np.roll(pixels, -turn, 1), self.embedding.output).ravel() for turn in self._turns])
+        turned = (np.roll(pixels, -turn, axis=1) for turn in self._turns)
+        vectors = np.stack([self.run(strip, self.embedding.output).ravel() for strip in turned])
         if self.embedding.distance == "cosine":
             vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), np.float32(1e-12))
         return Templates.single(vectors=vectors, usable=np.array(mask.mean() >= LEAST_USABLE))

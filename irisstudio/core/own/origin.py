@@ -22,7 +22,10 @@ _imported: dict[str, str] = {}
 
 @dataclass(frozen=True)
 class Origin:
-    """A class in a module or a file. This is sent to other processes in place of the class."""
+    """This is sent to other processes in place of a user's class. `InFile` and `InModule` can run its code again.
+
+    An ONNX network has a plain `Origin`, since it travels whole.
+    """
 
     where: str
     """A module's name, or a file's full path."""

@@ -31,8 +31,10 @@ def _summary(value: object) -> str:
         return f"{value:.5g}"
     is_collection = isinstance(value, list | tuple | dict | set | frozenset)
     count = len(cast(Collection[object], value)) if is_collection else 0
-    if count < LONGEST_FIELD and len(text := repr(value)) <= LONGEST_FIELD:
-        return text
+    if count < LONGEST_FIELD:  # else even making its repr could take long
+        text = repr(value)
+        if len(text) <= LONGEST_FIELD:
+            return text
     if is_collection:
         return f"<{type(value).__name__} of {count:,}>"
     return repr(f"{value[:LONGEST_FIELD]}…") if isinstance(value, str) else f"<{type(value).__name__}>"

@@ -4,6 +4,7 @@ import inspect
 import typing
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from difflib import get_close_matches
+from itertools import islice
 from numbers import Integral, Real
 from os import PathLike
 from pathlib import Path
@@ -22,6 +23,7 @@ _STAND_INS: dict[object, tuple[type, ...]] = {
     Path: (PathLike,),
 }
 """What is accepted for a type."""
+ITEMS_CHECKED = 100  # of a list, which may be very long
 _WORDS: dict[object, str] = {
     str: "text",
     bool: "True or False",
@@ -65,10 +67,12 @@ def checked_argument(function: str, parameter: inspect.Parameter, value: Any) ->
         if _fits(candidate, parameter.annotation):
             return candidate
     given = _WORDS.get(type(value), _with_article(type(value).__name__))
-    if isinstance(value, str) and any(typing.get_origin(each) is Literal for each in _choices(parameter.annotation)):
+    takes_words = any(_class_of(each) is Literal for each in _choices(parameter.annotation))
+    if isinstance(value, str) and takes_words:
         given = f"'{value}'"
     elif isinstance(value, list | tuple) and value:
-        given += f" of {' and '.join(sorted({type(each).__name__ for each in value}))}"
+        kinds = sorted({type(each).__name__ for each in value})
+        given += f" of {' and '.join(kinds)}"
     raise WrongArgument(f"{function}: {parameter.name} must be {_described(parameter.annotation)}, not {given}.")
 
 
@@ -95,8 +99,9 @@ def _fits_one(value: Any, annotation: Any) -> bool:
     if isinstance(value, str | bytes) or not isinstance(value, Iterable) or getattr(value, "ndim", 1) == 0:
         return False
     if kind is tuple and ... not in arguments:
-        return len(items := list(value)) == len(arguments) and all(map(_fits, items, arguments))
-    return all(_fits(each, arguments[0]) for _, each in zip(range(100), value, strict=False))
+        items = list(value)
+        return len(items) == len(arguments) and all(map(_fits, items, arguments))
+    return all(_fits(each, arguments[0]) for each in islice(value, ITEMS_CHECKED))
 
 
 def _class_of(annotation: Any) -> Any:

@@ -101,7 +101,9 @@ def _draw_pair(axes: "Axes", comparison: Comparison) -> None:
     for place, (pixels, mask) in enumerate(comparison.strips):
         shift = -place * round(comparison.rotation_deg / DEGREES_PER_COLUMN * pixels.shape[1] / COLUMNS)
         _draw_strip(axes, np.roll(pixels, shift, 1), np.roll(mask, shift, 1), place * (ROWS + GAP))
-    if found := next((each for each in comparison.evidence if isinstance(each, StripMap)), None):
+    maps = [each for each in comparison.evidence if isinstance(each, StripMap)]
+    if maps:
+        found = maps[0]
         _lay(axes, found.values, 2 * (ROWS + GAP), cmap="viridis", vmin=found.low, vmax=found.high)
         axes.set_xlabel(f"Map: {found.title}, from {found.low:.2g} (dark) to {found.high:.2g}", parse_math=False)
         labels.append("Map")
