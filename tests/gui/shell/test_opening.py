@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 import irisstudio
 from irisstudio.core.errors import IrisError
+from irisstudio.core.segment import SEGMENTERS
 from irisstudio.gui.shell.startup.launch import first_step
 from irisstudio.gui.shell.window import Window
 from irisstudio.project.backups import backups_of
@@ -74,17 +75,41 @@ def test_a_damaged_project_comes_back_from_its_backup(ui, project):
     assert project.path.with_name("work.iris.replaced").stat().st_size == 5000
 
 
-def test_view_shows_an_array_and_returns_when_the_window_closes(open_window, eyes):
-    shown = []
+def viewed(*sources, look, **methods):
+    """What `look` first gives for the session of the window that `view` opens, which is then closed."""
+    seen = []
 
     def look_and_close():
         for window in QApplication.topLevelWidgets():
-            if isinstance(window, Window) and window.view and window.view.session.current.pixels is not None:
-                shown.append(window.view.session.current.pixels)
-                window.close()
+            if isinstance(window, Window) and window.view and window.isVisible():
+                found = look(window.view.session)
+                if found is not None:
+                    seen.append(found)
+                    window.close()
 
     timer = QTimer(interval=20, timeout=look_and_close)
     timer.start()
-    irisstudio.view(eyes[0].image)
+    irisstudio.view(*sources, **methods)
     timer.stop()
-    assert np.array_equal(shown[0], eyes[0].image)
+    return seen[0]
+
+
+def test_view_shows_an_array_and_returns_when_the_window_closes(open_window, eyes):
+    assert np.array_equal(viewed(eyes[0].image, look=lambda session: session.current.pixels), eyes[0].image)
+    with pytest.raises(irisstudio.IrisError, match="not int"):
+        irisstudio.view(3)
+
+
+def test_view_opens_a_dataset_with_the_callers_segmenter(open_window, own_sample, monkeypatch):
+    class Centred:
+        def segment(self, image):
+            return irisstudio.Segmentation(*(irisstudio.Ellipse.circle(240, 180, radius) for radius in (30, 80)))
+
+    def images_once_proposed(session):
+        proposal = session.current.proposal
+        return len(session.model.images) if proposal and proposal.origin == "centred" else None
+
+    monkeypatch.setattr(SEGMENTERS, "_added", {})
+    dataset = irisstudio.open_dataset(own_sample / "images")
+    assert viewed(dataset, segmenter=Centred, look=images_once_proposed) == len(dataset.images)
+    assert viewed(dataset.subset(dataset.images[:3]), segmenter=Centred, look=images_once_proposed) == 3
