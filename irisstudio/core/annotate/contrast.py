@@ -14,7 +14,7 @@ IRIS_SHOWN = 14, 125  # what is left above the iris keeps the sclera apart from 
 STRONGEST_GAIN = 5.0  # more shows only noise
 SHOULDER = 1.5  # times the iris's highest level, above it, that take half of the remaining range
 DARKER_PERCENT = 35  # an iris that is not found yet is likely to be among these of an image's pixels
-SAMPLES_ACROSS = 64
+SAMPLES_ACROSS = 40
 
 
 def iris_sample(image: Array, segmentation: Segmentation) -> Array:
@@ -44,7 +44,8 @@ def tone_of(pixels: Array, mask: Array) -> Tone | None:
 
 def stretching_table(levels: Array) -> Array:
     """The table that spreads these levels over most of the range. Others are squeezed, but keep their order."""
-    low, median, high = np.percentile(levels, IRIS_PERCENTILES).tolist()
+    at_or_below = np.bincount(levels.ravel()).cumsum()
+    low, median, high = at_or_below.searchsorted(np.multiply(IRIS_PERCENTILES, levels.size / 100)).tolist()
     darkest, brightest = IRIS_SHOWN
     gain = min((brightest - darkest) / max(high - low, 1), STRONGEST_GAIN)
     if gain <= 1:

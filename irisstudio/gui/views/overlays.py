@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter, QPainterPath, QPen, QPolygonF
 
 from irisstudio.core.annotate.categories import Category
 from irisstudio.core.arrays import Array, Shape
-from irisstudio.core.geometry import SIDES, Boundary, Lid, Side, angles, turned
-from irisstudio.core.reshape import curve_of, lid_curve, upright_limbus
+from irisstudio.core.geometry import SIDES, Boundary, Lid, Side, turned
+from irisstudio.core.reshape import curve_of, lid_curve
 from irisstudio.core.segmentation import CURVES, Curve, Raster, Segmentation
 from irisstudio.gui.theme import GREEN, GREY, SHAPE_COLOURS, pen, tint
 from irisstudio.gui.views.picture import magnification, polygon
@@ -28,33 +28,45 @@ REGION_ALPHA = 100
 LANDMARK_ARM = 5  # screen pixels
 
 
-def _rim(painter: QPainter, boundary: Boundary) -> QPolygonF:
+@dataclass(frozen=True)
+class _Rim:
+    polygon: QPolygonF
+    lines: list[QLineF]
+
+
+def _lines_along(points: Array) -> list[QLineF]:
+    """Qt draws separate lines three times as fast as the same ones joined."""
+    return [QLineF(*ends) for ends in np.hstack([points[:-1], points[1:]]).tolist()]
+
+
+def _rim(painter: QPainter, boundary: Boundary) -> _Rim:
     """Enough points that the polygon stays within a fifth of a screen pixel of the rim, at any zoom."""
     on_screen = boundary.radius * magnification(painter.transform())[0]
-    return _rim_polygon(boundary, 64 * (1 + int(np.sqrt(min(1e5, on_screen)) / 13)))
+    return _rim_shapes(boundary, 64 * (1 + int(np.sqrt(min(1e5, on_screen)) / 13)))
 
 
 # A frame needs each curve several times, and a drag changes only one.
 @lru_cache(16)
-def _rim_polygon(boundary: Boundary, count: int) -> QPolygonF:
-    return polygon(boundary.points(angles(count)))
+def _rim_shapes(boundary: Boundary, count: int) -> _Rim:
+    points = boundary.points(np.linspace(0, 2 * np.pi, count + 1))
+    return _Rim(polygon(points), _lines_along(points))
 
 
 @dataclass(frozen=True)
 class _LidShapes:
     """An eyelid, ready to paint in the image's frame."""
 
-    line: QPolygonF
+    lines: list[QLineF]
     covered: QPainterPath
     left_open: QPainterPath
 
 
 @lru_cache(16)
 def _lid_shapes(lid: Lid, side: Side, limbus: Boundary, roll: float) -> _LidShapes:
-    """`limbus` is in the eye's frame, as the eyelid is."""
+    limbus = limbus.turned(-roll) if roll else limbus  # into the eye's frame, where the eyelid is
 
-    def in_image(points: Array) -> QPolygonF:
-        return polygon(np.stack(turned(points[:, 0], points[:, 1], roll), 1))
+    def in_image(points: Array) -> Array:
+        return np.stack(turned(points[:, 0], points[:, 1], roll), 1) if roll else points
 
     curve = lid_curve(lid, side, limbus)
     span = 2 * max(limbus.radii)
@@ -62,26 +74,29 @@ def _lid_shapes(lid: Lid, side: Side, limbus: Boundary, roll: float) -> _LidShap
 
     def closed_at(y: float) -> QPainterPath:
         path = QPainterPath()
-        path.addPolygon(in_image(np.vstack([near, [(near[-1, 0], y), (near[0, 0], y)]])))
+        path.addPolygon(polygon(in_image(np.vstack([near, [(near[-1, 0], y), (near[0, 0], y)]]))))
         return path
 
     outward = -span if side == "upper" else span
-    return _LidShapes(in_image(curve), closed_at(limbus.y + outward), closed_at(limbus.y - outward))
+    return _LidShapes(_lines_along(in_image(curve)), closed_at(limbus.y + outward), closed_at(limbus.y - outward))
 
 
 def _eyelid(segmentation: Segmentation, side: Side) -> _LidShapes | None:
     lid = segmentation.lid(side)
-    limbus = upright_limbus(segmentation)
+    limbus = segmentation.limbus
     return _lid_shapes(lid, side, limbus, segmentation.roll) if lid and limbus else None
 
 
 def paint_curve(painter: QPainter, segmentation: Segmentation, curve: Curve) -> None:
     """With the painter's own pen."""
+    nib = painter.pen()
+    nib.setCapStyle(Qt.PenCapStyle.FlatCap)  # or the lines would overlap, and show their joints
+    painter.setPen(nib)
     shape = curve_of(segmentation, curve)
     if isinstance(shape, Boundary):
-        painter.drawPolygon(_rim(painter, shape))
+        painter.drawLines(_rim(painter, shape).lines)
     elif curve in SIDES and (eyelid := _eyelid(segmentation, curve)):
-        painter.drawPolyline(eyelid.line)
+        painter.drawLines(eyelid.lines)
 
 
 def haloed(colour: str, width: float = LINE_WIDTH, *, dashed: bool = False) -> tuple[QPen, QPen]:
@@ -106,7 +121,7 @@ def paint_mask(painter: QPainter, segmentation: Segmentation) -> None:
             reach.addRect(_area_of(segmentation.base))
         else:
             for boundary in filter(None, (limbus, segmentation.pupil)):
-                reach.addPolygon(_rim(painter, boundary))
+                reach.addPolygon(_rim(painter, boundary).polygon)
         painter.setClipPath(reach, Qt.ClipOperation.IntersectClip)
         for side in SIDES:
             if eyelid := _eyelid(segmentation, side):

@@ -5,6 +5,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from irisstudio.core.annotate.contrast import tone_of
+from irisstudio.core.annotate.strokes import NOTHING
 from irisstudio.core.arrays import Array, sample
 from irisstudio.core.eye import Eye
 from irisstudio.core.normalize import COLUMNS, ROWS, to_image
@@ -29,6 +30,7 @@ class StripView(PictureView):
         self.box.setMouseEnabled(x=True, y=False)
         self.box.setRange(AREA, padding=0)
         self.overlays = {"mask": self._paint_mask}
+        self._left_out = NOTHING
         self.shift = 0
         """Columns by which the strip is shown turned back, to line it up with another."""
 
@@ -48,6 +50,7 @@ class StripView(PictureView):
     def show_picture(self) -> None:
         eye = self.document.eye if self.document else None
         self.show_pixels(None if eye is None else self._turned(self._shades(eye)))
+        self._left_out = NOTHING if eye is None else Raster.of(self._turned(_left_out(eye)))
 
     def _shades(self, eye: Eye) -> Array:
         pixels = eye.strip.pixels
@@ -57,7 +60,7 @@ class StripView(PictureView):
         return strip_shades(pixels, tone_of(pixels, eye.strip.mask), self.look)
 
     def _turned(self, values: Array) -> Array:
-        return np.roll(values, -self.shift, 1)
+        return np.roll(values, -self.shift, 1) if self.shift else values
 
     def show_heatmap(self, values: Array | None, low: float = 0, high: float = 1, colours: str = "viridis") -> None:
         """Lay a 64 x 512 map over the strip; NaN is clear."""
@@ -67,14 +70,13 @@ class StripView(PictureView):
             self.lay_heatmap(self._turned(values), AREA, low, high, colours)
 
     def _paint_mask(self, painter: QPainter) -> None:
-        if self.document and (eye := self.document.eye):
-            paint_raster(painter, Raster.of(self._turned(_left_out(eye))), MASK_COLOURS)
+        paint_raster(painter, self._left_out, MASK_COLOURS)
 
 
 def _left_out(eye: Eye) -> Array:
     """For each pixel of the strip, the `Occlusion` that keeps it out of the mask."""
     strip = eye.strip
-    left_out = np.where(strip.iris, Occlusion.NONE, Occlusion.OTHER).astype(np.uint8)
+    left_out = np.uint8(Occlusion.OTHER) * ~strip.iris
     painted = strip.iris & ~strip.mask
     if eye.segmentation.occlusion and painted.any():
         x, y = to_image(eye.segmentation, np.arange(ROWS)[:, None], np.arange(COLUMNS))

@@ -1,5 +1,7 @@
 """The pixels that are shown for an image under the window's `Look`."""
 
+from functools import lru_cache
+
 import cv2
 import numpy as np
 
@@ -19,6 +21,7 @@ def in_channel(pixels: Array, channel: Channel) -> Array:
     return to_grey(pixels) if channel == "grey" else cv2.extractChannel(pixels, COLOUR_CHANNELS[channel])
 
 
+@lru_cache(1)
 def table_of(look: Look) -> Array:
     """The 256 levels that the sliders give."""
     return tone_table(look.brightness, look.contrast, look.gamma)
@@ -36,9 +39,10 @@ def toned(pixels: Array, look: Look, iris: Array) -> Array:
         return through_table(pixels, table_of(look))
     iris = in_channel(iris, look.channel)
     stretching = stretching_table(iris)
-    gain = float(stretching[iris].std() / max(iris.std(), 1))
-    if pixels.ndim == 3 and gain > LURID_GAIN:
-        pixels = _paler(pixels, LURID_GAIN / gain)
+    if pixels.ndim == 3:
+        gain = float(stretching[iris].std() / max(iris.std(), 1))
+        if gain > LURID_GAIN:
+            pixels = _paler(pixels, LURID_GAIN / gain)
     return through_table(pixels, table_of(look)[stretching])
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QLabel, QWidget
+from PySide6.QtWidgets import QWidget
 
 from irisstudio.gui.model.document import Document
 from irisstudio.gui.theme import theme
@@ -64,15 +64,17 @@ def _source(entry: Entry) -> str:
     return f"{source}, assisted" if entry.assisted else source
 
 
-class _ElidedLabel(QLabel):
-    """Faint text that ends in an ellipsis where there is no room for it."""
+class _ElidedText(QWidget):
+    """Faint text that ends in an ellipsis where there is no room for it. Unlike a label's, it moves nothing."""
 
-    def __init__(self) -> None:
-        super().__init__(textFormat=Qt.TextFormat.PlainText)
-        self.setMinimumWidth(1)
+    text = ""
+
+    def show_text(self, text: str) -> None:
+        self.text = text
+        self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+        text = self.fontMetrics().elidedText(self.text, Qt.TextElideMode.ElideRight, self.width())
         with QPainter(self) as painter:
             painter.setPen(QColor(theme.colours.faint))
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, text)
@@ -85,7 +87,7 @@ class StandingPanel(QWidget):
         super().__init__()
         self.word = label(wrap=False)
         self.word.setStyleSheet("font-weight: 600")
-        self.source = _ElidedLabel()
+        self.source = _ElidedText()
         self.advice = label(role="faint")
         self.advice.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.advice.setMinimumHeight(ADVICE_LINES * self.fontMetrics().lineSpacing() + 2)
@@ -109,7 +111,7 @@ class StandingPanel(QWidget):
         self._shown = now
         self.word.setText(now.word)
         set_role(self.word, now.role)
-        self.source.setText(now.source)
+        self.source.show_text(now.source)
         terms = "Confidence runs from 0 to 1. Assisted means edited or accepted with a match distance in view."
         self.source.setToolTip(plain_tip(f"{now.source}\n{terms}"))
         self.advice.setText(now.advice)
