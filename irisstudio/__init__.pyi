@@ -18,6 +18,7 @@ from .core.models import Model as Model
 from .core.segment import Segmenter as Segmenter
 from .core.segmentation import Failure as Failure
 from .core.segmentation import Segmentation as Segmentation
+from .formats.images import read_image as read_image
 from .gui.shell.startup.view import view as view
 from .project.store import Project as Project
 from .workflows.api.checks import check_matcher as check_matcher

@@ -102,3 +102,10 @@ def test_a_wrong_argument_gets_a_sentence(paths, call, words):
 
 def test_a_function_can_be_sent_to_the_users_own_processes():
     assert pickle.loads(pickle.dumps(irisstudio.segment)) is irisstudio.segment
+
+
+def test_a_project_is_made_over_a_list_of_paths(sample, tmp_path):
+    paths = sorted((sample / "images").glob("*/*-01.png"))
+    irisstudio.new_project(tmp_path / "some.iris", paths).close()
+    dataset = irisstudio.open_dataset(tmp_path / "some.iris")
+    assert [dataset.path(image) for image in dataset.images] == paths

@@ -140,7 +140,7 @@ def axes_to_draw_on(axes: "Axes | None") -> "Axes":
 
         return pyplot.subplots(layout="constrained")[1]
     if not callable(getattr(axes, "set_xlabel", None)):
-        raise IrisError(f"A plot is drawn on matplotlib axes, not on a {type(axes).__name__}.")
+        raise IrisError(f"A plot is drawn on matplotlib axes, not on {type(axes).__name__}.")
     return axes
 
 

@@ -81,13 +81,13 @@ class Study:
 
     @lazy
     def maps(self) -> dict[str, PairMap]:
-        """By key: agreement beyond chance, the matcher's other maps, and then quality."""
-        maps = _maps_of(self.comparison)
+        """By key: the matcher's own maps with that of agreement first, then a lent one, and then quality."""
+        own = _maps_of(self.comparison)
+        maps = dict(sorted(own.items(), key=lambda item: item[0] != AGREEMENT))
         if self.second_opinion and (lent := _maps_of(self.second_opinion).get(AGREEMENT)):
             maps[AGREEMENT] = replace(lent, title=f"{lent.title}, by {self.second_opinion.matcher}")
         a, b = self.eyes
-        agreement_first = dict(sorted(maps.items(), key=lambda item: item[0] != AGREEMENT))
-        return agreement_first | {
+        return maps | {
             OWN_QUALITY: PairMap("Quality of each image", (a.quality.values, b.quality.values)),
             PAIR_QUALITY: PairMap("Quality of the pair", _on_both(self.pair_quality, self.comparison)),
         }

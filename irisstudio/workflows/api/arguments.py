@@ -70,7 +70,7 @@ def checked_argument(function: str, parameter: inspect.Parameter, value: Any) ->
     takes_words = any(_class_of(each) is Literal for each in _choices(parameter.annotation))
     if isinstance(value, str) and takes_words:
         given = f"'{value}'"
-    elif isinstance(value, list | tuple) and value:
+    elif type(value) in (list, tuple) and value:
         kinds = sorted({type(each).__name__ for each in value})
         given += f" of {' and '.join(kinds)}"
     raise WrongArgument(f"{function}: {parameter.name} must be {_described(parameter.annotation)}, not {given}.")
@@ -116,7 +116,8 @@ def _is_list_like(kind: type, arguments: tuple[Any, ...]) -> bool:
 
 def _described(annotation: Any) -> str:
     choices = [each for each in _choices(annotation) if each is not NoneType]
-    if Path in choices and str in choices:
+    takes_method = any(isinstance(each, type) and issubclass(each, Method) for each in choices)
+    if Path in choices and str in choices and not takes_method:  # for a method, text may be its name
         choices.remove(str)
     *others, last = dict.fromkeys(map(_described_one, choices))
     return f"{', '.join(others)} or {last}" if others else last

@@ -2,15 +2,16 @@
 
 import json
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
+from os import PathLike
 from pathlib import Path
 
 from irisstudio.core.errors import IrisError
 from irisstudio.formats.images import SUFFIXES
 from irisstudio.formats.inputs import PROJECT_SUFFIX, is_project, read_bytes
-from irisstudio.formats.listings.listing import Listing, labelled, list_images
+from irisstudio.formats.listings.listing import Listing, labelled, list_images, list_paths
 from irisstudio.formats.names import printable
 from irisstudio.formats.outputs import write_bytes
 from irisstudio.project.backups import unused_path
@@ -36,7 +37,9 @@ def home() -> Path:
     return Path.home() / "IrisStudio"
 
 
-def new_project(path: str | Path, source: str | Path, pattern: str | None = None, job: Job | None = None) -> Project:
+def new_project(
+    path: str | Path, source: str | Path | Sequence[str | Path], pattern: str | None = None, job: Job | None = None
+) -> Project:
     """Make a project file over some images, which stay where they are.
 
     Parameters
@@ -44,7 +47,8 @@ def new_project(path: str | Path, source: str | Path, pattern: str | None = None
     path
         The new file, by custom ending in `.iris`.
     source
-        A folder, an image, a list, or another project, which gives its images, eye labels, classes and attributes.
+        A folder, an image, a list, or the paths of some images. Or another project, which gives its images, eye
+        labels, classes and attributes.
     pattern
         How to read the eye from a path, such as `{subject}/{side}/*`.
     job
@@ -70,7 +74,9 @@ def new_project(path: str | Path, source: str | Path, pattern: str | None = None
             f"{path} is no name for a project; give a new file such as work{PROJECT_SUFFIX}, then the images."
         )
     settings: dict[str, object] = {"pattern": pattern} if pattern else {}
-    if is_project(Path(source)):
+    if not isinstance(source, str | PathLike):
+        listing = labelled(list_paths(source), pattern) if pattern else list_paths(source)
+    elif is_project(Path(source)):
         with closing(Project(source, upgrade=False)) as other:
             listing = labelled(other.listing(), pattern) if pattern else other.listing()
             settings |= {"categories": other.settings.categories, "attributes": other.settings.attributes}

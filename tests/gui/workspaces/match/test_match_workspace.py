@@ -149,7 +149,7 @@ def test_a_users_matcher_gets_controls_and_a_map_and_its_traceback_is_shown(ui, 
     ui.session.model.take_up_methods()
     ui.settle()
     assert match.comparison.matcher == "rings"
-    assert list(match.analysis.study.maps)[:2] == ["agreement", hiding.TITLE]
+    assert list(match.analysis.study.maps)[:2] == [hiding.TITLE, "agreement"]
     gain, before = match.panel.form.fields["gain"], match.comparison.distance
     gain.setValue(2)
     ui.settle()
