@@ -3,6 +3,7 @@
 Times are wall-clock. A command's includes starting Python; the API's are those of a second call in one process.
 """
 
+import compileall
 import os
 import subprocess
 import sys
@@ -61,6 +62,7 @@ def jobs(images):
 
 
 def main(scratch):
+    compileall.compile_dir(Path(irisstudio.__file__).parent, quiet=1)  # as installing does
     sample = irisstudio.write_sample(scratch / "sample", EYES, SAMPLES, seed=7)
     folders = [resized(sample, scratch / str(width), (width, height)) for width, height in SIZES]
     words = jobs(folders[1])["Match two images"][0]

@@ -17,7 +17,7 @@ from irisstudio.core.errors import IrisError
 
 DEBUG_VARIABLE = "IRISSTUDIO_DEBUG"
 USUAL_COLLECTING = gc.get_threshold()
-COLLECT_EVERY = 50_000  # objects; at Python's usual rate, much of a short command goes on searching its imports
+COLLECT_EVERY = 200_000  # objects, which is more than a short command makes; searching its imports would slow it
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -63,8 +63,13 @@ def _run(words: list[str]) -> None:
 
     from irisstudio.cli.app import app, check_command
 
-    for module in pkgutil.iter_modules(__path__):
-        import_module(f"{__name__}.{module.name}")
+    # Declaring every command takes longer than many take to run, so the module of the command's own name goes first.
+    modules = [module.name for module in pkgutil.iter_modules(__path__)]
+    if words and words[0] in modules:
+        import_module(f"{__name__}.{words[0]}")
+    if not words or words[0].startswith("-") or words[0] not in app:
+        for module in modules:
+            import_module(f"{__name__}.{module}")
     check_command(words)
     try:
         app(words, exit_on_error=False, print_error=False, result_action="return_value")

@@ -52,14 +52,17 @@ def match(
     from irisstudio.formats.outputs import check_free
     from irisstudio.workflows import single
     from irisstudio.workflows.configure import configured, load_models, make_matcher, make_segmenter
-    from irisstudio.workflows.provenance import provenance
 
     check_free([figure], overwrite, inputs=[a, b, *models])
     loaded = load_models(models)
     methods = make_segmenter(segmenter, loaded), make_matcher(matcher, loaded)
     finder, comparer = configured(methods, parse_settings(settings))
     tell_unused(models, [finder, comparer], ("quality", "off-angle") if why or figure else ())
-    record = provenance(comparer, finder) if json else None
+    record = None
+    if json:
+        from irisstudio.workflows.provenance import provenance
+
+        record = provenance(comparer, finder)
     try:
         eyes = single.analyse(a, finder, loaded), single.analyse(b, finder, loaded)
     except NoPupil as error:

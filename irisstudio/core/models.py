@@ -15,6 +15,7 @@ from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
 
 LARGEST_MODEL = 256 * 2**20
+LARGEST_COMPRESSED = 2**20  # bytes; a network's weights hardly shrink, and unpacking them would slow every start
 LARGEST_VALUE = 1e9  # more would overflow the methods' float32 arithmetic
 FORMAT_VERSION = 1
 THRESHOLDS = "thresholds"  # the kind of model that changes decisions, and never a distance
@@ -80,7 +81,8 @@ class Model:
         header = {"version": FORMAT_VERSION, "kind": self.kind, "name": self.name, "info": dict(self.info)}
         contents: dict[str, Any] = {"header": np.array(json.dumps(header)), **self.arrays}
         buffer = io.BytesIO()
-        np.savez_compressed(buffer, **contents)
+        is_large = sum(array.nbytes for array in self.arrays.values()) > LARGEST_COMPRESSED
+        (np.savez if is_large else np.savez_compressed)(buffer, **contents)
         return buffer.getvalue()
 
     @classmethod

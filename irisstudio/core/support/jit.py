@@ -28,6 +28,7 @@ def kernel(function: Function) -> Function:
     The cache notices edits to the kernel's own file only, so keep a kernel's helpers beside it.
     """
     compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    compiled._compilation_chain_init_hook = lambda: None  # it searches every installed package for numba's extensions
     try:
         compiled._cache = _KernelCache(function)
     except RuntimeError:

@@ -18,10 +18,9 @@ from irisstudio.formats.tables import column_name
 from irisstudio.workflows.datasets.dataset import Dataset
 from irisstudio.workflows.evaluation.columns import column_values, columns_of
 
-BLOCK = 512
-TILE_ROWS = 64
-"""A tile is 64 images against a block of 512: wide enough that the matcher's kernel outweighs Python."""
-LOW_TILE_ROWS = 4  # for a slow matcher or a small set, so that progress shows and every core has work
+BLOCK, TILE_ROWS = 2048, 16
+"""A tile is so many images against a block: wide enough that the matcher's kernel outweighs Python."""
+NARROW_BLOCK, LOW_TILE_ROWS = 512, 4  # for a slow matcher or a small set, so that progress shows and no core idles
 SLOW_COST = 10
 MOST_SPLIT_VALUES = 20
 MOST_CROSSED_VALUES = 4
@@ -29,6 +28,11 @@ HOW_TO_LABEL = (
     "Error rates need eye labels, with two images of some eye and at least two eyes: "
     "put each eye's images in a folder, or give a list with the columns image and eye."
 )
+
+
+def block_size(cost: int) -> int:
+    """How many images' templates travel together, for a matcher that is `cost` times slower than a code."""
+    return NARROW_BLOCK if cost >= SLOW_COST else BLOCK
 
 
 @dataclass(frozen=True)
@@ -129,11 +133,12 @@ class Trials:
     def tiles(self, cost: int = 1) -> Iterator[Tile]:
         """The tiles that hold a wanted pair, for a matcher that is `cost` times slower than a code."""
         size = len(self.images)
-        height = LOW_TILE_ROWS if cost >= SLOW_COST or size <= BLOCK else TILE_ROWS
+        block = block_size(cost)
+        height = LOW_TILE_ROWS if block == NARROW_BLOCK or size <= NARROW_BLOCK else TILE_ROWS
         for top in range(0, size, height):
             rows = slice(top, min(top + height, size))
-            for left in range(top - top % BLOCK, size, BLOCK):
-                columns = slice(left, min(left + BLOCK, size))
+            for left in range(top - top % block, size, block):
+                columns = slice(left, min(left + block, size))
                 if (wanted := self._wanted(rows, columns)).any():
                     yield Tile(rows, columns, wanted)
 

@@ -13,7 +13,7 @@ from irisstudio.core.arrays import Array
 from irisstudio.core.errors import MethodError
 from irisstudio.core.match.base import Matcher, Templates
 from irisstudio.workflows.evaluation.encoding import Encoded
-from irisstudio.workflows.evaluation.plan import BLOCK, Tile
+from irisstudio.workflows.evaluation.plan import Tile, block_size
 from irisstudio.workflows.runtime.cache import Cache, cache_key
 from irisstudio.workflows.runtime.pool import TaskPool
 from irisstudio.workflows.runtime.process import Shared
@@ -121,6 +121,7 @@ class TileRunner:
         self._slot = slot
         self._matcher = pool.share(matcher)
         self._cache = None if encoded.stamps is None else Cache()
+        self._block_size = block_size(matcher.cost)
         self._blocks: dict[int, Any] = {}
         self._good = np.zeros(len(encoded.images), bool)
         self._good[encoded.positions] = True
@@ -147,7 +148,7 @@ class TileRunner:
     def _block(self, start: int) -> Any:
         """The templates of the block of images that begins at a position."""
         if start not in self._blocks:
-            span = slice(*self._encoded.positions.searchsorted([start, start + BLOCK]))
+            span = slice(*self._encoded.positions.searchsorted([start, start + self._block_size]))
             self._blocks[start] = self._pool.share(self._encoded.templates.take(span))
         return self._blocks[start]
 
@@ -156,7 +157,7 @@ class TileRunner:
         missing = tile.wanted & ~known & self._good[tile.rows, None] & self._good[tile.columns]
         work = _Work(tile, distance, known, missing)
         if len(busy := np.flatnonzero(missing.any(1))):
-            top = tile.rows.start - tile.rows.start % BLOCK
+            top = tile.rows.start - tile.rows.start % self._block_size
             positions = self._encoded.positions
             rows = positions.searchsorted(tile.rows.start + busy) - positions.searchsorted(top)
             wanted = missing[busy][:, self._good[tile.columns]]
