@@ -53,7 +53,7 @@ def in_frame(image: Array, x: Array, y: Array) -> Array:
 
 
 def log_levels(grey: Array) -> Array:
-    """On log grey levels an edge counts by its ratio, whatever the exposure."""
+    """The logarithm of the grey levels, in which an edge counts by its ratio, whatever the exposure."""
     return np.asarray(np.log(grey.astype(np.float32) + 8))
 
 

@@ -82,7 +82,7 @@ class Ellipse:
 
     @property
     def radii(self) -> tuple[float, float]:
-        """Like a contour's, these span the rim's distances from the centre."""
+        """The semi-axes. Like a contour's radii, they span the rim's distances from the centre."""
         return self.a, self.b
 
     @property

@@ -128,12 +128,12 @@ class Models:
         return shipped(kind)
 
     def using(self, models: Iterable[Model]) -> Self:
-        """With these in place of the chosen models of their kinds."""
+        """A copy with these models in place of the chosen ones of their kinds."""
         by_kind = {model.kind: model for model in (*self.chosen, *models)}
         return replace(self, chosen=tuple(by_kind.values()))
 
     def only(self, kinds: Collection[str] | None) -> Self:
-        """Without the chosen models of other kinds. None stands for every kind that a result can depend on."""
+        """A copy with only the chosen models of these kinds. None stands for every kind that affects a distance."""
         if kinds is None:
             kinds = {model.kind for model in self.chosen} - {THRESHOLDS}
         kept = tuple(model for model in self.chosen if model.kind in kinds)

@@ -57,7 +57,7 @@ def with_curve(segmentation: Segmentation, curve: Curve, shape: Boundary | Lid |
 
 
 def set_by_hand(segmentation: Segmentation, curve: Curve, shape: Boundary | Lid | None) -> Segmentation:
-    """With a curve that a person set, or removed. The clicks that lay on the old curve no longer hold, and go."""
+    """The segmentation with a curve that a person set or removed. The clicks on the old curve go."""
     clicks = tuple(click for click in segmentation.clicks if nearest_curve(segmentation, *click) != curve)
     changed = with_curve(segmentation, curve, shape)
     return replace(changed, clicks=clicks, by_hand=segmentation.by_hand | {curve})
@@ -117,7 +117,7 @@ def is_other_iris(before: Segmentation, after: Segmentation) -> bool:
 
 
 def with_rough_pupil(segmentation: Segmentation) -> Segmentation:
-    """With a pupil of the usual size in the middle of the limbus, for a person to put right."""
+    """The segmentation with a pupil of the usual size in the middle of the limbus, for a person to put right."""
     limbus = segmentation.limbus
     if limbus is None:
         return segmentation
@@ -254,7 +254,7 @@ def lid_through(segmentation: Segmentation, points: Array) -> SplineLid:
 
 
 def rolled_for_lid(segmentation: Segmentation, side: Side, points: Array) -> Segmentation:
-    """With the roll that suits an eyelid drawn through these points. An eye with its other eyelid keeps its own."""
+    """The segmentation with the roll that suits an eyelid through these points, unless it has its other eyelid."""
     other = segmentation.lid("lower" if side == "upper" else "upper")
     limbus = segmentation.limbus
     if other is not None or limbus is None or len(points) < 2:

@@ -303,7 +303,7 @@ def _clamped(coordinate: float, side: int) -> int:
 
 
 def _corners(boundary: Boundary) -> tuple[Point, Point]:
-    """Of a box around a boundary, with a pixel to spare."""
+    """The top left and bottom right of a box around a boundary, with a pixel to spare."""
     if isinstance(boundary, Ellipse):
         xx, _, yy = boundary.spread
         across, down = math.sqrt(abs(xx)), math.sqrt(abs(yy))
@@ -339,7 +339,7 @@ def _rows_between(least: Array, greatest: Array, box: Box) -> Array:
 
 
 def _is_in_reach(boundary: Boundary) -> bool:
-    """False for NaN too."""
+    """Whether all of a boundary's numbers are of a usable size. NaN is not."""
     angle = boundary.angle if isinstance(boundary, Ellipse) else 0
     return all(abs(value) < LARGEST_COORDINATE for value in (boundary.x, boundary.y, angle, *boundary.radii))
 

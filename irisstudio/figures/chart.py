@@ -40,7 +40,7 @@ class Series:
 
     @property
     def dashes(self) -> tuple[float, ...]:
-        """Empty for a solid line."""
+        """The lengths of the line's dashes and gaps; empty for a solid line."""
         return DASHES[self.number % len(DASHES)]
 
     @property

@@ -43,7 +43,7 @@ def _steps(performance: Performance) -> _Steps:
 
 
 def _dense_at_first(count: int) -> Array:
-    """Some hundreds of the positions below `count`."""
+    """Some hundreds of the positions below `count`, closest together near 0, where a curve's tail is."""
     if not count:
         return np.zeros(0, int)
     places = np.r_[np.geomspace(1, count, TAIL_STEPS), np.linspace(1, count, EVEN_STEPS)]
@@ -59,7 +59,7 @@ def _most_pairs(performances: Mapping[str, Performance], kind: int) -> int:
 
 
 def _staircase(series: Series) -> Series:
-    """Each y holds until the next x."""
+    """The series as steps, in which each y holds until the next x."""
     assert series.pairs is not None
     return replace(series, x=series.x.repeat(2)[1:], y=series.y.repeat(2)[:-1], pairs=series.pairs.repeat(2, 0)[:-1])
 

@@ -62,7 +62,7 @@ def chart_csv(chart: Chart) -> str:
 
 
 def write_chart(chart: Chart, path: Path, columns: int = 1, provenance: Provenance | None = None) -> None:
-    """As PDF, SVG or PNG for one or two `columns` of a page, or its data as CSV."""
+    """Write a chart as PDF, SVG or PNG for one or two `columns` of a page, or its data as CSV."""
     size = size_for(columns)
     ending = format_of(path, CHART_FORMATS)
     if ending == "csv":
@@ -72,7 +72,7 @@ def write_chart(chart: Chart, path: Path, columns: int = 1, provenance: Provenan
 
 
 def write_table_file(table: Table, path: Path, provenance: Provenance | None = None) -> None:
-    """As CSV with exact numbers, or as LaTeX with the provenance in a comment."""
+    """Write a table as CSV with exact numbers, or as LaTeX with the provenance in a comment."""
     comments = [json.dumps(provenance)] if provenance else []
     text = table_csv(table) if format_of(path, TABLE_FORMATS) == "csv" else table_latex(table, comments)
     write_bytes(path, text.encode(errors="replace"))

@@ -33,7 +33,7 @@ class Heatmap:
 
 
 def heatmap_figure(eye: Eye, title: str, maps: Sequence[Heatmap], opacity: float = OPACITY) -> "Figure":
-    """One row for each map."""
+    """A figure with a row for each map, which lies on the eye and on its strip."""
     with new_figure(9.5, 0.3 + 2.6 * len(maps)) as figure:
         figure.suptitle(title, x=0.01, ha="left")
         rows = figure.subplots(len(maps), 2, width_ratios=(1, 2.4), squeeze=False)

@@ -55,7 +55,7 @@ def frame_strip(axes: "Axes") -> None:
 
 
 def colour_key(colours: str, low: float = 0, high: float = 1) -> "ScalarMappable":
-    """For a colour bar. One made from the map itself would be as see-through as that, and look washed out."""
+    """The colours for a colour bar. A bar made from the map itself would be as see-through as the map."""
     from matplotlib.cm import ScalarMappable
     from matplotlib.colors import Normalize
 

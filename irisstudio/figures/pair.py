@@ -93,6 +93,7 @@ class PairFigure:
         return figure
 
     def _rows(self, panels: list[str], width: float) -> list[_Row]:
+        """The rows that draw these panels, top to bottom, on a figure so many inches wide."""
         charts = self._charts()
         plots_across = max(1, min(int(width / PLOT_INCHES[0]), len(charts)))
         plot_rows = [charts[start : start + plots_across] for start in range(0, len(charts), plots_across)]
@@ -164,6 +165,7 @@ class PairFigure:
             )
 
     def _draw_strip(self, axes: "Axes", side: int) -> None:
+        """Draw A's strip (side 0) or B's, lined up with A's, under its mask, the map and the marks."""
         from matplotlib.colors import to_rgba
 
         eye = self.study.eyes[side]

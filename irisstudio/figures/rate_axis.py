@@ -39,7 +39,7 @@ class RateScale:
         return self.transform(np.clip(rates, self.lowest, 1 - 1e-9))
 
     def axis(self, label: str, reach: float = 1, start: float = 0, *, with_zero: bool = False) -> Axis:
-        """From `start` to the first round rate at or above `reach`, with as many round ticks as there is room for."""
+        """An axis from `start` to the first round rate at or above `reach`, with as many round ticks as fit."""
         is_log = self.transform is np.log10
         ceiling = 1 if is_log else 0.99
         smallest_tick = max(start, 0.96 * self.lowest / ZERO_ERRORS)

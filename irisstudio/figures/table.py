@@ -75,7 +75,7 @@ def data_frame(records: Sequence[Mapping[str, object]]) -> Any:
 
 
 def table_text(table: Table) -> str:
-    """For a terminal, with the columns lined up."""
+    """The table as text for a terminal, with its columns lined up."""
     rows = [table.header, *table.rows] if table.header else table.rows
     widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
 

@@ -154,7 +154,7 @@ class _UnusualTiff(IrisError):
 
 @contextmanager
 def opened(path: str | Path, page: int = 0) -> Iterator[ImageFile]:
-    """One page, decoded as far as its header. Whatever goes wrong while it is open becomes an `IrisError`."""
+    """Open one page, decoded as far as its header. Any error while it is open becomes an `IrisError`."""
     shown = printable(str(path))
     refuse_unread_kinds(Path(path))
     start = b""
@@ -242,7 +242,7 @@ def _as_array(image: Image.Image, mode: str) -> Array:
 
 
 def _decode_with_opencv(path: str | Path, frame: int) -> Array:
-    """For the depths that Pillow cuts short or does not know."""
+    """Decode a frame of a depth that Pillow cuts short or does not know."""
     shown = printable(str(path))
     flags = cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR
     try:
@@ -303,7 +303,10 @@ def _is_whole_png(data: bytes) -> bool:
 
 
 def content_hash(path: str | Path) -> str:
-    """For small files, this is twice as fast as `hashlib.file_digest`, which clears a large buffer for each."""
+    """A hash of a file's bytes.
+
+    For small files, this is twice as fast as `hashlib.file_digest`, which clears a large buffer for each.
+    """
     digest = hashlib.sha256()
     with open(path, "rb", buffering=0) as file:  # noqa: PTH123
         while block := file.read(_HASHED_AT_ONCE):

@@ -90,7 +90,7 @@ class Endings:
                 self._by_ending[path[start:]].append(index)
 
     def closest(self, path: Parts) -> list[int]:
-        """Their positions; none if no path has the same last part."""
+        """The positions of the paths that end most like this one; none if no path has its last part."""
         for start in range(len(path)):
             if found := self._by_ending.get(path[start:]):
                 return found

@@ -67,7 +67,7 @@ def _check_replaceable(existing: list[Path], listing: "Listing | None", inputs: 
 
 
 def _identity(path: Path) -> tuple[int, int] | str:
-    """The same through links, and through other spellings where letter case does not count."""
+    """What tells a file from all others, even through links and other spellings of its name."""
     status = path.stat()
     if not status.st_ino:  # some network and cloud drives give every file the inode number 0
         return os.path.realpath(path).casefold()

@@ -30,6 +30,7 @@ class StoredSegmentation(NamedTuple):
 
 
 def encode(segmentation: Segmentation) -> StoredSegmentation:
+    """A segmentation as the columns that store it. `decode` gives it back exactly."""
     geometry: dict[str, Any] = {}
     for name in CURVES:
         if curve := getattr(segmentation, name):

@@ -99,7 +99,7 @@ def has_columns(path: Path, columns: Sequence[str]) -> bool:
 
 
 def _table_text(path: Path, columns: Sequence[str]) -> str:
-    """Of a workbook, the one sheet that has these columns, or else the first."""
+    """A table's text. In a workbook, that is the one sheet with these columns, or else the first."""
     if not is_workbook(path):
         return read_text(path)
     sheets = sheets_as_text(path)
@@ -185,7 +185,7 @@ def _filled_cells(cells: Sequence[str]) -> int:
 
 
 def _repeats_header(values: Sequence[str], names: Sequence[str]) -> bool:
-    """As in tables joined end to end."""
+    """Whether a row is the header again, as in tables joined end to end."""
     pairs = zip(values, names, strict=False)
     return all(len(value) >= len(name) and column_name(value) == name for value, name in pairs)
 

@@ -89,6 +89,7 @@ def write(connection: Connection, change: Change) -> None:
 
 
 def _write_entry(connection: Connection, change: EntryChange) -> None:
+    """Make the change's entry the layer's current version of the image, or clear that. The history stays."""
     place, entry = (change.layer, change.image), change.after
     if entry is None:
         connection.execute("DELETE FROM entries WHERE layer = ? AND image = ?", place)

@@ -152,7 +152,7 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
-        """One that is begun inside another is part of it."""
+        """Write all that the block writes, or nothing. One that is begun inside another is part of it."""
         with self.connection() as connection:
             if connection.in_transaction:
                 yield connection

@@ -98,7 +98,7 @@ class ImageTable:
     # Items
 
     def _items(self, condition: str = "NOT removed", *parameters: object) -> list[ImageRef]:
-        """In the order in which their files were added. A file's further items follow its first."""
+        """The items that meet an SQL condition, in the order in which their files were added."""
         rows = self._database.query(f"SELECT {IMAGE} FROM images WHERE {condition} ORDER BY rowid", *parameters)
         by_file: dict[str, list[ImageRef]] = {}
         with self._database.decoding():

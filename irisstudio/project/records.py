@@ -44,7 +44,7 @@ class Entry:
         return Entry(status, self.segmentation, self.origin, self.assisted)
 
     def taken_from(self, layer: str) -> Self:
-        """As a start for another layer's work. Its origin names this layer, and what the entry began as there."""
+        """The entry as a start for another layer's work. Its origin names `layer`, and what it began as there."""
         return replace(self, origin=layer if self.origin in ("", layer) else f"{layer} ({self.origin})")
 
 
@@ -150,7 +150,7 @@ class Edit:
         return Edit(self.label, tuple(undoing))
 
     def without(self, images: Container[str]) -> "Edit":
-        """Less its changes to these images."""
+        """The edit, less its changes to these images."""
         return replace(self, changes=tuple(change for change in self.changes if change.image not in images))
 
 

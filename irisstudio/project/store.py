@@ -87,7 +87,10 @@ class Project(ImageTable):
         return self.settings.layer
 
     def images(self, *layers: str) -> list[ImageRef]:
-        """Each with the note and attributes of the first of these layers that has any; by default the own layer."""
+        """All items, each with its note and attributes from the first of these layers that has any.
+
+        With no layer given, they come from the own layer.
+        """
         details: dict[str, Details] = {}
         for layer in reversed(layers or (self.own_layer,)):
             details |= self.details(layer)
@@ -110,7 +113,7 @@ class Project(ImageTable):
             raise IrisError(f"The project has no layer named '{layer}'; it has {', '.join(layers) or 'none'}.")
 
     def rename_layer(self, old: str, new: str) -> None:
-        """Its entries, its history and the settings that name it all follow."""
+        """Give a layer a new name. Its entries, its history and the settings that name it all follow."""
         with self._database.transaction() as connection:
             self.check_layer(old)
             if not new.strip():
@@ -192,7 +195,7 @@ class Project(ImageTable):
     # Patches and models
 
     def patches(self) -> dict[str, list[Patch]]:
-        """By image name."""
+        """The labelled patches of texture, by image name."""
         found: dict[str, list[Patch]] = {}
         with self._database.decoding():
             for image, *row in self._database.query("SELECT image, x, y, label, key FROM patches ORDER BY rowid"):
@@ -232,7 +235,7 @@ class Project(ImageTable):
             self.configure(models=others if name is None else others | {kind: name})
 
     def models(self) -> Models:
-        """Those in use. It raises if one cannot be read."""
+        """The models that the project uses. Raises `IrisError` if one cannot be read."""
         return Models(tuple(self.model(kind, name) for kind, name in self.settings.models.items()))
 
     def usable_models(self, settings: ProjectSettings) -> tuple[Models, list[str]]:
@@ -248,7 +251,7 @@ class Project(ImageTable):
     # Edits
 
     def apply(self, edit: Edit) -> None:
-        """All of the edit or none of it; raises `Conflict` if the project no longer holds what it started from."""
+        """Write all of an edit or none. Raises `Conflict` if the project no longer holds what it started from."""
         try:
             with self._database.transaction() as connection:
                 for change in edit.changes:
@@ -264,7 +267,7 @@ class Project(ImageTable):
             raise
 
     def changes_by_others(self, edits: Iterable[Edit]) -> Edit:
-        """From what these unwritten edits started from, to what the project holds instead."""
+        """What others changed under these unwritten edits, as an edit from their start to what is stored."""
         first: dict[tuple[str, ...], Change] = {}
         for change in (change for edit in edits for change in edit.changes):
             first.setdefault(target(change), change)

@@ -109,7 +109,7 @@ def matcher_of(choice: MatcherChoice, models: Models) -> Matcher:
 
 
 def models_of(choice: object) -> tuple[Model, ...]:
-    """Those that a method was given. The eyes that a matcher encodes need them too, for their quality maps."""
+    """The models that a method was given. The eyes that a matcher encodes need them too, for their quality maps."""
     return choice.models.chosen if isinstance(choice, Method) else ()
 
 

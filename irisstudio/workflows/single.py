@@ -114,6 +114,7 @@ def _segment(
     near: Point | None = None,
     edges: Iterable[Point] = (),
 ) -> Segmentation | Failure:
+    """What `segment` does once the pixels are read. A name such as `a.png#2` picks that eye."""
     method = segmenter_of(segmenter, DEFAULT_MODELS.using(load_models(models)))
     point = None if near is None else _points([near], "near", pixels)[0]
     if point is None and not isinstance(image, np.ndarray) and (rank := _file_page_and_eye(image)[2]):

@@ -26,10 +26,10 @@ class Category:
 
 
 def unused_colour(taken: Collection[str]) -> str:
-    """For a new class. Once all are taken, the first serves again."""
+    """A colour for a new class. Once all are taken, the first serves again."""
     return next((each for each in CLASS_COLOURS if each not in taken), CLASS_COLOURS[0])
 
 
 def unused_key(taken: Collection[str]) -> str:
-    """For a new class; empty once all are taken."""
+    """A key to press for a new class; empty once all are taken."""
     return next((each for each in CLASS_KEYS if each not in taken), "")

@@ -37,7 +37,7 @@ def iris_sample(image: Array, segmentation: Segmentation) -> Array:
 
 
 def tone_of(pixels: Array, mask: Array) -> Tone | None:
-    """Of a strip's usable iris; None if it has none."""
+    """The mean and the standard deviation of a strip's usable iris; None if it has none."""
     iris = pixels[::4, ::4][mask[::4, ::4]]
     return (float(iris.mean()), float(iris.std())) if iris.size else None
 

@@ -25,7 +25,7 @@ REGION_TOLERANCE = 0.25  # of the clicked level, so that it suits any exposure; 
 
 
 def taken(image: Array, segmentation: Segmentation, covered: Raster, takes: Takes) -> Raster:
-    """Those of the covered pixels of an 8-bit grey or RGB image that a brush takes."""
+    """The covered pixels that a brush paints, if it takes only dark ones, bright ones, or those off the iris."""
     if takes == "all" or not covered.values.size:
         return covered
     box = covered.box

@@ -55,7 +55,7 @@ def swept(start: Point, end: Point, radius: float, shape: Shape) -> Raster:
 
 
 def swept_on_strip(ring: Segmentation, start: Point, end: Point, radii: Point, shape: Shape) -> Raster:
-    """The same for a stroke on the strip, where points and the brush's radii are (column, row)."""
+    """The image's pixels that a stroke on the strip covers. Its points and radii are (column, row)."""
     # In pieces, because the outline of a whole turn would overlap itself and leave a hole there.
     quarter_turns = int(abs(end[0] - start[0]) / (COLUMNS / 4))
     stops = np.linspace(start, end, 2 + quarter_turns)
@@ -141,12 +141,12 @@ def erased(segmentation: Segmentation, covered: Raster, ink: Ink | Category) -> 
 
 
 def without_paint(segmentation: Segmentation) -> Segmentation:
-    """With no lashes, glints or other paint on the iris. The project's own classes stay."""
+    """The segmentation with no lashes, glints or other paint. The project's own classes stay."""
     return _with_paint(segmentation, NOTHING)
 
 
 def without_hidden_paint(segmentation: Segmentation) -> Segmentation:
-    """Less the paint that a moved boundary or eyelid has left off the iris, where no view shows it."""
+    """The segmentation, less the paint that a moved curve has left off the iris, where no view shows it."""
     paint = segmentation.occlusion
     if paint is None:
         return segmentation
@@ -157,7 +157,7 @@ def without_hidden_paint(segmentation: Segmentation) -> Segmentation:
 
 
 def with_lashes_of(segmentation: Segmentation, other: Segmentation) -> Segmentation:
-    """With another segmentation's lashes in place of its own. Glints and what is marked as not iris stay."""
+    """The segmentation with another's lashes in place of its own. Its other paint stays."""
     own = segmentation.occlusion or NOTHING
     theirs = other.occlusion or NOTHING
     rest = kept_where(own, own.values != Occlusion.LASH)
@@ -187,7 +187,7 @@ def carried_over(segmentation: Segmentation, shape: Shape) -> Segmentation:
 
 
 def with_landmark(segmentation: Segmentation, index: int, landmark: Landmark | None) -> Segmentation:
-    """With the point at an index replaced, or removed by None. The index after the last one adds a point."""
+    """The segmentation with the point at an index replaced, or removed by None. The index past the end adds one."""
     landmarks = list(segmentation.landmarks)
     landmarks[index : index + 1] = [landmark] if landmark else []
     return replace(segmentation, landmarks=tuple(landmarks))

@@ -34,7 +34,7 @@ def look_alikes(thumbnails: Array) -> Iterator[tuple[int, int]]:
 
 
 def detail_correlation(a: Array, b: Array) -> float:
-    """Of two grey images' fine detail, which the least movement of an eye changes."""
+    """The correlation of two grey images' fine detail, which the least movement of an eye changes."""
     height, width = min(a.shape, b.shape)
 
     def detail(grey: Array) -> Array:

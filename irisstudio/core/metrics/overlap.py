@@ -35,7 +35,7 @@ def mask_scores(reference: Array, other: Array, pixels: int | None = None) -> di
 
 
 def boundary_errors(one: Boundary, other: Boundary) -> dict[str, float]:
-    """In pixels: the distance between the centres, the difference in radius, and the rims' Hausdorff distance."""
+    """The gap between two boundaries' centres, between their radii, and their Hausdorff distance, in pixels."""
     return {
         "centre": math.hypot(one.x - other.x, one.y - other.y),
         "radius": abs(one.radius - other.radius),

@@ -60,7 +60,7 @@ class Pairs:
         return self.take(np.isnan(self.distance))
 
     def ordered(self) -> Self:
-        """By rising distance, with NaN last. The rates take their pairs in this order."""
+        """The pairs by rising distance, with NaN last. The rates take them in this order."""
         return self.take(np.argsort(self.distance, kind="stable"))
 
     def negated(self) -> Self:
@@ -74,7 +74,7 @@ class Pairs:
         return Pairs.join([part._thinned() for part in (self.decided(), self.undecided()) if len(part)])
 
     def thinned_from_the_top(self) -> "Pairs":
-        """The same for genuine pairs, whose highest distances decide the FRR."""
+        """Like `thinned`, but for genuine pairs, whose highest distances decide the FRR."""
         return self.negated().ordered().thinned().negated().ordered()
 
     def _thinned(self) -> Self:

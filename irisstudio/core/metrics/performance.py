@@ -133,7 +133,7 @@ class Performance:
 
     @lazy
     def counts(self) -> tuple[int, int]:
-        """Of genuine and of impostor pairs."""
+        """The numbers of genuine and of impostor pairs."""
         return self.genuine.count, self.impostor.count
 
     @lazy
@@ -143,7 +143,7 @@ class Performance:
 
     @lazy
     def rates(self) -> dict[str, Rate]:
-        """By the name that each has in JSON."""
+        """Every rate with its interval, by the name that it has in JSON."""
         clean = self._without_failures()
         without = {key: rate.value for key, rate in clean._measured.items()} if clean else {}
         return {

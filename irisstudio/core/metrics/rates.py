@@ -52,7 +52,10 @@ class ErrorCurve:
 
     @classmethod
     def between(cls, genuine: Pairs, impostor: Pairs, also: Sequence[float] | Array = ()) -> Self:
-        """From ordered pairs. Every best operating point lies at a genuine distance; `also` adds thresholds."""
+        """The curve of ordered pairs.
+
+        Its thresholds are the genuine distances, where all best points lie, and `also`.
+        """
         thresholds = np.unique(np.concatenate([[-np.inf], genuine.distance[np.isfinite(genuine.distance)], also]))
         return cls(thresholds, impostor.share_within(thresholds), 1 - genuine.share_within(thresholds))
 

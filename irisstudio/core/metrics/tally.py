@@ -101,7 +101,7 @@ class Ranker:
     """Identification ranks. An eye's distance is that of its nearest image, and a tie counts against the probe."""
 
     def __init__(self, eyes: Array, *, both_ways: bool) -> None:
-        """Without a gallery, every image is a probe for all the others: `both_ways`."""
+        """`eyes` has each image's label. `both_ways` makes every image a probe for all the others."""
         self._eyes, self._both_ways = eyes, both_ways
         self._mate = np.full(len(eyes), -1)
         self._nearest = np.full(len(eyes), np.nan, np.float32)

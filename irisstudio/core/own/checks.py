@@ -46,6 +46,7 @@ def _eyes(method: Method) -> list[Eye]:
 
 
 def _matcher_problems(matcher: Matcher, eyes: list[Eye]) -> Iterator[str]:
+    """A sentence for each rule that the matcher breaks. The first two eyes must be images of one eye."""
     templates = [matcher.encode(eye) for eye in eyes]
     if any(each.layout != templates[0].layout for each in templates):
         yield "Its templates must have arrays of the same names, shapes and types for every eye."
@@ -101,6 +102,7 @@ def _problems_with_a_hidden_iris(matcher: Matcher, eye: Eye, clear: Templates) -
 
 
 def _segmenter_problems(segmenter: Segmenter, images: Sequence[Array]) -> Iterator[str]:
+    """A sentence for each rule that the segmenter breaks, on these images and on blank ones."""
     results = [segmenter.segment(image) for image in images]
     blanks = [np.zeros((240, 320), np.uint8), np.full((240, 320, 3), 255, np.uint8), np.full((8, 8), 128, np.uint8)]
     for failure in (*results, *map(segmenter.segment, blanks)):

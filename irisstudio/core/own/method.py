@@ -165,7 +165,7 @@ class OwnMethod(Method):
         return getattr(self.own, name)
 
     def __getstate__(self) -> dict[str, Any]:
-        """For another process. A class from a file cannot be pickled, so the object is made again there."""
+        """What goes to another process. A class from a file cannot be pickled, so the object is made again there."""
         if self.origin is None or not self.origin.class_name:
             return vars(self)
         return vars(self) | {"own": self.settings}

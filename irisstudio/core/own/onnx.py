@@ -80,7 +80,7 @@ class DescribedNetwork:
     model_kinds = ()
 
     def run(self, image: Array, output: str) -> Array:
-        """One output, or the first, for a grey or RGB image of any size; without the batch axis."""
+        """Run the network on an image of any size. Gives the named output, or the first, less its batch axis."""
         try:
             if vars(_loaded).get("digest") != self.digest:
                 _loaded.net = cv2.dnn.readNetFromONNX(np.frombuffer(self.onnx, np.uint8))
@@ -171,7 +171,7 @@ class OnnxMatcher(DescribedNetwork):
 
     @property
     def _turns(self) -> Array:
-        """In strip columns. Each eye of a pair turns by half of the rotation, so the distance is symmetric."""
+        """The strip columns by which each eye is turned. Each does half of the rotation, so distances are symmetric."""
         reach = round(self.embedding.rotation / DEGREES_PER_COLUMN / 2 / TURN_STEP)
         return TURN_STEP * np.arange(-reach, reach + 1)
 
@@ -195,7 +195,7 @@ class OnnxMatcher(DescribedNetwork):
 
 
 def described_method(path: Path, kind: str) -> OnnxSegmenter | OnnxMatcher:
-    """From the description's file, or from the network's if the description lies beside it."""
+    """The ONNX method that a `.toml` file describes. The network's path will do, if the two lie together."""
     path = path.with_suffix(".toml")
     try:
         text = path.read_text(encoding="utf-8-sig")

@@ -60,7 +60,7 @@ class Origin:
 
 
 def origin_of(reference: str) -> Origin:
-    """From `module:Class`, `file.py:Class` or `file.py`."""
+    """Where a reference points. It is `module:Class`, `file.py:Class` or `file.py`."""
     if reference.endswith(".py"):
         return InFile.read(reference, "")
     where, _, class_name = reference.rpartition(":")

@@ -45,6 +45,7 @@ def row_of(name: str, found: Segmentation | Failure, status: str) -> dict[str, o
 
 
 def _add_cells(row: dict[str, object], curve: Curve, shape: Boundary | Lid | None) -> None:
+    """Put a curve's numbers into that curve's columns of the row."""
     column = _COLUMNS[curve]
     if isinstance(shape, Ellipse | Contour | CircleLid):
         row[column["x"]] = shape.x
@@ -76,6 +77,7 @@ def format_rows(rows: Sequence[Mapping[str, object]]) -> str:
 
 
 def encode(item: Outgoing) -> dict[str, object]:
+    """The item's row: its curves, its record and its attributes."""
     found = item.outlined()
     if item.segmentation.base is not None and found is item.segmentation:
         item.remark("A table cannot hold an imported mask, so has only its boundaries.")
@@ -150,7 +152,7 @@ def _segmentation(row: Row) -> Segmentation:
 
 
 def _numbers(row: Row, prefix: str, keys: Iterable[str]) -> list[float]:
-    """All of a group of cells, or none."""
+    """The numbers in a group of cells, such as the pupil's. They must be all filled or all empty."""
     values = {f"{prefix}_{key}": row.number(f"{prefix}_{key}") for key in keys}
     given = [value for value in values.values() if value is not None]
     if any(abs(value) > LARGEST_NUMBER for value in given):

@@ -85,7 +85,7 @@ class _Legend:
 
 
 def _legend(source: Path, reading: Reading) -> _Legend:
-    """The one in the masks' folder or above it, with the user's own names over it."""
+    """The legend in the masks' folder or above it. Names that the user gave take its place."""
     folder = source.resolve() if source.is_dir() else source.resolve().parent
     candidates = (place / name for place in (folder, folder.parent) for name in (LEGEND, *NAME_LISTS))
     path = next((each for each in candidates if each.is_file()), None)
@@ -102,6 +102,7 @@ def _legend(source: Path, reading: Reading) -> _Legend:
 
 
 def _read_legend(path: Path, reading: Reading) -> _Legend:
+    """Read our own legend's table, and declare the project's classes that it describes."""
     legend = _Legend()
     for row in iter_table(path, ["value", "name"]):
         name, colour = row["name"], (row["colour"] or row["color"]).lower()
@@ -122,6 +123,7 @@ def _read_legend(path: Path, reading: Reading) -> _Legend:
 
 
 def read(source: Path, reading: Reading) -> None:
+    """Add each mask's classes to the reading. Raises `IrisError` if nothing says which value is the iris."""
     legend = _legend(source, reading)
     has_iris = any(reading.vocabulary.role_of(name) in ("iris", "iris mask") for name in legend.names.values())
     paths = mask_files(source, reading)

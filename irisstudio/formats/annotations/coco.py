@@ -75,7 +75,7 @@ def _category_names(writing: Writing) -> list[str]:
 
 
 def _renamed(found: Segmentation, names: Mapping[str, str]) -> Segmentation:
-    """With each class called by its value in `names`. A class that is not among them is left out."""
+    """The segmentation with each class called by its value in `names`. Other classes are left out."""
     regions = (replace(each, category=names[each.category]) for each in found.regions if each.category in names)
     landmarks = (replace(each, category=names[each.category]) for each in found.landmarks if each.category in names)
     return replace(found, regions=tuple(regions), landmarks=tuple(landmarks))
@@ -96,7 +96,10 @@ def _area_annotation(category: int, area: Raster, shape: Shape) -> JsonObject:
 
 
 def _point_annotation(category: int, x: float, y: float) -> JsonObject:
-    """Its segmentation is a pixel's square, since pycocotools cannot make a mask of nothing."""
+    """A point as a COCO keypoint.
+
+    Its segmentation is a pixel's square, since pycocotools cannot make a mask of nothing.
+    """
     return {
         "category_id": category,
         "keypoints": [x + CORNER, y + CORNER, VISIBLE],
@@ -212,7 +215,7 @@ class _Page:
 
 
 def _load(path: Path) -> _Dataset | None:
-    """None for a JSON file of some other kind."""
+    """A COCO file's contents; None for a JSON file of some other kind."""
     with reading_json(path, "COCO"):
         contents = json.loads(read_bytes(path))
         if not isinstance(contents, dict) or not {"images", "annotations"} <= contents.keys():
@@ -228,6 +231,7 @@ def recognises(file: Path, reading: Reading) -> bool:
 
 
 def read(source: Path, reading: Reading) -> None:
+    """Add the annotations of a COCO file, or of all those under a folder, to the reading."""
     pages: dict[str, _Page] = {}
     for path in files_under(source, [ENDING]).values():
         for page in _pages(path, reading.vocabulary):
@@ -248,7 +252,7 @@ def read(source: Path, reading: Reading) -> None:
 
 
 def _by_item(annotations: list[_Annotation]) -> list[list[_Annotation]]:
-    """Those of each eye, if we wrote them all. If another program has added some, they stay in one group."""
+    """Group a page's annotations by eye. If another program has added some, they all stay in one group."""
     by_item = defaultdict(list)
     for annotation in annotations:
         by_item[annotation.irisstudio.item].append(annotation)
@@ -256,6 +260,7 @@ def _by_item(annotations: list[_Annotation]) -> list[list[_Annotation]]:
 
 
 def _pages(path: Path, vocabulary: Vocabulary) -> Iterator[_Page]:
+    """Each image of a file with its annotations. The file's own classes are declared on the way."""
     if (dataset := _load(path)) is None:
         return
     categories = {str(each.id): each for each in dataset.categories}
@@ -312,17 +317,18 @@ def _is_as_written(exact: Segmentation, marks: Sequence[Mark], shape: Shape) -> 
 
 
 def _rounded(point: Any) -> list[float]:
-    """Without the error that adding and taking away `CORNER` leaves."""
+    """The point, without the error that adding and taking away `CORNER` leaves."""
     return list(np.round(point, 6).tolist())
 
 
 def _marks(annotation: _Annotation, category: _Category, shape: Shape) -> Iterator[Mark]:
+    """An annotation's keypoints, and then its mask, its polygons or its box, whichever it has first."""
     names = category.keypoints or []
     keypoints = np.reshape(annotation.keypoints or [], (-1, 3))
     for index, (x, y, visibility) in enumerate(keypoints.tolist()):
         if visibility:
             label = names[index] if index < len(names) else category.name
-            yield Mark(label, "points", _in_reach([x, y]) - CORNER)
+            yield Mark(label, "points", _as_points([x, y]) - CORNER)
     if names == [category.name]:
         return
 
@@ -333,17 +339,17 @@ def _marks(annotation: _Annotation, category: _Category, shape: Shape) -> Iterat
     elif annotation.segmentation and any(annotation.segmentation):
         is_flat = isinstance(annotation.segmentation[0], float)
         listed = [annotation.segmentation] if is_flat else annotation.segmentation
-        polygons = [_in_reach(each) for each in listed]
+        polygons = [_as_points(each) for each in listed]
         parts = (areas.polygon_area(corners - CORNER, shape) for corners in polygons if len(corners) > 2)
         yield Mark.of_pixels(category.name, areas.union(parts))
     elif annotation.bbox and not len(keypoints):
-        corner, size = _in_reach(annotation.bbox)
+        corner, size = _as_points(annotation.bbox)
         if size.min() > 0:
             yield Mark.of_box(category.name, corner - CORNER, corner + size - CORNER)
 
 
-def _in_reach(numbers: Any) -> Any:
-    """As (n, 2) points."""
+def _as_points(numbers: Any) -> Any:
+    """The numbers as (n, 2) points. Raises `ValueError` if one is absurdly large."""
     points = np.array(numbers, float).reshape(-1, 2)
     if not np.all(np.abs(points) < LARGEST_COORDINATE):
         raise ValueError("a point is out of reach")

@@ -36,6 +36,7 @@ def read(source: Path, reading: Reading) -> None:
 
 
 def _segmentation(files: dict[str, Path]) -> Segmentation:
+    """The circles and the eyelids in one image's MATLAB files, which are given by their endings."""
     values: dict[str, Array] = {}
     for path in files.values():
         values |= _variables(path)

@@ -49,6 +49,7 @@ _KINDS: dict[str, MarkKind] = {
 
 
 def encode(item: Outgoing) -> list[bytes]:
+    """The item's JSON file."""
     height, width = item.shape
     found = item.segmentation
     used = {each.category for each in found.regions} | {each.category for each in found.landmarks}
@@ -92,7 +93,7 @@ def _eye_shapes(found: Segmentation, shape: Shape) -> Iterator[dict[str, object]
 
 
 def _lid(found: Segmentation, side: Side, shape: Shape) -> dict[str, object]:
-    """In the image's frame. The shape's own `roll` brings it back to the eye's."""
+    """An eyelid as a shape in the image's frame. The shape's own `roll` brings it back to the eye's."""
     lid = found.lid(side)
     assert lid
     if isinstance(lid, CircleLid):
@@ -126,7 +127,7 @@ def _circle(label: str, circle: Ellipse) -> dict[str, object]:
 
 
 def _mask(label: str, area: Raster) -> dict[str, object]:
-    """Its points are its first and last pixel."""
+    """An area as a shape of the kind `mask`, whose points are its first and last pixel."""
     values = area.values > 0 if area.values.size else np.zeros((1, 1), bool)
     height, width = values.shape
     box = np.array([(area.left, area.top), (area.left + width - 1, area.top + height - 1)], float)
@@ -165,6 +166,7 @@ def recognises(file: Path, reading: Reading) -> bool:
 
 
 def read(source: Path, reading: Reading) -> None:
+    """Add the shapes of a labelme file, or of all those under a folder, to the reading."""
     # Each file is read twice, first for its image's name, since all the files together may not fit in memory.
     paths: dict[str, Path] = {}
     for relative, path in files_under(source, [ENDING]).items():
@@ -201,7 +203,7 @@ def _image_name(relative: str, file: _File, reading: Reading) -> str:
 
 
 def _mark(shape: _Shape, path: Path) -> Mark | None:
-    """None for a shape that labelme opens but that covers nothing, such as a polygon of two points."""
+    """A shape as a `Mark`; None if it covers nothing, as a polygon of two points does."""
     points = np.array(shape.points, float).reshape(-1, 2)
     kind = shape.shape_type or "polygon"
     if not np.all(np.abs(points) < LARGEST_COORDINATE**2) or not np.isfinite(shape.roll or 0):

@@ -14,7 +14,7 @@ from irisstudio.core.segmentation import Raster, Segmentation
 from irisstudio.formats.annotations.shared import areas
 from irisstudio.formats.annotations.shared.base import Format
 from irisstudio.formats.annotations.shared.incoming import Reading, files_under
-from irisstudio.formats.annotations.shared.marks import SMALLEST_PUPIL, eye_centres, parted
+from irisstudio.formats.annotations.shared.marks import SMALLEST_PUPIL, eye_centres, split_among
 from irisstudio.formats.annotations.shared.outgoing import Outgoing, files_of_each
 from irisstudio.formats.annotations.shared.plausible import covers_the_edge
 from irisstudio.formats.images import SUFFIXES, encode_png, opened, read_levels
@@ -60,7 +60,7 @@ def read(source: Path, reading: Reading) -> None:
             mask = ~mask
         iris = Raster.of(mask)
         centres = eye_centres(iris)
-        for eye in parted(iris, centres) if len(centres) > 1 else [iris]:
+        for eye in split_among(iris, centres) if len(centres) > 1 else [iris]:
             reading.add(image, Segmentation(base=eye))
     masks = [each.segmentation.base for each in reading.found]
     if reading.iris_value and masks and all(mask == areas.NOTHING for mask in masks):
@@ -87,7 +87,7 @@ def recognises(file: Path, reading: Reading) -> bool:
 
 
 def read_mask(path: Path, iris_value: str | None = None) -> Array:
-    """True on iris."""
+    """A mask file as booleans, true on iris. Raises `MoreClasses` if it needs an `iris_value` and has none."""
     with opened(path) as image:
         is_lossy = image.format in ("JPEG", "MPO")
         alpha = None
@@ -101,7 +101,7 @@ def read_mask(path: Path, iris_value: str | None = None) -> Array:
     numbers = indices if indices is not None and levels.ndim == 3 else levels
 
     if iris_value:
-        wanted = _parse(iris_value)
+        wanted = _levels_named(iris_value)
         values = numbers if len(wanted) == 1 else levels
         return _one_class(np.atleast_3d(values).astype(np.int32), wanted, is_lossy)
 
@@ -129,8 +129,8 @@ def _without_transparency(levels: Array, is_opaque: Array, *, keep_colour: bool)
     return np.asarray(levels * (is_opaque[..., None] if levels.ndim == 3 else is_opaque))
 
 
-def _parse(value: str) -> list[int]:
-    """One level, or a colour's three."""
+def _levels_named(value: str) -> list[int]:
+    """The level that the user's text names, or a colour's three."""
     value = value.strip()
     if re.fullmatch(r"#[0-9a-fA-F]{6}", value):
         return list(bytes.fromhex(value[1:]))

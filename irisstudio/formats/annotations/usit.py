@@ -46,7 +46,10 @@ def encode(item: Outgoing) -> dict[str, Array]:
 
 
 def _lid_points(found: Segmentation, limbus: Boundary, side: Side) -> Array | None:
-    """In the image's frame; None if the eyelid hides nothing. Raises `IrisError` if no parabola can stand for it."""
+    """Points along an eyelid, in the image's frame; None if it hides nothing.
+
+    Raises `IrisError` if no parabola can stand for it.
+    """
     if not (lid := found.lid(side)):
         return None
     centre = np.array([limbus.x, limbus.y])

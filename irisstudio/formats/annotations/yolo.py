@@ -92,7 +92,7 @@ def _with_hole(polygon: Array, hole: Array) -> Array:
 
 
 def _corners(polygon: Array) -> Array:
-    """Less the points on straight runs, but at least the three that make a polygon."""
+    """A polygon less the points on its straight runs, but with at least three."""
     steps = np.sign(np.roll(polygon, -1, axis=0) - polygon)
     turns = polygon[np.any(steps != np.roll(steps, 1, axis=0), axis=1)]
     corners = turns if len(turns) else polygon[:1]
@@ -138,7 +138,7 @@ def files(encoded: Iterator[tuple[Outgoing, _Eye]], writing: Writing) -> Iterato
 
 
 def _class_names(folder: Path, reading: Reading) -> dict[str, str]:
-    """By number: from the nearest description or list in the labels' folder or above it, and from the user."""
+    """The classes' names by number, from the nearest description or list, and from the user."""
     for place in (folder, *folder.parents[:2]):
         for path in sorted(place.glob("*.y*ml"), key=lambda each: each.name != DESCRIPTION):
             if names := _described_names(path, reading):
@@ -194,6 +194,7 @@ def _image_name(relative: str, reading: Reading) -> str:
 
 
 def _marks(path: Path, names: dict[str, str], shape: Shape) -> Iterator[Mark]:
+    """The polygons and boxes on the lines of one label file, in pixels."""
     for line, text in enumerate(read_text(path).splitlines(), 1):
         if not text.strip():
             continue
@@ -218,7 +219,7 @@ def _marks(path: Path, names: dict[str, str], shape: Shape) -> Iterator[Mark]:
 
 
 def filled(corners: Array) -> Raster:
-    """As Ultralytics fills a polygon."""
+    """The pixels of a polygon, filled as Ultralytics fills it."""
     left, top, width, height = cv2.boundingRect(corners)
     values = cv2.fillPoly(np.zeros((height, width), np.uint8), [corners], (1,), offset=(-left, -top))
     return Raster.of(values, left, top)

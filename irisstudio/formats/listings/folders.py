@@ -56,7 +56,7 @@ def read_folder(folder: Path, endings: tuple[str, ...], *, deep: bool = True, mo
 
 
 def natural_key(text: str) -> list[str | int]:
-    """For sorting with 2 before 10. natsort's general key would take a third of the time to list a large folder."""
+    """A key that sorts 2 before 10. natsort's general key would take a third of the time to list a large folder."""
     parts: list[Any] = _NUMBER.split(unicodedata.normalize("NFD", text))
     parts[1::2] = map(int, parts[1::2])
     return parts

@@ -143,7 +143,7 @@ def read_eyes(names: Sequence[str], parents: str = "", pattern: str | None = Non
     probed = paths[:: max(1, len(paths) // PROBED)]
     layout = pattern_layout(pattern) if pattern else _likeliest_database(probed)
     if layout is None:
-        return _read_folders(names)
+        return _eyes_by_folder(names)
     eyes = [layout.eye(path) or "" for path in paths]
     return _without_doubtful_eyes(layout, eyes, {} if pattern else _doubts_about_database(layout, names, eyes))
 
@@ -159,7 +159,7 @@ def _without_doubtful_eyes(layout: Layout, eyes: list[str], doubts: Mapping[str,
 
 
 def _likeliest_database(paths: Sequence[str]) -> Layout | None:
-    """The one that fits most of the paths, if that is more than half."""
+    """The known database's layout that fits most of the paths, if that is more than half."""
     fits = [sum(layout.eye(path) is not None for path in paths) for layout in DATABASES]
     most = max(fits)
     return DATABASES[fits.index(most)] if most > len(paths) / 2 else None
@@ -212,7 +212,8 @@ def _without_collections(folder: str, session_folder: str) -> str:
     return "/".join(part for part in parts if not re.fullmatch(session_folder, part))
 
 
-def _read_folders(names: Sequence[str]) -> Labels:
+def _eyes_by_folder(names: Sequence[str]) -> Labels:
+    """Label each name by its folder, or by its folder and side. Doubtful folders give no label."""
     folders = [folder_of(name).lstrip("/") for name in names]
     distinct = [folder for folder in dict.fromkeys(folders) if folder]
     if len(distinct) < 2:
@@ -238,7 +239,7 @@ def _read_folders(names: Sequence[str]) -> Labels:
 
 
 def _folder_label(folder: str) -> str:
-    """Empty for a folder such as `unknown`, and for those inside it."""
+    """The eye label that a folder gives; empty for one such as `unknown`, and for those inside it."""
     parts = [clean_label(part) for part in folder.split("/")]
     return "/".join(parts) if all(parts) else ""
 

@@ -95,7 +95,7 @@ class Listing:
 def list_images(source: Path, pattern: str | None = None) -> Listing:
     """The images of a folder, of a list, or one image. A `pattern` says how to read the eye from a path."""
     if source.is_dir():
-        return _read_folder(source, pattern)
+        return _list_folder(source, pattern)
     if not source.exists():
         raise IrisError(f"{source} does not exist.")
     refuse_unread_kinds(source)
@@ -158,7 +158,8 @@ def _other_columns(row: Row) -> dict[str, str]:
 # Folders
 
 
-def _read_folder(folder: Path, pattern: str | None) -> Listing:
+def _list_folder(folder: Path, pattern: str | None) -> Listing:
+    """List a folder's images with their eye labels, and note what was skipped."""
     contents = read_folder(folder, _ENDINGS, most=MOST_IMAGES)
     root = folder.resolve()
     own_list = _label_file(root)
@@ -177,7 +178,7 @@ def _read_folder(folder: Path, pattern: str | None) -> Listing:
 
 
 def list_paths(paths: Iterable[str | os.PathLike[str]]) -> Listing:
-    """Some images, in the order given. They are named and labelled as in the nearest folder that holds them all."""
+    """List some images in the order given. They are named and labelled as in the nearest folder that holds them all."""
     files = [Path(each) for each in dict.fromkeys(map(os.path.abspath, paths))]
     if not files:
         raise IrisError("The list of images is empty.")
@@ -227,7 +228,7 @@ def _labelled_by(listing: Listing, path: Path) -> Listing:
 
 
 def _with_further_items(listing: Listing, path: Path) -> Listing:
-    """With the items such as `a.png#2` that a list names, each after its file's first."""
+    """The listing, with the items such as `a.png#2` that a list names, each after its file's first."""
     pairing = Pairing(listing.images, listing.root)
     numbers = defaultdict(set)
     for row in iter_table(path, ["image", "eye"], most_rows=MOST_IMAGES):
@@ -242,7 +243,7 @@ def _with_further_items(listing: Listing, path: Path) -> Listing:
 
 
 def _without_masks(paths: list[str]) -> list[str]:
-    """Less the files that are named as masks, and those in a folder such as `labels` that have a namesake outside."""
+    """The paths, less files named as masks, and less those in a folder such as `labels` with a namesake outside."""
     photographs = [path for path in paths if not _MASK.search(path)] or paths
     folders = {folder_of(path) for path in photographs}
     suspects = {folder for folder in folders if any(map(ANNOTATION_FOLDER.fullmatch, folder.split("/")))}
@@ -287,6 +288,7 @@ def _as_on_disk(root: Path, relative: str) -> str:
 
 
 def _read_list(path: Path) -> Listing:
+    """List the images that a table names, with its eye labels and other columns."""
     column = EyeColumn()
     by_path: dict[str, ImageRef] = {}
     for row in iter_table(path, ["image"], most_rows=MOST_IMAGES):

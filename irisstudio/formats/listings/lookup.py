@@ -100,6 +100,7 @@ class Pairing(Generic[Image]):
         return paired
 
     def _closest(self, name: str) -> _Candidate | None:
+        """The one image whose path ends most like the name; None if there are several, or it seems another's."""
         if name in self._by_name:
             return _Candidate(self._by_name[name], math.inf, by_stem_alone=False)
         wanted = parts_of(name, SUFFIXES)

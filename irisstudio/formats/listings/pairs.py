@@ -59,7 +59,7 @@ class PairTable:
 
     @property
     def distance(self) -> Array:
-        """In the order of the list."""
+        """Each pair's distance, in the order of the list."""
         return self._values[self._slots]
 
     def put(self, pairs: Pairs) -> None:

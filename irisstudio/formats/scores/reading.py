@@ -127,6 +127,8 @@ def _listed(path: Path, images: Sequence[ImageRef], first: Array, second: Array,
 
 
 def _read_npz(path: Path, archive: zipfile.ZipFile, column: str, images: Sequence[ImageRef]) -> ScoreFile:
+    """The scores in an archive, which holds either a list of pairs (`i` and `j`) or a square matrix."""
+
     def array(name: str, kinds: str) -> Array:
         if archive.getinfo(f"{name}.npy").file_size > 4 * LARGEST_FILE:
             raise IrisError(f"{name} in {path} unpacks to more than the limit of 1 GB.")

@@ -86,6 +86,7 @@ def _fits(value: Any, annotation: Any) -> bool:
 
 
 def _fits_one(value: Any, annotation: Any) -> bool:
+    """Whether a value suits a type annotation that is not a union."""
     kind = _class_of(annotation)
     arguments = typing.get_args(annotation)
     if kind is Literal:

@@ -53,7 +53,7 @@ def for_users(workflow: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _as_written(docstring: str) -> str:
-    """From 3.13 on, Python takes the indentation off."""
+    """The docstring with its indentation, which Python takes off from 3.13 on."""
     return re.sub(r"\n(?=.)", "\n    ", inspect.cleandoc(docstring)) + "\n"
 
 

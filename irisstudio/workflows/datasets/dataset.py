@@ -97,7 +97,7 @@ class Dataset:
         return {image.name: image for image in self.images}
 
     def confirmed(self) -> "Dataset":
-        """With the last confirmed version in place of each draft, as training needs."""
+        """The dataset with the last confirmed version in place of each draft, as training needs."""
         return replace(self, sees_drafts=False)
 
     def path(self, image: ImageRef) -> Path:
@@ -107,7 +107,7 @@ class Dataset:
         return read_image(self.path(image), image.page)
 
     def pixels(self, image: ImageRef) -> Array | Failure:
-        """For a batch, which names the image itself. Only a missing file's reason says where it was looked for."""
+        """Like `read`, but an error becomes a `Failure`. Only a missing file's reason holds the path."""
         try:
             return self.read(image)
         except IrisError as error:
@@ -129,7 +129,7 @@ class Dataset:
         return known is not None and hash_of(self.path(image)) not in (known, None)
 
     def state(self, image: ImageRef) -> object:
-        """For a cache key: all that an image's eye depends on, models aside. None if it is not to be cached."""
+        """All that an image's eye depends on, models aside, for a cache key. None if it is not to be cached."""
         if not self.is_cached:
             return None
         path = self.path(image)
@@ -148,7 +148,7 @@ class Dataset:
 
     @property
     def is_cached(self) -> bool:
-        """Only a project's results are, and only if the segmenter can say what its own depend on."""
+        """Whether results are cached: only a project's are, and only if the segmenter has a cache key."""
         return self.project is not None and self._segmenter_key is not None
 
     def entry(self, image: ImageRef, pixels: Array) -> Entry | Failure:
@@ -209,6 +209,7 @@ class Dataset:
         return chain.from_iterable((job or Job()).map(stage, task, list(pages.values()), picklable=picklable))
 
     def _map_page(self, function: ItemTask[Result], items: list[ImageRef]) -> list[tuple[ImageRef, Result | Failure]]:
+        """Read one page, propose for its items that have no entry, and call the function on each usable item."""
         if isinstance(pixels := self.pixels(items[0]), Failure):
             return [(item, pixels) for item in items]
         entries = {item.name: (item, self._checked(item)) for item in items}

@@ -49,7 +49,7 @@ def further_item(sibling: ImageRef, page: int, pages: int, taken: Collection[int
 
 
 def _item(sibling: ImageRef, number: int, page: int) -> ImageRef:
-    """It shares the file's columns, such as its session. The eye label names one eye, so it is not passed on."""
+    """A new item of `sibling`'s file. It gets the file's columns, but not the label, which names one eye."""
     file = sibling.name if sibling.number == 1 else split_item(sibling.name)[0]
     return ImageRef(item_name(file, number), sibling.path, columns=sibling.columns, page=page)
 
@@ -125,6 +125,6 @@ def placed(image: ImageRef, disc: Ellipse | None) -> ImageRef:
 
 
 def items_of_page(project: Project, image: ImageRef) -> Sequence[ImageRef]:
-    """All that the project has ever had on the image's page, the removed ones last."""
+    """Every item that the project has ever had on the image's page, the removed ones last."""
     items = [*project.items_of(image.path), *project.items_of(image.path, removed=True)]
     return [item for item in items if item.page == image.page]

@@ -142,7 +142,7 @@ def _write_proposals(
     proposals: Sequence[tuple[ImageRef, Entry | None]],
     known: Mapping[str, ImageRef],
 ) -> None:
-    """With the further eyes among them, and the content of the files that they were made on."""
+    """Store a batch of proposals, the further eyes among them, and their files' content hashes."""
     images = [image for image, _ in proposals]
     changes = list(found_eyes(images, known).changes)
     for image, after in proposals:

@@ -54,7 +54,7 @@ def _relative(file: Path, root: Path) -> str:
 
 
 def _free_name(file: Path, root: Path, source: Path, taken: set[str]) -> str:
-    """Its path in the project's folder. From elsewhere, it starts with as many folders as make it unique."""
+    """An unused name for an added file: its path in the project's folder, or as much of it as is unique."""
     if file.is_relative_to(root):
         starts = [root]
     else:
@@ -67,9 +67,9 @@ def _free_name(file: Path, root: Path, source: Path, taken: set[str]) -> str:
 
 
 def _with_eye_labels(present: Listing, added: list[ImageRef], pattern: str) -> list[ImageRef]:
-    """Those in the project's folder are labelled by its rule, if that rule still gives the labels that it has.
+    """The added images, labelled by the project's rule if that rule still gives the labels that it has.
 
-    An image from elsewhere gets none, since another database's eye 001 is not this one's.
+    An image from outside its folder gets none, since another database's eye 001 is not this one's.
     """
     inside = [image for image in added if not image.path.startswith("../") and not Path(image.path).is_absolute()]
     read = labelled(replace(present, images=[*present.images, *inside]), pattern or None).images

@@ -153,7 +153,7 @@ def prepare_opening(source: Path, path: Path | None = None) -> Opening:
         return Opening(source)
     listing = list_images(source)
     if path is None:
-        return _search(source.resolve(), listing)
+        return _find_project(source.resolve(), listing)
     if path.exists():
         with closing(Project(path, upgrade=False)) as project:
             if project.root != listing.root and not holds_same_images(project, listing.root):
@@ -161,7 +161,8 @@ def prepare_opening(source: Path, path: Path | None = None) -> Opening:
     return Opening(path, listing)
 
 
-def _search(source: Path, listing: Listing) -> Opening:
+def _find_project(source: Path, listing: Listing) -> Opening:
+    """Look among the known projects for the source's own. Failing that, name a new one, and offer look-alikes."""
     own_name = _shortened(source.name if source.is_dir() else source.stem)
     offers = []
     unreadable = None
@@ -204,7 +205,7 @@ def demo_file() -> Path:
 
 
 def recent_projects() -> list[Path]:
-    """Those opened in the window that are still there, newest first."""
+    """The projects opened in the window that are still there, newest first."""
     try:
         listed = json.loads(read_bytes(home() / RECENT_FILE))
         return [path for path in map(Path, listed) if path.is_file()]

@@ -164,7 +164,7 @@ class _Copier:
             yield DetailsChange(name, target, Details(), details, kind)
 
     def _details(self, layer: str) -> dict[str, Details]:
-        """By our images' names."""
+        """The notes and attributes of one of their layers, under our names for the images and the attributes."""
         copies = {}
         for name, details in self._other.details(layer).items():
             if name in self._paired:

@@ -31,7 +31,7 @@ class _Manifest(msgspec.Struct):
 
 
 def _read_manifest(path: Path, format_name: str) -> _Manifest | None:
-    """None unless the file is our manifest of an export in this format."""
+    """Our manifest of an earlier export in this format; None if the file is anything else."""
     try:
         manifest = msgspec.json.decode(read_bytes(path), type=_Manifest)
     except (IrisError, msgspec.DecodeError, UnicodeDecodeError, RecursionError):

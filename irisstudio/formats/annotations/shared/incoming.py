@@ -134,7 +134,7 @@ class Reading:
         return items
 
     def item_of(self, sibling: ImageRef, number: int) -> ImageRef:
-        """That item of the same file, as the project has it or would add it. Its number tells its page."""
+        """The item with this number in `sibling`'s file, as the project has it or would add it."""
         items = self.items_by_file[sibling.path]
         for item in items:
             if item.number == number:
@@ -150,7 +150,7 @@ class Reading:
         return self.item_of(first, int(found[2])) if found and first else None
 
     def shape_of(self, image: ImageRef) -> Shape | None:
-        """None if the image cannot be read, and the project has not noted its size."""
+        """The image's height and width; None if they were never noted and it cannot be read."""
         try:
             return self.sizes.get(image.name) or image_shape(self.listing.root / image.path, image.page)
         except IrisError:

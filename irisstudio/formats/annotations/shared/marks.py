@@ -83,7 +83,7 @@ def by_eye(marks: Sequence[Mark], shape: Shape, vocabulary: Vocabulary) -> list[
     eyes: list[list[Mark]] = [[] for _ in centres]
     for mark in marks:
         if mark.kind == "pixels":
-            for eye, part in zip(eyes, parted(mark.pixels, centres), strict=True):
+            for eye, part in zip(eyes, split_among(mark.pixels, centres), strict=True):
                 eye.append(replace(mark, pixels=part))
         else:
             middle = mark.points[-1] if mark.kind == "circle" else mark.points.mean(0)
@@ -91,7 +91,7 @@ def by_eye(marks: Sequence[Mark], shape: Shape, vocabulary: Vocabulary) -> list[
     return eyes
 
 
-def parted(area: Raster, centres: Sequence[Point]) -> list[Raster]:
+def split_among(area: Raster, centres: Sequence[Point]) -> list[Raster]:
     """For each centre, the pieces of the area that lie nearest to it."""
     shares: list[list[Raster]] = [[] for _ in centres]
     for piece in areas.pieces(area):

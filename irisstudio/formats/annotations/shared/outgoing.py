@@ -58,7 +58,7 @@ class Writing:
         return f"{self.subsets[image]}/{path}" if self.subsets else path
 
     def remark_on_unfinished_pages(self) -> None:
-        """For a format that keeps the eyes of a page together, in which a missing eye passes for background."""
+        """Remark on each eye left out of an exported page, where it would pass for background."""
         exported = {image.name for image in self.images}
         pages = {(image.path, image.page) for image in self.images}
         for image in self.listing.images:
@@ -87,7 +87,7 @@ class Outgoing:
 
     @property
     def subset(self) -> str:
-        """Empty unless the export is split."""
+        """`train`, `val` or `test`; empty unless the export is split."""
         return self.writing.subsets.get(self.image.name, "")
 
     @property
@@ -104,7 +104,7 @@ class Outgoing:
         return self.segmentation.mask(self.shape, self.writing.mask_kind)
 
     def outlined(self) -> Segmentation:
-        """With boundaries that form a ring, or with a limbus alone if the pupil cannot be seen."""
+        """The segmentation with boundaries, fitted if it is only a mask. It may lack a pupil."""
         found = self.segmentation
         if found.base is not None:
             fitted = with_boundaries(found, self.shape)
@@ -118,7 +118,7 @@ class Outgoing:
         return found
 
     def ring(self) -> Segmentation:
-        """With both boundaries, for a format that cannot do without a pupil."""
+        """The segmentation with both boundaries, for a format that cannot do without a pupil."""
         found = self.outlined()
         if found.lacks_pupil:
             raise IrisError("Its pupil cannot be seen, and this format needs one.")

@@ -42,7 +42,7 @@ class StoredRecord(msgspec.Struct):
     """In a format with no list of its own: the project's classes that this annotation uses."""
 
     def record(self, their_attributes: Mapping[str, Any] | None) -> Record:
-        """With the attributes that the other program edits, which may be newer than ours."""
+        """The record to import. Attributes that the other program edits may be newer than ours, and win."""
         theirs = {name: _value(value) for name, value in (their_attributes or {}).items()}
         return Record(self.status, self.origin, self.assisted, self.note, self.attributes | theirs)
 

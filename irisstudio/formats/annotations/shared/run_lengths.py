@@ -35,6 +35,7 @@ def to_text(area: Raster, shape: Shape) -> str:
 
 
 def _runs_in(text: str) -> list[int]:
+    """Decode COCO's text into run lengths. From the fourth on, each is stored as a difference from the last but one."""
     runs: list[int] = []
     number = shift = 0
     for character in text:
@@ -52,7 +53,10 @@ def _runs_in(text: str) -> list[int]:
 
 
 def area_of(counts: str | Sequence[int], shape: Shape) -> Raster:
-    """From the text or from the plain runs. Raises `ValueError` unless they fill the image exactly."""
+    """The pixels that a code covers, given as text or as runs.
+
+    Raises `ValueError` unless it fills the image exactly.
+    """
     runs = _runs_in(counts) if isinstance(counts, str) else counts
     height, width = shape
     if sum(runs) != height * width or min(runs) < 0:

@@ -57,7 +57,7 @@ class Vocabulary:
         self._declared[_key(category.name), category.kind] = category
 
     def role_of(self, label: str) -> Role | None:
-        """None for one of the project's own classes, whether it has that class yet or not."""
+        """The part of an eye that a label names; None if it is for a class of the project, old or new."""
         own = (_key(each.name) for each in (*self.categories, *self._declared.values()))
         if _key(label) not in BUILT_IN and _key(label) in own:
             return None

@@ -86,7 +86,7 @@ class LayerComparison:
 
     @property
     def compares_attributes(self) -> bool:
-        """It does not if a layer, such as a segmenter's, was never asked for them."""
+        """Whether both layers were asked for attributes, which a segmenter's never is."""
         return len(self.questions) > 1
 
     @property
@@ -135,7 +135,7 @@ class LayerComparison:
     # Over all the images
 
     def spreads(self) -> dict[str, Spread]:
-        """Of each score that any image has."""
+        """The mean, its interval and the spread of each score that any image has."""
         spreads = {}
         for score in self.score_names:
             if names := [name for name, scores in self.scores.items() if score in scores]:
@@ -144,9 +144,9 @@ class LayerComparison:
         return spreads
 
     def kappas(self) -> dict[str, Kappa]:
-        """Of usability and of each attribute.
+        """Cohen's kappa of usability and of each attribute.
 
-        Left out are an image on which neither layer made a choice, and a tick that neither ever set.
+        It leaves out an image on which neither layer made a choice, and a tick that neither ever set.
         """
         kappas = {}
         for place, question in enumerate(self.questions):
@@ -228,7 +228,7 @@ class LayerComparison:
         ]
 
     def updated(self, names: Collection[str], part: "LayerComparison") -> "LayerComparison":
-        """With these images as `part` found them. They keep their places, so a list does not jump under the user."""
+        """A copy with these images as `part` found them. They keep their places, so a list does not jump."""
 
         def renewed(old: Mapping[str, Value], new: Mapping[str, Value]) -> dict[str, Value]:
             kept = {name: each for name, each in old.items() if name not in names or name in new}

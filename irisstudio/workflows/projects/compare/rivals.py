@@ -25,7 +25,7 @@ class Version:
 
     @property
     def origin(self) -> str:
-        """Its layer, and what that started from, so that the consensus still tells what began as a machine's."""
+        """The layer's name and what its entry began as, so that a consensus still tells a machine's work."""
         return self.entry.taken_from(self.layer).origin if self.entry else self.layer
 
     def required_entry(self) -> Entry:

@@ -120,7 +120,7 @@ class _Layer:
         return self.statuses.get(image) not in self._left_out
 
     def usability(self, image: str) -> str | None:
-        """None where no one has given a verdict."""
+        """`usable` or `unusable`; None if no one has given a verdict."""
         status = self.statuses.get(image)
         if status not in CONFIRMED:
             return None
@@ -161,6 +161,7 @@ class _Scorer:
     sizes: Sizes
 
     def __call__(self, images: Sequence[ImageRef]) -> dict[str, ScoreByName | Failure]:
+        """The scores of each image in a batch, by name."""
         names = [image.name for image in images]
         first = self.project.entries_of(names, self.first, confirmed=True)
         second = self.project.entries_of(names, self.second, confirmed=True)

@@ -253,7 +253,10 @@ def _notes(project: Project, layer: str, writing: Writing, result: Export) -> li
 def _manifest(
     layer: str, chosen: Format, writing: Writing, result: Export, split: Split | None, records: list[dict[str, object]]
 ) -> dict[str, object]:
-    """It holds no folder's path and no time, so equal exports give equal files."""
+    """What the export contains, as JSON values.
+
+    It holds no folder's path and no time, so equal exports give equal files.
+    """
     statuses = Counter(record["status"] for record in records)
     counts = {
         "exported": len(records),

@@ -171,7 +171,7 @@ def read_annotations(
 
 
 def _usable(project: Project, reading: Reading, job: Job) -> list[Incoming]:
-    """Less what cannot be an iris, and what is about a file that is no longer the project's."""
+    """The eyes that were read, less those that cannot be an iris and those whose file has changed."""
     paths = {eye.image.path for eye in reading.found}
     images = [image for image in reading.listing.images if image.path in paths]
     changed = set(changed_images(project, job, [image.name for image in images]))
@@ -228,7 +228,10 @@ def _details(project: Project, layer: str, eyes: Sequence[Incoming], reading: Re
 
 
 def _with_attributes_of(eyes: Iterable[Incoming], known: Sequence[Attribute]) -> dict[str, Attribute]:
-    """By name in lower case. One that is only ever ticked or not is a tick, and any other a choice."""
+    """The known attributes and those of these eyes, by name in lower case.
+
+    One that is only ever ticked or not is a tick, and any other a choice.
+    """
     values: dict[str, dict[str, None]] = {}
     for eye in eyes:
         for name, value in eye.record.attributes.items():

@@ -43,7 +43,10 @@ def parse_shares(shares: Shares) -> dict[str, float]:
 
 
 def split_by_person(images: Sequence[ImageRef], shares: Shares, seed: int) -> Split:
-    """The same images, shares and seed give the same split on every machine, in whichever order the images come."""
+    """Share the images out among the subsets, with no person in two.
+
+    The same images, shares and seed give the same split on every machine, in whichever order the images come.
+    """
     wanted = parse_shares(shares)
     groups = _by_person(images)
     if len(groups) < len(wanted):
@@ -70,7 +73,7 @@ def split_by_person(images: Sequence[ImageRef], shares: Shares, seed: int) -> Sp
 
 
 def _by_person(images: Sequence[ImageRef]) -> dict[str, list[ImageRef]]:
-    """Those who share a file count as one person, so that no photograph is in two sets."""
+    """Group the images by person. People who share a file count as one, so that no photograph is in two sets."""
     same_as: dict[str, str] = {}
 
     def leader(person: str) -> str:
