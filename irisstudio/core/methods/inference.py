@@ -1,6 +1,7 @@
 """Running a model's ONNX networks with OpenCV."""
 
-import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 import cv2
 import numpy as np
@@ -8,19 +9,29 @@ import numpy as np
 from irisstudio.core.arrays import Array
 from irisstudio.core.models import Model
 
-_loaded = threading.local()  # threads that share a cv2.dnn.Net get wrong results
+_idle: dict[str, list[tuple[str, cv2.dnn.Net]]] = {}
+"""By part, the loaded networks that no thread is running, each with its model's digest."""
+
+
+@contextmanager
+def _borrowed(model: Model, part: str) -> Iterator[cv2.dnn.Net]:
+    """Threads that share a network get wrong results, and one for every thread would take 18 MB each."""
+    idle = _idle.setdefault(part, [])
+    digest, net = "", None
+    with suppress(IndexError):  # asking first whether there is one would race with other threads
+        digest, net = idle.pop()
+    if net is None or digest != model.digest:
+        net = cv2.dnn.readNetFromONNX(model.arrays[part])
+    yield net
+    idle.append((model.digest, net))
 
 
 def infer(model: Model, part: str, channels: Array, **outputs: tuple[int, int, int]) -> list[Array]:
     """The outputs, given by name and shape, of the network `model.arrays[part]` for (channels, height, width)."""
-    nets = vars(_loaded)
     try:
-        digest, net = nets.get(part, (None, None))
-        if digest != model.digest:
-            net = cv2.dnn.readNetFromONNX(model.arrays[part])
-            nets[part] = model.digest, net
-        net.setInput(channels[None])
-        found = [maps[0] for maps in net.forward(list(outputs))]
+        with _borrowed(model, part) as net:
+            net.setInput(channels[None])
+            found = [maps[0] for maps in net.forward(list(outputs))]
     except (cv2.error, KeyError) as error:
         raise model.damaged() from error
     if [maps.shape for maps in found] != list(outputs.values()) or not all(np.isfinite(maps).all() for maps in found):
