@@ -59,6 +59,7 @@ def prepare_stream(stream: io.TextIOWrapper) -> None:
 
 
 def _run(words: list[str]) -> None:
+    """Parse the words and run their command. A parsing error becomes an `IrisError`."""
     from cyclopts import CycloptsError, UnusedCliTokensError
 
     from irisstudio.cli.app import app, check_command

@@ -108,7 +108,7 @@ def show(result: Mapping[str, object], as_json: bool) -> None:
 
 
 def print_or_save(text: str, path: Path | None) -> None:
-    """To the file, or to standard output if there is none."""
+    """Write the text to the file, or to standard output if there is none."""
     from irisstudio.formats.outputs import write_bytes
 
     if path:

@@ -205,6 +205,7 @@ def _tell_about(results: "Sequence[Evaluation]", score_paths: Sequence[Path]) ->
 
 
 def _show(results: "Sequence[Evaluation]", as_json: bool, *, with_measures: bool) -> None:
+    """Print the results as JSON or as tables."""
     from irisstudio.figures.table import table_text
     from irisstudio.workflows.evaluation.tables import own_tables, shared_tables
 

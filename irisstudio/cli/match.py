@@ -93,7 +93,7 @@ def match(
 
 
 def _print(comparison: "Comparison", diagnosis: "Diagnosis | None", record: dict[str, object] | None) -> None:
-    """As JSON if there is a `record` of the provenance."""
+    """Print a comparison and its causes; as JSON if there is a `record` of the provenance."""
     result = {name: getattr(comparison, name) for name in FIELDS}
     if record:
         if diagnosis:

@@ -69,6 +69,7 @@ def demo_project(job: Job | None = None) -> Project:
 
 
 def _shots() -> dict[str, DemoImage]:
+    """The demo's images by name: ordinary ones of each eye, and some that fail in known ways."""
     shots = {}
     for eye in range(EYES):
         for sample in range(SAMPLES):
@@ -99,6 +100,7 @@ def _draw(folder: Path, shots: dict[str, DemoImage], job: Job | None) -> dict[st
 
 
 def _create(path: Path, images: Path, shots: dict[str, DemoImage], truths: dict[str, Segmentation]) -> Project:
+    """Make the demo's project over its images, with the layers and labels that its tour shows."""
     changes: list[Change] = []
     for seed, (name, shot) in enumerate(shots.items()):
         truth = truths[name]
@@ -139,7 +141,7 @@ def _with_displaced_pupil(truth: Segmentation) -> Segmentation:
 
 
 def _shaken(truth: Segmentation, seed: int) -> Segmentation:
-    """As a second person might mark it: every curve a little off, and now and then by much."""
+    """The truth as a second person might mark it: every curve a little off, and now and then by much."""
     rng = np.random.default_rng(seed)
     spread = 6.0 if seed % 9 == 4 else 1.0  # pixels
     shaken = replace(truth, occlusion=None)

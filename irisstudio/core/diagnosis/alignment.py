@@ -103,7 +103,7 @@ UNCHANGED = np.zeros(7)
 
 
 def resemblance(first: Texture, second: Texture, change: Array = UNCHANGED) -> Resemblance:
-    """At the best of all rotations, after a change to the second."""
+    """How alike two textures are at the best of all rotations, after a change to the second."""
     a, b = (np.fft.irfft(each.spectra(by[None])[0], _TURNS) for each, by in ((first, UNCHANGED), (second, change)))
     agreement, chance = (
         np.fft.irfft((np.fft.rfft(u).conj() * np.fft.rfft(v)).sum(0)) for u, v in ((a, b), (a * a, b * b))

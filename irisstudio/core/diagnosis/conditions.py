@@ -38,7 +38,10 @@ HEAVIEST = 0.9  # a fix that is shown to work comes before any condition
 
 
 def condition_causes(outlook: Outlook, images: tuple[Condition, Condition], shared: float) -> Iterator[Cause]:
-    """One fault shows in several measures, so their costs are first gathered under the name of that fault."""
+    """The causes that lie in the state of the images, such as blur or a wide pupil.
+
+    One fault shows in several measures, so their costs are first gathered under the name of that fault.
+    """
     shares: defaultdict[tuple[HandicapKind, str | None], float] = defaultdict(float)
     for handicap in outlook.handicaps:
         shares[_root(handicap, images)] += handicap.share

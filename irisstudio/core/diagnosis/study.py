@@ -36,7 +36,7 @@ class PairMap:
     """Whether it is clear at its low end, so that only what stands out is coloured."""
 
     def opacity(self, values: Array) -> Array:
-        """Of these values of the map, from 0 to 1."""
+        """How opaque the map is drawn where it has these values, from 0 to 1."""
         if not self.fades:
             return np.full(values.shape, MAP_OPACITY)
         height = np.nan_to_num((values - self.low) / (self.high - self.low))
@@ -81,7 +81,7 @@ class Study:
 
     @lazy
     def maps(self) -> dict[str, PairMap]:
-        """By key: the matcher's own maps with that of agreement first, then a lent one, and then quality."""
+        """Every map, by key: the matcher's own with that of agreement first, then a lent one, and then quality."""
         own = _maps_of(self.comparison)
         maps = dict(sorted(own.items(), key=lambda item: item[0] != AGREEMENT))
         if self.second_opinion and (lent := _maps_of(self.second_opinion).get(AGREEMENT)):
@@ -94,6 +94,8 @@ class Study:
 
     @lazy
     def facts(self) -> list[Fact]:
+        """The rows of the table of measurements."""
+
         def of_each(measure: Callable[[Eye], float], style: str) -> tuple[str, str]:
             a, b = (format(measure(eye), style) for eye in self.eyes)
             return a, b

@@ -67,7 +67,7 @@ class Templates:
         return {name: (array.shape[1:], array.dtype.name) for name, array in self.arrays.items()}
 
     def take(self, which: slice | Array | list[int]) -> Self:
-        """Some of the eyes; a slice shares their memory."""
+        """The templates of some of the eyes. A slice shares their memory."""
         return type(self)({name: array[which] for name, array in self.arrays.items()})
 
 
@@ -142,11 +142,11 @@ class Matcher(Encoder):
         return [hiding_map(lambda one, other: self.compare(self.encode(one), self.encode(other)), a, b)]
 
     def why_no_distance(self, first: Templates, second: Templates) -> Reason:
-        """For a pair for which `compare` gave NaN."""
+        """The reason to give for a pair on which `compare` gave NaN."""
         return Reason("occlusion", "The two images share too little usable iris.")
 
     def why_inconclusive(self, a: Eye, b: Eye, distance: float, shared: float) -> Reason | None:
-        """None if one eye would hardly lie this far over the threshold in two such images, which share so much iris."""
+        """Why a distance over the threshold does not rule out one eye in these images; None if it does."""
         return None
 
     def rarity(self, distance: float) -> str | None:
@@ -202,11 +202,11 @@ class Comparison(Drawable):
 
     @property
     def strips(self) -> tuple[tuple[Array, Array], ...]:
-        """For `plot`: each eye's grey levels and mask, if `keeping_strips` has stored them."""
+        """Each eye's grey levels and mask for `plot`, if `keeping_strips` has stored them."""
         return tuple(vars(self).get("_strips", ()))
 
     def keeping_strips(self, a: Eye, b: Eye) -> Self:
-        """They are halved, since a user may hold many thousands of comparisons."""
+        """A copy that holds both strips for `plot`. They are halved, since a user may keep thousands."""
         kept = replace(self)
         strips = a.strip, b.strip
         vars(kept)["_strips"] = [
@@ -223,7 +223,7 @@ class Comparison(Drawable):
 
 
 def compare(matcher: Matcher, a: Eye, b: Eye, *, explain: bool = False) -> Comparison:
-    """One pair, through the same kernel that serves a whole database."""
+    """Compare one pair, through the same kernel that serves a whole database."""
     first, second = matcher.encode(a), matcher.encode(b)
     distance, rotation = (float(each[0]) for each in matcher.compare(first, second))
     evidence = tuple(matcher.explain(a, b)) if explain else ()
@@ -239,7 +239,7 @@ def compare(matcher: Matcher, a: Eye, b: Eye, *, explain: bool = False) -> Compa
 
 
 def not_compared(matcher: Matcher, reason: str) -> Comparison:
-    """For a pair in which an image has no strip."""
+    """The undecided result for a pair in which an image has no strip."""
     return Comparison(matcher.name, None, matcher.threshold, 0.0, reason=reason, reason_kind="unusable")
 
 

@@ -74,6 +74,7 @@ class Garza(Calibrated):
         return by_shift
 
     def explain(self, a: Eye, b: Eye) -> list[Evidence]:
+        """The residuals of the ARX model at the best rotation, as a map and as curves."""
         first, second = self.encode(a), self.encode(b)
         by_shift, columns = self._by_shift(first, second)[0], self._shape[0]
         own, other = (

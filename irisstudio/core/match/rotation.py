@@ -36,6 +36,9 @@ def rotation_curve(by_shift: Array, degrees_per_shift: float = DEGREES_PER_SHIFT
 
 
 def disagreement_map(share: Array, rows: Array) -> StripMap:
-    """From (columns, rows) shares of differing bits, NaN where unused; each strip row shows its nearest code row."""
+    """A strip's map of the (columns, rows) shares of differing bits, which are NaN where unused.
+
+    Each strip row shows its nearest code row.
+    """
     nearest = np.abs(np.arange(ROWS)[:, None] - rows).argmin(1)
     return StripMap("Share of bits that disagree", share.T[nearest], 0.0, 1.0)

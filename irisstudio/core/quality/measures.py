@@ -81,7 +81,7 @@ def measure(eye: Eye) -> dict[str, float]:
 
 
 def measure_outline(grey: Array, segmentation: Segmentation) -> dict[str, float]:
-    """The same keys as `measure`, from the limbus and the mask alone. Those that need a pupil are NaN."""
+    """Like `measure`, from the limbus and the mask alone. The measures that need a pupil are NaN."""
     limbus = segmentation.limbus
     assert limbus
     return dict.fromkeys([*MEASURES, "reflection_x", "reflection_y"], math.nan) | {
@@ -98,7 +98,7 @@ def out_of_range(values: dict[str, float], models: Models) -> list[str]:
 
 
 def _usable_area(grey: Array, segmentation: Segmentation, limbus: Boundary) -> float:
-    """As a share of the ring, or of the whole disc if there is no pupil."""
+    """The usable iris as a percentage of the ring, or of the whole disc if there is no pupil."""
     whole = _area(limbus) - (_area(segmentation.pupil) if segmentation.pupil else 0)
     usable = np.count_nonzero(segmentation.mask_in(segmentation.box(grey.shape), "usable"))
     return min(100 * usable / max(whole, 1), 100.0)

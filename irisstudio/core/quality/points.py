@@ -41,7 +41,10 @@ def stored_points(model: Model) -> tuple[Array, Array, Array]:
 
 
 def train(masks: Iterable[Array], name: str, count: int = COUNT, spacing: float = SPACING) -> Model:
-    """From strips' masks, True on usable iris: the points, and the share of the strips that occlude each pixel."""
+    """Choose the points that these strips' masks occlude least.
+
+    The model also holds how often each pixel is occluded.
+    """
     if count < 1 or not 1 <= spacing <= COLUMNS:
         raise IrisError(f"Choose at least one point, and a spacing of 1 to {COLUMNS} pixels.")
     occluded = np.zeros((ROWS, COLUMNS), np.int32)

@@ -15,7 +15,7 @@ LASH_ROOT = 0.12  # a lash starts this close to the upper eyelid
 
 
 def with_occlusion(grey: Array, found: Segmentation, *, eyelids: bool = True) -> Segmentation:
-    """The same boundaries with new eyelids, lashes and glints; raises `IrisError` unless they form a ring."""
+    """The same boundaries with new eyelids, lashes and glints. Raises `IrisError` unless they form a ring."""
     pupil, limbus = found.boundaries()
     upper, lower = (find_eyelid(grey, pupil, limbus, side) if eyelids else None for side in SIDES)
     found = replace(found, upper=upper, lower=lower, occlusion=None)

@@ -18,7 +18,7 @@ HALF_RISE = {"pupil": 8.0, "limbus": 1.5}  # the slope of log grey per radius th
 
 
 def saturated(values: Array, half: float) -> Array:
-    """From -1 to 1, and 0.5 at `half`, so that a whole faint edge outweighs a short strong one."""
+    """The values squashed to between -1 and 1, with `half` at 0.5, so a long faint edge outweighs a short strong one."""
     return np.asarray(values / (np.abs(values) + half))
 
 

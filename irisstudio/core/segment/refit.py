@@ -16,7 +16,7 @@ CLOSE_ENOUGH = 0.006  # iris radii between a click and its curve
 
 
 def refitted(segmentation: Segmentation, clicks: Array) -> Segmentation:
-    """With its curves through (n, 2) clicks. A curve that no click calls for stays exactly as it is."""
+    """The segmentation with its curves through (n, 2) clicks. A curve that no click calls for stays as it is."""
     try:
         if segmentation.limbus is None:
             return replace(segmentation, limbus=boundary_through(clicks))

@@ -15,7 +15,7 @@ PATCH_REACH = 1.6  # iris radii from the centre: all that the search for an eyel
 
 
 def snapped(image: Array, segmentation: Segmentation, curve: Curve) -> Segmentation:
-    """With one curve moved onto its edge in an 8-bit grey or RGB image. A person asked for it, so it is `by_hand`."""
+    """The segmentation with one curve moved onto its edge in the image. That curve then counts as set by hand."""
     grey = to_grey(image)
     match curve:
         case "upper" | "lower":

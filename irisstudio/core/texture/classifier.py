@@ -59,7 +59,7 @@ class Classifier:
 
 
 def has_classifier(model: Model) -> bool:
-    """False for an older model, which holds the thesis's mixture alone."""
+    """Whether a quality model has a classifier. One trained with 0.1.0 holds only the thesis's mixture."""
     return "class_weights" in model.arrays
 
 

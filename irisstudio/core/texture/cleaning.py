@@ -40,7 +40,7 @@ def remedy_of(model: Model) -> Remedy:
 
 
 def remedy_in(models: Models) -> Remedy:
-    """The same for the models in use. The shipped model has no remedy, so it is not read."""
+    """The remedy of the quality model in use. The shipped model has none, so it is not read."""
     return next((remedy_of(model) for model in models.chosen if model.kind == "quality"), "none")
 
 

@@ -28,7 +28,7 @@ class Gaussians:
 
     @classmethod
     def fit(cls, samples: Array, count: int, seed: int, tolerance: float, added_variance: float) -> Self:
-        """To (features, n) samples, until a step raises their mean log-likelihood by less than `tolerance`."""
+        """Fit `count` Gaussians to (features, n) samples, until a step gains less than `tolerance` in log-likelihood."""
         centre = samples.mean(1, dtype=float)
         expanded = terms(samples - centre[:, None])
         shares = (_first_groups(samples, count, seed) == np.arange(count)[:, None]).astype(float)
@@ -45,7 +45,7 @@ class Gaussians:
 
     @classmethod
     def _from_sums(cls, sums: Array, size: int, added_variance: float) -> Self:
-        """From each Gaussian's weighted sums of the terms of samples that have `size` features."""
+        """The Gaussians that follow from their weighted sums of the samples' `terms`. `size` counts the features."""
         counts = sums[:, -1] + 1e-12
         averages = sums / counts[:, None]
         means = averages[:, -size - 1 : -1]

@@ -53,6 +53,7 @@ class LabelCheck:
         return 2 * sum(self._fits(position, other) for position in self._members[eye]) > len(self._members[eye])
 
     def findings(self) -> Iterator[Finding]:
+        """The labels that the matches speak against: two labels for one eye, or an image that is of another."""
         homes = {
             position: [other for other in self._matches[position] if other != eye and self._fits(position, other)]
             for eye, members in self._members.items()

@@ -22,7 +22,10 @@ MOSTLY_BANDED, FEWEST_BANDED = 0.75, 4  # a single clean image may seem to have 
 
 
 def shared_patterns(dataset: Dataset, job: Job) -> Iterator[Finding]:
-    """In a sample of the images. One with no label counts as the same eye as those that it matches."""
+    """Find patterns that strangers share, in a sample of the images.
+
+    An image with no label counts as the same eye as those that it matches.
+    """
     matcher = Cascade(models=dataset.models)
     encoded = encode_dataset(dataset.subset(sample_images(dataset.images, MOST_IMAGES, IMAGES_AN_EYE)), matcher, job)
     if not len(encoded.positions):

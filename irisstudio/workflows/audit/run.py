@@ -147,6 +147,7 @@ def _layers(dataset: Dataset, named: Sequence[str] | None) -> Sequence[str]:
 def _look(
     dataset: Dataset, image: ImageRef, layers: Sequence[str], given: Mapping[str, Segmentation]
 ) -> _Look | Failure:
+    """Read one image, and gather what the audit needs of it: its fingerprints, and annotations that do not fit."""
     if isinstance(pixels := dataset.pixels(image), Failure):
         return pixels
     grey, marked = to_grey(pixels), {"": given[image.name]} if image.name in given else {}
@@ -171,6 +172,7 @@ def _is_unsure(opinion: Segmentation) -> bool:
 
 
 def _duplicates(dataset: Dataset, looks: Mapping[ImageRef, _Look], job: Job) -> Iterator[Finding]:
+    """Find the images that have the same pixels, and those that seem to be resized or saved again."""
     by_pixels: defaultdict[bytes, list[ImageRef]] = defaultdict(list)
     for image, look in looks.items():
         by_pixels[look.pixels].append(image)

@@ -26,6 +26,7 @@ def _prepare_worker() -> str:
 
 @contextmanager
 def cluster_pool(address: str) -> Iterator[Pool]:
+    """A pool on the Dask scheduler at this address. Raises `IrisError` if it is absent, or stops."""
     require_extra("cluster", "distributed")
     from distributed import Client, KilledWorker
     from distributed.client import ClosedClientError

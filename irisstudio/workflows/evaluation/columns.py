@@ -15,7 +15,7 @@ def columns_of(images: Sequence[ImageRef]) -> list[str]:
 
 
 def column_values(images: Sequence[ImageRef], name: str) -> list[str]:
-    """Each image's value, or an empty text. A list's column comes before an attribute of the same name."""
+    """Each image's value in a list's column, or else of the attribute of that name; empty where it has none."""
     column = column_name(name)
     if any(column in image.columns for image in images):
         return [image.columns.get(column, "") for image in images]

@@ -9,7 +9,7 @@ from irisstudio.formats.tables import column_name
 
 
 def measure_titles() -> dict[str, str]:
-    """By id: those of an image, as `irisstudio quality` names them, and then those of a pair."""
+    """The quality measures' titles by id: an image's, as `irisstudio quality` names them, and then a pair's."""
     return {name: each.title for name, each in MEASURES.items()} | {
         column_name(title): title for title in PAIR_MEASURES
     }

@@ -194,7 +194,7 @@ def trials_of(systems: Sequence[System], plan: Plan) -> Trials:
 
 
 def _pool(executor: Executor | str | None, job: Job) -> AbstractContextManager[Pool | None]:
-    """None for this machine's own cores."""
+    """The pool for the user's executor or cluster; None for this machine's own cores."""
     if isinstance(executor, str):
         return cluster_pool(executor)
     return nullcontext(Pool(executor, job.workers) if executor else None)
@@ -236,6 +236,7 @@ class _Run:
     compared: int = 0
 
     def evaluate(self, encoded: _Encodings, pool: Pool | None, path: Path | None, statistics: Statistics) -> Evaluation:
+        """Compare the pairs or look up their scores, write them to `path` if given, and work out the rates."""
         trials = self.trials
         method = self.system.method
         if isinstance(method, ScoreFile):

@@ -247,6 +247,7 @@ def _percents(interval: Interval | None) -> list[float] | None:
 
 
 def _figures(performance: Performance) -> dict[str, Any]:
+    """The rates, their thresholds and their intervals, as JSON values."""
     rates = performance.rates
     genuine, impostor = performance.counts
     thresholds = {key: performance.scale.score(rate.threshold) for key, rate in rates.items()}

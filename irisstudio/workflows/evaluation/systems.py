@@ -34,7 +34,7 @@ class System:
         return self.title or self.method.name
 
     def changed(self, key: str, value: str) -> "System":
-        """With another `matcher`, `segmenter`, `layer` or `model` (a file, or `shipped`), or another setting."""
+        """A copy with another `matcher`, `segmenter`, `layer` or `model` (a file, or `shipped`), or another setting."""
         dataset, method = self.dataset, self.method
         if isinstance(method, ScoreFile):
             raise IrisError(f"The scores in {method.name} cannot be computed again with another {key}.")
@@ -64,14 +64,14 @@ class System:
         return *self.dataset.notes, *overlap_notes(self.dataset, trained), *about_threshold
 
     def provenance(self) -> dict[str, Any]:
-        """For scores from a file, the segmenter and models are those behind the quality measures alone."""
+        """Where the results come from. With scores from a file, the methods are those of the quality measures."""
         if isinstance(self.method, ScoreFile):
             return provenance(dataset=self.dataset) | {"scores": self.method.name}
         return provenance(self.method, dataset=self.dataset)
 
 
 def why_no_rates(system: System, trials: Trials) -> str:
-    """With how the labels were read, which is the usual cause."""
+    """Why a system has no error rates, and how its labels were read, which is the usual cause."""
     return f"{trials.why_no_rates()} {system.dataset.listing.labelling}".strip()
 
 
@@ -100,7 +100,7 @@ def crossed(
 
 
 def renamed(systems: Sequence[System], names: Sequence[str]) -> list[System]:
-    """The first systems take the names, in order."""
+    """The systems under these names, in order. Those left over keep their own."""
     if len(names) > len(systems):
         raise IrisError(f"There are {len(names)} names for {counted(len(systems), 'system')}.")
     return [replace(system, title=name or system.title) for system, name in zip_longest(systems, names)]

@@ -28,7 +28,7 @@ class LoadedScores:
 
     @classmethod
     def of(cls, result: ScoredSystem) -> Self | None:
-        """None if the results are those of a matcher, or have no rates."""
+        """The scores behind a result that was loaded from a file; None for a matcher's, or one with no rates."""
         file, performance = result.system.method, result.performance
         if not isinstance(file, ScoreFile) or performance is None:
             return None

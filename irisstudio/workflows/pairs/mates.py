@@ -35,7 +35,7 @@ class MateTemplates:
         self._templates.pop(name, None)
 
     def distances(self, eye: Eye, names: Sequence[str]) -> dict[str, float]:
-        """To each named image that was added, is usable, and shares enough iris with the eye."""
+        """The eye's distance to each named image that was added, is usable, and shares enough iris with it."""
         known = {name: templates for name in names if (templates := self._templates.get(name)) is not None}
         if not known:
             return {}

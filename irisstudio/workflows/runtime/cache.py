@@ -78,7 +78,7 @@ class Cache:
         return self.folder / key[:2] / f"{key}.npz"
 
     def get(self, key: str) -> dict[str, Array] | None:
-        """None if the entry is absent or damaged; the next `put` then replaces it."""
+        """The arrays under a key; None if the entry is absent or damaged, and the next `put` then replaces it."""
         path = self._path(key)
         try:
             data = path.read_bytes()
@@ -93,6 +93,7 @@ class Cache:
             return dict(stored)
 
     def put(self, key: str, arrays: Mapping[str, Any]) -> None:
+        """Store arrays under a key, and trim the cache if it is over its limit. A failure is only logged."""
         if not self.limit:
             return
         contents = io.BytesIO()
@@ -127,7 +128,7 @@ class Cache:
         return total
 
     def size(self) -> int:
-        """In bytes."""
+        """The bytes that the cache takes on disk."""
         return sum(size for _, size, _ in self._entries())
 
     def clear(self) -> int:

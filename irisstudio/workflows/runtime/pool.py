@@ -49,7 +49,7 @@ class TaskPool:
             self.end_processes()
 
     def end_processes(self) -> None:
-        """At once. A task that one of them is running fails."""
+        """Stop the other processes at once. A task that one of them is running fails."""
         self._may_start = False
         for process in self._processes:
             process.close()

@@ -10,7 +10,7 @@ _restore: Callable[[], None]
 
 
 def single_threaded_libraries() -> None:
-    """For good: only in a process that is ours alone, such as the window's."""
+    """Hold the numerical libraries to one thread for good. Call it only in a process that is ours alone."""
     _hold()
 
 

@@ -60,7 +60,7 @@ class ReadPatches:
 
 
 def cut_out(image: ImageRef, eye: Eye, patches: Sequence[Patch]) -> list[Cutout]:
-    """Those of an image's patches that lie on its ring."""
+    """What the quality models read of each of an image's patches that lies on its ring."""
     return _cutouts(image, patches, _measured(eye, patches))
 
 

@@ -35,6 +35,7 @@ class IrisCrop:
 
     @classmethod
     def of(cls, eye: Eye) -> Self:
+        """Cut an eye's iris out of its image, and move its curves into the crop."""
         found = eye.segmentation
         pupil, limbus = found.boundaries()
         centre = np.array([limbus.x, limbus.y])
@@ -68,7 +69,7 @@ class IrisCrop:
         return sample(image.astype(np.float32), x, y), stretched > 0
 
     def _cluttered(self, rng: np.random.Generator) -> Array:
-        """In grey, with things over the iris that no mask shows."""
+        """The crop in grey, with things over the iris that no mask shows."""
         image = self.image
         if image.ndim == 3 and rng.random() < 0.4:  # other light, or another sensor's colours
             image = cv2.transform(image, rng.dirichlet([3, 1.5, 0.7])[None])

@@ -74,7 +74,7 @@ def fit_calibration(impostor: Array, far: float) -> Calibration:
 
 
 def calibrations_in(model: Model) -> dict[str, Calibration]:
-    """By `entry_name`."""
+    """The calibrations that a thresholds model stores, by `entry_name`."""
     try:
         rows = zip(*(model.arrays[name].tolist() for name in ("keys", "medians", "thresholds")), strict=True)
         fitted = model.info.get("fitted", {})

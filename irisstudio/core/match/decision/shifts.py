@@ -25,7 +25,7 @@ class Shift:
 
     @classmethod
     def between(cls, before: Array, after: Array) -> Self | None:
-        """From the distances of the same impostor pairs; None if too few have both, or if they do not vary."""
+        """The shift between two sets of distances of the same impostor pairs; None if they are too few or all alike."""
         decided = np.isfinite(before) & np.isfinite(after)
         if decided.sum() < FEWEST_PAIRS:
             return None
@@ -44,7 +44,7 @@ class Shift:
 
 
 def shifts_in(model: Model) -> dict[str, Shift]:
-    """By the matcher's entry name."""
+    """The shifts that a trained model carries, by the matcher's entry name."""
     if ARRAYS[0] not in model.arrays:
         return {}
     entries, (values,) = model.arrays[ARRAYS[0]], model.checked(shift_values=("n", 2))

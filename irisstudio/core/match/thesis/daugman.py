@@ -59,6 +59,7 @@ class Daugman(Calibrated):
         return np.maximum(distance, 0), rotation  # eq. 3.3 passes zero for near copies that share many bits
 
     def _by_shift(self, probe: Templates, gallery: Templates) -> Array:
+        """(gallery, shifts): the variant's distance at each rotation, or infinity where too few bits are shared."""
         reach = gabor.shifts_within(self.rotation)
         code, codes, mask, masks = (
             each[name].view(np.uint64) for name in ("code", "mask") for each in (probe, gallery)

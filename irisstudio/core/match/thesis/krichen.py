@@ -100,7 +100,7 @@ class Krichen(Calibrated):
         return points_wanted(self.aligner.glob_q1(probe, gallery), share, self.rows * self.columns)
 
     def _shift(self, a: Templates, b: Templates) -> int | None:
-        """None if the eyes share too little. Ties between rotations fall the same way whichever eye is A."""
+        """The shift that lines two eyes up; None if they share too little. Ties fall the same way whichever is A."""
         by_shift = self.aligner.by_shift(a, b)[0]
         if np.isinf(by_shift).all():
             return None

@@ -101,6 +101,7 @@ def peaks(found: Array) -> Array:
 
 @kernel
 def _peaks(values: Array) -> tuple[Array, Array]:
+    """Each column's highest value, in standard deviations above the column's mean, and the row that holds it."""
     count, size = values.shape
     highest, index = np.full(size, -2.0, np.float32), np.zeros(size, np.int32)
     total, squares = np.zeros(size, np.float32), np.zeros(size, np.float32)

@@ -26,7 +26,7 @@ SHAPES: dict[str, tuple[int | str, ...]] = {
 
 
 def log_odds(network: Mapping[str, Array], observed: Array) -> Array:
-    """Of noise, for (features, n) observations: from the gap between the two output neurons."""
+    """The log odds that each of (features, n) observations is noise, from the gap between the two outputs."""
     hidden = np.tanh(network["hidden_weights"] @ observed + network["hidden_bias"][:, None])
     clean, noisy = network["output_weights"] @ hidden + network["output_bias"][:, None]
     return np.asarray((noisy - clean) / 2 + network["prior"])

@@ -24,14 +24,14 @@ class Pixels:
 
 
 def error_rates(marked: Array, is_noise: Array) -> dict[str, float]:
-    """In per cent: wrong pixels of all, clean pixels marked as noise, and noisy pixels missed."""
+    """The percentages of wrong pixels among all, of clean pixels marked as noise, and of noisy pixels missed."""
     wrong = marked != is_noise
     parts = {"error": wrong, "false_positives": wrong[~is_noise], "false_negatives": wrong[is_noise]}
     return {f"{name}_percent": 100 * float(part.sum() / max(part.size, 1)) for name, part in parts.items()}
 
 
 def error_table(network: Mapping[str, Array], train: Pixels, test: Pixels) -> dict[str, dict[str, float]]:
-    """Each rule is fitted on `train` for the fewest wrong pixels, and judged on `test`."""
+    """The error rates of the network and of simpler rules. Each rule is fitted on `train`, and judged on `test`."""
     marked = {NETWORK: log_odds(network, test.features) > 0, POSITION: _by_position(train, test)}
     for k, name in list(enumerate(FEATURES))[2:]:
         marked[name] = _by_threshold(train.features[k], train.is_noise, test.features[k])

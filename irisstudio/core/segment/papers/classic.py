@@ -41,7 +41,7 @@ def segment_with(rings: Callable[[Array], Iterable[Ring]], image: Array, eyelids
 
 
 def prepared(grey: Array) -> Array:
-    """With its glints levelled, which would otherwise be the strongest edges."""
+    """The image with its glints levelled, which would otherwise be the strongest edges."""
     return without_glints(grey, max(9, max(grey.shape) // 24))
 
 

@@ -165,6 +165,7 @@ class Benefit:
 
     @property
     def sentence(self) -> str:
+        """The answer to "Did it help?", with the figures behind it."""
         name = called(self.model)
         other = called(self.against)
         clauses = []
@@ -192,7 +193,7 @@ class Benefit:
 
     @property
     def has_helped(self) -> bool:
-        """By matching, or by the patches where matching shows no change."""
+        """Whether matching got better or, if that shows no change, the patches are told apart better."""
         verdicts = [each.verdict for each in (self.matching, self.separation) if each and each.verdict != "unclear"]
         return verdicts[:1] == ["better"]
 
@@ -222,7 +223,7 @@ class Benefit:
         return Chart(f"Errors of {self.matching.matcher}", across, Axis("Errors (%)", (0, 101)), series, rules)
 
     def to_dict(self) -> dict[str, Any]:
-        """As JSON values."""
+        """The result as JSON values."""
         changes = {
             each.key: {"before": each.before, "after": each.after, "interval": each.interval} for each in self.changes
         }

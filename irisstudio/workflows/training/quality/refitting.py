@@ -34,7 +34,10 @@ class Arm:
 
 
 def with_kept_thresholds(model: Model, models: Models) -> Model:
-    """For a model that kept the mixture of the one in use. The thesis's matchers read no more, so their shifts hold."""
+    """The model with the threshold shifts of the one in use, whose mixture it kept.
+
+    The thesis's matchers read only the mixture, so their shifts still hold.
+    """
     in_use = models[model.kind]
     entries = [entry_name(matcher) for matcher in _readers(model, models)]
     known = dict.fromkeys(entries, Shift(0, 1)) if in_use is shipped(model.kind) else shifts_in(in_use)

@@ -99,7 +99,7 @@ def training_patches(dataset: Dataset, count: int, seed: int, job: Job) -> ReadP
 
 
 def fit_to_patches(dataset: Dataset, read: ReadPatches, name: str, fitting: Fitting, job: Job) -> Model:
-    """Both parts of a model, with each patch's Q from a classifier that did not train on it."""
+    """Fit a model's mixture and its classifier. It also keeps each patch's Q from a fit that left it out."""
     cutouts = read.cutouts
     fitting = allowed_fitting(fitting, read)
     start = _from_masks(dataset, name, fitting.seed, job) if fitting.from_scratch else shipped(KIND)
@@ -149,6 +149,7 @@ def left_out_notes(left_out: Mapping[str, str]) -> list[str]:
 
 
 def _from_masks(dataset: Dataset, name: str, seed: int, job: Job) -> Model:
+    """A classifier that is fitted to the dataset's masks alone."""
     dataset = dataset.confirmed()
     images = spread_over_eyes(dataset.images, MOST_MASKS, seed)
 

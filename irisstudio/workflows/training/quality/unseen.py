@@ -41,7 +41,7 @@ class CrossValidated:
         self._by_eye = {eye: each for fold, each in zip(folds, again, strict=True) for eye in fold}
 
     def model_of(self, image: ImageRef) -> Model:
-        """One that never saw this image's eye."""
+        """A model that never saw this image's eye."""
         return self._by_eye.get(eye_key(image), self.model)
 
     def patch_quality(self, cutouts: Sequence[Cutout]) -> Array:
@@ -54,7 +54,7 @@ class CrossValidated:
 
 
 def _trained_again(model: Model, cutouts: Sequence[Cutout]) -> Model:
-    """With too few high-texture patches left for a mixture, the shipped one stands in."""
+    """The model fitted to these patches only. If too few are of high texture, it gets the shipped mixture."""
     if model.info.get("keep_mixture"):
         mixture = mixture_of(model)
     elif sum(each.patch.label == "high" for each in cutouts) < gmm.FEWEST_PATCHES:
