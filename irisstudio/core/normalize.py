@@ -14,8 +14,10 @@ from irisstudio.core.geometry import angles
 from irisstudio.core.segmentation import Segmentation, counts_as_iris
 from irisstudio.core.support.display import brief
 
-ROWS, COLUMNS = 64, 512
+ROWS = 64
+COLUMNS = 512
 DEGREES_PER_COLUMN = 360 / COLUMNS
+CROP_MARGIN = 8  # pixels around the iris, for the filter that halves the image
 SHARPEST_RADIUS = 180  # pixels; a larger iris is reduced first, or the strip would alias
 
 
@@ -58,7 +60,10 @@ def to_strip(segmentation: Segmentation, x: Array, y: Array) -> tuple[Array, Arr
     for _ in range(6):
         turn = np.rint(turn)
         k = turn.astype(np.intp) % count
-        dx, dy, sx, sy = x - inner[k, 0], y - inner[k, 1], spoke[k, 0], spoke[k, 1]
+        dx = x - inner[k, 0]
+        dy = y - inner[k, 1]
+        sx = spoke[k, 0]
+        sy = spoke[k, 1]
         length = np.hypot(sx, sy)
         turn = turn + (dx * sy - dy * sx) / (length * reach) * (count / 2 / np.pi)
     return (dx * sx + dy * sy) / length**2 * ROWS - 0.5, turn / 4 % COLUMNS
@@ -77,7 +82,8 @@ def unwrap(image: Array, segmentation: Segmentation) -> Strip:
     mask = iris
     if segmentation.occlusion is not None:
         occlusion = segmentation.occlusion.at(x, y)
-        mask, iris = iris & counts_as_iris(occlusion, "usable"), iris & counts_as_iris(occlusion, "iris")
+        mask = iris & counts_as_iris(occlusion, "usable")
+        iris = iris & counts_as_iris(occlusion, "iris")
     return Strip(_resample(image, x, y, segmentation.boundaries()[1].radius), mask, iris, in_frame)
 
 
@@ -85,17 +91,22 @@ def _between_lids(segmentation: Segmentation, x: Array, y: Array) -> Array:
     """Rasterise the eyelids over the strip's reach and look the points up: much faster than a curve per point."""
     step = max(1.0, float(np.ptp(x)) / 400)
     left, top = float(x.min()), float(y.min())
-    columns, rows = np.arange(left, x.max() + step, step), np.arange(top, y.max() + step, max(step, np.ptp(y) / 400))
+    columns = np.arange(left, x.max() + step, step)
+    rows = np.arange(top, y.max() + step, max(step, np.ptp(y) / 400))
     visible = segmentation.between_lids(columns, rows[:, None]).view(np.uint8)
     row_step = float(rows[1] - rows[0])
     return np.asarray(cv2.remap(visible, (x - left) / step, (y - top) / row_step, cv2.INTER_NEAREST) > 0)
 
 
 def _resample(image: Array, x: Array, y: Array, radius: float) -> Array:
+    """The grey levels at these points. A large iris is reduced first, so that it does not alias."""
     times = max(0, math.ceil(math.log2(radius / SHARPEST_RADIUS)))
     height, width = image.shape[:2]
-    left, top = (int(np.clip(a.min() - 8, 0, size - 1)) for a, size in ((x, width), (y, height)))
-    crop = to_grey(image[top : max(top, int(y.max())) + 9, left : max(left, int(x.max())) + 9])
+    left = int(np.clip(x.min() - CROP_MARGIN, 0, width - 1))
+    top = int(np.clip(y.min() - CROP_MARGIN, 0, height - 1))
+    right = max(left, int(x.max())) + CROP_MARGIN + 1
+    bottom = max(top, int(y.max())) + CROP_MARGIN + 1
+    crop = to_grey(image[top:bottom, left:right])
     return sample(halve(crop, times).astype(np.float32), (x - left) / 2**times, (y - top) / 2**times)
 
 

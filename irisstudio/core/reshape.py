@@ -109,7 +109,8 @@ def moved_curve(segmentation: Segmentation, curve: Curve, dx: float, dy: float) 
 
 def is_other_iris(before: Segmentation, after: Segmentation) -> bool:
     """Whether the iris has appeared, gone, or changed so much in place or size that a view should be set up anew."""
-    old, new = before.limbus, after.limbus
+    old = before.limbus
+    new = after.limbus
     if old is None or new is None:
         return old is not new
     shift = math.hypot(new.x - old.x, new.y - old.y)

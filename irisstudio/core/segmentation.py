@@ -84,7 +84,8 @@ class Raster:
         """The nearest value to each point of two 2-D coordinate arrays."""
         if not self.values.size:
             return np.zeros(x.shape, np.uint8)
-        columns, rows = (x - self.left).astype(np.float32), (y - self.top).astype(np.float32)
+        columns = (x - self.left).astype(np.float32)
+        rows = (y - self.top).astype(np.float32)
         return cv2.remap(self.values, columns, rows, cv2.INTER_NEAREST)
 
 

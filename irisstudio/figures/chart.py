@@ -8,7 +8,8 @@ import numpy as np
 
 from irisstudio.core.arrays import Array
 
-GENUINE, IMPOSTOR = 0, 1
+GENUINE = 0
+IMPOSTOR = 1
 COLOURS = 6
 DASHES = (), (4, 1.6), (1, 1.4), (5, 1.4, 1, 1.4), (8, 2), (4, 1.3, 1, 1.3, 1, 1.3), (2, 3)
 """Lengths on and off, in line widths. They outnumber the colours by one, so a colour returns with another dash."""

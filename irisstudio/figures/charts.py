@@ -18,9 +18,12 @@ from irisstudio.figures.rate_axis import RateScale, Transform, probit
 BINS = 80
 ONE_PAIR = 0.4  # the height of a histogram's bar for a single pair, where each tenfold count adds 1
 DET_REACH = 50  # the DET shows FARs up to this many times the worst EER
-TAIL_STEPS, EVEN_STEPS = 300, 60
-MOST_DISCARDED, DISCARD_STEPS = 0.4, 400
-FAR, FRR = "FAR (%)", "FRR (%)"
+TAIL_STEPS = 300
+EVEN_STEPS = 60
+MOST_DISCARDED = 0.4
+DISCARD_STEPS = 400
+FAR = "FAR (%)"
+FRR = "FRR (%)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,7 +115,9 @@ def _threshold(performance: Performance) -> list[Rule]:
 
 def threshold_chart(performance: Performance) -> Chart:
     """A point opens the first pair that its threshold gets wrong."""
-    steps, genuine, impostor = _steps(performance), performance.genuine, performance.impostor
+    steps = _steps(performance)
+    genuine = performance.genuine
+    impostor = performance.impostor
     distances = steps.pairs.distance
     rejected = genuine.take(genuine.distance.searchsorted(distances, "right").clip(0, len(genuine) - 1))
     accepted = impostor.take((impostor.distance.searchsorted(distances, "right") - 1).clip(0))

@@ -15,11 +15,14 @@ from irisstudio.formats.tables import format_table
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-CHART_FORMATS, TABLE_FORMATS = (*FORMATS, "csv"), ("tex", "csv")
+CHART_FORMATS = (*FORMATS, "csv")
+TABLE_FORMATS = ("tex", "csv")
 SIZES = {1: (3.4, 2.55), 2: (7.0, 3.3)}
 """Inches without the legend, by the number of columns. They fit the IEEE's, ACM's and CVPR's pages unscaled."""
 PAPER_POINTS = 8
-LEGEND_LETTERS_PER_INCH, LEGEND_KEY_LETTERS, LEGEND_ROW_INCHES = 16, 8, 0.165
+LEGEND_LETTERS_PER_INCH = 16
+LEGEND_KEY_LETTERS = 8
+LEGEND_ROW_INCHES = 0.165
 
 
 def format_of(path: Path, formats: tuple[str, ...]) -> str:

@@ -38,7 +38,9 @@ def draw_eye(axes: "Axes", eye: Eye, values: Array | None, degrees: float = 0, *
     axes.imshow(contrast_table(eye)[eye.image], cmap="gray", vmin=0, vmax=255, transform=turned)
     if values is not None:
         laid = wrap(values, eye.segmentation, eye.image.shape[:2], 384)
-        (height, width), left, top = laid.values.shape, laid.left - laid.step / 2, laid.top - laid.step / 2
+        height, width = laid.values.shape
+        left = laid.left - laid.step / 2
+        top = laid.top - laid.step / 2
         extent = left, left + width * laid.step, top + height * laid.step, top
         lay_map(axes, laid.values, extent=extent, transform=turned, **colouring)
     reach = REACH * limbus.radius

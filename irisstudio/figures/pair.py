@@ -33,8 +33,12 @@ PANELS = {
     "plots": "Plots",
     "causes": "Causes and notes",
 }
-PUPIL, LIMBUS, MARKS, MASKED = "#E69F00", "#56B4E9", "#F0E442", "#D55E00"
-LETTERS_PER_INCH, LINE_INCHES = 16, 0.15
+PUPIL = "#E69F00"
+LIMBUS = "#56B4E9"
+MARKS = "#F0E442"
+MASKED = "#D55E00"
+LETTERS_PER_INCH = 16
+LINE_INCHES = 0.15
 PLOT_INCHES = 3.3, 2.1
 STRIP_ASPECT = 0.14  # height over width
 

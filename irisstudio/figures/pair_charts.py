@@ -9,7 +9,9 @@ from irisstudio.core.match.base import Comparison
 from irisstudio.core.match.evidence import Curves
 from irisstudio.figures.chart import GENUINE, IMPOSTOR, Axis, Chart, Rule, Series
 
-AMONG, THIS_PAIR, THRESHOLD = "Among the project's pairs", "this pair", "threshold"
+AMONG = "Among the project's pairs"
+THIS_PAIR = "this pair"
+THRESHOLD = "threshold"
 
 
 def evidence_charts(study: Study) -> list[Chart]:

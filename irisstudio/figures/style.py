@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 FORMATS = ("pdf", "svg", "png")
 # Okabe and Ito's set, which stays distinct under colour blindness.
 SERIES = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
-INK, FAINT = "#1d2126", "#5b6470"
+INK = "#1d2126"
+FAINT = "#5b6470"
 HATCHES = "", "////"  # tell two histograms apart in grey print
 WIDER_FONTS = "Noto Sans CJK SC", "Microsoft YaHei", "PingFang SC", "Arial Unicode MS"
 """Where installed, they draw the letters that matplotlib's own font lacks."""

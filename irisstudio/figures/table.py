@@ -10,7 +10,8 @@ from typing import Any, Self
 from irisstudio.core.errors import IrisError
 from irisstudio.formats.tables import format_table
 
-NONE, DAGGER = "–", "†"
+NONE = "–"
+DAGGER = "†"
 
 
 class Number(str):

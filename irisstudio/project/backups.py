@@ -70,7 +70,8 @@ def restore_backup(project: Path, backup: Path) -> Path | None:
 
 def unused_path(folder: Path, stem: str, suffix: str = PROJECT_SUFFIX) -> Path:
     """`stem`, or else `stem 2`, `stem 3` and so on."""
-    path, number = folder / f"{stem}{suffix}", 1
+    path = folder / f"{stem}{suffix}"
+    number = 1
     while path.exists():
         number += 1
         path = folder / f"{stem} {number}{suffix}"

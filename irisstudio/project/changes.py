@@ -90,7 +90,8 @@ def write(connection: Connection, change: Change) -> None:
 
 def _write_entry(connection: Connection, change: EntryChange) -> None:
     """Make the change's entry the layer's current version of the image, or clear that. The history stays."""
-    place, entry = (change.layer, change.image), change.after
+    place = (change.layer, change.image)
+    entry = change.after
     if entry is None:
         connection.execute("DELETE FROM entries WHERE layer = ? AND image = ?", place)
         return
@@ -118,7 +119,8 @@ def _last_confirmed(connection: Connection, change: EntryChange) -> str | None:
 
 
 def _write_details(connection: Connection, change: DetailsChange) -> None:
-    place, details = (change.layer, change.image), change.after
+    place = (change.layer, change.image)
+    details = change.after
     if not details:
         connection.execute("DELETE FROM details WHERE layer = ? AND image = ?", place)
         return

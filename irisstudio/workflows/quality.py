@@ -103,12 +103,12 @@ def _write_heatmap(eye: Eye, title: str, path: Path, record: Provenance) -> None
 
 def format_measures(measured: Measured, models: Models) -> str:
     """The CSV of `irisstudio quality`."""
-    rows = (
-        {"image": name, "error": values.reason}
-        if isinstance(values, Failure)
-        else {"image": name, **values, "out_of_range": " ".join(out_of_range(values, models))}
-        for name, values in measured.items()
-    )
+    rows: list[dict[str, object]] = []
+    for name, values in measured.items():
+        if isinstance(values, Failure):
+            rows.append({"image": name, "error": values.reason})
+        else:
+            rows.append({"image": name, **values, "out_of_range": " ".join(out_of_range(values, models))})
     return format_table(["image", *MEASURES, "reflection_x", "reflection_y", "out_of_range", "error"], rows)
 
 

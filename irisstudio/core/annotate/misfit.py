@@ -8,7 +8,8 @@ from irisstudio.core.metrics.overlap import mask_scores
 from irisstudio.core.segment.rays import Rays, rim_weights
 from irisstudio.core.segmentation import PARTS, Part, Segmentation
 
-THETA, SCALES = angles(64), np.linspace(0.8, 1.2, 41)
+THETA = angles(64)
+SCALES = np.linspace(0.8, 1.2, 41)
 LARGEST_GAP = {"pupil": 0.04, "limbus": 0.075}
 """Of `rim_gap`, in iris radii. People's circles seldom exceed these, as `recipes/audit_limits.py` shows."""
 WEAKEST_EDGE = {"pupil": 0.6, "limbus": 0.95}

@@ -33,7 +33,8 @@ DILATION_GAP = 0.12
 SMALL_RADIUS = 60  # pixels
 LESS_DETAIL = 0.7  # of the other image's fine detail
 # Where each is taken to be enough to fail a pair alone.
-FATAL_DILATION_GAP, FATAL_DETAIL = 0.36, 0.3
+FATAL_DILATION_GAP = 0.36
+FATAL_DETAIL = 0.3
 HEAVIEST = 0.9  # a fix that is shown to work comes before any condition
 
 
@@ -75,7 +76,8 @@ def _root(handicap: Handicap, images: tuple[Condition, Condition]) -> tuple[Hand
     """The fault, and the image, that a handicap most likely comes from."""
     kind = handicap.kind
     side = NAMES.index(handicap.image) if handicap.image else int(images[1].usable < images[0].usable)
-    image, other = images[side], images[1 - side]
+    image = images[side]
+    other = images[1 - side]
     is_half_closed = image.limbus_hidden > HALF_CLOSED or image.pupil_hidden > PUPIL_TOUCHED
     if kind in ("closed", "wide-pupil", "occlusion") and is_half_closed:
         return "closed", NAMES[side]

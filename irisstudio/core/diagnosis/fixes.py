@@ -55,10 +55,12 @@ class Attempts:
 
     def __init__(self, matcher: Matcher, a: Eye, b: Eye, comparison: Comparison) -> None:
         self.matcher, self.eyes, self.comparison = matcher, (a, b), comparison
-        self._textures = first, second = Texture(a), Texture(b)
+        first, second = Texture(a), Texture(b)
+        self._textures = first, second
         self._unchanged = resemblance(first, second)
         choices: list[tuple[Part, ...]] = [("pupil",), ("limbus",), PARTS]
-        self._moves = [move for side in (0, 1) for parts in choices if (move := self._move(side, parts))]
+        tried = [self._move(side, parts) for side in (0, 1) for parts in choices]
+        self._moves = [move for move in tried if move]
         stretched = resemblance(first, second, search_stretch(first, second))
         found = self._unchanged, stretched, *(move.resemblance for move in self._moves)
         self.resemblance = max(found, key=lambda each: each.score)
@@ -164,8 +166,12 @@ class Attempts:
 def _describe(name: str, old: Boundary, new: Boundary) -> str:
     """Such as "moving B's limbus 6 px left and 2 px up"; empty if nothing changed."""
     across, down, growth = round(new.x - old.x), round(new.y - old.y), round(new.radius - old.radius)
-    ways = (across, "right", "left"), (down, "down", "up")
-    shift = " and ".join(f"{abs(by)} px {forth if by > 0 else back}" for by, forth, back in ways if by)
+    steps = []
+    if across:
+        steps.append(f"{abs(across)} px {'right' if across > 0 else 'left'}")
+    if down:
+        steps.append(f"{abs(down)} px {'down' if down > 0 else 'up'}")
+    shift = " and ".join(steps)
     resize = "growing" if growth > 0 else "shrinking"
     if shift:
         return f"moving {name} {shift}" + (f" and {resize} its radius by {abs(growth)} px" if growth else "")

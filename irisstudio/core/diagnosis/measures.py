@@ -8,6 +8,11 @@ from irisstudio.core.eye import Eye
 from irisstudio.core.geometry import Boundary, Ellipse, angles, fit_robustly, rim_distance
 
 _RIM = angles(96)
+EDGE_SPAN = 0.05  # iris radii to each side of a boundary
+ON_THE_OUTLINE = 0.02  # iris radii
+SEARCH_REACHES = 0.45, 0.2  # pupil radii to each side of the outline, in the first search and in the second
+LEAST_OPEN = 0.7  # of the rays, between the eyelids
+LEAST_ON_THE_OUTLINE = 0.6  # of the rays
 
 
 def _rise(eye: Eye, boundary: Boundary, offsets: Array, span: float) -> tuple[Array, Array, Array]:
@@ -16,34 +21,40 @@ def _rise(eye: Eye, boundary: Boundary, offsets: Array, span: float) -> tuple[Ar
     outward = rim - (boundary.x, boundary.y)
     outward /= np.linalg.norm(outward, axis=1, keepdims=True)
     x, y = np.moveaxis(rim + offsets[:, None, None] * outward, -1, 0)
-    levels = [
-        sample(eye.grey, x + by * outward[:, 0], y + by * outward[:, 1]).astype(np.float32)
-        for by in span * np.array([-1, -0.5, 0.5, 1])
-    ]
+
+    def level(further: float) -> Array:
+        dx, dy = (further * outward).T
+        return sample(eye.grey, x + dx, y + dy).astype(np.float32)
+
+    rise = (level(span / 2) + level(span) - level(-span) - level(-span / 2)) / 2
     is_open = eye.segmentation.between_lids(*rim.T)
-    return x[:, is_open], y[:, is_open], (levels[2] + levels[3] - levels[0] - levels[1])[:, is_open] / 2
+    return x[:, is_open], y[:, is_open], rise[:, is_open]
 
 
 def edge_strength(eye: Eye, boundary: Boundary) -> float:
     """How much brighter the image is just outside a boundary than just inside. A glint counts for little."""
-    rise = _rise(eye, boundary, np.zeros(1), 0.05 * eye.segmentation.boundaries()[1].radius)[2]
-    return float(np.mean(np.sign(rise) * np.sqrt(np.abs(rise)))) if rise.size else 0.0
+    _, limbus = eye.segmentation.boundaries()
+    _, _, rise = _rise(eye, boundary, np.zeros(1), EDGE_SPAN * limbus.radius)
+    softened = np.sign(rise) * np.sqrt(np.abs(rise))
+    return float(softened.mean()) if rise.size else 0.0
 
 
 def pupil_outline(eye: Eye) -> Ellipse | None:
     """The ellipse that the pupil's edge follows in the image; None if it follows none, or is partly hidden."""
     outline, limbus = eye.segmentation.boundaries()
-    tolerance = 0.02 * limbus.radius
-    for reach in (0.45, 0.2):
+    tolerance = ON_THE_OUTLINE * limbus.radius
+    for reach in SEARCH_REACHES:
         x, y, rise = _rise(eye, outline, outline.radius * np.linspace(-reach, reach, 41), 1.5 * tolerance)
-        if rise.shape[1] < 0.7 * len(_RIM):
+        if rise.shape[1] < LEAST_OPEN * len(_RIM):
             return None
         inside = sample(eye.grey, x, y).astype(np.float32)
-        at = blur(rise / (inside + 20), 1).argmax(0), np.arange(rise.shape[1])  # a glint's edge is on a bright ground
+        relative_rise = blur(rise / (inside + 20), 1)  # this plays down a glint, whose edge is on a bright ground
+        at = relative_rise.argmax(0), np.arange(rise.shape[1])
         points = np.stack([x[at], y[at]], 1)
         try:
             outline = fit_robustly(points, tolerance, 1e-4)
         except IrisError:
             return None
     assert isinstance(outline, Ellipse)
-    return outline if np.sum(np.abs(rim_distance(outline, points)) < tolerance) > 0.6 * len(_RIM) else None
+    is_on_it = np.abs(rim_distance(outline, points)) < tolerance
+    return outline if is_on_it.sum() > LEAST_ON_THE_OUTLINE * len(_RIM) else None

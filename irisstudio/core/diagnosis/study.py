@@ -158,11 +158,12 @@ class Distributions:
         """Bin edges, and for each kind of pair that there is, its caption and the percentage of it in each bin."""
         kinds = {"genuine": self.scale.scores(self.genuine), "impostor": self.scale.scores(self.impostor)}
         edges = np.histogram_bin_edges(np.concatenate(list(kinds.values())), BINS)
-        return edges, {
-            kind: (f"{len(values):,} {kind}", 100 * np.histogram(values, edges)[0] / len(values))
-            for kind, values in kinds.items()
-            if len(values)
-        }
+        histograms = {}
+        for kind, values in kinds.items():
+            if len(values):
+                counts, _ = np.histogram(values, edges)
+                histograms[kind] = f"{len(values):,} {kind}", 100 * counts / len(values)
+        return edges, histograms
 
 
 def dilation(eye: Eye) -> float:

@@ -38,10 +38,16 @@ class Verdict:
         return [text for text in (self.comparison.reason, self.measurement, self.comparison.rarity) if text]
 
 
+def _significant(value: float, digits: int) -> str:
+    """The value to so many significant digits, or to more if its whole part has more."""
+    whole_digits = len(str(int(abs(value))))
+    return f"{value:#.{max(digits, whole_digits)}g}".rstrip(".")
+
+
 def _told_apart(one: float, other: float) -> tuple[str, str]:
     """Three significant digits, or more where the two numbers would look the same."""
     for digits in range(3, 8):
-        first, second = (f"{value:#.{max(digits, len(str(int(abs(value)))))}g}".rstrip(".") for value in (one, other))
+        first, second = _significant(one, digits), _significant(other, digits)
         if first != second or one == other:
             break
     return first, second

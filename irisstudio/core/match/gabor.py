@@ -24,7 +24,8 @@ def grid_rows(count: int) -> Array:
 @cache
 def _gains(bank: tuple[tuple[float, float], ...]) -> Array:
     """Each filter's one-sided frequency response along the angle, with no response to a constant."""
-    frequency, wavelength = np.fft.rfftfreq(COLUMNS), np.array(bank)[:, :1]
+    frequency = np.fft.rfftfreq(COLUMNS)
+    wavelength = np.array(bank)[:, :1]
     spread = 2 * (np.pi * 0.4 * wavelength) ** 2
     gains = np.exp(-spread * (frequency - 1 / wavelength) ** 2) - np.exp(-spread * (frequency**2 + wavelength**-2))
     return np.asarray(gains[:, None], np.float32)

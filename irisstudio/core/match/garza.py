@@ -43,7 +43,9 @@ class Garza(Calibrated):
     def _past(self, cells: Array, count: int) -> Array:
         """(count, cells): the value 1 to `count` steps before each cell. The scan closes on itself."""
         order = np.arange(cells.size).reshape(self._shape).ravel("F" if self.scan == "rows" else "C")
-        return np.asarray(cells.ravel()[order[np.argsort(order) - np.arange(1, count + 1)[:, None]]])
+        step_of_cell = np.argsort(order)
+        lags = np.arange(1, count + 1)[:, None]
+        return np.asarray(cells.ravel()[order[step_of_cell - lags]])
 
     def _equalised(self, pixels: Array) -> Array:
         if self.equalise == "strip":
@@ -54,7 +56,8 @@ class Garza(Calibrated):
         output = cv2.resize(self._equalised(eye.strip.pixels), self._shape, interpolation=cv2.INTER_AREA).T.ravel()
         inputs = self._past(np.indices(self._shape)[1] + 1.0, self.nb)
         # The input's lags are nearly collinear, so take the solution of least norm.
-        theta = np.linalg.lstsq(np.concatenate([self._past(output, self.na), inputs]).T, output, rcond=1e-6)[0]
+        regressors = np.concatenate([self._past(output, self.na), inputs]).T
+        theta = np.linalg.lstsq(regressors, output, rcond=1e-6)[0]
         return Templates.single(
             output=output,
             free=(output - theta[self.na :] @ inputs).astype(np.float32),  # the input is the same in every eye
@@ -73,19 +76,23 @@ class Garza(Calibrated):
         by_shift[share_too_little(probe, gallery)] = np.inf
         return by_shift
 
+    def _residual_map(self, modelled: Templates, other: Templates, shift: int) -> Array:
+        """Each cell's error when one eye's model reads the past outputs of another, which is turned back by `shift`."""
+        predicted = modelled["a"][0] @ self._past(other["output"][0], self.na)
+        lined_up = np.roll(predicted.reshape(self._shape), -shift, 0)
+        return np.asarray(modelled["free"][0].reshape(self._shape) - lined_up)
+
     def explain(self, a: Eye, b: Eye) -> list[Evidence]:
         """The residuals of the ARX model at the best rotation, as a map and as curves."""
         first, second = self.encode(a), self.encode(b)
-        by_shift, columns = self._by_shift(first, second)[0], self._shape[0]
-        own, other = (
-            first["free"][0].reshape(self._shape)
-            - np.roll((first["a"][0] @ self._past(each["output"][0], self.na)).reshape(self._shape), -shift, 0)
-            for each, shift in ((first, 0), (second, best_shift(by_shift)))
-        )
+        by_shift = self._by_shift(first, second)[0]
+        columns = self._shape[0]
+        own = self._residual_map(first, first, 0)
+        other = self._residual_map(first, second, best_shift(by_shift))
         degrees = (np.arange(columns) + 0.5) * 360 / columns
         lines = {
-            label: (degrees, np.sqrt(np.mean(residual**2, 1)))
-            for label, residual in (("A's model on B", other), ("A's model on A", own))
+            "A's model on B": (degrees, np.sqrt(np.mean(other**2, 1))),
+            "A's model on A": (degrees, np.sqrt(np.mean(own**2, 1))),
         }
         return [
             StripMap("ARX residual of A's model on B", np.abs(other).T, 0.0, 0.5),
@@ -106,7 +113,8 @@ def _residuals(free: Array, a: Array, output: Array, past: Array, rows: int, rea
         predicted[size + k] = predicted[k]
     result = np.empty(2 * reach + 1, np.float32)
     for shift in range(-reach, reach + 1):
-        turned, total = predicted[shift * rows % size :], np.int64(0)
+        turned = predicted[shift * rows % size :]
+        total = np.int64(0)
         for k in range(size):
             # Whole numbers may be summed in any order, which lets the compiler use vectors.
             total += np.int32((free[k] - turned[k]) ** 2 * np.float32(2**20))

@@ -33,7 +33,8 @@ def count_bits(code: Array, mask: Array, codes: Array, masks: Array, reach: int,
                 allowed = turned_mask[k] & other_mask[k]
                 different += popcount((turned[k] ^ other[k]) & allowed)
                 both += popcount(allowed)
-            differing[n, shift], shared[n, shift] = different, both
+            differing[n, shift] = different
+            shared[n, shift] = both
     return differing, shared
 
 
@@ -54,5 +55,6 @@ def weigh_bits(code: Array, weight: Array, codes: Array, weights: Array, reach: 
                 lower = min(turned_weight[k], other_weight[k])
                 different = np.int32(different + lower * popcount(np.uint8(turned[k] ^ other[k])))
                 both = np.int32(both + lower)
-            differing[n, shift], shared[n, shift] = different, 8 * both
+            differing[n, shift] = different
+            shared[n, shift] = 8 * both
     return differing, shared

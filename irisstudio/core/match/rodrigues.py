@@ -44,7 +44,8 @@ class Rodrigues(Calibrated):
 
     def encode(self, eye: Eye) -> Templates:
         """The points sampled again for each rotation. Each eye of a pair turns by half, so A and B can swap."""
-        (rows, columns), reach = self._points(), gabor.shifts_within(self.rotation)
+        rows, columns = self._points()
+        reach = gabor.shifts_within(self.rotation)
         turned = (columns + np.arange(-reach, reach + 1)[:, None]) % COLUMNS
         filtered, at = np.unique(rows, return_inverse=True)
         mask = usable(eye.strip)
@@ -59,25 +60,32 @@ class Rodrigues(Calibrated):
 
     def _by_shift(self, probe: Templates, gallery: Templates) -> Array:
         bits = BITS_PER_POINT * len(self._points()[0])
-        wrong, clear = probe["code"][:, ::-1] ^ gallery["code"], probe["clear"][:, ::-1] & gallery["clear"]
+        wrong = probe["code"][:, ::-1] ^ gallery["code"]
+        clear = probe["clear"][:, ::-1] & gallery["clear"]
         shared = _bits_set(clear)
         distance = _bits_set(wrong & clear) / np.maximum(shared, 1) if self.mask else _bits_set(wrong) / bits
         return np.where((shared < LEAST_CLEAR * bits) | share_too_little(probe, gallery)[:, None], np.inf, distance)
 
     def explain(self, a: Eye, b: Eye) -> list[Evidence]:
         first, second = self.encode(a), self.encode(b)
-        by_shift, (rows, columns) = self._by_shift(first, second)[0], self._points()
+        by_shift = self._by_shift(first, second)[0]
+        rows, columns = self._points()
         shift = best_shift(by_shift)
-        (code_a, clear_a), (code_b, clear_b) = (
-            [each[name][0, len(by_shift) // 2 + turn].view(np.uint8)[: len(rows)] for name in ("code", "clear")]
-            for each, turn in ((first, -shift), (second, shift))
-        )
-        used = (clear_a & clear_b > 0) | (not self.mask)
-        rows, columns = rows[used], (columns[used] - shift) % COLUMNS
+
+        def by_point(templates: Templates, name: str, turn: int) -> Array:
+            """A byte for each point, from the copy that was encoded at this turn."""
+            words = templates[name][0, len(by_shift) // 2 + turn]
+            return np.asarray(words.view(np.uint8)[: len(rows)])
+
+        wrong = by_point(first, "code", -shift) ^ by_point(second, "code", shift)
+        clear = by_point(first, "clear", -shift) & by_point(second, "clear", shift)
+        used = (clear > 0) | (not self.mask)
+        rows = rows[used]
+        columns = (columns[used] - shift) % COLUMNS
         disagreement = np.full((ROWS, COLUMNS), np.nan, np.float32)
-        for down, along in np.ndindex(5, 5):
+        for down, along in np.ndindex(5, 5):  # a square around each point, so that it can be seen
             at = np.clip(rows + down - 2, 0, ROWS - 1), (columns + along - 2) % COLUMNS
-            disagreement[at] = np.bitwise_count(code_a ^ code_b)[used] / BITS_PER_POINT
+            disagreement[at] = np.bitwise_count(wrong)[used] / BITS_PER_POINT
         return [
             Points(f"{len(rows)} {self.points} points", rows, columns),
             StripMap("Share of bits that disagree", disagreement, 0.0, 1.0),

@@ -122,7 +122,8 @@ class Registry(Generic[AnyMethod]):
     def _offer(self, method: "OwnMethod") -> str:
         """A method takes the place of its own earlier version, and never of another method."""
         others = {name: each for name, each in self._added.items() if each.identity != method.identity}
-        name, number = method.name, 1
+        name = method.name
+        number = 1
         while name in self.built_in or name in others:
             number += 1
             name = f"{method.name} {number}"

@@ -8,7 +8,8 @@ from irisstudio.core.arrays import Array
 from irisstudio.core.geometry import Boundary, Ellipse, angles
 
 RIM = angles(128)
-_COS, _SIN = np.cos(angles(360)), np.sin(angles(360))
+_COS = np.cos(angles(360))
+_SIN = np.sin(angles(360))
 _DIRECTIONS = np.stack([_COS, _SIN], 1)
 _DIRECTION_SQUARES = np.stack([_COS * _COS, 2 * _COS * _SIN, _SIN * _SIN], 1)
 
@@ -61,6 +62,7 @@ def _reach(ellipse: Ellipse) -> Array:
 
 def _furthest(points: Array, corners: Array) -> float:
     """The greatest distance from any of the points to a closed polygon; both are complex, x + iy."""
-    sides, offsets = np.roll(corners, -1) - corners, points[:, None] - corners
+    sides = np.roll(corners, -1) - corners
+    offsets = points[:, None] - corners
     along = np.clip((offsets * sides.conj()).real / np.maximum(np.abs(sides) ** 2, 1e-12), 0, 1)
     return float(np.abs(offsets - along * sides).min(1).max())

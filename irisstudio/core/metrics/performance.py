@@ -213,7 +213,8 @@ class Performance:
     def _resampled(self) -> dict[str, Array]:
         """Each rate in sets of eyes drawn with replacement: pairs that share an eye are not independent."""
         values = {key: np.full(RESAMPLES, np.nan) for key in self._measured}
-        genuine, impostor = self.thin_genuine, self.thin_impostor
+        genuine = self.thin_genuine
+        impostor = self.thin_impostor
         if len(np.unique(self.eyes[genuine.first])) < FEWEST_EYES:
             return values
         thresholds = ErrorCurve.between(genuine, impostor, self._own_threshold).thresholds
@@ -256,7 +257,8 @@ def can_measure(rate: float, trials: int) -> bool:
 def _normal_interval(rate: Rate, search_size: int) -> Interval:
     of_one_pair = 1 - (1 - rate.value) ** (1 / search_size)
     half_width = NORMAL_95 * math.sqrt(max(of_one_pair * (1 - of_one_pair), 0) / rate.trials)
-    low, high = max(of_one_pair - half_width, 0), of_one_pair + half_width
+    low = max(of_one_pair - half_width, 0)
+    high = of_one_pair + half_width
     return far_of_search(low, search_size), far_of_search(high, search_size)
 
 

@@ -102,7 +102,8 @@ class Ranker:
 
     def __init__(self, eyes: Array, *, both_ways: bool) -> None:
         """`eyes` has each image's label. `both_ways` makes every image a probe for all the others."""
-        self._eyes, self._both_ways = eyes, both_ways
+        self._eyes = eyes
+        self._both_ways = both_ways
         self._mate = np.full(len(eyes), -1)
         self._nearest = np.full(len(eyes), np.nan, np.float32)
         self._reach = np.full(len(eyes), np.inf, np.float32)

@@ -176,7 +176,8 @@ class OnnxMatcher(DescribedNetwork):
         return TURN_STEP * np.arange(-reach, reach + 1)
 
     def encode(self, eye: Eye) -> Templates:
-        pixels, mask = eye.strip.pixels, eye.strip.mask
+        pixels = eye.strip.pixels
+        mask = eye.strip.mask
         if self.embedding.masked:
             pixels = pixels * mask
         turned = (np.roll(pixels, -turn, axis=1) for turn in self._turns)

@@ -122,15 +122,19 @@ def _level(eye: Eye, boundary: Boundary, inner: float, outer: float) -> float:
 
 
 def _contrasts(eye: Eye) -> tuple[float, float]:
+    """The contrast of the iris with the sclera, and with the pupil, each from 0 to 100."""
     pupil, limbus = eye.segmentation.boundaries()
     dark = _level(eye, pupil, 0, 0.8)
     sclera = _level(eye, limbus, 1.1, 1.2)
     radii = np.linspace(pupil.radius, limbus.radius, 2 * ROWS + 1)[1::2, None]
     middle = (pupil.radius + limbus.radius) / 2
-    inner, outer = (
-        _median(eye.strip.pixels[:, ::4][eye.strip.mask[:, ::4] & (radii >= start) & (radii <= end)])
-        for start, end in ((1.1 * pupil.radius, middle), (middle, 0.9 * limbus.radius))
-    )
+
+    def iris_level(start: float, end: float) -> float:
+        in_band = eye.strip.mask[:, ::4] & (radii >= start) & (radii <= end)
+        return _median(eye.strip.pixels[:, ::4][in_band])
+
+    inner = iris_level(1.1 * pupil.radius, middle)
+    outer = iris_level(middle, 0.9 * limbus.radius)
     # A pupil that is brighter than the iris, as with a cataract or a red eye, has no contrast. NaN stays NaN.
     weber = float(np.maximum(inner - dark, 0)) / (20 + dark)
     against_sclera = 0 if dark >= outer or dark >= sclera else 100 * abs(sclera - outer) / (sclera + outer - 2 * dark)

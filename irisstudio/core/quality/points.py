@@ -9,7 +9,8 @@ from irisstudio.core.errors import IrisError
 from irisstudio.core.models import Model
 from irisstudio.core.normalize import COLUMNS, ROWS, padded
 
-COUNT, SPACING = 198, 5.0
+COUNT = 198
+SPACING = 5.0
 MARGIN = 4  # rows; a filter nearer than this to a boundary would see mostly the boundary
 
 

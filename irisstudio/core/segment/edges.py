@@ -100,7 +100,8 @@ class Edges:
         upright = replace(segmentation, roll=0.0)
         rim = limbus.points(TRACED)
         shows = upright.between_lids(*rim.T)
-        points, normals = [rim[shows]], [_normals_of(rim)[shows]]
+        points = [rim[shows]]
+        normals = [_normals_of(rim)[shows]]
         x = np.linspace(rim[:, 0].min(), rim[:, 0].max(), len(TRACED) // 2)
         for side, direction in zip(SIDES, (-1, 1), strict=True):
             if lid := segmentation.lid(side):
@@ -130,7 +131,8 @@ class Edges:
             return self
         on_pupil = self.on_pupil(clicks)
         outline = self._lowered(self.outline.through(clicks[~on_pupil], OUTLINE_BEND))
-        pupil, inner = self.pupil, clicks[on_pupil]
+        pupil = self.pupil
+        inner = clicks[on_pupil]
         if pupil and self.pupil_is_sharp:
             pupil = pupil.through(inner, OUTLINE_BEND)
         elif pupil:

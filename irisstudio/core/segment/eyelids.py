@@ -14,7 +14,8 @@ from irisstudio.core.geometry import Boundary, Lid, Side, SplineLid, spline_basi
 from irisstudio.core.segment.rays import evidence_for, read_at, saturated, without_glints
 
 CELL = 0.02
-ACROSS, OUTWARD = np.arange(-70, 71) * CELL, np.arange(-25, 71) * CELL
+ACROSS = np.arange(-70, 71) * CELL
+OUTWARD = np.arange(-25, 71) * CELL
 KNOTS = np.linspace(-1, 1, 5)
 WEIGHTS = {  # fitted by `python recipes/papers_constants.py DATA`
     # cue: (upper, lower)
@@ -56,12 +57,14 @@ def find_eyelid(grey: Array, pupil: Boundary, limbus: Boundary, side: Side, near
     An eyelid that covers nothing stays outside the iris.
     """
     cues = cues_for(grey, pupil, limbus, side)
-    merit = np.asarray(sum(WEIGHTS[name][side == "lower"] * cue for name, cue in cues.items()))
+    which = 0 if side == "upper" else 1
+    merit = np.asarray(sum(WEIGHTS[name][which] * cue for name, cue in cues.items()))
     if near is None:
         start = PARABOLAS[(merit_along(merit, PARABOLAS) + _USUAL).argmax()]
     else:
         tried = knots_of(near, limbus, side) + _SHIFTS
-        start = tried[(merit_along(merit, tried) - LEASH * np.square(_SHIFTS).mean(1)).argmax()]
+        straying = np.square(_SHIFTS).mean(1)
+        start = tried[(merit_along(merit, tried) - LEASH * straying).argmax()]
 
     knots = start
     for step in (0.03, 0.02, 0.01):
@@ -91,17 +94,21 @@ def cues_for(grey: Array, pupil: Boundary, limbus: Boundary, side: Side) -> dict
     x, y = np.meshgrid(limbus.x + ACROSS * limbus.radius, limbus.y + _outward(side) * OUTWARD * limbus.radius)
     pixels = cv2.medianBlur(without_glints(read_at(grey, x, y, CELL * limbus.radius), 7), 5)
     levels = cv2.GaussianBlur(log_levels(pixels), (0, 0), 1.5, sigmaY=0.8)
-    reach, seen = np.sqrt(limbus.level(x, y)), in_frame(grey, x, y)
-    ring = seen & (reach < 0.96) & (np.sqrt(pupil.level(x, y)) > 1 + 0.07 * limbus.radius / pupil.radius)
+    reach = np.sqrt(limbus.level(x, y))
+    seen = in_frame(grey, x, y)
+    is_off_pupil = np.sqrt(pupil.level(x, y)) > 1 + 0.07 * limbus.radius / pupil.radius
+    ring = seen & (reach < 0.96) & is_off_pupil
     beside = seen & (reach > 1.06)
     surely_iris = ring & (np.abs(OUTWARD) < 0.35)[:, None]
-    contrast = np.tanh(3 * (levels - np.median(levels[surely_iris] if surely_iris.any() else levels))) * ring
+    iris_level = np.median(levels[surely_iris] if surely_iris.any() else levels)
+    contrast = np.tanh(3 * (levels - iris_level)) * ring
     dy, dx = np.gradient(levels, CELL)
     edge = saturated(dy + 0.35 * ACROSS * dx, 2)
     radial = saturated((dx * ACROSS + dy * OUTWARD[:, None]) / np.maximum(reach, 0.1), 2)
     groove = saturated(cv2.Sobel(levels, -1, 0, 2, ksize=5), 0.32) * (ring | beside)
 
     def uncovered(values: Array) -> Array:
+        """The sum over the cells that an eyelid through each cell would leave open."""
         return np.cumsum(values, 0, np.float32) * CELL
 
     return {

@@ -159,7 +159,8 @@ def _lid(outline: Edge, side: Side, limbus: Boundary) -> SplineLid:
     heights = np.where(is_lid, heights, heights + np.maximum(depths, 0) / facing[mine].clip(0.3))
 
     arch = 1.08 * (outwards * (rim[:, 1] - limbus.y)).max() / limbus.radius - 0.2 * knots**2
-    fitted, used = arch, is_lid
+    fitted = arch
+    used = is_lid
     for _ in range(4):
         weighted = basis[used].T * weights[used]
         fitted = arch + np.linalg.solve(weighted @ basis[used] + stiffness, weighted @ (heights - basis @ arch)[used])

@@ -1,6 +1,7 @@
 """Eyelids, lashes and glints for given boundaries, found without a network."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Self
 
 import cv2
 import numpy as np
@@ -10,8 +11,35 @@ from irisstudio.core.geometry import SIDES
 from irisstudio.core.segment.eyelids import find_eyelid
 from irisstudio.core.segmentation import Occlusion, Raster, Segmentation
 
-LASH_WIDTH, GLINT_WIDTH = 0.07, 0.15  # at most, in iris radii
+LASH_WIDTH = 0.07  # at most, in iris radii
+GLINT_WIDTH = 0.15
 LASH_ROOT = 0.12  # a lash starts this close to the upper eyelid
+
+
+@dataclass(frozen=True)
+class _Iris:
+    """The grey levels in the box around an iris, its mask there, and the usual levels under that mask."""
+
+    pixels: Array
+    mask: Array
+    radius: float
+    level: float
+    """The median."""
+    high: float
+    """The upper quartile."""
+    spread: float
+    """From quartile to quartile, with a little more for a flat iris."""
+
+    @classmethod
+    def of(cls, pixels: Array, mask: Array, radius: float) -> Self:
+        low, level, high = np.percentile(pixels[mask][::3], [25, 50, 75]).tolist()
+        return cls(pixels, mask, radius, level, high, high - low + 3)
+
+    def filter_size(self, radii: float) -> int:
+        """A length in iris radii as an odd number of pixels."""
+        # A wider filter than this changes nothing, and would take gigabytes for a limbus far larger than the image.
+        widest = 2 * max(self.pixels.shape)
+        return max(3, min(round(radii * self.radius), widest) | 1)
 
 
 def with_occlusion(grey: Array, found: Segmentation, *, eyelids: bool = True) -> Segmentation:
@@ -19,32 +47,45 @@ def with_occlusion(grey: Array, found: Segmentation, *, eyelids: bool = True) ->
     pupil, limbus = found.boundaries()
     upper, lower = (find_eyelid(grey, pupil, limbus, side) if eyelids else None for side in SIDES)
     found = replace(found, upper=upper, lower=lower, occlusion=None)
-    left, top, width, height = box = found.box(grey.shape)
-    mask, pixels = found.mask_in(box), np.ascontiguousarray(grey[top : top + height, left : left + width])
+    left, top, width, height = found.box(grey.shape)
+    mask = found.mask_in((left, top, width, height))
     if not mask.any():
         return found
-    low, level, high = np.percentile(pixels[mask][::3], [25, 50, 75]).tolist()
-    spread = high - low + 3
-    # A wider filter than this changes nothing, and would take gigabytes for a limbus far larger than the image.
-    widest = 2 * max(width, height)
-    lash, glint = (max(3, min(round(each * limbus.radius), widest) | 1) for each in (LASH_WIDTH, GLINT_WIDTH))
+    pixels = np.ascontiguousarray(grey[top : top + height, left : left + width])
+    iris = _Iris.of(pixels, mask, limbus.radius)
 
-    lashes = pixels < level - 2.5 * spread
+    lashes = pixels < iris.level - 2.5 * iris.spread
     if upper:
-        below = np.arange(top, top + height)[:, None] - upper.height(np.arange(left, left + width), "upper")
-        darker = cv2.morphologyEx(pixels, cv2.MORPH_BLACKHAT, np.ones((1, lash), np.uint8))
-        thin = mask & (darker > 2.5 * np.percentile(darker[mask][::3], 75) + 5) & (pixels < level - 0.5 * spread)
-        lashes |= _connected(thin, below < LASH_ROOT * limbus.radius)
-
-    brighter = cv2.morphologyEx(np.maximum(pixels, round(level)), cv2.MORPH_TOPHAT, np.ones((glint, glint), np.uint8))
-    glaring = pixels > min(level + 4 * spread + 50, max(250, high))
-    sparkling = brighter > min(2 * spread + 45, 0.7 * (280 - level))
-    glints = cv2.dilate(((glaring | sparkling) & mask).view(np.uint8), np.ones((3, 3), np.uint8)) > 0
-    values = np.select([glints, lashes], [Occlusion.GLINT, Occlusion.LASH]) * mask
+        rows = np.arange(top, top + height)[:, None]
+        below_lid = rows - upper.height(np.arange(left, left + width), "upper")
+        lashes |= _connected(_thin_dark_lines(iris), below_lid < LASH_ROOT * limbus.radius)
+    values = np.select([_glints(iris), lashes], [Occlusion.GLINT, Occlusion.LASH]) * mask
     return replace(found, occlusion=Raster.of(values, left, top))
+
+
+def _thin_dark_lines(iris: _Iris) -> Array:
+    """The pixels that are much darker than those to their left and right, and darker than most of the iris."""
+    across = np.ones((1, iris.filter_size(LASH_WIDTH)), np.uint8)
+    darker = cv2.morphologyEx(iris.pixels, cv2.MORPH_BLACKHAT, across)
+    usual = np.percentile(darker[iris.mask][::3], 75)
+    is_dark = iris.pixels < iris.level - 0.5 * iris.spread
+    return np.asarray(iris.mask & is_dark & (darker > 2.5 * usual + 5))
+
+
+def _glints(iris: _Iris) -> Array:
+    """The pixels that are far brighter than the iris, or small and much brighter than those around them."""
+    size = iris.filter_size(GLINT_WIDTH)
+    levelled = np.maximum(iris.pixels, round(iris.level))
+    brighter = cv2.morphologyEx(levelled, cv2.MORPH_TOPHAT, np.ones((size, size), np.uint8))
+    glaring = iris.pixels > min(iris.level + 4 * iris.spread + 50, max(250, iris.high))
+    sparkling = brighter > min(2 * iris.spread + 45, 0.7 * (280 - iris.level))
+    glints = (glaring | sparkling) & iris.mask
+    return np.asarray(cv2.dilate(glints.view(np.uint8), np.ones((3, 3), np.uint8)) > 0)
 
 
 def _connected(marks: Array, roots: Array) -> Array:
     """The marks that reach the roots, over small gaps. The others are the iris's own furrows."""
-    count, labels = cv2.connectedComponents(cv2.dilate(marks.view(np.uint8), np.ones((3, 1), np.uint8)))
-    return np.asarray(marks & (np.bincount(labels[marks & roots], minlength=count) > 0).take(np.asarray(labels)))
+    bridged = cv2.dilate(marks.view(np.uint8), np.ones((3, 1), np.uint8))
+    count, labels = cv2.connectedComponents(bridged)
+    is_rooted = np.bincount(labels[marks & roots], minlength=count) > 0
+    return np.asarray(marks & is_rooted.take(np.asarray(labels)))

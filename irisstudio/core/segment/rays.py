@@ -14,11 +14,13 @@ from irisstudio.core.segmentation import Part, Segmentation
 BLUR = {"pupil": 0.02, "limbus": 0.015}  # along the rays, in radii
 GLINT_SIZE = {"pupil": 0.3, "limbus": 0.15}  # at most, in radii
 GLINT_CONTRAST = 50  # grey levels above the surroundings
+LEVEL_BINS = 48
+BINS_A_SIDE = 64  # the spare ones keep the blur of one side's histogram out of the other's
 HALF_RISE = {"pupil": 8.0, "limbus": 1.5}  # the slope of log grey per radius that counts as half an edge
 
 
 def saturated(values: Array, half: float) -> Array:
-    """The values squashed to between -1 and 1, with `half` at 0.5, so a long faint edge outweighs a short strong one."""
+    """The values squashed into -1 to 1, with `half` at 0.5, so a long faint edge outweighs a short strong one."""
     return np.asarray(values / (np.abs(values) + half))
 
 
@@ -31,10 +33,16 @@ def read_at(grey: Array, x: Array, y: Array, spacing: float) -> Array:
 def without_glints(grey: Array, size: int) -> Array:
     """8-bit grey levels with bright spots under `size` pixels wide levelled, so that they do not pass for edges."""
     thinning = max(1, size // 3)
-    around = cv2.resize(cv2.medianBlur(np.ascontiguousarray(grey[::thinning, ::thinning]), 7), grey.shape[::-1])
+    thinned = np.ascontiguousarray(grey[::thinning, ::thinning])
+    around = cv2.resize(cv2.medianBlur(thinned, 7), grey.shape[::-1])
     bright = (cv2.subtract(grey, around) > GLINT_CONTRAST) & (grey > 0.7 * grey.max())
-    with_halo = cv2.dilate(bright.view(np.uint8), np.ones((size // 2 | 1,) * 2, np.uint8))
-    return np.where(with_halo, cv2.morphologyEx(grey, cv2.MORPH_OPEN, np.ones((size | 1,) * 2, np.uint8)), grey)
+    with_halo = cv2.dilate(bright.view(np.uint8), _odd_square(size // 2))
+    levelled = cv2.morphologyEx(grey, cv2.MORPH_OPEN, _odd_square(size))
+    return np.where(with_halo, levelled, grey)
+
+
+def _odd_square(size: int) -> Array:
+    return np.ones((size | 1, size | 1), np.uint8)
 
 
 def evidence_for(levels: Array, inside: Array, outside: Array, on_left: Array) -> Array:
@@ -43,9 +51,13 @@ def evidence_for(levels: Array, inside: Array, outside: Array, on_left: Array) -
     It is (p_in - p_out) / (p_in + p_out), the bounded form of their log ratio. Left and right have histograms of
     their own, since lamps seldom light both alike.
     """
-    bins = np.rint((levels - levels.min()) * (47 / (np.ptp(levels) + 1e-6))).astype(np.intp) + 64 * on_left
-    counts = np.stack([np.bincount(bins[chosen], minlength=128) / (1 + chosen.sum()) for chosen in (inside, outside)])
-    p_in, p_out = cv2.GaussianBlur(counts, (0, 1), 1.5)
+    scale = (LEVEL_BINS - 1) / (np.ptp(levels) + 1e-6)
+    bins = np.rint((levels - levels.min()) * scale).astype(np.intp) + BINS_A_SIDE * on_left
+
+    def histogram(chosen: Array) -> Array:
+        return np.asarray(np.bincount(bins[chosen], minlength=2 * BINS_A_SIDE) / (1 + chosen.sum()))
+
+    p_in, p_out = cv2.GaussianBlur(np.stack([histogram(inside), histogram(outside)]), (0, 1), 1.5)
     return np.asarray(((p_in - p_out) / (p_in + p_out + 1e-3))[bins])
 
 

@@ -29,7 +29,8 @@ class SyntheticEye:
 def render(identity: int, capture: Capture | None = None) -> SyntheticEye:
     """One image of the eye numbered `identity`. The same arguments always give the same image."""
     capture = capture or Capture()
-    person, rng = synthetic_person(identity), np.random.default_rng([3, identity, capture.seed])
+    person = synthetic_person(identity)
+    rng = np.random.default_rng([3, identity, capture.seed])
     centre = np.array([capture.width - 1, capture.height - 1]) / 2 + np.multiply(capture.offset, capture.radius)
     canvas = Canvas((capture.height, capture.width), centre, capture.radius, capture.rotation)
     geometry = Segmentation(*_boundaries(person, capture, canvas), *_eyelids(person, capture, canvas))

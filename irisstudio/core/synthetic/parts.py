@@ -17,12 +17,17 @@ class Canvas:
     """Pixel coordinates (x, y), and the eye's own (u, v): upright, centred on it, in iris radii."""
 
     def __init__(self, shape: Shape, centre: Array, radius: float, rotation: float) -> None:
-        self.shape, self.centre, self.radius = shape, centre, radius
-        self.x, self.y = np.arange(shape[1], dtype=np.float32), np.arange(shape[0], dtype=np.float32)[:, None]
+        self.shape = shape
+        self.centre = centre
+        self.radius = radius
+        self.x = np.arange(shape[1], dtype=np.float32)
+        self.y = np.arange(shape[0], dtype=np.float32)[:, None]
         cos, sin = math.cos(math.radians(rotation)), math.sin(math.radians(rotation))
         self._axes = np.array([[cos, -sin], [sin, cos]])
-        dx, dy = (self.x - float(centre[0])) / float(radius), (self.y - float(centre[1])) / float(radius)
-        self.u, self.v = dx * cos - dy * sin, dx * sin + dy * cos
+        dx = (self.x - float(centre[0])) / float(radius)
+        dy = (self.y - float(centre[1])) / float(radius)
+        self.u = dx * cos - dy * sin
+        self.v = dx * sin + dy * cos
 
     def place(self, points: Array) -> Array:
         """Pixel coordinates of (u, v) points."""
@@ -48,6 +53,11 @@ def _ring_noise(along: float, around: float, rng: np.random.Generator) -> Array:
     return np.asarray(field / field.std(), np.float32)
 
 
+def bell(distance: Array, width: float) -> Array:
+    """A Gaussian bump that is 1 at no distance. Its tail is cut, since the smallest floats are slow."""
+    return np.asarray(np.exp(-np.minimum((distance / width) ** 2, 30)))
+
+
 def iris_texture(rng: np.random.Generator) -> Array:
     """Relative brightness, about 1, by depth (pupil to limbus) and angle."""
     depth = np.linspace(0, 1, TEXTURE_SHAPE[0], dtype=np.float32)[:, None]
@@ -55,14 +65,14 @@ def iris_texture(rng: np.random.Generator) -> Array:
     inner = 0.5 + 0.5 * np.tanh((collarette - depth) / 0.03)
     fibres = (0.035 + 0.045 * inner) * _ring_noise(14, 1.6, rng) + 0.045 * _ring_noise(16, 4, rng)
     mottle = 0.05 * _ring_noise(4, 5, rng) + 0.04 * _ring_noise(9, 12, rng) + 0.02 * _ring_noise(1.5, 2, rng)
-    near_collarette = np.exp(-(((depth - collarette - 0.1) / 0.22) ** 2))
+    near_collarette = bell(depth - collarette - 0.1, 0.22)
     crypts = blur(np.clip(3 * (_ring_noise(6, 5, rng) - 2.5 + 1.2 * near_collarette), 0, 1), 0.8)
     wobble = 0.015 * _ring_noise(200, 40, rng)[:1]
-    furrows = sum(np.exp(-np.minimum(((depth - at - wobble) / 0.014) ** 2, 30)) for at in rng.uniform(0.62, 0.9, 3))
+    furrows = sum(bell(depth - at - wobble, 0.014) for at in rng.uniform(0.62, 0.9, 3))
     furrows = furrows * np.clip(_ring_noise(6, 50, rng) + 0.4, 0, 1)
     freckles = np.clip(2 * (_ring_noise(4, 4, rng) - 2.9), 0, 1)
     detail = fibres + mottle - 0.32 * crypts - 0.11 * furrows - 0.25 * freckles
-    detail += 0.1 * np.exp(-np.minimum(((depth - collarette) / 0.035) ** 2, 30))
+    detail += 0.1 * bell(depth - collarette, 0.035)
     ruff = np.exp(-depth / 0.025) * (0.5 + 0.12 * _ring_noise(50, 3, rng))
     rim = rng.uniform(0.0, 0.35) * np.exp((depth - 1) / 0.12)
     brightness = 1 + rng.uniform(0.7, 1.15) * detail + rng.normal(0, 0.07) * inner

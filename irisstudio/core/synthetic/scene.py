@@ -7,13 +7,14 @@ from irisstudio.core.arrays import Array, blur, sample, sigmoid
 from irisstudio.core.geometry import Ellipse, angles
 from irisstudio.core.normalize import COLUMNS, ROWS, to_strip
 from irisstudio.core.segmentation import Segmentation
-from irisstudio.core.synthetic.parts import FRACTION_BITS, Canvas, blend, draw_hairs, noise
+from irisstudio.core.synthetic.parts import FRACTION_BITS, Canvas, bell, blend, draw_hairs, noise
 from irisstudio.core.synthetic.subject import USUAL_DILATION, Capture, Person
 
 SCLERA_COLOUR = np.array([215, 200, 195])
 SKIN_COLOURS = np.array([[235, 180, 155], [88, 56, 42]])  # the lightest and the darkest
 SKIN_GREYS = np.array([[200], [115]])
-VEINS, BROW_HAIRS = 14, 420
+VEINS = 14
+BROW_HAIRS = 420
 LAMPS = np.zeros((1, 2)), np.array([[-0.16, 0.05], [0.16, 0.05]]), Ellipse.circle(0, 0, 0.14).points(angles(8))
 """Where the glints of one lamp, a pair and a ring lie, in iris radii."""
 
@@ -25,7 +26,11 @@ class Scene:
         self, person: Person, capture: Capture, canvas: Canvas, geometry: Segmentation, rng: np.random.Generator
     ) -> None:
         assert geometry.upper and geometry.lower
-        self.person, self.capture, self.canvas, self.geometry, self.rng = person, capture, canvas, geometry, rng
+        self.person = person
+        self.capture = capture
+        self.canvas = canvas
+        self.geometry = geometry
+        self.rng = rng
         self.radius = capture.radius
         self.below_upper = ((canvas.y - geometry.upper.height(canvas.x, "upper")) / self.radius).astype(np.float32)
         self.above_lower = ((geometry.lower.height(canvas.x, "lower") - canvas.y) / self.radius).astype(np.float32)
@@ -34,14 +39,18 @@ class Scene:
     def eyeball(self) -> Array:
         ball = self._sclera()
         self._paint_iris(ball)
-        shadow_depth, shadow_width = self.rng.uniform(0.15, 0.55), self.rng.uniform(0.06, 0.25)
+        shadow_depth = self.rng.uniform(0.15, 0.55)
+        shadow_width = self.rng.uniform(0.06, 0.25)
         ball *= (1 - shadow_depth * np.exp(-np.maximum(self.below_upper, 0) / shadow_width))[..., None]
         return ball
 
     def _sclera(self) -> Array:
-        person, canvas, rng = self.person, self.canvas, self.rng
+        person = self.person
+        canvas = self.canvas
+        rng = self.rng
         tone = SCLERA_COLOUR * rng.uniform(0.6, 1.1) if self.capture.colour else [person.iris + rng.uniform(35, 95)]
-        veins, sides = np.zeros(canvas.shape, np.uint8), rng.choice([-1, 1], VEINS)
+        veins = np.zeros(canvas.shape, np.uint8)
+        sides = rng.choice([-1, 1], VEINS)
         roots = canvas.place(np.stack([sides * person.width, rng.normal(0.1, 0.35, VEINS)], 1))
         inwards = rng.normal(np.pi / 2 * (1 + sides), 0.3)
         draw_hairs(veins, roots, inwards, rng.uniform(0.5, 1.2, VEINS) * self.radius, 1, rng)
@@ -50,10 +59,12 @@ class Scene:
         return np.asarray(shade[..., None] * np.asarray(tone, np.float32))
 
     def _paint_iris(self, ball: Array) -> None:
-        person, is_colour = self.person, self.capture.colour
+        person = self.person
+        is_colour = self.capture.colour
         pupil, limbus = self.geometry.boundaries()
         reach = 1.2 * self.radius
-        rows, columns = (slice(max(0, int(at - reach)), max(0, int(at + reach))) for at in (limbus.y, limbus.x))
+        rows = slice(max(0, int(limbus.y - reach)), max(0, int(limbus.y + reach)))
+        columns = slice(max(0, int(limbus.x - reach)), max(0, int(limbus.x + reach)))
         x, y = self.canvas.x[columns], self.canvas.y[rows]
         if not x.size or not y.size:
             return
@@ -74,8 +85,10 @@ class Scene:
         return sample(texture, turn * (texture.shape[1] - 1), depth * (texture.shape[0] - 1))
 
     def skin(self) -> Array:
-        canvas, rng = self.canvas, self.rng
-        blotches, pores = noise(canvas.shape, 1.3 * self.radius, rng), noise(canvas.shape, self.radius / 40, rng)
+        canvas = self.canvas
+        rng = self.rng
+        blotches = noise(canvas.shape, 1.3 * self.radius, rng)
+        pores = noise(canvas.shape, self.radius / 40, rng)
         shade = 1 + 0.06 * blotches + 0.018 * pores
         falling_light = 0.016 * np.minimum(canvas.u**2 + canvas.v**2, 25)
         side_light = rng.normal(0, 0.02) * np.clip(canvas.u, -5, 5)
@@ -86,12 +99,15 @@ class Scene:
         return np.asarray(shade[..., None] * (light + (dark - light) * self.person.skin**2).astype(np.float32))
 
     def _shade_eyelids(self, shade: Array) -> None:
-        upper, lower, crease, rng = self.below_upper, self.above_lower, self.person.crease, self.rng
+        upper = self.below_upper
+        lower = self.above_lower
+        crease = self.person.crease
+        rng = self.rng
         between_corners = np.clip((self.person.width + 0.25 - np.abs(self.canvas.u)) / 0.6, 0, 1)
 
         def line(distance: Array, at: float, width: float, depth: float) -> Array:
             """A soft dark line, `at` iris radii outside an eyelid's edge."""
-            return np.asarray(1 - depth * between_corners * np.exp(-np.minimum(((distance + at) / width) ** 2, 30)))
+            return np.asarray(1 - depth * between_corners * bell(distance + at, width))
 
         shade *= line(upper, crease, 0.045, rng.uniform(0.05, 0.35))
         shade *= line(upper, crease + 0.15, 0.3, 0.12) * line(lower, 0.55, 0.14, 0.08)  # the hollows of the socket
@@ -101,7 +117,8 @@ class Scene:
         shade *= line(lower, 0.17, 0.08, rng.uniform(0.3, 0.8) if self.capture.make_up else 0.1)
 
     def _brow(self) -> Array:
-        rng, along = self.rng, self.rng.uniform(-3, 3, BROW_HAIRS)
+        rng = self.rng
+        along = self.rng.uniform(-3, 3, BROW_HAIRS)
         arch = -2.2 - self.person.crease + 0.07 * along**2
         roots = self.canvas.place(np.stack([along, arch + rng.normal(0, 0.2, BROW_HAIRS)], 1))
         heading = np.pi / 2 - np.sign(self.person.skew) * rng.normal(1.15, 0.2, BROW_HAIRS)
@@ -112,13 +129,17 @@ class Scene:
 
     def glints(self) -> Array:
         """Opacity of the lamps' reflections, which sit on the cornea and so fall behind the pupil as the gaze turns."""
-        canvas, rng, is_colour = self.canvas, self.rng, self.capture.colour
+        canvas = self.canvas
+        rng = self.rng
+        is_colour = self.capture.colour
         pupil = self.geometry.boundaries()[0]
         middle = np.array([pupil.x, pupil.y]) - self.radius * (0.9 * np.sin(np.radians(self.capture.gaze)))
         middle += rng.normal(0, 0.2 if is_colour else 0.03, 2) * self.radius
         spots = LAMPS[rng.integers(2 if is_colour else 3)]
-        size = rng.uniform(0.03, 0.17) if is_colour else rng.uniform(0.028, 0.075 if len(spots) < 8 else 0.036)
-        fine, layer = 2**FRACTION_BITS, np.zeros(canvas.shape, np.uint8)
+        largest_infrared = 0.075 if len(spots) < 8 else 0.036
+        size = rng.uniform(0.03, 0.17) if is_colour else rng.uniform(0.028, largest_infrared)
+        fine = 2**FRACTION_BITS
+        layer = np.zeros(canvas.shape, np.uint8)
         axes = round(fine * size * self.radius), round(fine * size * self.radius * rng.uniform(0.8, 1.3))
         for x, y in np.rint(fine * (middle + spots * self.radius)).astype(int).tolist():
             cv2.ellipse(layer, (x, y), axes, 0, 0, 360, (255,), cv2.FILLED, cv2.LINE_AA, FRACTION_BITS)
@@ -131,12 +152,17 @@ class Scene:
 
     def behind_glasses(self, image: Array) -> tuple[Array, Array]:
         """The image behind a frame and a hazy lens, and the opacity of the lens's glare."""
-        u, v, rng = self.canvas.u, self.canvas.v, self.rng
+        u = self.canvas.u
+        v = self.canvas.v
+        rng = self.rng
         half_width, half_height = rng.uniform(3.2, 4.2), rng.uniform(1.6, 2.6)
         rim = (np.abs(u / half_width) ** 3 + np.abs(v / half_height) ** 3) ** (1 / 3)  # 1 on a rounded rectangle
         frame = np.clip((rng.uniform(0.03, 0.1) - np.abs(rim - 1)) * 60, 0, 1)
         haze = (rim < 1) * np.float32(rng.uniform(0, 0.2))
         image = blend(blend(image, 190.0, haze), rng.uniform(5, 90, 1), frame)
-        glare_u, glare_v, size = rng.normal(0, 1.3), rng.normal(0, 0.8), rng.uniform(0.1, 0.4)
-        glare = np.clip(3 - 2.5 * np.hypot((u - glare_u) / 1.3, v - glare_v) / size, 0, 1).astype(np.float32)
+        glare_u = rng.normal(0, 1.3)
+        glare_v = rng.normal(0, 0.8)
+        size = rng.uniform(0.1, 0.4)
+        from_glare = np.hypot((u - glare_u) / 1.3, v - glare_v)
+        glare = np.clip(3 - 2.5 * from_glare / size, 0, 1).astype(np.float32)
         return blend(image, 270.0, glare), glare

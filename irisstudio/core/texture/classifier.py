@@ -75,7 +75,8 @@ def softmax(scores: Array) -> Array:
 
 
 def log_odds_of_clear(chances: Array) -> Array:
-    return np.asarray(np.log(chances[: len(CLEAR)].sum(0) / chances[len(CLEAR) :].sum(0)))
+    clear, spoiled = np.split(chances, [len(CLEAR)])
+    return np.asarray(np.log(clear.sum(0) / spoiled.sum(0)))
 
 
 def _clearness(chances: Array) -> Array:
@@ -108,7 +109,7 @@ def patch_values(chances: Array) -> Array:
 
 def patch_classes(chances: Array) -> list[str]:
     """Each patch's likeliest class. One that is spoiled in part is spoiled."""
-    shares = chances.mean(2)
-    is_spoiled = shares[len(CLEAR) :].sum(0) > WORST_SHARE
-    likeliest = np.where(is_spoiled, len(CLEAR) + shares[len(CLEAR) :].argmax(0), shares[: len(CLEAR)].argmax(0))
+    clear, spoiled = np.split(chances.mean(2), [len(CLEAR)])
+    is_spoiled = spoiled.sum(0) > WORST_SHARE
+    likeliest = np.where(is_spoiled, len(CLEAR) + spoiled.argmax(0), clear.argmax(0))
     return [CLASSES[k] for k in likeliest]

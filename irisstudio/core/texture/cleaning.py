@@ -23,7 +23,8 @@ REMEDIES: tuple[Remedy, ...] = get_args(Remedy)
 
 # Flattening a little clear iris costs less than masking it, so it starts at a lower chance and reaches further.
 MASKED_FROM = 0.5
-FLATTENED_FROM, FLATTENED_AREA = 0.25, (5, 9)
+FLATTENED_FROM = 0.25
+FLATTENED_AREA = (5, 9)
 STRONG_EDGE = 6.5  # times the clear iris's mean step between pixels; steps fade out from half of this
 LEAST_CLEAR = 0.1  # of the usable iris, to take the usual step from
 LEAK = 1e-3  # keeps the errors of single steps from adding up across the whole iris

@@ -12,7 +12,8 @@ from irisstudio.core.normalize import COLUMNS, ROWS, Strip
 from irisstudio.core.segmentation import Segmentation
 
 STEP = 2  # strip pixels to a cell, the place that has features
-CELL_ROWS, CELL_COLUMNS = ROWS // STEP, COLUMNS // STEP
+CELL_ROWS = ROWS // STEP
+CELL_COLUMNS = COLUMNS // STEP
 
 GENERAL_FEATURES = (
     "shade",
@@ -102,8 +103,11 @@ def black_and_white(grey: Array, segmentation: Segmentation) -> tuple[float, flo
     limbus = segmentation.boundaries()[1]
     reach = 1.4 * limbus.radius
     step = max(1, round(reach / 24))
-    rows, columns = (slice(max(0, round(at - reach)), max(0, round(at + reach)), step) for at in (limbus.y, limbus.x))
-    around = grey[rows, columns]
+
+    def near(middle: float) -> slice:
+        return slice(max(0, round(middle - reach)), max(0, round(middle + reach)), step)
+
+    around = grey[near(limbus.y), near(limbus.x)]
     if not around.size:
         return 0.0, 255.0
     black = _percentile(around, BLACK)

@@ -28,7 +28,7 @@ class Gaussians:
 
     @classmethod
     def fit(cls, samples: Array, count: int, seed: int, tolerance: float, added_variance: float) -> Self:
-        """Fit `count` Gaussians to (features, n) samples, until a step gains less than `tolerance` in log-likelihood."""
+        """Fit `count` Gaussians to (features, n) samples, until a step gains under `tolerance` in log-likelihood."""
         centre = samples.mean(1, dtype=float)
         expanded = terms(samples - centre[:, None])
         shares = (_first_groups(samples, count, seed) == np.arange(count)[:, None]).astype(float)
@@ -38,7 +38,8 @@ class Gaussians:
             logs = fitted.linear_form() @ expanded
             totals = log_of_sum(logs)
             shares = np.exp(np.maximum(logs - totals, LEAST_LOG))
-            before, likelihood = likelihood, totals.mean()
+            before = likelihood
+            likelihood = totals.mean()
             if likelihood - before < tolerance:
                 break
         return cls(fitted.weights, fitted.means + centre, fitted.covariances)
@@ -75,7 +76,8 @@ def terms(samples: Array) -> Array:
 def log_of_sum(logs: Array) -> Array:
     """The mixture's log-density from its Gaussians' (k, n)."""
     peak = logs.max(0)
-    return np.asarray(peak + np.log(np.exp(np.maximum(logs - peak, LEAST_LOG)).sum(0)))
+    relative = np.exp(np.maximum(logs - peak, LEAST_LOG))
+    return np.asarray(peak + np.log(relative.sum(0)))
 
 
 def _first_groups(samples: Array, count: int, seed: int) -> Array:

@@ -16,7 +16,8 @@ from irisstudio.core.support.display import brief
 from irisstudio.core.support.repeatable import check_seed
 from irisstudio.core.texture.gaussians import Gaussians, log_of_sum, terms
 
-PATCH_ROWS, PATCH_COLUMNS = 11, 51
+PATCH_ROWS = 11
+PATCH_COLUMNS = 51
 FEATURES = ("grey level", "local mean", "local variance", "local contrast")
 GREY_LEVEL = 128.0
 FEWEST_PATCHES = 5
@@ -168,9 +169,8 @@ def _scale(distances: Mapping[str, Array]) -> dict[str, Array]:
 
     def misfit(steepness: float) -> Array:
         means = {label: _curve(found / middles[:, None], steepness).mean(1) for label, found in classes.items()}
-        return np.asarray(
-            sum((mean - USUAL_QUALITY[label]) ** 2 / USUAL_QUALITY[label] for label, mean in means.items())
-        )
+        errors = [(mean - USUAL_QUALITY[label]) ** 2 / USUAL_QUALITY[label] for label, mean in means.items()]
+        return np.asarray(sum(errors))
 
     misfits = np.array([misfit(steepness) for steepness in STEEPNESSES])
     which, where = np.unravel_index(misfits.argmin(), misfits.shape)

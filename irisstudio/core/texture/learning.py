@@ -18,7 +18,8 @@ from irisstudio.core.texture.classifier import CLASSES, Classifier, softmax
 from irisstudio.core.texture.features import CONTRAST, EYELID, FEATURES, GENERAL_FEATURES, STEP
 from irisstudio.core.texture.gaussians import Gaussians
 
-HIDDEN_UNITS, EPOCHS = 32, 30
+HIDDEN_UNITS = 32
+EPOCHS = 30
 DRAWING_ODDS = (1, 1, 0.7, 3, 5)  # for each class; lashes and glints are rare, and matter most
 FRINGE = 5  # strip pixels across; a mask ends inside the blur around a lash or a glint
 RICH_CONTRAST = 0.3  # the contrast feature from which clear iris is high texture: about the train sets' median
@@ -26,7 +27,8 @@ EYELIDS_HIDDEN = 0.3  # the share of cells shown without the eyelids, so that on
 
 # So that a class with no patches is not forgotten, training also rehearses cells with the classes that the starting
 # model gives them. They are drawn from a mixture of Gaussians, since a model must hold no part of anyone's eye.
-GAUSSIANS, CELLS_A_GAUSSIAN = 16, 2000
+GAUSSIANS = 16
+CELLS_A_GAUSSIAN = 2000
 REHEARSED = 1500  # cells
 REHEARSAL_WEIGHT = 3.0  # all of them count as much as this many patches
 STIFFNESS = 0.1  # the pull towards the weights that training starts from
@@ -165,7 +167,8 @@ def adapt(start: Model, labelled: Cells) -> Classifier:
     def loss_and_slope(flat: Array) -> tuple[float, Array]:
         change = flat.reshape(before.class_weights.shape).astype(np.float32)
         chances = softmax(scores + change @ inputs)
-        loss = -float(weights @ (truth * np.log(chances)).sum(0)) + STIFFNESS / 2 * float(flat @ flat)
+        cross_entropy = -(truth * np.log(chances)).sum(0)
+        loss = float(weights @ cross_entropy) + STIFFNESS / 2 * float(flat @ flat)
         slope = ((chances - truth) * weights) @ inputs.T + STIFFNESS * change
         return loss, slope.ravel().astype(float)
 

@@ -87,8 +87,13 @@ def typical_places(strip: Strip, rng: np.random.Generator) -> dict[str, tuple[in
         "eyelash": (share(spoiled & ~bright) > 0.15) & (share(strip.iris) > 0.9),
         "reflection": share(strip.iris & (grey > GREY_LEVEL + 70)) > 0.05,
     }
-    places = {label: np.argwhere(where) + np.array([HALF_HEIGHT, 0]) for label, where in candidates.items()}
-    return {label: tuple(found[rng.integers(len(found))].tolist()) for label, found in places.items() if len(found)}
+    places = {}
+    for label, where in candidates.items():
+        found = np.argwhere(where)
+        if len(found):
+            row, column = found[rng.integers(len(found))].tolist()
+            places[label] = row + HALF_HEIGHT, column
+    return places
 
 
 def _lowest(values: Array, among: Array, share: float) -> Array:

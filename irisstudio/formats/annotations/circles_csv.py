@@ -176,7 +176,8 @@ def _boundary(row: Row, part: str) -> Boundary | None:
     if not (circle := _numbers(row, part, "xyr")):
         return None
     x, y, radius = circle
-    axes, radii = _numbers(row, part, ("a", "b", "angle")), _series(row, f"{part}_radii", 3)
+    axes = _numbers(row, part, ("a", "b", "angle"))
+    radii = _series(row, f"{part}_radii", 3)
     if min([radius, *axes[:2], *radii]) < SMALLEST_RADIUS:
         raise row.error(f"the {part} has no size")
     if not radii and not axes:

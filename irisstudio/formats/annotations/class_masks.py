@@ -105,7 +105,8 @@ def _read_legend(path: Path, reading: Reading) -> _Legend:
     """Read our own legend's table, and declare the project's classes that it describes."""
     legend = _Legend()
     for row in iter_table(path, ["value", "name"]):
-        name, colour = row["name"], (row["colour"] or row["color"]).lower()
+        name = row["name"]
+        colour = (row["colour"] or row["color"]).lower()
         value = None if row["value"].startswith("#") else row.number("value")
         key = row["value"].lower() if value is None else f"{value:g}"
         if not name or not key:

@@ -96,7 +96,8 @@ def _boundary(contour: Array) -> Boundary:
 
     OSIRIS measures the angles of both contours about the pupil, so those of a limbus are not about its own centre.
     """
-    points, theta = contour[:, :2], contour[:, 2]
+    points = contour[:, :2]
+    theta = contour[:, 2]
     simplest = simplest_boundary(points, ROUNDING)
     if np.linalg.norm(simplest.points(theta) - points, axis=1).max() <= ROUNDING:
         return simplest

@@ -43,7 +43,8 @@ class PairTable:
     """A distance for each listed pair, whichever way round it is asked for."""
 
     def __init__(self, first: Array, second: Array) -> None:
-        self.first, self.second = first, second
+        self.first = first
+        self.second = second
         self._keys, self._slots = np.unique(_keys(first, second), return_inverse=True)
         self._values = np.full(len(self._keys), np.nan, np.float32)
 

@@ -142,7 +142,9 @@ def _read_npz(path: Path, archive: zipfile.ZipFile, column: str, images: Sequenc
     if len(np.unique(places)) < len(places):
         raise IrisError(f"{path} names an image twice.")
     if "i.npy" in archive.namelist():
-        first, second, distance = array("i", "iu"), array("j", "iu"), array(column, "fiu")
+        first = array("i", "iu")
+        second = array("j", "iu")
+        distance = array(column, "fiu")
         if not len(first) == len(second) == len(distance):
             raise IrisError(f"i, j and {column} in {path} differ in length.")
         both = np.concatenate([first, second])

@@ -61,7 +61,8 @@ def _call_with_job(workflow: Callable[..., Any], given: inspect.BoundArguments) 
     from irisstudio.workflows.runtime.jobs import Job
     from irisstudio.workflows.runtime.progress import progress_bar
 
-    cores, progress = given.arguments.pop("jobs", None), given.arguments.pop("progress", None)
+    cores = given.arguments.pop("jobs", None)
+    progress = given.arguments.pop("progress", None)
     own_job = given.arguments.get("job")
     job = _with_cores(own_job or Job(), cores)
     if progress is None:

@@ -20,7 +20,10 @@ from irisstudio.figures.table import Table, data_frame, table_html
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-PUPIL, LIMBUS, EYELID, MASKED = "#E69F00", "#56B4E9", "#F0E442", (0.84, 0.37, 0.0, 0.3)
+PUPIL = "#E69F00"
+LIMBUS = "#56B4E9"
+EYELID = "#F0E442"
+MASKED = (0.84, 0.37, 0.0, 0.3)
 COMPARISON_FIELDS = "matcher", "distance", "threshold", "decision", "rotation_deg", "shared_iris", "reason", "rarity"
 GAP = 6  # rows between two strips
 DPI = 96

@@ -24,8 +24,10 @@ Links = defaultdict[int, defaultdict[str, list[tuple[float, int]]]]
 class LabelCheck:
     def __init__(self, result: Evaluation) -> None:
         assert result.performance and result.performance.threshold is not None
-        self._result, self._images = result, result.images
-        genuine, impostor = result.performance.genuine.decided(), result.performance.impostor.decided()
+        self._result = result
+        self._images = result.images
+        genuine = result.performance.genuine.decided()
+        impostor = result.performance.impostor.decided()
         threshold = result.performance.threshold
         matched = [pairs.take(pairs.distance <= threshold) for pairs in (genuine, impostor)]
         usual = float(np.median(matched[0].distance)) if len(matched[0]) else 0.0
@@ -50,16 +52,17 @@ class LabelCheck:
         return bool(links) and 2 * len(links) >= others and (len(links) > 1 or links[0][0] <= self._sure)
 
     def _mostly_fits(self, eye: str, other: str) -> bool:
-        return 2 * sum(self._fits(position, other) for position in self._members[eye]) > len(self._members[eye])
+        return _mostly([self._fits(position, other) for position in self._members[eye]])
 
     def findings(self) -> Iterator[Finding]:
         """The labels that the matches speak against: two labels for one eye, or an image that is of another."""
-        homes = {
-            position: [other for other in self._matches[position] if other != eye and self._fits(position, other)]
-            for eye, members in self._members.items()
-            for position in members
-        }
-        suspects = {tuple(sorted((self._images[k].eye, other))) for k, others in homes.items() for other in others}
+        homes: dict[int, list[str]] = {}  # for each image, the other eyes that it fits
+        suspects = set()
+        for eye, members in self._members.items():
+            for position in members:
+                matched = [other for other in self._matches[position] if other != eye]
+                homes[position] = [other for other in matched if self._fits(position, other)]
+                suspects |= {(min(eye, other), max(eye, other)) for other in homes[position]}
         twins = [(a, b) for a, b in sorted(suspects) if self._mostly_fits(a, b) and self._mostly_fits(b, a)]
         yield from (self._same_eye(a, b) for a, b in twins)
         merged = set(map(frozenset, twins))
@@ -98,17 +101,22 @@ class LabelCheck:
         """An image that could have matched its mates, who match one another: its own eye may not be in the database."""
         image = self._images[position]
         mates = sorted(self._mates[position][image.eye])
-        if len(mates) < 2 or 2 * sum(self._fits(k, image.eye) for _, k in mates) <= len(mates):
+        if len(mates) < 2 or not _mostly([self._fits(mate, image.eye) for _, mate in mates]):
             return None
         dataset = self._result.system.dataset
-        eye, *others = (dataset.eye(self._images[k]) for k in (position, *(k for _, k in mates[:MATES_ASKED])))
+        eye = dataset.eye(image)
+        others = [dataset.eye(self._images[mate]) for _, mate in mates[:MATES_ASKED]]
         if isinstance(eye, Failure):
             return None
         doubts = [is_label_in_doubt(eye, other) for other in others if not isinstance(other, Failure)]
-        if 2 * sum(doubts) <= len(doubts):
+        if not _mostly(doubts):
             return None
         reason = (
             f"It is filed under {image.eye}, and is good enough to match its {len(mates)} mates, which match one "
             "another; but it matches none of them, nor any other eye."
         )
         return Finding("wrong-eye", (image.name,), reason, (self._images[mates[0][1]].name, image.name))
+
+
+def _mostly(answers: list[bool]) -> bool:
+    return sum(answers) > len(answers) / 2

@@ -14,9 +14,11 @@ from irisstudio.workflows.evaluation.encoding import Encoded, encode_dataset
 from irisstudio.workflows.evaluation.sampling import sample_images
 from irisstudio.workflows.runtime.jobs import Job
 
-MOST_IMAGES, IMAGES_AN_EYE = 300, 2
+MOST_IMAGES = 300
+IMAGES_AN_EYE = 2
 # Bands agree by about 0.15 between strangers: see `recipes/shared_patterns.py`.
-BESIDE_SHARED, RING_SHARED = 0.28, 0.36
+BESIDE_SHARED = 0.28
+RING_SHARED = 0.36
 FEWEST_OTHERS, LEAST_SHARE = 2, 0.02  # an image must share the pattern with so many other eyes, and so much of them
 MOSTLY_BANDED, FEWEST_BANDED = 0.75, 4  # a single clean image may seem to have stripes
 
@@ -60,9 +62,11 @@ def shared_patterns(dataset: Dataset, job: Job) -> Iterator[Finding]:
 
 def _agreement_of_strangers(matcher: Cascade, encoded: Encoded, job: Job) -> tuple[Array, Array]:
     """(n, n) agreement beside the iris and in its outer ring, unturned; 0 for two images that may be of one eye."""
-    gallery, count = encoded.templates, len(encoded.positions)
+    gallery = encoded.templates
+    count = len(encoded.positions)
     labels = np.array([encoded.images[position].eye for position in encoded.positions])
-    unturned, leads = np.zeros(count, np.intp), np.ones(count, bool)
+    unturned = np.zeros(count, np.intp)
+    leads = np.ones(count, bool)
     beside, ring = np.zeros((2, count, count))
     for k in range(1, count):
         job.report("Looking for shared patterns", k, count)
@@ -70,5 +74,6 @@ def _agreement_of_strangers(matcher: Cascade, encoded: Encoded, job: Job) -> tup
         matches = matcher.compare(probe, gallery.take(slice(k)))[0] <= matcher.threshold
         which = np.flatnonzero(~matches & ((labels[:k] != labels[k]) | (labels[k] == "")))
         bands = Bands.of(probe, gallery, which, unturned, leads)
-        beside[k, which], ring[k, which] = bands.beside, bands.ring
+        beside[k, which] = bands.beside
+        ring[k, which] = bands.ring
     return beside + beside.T, ring + ring.T

@@ -94,11 +94,10 @@ def audit(
     >>> irisstudio.audit("eyes/images/001-L").findings
     []
     """
-    job, dataset = job or Job(), open_dataset(source, models=models_of(matcher))
-    matcher, given = (
-        matcher_of(matcher, dataset.models),
-        _listed_circles(dataset) if annotations is None else annotations,
-    )
+    job = job or Job()
+    dataset = open_dataset(source, models=models_of(matcher))
+    matcher = matcher_of(matcher, dataset.models)
+    given = _listed_circles(dataset) if annotations is None else annotations
     # The segmenter alone, so that a bad annotation cannot pass for a bad label.
     dataset = open_dataset(dataset, segmenter=dataset.segmenter or SEGMENTERS.default)
     layers = _layers(dataset, layers)
@@ -117,7 +116,8 @@ def audit(
     labels_checked = False
     if Trials(dataset.images, Plan()).is_labelled:
         result = evaluate(dataset, matcher, job)
-        failures, labels_checked = failures | result.failures, True
+        failures = failures | result.failures
+        labels_checked = True
         findings += LabelCheck(result).findings()
     return Audit(
         sorted(findings, key=lambda finding: list(TITLES).index(finding.kind)),
@@ -150,11 +150,13 @@ def _look(
     """Read one image, and gather what the audit needs of it: its fingerprints, and annotations that do not fit."""
     if isinstance(pixels := dataset.pixels(image), Failure):
         return pixels
-    grey, marked = to_grey(pixels), {"": given[image.name]} if image.name in given else {}
+    grey = to_grey(pixels)
+    marked = {"": given[image.name]} if image.name in given else {}  # by layer
     for layer in layers:
         if dataset.project and (entry := dataset.project.entry(image.name, layer)) and entry.status != "unusable":
             marked[layer] = entry.segmentation
-    look = _Look(hashlib.sha256(repr(pixels.shape).encode() + pixels.tobytes()).digest(), thumbnail(grey), [])
+    pixels_hash = hashlib.sha256(repr(pixels.shape).encode() + pixels.tobytes()).digest()
+    look = _Look(pixels_hash, thumbnail(grey), [])
     if marked and dataset.segmenter:
         opinion = dataset.segmenter.segment(pixels)
         if isinstance(opinion, Failure) or opinion.problem() or _is_unsure(opinion):
@@ -181,7 +183,8 @@ def _duplicates(dataset: Dataset, looks: Mapping[ImageRef, _Look], job: Job) -> 
             is_one_file = len({content_hash(dataset.path(image)) for image in group}) == 1
             yield _duplicate(group, "The files are identical" if is_one_file else "The files hold the same pixels")
     distinct = [group[0] for group in by_pixels.values()]
-    pairs = [(distinct[a], distinct[b]) for a, b in look_alikes(np.array([looks[each].thumbnail for each in distinct]))]
+    thumbnails = np.array([looks[each].thumbnail for each in distinct])
+    pairs = [(distinct[a], distinct[b]) for a, b in look_alikes(thumbnails)]
 
     def confirm(pair: Sequence[ImageRef]) -> bool:
         with suppress(IrisError):

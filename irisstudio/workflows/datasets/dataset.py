@@ -266,7 +266,8 @@ def _stored_segmenter(settings: ProjectSettings, models: Models) -> tuple[Segmen
     if name not in SEGMENTERS:
         note = f"The project's segmenter '{name}' is not installed, so {SEGMENTERS.default} is used."
         return SEGMENTERS.create(SEGMENTERS.default, None, models), (note,)
-    usable, notes = {}, []
+    usable = {}
+    notes = []
     for key, value in settings.segmenter_settings.items():
         try:
             SEGMENTERS.create(name, {key: value}, models)

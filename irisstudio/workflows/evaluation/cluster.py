@@ -57,6 +57,7 @@ def _check_workers(client: Any, address: str) -> int:
         client.wait_for_workers(1, timeout=SECONDS_TO_ANSWER)
     except TimeoutError:
         raise IrisError(f"The Dask scheduler at {address} has no workers.") from None
-    if any(found != code_version() for found in client.run(_prepare_worker, on_error="return").values()):
+    versions = client.run(_prepare_worker, on_error="return").values()
+    if any(version != code_version() for version in versions):
         raise IrisError(f"Every worker of {address} needs the same version of Iris Studio as this machine.")
     return int(sum(client.nthreads().values()))

@@ -17,7 +17,8 @@ from irisstudio.workflows.evaluation import plots, tables
 from irisstudio.workflows.evaluation.paper import LISTED_PAIRS, ScoredSystems, as_list
 from irisstudio.workflows.evaluation.scored import ScoredSystem, joint_provenance
 
-PICTURED_PAIRS, PICTURE_WIDTH = 4, 320
+PICTURED_PAIRS = 4
+PICTURE_WIDTH = 320
 
 log = logging.getLogger(__name__)
 

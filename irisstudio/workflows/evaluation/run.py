@@ -127,12 +127,16 @@ def evaluate(  # type: ignore[misc]
         systems = [_system(dataset, each) for each in matcher]
     else:
         systems = [_system(dataset, matcher)]
-    paths = [Path(each) for each in ([scores] if isinstance(scores, str | PathLike) else scores or ()) if each]
+    if isinstance(scores, str | PathLike):
+        scores = [scores]
+    paths = [Path(each) for each in scores or () if each]
     if not systems:
         raise IrisError("The list of matchers is empty.")
     if paths and len(paths) != len(systems):
         raise IrisError(f"scores needs a file for each matcher, and has {len(paths)} for {len(systems)}.")
-    plan = Plan(read_pairs(Path(pairs)) if isinstance(pairs, str | Path) else pairs, gallery, tuple(exclude), split)
+    if isinstance(pairs, str | Path):
+        pairs = read_pairs(Path(pairs))
+    plan = Plan(pairs, gallery, tuple(exclude), split)
     results = evaluate_systems(
         systems, plan, job, scores=paths, overwrite=overwrite, quality=quality, statistics=statistics, executor=executor
     )
@@ -254,7 +258,8 @@ class _Run:
         genuine, impostor = tally.genuine(), tally.impostor()
         performance = None
         if len(genuine) and len(impostor):
-            ranking, scale = ranker.ranking(), self.system.scale
+            ranking = ranker.ranking()
+            scale = self.system.scale
             performance = Performance(genuine, impostor, trials.eyes, ranking, threshold, statistics, scale)
         result = Evaluation(self.system, trials, failures, performance, self.compared, kept, encoded.profiles)
         if path:

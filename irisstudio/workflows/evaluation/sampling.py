@@ -30,7 +30,8 @@ class Scores:
 
 def sample_images(images: Sequence[ImageRef], most: int, per_eye: int = IMAGES_AN_EYE) -> list[ImageRef]:
     """At most so many images: `per_eye` of each of some eyes drawn at random, or more if the eyes are few."""
-    return [images[position] for position in _sample_positions([eye_key(image) for image in images], most, per_eye)]
+    eyes = [eye_key(image) for image in images]
+    return [images[position] for position in _sample_positions(eyes, most, per_eye)]
 
 
 def _sample_positions(eyes: Sequence[str], most: int, per_eye: int) -> Array:
@@ -97,7 +98,8 @@ def _by_probe(probes: Array, wanted: Array) -> Iterator[Array]:
     """The wanted pairs' places, in groups that share a probe. Shuffled, so the first few are a fair sample."""
     places = np.flatnonzero(wanted)
     places = places[np.argsort(probes[places], kind="stable")]
-    groups = np.split(places, np.flatnonzero(np.diff(probes[places])) + 1) if len(places) else []
+    starts = np.flatnonzero(np.diff(probes[places])) + 1
+    groups = np.split(places, starts) if len(places) else []
     return (groups[k] for k in np.random.default_rng(0).permutation(len(groups)))
 
 
@@ -114,5 +116,6 @@ def sample_scores(
     first, second = sample_pairs(encoded, genuine=genuine, impostor=impostor)
     distance = compare_pairs(matcher, encoded, first, second, job, seconds)
     eyes = np.unique([image.eye for image in encoded.images], return_inverse=True)[1]
-    is_genuine, has_result = eyes[first] == eyes[second], ~np.isnan(distance)
+    is_genuine = eyes[first] == eyes[second]
+    has_result = ~np.isnan(distance)
     return Scores(distance[is_genuine & has_result], distance[~is_genuine & has_result])

@@ -80,7 +80,8 @@ class ScoredSystem:
         """What a reader of these rates must know, as sentences."""
         notes = list(self.system.notes)
         if self.performance:
-            genuine, impostor = self.performance.thin_genuine.decided(), self.performance.thin_impostor.decided()
+            genuine = self.performance.thin_genuine.decided()
+            impostor = self.performance.thin_impostor.decided()
             if self.performance.curve.equal_error()[0] > 0.5 and runs_backwards(genuine, impostor):
                 notes.append(BACKWARDS)
         return [self.without_folders(note) for note in notes]
@@ -142,7 +143,8 @@ class ScoredSystem:
         """FNMR against discard, by the measure's id; empty unless `quality` was asked for. Failed images go first."""
         if self.performance is None:
             return {}
-        genuine, threshold = self.performance.thin_genuine, self._discard_threshold
+        genuine = self.performance.thin_genuine
+        threshold = self._discard_threshold
         ids = {title: name for name, title in measure_titles().items()}
         return {
             ids[title]: discard_by_quality(genuine, values, threshold) for title, values in self._qualities(genuine)
@@ -158,7 +160,8 @@ class ScoredSystem:
         """The thesis's curves of EER, by the title of its measure of a pair; empty unless `quality` was asked for."""
         if self.performance is None:
             return {}
-        genuine, impostor = self.performance.thin_genuine, self.performance.thin_impostor
+        genuine = self.performance.thin_genuine
+        impostor = self.performance.thin_impostor
         qualities = islice(self._qualities(Pairs.join([genuine, impostor])), len(PAIR_MEASURES))
         return {title: reject_by_quality(genuine, impostor, values) for title, values in qualities}
 

@@ -35,7 +35,8 @@ class System:
 
     def changed(self, key: str, value: str) -> "System":
         """A copy with another `matcher`, `segmenter`, `layer` or `model` (a file, or `shipped`), or another setting."""
-        dataset, method = self.dataset, self.method
+        dataset = self.dataset
+        method = self.method
         if isinstance(method, ScoreFile):
             raise IrisError(f"The scores in {method.name} cannot be computed again with another {key}.")
         if key == "matcher":
@@ -45,7 +46,9 @@ class System:
             value = _source_name(dataset)
         elif key == "model":
             models = Models() if value == SHIPPED else dataset.models.using([read_model(value)])
-            dataset, method, value = with_models(dataset, models), using(method, models), Path(value).name
+            dataset = with_models(dataset, models)
+            method = using(method, models)
+            value = Path(value).name
         else:
             segmenter, method = configured([dataset.segmenter, method], {key: value})
             dataset = dataset if segmenter is dataset.segmenter else replace(dataset, segmenter=segmenter)
@@ -91,12 +94,13 @@ def crossed(
     """Every matcher on each of some segmenters or layers, or on the dataset as it is, with the settings applied."""
     datasets = [segmented_by(dataset, kind, name) for name in sources] or [dataset]
     methods = configured([*(each.segmenter for each in datasets), *matchers], settings)
-    datasets = [replace(each, segmenter=segmenter) for each, segmenter in zip(datasets, methods, strict=False)]
-    return [
-        System(each, matcher, f"{matcher.name}, {kind} {_source_name(each)}" if len(sources) > 1 else "")
-        for each in datasets
-        for matcher in methods[len(datasets) :]
-    ]
+    systems = []
+    for each, segmenter in zip(datasets, methods, strict=False):
+        segmented = replace(each, segmenter=segmenter)
+        for matcher in methods[len(datasets) :]:
+            title = f"{matcher.name}, {kind} {_source_name(segmented)}" if len(sources) > 1 else ""
+            systems.append(System(segmented, matcher, title))
+    return systems
 
 
 def renamed(systems: Sequence[System], names: Sequence[str]) -> list[System]:

@@ -217,7 +217,10 @@ def discard_table(results: Sequence[ScoredSystem]) -> Table:
     assert first.performance
     titles = measure_titles()
     best_first = sorted(first.discard, key=lambda measure: first.discard[measure].partial_area)
-    rows = [(titles[key], *(percent(result.discard[key].partial_area) for result in results)) for key in best_first]
+    rows = []
+    for key in best_first:
+        areas = [percent(result.discard[key].partial_area) for result in results]
+        rows.append((titles[key], *areas))
     rows.append(("Nothing discarded", *(percent(result.best_discard.fnmr[0]) for result in results)))
     rows.append(("Best possible", *(percent(result.best_discard.partial_area) for result in results)))
     note = (

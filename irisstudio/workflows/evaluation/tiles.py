@@ -161,7 +161,8 @@ class TileRunner:
             positions = self._encoded.positions
             rows = positions.searchsorted(tile.rows.start + busy) - positions.searchsorted(top)
             wanted = missing[busy][:, self._good[tile.columns]]
-            probes, gallery = self._block(top), self._block(tile.columns.start)
+            probes = self._block(top)
+            gallery = self._block(tile.columns.start)
             work.future = self._pool.submit(self._matcher, probes, gallery, rows, wanted)
         return work
 

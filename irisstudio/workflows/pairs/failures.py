@@ -70,7 +70,10 @@ def _by_image(pairs: Sequence[Pair]) -> tuple[dict[str, list[Pair]], list[Pair]]
         for name in pair:
             left[name][pair] = None
     groups = {}
-    while left and len(left[worst := max(left, key=lambda name: len(left[name]))]) > 1:
+    while left:
+        worst = max(left, key=lambda name: len(left[name]))
+        if len(left[worst]) < 2:
+            break
         groups[worst] = list(left[worst])
         for pair in groups[worst]:
             for name in pair:

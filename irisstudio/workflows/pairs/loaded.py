@@ -29,7 +29,8 @@ class LoadedScores:
     @classmethod
     def of(cls, result: ScoredSystem) -> Self | None:
         """The scores behind a result that was loaded from a file; None for a matcher's, or one with no rates."""
-        file, performance = result.system.method, result.performance
+        file = result.system.method
+        performance = result.performance
         if not isinstance(file, ScoreFile) or performance is None:
             return None
         threshold = performance.operating_threshold

@@ -107,7 +107,8 @@ def search_encoded(matcher: Matcher, probe: Eye, dataset: Dataset, encoded: Enco
 
 
 def _candidate(matcher: Matcher, probe: Eye, dataset: Dataset, image: ImageRef) -> Candidate:
-    label, eye = image.eye or None, dataset.eye(image)
+    label = image.eye or None
+    eye = dataset.eye(image)
     if isinstance(eye, Failure):  # it changed since it was encoded
         return Candidate(image.name, label, None, "undecided", eye.reason)
     found = compare(matcher, probe, eye)

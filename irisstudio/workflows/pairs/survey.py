@@ -18,7 +18,8 @@ from irisstudio.workflows.pairs.search import Candidate, search_encoded
 from irisstudio.workflows.runtime.jobs import Job
 
 SAMPLE_IMAGES = 300
-SAMPLE_GENUINE, SAMPLE_IMPOSTORS = 3000, 15_000
+SAMPLE_GENUINE = 3000
+SAMPLE_IMPOSTORS = 15_000
 PAIRING_SECONDS = 4.0  # a slow matcher's distributions rest on fewer pairs
 NEAREST = 10
 

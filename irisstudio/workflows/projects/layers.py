@@ -123,7 +123,8 @@ def propose_all(
                 made += 1
                 unwritten.append((image, found))
             if len(unwritten) == WRITTEN_TOGETHER:
-                batch, unwritten = unwritten, []
+                batch = unwritten
+                unwritten = []
                 _write_proposals(project, root, layer, batch, known)
     finally:
         if unwritten:

@@ -125,7 +125,8 @@ class _Copier:
         self._project = project
         self._other = other
         self._paired = paired
-        own, theirs = project.settings, other.settings
+        own = project.settings
+        theirs = other.settings
         categories, self._categories = join_categories(own.categories, theirs.categories)
         attributes, self._attributes = join_attributes(own.attributes, theirs.attributes)
         changes = (

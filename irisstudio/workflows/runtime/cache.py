@@ -34,7 +34,8 @@ log = logging.getLogger(__name__)
 @functools.cache
 def code_version() -> str:
     """Changes with any source file or shipped model that a result could depend on."""
-    package, digest = Path(__file__).parents[2], hashlib.sha256()
+    package = Path(__file__).parents[2]
+    digest = hashlib.sha256()
     for part in ("core", "formats", "project", "workflows"):
         for path in sorted((package / part).rglob("*.py"), key=Path.as_posix):
             digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
@@ -51,7 +52,8 @@ def _library_versions() -> tuple[str, ...]:
 
 def cache_key(*parts: object) -> str:
     """A key for the values, whose `repr` must hold all that matters, under this version of the code."""
-    return hashlib.sha256(repr((code_version(), _library_versions(), parts)).encode()).hexdigest()[:32]
+    text = repr((code_version(), _library_versions(), parts))
+    return hashlib.sha256(text.encode()).hexdigest()[:32]
 
 
 def _limit() -> int:

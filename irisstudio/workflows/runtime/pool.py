@@ -106,7 +106,8 @@ class TaskPool:
 
     def _run_here(self, function: Callable[..., Any], arguments: tuple[Any, ...], size: int) -> Any:
         started = time.thread_time()
-        result = function(*(each.value if isinstance(each, Shared) else each for each in arguments))
+        values = [each.value if isinstance(each, Shared) else each for each in arguments]
+        result = function(*values)
         with self._lock:
             self._seconds.append((time.thread_time() - started) / size)
         return result

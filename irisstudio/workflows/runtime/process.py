@@ -60,7 +60,8 @@ class Process:
         stand_ins = [Shared(id(each)) if isinstance(each, Shared) else each for each in arguments]
         request = _packed((new, function, stand_ins))
         self._sent |= shared
-        requests, replies = self._child.stdin, self._child.stdout
+        requests = self._child.stdin
+        replies = self._child.stdout
         assert requests and replies
         try:
             pickle.dump(request, requests)

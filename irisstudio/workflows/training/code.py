@@ -76,24 +76,30 @@ def _sensors(dataset: Dataset, job: Job) -> list["Sensor"]:
         if not isinstance(found, Failure):
             size, example, template = found
             by_size[size][image.eye].append((example, template))
-    sensors = (_lined_up([images for images in eyes.values() if len(images) > 1], matcher) for eyes in by_size.values())
+    sensors = []
+    for eyes in by_size.values():
+        with_mates = [images for images in eyes.values() if len(images) > 1]
+        sensors.append(_lined_up(with_mates, matcher))
     return [sensor for sensor in sensors if len(sensor) >= FEWEST_EYES]
 
 
 def _lined_up(eyes: list[EncodedCrops], matcher: Matcher) -> "Sensor":
-    """On a good sensor, an image that matches no mate is left out, since its label or its boundaries may be wrong.
+    """One sensor's crops by eye, each with the turn that lines it up with its mates.
 
+    On a good sensor, an image that matches no mate is left out, since its label or its boundaries may be wrong.
     On a poor one that is common, so its label is believed and its head is taken to be upright.
     """
     if len(eyes) < FEWEST_EYES:
         return []
     limit = min(LINED_UP, _closest_strangers(eyes, matcher))
     turns = [_turns(images, matcher, limit) for images in eyes]
-    is_poor = sum(len(each) for each in turns if len(each) > 1) < LINKED_ON_A_GOOD_SENSOR * sum(map(len, eyes))
-    views = (
-        [(example, known.get(k, 0)) for k, (example, _) in enumerate(images) if is_poor or k in known]
-        for images, known in zip(eyes, turns, strict=True)
-    )
+    linked = sum(len(each) for each in turns if len(each) > 1)
+    is_poor = linked < LINKED_ON_A_GOOD_SENSOR * sum(map(len, eyes))
+    views = []
+    for images, turn_of in zip(eyes, turns, strict=True):
+        kept = range(len(images)) if is_poor else sorted(turn_of)
+        crops = [crop for crop, _ in images]
+        views.append([(crops[position], turn_of.get(position, 0)) for position in kept])
     return [each for each in views if len(each) > 1]
 
 

@@ -17,9 +17,11 @@ from irisstudio.workflows.datasets.trained_on import with_training_images
 from irisstudio.workflows.runtime.jobs import Job
 from irisstudio.workflows.training.patches import spread_over_eyes
 
-FEWEST_IMAGES, MOST_IMAGES = 4, 1000
+FEWEST_IMAGES = 4
+MOST_IMAGES = 1000
 DRAWN_PIXELS = 800_000
-PIXELS_A_CLASS, FEWEST_PIXELS = 20_000, 500
+PIXELS_A_CLASS = 20_000
+FEWEST_PIXELS = 500
 HELD_OUT = 4  # one eye in this many gives no training pixels
 
 
@@ -49,9 +51,11 @@ def train_noise(
             f"Training the noise classifier needs at least {FEWEST_IMAGES} {kind}, and there are {len(drawn)}."
         )
     held_out = _held_out(list(drawn))
-    train, test = (_joined([drawn[image] for image in drawn if (image in held_out) == side]) for side in (False, True))
+    train = _joined([pixels for image, pixels in drawn.items() if image not in held_out])
+    test = _joined([pixels for image, pixels in drawn.items() if image in held_out])
     rng = np.random.default_rng(seed)
-    noisy, clean = (rng.permutation(np.flatnonzero(train.is_noise == side))[:PIXELS_A_CLASS] for side in (True, False))
+    noisy = rng.permutation(np.flatnonzero(train.is_noise))[:PIXELS_A_CLASS]
+    clean = rng.permutation(np.flatnonzero(~train.is_noise))[:PIXELS_A_CLASS]
     count = min(len(noisy), len(clean))
     if count < FEWEST_PIXELS:
         raise IrisError("The masks must show both iris and noise; mark the eyelids, lashes and glints first.")

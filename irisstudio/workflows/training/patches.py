@@ -139,9 +139,11 @@ def patch_quality(model: Model | Classifier, cutouts: Sequence[Cutout]) -> Array
     if isinstance(model, Model) and not has_classifier(model):
         return gmm.mixture_quality(model, [each.features for each in cutouts])
     classifier = classifier_of(model) if isinstance(model, Model) else model
-    batches = (cutouts[start : start + SCORED_AT_ONCE] for start in range(0, len(cutouts), SCORED_AT_ONCE))
-    values = [patch_values(classifier.chances(stack_cells([each.cells for each in batch]))) for batch in batches]
-    return np.concatenate([np.zeros(0), *values])
+    values = [np.zeros(0)]
+    for start in range(0, len(cutouts), SCORED_AT_ONCE):
+        cells = stack_cells([each.cells for each in cutouts[start : start + SCORED_AT_ONCE]])
+        values.append(patch_values(classifier.chances(cells)))
+    return np.concatenate(values)
 
 
 def spread_over_eyes(images: Sequence[ImageRef], count: int, seed: int) -> list[ImageRef]:

@@ -47,7 +47,8 @@ def ground_truth(dataset: Dataset, layer: str, job: Job) -> dict[str, Labelled |
         return {}
     entries = dict(project.entries(layer, confirmed=True))
     marked = {name: entry.segmentation for name, entry in entries.items() if entry.is_ground_truth}
-    changed, network = set(changed_images(project, job, list(marked))), Network(dataset.models)
+    changed = set(changed_images(project, job, list(marked)))
+    network = Network(dataset.models)
 
     def one(image: ImageRef) -> tuple[str, Labelled | Failure]:
         if image.name in changed:
@@ -75,7 +76,8 @@ def _labelled(image: ImageRef, pixels: Array, marked: Segmentation, network: Net
 def confirmed_by_matching(dataset: Dataset, images: Sequence[ImageRef], job: Job) -> list[Labelled]:
     """Model-labelled images: the network's proposals whose median distance to their eye's other images is low."""
     matcher = MATCHERS.create("daugman", {}, dataset.models)
-    wanted, eyes = {image.name for image in images}, {image.eye for image in images} - {""}
+    wanted = {image.name for image in images}
+    eyes = {image.eye for image in images} - {""}
     family = sorted((image for image in dataset.images if image.eye in eyes), key=eye_key)
     proposals = replace(dataset.subset(family), segmenter=Network(dataset.models), layers=())
 

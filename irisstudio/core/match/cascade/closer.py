@@ -11,12 +11,16 @@ from irisstudio.core.match.cascade.lanes import count_ring
 from irisstudio.core.match.cascade.packing import aligned, copy_turned, copy_words
 from irisstudio.core.support.jit import kernel, popcount
 
-WORDS, COLUMNS = 4, 256
+WORDS = 4
+COLUMNS = 256
 ROWS = 8 * WORDS
-RINGS, SECTORS = 2, 16
-RING_ROWS, WIDTH = ROWS // RINGS, COLUMNS // SECTORS
+RINGS = 2
+SECTORS = 16
+RING_ROWS = ROWS // RINGS
+WIDTH = COLUMNS // SECTORS
 DOWN, ALONG = 3, 4  # the furthest that a piece slides, in code rows and columns
-DOWNS, ALONGS = 2 * DOWN + 1, 2 * ALONG + 1
+DOWNS = 2 * DOWN + 1
+ALONGS = 2 * ALONG + 1
 FIRST_SECTOR = SECTORS // 4  # the chain of sectors opens at 12 o'clock, under the eyelid
 STIFFNESS, PULL = 0.4, 0.025  # in score: a step between neighbouring sectors, and a sector's squared slide
 SLIDES_SHAPE = RINGS, SECTORS, 2
@@ -38,10 +42,13 @@ def inner_rows(codes: Array, rows: Array) -> Array:
 @kernel
 def _slide_down(turned: Array, down: int, out: Array) -> None:
     """Fill `out` with the rows that lie `down` further from the pupil."""
-    first, bits = 1 + down // 8, np.uint64(8 * (down % 8))
+    first = 1 + down // 8
+    bits = np.uint64(8 * (down % 8))
     for plane in range(2):
         for word in range(WORDS):
-            near, far, target = turned[plane, first + word], turned[plane, first + word + 1], out[plane, word]
+            near = turned[plane, first + word]
+            far = turned[plane, first + word + 1]
+            target = out[plane, word]
             for k in range(_LINE):
                 target[k] = near[k] >> bits | (far[k] << np.uint64(8)) << (np.uint64(56) - bits)
 
@@ -132,7 +139,8 @@ def slides(first: Array, second: Array, turn: int) -> Array:
     totals = surfaces(first, second, turn)
     _accumulate(totals)
     options = np.indices((DOWNS, ALONGS)).reshape(2, -1).T - (DOWN, ALONG)
-    chosen, cost = np.empty(SLIDES_SHAPE, np.intp), np.zeros((RINGS, len(options)))
+    chosen = np.empty(SLIDES_SHAPE, np.intp)
+    cost = np.zeros((RINGS, len(options)))
     for sector in (FIRST_SECTOR - 1 - np.arange(SECTORS)) % SECTORS:
         chosen[:, sector] = options[(totals[sector].reshape(-1, RINGS).T - cost).argmax(1)]
         cost = STIFFNESS * np.abs(options - chosen[:, sector, None]).sum(-1)

@@ -62,7 +62,8 @@ class IrisCrop:
         """A strip's pixels and mask."""
         image, zoom = camera.take(self._cluttered(rng), self.limbus.radius, rng)
         depth = _DEPTH + _DEPTH * (1 - _DEPTH) * _uneven_stretch(rng)
-        inner, outer = self._misplaced(self.inner, 0.4, rng), self._misplaced(self.outer, 0.9, rng)
+        inner = self._misplaced(self.inner, 0.4, rng)
+        outer = self._misplaced(self.outer, 0.9, rng)
         x, y = _zoomed(inner[:, None] + depth * (outer - inner)[:, None], zoom)
         mask = self.masks[int(rng.random() < 0.2)].view(np.uint8)
         stretched = cv2.remap(mask, _COLUMNS, depth * ROWS - 0.5, cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE)
@@ -92,7 +93,9 @@ class IrisCrop:
 
 def _uneven_stretch(rng: np.random.Generator) -> Array:
     """For each column, how far the middle of the iris is pulled outwards, as dilation does."""
-    overall, tilt, phase = rng.normal(0, 0.08), rng.normal(0, 0.04), rng.uniform(0, 2 * np.pi)
+    overall = rng.normal(0, 0.08)
+    tilt = rng.normal(0, 0.04)
+    phase = rng.uniform(0, 2 * np.pi)
     return np.asarray(overall + tilt * np.cos(2 * _THETA + phase), np.float32)
 
 

@@ -36,6 +36,7 @@ def quick_look_curve(by_shift: Array, rotation_deg: float, distance: float) -> C
 def arrows(slides: Array, surfaces: Array) -> Arrows:
     """An arrow for each piece that holds some iris, from `closer.slides` and `closer.surfaces`."""
     ring, sector = np.nonzero(surfaces.any((1, 2)).T)
-    rows, columns = STEP * closer.RING_ROWS * (ring + 0.5), STEP * closer.WIDTH * (sector + 0.5)
+    rows = STEP * closer.RING_ROWS * (ring + 0.5)
+    columns = STEP * closer.WIDTH * (sector + 0.5)
     down, along = STEP * slides[ring, sector].T
     return Arrows("How each piece moved", rows, columns, down, along, lambda k: surfaces[sector[k], :, :, ring[k]])

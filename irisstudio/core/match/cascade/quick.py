@@ -8,7 +8,8 @@ from irisstudio.core.match.cascade.lanes import count_ring
 from irisstudio.core.match.cascade.packing import aligned, copy_turned, copy_words
 from irisstudio.core.support.jit import kernel
 
-WORDS, COLUMNS = 2, 128
+WORDS = 2
+COLUMNS = 128
 SECTORS = 16  # they matter only to the layout
 DEGREES_PER_SHIFT = 360 / COLUMNS
 
@@ -32,7 +33,8 @@ def shifts_within(degrees: float) -> int:
 def scores(probe: Array, gallery: Array, reach: int) -> Array:
     """(n, shifts): agreeing less disagreeing bits, over the root of the bits compared, from -reach to reach."""
     shifts = 2 * reach + 1
-    turned, other = aligned(2, WORDS, COLUMNS + 2 * reach * SECTORS), aligned(2, WORDS, COLUMNS)
+    turned = aligned(2, WORDS, COLUMNS + 2 * reach * SECTORS)
+    other = aligned(2, WORDS, COLUMNS)
     copy_turned(probe, SECTORS, -reach, turned, 0)
     found = np.empty((len(gallery), shifts), np.float32)
     counts = np.empty((2, SECTORS), np.int32)
@@ -53,7 +55,8 @@ def best_turns(by_shift: Array, leads: Array) -> tuple[Array, Array]:
 
     Ties go the way of the eye that `leads`, so that the order of a pair changes nothing.
     """
-    pairs, last = np.arange(len(by_shift)), by_shift.shape[1] - 1
+    pairs = np.arange(len(by_shift))
+    last = by_shift.shape[1] - 1
     best = np.where(leads, by_shift.argmax(1), last - by_shift[:, ::-1].argmax(1))
     before, peak, after = (by_shift[pairs, np.clip(best + step, 0, last)] for step in (-1, 0, 1))
     # A parabola through the three tells whether the peak lies nearer to the half shift on one side.

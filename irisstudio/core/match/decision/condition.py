@@ -65,7 +65,10 @@ def ovalness(boundary: Boundary) -> complex:
     """0 for a circle. Its size is about how much narrower than long the outline is, and its phase tells which way."""
     x, y = (boundary.points(_RIM) - (boundary.x, boundary.y)).T
     places = x + 1j * y
-    return complex(4 * np.mean(np.log(np.abs(places) / boundary.radius) * (places / np.abs(places)) ** 2))
+    reach = np.abs(places)
+    bulge = np.log(reach / boundary.radius)
+    twice_the_angle = (places / reach) ** 2
+    return complex(4 * np.mean(bulge * twice_the_angle))
 
 
 def _hidden(eye: Eye, boundary: Boundary) -> float:

@@ -33,8 +33,11 @@ class Shift:
         both = np.stack([before[decided], after[decided]]).astype(float)
         medians = np.median(both, 1)
         # The mean of the tail is steadier than its edge.
-        spreads = medians - np.sort(both)[:, : round(2 * share * both.shape[1])].mean(1)
-        return cls(float(medians[1] - medians[0]), float(spreads[1] / spreads[0])) if spreads.min() > 0 else None
+        tails = np.sort(both)[:, : round(2 * share * both.shape[1])]
+        spreads = medians - tails.mean(1)
+        if spreads.min() <= 0:
+            return None
+        return cls(float(medians[1] - medians[0]), float(spreads[1] / spreads[0]))
 
     def inverse(self) -> "Shift":
         return Shift(-self.offset, 1 / self.stretch)
@@ -47,7 +50,8 @@ def shifts_in(model: Model) -> dict[str, Shift]:
     """The shifts that a trained model carries, by the matcher's entry name."""
     if ARRAYS[0] not in model.arrays:
         return {}
-    entries, (values,) = model.arrays[ARRAYS[0]], model.checked(shift_values=("n", 2))
+    entries = model.arrays[ARRAYS[0]]
+    (values,) = model.checked(shift_values=("n", 2))
     if entries.shape != values.shape[:1] or values[:, 1].min() <= 0:
         raise model.damaged()
     return {str(entry): Shift(*row) for entry, row in zip(entries, values.tolist(), strict=True)}

@@ -66,10 +66,12 @@ class KimCho(_OnCircles):
     def _bytes(self, signals: Array) -> Array:
         """A ring of int8, column by column, and zero where it is ignored."""
         signals = signals * self._kept
-        return np.asarray(np.rint(signals.T * (127 / (np.abs(signals).max() or 1))), np.int8).ravel()
+        scale = 127 / (np.abs(signals).max() or 1)
+        return np.asarray(np.rint(signals.T * scale), np.int8).ravel()
 
     def _by_shift(self, name: str, probe: Templates, gallery: Templates) -> Array:
-        kept, reach = np.repeat(self._kept, self.circles).astype(np.int8), gabor.shifts_within(self.rotation)
+        kept = np.repeat(self._kept, self.circles).astype(np.int8)
+        reach = gabor.shifts_within(self.rotation)
         return np.asarray((1 - correlations(probe[name][0], gallery[name], kept, reach, self.circles)) / 2)
 
     def compare(self, probe: Templates, gallery: Templates) -> tuple[Array, Array]:
@@ -108,14 +110,17 @@ class ZeroCrossing(_OnCircles):
         return lowest(self._by_shift(probe, gallery))
 
     def _by_shift(self, probe: Templates, gallery: Templates) -> Array:
-        step, reach = self.circles // 8, gabor.shifts_within(self.rotation)
+        step = self.circles // 8
+        reach = gabor.shifts_within(self.rotation)
         kept = np.tile(np.repeat(self._kept, step).astype(np.uint8), (max(len(gallery), 1), 1))
         differing, shared = weigh_bits(probe["signs"][0], kept[0], gallery["signs"], kept, reach, step)
         return np.where(share_too_little(probe, gallery)[:, None], np.inf, differing / shared)
 
     def explain(self, a: Eye, b: Eye) -> list[Evidence]:
         by_shift = self._by_shift(self.encode(a), self.encode(b))[0]
-        shift, first, second = best_shift(by_shift), self._bands(a)[1], self._bands(b)[1]
+        shift = best_shift(by_shift)
+        first = self._bands(a)[1]
+        second = self._bands(b)[1]
         differ = (first > 0) != np.roll(second > 0, -shift, 1)
         used = self._kept & np.roll(self._kept, -shift)
         evidence: list[Evidence] = [disagreement_map(np.where(used, differ, np.nan).T, gabor.grid_rows(self.circles))]
@@ -144,12 +149,16 @@ def correlations(ring: Array, rings: Array, kept: Array, reach: int, step: int) 
     The rings are zero where they are not kept. Whole-number sums make the result exactly symmetric.
     """
     size = len(ring)
-    twice, kept_twice = np.concatenate((ring, ring)), np.concatenate((kept, kept))
+    twice = np.concatenate((ring, ring))
+    kept_twice = np.concatenate((kept, kept))
     result = np.empty((len(rings), 2 * reach + 1), np.float32)
     for shift in range(-reach, reach + 1):
         start = -shift * step % size
-        turned, turned_kept = twice[start : start + size], kept_twice[start : start + size]
-        count, sum_a, squares_a = _dot(turned_kept, kept), _dot(turned, kept), 0
+        turned = twice[start : start + size]
+        turned_kept = kept_twice[start : start + size]
+        count = _dot(turned_kept, kept)
+        sum_a = _dot(turned, kept)
+        squares_a = 0
         for k in range(size):
             squares_a += np.int32(turned[k]) ** 2 * kept[k]
         for n in range(len(rings)):

@@ -16,7 +16,8 @@ def extrema(signal: Array) -> Array:
 
 def nodes_of(signal: Array, keep: float) -> tuple[Array, Array]:
     """Positions and values of the nodes that are left when the share `keep` of the extrema remains."""
-    at, scale = extrema(signal), HEIGHT / (signal.std() or 1.0)
+    at = extrema(signal)
+    scale = HEIGHT / (signal.std() or 1.0)
     if len(at) <= FEWEST_NODES:
         at = np.union1d(at, [0])
         return at.astype(float), signal[at]
@@ -71,12 +72,18 @@ def contract(x: Array, y: Array, period: int, wanted: int) -> tuple[Array, Array
             quadrics[node, 1] -= dx * dy / length
             quadrics[node, 2] += dx * dx / length
     while count > wanted:
-        best, least, u, v = 0, np.inf, 0.0, 0.0
+        best = 0
+        least = np.inf
+        u = 0.0
+        v = 0.0
         for k in range(count):
             after = (k + 1) % count
             right, up, cost = _target(quadrics[k], quadrics[after], (x[after] - x[k]) % period, y[after] - y[k])
             if cost < least:
-                best, least, u, v = k, cost, right, up
+                best = k
+                least = cost
+                u = right
+                v = up
         gone = (best + 1) % count
         _move(quadrics[best], u, v)
         _move(quadrics[gone], u - (x[gone] - x[best]) % period, v - (y[gone] - y[best]))

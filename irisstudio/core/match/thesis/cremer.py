@@ -70,18 +70,24 @@ class Cremer(Calibrated):
 
     def explain(self, a: Eye, b: Eye) -> list[Evidence]:
         first, second = self.encode(a), self.encode(b)
-        wanted, rows = self._wanted(first, second), gabor.grid_rows(self.rows)
+        wanted = self._wanted(first, second)
+        rows = gabor.grid_rows(self.rows)
         by_shift = self.by_shift(first, second, wanted)[0]
         shift = best_shift(by_shift)
-        at_a = (np.arange(self.columns) * (gabor.CODE_COLUMNS // self.columns) + -shift // 2) % gabor.CODE_COLUMNS
-        at_a.sort()
-        places = (a, at_a), (b, (at_a + shift) % gabor.CODE_COLUMNS)
-        chosen = best_points(
-            np.minimum(*(gabor.on_grid(eye.thesis_quality.values, rows)[at] for eye, at in places)), wanted[0]
-        )
-        wrong = gabor.disagreement(*(gabor.iris_code(eye.strip.pixels, rows)[at] for eye, at in places))
+        # Each eye turns by half of the shift.
+        grid = np.arange(self.columns) * (gabor.CODE_COLUMNS // self.columns)
+        at_a = np.sort((grid + -shift // 2) % gabor.CODE_COLUMNS)
+        at_b = (at_a + shift) % gabor.CODE_COLUMNS
+        quality_a = gabor.on_grid(a.thesis_quality.values, rows)[at_a]
+        quality_b = gabor.on_grid(b.thesis_quality.values, rows)[at_b]
+        chosen = best_points(np.minimum(quality_a, quality_b), wanted[0])
+        code_a = gabor.iris_code(a.strip.pixels, rows)[at_a]
+        code_b = gabor.iris_code(b.strip.pixels, rows)[at_b]
+        wrong = gabor.disagreement(code_a, code_b)
+
         counts = np.maximum(np.rint(SWEPT_SHARES * self.rows * self.columns), 1).astype(np.int64)
-        by_share = lowest(self.by_shift(first, second.take([0] * len(counts)), counts))[0]
+        copies = second.take([0] * len(counts))
+        by_share, _ = lowest(self.by_shift(first, copies, counts))
         used_columns, used_rows = np.nonzero(chosen)
         return [
             Points(

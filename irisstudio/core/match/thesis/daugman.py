@@ -80,11 +80,11 @@ class Daugman(Calibrated):
     def explain(self, a: Eye, b: Eye) -> list[Evidence]:
         first, second = self.encode(a), self.encode(b)
         by_shift = self._by_shift(first, second)[0]
-        (code_a, mask_a), (code_b, mask_b) = (
-            [np.roll(each[name].reshape(gabor.CODE_COLUMNS, -1), -shift, 0) for name in ("code", "mask")]
-            for each, shift in ((first, 0), (second, best_shift(by_shift)))
-        )
-        notes, is_masked = [], self.variant in ("normalised", "mask")
+        shift = best_shift(by_shift)
+        code_a, mask_a = _code_and_mask(first, 0)
+        code_b, mask_b = _code_and_mask(second, shift)
+        notes = []
+        is_masked = self.variant in ("normalised", "mask")
         if self.variant == "switched":
             quality = np.minimum(first["quality"], second["quality"]).mean() / 255
             is_masked = bool(quality < SWITCH_QUALITY)
@@ -98,6 +98,13 @@ class Daugman(Calibrated):
             disagreement_map(np.where(used, gabor.disagreement(code_a, code_b), np.nan), CODE_ROWS),
             rotation_curve(by_shift),
         ]
+
+
+def _code_and_mask(templates: Templates, shift: int) -> tuple[Array, Array]:
+    """One eye's code and mask, each as (columns, rows), turned back by so many columns."""
+    code = templates["code"].reshape(gabor.CODE_COLUMNS, -1)
+    mask = templates["mask"].reshape(gabor.CODE_COLUMNS, -1)
+    return np.roll(code, -shift, 0), np.roll(mask, -shift, 0)
 
 
 def _share(differing: Array, shared: Array) -> Array:

@@ -23,7 +23,8 @@ def on_hamming_scale(distance: Array) -> Array:
     The two agree at zero, at the shipped thresholds and at the impostors' medians, and are linear between. The shipped
     model serves even after a recalibration, which therefore changes no distance.
     """
-    source, target = Krichen().calibration, Cremer().calibration
+    source = Krichen().calibration
+    target = Cremer().calibration
     knots = [
         [0, each.threshold, each.median, each.median + 5 * (each.median - each.threshold)] for each in (source, target)
     ]
@@ -59,7 +60,8 @@ class Hybrid(Calibrated):
         distance, rotation = self._krichen.aligner.compare(probe, gallery)
         for k in np.flatnonzero(self.correlates(probe, gallery)):
             correlated, turned = self._krichen.compare(probe, gallery.take(slice(k, k + 1)))
-            distance[k], rotation[k] = on_hamming_scale(correlated)[0], turned[0]
+            distance[k] = on_hamming_scale(correlated)[0]
+            rotation[k] = turned[0]
         return distance, rotation
 
     def explain(self, a: Eye, b: Eye) -> list[Evidence]:

@@ -40,7 +40,9 @@ class _Correlated:
     def distance(self, count: int) -> float:
         """One over the similarity of eq. 6.1 on the best `count` points, taken both ways."""
         ratio, down, along = self.peaks[:, :, best_points(self.quality, count)].transpose(1, 0, 3, 2).copy()
-        similarity = (ratio.mean(-1) / np.sqrt(down.var(-1) + along.var(-1) + LEAST_VARIANCE)).mean(-1).sum() / 2
+        spread = np.sqrt(down.var(-1) + along.var(-1) + LEAST_VARIANCE)
+        each_way = (ratio.mean(-1) / spread).mean(-1)
+        similarity = each_way.sum() / 2
         return float(1 / max(similarity, 0.1))
 
 
@@ -86,7 +88,8 @@ class Krichen(Calibrated):
         return Templates({**self.aligner.encode(eye).arrays, **own.arrays})
 
     def compare(self, probe: Templates, gallery: Templates) -> tuple[Array, Array]:
-        distance, rotation = np.full(len(gallery), np.nan, np.float32), np.zeros(len(gallery), np.float32)
+        distance = np.full(len(gallery), np.nan, np.float32)
+        rotation = np.zeros(len(gallery), np.float32)
         wanted = self._wanted(probe, gallery)
         for k, other in enumerate(gallery):
             shift = self._shift(probe, other)
@@ -113,26 +116,29 @@ class Krichen(Calibrated):
         centres = windows.lefts + windows.width // 2
         eyes = list(zip((a, b), starts, strict=True))
         first, second = (phasors(eye["phase"][0], start, windows) for eye, start in eyes)
-        quality = np.minimum(*(eye["point_quality"][0].take(centres + start, 1, mode="wrap") for eye, start in eyes))
+        qualities = [eye["point_quality"][0].take(centres + start, 1, mode="wrap") for eye, start in eyes]
+        quality = np.minimum(*qualities)
         forth = surfaces(first, second, windows, len(BANK))
-        both = np.array([peaks(forth), peaks(surfaces(second, first, windows, len(BANK)))])
+        back = surfaces(second, first, windows, len(BANK))
+        both = np.array([peaks(forth), peaks(back)])
         rows = np.repeat(STEP * (windows.tops + windows.height // 2), self.columns)
-        return _Correlated(
-            rows, np.tile(STEP * (centres + starts[0]) % COLUMNS, self.rows), quality.ravel(), forth, both
-        )
+        columns = np.tile(STEP * (centres + starts[0]) % COLUMNS, self.rows)
+        return _Correlated(rows, columns, quality.ravel(), forth, both)
 
     def explain(self, a: Eye, b: Eye) -> list[Evidence]:
         first, second = self.encode(a), self.encode(b)
         shift = self._shift(first, second)
         if shift is None:
             return [Note("No correlation", "The eyes share too little iris to be aligned.")]
-        found, count = self._correlate(first, second, shift), int(self._wanted(first, second)[0])
+        found = self._correlate(first, second, shift)
+        count = int(self._wanted(first, second)[0])
         used = np.flatnonzero(best_points(found.quality, count))
         shown = found.surfaces.mean(-1).reshape(*found.surfaces.shape[:2], -1)[..., used]
         _, down, along = peaks(shown[..., None])[..., 0] * STEP
         rows, columns = found.rows[used], found.columns[used]
         ratio = found.peaks[:, 0, used].mean()
         spread = STEP * np.sqrt(found.peaks[:, 1:, used].var(2).sum(1)).mean()
+        by_share = [found.distance(round(share * found.quality.size)) for share in SWEPT_SHARES]
         return [
             Points(f"The {count} best of {found.quality.size} points", rows, columns),
             Arrows("Displacement of each window", rows, columns, down, along, lambda k: shown[..., k]),
@@ -142,7 +148,7 @@ class Krichen(Calibrated):
                 "One eye gives sharp peaks that move together.",
             ),
             rotation_curve(self.aligner.by_shift(first, second)[0], label="Hamming distance, which aligns the pair"),
-            share_curve(np.array([found.distance(round(share * found.quality.size)) for share in SWEPT_SHARES])),
+            share_curve(np.array(by_share)),
         ]
 
 

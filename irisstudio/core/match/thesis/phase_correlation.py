@@ -47,7 +47,8 @@ def phasors(phase: Array, shift: int, windows: Windows) -> tuple[Array, Array]:
 
 def surfaces(a: tuple[Array, Array], b: tuple[Array, Array], windows: Windows, filters: int) -> Array:
     """(down, along, point rows, point columns, filters): each window of A against B at every displacement."""
-    tops, lefts = windows.tops - windows.tops[0], windows.lefts - windows.lefts[0]
+    tops = windows.tops - windows.tops[0]
+    lefts = windows.lefts - windows.lefts[0]
     result = np.empty(
         (2 * windows.reach_rows + 1, 2 * windows.reach_columns + 1, len(tops), len(lefts), filters), np.float32
     )
@@ -69,25 +70,32 @@ def _correlate(
 ) -> None:
     """Running sums down the rows and then along them give every window's sum by two subtractions."""
     downs, alongs, _, _, filters = out.shape
-    rows, size = tops[-1] + height, (lefts[-1] + width) * filters
+    rows = tops[-1] + height
+    size = (lefts[-1] + width) * filters
     top, left = downs // 2, alongs // 2 * filters
-    above, before = np.zeros((rows + 1, size), np.float32), np.zeros(size + filters, np.float32)
+    above = np.zeros((rows + 1, size), np.float32)
+    before = np.zeros(size + filters, np.float32)
     scale = np.float32(1 / (height * width))
     for down in range(downs):
         for along in range(alongs):
             for row in range(rows):
                 ca, sa = cos_a[row + top, left:], sin_a[row + top, left:]
-                cb, sb = cos_b[row + down, along * filters :], sin_b[row + down, along * filters :]
-                previous, current = above[row], above[row + 1]
+                cb = cos_b[row + down, along * filters :]
+                sb = sin_b[row + down, along * filters :]
+                previous = above[row]
+                current = above[row + 1]
                 for k in range(size):
                     current[k] = previous[k] + ca[k] * cb[k] + sa[k] * sb[k]
             for i in range(len(tops)):
-                upper, lower, sums = above[tops[i]], above[tops[i] + height], before[filters:]
+                upper = above[tops[i]]
+                lower = above[tops[i] + height]
+                sums = before[filters:]
                 for k in range(size):
                     sums[k] = before[k] + (lower[k] - upper[k])
                 found = out[down, along, i]
                 for j in range(len(lefts)):
-                    start, end = np.uint64(lefts[j] * filters), np.uint64((lefts[j] + width) * filters)
+                    start = np.uint64(lefts[j] * filters)
+                    end = np.uint64((lefts[j] + width) * filters)
                     for f in range(filters):
                         found[j, f] = (before[end + np.uint64(f)] - before[start + np.uint64(f)]) * scale
 
@@ -103,7 +111,8 @@ def peaks(found: Array) -> Array:
 def _peaks(values: Array) -> tuple[Array, Array]:
     """Each column's highest value, in standard deviations above the column's mean, and the row that holds it."""
     count, size = values.shape
-    highest, index = np.full(size, -2.0, np.float32), np.zeros(size, np.int32)
+    highest = np.full(size, -2.0, np.float32)
+    index = np.zeros(size, np.int32)
     total, squares = np.zeros(size, np.float32), np.zeros(size, np.float32)
     for place in range(count):
         for k in range(size):

@@ -17,7 +17,8 @@ def _turned(ring: Array, shift: int, rows: int, size: int) -> Array:
 
 @kernel
 def _count_from(quality: Array, level: int) -> int:
-    floor, total = np.uint8(level), np.uint16(0)
+    floor = np.uint8(level)
+    total = np.uint16(0)
     for k in range(len(quality)):
         total = np.uint16(total + np.uint16(quality[k] >= floor))
     return int(total)
@@ -55,8 +56,10 @@ def selected_hamming(
         level = 128
         for shift in range(-reach, reach + 1):
             back = -shift // 2
-            code_a, code_b = _turned(code, back, rows, size), _turned(codes[n], back + shift, rows, size)
-            quality_a, quality_b = _turned(quality, back, rows, size), _turned(qualities[n], back + shift, rows, size)
+            code_a = _turned(code, back, rows, size)
+            code_b = _turned(codes[n], back + shift, rows, size)
+            quality_a = _turned(quality, back, rows, size)
+            quality_b = _turned(qualities[n], back + shift, rows, size)
             for k in range(size):
                 lower[k] = min(quality_a[k], quality_b[k])
                 errors[k] = popcount(np.uint8(code_a[k] ^ code_b[k]))

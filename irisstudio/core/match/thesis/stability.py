@@ -15,21 +15,26 @@ _ROWS = np.arange(ROWS)
 
 def aligned_code(reference: Strip, other: Strip) -> tuple[Array, int]:
     """The other strip's (256, 64) code, turned to where it best matches the reference, and by how many columns."""
-    (fixed, fixed_mask), (code, mask) = (
-        (gabor.iris_code(strip.pixels, _ROWS), gabor.on_grid(strip.mask, _ROWS)) for strip in (reference, other)
-    )
+    fixed = gabor.iris_code(reference.pixels, _ROWS)
+    fixed_mask = gabor.on_grid(reference.mask, _ROWS)
+    code = gabor.iris_code(other.pixels, _ROWS)
+    mask = gabor.on_grid(other.mask, _ROWS)
 
     def distance(shift: int) -> float:
         shared = fixed_mask & np.roll(mask, shift, 0)
-        return float(np.bitwise_count(fixed ^ np.roll(code, shift, 0))[shared].mean()) if shared.any() else np.inf
+        differing = np.bitwise_count(fixed ^ np.roll(code, shift, 0))
+        return float(differing[shared].mean()) if shared.any() else np.inf
 
     reach = gabor.shifts_within(ROTATION)
-    shift = min(sorted(range(-reach, reach + 1), key=abs), key=distance)
+    smallest_first = sorted(range(-reach, reach + 1), key=abs)  # so that it wins a tie
+    shift = min(smallest_first, key=distance)
     return np.roll(code, shift, 0), shift * gabor.COLUMN_STEP
 
 
 def bit_stability(reference: Strip, others: Sequence[Strip]) -> Array:
     """64 x 512 on the reference's strip: eq. 3.4, |ones - zeros| / images, as the mean over each point's bits."""
-    codes = np.array([gabor.iris_code(reference.pixels, _ROWS), *(aligned_code(reference, each)[0] for each in others)])
+    aligned = [aligned_code(reference, each)[0] for each in others]
+    codes = np.array([gabor.iris_code(reference.pixels, _ROWS), *aligned])
     ones = np.unpackbits(codes[..., None], -1, gabor.BITS_PER_POINT, "little").mean(0)
-    return np.asarray(np.repeat(np.abs(2 * ones - 1).mean(-1).T, gabor.COLUMN_STEP, 1), np.float32)
+    by_point = np.abs(2 * ones - 1).mean(-1).T
+    return np.asarray(np.repeat(by_point, gabor.COLUMN_STEP, 1), np.float32)

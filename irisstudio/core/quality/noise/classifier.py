@@ -13,9 +13,11 @@ from irisstudio.core.quality.noise.features import FEATURES, features
 from irisstudio.core.segmentation import Occlusion, Raster, Segmentation
 from irisstudio.core.support.repeatable import repeatable_fit
 
-HIDDEN_UNITS, STOPPING_ERROR = 5, 0.03
+HIDDEN_UNITS = 5
+STOPPING_ERROR = 0.03
 MOST_HIDDEN_UNITS = 128
-ROUNDS, STEPS_A_ROUND = 8, 100
+ROUNDS = 8
+STEPS_A_ROUND = 100
 SHAPES: dict[str, tuple[int | str, ...]] = {
     "hidden_weights": ("hidden", len(FEATURES)),
     "hidden_bias": ("hidden",),

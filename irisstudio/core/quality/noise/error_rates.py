@@ -10,8 +10,10 @@ from irisstudio.core.normalize import COLUMNS, ROWS
 from irisstudio.core.quality.noise.classifier import log_odds
 from irisstudio.core.quality.noise.features import FEATURES
 
-NETWORK, POSITION = "network", "position alone"
-CELL_ROWS, CELL_COLUMNS = 4, 8
+NETWORK = "network"
+POSITION = "position alone"
+CELL_ROWS = 4
+CELL_COLUMNS = 8
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,6 +12,7 @@ FEATURES = ("row", "column", "entropy", "ASM", "energy", "contrast", "inertia", 
 WINDOW = 7
 LEVELS = 16
 WAVELENGTHS = (6.0, 15.0, 38.0, 95.0)
+BANDWIDTH = 0.55  # of a log-Gabor filter: its deviation over its centre frequency
 
 _HALF = WINDOW // 2
 _SIDES = np.r_[-48:16, 240:304]  # just below 3 and 9 o'clock, which eyelids reach last
@@ -62,7 +63,8 @@ def _monogenic_filters() -> tuple[Array, Array]:
     down = np.fft.fftfreq(2 * ROWS)[:, None]
     along = np.fft.fftfreq(COLUMNS)
     radius = np.maximum(np.hypot(down, along), 1e-9)
-    gains = np.exp(-(np.log(radius * np.array(WAVELENGTHS)[:, None, None]) ** 2) / (2 * np.log(0.55) ** 2))
+    off_centre = np.log(radius * np.array(WAVELENGTHS)[:, None, None])
+    gains = np.exp(-(off_centre**2) / (2 * np.log(BANDWIDTH) ** 2))
     return gains.astype(np.float32), ((1j * along - down) / radius).astype(np.complex64)
 
 

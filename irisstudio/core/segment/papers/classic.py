@@ -15,8 +15,10 @@ from irisstudio.core.segmentation import Failure, Segmentation
 
 Rim = TypeVar("Rim", bound=Boundary)
 Ring = tuple[Boundary, Boundary]
-LARGEST_SIDE, SMALLEST_SIDE = 800, 48
-LEAST_CONFIDENCE, SURE = 0.25, 0.8
+LARGEST_SIDE = 800
+SMALLEST_SIDE = 48
+LEAST_CONFIDENCE = 0.25
+SURE = 0.8
 NO_EYE = Failure("No open eye was found: nothing in the image is a dark pupil inside an iris.")
 EYELIDS_HELP = "Look for the eyelids; without them the mask is the whole ring."
 
@@ -28,10 +30,12 @@ def segment_with(rings: Callable[[Array], Iterable[Ring]], image: Array, eyelids
     if min(grey.shape) < SMALLEST_SIDE * 2**times:
         return Failure("The image is too small or too narrow to hold an iris.")
     reduced = halve(grey, times)
-    best, ring = LEAST_CONFIDENCE, None
+    best = LEAST_CONFIDENCE
+    ring = None
     for each in rings(prepared(reduced)):
         if (confidence := plausibility(reduced, *each)) > best:
-            best, ring = confidence, each
+            best = confidence
+            ring = each
         if best >= SURE:
             break
     if ring is None:

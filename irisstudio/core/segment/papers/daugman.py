@@ -25,7 +25,8 @@ from irisstudio.core.segmentation import Failure, Segmentation
 WHOLE_RIM = angles(32)
 _FLANK = np.radians(np.linspace(-50, 15, 12))  # the part of the limbus that eyelids seldom cover
 FLANKS = np.concatenate([_FLANK, np.pi - _FLANK])
-PUPIL_CAP, LIMBUS_CAP = 0.4, 0.25
+PUPIL_CAP = 0.4
+LIMBUS_CAP = 0.25
 CANDIDATES = 4
 WINDOW_PUPIL = 16  # the pupil's radius in the window where the limbus is sought
 CENTRING = 10  # the flanks alone say little of the limbus's height, so it leans to the pupil's centre
@@ -82,19 +83,22 @@ def _climb(image: Array, circle: Ellipse, step: float, theta: Array, cap: float,
     """Search again around a circle with ever finer steps. `centring` favours centres near the image's middle."""
     spacing = max(step / 2, 1.0)
     while True:
-        centres, radii = _grid(circle.x, circle.y, step, 2), circle.radius + np.arange(-6, 7) * spacing
+        centres = _grid(circle.x, circle.y, step, 2)
+        radii = circle.radius + np.arange(-6, 7) * spacing
         astray = np.square((centres - len(image) // 2) / max(circle.radius, 1)).sum(1, keepdims=True)
         scores = operator(image, centres, radii, theta, cap)[:, 2:-2] / (1 + centring * astray)
         circle = _strongest(scores, centres, radii[2:-2])
         if step < 0.5:
             return circle
-        step, spacing = step / 2, max(spacing * 0.7, 0.7)
+        step = step / 2
+        spacing = max(spacing * 0.7, 0.7)
 
 
 def _strong_circles(grey: Array) -> Iterator[tuple[Ellipse, float]]:
     """The operator's peaks around the darkest places of a thumbnail, each with the thumbnail's pixel size."""
     times = halvings(grey, 160)
-    coarse, size = log_levels(halve(grey, times)), 2.0**times
+    coarse = log_levels(halve(grey, times))
+    size = 2.0**times
     lattice = blur(coarse, 1.0)[::2, ::2]
     darkest = np.argsort(lattice, None)[: max(50, lattice.size // 6)]
     centres = 2.0 * np.stack(np.unravel_index(darkest, lattice.shape)[::-1], 1)
@@ -109,7 +113,8 @@ def _strong_circles(grey: Array) -> Iterator[tuple[Ellipse, float]]:
 
 def _pupil_within(fine: Array, limbus: Ellipse) -> Ellipse:
     step = max(1.0, limbus.radius / 25)
-    centres, radii = _grid(limbus.x, limbus.y, step, 4), np.arange(0.15 * limbus.radius, 0.7 * limbus.radius, step)
+    centres = _grid(limbus.x, limbus.y, step, 4)
+    radii = np.arange(0.15 * limbus.radius, 0.7 * limbus.radius, step)
     rough = _strongest(operator(fine, centres, radii, WHOLE_RIM, PUPIL_CAP / 4), centres, radii)
     return _climb(fine, rough, step / 2, WHOLE_RIM, PUPIL_CAP)
 
@@ -118,7 +123,9 @@ def _is_darker(fine: Array, inner: Ellipse, outer: Ellipse) -> bool:
     """Whether a disc is darker than nearly all of the ring around it, as a gap between glints in a pupil is not."""
     ring = np.linspace(inner.points(WHOLE_RIM), outer.points(WHOLE_RIM), 6)[1:-1]
     disc = np.linspace(inner.points(WHOLE_RIM), (inner.x, inner.y), 6)[1:-1]
-    return bool(np.percentile(sample(fine, *ring.T), 25) - np.median(sample(fine, *disc.T)) > 0.1)
+    dark_of_ring = np.percentile(sample(fine, *ring.T), 25)
+    disc_level = np.median(sample(fine, *disc.T))
+    return bool(dark_of_ring - disc_level > 0.1)
 
 
 def _limbus_around(grey: Array, pupil: Ellipse, smoothing: float) -> Ellipse:

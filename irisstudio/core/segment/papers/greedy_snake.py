@@ -24,7 +24,8 @@ def greedy_snake(edges: Array, nodes: Array, step: float, continuity: float, cur
         spacing = np.hypot(*(nodes - np.roll(nodes, 1, 0)).T).mean()
         moved = 0
         for turn in (np.arange(first, len(nodes), 2) for first in (0, 1)):
-            before, after = nodes[turn - 1, None], nodes[(turn + 1) % len(nodes), None]
+            before = nodes[turn - 1, None]
+            after = nodes[(turn + 1) % len(nodes), None]
             places = nodes[turn, None] + step * MOVES
             uneven = np.abs(spacing - np.linalg.norm(places - before, axis=2))
             bend = np.square(before - 2 * places + after).sum(2)

@@ -55,7 +55,8 @@ class KimChoSegmenter(Segmenter):
         rays = HALF_WINDOW + UNIT.T[:, :, None] * REACH
         profiles = sample(cv2.medianBlur(window, 5), *rays)
         rough = _rough_limbus(profiles)
-        flanks, beyond = profiles[FLANKS], REACH / rough[FLANKS, None]
+        flanks = profiles[FLANKS]
+        beyond = REACH / rough[FLANKS, None]
         bands = (
             flanks[:, REACH < 0.7 * PUPIL_RADIUS],
             flanks[(REACH > PUPIL_RADIUS) & (beyond < 1)],
@@ -75,8 +76,10 @@ class KimChoSegmenter(Segmenter):
 
 def classify(pixels: Array, means: Array) -> Array:
     """The class of each of the 256 grey levels, by a mixture of three Gaussians (eq. 1) that EM fits to `pixels`."""
-    levels, counts = np.arange(256.0)[:, None], np.bincount(pixels.ravel(), minlength=256)[:, None]
-    spreads, shares = np.full(3, np.ptp(means) / 8 + 1), np.ones(3)
+    levels = np.arange(256.0)[:, None]
+    counts = np.bincount(pixels.ravel(), minlength=256)[:, None]
+    spreads = np.full(3, np.ptp(means) / 8 + 1)
+    shares = np.ones(3)
     for _ in range(12):
         log_joint = np.log(shares / spreads) - 0.5 * ((levels - means) / spreads) ** 2
         posterior = np.exp(log_joint - log_joint.max(1, keepdims=True))
@@ -99,10 +102,13 @@ def _rough_limbus(profiles: Array) -> Array:
     """For each ray, the reach of a circle near which the grey level rises on both flanks."""
     radii = PUPIL_RADIUS * np.geomspace(1.4, 4.7, 60)
     levels = log_levels(profiles)
-    outside, inside = (sample(levels, *np.meshgrid(k * radii, np.arange(len(THETA)))) for k in (1.05, 0.95))
+    reach, ray = np.meshgrid(radii, np.arange(len(THETA)))
+    outside = sample(levels, 1.05 * reach, ray)
+    inside = sample(levels, 0.95 * reach, ray)
     rise = saturated(outside - inside, 0.05) * limbus_prior(radii / PUPIL_RADIUS)
     left, right = (rise[FLANKS & side].mean(0) for side in (UNIT[:, 0] < 0, UNIT[:, 0] > 0))
-    merit = left[:, None] + right - 6 * np.log(radii[:, None] / radii) ** 2
+    lopsidedness = np.log(radii[:, None] / radii) ** 2
+    merit = left[:, None] + right - 6 * lopsidedness
     to_left, to_right = radii[list(np.unravel_index(merit.argmax(), merit.shape))]
     return np.asarray((to_right + to_left) / 2 + (to_right - to_left) / 2 * UNIT[:, 0])
 
@@ -128,8 +134,11 @@ def _free_pupil(nodes: Array) -> Boundary:
     rim = fit_robustly(nodes, 0.04 * size, 0.02)
     astray = np.abs(rim_distance(rim, nodes)) > 0.1 * size
     centre = np.array([rim.x, rim.y])
-    nodes = np.where(astray[:, None], centre + (nodes - centre) / np.sqrt(rim.level(*nodes.T) + 1e-9)[:, None], nodes)
-    return Contour.through((np.roll(nodes, 1, 0) + 6 * nodes + np.roll(nodes, -1, 0)) / 8, len(THETA))
+    share_of_rim = np.sqrt(rim.level(*nodes.T) + 1e-9)
+    on_rim = centre + (nodes - centre) / share_of_rim[:, None]
+    nodes = np.where(astray[:, None], on_rim, nodes)
+    smooth = (np.roll(nodes, 1, 0) + 6 * nodes + np.roll(nodes, -1, 0)) / 8
+    return Contour.through(smooth, len(THETA))
 
 
 def _round_limbus(nodes: Array, spot: Ellipse) -> Boundary:

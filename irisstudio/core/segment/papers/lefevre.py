@@ -69,7 +69,8 @@ def hough(contour: Array, weights: Array, count: int) -> Array:
     x, y = (each.reshape(-1, 1) for each in np.meshgrid(offsets, offsets))
     radii = np.hypot(contour * np.cos(THETA) - x, contour * np.sin(THETA) - y)
     bins = round(2 / HOUGH_CELL)
-    cells = np.arange(len(x))[:, None] * bins + np.minimum(np.rint(radii / HOUGH_CELL), bins - 1).astype(int)
+    radius_bins = np.minimum(np.rint(radii / HOUGH_CELL), bins - 1).astype(int)
+    cells = np.arange(len(x))[:, None] * bins + radius_bins
     votes = np.bincount(cells.ravel(), np.tile(weights, len(x)))
     centre, radius = np.divmod(np.argsort(-votes, kind="stable")[:count], bins)
     return np.column_stack([x[centre], y[centre], radius * HOUGH_CELL])

@@ -9,7 +9,8 @@ from irisstudio.core.geometry import Boundary, angles
 from irisstudio.core.segment.rays import Rays, on_flanks, saturated
 from irisstudio.core.segmentation import Segmentation
 
-THETA, SCALES = angles(32), np.linspace(0.3, 1.2, 46)
+THETA = angles(32)
+SCALES = np.linspace(0.3, 1.2, 46)
 FLANKS = on_flanks(THETA)
 # A logistic regression of right against wrong rings, which `python recipes/papers_constants.py DATA` fits.
 BIAS = -3.0
@@ -45,8 +46,10 @@ def is_ring(pupil: Boundary, limbus: Boundary) -> bool:
 def signs_of(grey: Array, pupil: Boundary, limbus: Boundary) -> dict[str, float]:
     """What speaks for and against a ring, by the names in `WEIGHTS`."""
     inner = Rays.through(grey, pupil, THETA, SCALES, "pupil")
-    limbus_step = saturated(_step(Rays.through(grey, limbus, THETA, SCALES, "limbus"), 0.85), 0.06)[FLANKS]
-    ring = log_levels(sample(grey, *np.linspace(pupil.points(THETA), limbus.points(THETA), 9)[2:-2].T))[FLANKS]
+    outer = Rays.through(grey, limbus, THETA, SCALES, "limbus")
+    limbus_step = saturated(_step(outer, 0.85), 0.06)[FLANKS]
+    middle_of_ring = np.linspace(pupil.points(THETA), limbus.points(THETA), 9)[2:-2]
+    ring = log_levels(sample(grey, *middle_of_ring.T))[FLANKS]
     pupil_low, pupil_level, pupil_high = np.percentile(inner.levels[:, SCALES < 0.85], [10, 40, 65])
     iris_low, iris_high = np.percentile(ring, [20, 80])
     contrast = abs(iris_low - pupil_level) + 0.01

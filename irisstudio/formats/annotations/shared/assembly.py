@@ -143,7 +143,8 @@ def _outline(marks: Sequence[Mark], shape: Shape, part: str) -> Boundary | None:
         return _inscribed(mark.points)
     boundary = simplest_boundary(mark.points, EXACT)
     if isinstance(boundary, Contour) and mark.kind == "polygon":
-        drawn, fitted = mark.area(shape), areas.disc(boundary, shape)
+        drawn = mark.area(shape)
+        fitted = areas.disc(boundary, shape)
         if min(areas.share_inside(drawn, fitted), areas.share_inside(fitted, drawn)) < FAITHFUL:
             return None
     return boundary

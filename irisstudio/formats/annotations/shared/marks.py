@@ -44,7 +44,8 @@ class Mark:
 
     @classmethod
     def of_box(cls, label: str, corner: Sequence[float], opposite: Sequence[float]) -> "Mark":
-        (x0, y0), (x1, y1) = corner, opposite
+        x0, y0 = corner
+        x1, y1 = opposite
         return cls(label, "box", np.array([(x0, y0), (x1, y0), (x1, y1), (x0, y1)], float))
 
     @property

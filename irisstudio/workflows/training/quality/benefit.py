@@ -34,7 +34,8 @@ from irisstudio.workflows.training.quality.held_out import area_under_roc, is_cl
 from irisstudio.workflows.training.quality.refitting import FEWEST_PAIRS, PAIRS_AT_COST_1, Arm, encode_arms
 from irisstudio.workflows.training.quality.unseen import CrossValidated
 
-MOST_IMAGES, IMAGES_AN_EYE = 300, 4
+MOST_IMAGES = 300
+IMAGES_AN_EYE = 4
 MOST_GENUINE = 3000
 
 

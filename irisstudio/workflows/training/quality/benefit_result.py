@@ -15,7 +15,8 @@ from irisstudio.workflows.training.quality.held_out import FOLDS
 
 Direction = Literal["better", "worse", "unclear"]
 
-REJECTED, ACCEPTED = "frr_percent_at_threshold", "far_percent_at_threshold"
+REJECTED = "frr_percent_at_threshold"
+ACCEPTED = "far_percent_at_threshold"
 TITLES = {
     "auc": "Clear against spoiled patches (AUC)",
     REJECTED: "Genuine pairs rejected (%)",
@@ -92,7 +93,8 @@ def _d_primes(performance: Performance, draws: Array) -> Array:
     weights = draws[:, performance.eyes[performance.genuine.first]]
     weights = weights / np.maximum(weights.sum(1, keepdims=True), 1)
     mean = weights @ genuine
-    return np.asarray(-mean / np.sqrt((weights @ genuine**2 - mean**2 + impostor.var()) / 2 + 1e-12))
+    genuine_variance = weights @ genuine**2 - mean**2
+    return np.asarray(-mean / np.sqrt((genuine_variance + impostor.var()) / 2 + 1e-12))
 
 
 @dataclass(frozen=True)
@@ -125,9 +127,8 @@ class Matching:
     def clause(self, remedy: str) -> str:
         """The figure that the verdict rests on, in words."""
         keys = (*ERRORS, "d_prime")
-        key = (
-            REJECTED if self.verdict == "unclear" else next(k for k in keys if self.changes[k].verdict == self.verdict)
-        )
+        deciding = [key for key in keys if self.changes[key].verdict == self.verdict]
+        key = REJECTED if self.verdict == "unclear" else deciding[0]
         _, before, after, interval = self.changes[key].texts()
         said = {
             REJECTED: f"rejects {after}% of genuine pairs against {before}%",

@@ -18,7 +18,9 @@ LEAST_MASKED = 0.1  # of a spoiled patch, for its mask to say where in it the la
 def fit_classifier(cutouts: Sequence[Cutout], start: Model | None = None) -> Classifier:
     """The shipped classifier, or that of `start`, fitted to these patches."""
     start = start or shipped(KIND)
-    return adapt(start, Cells.join([_cells_of(each) for each in cutouts])) if cutouts else classifier_of(start)
+    if not cutouts:
+        return classifier_of(start)
+    return adapt(start, Cells.join([_cells_of(each) for each in cutouts]))
 
 
 def _cells_of(cutout: Cutout) -> Cells:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import compress
 
 import numpy as np
 
@@ -64,10 +65,9 @@ def cross_validated(cutouts: Sequence[Cutout], start: Model | None = None, share
     qualities = np.zeros(len(cutouts))
     for fold in range(FOLDS):
         others = shuffled[folds[shuffled] != fold].tolist()
-        classifier = fit_classifier([cutouts[k] for k in others[: round(share * len(others))]], start)
-        qualities[folds == fold] = patch_quality(
-            classifier, [cutouts[k] for k in np.flatnonzero(folds == fold).tolist()]
-        )
+        learned = [cutouts[index] for index in others[: round(share * len(others))]]
+        tested = list(compress(cutouts, folds == fold))
+        qualities[folds == fold] = patch_quality(fit_classifier(learned, start), tested)
     return qualities
 
 
@@ -85,7 +85,10 @@ def learning_curve(cutouts: Sequence[Cutout]) -> LearningCurve | None:
 @lru_cache(maxsize=4)
 def _held_out(model: Model) -> dict[tuple[float, ...], float]:
     places = places_trained_on(model)
-    return dict(zip(places, model.checked(held_out=(len(places),))[0].tolist(), strict=True)) if places else {}
+    if not places:
+        return {}
+    (qualities,) = model.checked(held_out=(len(places),))
+    return dict(zip(places, qualities.tolist(), strict=True))
 
 
 def unseen_quality(model: Model, cutouts: Sequence[Cutout]) -> Array:

@@ -20,7 +20,8 @@ from irisstudio.workflows.runtime.jobs import Job
 from irisstudio.workflows.training.patches import spread_over_eyes
 
 IMAGES = 40
-PAIRS_AT_COST_1, FEWEST_PAIRS = 20_000, 300
+PAIRS_AT_COST_1 = 20_000
+FEWEST_PAIRS = 300
 
 ModelOfImage = Callable[[ImageRef], Model]
 
@@ -95,10 +96,8 @@ def encode_arms(dataset: Dataset, arms: Sequence[Arm], job: Job) -> list[Encoded
     if arms and not good:
         raise IrisError("No iris was found in the images that were tried.")
     images = [image for image, _ in good]
-    return [
-        Encoded(images, Templates.join([templates[k] for _, templates in good]), np.arange(len(images)), {})
-        for k in range(len(arms))
-    ]
+    by_arm = zip(*(templates for _, templates in good), strict=True)
+    return [Encoded(images, Templates.join(templates), np.arange(len(images)), {}) for templates in by_arm]
 
 
 def impostor_pairs(images: Sequence[ImageRef], matcher: Matcher) -> tuple[Array, Array]:

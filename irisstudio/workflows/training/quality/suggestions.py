@@ -1,6 +1,6 @@
 """Finding patches to label: typical ones of each class, or those that would teach the classifier most."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -19,7 +19,8 @@ from irisstudio.workflows.training.patches import Cutout, cut_out, spread_over_e
 from irisstudio.workflows.training.quality.fitting import fit_classifier
 
 MOST_TYPICAL = 5000
-SEARCHED_IMAGES, CANDIDATES = 30, 1200
+SEARCHED_IMAGES = 30
+CANDIDATES = 1200
 MOST_COMPARED = 2000  # labelled patches that a candidate is compared with
 
 
@@ -30,20 +31,18 @@ def typical_patches(dataset: Dataset, count: int = 50, seed: int = 0, job: Job |
     dataset = dataset.confirmed()
     images = spread_over_eyes(dataset.images, count, seed)
 
-    def one(k: int) -> list[Cutout]:
-        eye = dataset.eye(images[k])
+    def one(number: int) -> list[Cutout]:
+        eye = dataset.eye(images[number])
         if not isinstance(eye, Eye):
             return []
-        rng = np.random.default_rng([seed, k])
-        turns = range(k, count, len(images))
+        rng = np.random.default_rng([seed, number])
+        turns = range(number, count, len(images))
         places = {each for _ in turns for each in typical_places(eye.strip, rng).items()}
-        return cut_out(images[k], eye, [Patch.on_strip(eye.segmentation, *at, label) for label, at in sorted(places)])
+        return cut_out(
+            images[number], eye, [Patch.on_strip(eye.segmentation, *at, label) for label, at in sorted(places)]
+        )
 
-    cutouts = [
-        each
-        for found in (job or Job()).map("Finding patches", one, range(len(images)), picklable=True)
-        for each in found
-    ]
+    cutouts = _from_each(one, len(images), job)
     # The plainest place on a richly patterned iris is not low texture, nor the richest on a plain one high.
     lows, highs = ([each for each in cutouts if each.patch.label == label] for label in ("low", "high"))
     too_rich = sorted(lows, key=_contrast)[max(len(lows) // 3, gmm.FEWEST_PATCHES) :]
@@ -61,20 +60,16 @@ def random_patches(dataset: Dataset, seed: int = 0, job: Job | None = None) -> l
     dataset = dataset.confirmed()
     images = spread_over_eyes(dataset.images, SEARCHED_IMAGES, seed)
 
-    def one(k: int) -> list[Cutout]:
-        eye = dataset.eye(images[k])
+    def one(number: int) -> list[Cutout]:
+        eye = dataset.eye(images[number])
         if not isinstance(eye, Eye):
             return []
-        rng = np.random.default_rng([seed, k])
+        rng = np.random.default_rng([seed, number])
         places = rng.integers((HALF_HEIGHT, 0), (ROWS - HALF_HEIGHT, COLUMNS), (CANDIDATES // len(images), 2))
         inside = [at for at in places.tolist() if eye.strip.in_frame[gmm.patch_window(*at)].all()]
-        return cut_out(images[k], eye, [Patch.on_strip(eye.segmentation, *at) for at in inside])
+        return cut_out(images[number], eye, [Patch.on_strip(eye.segmentation, *at) for at in inside])
 
-    return [
-        each
-        for found in (job or Job()).map("Finding patches", one, range(len(images)), picklable=True)
-        for each in found
-    ]
+    return _from_each(one, len(images), job)
 
 
 def worth_labelling(candidates: Sequence[Cutout], labelled: Sequence[Cutout], count: int) -> list[Cutout]:
@@ -91,3 +86,9 @@ def worth_labelling(candidates: Sequence[Cutout], labelled: Sequence[Cutout], co
         replace(candidates[k], patch=replace(candidates[k].patch, label=guess))
         for k, guess in zip(chosen, guesses, strict=True)
     ]
+
+
+def _from_each(find: Callable[[int], list[Cutout]], images: int, job: Job | None) -> list[Cutout]:
+    """All the patches that `find` gives for each image's number."""
+    by_image = (job or Job()).map("Finding patches", find, range(images), picklable=True)
+    return [cutout for cutouts in by_image for cutout in cutouts]

@@ -27,7 +27,8 @@ from irisstudio.workflows.training.quality.refitting import with_kept_thresholds
 from irisstudio.workflows.training.quality.suggestions import typical_patches
 
 MIXTURE_PIXELS = 100_000
-MOST_MASKS, MASK_CELLS = 1000, 200_000
+MOST_MASKS = 1000
+MASK_CELLS = 200_000
 
 
 @dataclass(frozen=True)

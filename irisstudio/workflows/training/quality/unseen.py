@@ -31,7 +31,8 @@ class CrossValidated:
         trained_on = [each for each in cutouts if (each.patch.x, each.patch.y) in places]
         self.untestable = set() if trained_on else seen
         """The eyes that it learned from other patches or from masks, which cannot be taken out of it again."""
-        eyes = list(dict.fromkeys([*(eye_key(each.image) for each in trained_on), *sorted(seen - self.untestable)]))
+        with_patches = [eye_key(each.image) for each in trained_on]
+        eyes = list(dict.fromkeys(with_patches + sorted(seen - self.untestable)))
         folds = [set(eyes[start::FOLDS]) for start in range(min(FOLDS, len(eyes)))]
 
         def without(fold: set[str]) -> Model:
