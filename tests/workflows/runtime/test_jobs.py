@@ -32,6 +32,21 @@ def test_processes_give_the_same_templates_failures_and_distances_as_threads(own
     project.close()
 
 
+@pytest.mark.parametrize("format", ["coco", "usit"])
+def test_an_export_in_processes_has_the_same_files_and_notes(format, sample, tmp_path, in_processes):
+    project = irisstudio.new_project(tmp_path / "p.iris", sample / "images")
+    irisstudio.import_annotations(project, sample / "masks", "masks", "truth")
+    here, there = (
+        irisstudio.export_annotations(project, tmp_path / str(workers), format, "truth", job=Job(workers=workers))
+        for workers in (1, 2)
+    )
+    project.close()
+    assert "_each_of" in in_processes
+    assert here.notes == there.notes
+    ours, theirs = ([path.read_bytes() for path in sorted((tmp_path / name).rglob("*.*"))] for name in "12")
+    assert ours == theirs != []
+
+
 def test_what_a_process_prints_or_raises_leaves_the_earlier_results_whole(in_processes):
     def halved(number):
         print("noise")

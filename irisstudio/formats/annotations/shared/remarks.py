@@ -12,6 +12,10 @@ class Remarks:
     def add(self, sentence: str, image: str) -> None:
         self._images.setdefault(sentence, {})[image] = None
 
+    def update(self, other: "Remarks") -> None:
+        for sentence, images in other._images.items():
+            self._images.setdefault(sentence, {}).update(images)
+
     def sentences(self) -> list[str]:
         return [f"{sentence.rstrip('.')} ({_examples(list(images))})." for sentence, images in self._images.items()]
 

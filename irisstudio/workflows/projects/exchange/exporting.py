@@ -3,7 +3,8 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -19,6 +20,7 @@ from irisstudio.formats.annotations.catalogue import WRITABLE, check_option, for
 from irisstudio.formats.annotations.shared.base import Format
 from irisstudio.formats.annotations.shared.destination import Destination
 from irisstudio.formats.annotations.shared.outgoing import Outgoing, Writing
+from irisstudio.formats.annotations.shared.remarks import Remarks
 from irisstudio.formats.annotations.shared.vocabulary import BUILT_IN
 from irisstudio.formats.listings.listing import ImageRef
 from irisstudio.formats.names import printable
@@ -31,7 +33,7 @@ from irisstudio.workflows.projects.exchange.subsets import Shares, Split, split_
 from irisstudio.workflows.runtime.jobs import Job
 
 PROGRESS_STEPS = 200
-"""The images go to the threads in about so many batches, if the format is light enough."""
+"""The images go to the workers in about so many batches, if the format is light enough."""
 LARGEST_BATCH = 100  # images, whose files wait in memory
 
 
@@ -195,44 +197,62 @@ def _encoded(
     job: Job,
 ) -> Iterator[tuple[Outgoing, Any]]:
     """Each item that the format could prepare, in order. It fills in `result` and the manifest's `records`."""
-    hashes = project.hashes()
-    root = f"{writing.listing.root}/"
     is_machine = _machine_test(project)
-
-    def encode(image: ImageRef, entry: Entry | None) -> tuple[Outgoing, Any] | Failure:
-        if entry is None or not entry.is_ground_truth:
-            return Failure("Another window withdrew its entry.")
-        known = hashes.get(image.name)
-        if known and hash_of(root + image.path) not in (known.hash, None):
-            return CHANGED
-        item = Outgoing(writing, image, entry.segmentation, entry.status, entry.origin, entry.assisted)
-        try:
-            return item, chosen.prepare(item)
-        except IrisError as error:
-            return Failure(str(error))
-
-    def encode_batch(images: Sequence[ImageRef]) -> list[tuple[Outgoing, Any] | Failure]:
-        entries = project.entries_of([image.name for image in images], layer, confirmed=True)
-        return [encode(image, entries.get(image.name)) for image in images]
-
+    hashes = {name: known.hash for name, known in project.hashes().items()}
+    preparer = _Preparer(project, layer, chosen, writing, hashes)
     size = 1 if chosen.reads_pixels else min(1 + len(writing.images) // PROGRESS_STEPS, LARGEST_BATCH)
     batches = [writing.images[start : start + size] for start in range(0, len(writing.images), size)]
-    for batch, outcomes in zip(batches, job.map("Exporting", encode_batch, batches), strict=True):
+    results = job.map("Exporting", preparer, batches, picklable=True)
+    for batch, (outcomes, remarks) in zip(batches, results, strict=True):
+        writing.remarks.update(remarks)
         for image, outcome in zip(batch, outcomes, strict=True):
             if isinstance(outcome, Failure):
                 result.failures[image.name] = outcome.reason
                 continue
-            item = outcome[0]
+            entry, prepared = outcome
+            item = _outgoing(writing, image, entry)
             record = item.record()
             record["began_as_machine"] = item.segmentation.confidence is not None or is_machine(item.origin)
             if item.subset:
                 record["split"] = item.subset
             records.append(record)
             result.written.append(image.name)
-            yield outcome
+            yield item, prepared
     if not result.written:
         name, reason = next(iter(result.failures.items()))
         raise IrisError(f"No image could be exported; {name}: {reason}")
+
+
+@dataclass(frozen=True)
+class _Preparer:
+    """Prepares a batch of items. It may run in another process, so it returns its remarks and changes nothing."""
+
+    project: Project
+    layer: str
+    format: Format
+    writing: Writing
+    hashes: Mapping[str, str]
+
+    def __call__(self, images: Sequence[ImageRef]) -> tuple[list[tuple[Entry, Any] | Failure], Remarks]:
+        writing = copy(self.writing)
+        writing.remarks = Remarks()
+        entries = self.project.entries_of([image.name for image in images], self.layer, confirmed=True)
+        return [self._prepared(writing, image, entries.get(image.name)) for image in images], writing.remarks
+
+    def _prepared(self, writing: Writing, image: ImageRef, entry: Entry | None) -> tuple[Entry, Any] | Failure:
+        if entry is None or not entry.is_ground_truth:
+            return Failure("Another window withdrew its entry.")
+        known = self.hashes.get(image.name)
+        if known and hash_of(f"{writing.listing.root}/{image.path}") not in (known, None):
+            return CHANGED
+        try:
+            return entry, self.format.prepare(_outgoing(writing, image, entry))
+        except IrisError as error:
+            return Failure(str(error))
+
+
+def _outgoing(writing: Writing, image: ImageRef, entry: Entry) -> Outgoing:
+    return Outgoing(writing, image, entry.segmentation, entry.status, entry.origin, entry.assisted)
 
 
 def _machine_test(project: Project) -> Callable[[str], bool]:
