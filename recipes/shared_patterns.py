@@ -1,26 +1,41 @@
-"""Measure simulated watermarks and printed lenses on the train sets: python recipes/shared_patterns.py DATA
+"""Fit the model that tells one eye from strangers who share a pattern: python recipes/shared_patterns.py DATA
 
-The limits in `cascade/suspicion.py` are read from this table. For strangers under a pattern, and for genuine pairs with
-and without one, it gives percentiles of the score, of the agreement in each band, and of the clear centre's score.
+DATA holds the train sets, each with a labels.csv. Each trial takes a few eyes of one sensor, and gives them all one
+simulated watermark or printed lens, or else spoils them in a way that must raise no suspicion.
 """
 
 import argparse
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
 import cv2
 import numpy as np
+from matching_sets import RESOURCES, TEXTURED
+from scipy.optimize import minimize
+from scipy.special import expit
 
 import irisstudio
 from irisstudio.core.match.cascade import spoiling, suspicion
-from irisstudio.workflows.evaluation.sampling import sample_images
+from irisstudio.core.match.cascade.suspicion import MEASURES, PATTERNS, Clues, Suspicion
+from irisstudio.core.models import Model
+from irisstudio.core.segmentation import Occlusion, Raster
 
-IMAGES, PATTERNS = 48, 3  # for each sensor
-CANVAS = 160  # a stamp is drawn round an iris of radius 100, this far to each side
-PERCENTILES = (1, 10, 50, 90, 99)
+ROUNDS = {"lamp-train": 12, "interval-train": 5, "iitd-train": 3, "upol-train": 1, "ubiris2-train": 3}
+EYES, IMAGES_AN_EYE = 7, 4  # in a trial
+STRANGERS_AN_IMAGE = 8
+CANVAS = 170  # a stamp is drawn round an iris of radius 100, this far to each side
+SHRINKAGE = 0.05
+# Which way each measure may count: 1 for suspicion, and -1 against it. The rest do not count.
+FOR_EITHER = {"score": -1, "clear": -1, "ring": 1, "eyelids": -1, "contrast": 1}
+DIRECTIONS = {Suspicion.LENS: FOR_EITHER | {"centre": -1, "beside": -1}, Suspicion.WATERMARK: FOR_EITHER | {"turn": -1}}
+# What an error costs, where to doubt one eye with no pattern costs 1: to accept strangers, and to doubt one eye under a
+# pattern. Two images of one sitting agree outside the iris as a watermark does, so that test must be the more sparing.
+COSTS = {Suspicion.LENS: (0.5, 0.3), Suspicion.WATERMARK: (0.15, 0.1)}
+PLAIN, UNDER_A_PATTERN = "one eye", "one eye under a pattern"
 
 
-def stamped(eye, seed):
+def stamped(eye, seed, rng):
     """One seed puts the same stamp in the same place against every iris, as in crops that are centred on it."""
     limbus, blank = eye.segmentation.limbus, np.zeros((2 * CANVAS, 2 * CANVAS), np.float32)
     circle = irisstudio.Ellipse.circle(CANVAS, CANVAS, 100)
@@ -28,68 +43,134 @@ def stamped(eye, seed):
     zoom = limbus.radius / 100
     placing = np.array([[zoom, 0, limbus.x - CANVAS * zoom], [0, zoom, limbus.y - CANVAS * zoom]])
     added, hidden = (cv2.warpAffine(each, placing, eye.grey.shape[::-1]) for each in (on_black, 1 - on_grey + on_black))
-    return added + (1 - hidden) * eye.grey
+    return segmented_again(eye, added + (1 - hidden) * eye.grey, rng)
 
 
-def with_lens(eye, seed):
-    return spoiling.with_printed_lens(eye.grey.astype(np.float32), eye.segmentation.limbus, np.random.default_rng(seed))
+def with_lens(eye, seed, rng):
+    picture = eye.grey.astype(np.float32)
+    printed = spoiling.with_printed_lens(picture, eye.segmentation.limbus, np.random.default_rng(seed))
+    return segmented_again(eye, printed, rng)
 
 
-def blurred(eye, seed):
-    """No pattern, but weak genuine pairs whose eyelids are alike."""
-    camera = spoiling.Camera(defocus=1.5 + seed % 3 / 2, noise=3 * (seed % 3) + 2)
-    return camera.take(
-        eye.grey.astype(np.float32), eye.segmentation.limbus.radius, np.random.default_rng(int(eye.grey.sum()))
-    )[0]
+def poorly_taken(eye, seed, rng):
+    camera = replace(spoiling.Camera.random(np.random.default_rng(seed)), radius=np.inf)
+    return segmented_again(eye, camera.take(eye.grey.astype(np.float32), eye.segmentation.limbus.radius, rng)[0], rng)
 
 
-def measure(matcher, eyes, labels):
-    """A row for each pair near a match: whether it is genuine, whether it is left decided, and the five measures."""
-    gallery, rows = irisstudio.Templates.join([matcher.encode(eye) for eye in eyes]), []
-    for k in range(1, len(eyes)):
-        pair = gallery.take([k]), gallery.take(slice(k))
+def with_misplaced_pupil(eye, seed, rng):
+    """Its ring agrees while its centre does not, as under a lens."""
+    pupil, limbus = eye.segmentation.boundaries()
+    offset = (rng.normal(0, 0.05, 2).clip(-0.1, 0.1) * limbus.radius).tolist()
+    return replace(eye, segmentation=replace(eye.segmentation, pupil=pupil.moved(*offset)))
+
+
+def half_closed(eye, seed, rng):
+    """The upper half is hidden, and lashes hang over the rest."""
+    limbus, (y, _) = eye.segmentation.limbus, np.indices(eye.grey.shape)
+    lid = limbus.y + rng.uniform(-0.3, 0.1) * limbus.radius
+    roots = np.column_stack([limbus.x + rng.uniform(-1, 1, 20) * limbus.radius, np.full(20, lid)])
+    picture = spoiling.with_lashes(eye.grey.astype(np.float32), roots, limbus, rng)
+    hidden = Raster.of((y < lid) * Occlusion.OTHER)
+    return segmented_again(replace(eye, segmentation=replace(eye.segmentation, occlusion=hidden)), picture, rng)
+
+
+def segmented_again(eye, picture, rng):
+    """The limbus is about a pixel off, as a segmenter would leave it."""
+    limbus = eye.segmentation.limbus
+    found = replace(eye.segmentation, limbus=limbus.moved(*rng.normal(0, 0.007 * limbus.radius, 2)))
+    return irisstudio.Eye(np.rint(picture).clip(0, 255).astype(np.uint8), found)
+
+
+TRIALS = (
+    (stamped, Suspicion.WATERMARK),
+    (stamped, Suspicion.WATERMARK),
+    (with_lens, Suspicion.LENS),
+    (poorly_taken, Suspicion.NONE),
+    (with_misplaced_pupil, Suspicion.NONE),
+    (half_closed, Suspicion.NONE),
+)
+
+
+def measure(eyes, labels, rng):
+    """The measures of the pairs that are open to doubt, and whether each is of one eye."""
+    matcher, labels = irisstudio.make_matcher(), np.array(labels)
+    templates, rows, is_genuine = irisstudio.Templates.join([matcher.encode(eye) for eye in eyes]), [], []
+    for k in range(1, len(labels)):
+        mates, strangers = (np.flatnonzero((labels[:k] == labels[k]) == same) for same in (True, False))
+        others = np.concatenate([mates, rng.permutation(strangers)[:STRANGERS_AN_IMAGE]])
+        pair = templates.take([k]), templates.take(others)
         looks = matcher.look(*pair)
-        which = np.flatnonzero(looks.scores > suspicion.NEAR_A_MATCH)
-        bands = suspicion.Bands.of(*pair, which, looks.turns, looks.leads)
-        clear = suspicion.clear_scores(*pair, which, looks.turns, looks.leads)
-        is_decided = suspicion.suspicions(*pair, looks.scores, looks.turns, looks.leads)[which] == 0
-        measures = looks.scores[which], bands.ring, bands.beside, bands.eyelids, clear
-        rows.append(np.column_stack([labels[which] == labels[k], is_decided, *measures]))
-    return np.concatenate(rows)
+        which = suspicion.open_to_doubt(looks.scores)
+        clues = Clues.of(*pair, which, looks.scores, looks.turns, looks.leads)
+        clues.clear[:] = suspicion.clear_scores(*pair, which, looks.turns, looks.leads)
+        rows.append(np.column_stack([getattr(clues, name) for name in MEASURES]))
+        is_genuine.append(which < len(mates))
+    return np.concatenate(rows), np.concatenate(is_genuine)
 
 
-def spoiled_copies(eyes, spoil, seed):
-    """The limbus is a pixel off, as a segmenter would leave it."""
-    rng = np.random.default_rng(seed)
-    for eye in eyes:
-        found = replace(eye.segmentation, limbus=eye.segmentation.limbus.moved(*rng.normal(0, 0.9, 2)))
-        yield irisstudio.Eye(np.rint(spoil(eye, seed)).clip(0, 255).astype(np.uint8), found)
+def examples(data):
+    """The measures of the genuine pairs, plain and under a pattern, and of the strangers under each pattern."""
+    rng, found = np.random.default_rng(0), defaultdict(list)
+
+    def add(pattern, eyes, labels):
+        rows, is_genuine = measure(eyes, labels, rng)
+        found[UNDER_A_PATTERN if pattern else PLAIN].append(rows[is_genuine])
+        if pattern:
+            found[pattern].append(rows[~is_genuine])
+
+    for name in TEXTURED:
+        by_label = eyes_by_label(irisstudio.open_dataset(data / name / "labels.csv"))
+        labels, eyes = zip(*((label, eye) for label, eyes in by_label.items() for eye in eyes), strict=True)
+        add(Suspicion.NONE, eyes, labels)
+        for spoil, pattern in TRIALS * ROUNDS[name]:
+            seed = int(rng.integers(2**31))
+            chosen = [
+                (label, by_label[label][k])
+                for label in rng.choice(list(by_label), EYES, replace=False)
+                for k in rng.permutation(len(by_label[label]))[:IMAGES_AN_EYE]
+            ]
+            add(pattern, [spoil(eye, seed, rng) for _, eye in chosen], [label for label, _ in chosen])
+    return {key: np.concatenate(blocks) for key, blocks in found.items()}
 
 
-def tables(data):
-    matcher, found = irisstudio.make_matcher(), {}
-    for number, name in enumerate(("lamp-train", "interval-train")):
-        dataset = irisstudio.open_dataset(data / name / "labels.csv")
-        images = sample_images(dataset.images[::3], IMAGES, per_eye=4)
-        eyes, labels = [dataset.eye(image) for image in images], np.array([image.eye for image in images])
-        found.setdefault("clean", []).append(measure(matcher, eyes, labels))
-        for spoil in (stamped, with_lens, blurred):
-            for seed in range(number * PATTERNS, (number + 1) * PATTERNS):
-                copies = list(spoiled_copies(eyes, spoil, seed))
-                found.setdefault(spoil.__name__, []).append(measure(matcher, copies, labels))
-    return {kind: np.concatenate(parts) for kind, parts in found.items()}
+def eyes_by_label(dataset):
+    found = defaultdict(list)
+    for image in dataset.images:
+        if isinstance(eye := dataset.eye(image), irisstudio.Eye):
+            found[image.eye].append(eye)
+    return found
 
 
-def report(found):
-    for kind, rows in found.items():
-        for who, chosen in (("genuine", rows[rows[:, 0] == 1]), ("strangers", rows[rows[:, 0] == 0])):
-            print(f"{kind}, {who}: {len(chosen)} pairs near a match, of which {chosen[:, 1].sum():.0f} stay decided")
-            for name, values in zip(("score", "ring", "beside", "eyelids", "clear"), chosen[:, 2:].T, strict=True):
-                if len(values):
-                    print(f"  {name:8}", *(f"{each:7.2f}" for each in np.percentile(values, PERCENTILES)))
+def fit_one(kind, found):
+    """A logistic regression whose weights keep their `DIRECTIONS`."""
+    blocks = found[kind], found[UNDER_A_PATTERN], found[PLAIN]
+    sizes, clues = [len(block) for block in blocks], Clues(*np.concatenate(blocks).T)
+    is_stranger = np.repeat([1, 0, 0], sizes)
+    costs = np.repeat([*COSTS[kind], 1], sizes) * clues.allow(kind)
+    table = clues.table()
+    mean, spread = table.mean(0), table.std(0)
+    scaled = np.column_stack([(table - mean) / spread, np.ones(len(table))])
+
+    def loss(values):
+        odds, weights = scaled @ values, np.r_[values[:-1], 0]
+        gradient = (costs * (expit(odds) - is_stranger)) @ scaled + 2 * SHRINKAGE * weights
+        return costs @ (np.logaddexp(0, odds) - is_stranger * odds) + SHRINKAGE * weights @ weights, gradient
+
+    bounds = [{1: (0, None), -1: (None, 0), None: (0, 0)}[DIRECTIONS[kind].get(name)] for name in MEASURES]
+    *weights, bias = minimize(loss, np.zeros(len(bounds) + 1), jac=True, bounds=[*bounds, (None, None)]).x
+    return weights / spread, bias - weights @ (mean / spread)
+
+
+def fit(found):
+    weights, biases = map(np.array, zip(*(fit_one(kind, found) for kind in PATTERNS), strict=True))
+    model = Model(suspicion.KIND, "shipped", {"weights": weights, "biases": biases})
+    (RESOURCES / f"{suspicion.KIND}.npz").write_bytes(model.to_bytes())
+    for who, rows in found.items():
+        title = f"strangers under a {who.name.lower()}" if who in PATTERNS else who
+        print(f"{title}: {np.count_nonzero(Clues(*rows.T).suspicions())} of {len(rows)} pairs are doubted")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    report(tables(parser.parse_args().data))
+    fit(examples(parser.parse_args().data))

@@ -212,7 +212,7 @@ def _faint_edges(eyes: tuple[Eye, Eye]) -> Iterator[Cause]:
         for part, boundary in zip(PARTS, eye.segmentation.boundaries(), strict=True):
             if (strength := measures.edge_strength(eye, boundary)) < FAINTEST_EDGE[part]:
                 text = f"The image brightens by only {max(strength, 0) ** 2:.0f} grey levels across {name}'s {part}."
-                yield cause_of("edge", text, NO_EDGE, name, title=f"No edge under the {part}")
+                yield cause_of("edge", text, NO_EDGE, name, title=f"No visible edge at the {part}")
 
 
 def _two_eyes(same_eye: bool | None) -> Cause:

@@ -23,6 +23,12 @@ def visible_bits(mask: Array) -> Array:
     return np.packbits(gabor.on_grid(mask, gabor.grid_rows(8))[::4]).view(np.uint64)
 
 
+def shared_share(probe: Templates, gallery: Templates) -> Array:
+    """The share of the strip that is usable both in the probe and in each gallery eye, unturned."""
+    both = np.bitwise_count(probe["visible"] & gallery["visible"])
+    return np.asarray(both @ np.full(both.shape[1], 1 / (64 * both.shape[1]), np.float32))
+
+
 def share_too_little(probe: Templates, gallery: Templates) -> Array:
     """True for each gallery eye that must stay undecided."""
-    return np.asarray(np.bitwise_count(probe["visible"] & gallery["visible"]).mean(1) < 64 * LEAST_SHARED)
+    return shared_share(probe, gallery) < LEAST_SHARED

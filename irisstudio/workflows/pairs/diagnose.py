@@ -101,18 +101,18 @@ class _Witnesses:
     @property
     def sentence(self) -> str:
         others = counted(self.count, "other image")
-        counts = f"Of {others} of this eye, A matches {self.match_a} and B matches {self.match_b}."
-        return f"{counts} Matches link A and B, so the label holds." if self.are_linked else counts
+        counts = f"A matches {self.match_a} and B matches {self.match_b} of the {others} of this eye."
+        return f"{counts} A chain of matches joins A to B, so the label is right." if self.are_linked else counts
 
 
 def _ask_mates(matcher: Matcher, a: Eye, b: Eye, mates: Dataset) -> _Witnesses | None:
-    from scipy.sparse.csgraph import connected_components  # slow to import, and `match --why` has no mates
-
     encoded = encode_dataset(mates.subset(mates.images[:MOST_MATES]), matcher, Job(workers=1))
     if not len(encoded.positions):
         return None
     everyone = Templates.join([matcher.encode(a), matcher.encode(b), encoded.templates])
     matches = np.array([matcher.compare(probe, everyone)[0] <= matcher.threshold for probe in everyone])
-    group = connected_components(matches)[1]
+    reached = matches[0]
+    for _ in matches:  # each round follows the chains of matches one image further
+        reached = reached | matches[reached].any(0)
     match_a, match_b = matches[:2, 2:].sum(1).tolist()
-    return _Witnesses(len(encoded.positions), match_a, match_b, bool(group[0] == group[1]))
+    return _Witnesses(len(encoded.positions), match_a, match_b, bool(reached[1]))

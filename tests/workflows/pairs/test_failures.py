@@ -34,7 +34,7 @@ def test_a_wrong_label_is_shown_against_the_eyes_other_images(sample):
     pair = (sample / "images" / name(eye, 1) for eye in ("001-L", "002-L"))
     found = irisstudio.diagnose(*pair, same_eye=True, mates=mates, peers=dataset)
     assert found.causes[0].kind == "label"
-    assert found.summary.startswith("Of 2 other images of this eye, A matches 2 and B matches 0.")
+    assert found.summary.startswith("A matches 2 and B matches 0 of the 2 other images of this eye.")
 
 
 def test_a_label_that_holds_is_not_blamed(eyes):

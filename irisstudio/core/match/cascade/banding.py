@@ -36,8 +36,16 @@ def _stripes(grey: Array, x: float, y: float, radius: float) -> Array:
     if _has_common_wave(means, radius):
         pixels = part.astype(np.float32)
         width = min(LONGEST_WAVE * radius / 3, len(part))  # an iris far larger than its image would take minutes
-        stripes[rows] = np.median(pixels - cv2.GaussianBlur(pixels, (1, 0), 0, sigmaY=width), 1)
+        found = np.median(pixels - cv2.GaussianBlur(pixels, (1, 0), 0, sigmaY=width), 1)
+        # Lines of lettering also make a wave, but to subtract it would put stripes between the letters.
+        if _roughness(pixels - found[:, None]) < _roughness(pixels):
+            stripes[rows] = found
     return stripes
+
+
+def _roughness(pixels: Array) -> float:
+    """The usual step from one row to the next. The root keeps a few large steps, such as edges, from counting much."""
+    return float(np.sqrt(np.abs(np.diff(pixels, axis=0)) + 1).mean())
 
 
 def _has_common_wave(means: Array, radius: float) -> bool:

@@ -1,4 +1,7 @@
-"""How far two strangers' codes agree by chance, which is further where neighbouring bits repeat each other."""
+"""How far two strangers' codes agree by chance.
+
+That is further where neighbouring bits repeat each other, and where more pieces of iris can each slide to their best fit.
+"""
 
 import numpy as np
 
@@ -9,6 +12,9 @@ NEAR_ROWS, NEAR_COLUMNS = 2, 5  # in the coarse code; bits further apart are all
 USUAL_REDUNDANCY = 4.0  # of a sharp infrared image
 # 0.5 in theory. The trained code already goes quiet where it is unsure, and 0.35 evens out the train sets' tails best.
 EXPONENT = 0.35
+# The strangers' tail grows as this power of the iris that they share: see `recipes/chance.py`.
+AREA_EXPONENT, USUAL_AREA = 0.18, 0.75
+LEAST_AREA = 0.3  # a smaller one earns no more, since what is left of such eyes is mostly lashes
 
 
 def weight(coarse_code: Array) -> float:
@@ -22,6 +28,11 @@ def weight(coarse_code: Array) -> float:
 def pair_weight(first: Array, second: Array) -> Array:
     """Chance agreement needs repetition in both codes, so the one with less of it sets the scale."""
     return np.asarray(np.maximum(first, second))
+
+
+def area_weight(shared: Array) -> Array:
+    """What a pair's score is multiplied by, so that a threshold means the same for half-closed eyes as for open ones."""
+    return np.asarray((np.maximum(shared, LEAST_AREA) / USUAL_AREA) ** -AREA_EXPONENT)
 
 
 @kernel

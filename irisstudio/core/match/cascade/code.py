@@ -2,7 +2,6 @@
 
 from functools import cache
 
-import cv2
 import numpy as np
 
 from irisstudio.core.arrays import Array, log_levels
@@ -17,19 +16,8 @@ MARGIN = 24  # columns repeated across the seam
 INPUT_SHAPE = (ROWS, COLUMNS + 2 * MARGIN)
 OUTPUT_SHAPE = (FILTERS, INPUT_SHAPE[0] // STEP, INPUT_SHAPE[1] // STEP)
 LIGHTING_WINDOW = 15, 41  # rows and columns
-WIDEST_MARK = 9, 11  # rows and columns
-MARK_OVER_TEXTURE, FAINTEST_MARK = 3.0, 16.0  # times the texture's usual height; and in grey levels
 SURE = 0.35  # of a filter's full response
 SLOW_SPREAD, SLOW_SHARE = 3.5, 0.85  # in points of the code; and how much of what is slower than that is taken out
-
-
-def bright_marks(pixels: Array, mask: Array) -> Array:
-    """Thin marks that are far brighter than any texture, such as lettering or the rim of a reflection."""
-    above = cv2.morphologyEx(pixels, cv2.MORPH_TOPHAT, np.ones(WIDEST_MARK, np.uint8))
-    sample = above[::3, ::5][mask[::3, ::5]]
-    usual = float(np.median(sample)) if len(sample) else 0.0
-    is_mark = above > max(MARK_OVER_TEXTURE * usual, FAINTEST_MARK)
-    return np.asarray(cv2.dilate(is_mark.view(np.uint8), np.ones((3, 3), np.uint8)) > 0)
 
 
 def code_input(pixels: Array, mask: Array) -> Array:
@@ -58,10 +46,10 @@ def local_mean_matrices() -> tuple[Array, Array]:
     return (SLOW_SHARE * first).astype(np.float32), second.astype(np.float32)
 
 
-def signs(pixels: Array, mask: Array, model: Model) -> Array:
-    """(8, 30, 256) int8 code of a strip."""
+def signs(pixels: Array, mask: Array, clear: Array, model: Model) -> Array:
+    """(8, 30, 256) int8 code of a strip. The filters see all of `mask`, and their answers count where it is `clear`."""
     (output,) = infer(model, "encoder", code_input(pixels, mask), code=OUTPUT_SHAPE)
-    usable = mask[: STEP * CODE_ROWS : STEP, ::STEP]
+    usable = clear[: STEP * CODE_ROWS : STEP, ::STEP]
     response = output[:, :CODE_ROWS, MARGIN // STEP : -MARGIN // STEP] * usable
     by_rows, by_columns = local_mean_matrices()
     response -= ((by_rows @ response).reshape(FILTERS * CODE_ROWS, -1) @ by_columns).reshape(response.shape)

@@ -11,11 +11,12 @@ from irisstudio.core.eye import Eye
 from irisstudio.core.match.base import Reason, Templates
 from irisstudio.core.match.cascade import chance, closer, patterns, pictures, quick
 from irisstudio.core.match.cascade.banding import without_banding
-from irisstudio.core.match.cascade.code import bright_marks, signs
-from irisstudio.core.match.cascade.suspicion import Suspicion, clear_rows, suspicions
+from irisstudio.core.match.cascade.code import signs
+from irisstudio.core.match.cascade.marks import without_marks
+from irisstudio.core.match.cascade.suspicion import Suspicion, suspicions
 from irisstudio.core.match.decision.thresholds import Calibrated
 from irisstudio.core.match.evidence import Evidence, Note
-from irisstudio.core.match.overlap import share_too_little, usable, visible_bits
+from irisstudio.core.match.overlap import share_too_little, shared_share, usable, visible_bits
 from irisstudio.core.methods.base import setting
 from irisstudio.core.texture.cleaning import remedy_in
 
@@ -47,7 +48,7 @@ class Looks:
 @dataclass(frozen=True)
 class Cascade(Calibrated):
     name: ClassVar[str] = "cascade"
-    revision: ClassVar[int] = 2
+    revision: ClassVar[int] = 3
     rotation: float = setting(40.0, "Largest rotation searched, in degrees", within=(0, 180), compare_only=True)
     gate: float = setting(
         0.47, "Pairs under this quick distance get the closer look", within=(0, 0.5), compare_only=True
@@ -68,14 +69,17 @@ class Cascade(Calibrated):
         had_banding = grey is not eye.grey
         if had_banding:
             eye = replace(eye, image=grey)
-        pixels, mask = eye.cleaned_strip.pixels, usable(eye.cleaned_strip)
-        code = signs(pixels, mask & ~bright_marks(pixels, mask), self.models["code"])
+        mask = usable(eye.cleaned_strip)
+        pixels, clear = without_marks(eye.cleaned_strip.pixels, mask)
+        code = signs(pixels, mask, clear, self.models["code"])
         coarse, packed = quick.coarse(code), closer.pack(code)
+        bands, ring_contrast = patterns.encode(grey, limbus, clear, dilation)
         return code, Templates.single(
             coarse=quick.pack(coarse),
             code=packed,
-            bands=patterns.encode(grey, limbus, eye.strip.mask, dilation),
-            clear_rows=np.array(clear_rows(dilation)),
+            bands=bands,
+            ring_contrast=np.array(ring_contrast, np.float32),
+            dilation=np.array(dilation, np.float32),
             roll=np.array(eye.segmentation.roll, np.float32),
             had_banding=np.array(had_banding),
             weight=np.array(chance.weight(coarse), np.float32),
@@ -86,6 +90,7 @@ class Cascade(Calibrated):
 
     def look(self, probe: Templates, gallery: Templates) -> Looks:
         weights = chance.pair_weight(probe["weight"], gallery["weight"])
+        weights *= chance.area_weight(shared_share(probe, gallery))
         reach = quick.shifts_within(self.rotation)
         by_shift = quick.scores(probe["coarse"][0], gallery["coarse"], reach)
         by_shift *= (QUICK_GAIN * weights)[:, None]

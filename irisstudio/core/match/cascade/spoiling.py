@@ -39,7 +39,7 @@ class Camera:
             defocus=rng.uniform(0.5, 3.0) if rng.random() < 0.55 else 0.0,
             radius=rng.uniform(28, 75) if rng.random() < 0.25 else np.inf,
             exposure=rng.uniform(0.35, 1) if rng.random() < 0.2 else 1.0,
-            noise=rng.uniform(0, 11) if rng.random() < 0.4 else rng.exponential(1.0),
+            noise=rng.uniform(0, 11) if rng.random() < 0.55 else rng.exponential(1.0),
             grain=1.0 if rng.random() < 0.6 else rng.uniform(1, 2),
             jpeg_quality=int(rng.integers(30, 90)) if rng.random() < 0.15 else None,
         )

@@ -18,11 +18,11 @@ from irisstudio.core.match.cascade.code import (
     MARGIN,
     STEP,
     SURE,
-    bright_marks,
     code_input,
     local_mean_matrices,
 )
 from irisstudio.core.match.cascade.examples import IrisCrop
+from irisstudio.core.match.cascade.marks import without_marks
 from irisstudio.core.match.cascade.spoiling import Camera
 from irisstudio.core.methods.trainable import Operations, Tensors, Trainable, fit
 from irisstudio.core.normalize import COLUMNS
@@ -38,12 +38,14 @@ FURTHEST_TURN = 6  # code columns by which the views may still be out of line
 SLIDES = ((0, 0), (-1, 0), (1, 0), (0, -1), (0, 1), (0, -2), (0, 2))
 SHARPNESS = 0.9  # turns a patch's score into a logit
 MARGIN_OF_SAFETY = 1.5  # in logits
-ONE_POOR_CAMERA, ONE_POOR_IMAGE = 0.25, 0.2  # the shares of the batches, and of the other batches' images
+SAME_PLACE = 1.5  # in logits: a stranger's patch from the same place counts more, since that is the one a patch meets
+ONE_POOR_CAMERA, ONE_POOR_IMAGE = 0.4, 0.25  # the shares of the batches, and of the other batches' images
 
 
 def encoder(ops: Operations, x: Any) -> dict[str, Any]:
     stem = ops.conv("stem", x, 16, 4, 2)
     context = ops.conv("body2", ops.conv("body", ops.conv("down", stem, 32, 4, 2), 32), 32)
+    context = ops.add(context, ops.conv("body4", ops.conv("body3", context, 32), 32, relu=False))
     merged = ops.merge(ops.conv("narrow", context, 16, 1, relu=False), stem)
     return {"code": ops.conv("out", ops.conv("up", merged, 16), FILTERS, relu=False)}
 
@@ -59,8 +61,8 @@ def _batch(sensor: Sensor, rng: np.random.Generator) -> list[Mapping[str, Array]
             example, turn = sensor[eye][view]
             camera = shared_camera or (Camera.random(rng) if rng.random() < ONE_POOR_IMAGE else Camera())
             pixels, mask = (np.roll(each, start - turn, 1)[:, ::direction] for each in example.spoiled(camera, rng))
-            mask = mask & ~bright_marks(np.ascontiguousarray(pixels), mask)
-            samples.append({"image": code_input(pixels, mask), "mask": mask[None, : STEP * CODE_ROWS : STEP, ::STEP]})
+            pixels, clear = without_marks(np.ascontiguousarray(pixels), mask)
+            samples.append({"image": code_input(pixels, mask), "mask": clear[None, : STEP * CODE_ROWS : STEP, ::STEP]})
     return samples
 
 
@@ -104,10 +106,12 @@ def _loss(output: Tensors, batch: Tensors) -> torch.Tensor:
     ours = _patches(a)
     theirs = torch.cat([_patches(b), _patches(b.roll(PATCH // 2, -1))], 1).transpose(1, 2)
     with_others = ours @ theirs / (ours**2 @ theirs**2 + 8).sqrt()
-    eye = torch.arange(ours.shape[1]) // (ours.shape[1] // len(a))
-    with_strangers = with_others.masked_fill(eye[:, None] == eye.repeat(2), -99)
+    patches, in_a_ring = torch.arange(ours.shape[1]), ours.shape[1] // len(a)
+    eye, place = patches // in_a_ring, patches % in_a_ring
+    with_strangers = SHARPNESS * with_others + SAME_PLACE * (place[:, None] == place.repeat(2))
+    with_strangers = with_strangers.masked_fill(eye[:, None] == eye.repeat(2), -99)
 
-    lead = (SHARPNESS * with_mate).logsumexp(-1) - (SHARPNESS * with_strangers).logsumexp(-1)
+    lead = (SHARPNESS * with_mate).logsumexp(-1) - with_strangers.logsumexp(-1)
     return functional.softplus(MARGIN_OF_SAFETY - lead).mean()
 
 
@@ -127,5 +131,5 @@ def train_encoder(
     def draw() -> list[Mapping[str, Array]]:
         return _batch(sensors[rng.choice(len(sensors), p=weights / weights.sum())], rng)
 
-    peak_rate = 6e-3 if start is None else 1.2e-3
-    return fit(Trainable(encoder, INPUT_SHAPE, start), draw, _loss, steps, peak_rate, on_step)
+    peak_rate = 6e-3 if start is None else 2e-3
+    return fit(Trainable(encoder, INPUT_SHAPE, start), draw, _loss, steps, peak_rate, on_step, muon=True)

@@ -10,6 +10,7 @@ from irisstudio.core.match.decision.condition import Condition
 HandicapKind = Literal[
     "small", "unsure", "closed", "wide-pupil", "texture", "noise", "blur", "glare", "occlusion", "dilation", "gaze"
 ]
+ROUNDING = 0.7  # grey levels; in a smooth image the steps between 8-bit levels would otherwise pass for noise
 AMPLE_RADIUS = 100  # pixels; more add nothing to the strip
 
 
@@ -41,7 +42,7 @@ OF_AN_IMAGE = (
     ImageHandicap("wide-pupil", lambda image: image.dilation),
     ImageHandicap("texture", lambda image: -math.log(image.contrast[2])),
     ImageHandicap("texture", lambda image: -math.log(image.brightness + 8)),
-    ImageHandicap("noise", lambda image: math.log(image.contrast[0] / image.contrast[2] ** 1.5)),
+    ImageHandicap("noise", lambda image: math.log(image.contrast[0] / (image.contrast[2] + ROUNDING) ** 1.5)),
     ImageHandicap("blur", lambda image: math.log(image.contrast[3] / image.contrast[1])),
     ImageHandicap("blur", lambda image: math.log(image.contrast[3] / image.contrast[2])),
     ImageHandicap("glare", lambda image: math.log(image.glare)),

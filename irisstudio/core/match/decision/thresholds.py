@@ -147,7 +147,8 @@ def _up_to_date(matcher: Calibrated, entry: Calibration, model: Model) -> Calibr
     note = (
         f"The threshold of {entry.threshold:.3f} in '{model.name}' was fitted to {matcher.name} with {change}, and no "
         f"longer fits. It was refitted to {refitted.threshold:.3f} for the same false accept rate, without your "
-        "images; run irisstudio train thresholds to fit it to them again."
+        "images. To fit it to them again, choose Recalibrate in Evaluate, or run irisstudio train thresholds on them "
+        f"with --matcher {matcher.name} --far {entry.far:g}."
     )
     log.warning(note)
     return replace(refitted, note=note)

@@ -1,0 +1,40 @@
+"""Lettering and lines that were laid over an image, such as a watermark. Strangers share them, so they must go."""
+
+import cv2
+import numpy as np
+
+from irisstudio.core.arrays import Array
+from irisstudio.core.normalize import local_mean
+
+WIDEST_MARK = 9, 11  # strip rows and columns
+OVER_TEXTURE, FAINTEST = 5.0, 18.0  # times the texture's usual height; and in grey levels
+LEAST_COVER = 0.08  # of the usable iris; crypts and the gaps between lashes seldom look like marks over so much of it
+FILLING = (
+    ((3, 5), 1.0),
+    ((7, 11), 0.05),
+    ((15, 21), 0.002),
+)  # windows, and their weights: the nearest iris counts most
+
+
+def without_marks(pixels: Array, mask: Array) -> tuple[Array, Array]:
+    """A strip's pixels with any marks painted over, and its mask less the marks.
+
+    To mask them is not enough: the filters respond to the edge of a mask, which would carry the letters' shapes.
+    """
+    is_mark = _thin_and_bright(pixels, mask)
+    if np.count_nonzero(is_mark & mask) <= LEAST_COVER * np.count_nonzero(mask):
+        return pixels, mask
+    clear = mask & (cv2.dilate(is_mark.view(np.uint8), np.ones((3, 3), np.uint8)) == 0)
+    around = _nearby_sum(pixels * clear) / (_nearby_sum(clear.astype(np.float32)) + 1e-6)
+    return np.where(clear, pixels, around.clip(0, 255)), clear
+
+
+def _thin_and_bright(pixels: Array, mask: Array) -> Array:
+    height = cv2.morphologyEx(pixels, cv2.MORPH_TOPHAT, np.ones(WIDEST_MARK, np.uint8))
+    sample = height[::3, ::5][mask[::3, ::5]]
+    usual = float(np.median(sample)) if len(sample) else 0.0
+    return np.asarray(height > max(OVER_TEXTURE * usual, FAINTEST))
+
+
+def _nearby_sum(values: Array) -> Array:
+    return np.asarray(sum(weight * local_mean(values, *window) for window, weight in FILLING))
