@@ -1,6 +1,7 @@
 """How far two strangers' codes agree by chance.
 
-That is further where neighbouring bits repeat each other, and where more pieces of iris can each slide to their best fit.
+That is further where neighbouring bits repeat each other, and where more pieces can each slide to their best fit.
+`recipes/chance.py` measures the two exponents.
 """
 
 import numpy as np
@@ -12,7 +13,7 @@ NEAR_ROWS, NEAR_COLUMNS = 2, 5  # in the coarse code; bits further apart are all
 USUAL_REDUNDANCY = 4.0  # of a sharp infrared image
 # 0.5 in theory. The trained code already goes quiet where it is unsure, and 0.35 evens out the train sets' tails best.
 EXPONENT = 0.35
-# The strangers' tail grows as this power of the iris that they share: see `recipes/chance.py`.
+# The strangers' tail grows as this power of the iris that they share.
 AREA_EXPONENT, USUAL_AREA = 0.18, 0.75
 LEAST_AREA = 0.3  # a smaller one earns no more, since what is left of such eyes is mostly lashes
 
@@ -31,7 +32,7 @@ def pair_weight(first: Array, second: Array) -> Array:
 
 
 def area_weight(shared: Array) -> Array:
-    """What a pair's score is multiplied by, so that a threshold means the same for half-closed eyes as for open ones."""
+    """What a pair's score is multiplied by, so that a threshold means the same for half-closed and open eyes."""
     return np.asarray((np.maximum(shared, LEAST_AREA) / USUAL_AREA) ** -AREA_EXPONENT)
 
 

@@ -2,8 +2,8 @@
 
 Both keep their place against the limbus, however wide the pupil is. So each eye also gets a simple code of three bands
 that are laid out from the limbus alone: the centre that a lens leaves clear, the ring that it covers, and the
-surroundings of the iris. It is (3, 2, 256) uint32: by band, the signs and whether each is sure; a word holds one column,
-two bits a point.
+surroundings of the iris. It is (3, 2, 256) uint32: by band, the signs and whether each is sure; a word holds one
+column, two bits a point.
 """
 
 import math

@@ -9,6 +9,7 @@ from irisstudio.core.eye import Eye
 from irisstudio.core.match.base import compare
 from irisstudio.core.match.cascade import closer, quick
 from irisstudio.core.match.cascade.banding import without_banding
+from irisstudio.core.match.cascade.marks import without_marks
 from irisstudio.core.match.cascade.matcher import Cascade
 from irisstudio.core.match.evidence import Arrows, Curves, StripMap
 from irisstudio.core.synthetic.eye import Capture, render
@@ -83,6 +84,35 @@ def test_strangers_who_share_a_pattern_are_undecided_with_no_distance(added, wor
 
 def test_one_eye_still_matches_through_a_printed_lens():
     assert compare(Cascade(), painted(taken(3), lens), painted(taken(3, rotation=4), lens)).decision == "match"
+
+
+def lettered(eye):
+    ink = np.zeros(eye.grey.shape, np.uint8)
+    for y in range(10, len(ink), 36):
+        cv2.putText(ink, "PROOF 80635 " * 3, (0, y), cv2.FONT_HERSHEY_DUPLEX, 0.8, 255, 2, cv2.LINE_AA)
+    return replace(eye, image=np.rint(eye.grey + (255 - eye.grey) * 0.3 / 255 * ink).astype(np.uint8))
+
+
+def test_lettering_is_painted_over_so_that_it_neither_joins_strangers_nor_parts_one_eye():
+    a, again, stranger = map(lettered, (taken(3), taken(3, rotation=4), taken(4)))
+    assert not Cascade().encode(a)["had_banding"][0]
+    assert compare(Cascade(), a, again).decision == "match"
+    assert compare(Cascade(), a, stranger).distance > Cascade().threshold
+
+
+def test_a_clean_iris_has_nothing_painted_over(eyes):
+    strip = eyes[0].strip
+    pixels, clear = without_marks(strip.pixels, strip.mask)
+    assert np.array_equal(pixels, strip.pixels)
+    assert np.array_equal(clear, strip.mask)
+
+
+@pytest.mark.parametrize("way", [(1, 0), (0, 1), (-0.7, -0.7)])
+def test_a_pupil_that_is_off_by_a_tenth_of_the_radius_is_not_taken_for_a_lens(way):
+    a, b = taken(3), taken(3, rotation=2)
+    pupil, limbus = b.segmentation.boundaries()
+    off = replace(b, segmentation=replace(b.segmentation, pupil=pupil.moved(*np.multiply(way, limbus.radius / 10))))
+    assert compare(Cascade(), a, off).distance is not None
 
 
 def test_a_tiny_iris_is_undecided_even_against_itself():
