@@ -69,6 +69,12 @@ class Eye(Drawable):
         vars(changed)["strip"] = strip
         return changed
 
+    def with_segmentation(self, segmentation: Segmentation) -> "Eye":
+        """The same image with other boundaries. It shares the grey levels, which may be large."""
+        other = replace(self, segmentation=segmentation)
+        vars(other)["grey"] = self.grey
+        return other
+
     def with_models(self, models: Models) -> "Eye":
         """The same eye under other models. It shares the strip, which no model changes."""
         other = replace(self, models=models)

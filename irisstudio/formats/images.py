@@ -219,11 +219,36 @@ def _turn_to(image: ImageFile, page: int, shown: str) -> None:
 
 def _decode(image: ImageFile, path: str | Path) -> Array:
     is_deep = _is_deep_colour(image)
+    is_large_colour = image.mode == "RGB" and image.width * image.height > DECODED_ALONE and not is_deep
+    if is_large_colour and (levels := _decode_in_place(image)) is not None:
+        return levels
     ImageOps.exif_transpose(image, in_place=True)  # decodes it all, so refuses a truncated file
     if is_deep:
         return _decode_with_opencv(path, image.tell())
     is_plain = image.mode in ("L", "RGB", "I", "F") or image.mode.startswith("I;16")
     return _as_array(image, image.mode if is_plain else "RGB")
+
+
+def _decode_in_place(image: ImageFile) -> Array | None:
+    """RGB levels, in the very memory that Pillow decodes into, which saves 200 MB of a 64-megapixel image's 450.
+
+    None for an image that must be turned upright, which Pillow does in memory of its own.
+    """
+    if image.format == "TIFF" and image.getexif().get(ExifTags.Base.Orientation) in _ON_ITS_SIDE:
+        return None  # its size is not that of the stored pixels
+    width, height = image.size
+    memory = np.empty(height * width * 4, np.uint8)  # Pillow pads each pixel to four bytes
+    ours = image.im = Image.frombuffer("RGBX", image.size, memory.data, "raw", "RGBX", 0, 1).im
+    ImageOps.exif_transpose(image, in_place=True)
+    if image.im is not ours:
+        return None
+    for row in range(height):
+        padded = memory[4 * width * row : 4 * width * (row + 1)].reshape(1, width, 4)
+        memory[3 * width * row : 3 * width * (row + 1)] = cv2.cvtColor(padded, cv2.COLOR_RGBA2RGB).ravel()
+    image.close()
+    del ours, padded  # nothing may point into the memory when it shrinks
+    memory.resize((height, width, 3), refcheck=False)
+    return memory
 
 
 def _as_array(image: Image.Image, mode: str) -> Array:

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, replace
 from irisstudio.core.diagnosis.alignment import Resemblance, Texture, resemblance, search_boundaries, search_stretch
 from irisstudio.core.diagnosis.measures import edge_strength
 from irisstudio.core.eye import Eye
-from irisstudio.core.geometry import Boundary, Ellipse
+from irisstudio.core.geometry import SIDES, Boundary, Ellipse
 from irisstudio.core.match.base import Comparison, Matcher, compare
 from irisstudio.core.match.decision.outlook import NAMES as NAMES
 from irisstudio.core.methods.base import settings_of
-from irisstudio.core.segment.occlusion import with_occlusion
+from irisstudio.core.segment.eyelids import find_eyelid
 from irisstudio.core.segmentation import PARTS, Part, Segmentation
 from irisstudio.core.support.lazy import lazy
 
@@ -77,7 +77,7 @@ class Attempts:
             return None
         pairs = zip(eye.segmentation.boundaries(), changed.boundaries(), strict=True)
         edge_gain = sum(edge_strength(eye, new) - edge_strength(eye, old) for old, new in pairs)
-        moved = replace(eye, segmentation=changed)
+        moved = eye.with_segmentation(changed)
         return _Move(side, moved, self._resemblance_with(side, moved), edge_gain, len(parts))
 
     def _with(self, side: int, eye: Eye) -> tuple[Eye, Eye]:
@@ -110,14 +110,14 @@ class Attempts:
     def corrected_eyes(self) -> tuple[Eye, Eye]:
         if self.moved_boundary and (fix := self.moved_boundary[0]).segmentation:
             side = NAMES.index(fix.image)
-            return self._with(side, replace(self.eyes[side], segmentation=fix.segmentation))
+            return self._with(side, self.eyes[side].with_segmentation(fix.segmentation))
         return self.eyes
 
     def new_eyelids(self) -> tuple[Fix, float] | None:
         fixes = []
         for side, eye in enumerate(self.eyes):
-            found = with_occlusion(eye.grey, eye.segmentation)
-            masked = replace(eye, segmentation=replace(eye.segmentation, upper=found.upper, lower=found.lower))
+            upper, lower = (find_eyelid(eye.grey, *eye.segmentation.boundaries(), lid) for lid in SIDES)
+            masked = eye.with_segmentation(replace(eye.segmentation, upper=upper, lower=lower))
             if (hidden := eye.strip.mask.mean() - masked.strip.mask.mean()) > LEAST_NEWLY_HIDDEN:
                 action = f"Masking {hidden:.0%} more of {NAMES[side]}'s iris as eyelid"
                 fixes.append(self._tried(action, side, masked, self._resemblance_with(side, masked)))
@@ -132,11 +132,11 @@ class Attempts:
         )
         if shaped.problem():
             return None
-        moving = Texture(replace(eye, segmentation=shaped))
+        moving = Texture(eye.with_segmentation(shaped))
         placed = moving.changed(search_boundaries(self._textures[1 - side], moving, ("limbus",)))
         if placed.problem():
             return None
-        eye = replace(eye, segmentation=placed)
+        eye = eye.with_segmentation(placed)
         tried = self._tried(
             f"Giving {NAMES[side]}'s boundaries that shape", side, eye, self._resemblance_with(side, eye)
         )

@@ -122,7 +122,9 @@ class Study:
         a, b = self.eyes
         first, second = (eye.segmentation.boundaries()[1] for eye in self.eyes)
         is_same_place = math.hypot(first.x - second.x, first.y - second.y) < first.radius
-        return is_same_place and np.array_equal(a.image, b.image)
+        if not is_same_place or a.image.shape != b.image.shape:
+            return False
+        return all(map(np.array_equal, a.image, b.image))  # a row at a time, which needs no array of their size
 
 
 def _shift(comparison: Comparison) -> int:

@@ -1,7 +1,7 @@
 """Comparing the pair on screen: the distance at every step of a drag, and the slower findings once it rests."""
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
@@ -18,6 +18,7 @@ from irisstudio.gui.model.document import Document
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.model.systems import EvaluatedSystem
 from irisstudio.gui.workspaces.match.fixed_document import is_outside
+from irisstudio.gui.workspaces.match.gallery import LARGEST_READ_UNASKED
 from irisstudio.workflows.datasets.dataset import Dataset
 from irisstudio.workflows.pairs.diagnose import diagnose
 from irisstudio.workflows.pairs.explain import study_pair
@@ -168,9 +169,10 @@ class Analysis(QObject):
     def _diagnose(self, matcher: Matcher, a: Eye, b: Eye) -> None:
         model, same_eye, dataset = self._session.model, self.same_eye, self.dataset()
         first, second = self.documents
-        mate_names = model.mates(first.name) if same_eye else []
+        may_read_others = a.image.nbytes <= LARGEST_READ_UNASKED
+        mate_names = model.mates(first.name) if same_eye and may_read_others else []
         mates = dataset.subset(model.images[name] for name in mate_names if name != second.name)
-        peers = None if is_outside(first) or is_outside(second) else dataset
+        peers = dataset if may_read_others and not (is_outside(first) or is_outside(second)) else None
 
         def work() -> Diagnosis:
             model.wait_until_saved()
@@ -214,7 +216,7 @@ def _create(name: str, settings: dict[str, object], models: Models) -> Matcher:
 
 def _study(create: "partial[Matcher]", eyes: list[Eye], models: Models, explain: bool) -> _Outcome:
     """For the worker. It also works out what the views will ask for."""
-    probe, *others = (eye if eye.models == models else replace(eye, models=models) for eye in eyes)
+    probe, *others = (eye if eye.models == models else eye.with_models(models) for eye in eyes)
     matcher = None
     try:
         matcher = create()

@@ -17,7 +17,7 @@ from irisstudio.workflows.pairs.survey import Probe, Survey, survey
 from irisstudio.workflows.runtime.jobs import Job
 
 KEPT_SURVEYS = 3
-LARGEST_SEARCHED_UNASKED = 60_000_000  # bytes of A; reading many larger images takes minutes and gigabytes
+LARGEST_READ_UNASKED = 60_000_000  # bytes of A; reading many larger images takes minutes and gigabytes
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ class Gallery(QObject):
             self.candidates, self.impostors = [], []
             self._rank()
         is_missing = self.survey is None or matcher in self._outdated
-        may_start = self._whole or probe.eye.image.nbytes <= LARGEST_SEARCHED_UNASKED
+        may_start = self._whole or probe.eye.image.nbytes <= LARGEST_READ_UNASKED
         if is_missing and may_start and not self._job.is_running and not self._gave_up:
             self._start()
         self.changed.emit()
