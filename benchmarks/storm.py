@@ -52,6 +52,7 @@ from irisstudio.gui.model.layer_document import LayerDocument
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.shell.help.manual import Manual
 from irisstudio.gui.shell.help.shortcuts import submenu
+from irisstudio.gui.shell.startup.preload import imports_ahead
 from irisstudio.gui.shell.window import Window
 from irisstudio.gui.shell.workspaces import WORKSPACES
 from irisstudio.gui.views.picture import PictureView
@@ -373,6 +374,8 @@ class Storm:
 def blow(steps, seed, clock):
     write_sample(".", eyes=4, samples=3, size=(320, 240))
     Path("empty").mkdir()
+    for load in imports_ahead():  # as the program does behind its first window
+        load()
     storm = Storm(seed, clock)
     storm.window.show_project(new_project(Path("work.iris"), Path("images")))
     for title in WORKSPACES:  # what Qt and pyqtgraph make once and keep is no leak

@@ -238,7 +238,7 @@ def _decode_in_place(image: ImageFile) -> Array | None:
         return None  # its size is not that of the stored pixels
     width, height = image.size
     memory = np.empty(height * width * 4, np.uint8)  # Pillow pads each pixel to four bytes
-    ours = image.im = Image.frombuffer("RGBX", image.size, memory.data, "raw", "RGBX", 0, 1).im
+    ours = image.im = Image.frombuffer("RGBX", image.size, memory, "raw", "RGBX", 0, 1).im
     ImageOps.exif_transpose(image, in_place=True)
     if image.im is not ours:
         return None

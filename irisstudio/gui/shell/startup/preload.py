@@ -11,7 +11,7 @@ from irisstudio.gui.shell.workspaces import WORKSPACES, load_workspace
 from irisstudio.workflows.runtime.warmup import ensure_compiled
 
 
-def _imports() -> Iterator[Callable[[], object]]:
+def imports_ahead() -> Iterator[Callable[[], object]]:
     """What the GUI thread would otherwise import at a click."""
     yield from (partial(load_workspace, each) for each in WORKSPACES)
     for methods in (MATCHERS, SEGMENTERS):
@@ -28,7 +28,7 @@ class Preload:
         self._importer.start()
 
     def _import(self) -> None:
-        for step in _imports():
+        for step in imports_ahead():
             gc.freeze()  # modules live for ever, and a collection that visits them all stalls the window
             if self._stopped.is_set():
                 return
