@@ -33,11 +33,12 @@ class Command:
 
 
 def make_actions(parent: QWidget, commands: Iterable[Command | None]) -> list[QAction]:
-    """None stands for a separator."""
+    """An action for each command, and a separator for each None."""
     return [_action(parent, command) for command in commands]
 
 
 def _action(parent: QWidget, command: Command | None) -> QAction:
+    """The Qt action that runs a command; a separator for None."""
     action = QAction(parent)
     if command is None:
         action.setSeparator(True)
@@ -78,7 +79,10 @@ def finish_typing() -> None:
 
 
 def in_native_keys(text: str) -> str:
-    """On macOS, what Qt calls Ctrl is the Cmd key, and a click with the key marked ctrl is a right click."""
+    """The text with its keys named as this system names them.
+
+    On macOS, what Qt calls Ctrl is the Cmd key, and a click with the key marked ctrl is a right click.
+    """
     if sys.platform != "darwin":
         return text
     return re.sub(r"\bDel\b", "Cmd+Delete", text).replace("Ctrl+", "Cmd+")

@@ -13,8 +13,13 @@ from PySide6.QtWidgets import QApplication
 RESOURCES = Path(str(files("irisstudio.resources")))
 
 # Okabe and Ito's set, which stays distinct under colour blindness.
-ORANGE, SKY, GREEN, YELLOW = "#E69F00", "#56B4E9", "#009E73", "#F0E442"
-BLUE, VERMILION, PURPLE = "#0072B2", "#D55E00", "#CC79A7"
+ORANGE = "#E69F00"
+SKY = "#56B4E9"
+GREEN = "#009E73"
+YELLOW = "#F0E442"
+BLUE = "#0072B2"
+VERMILION = "#D55E00"
+PURPLE = "#CC79A7"
 GREY = "#808a97"
 SHAPE_COLOURS = {"pupil": ORANGE, "limbus": SKY, "upper": YELLOW, "lower": YELLOW}
 
@@ -129,10 +134,11 @@ class Theme(QObject):
 
     @property
     def style_sheet(self) -> str:
-        """For a window. On the application, it would also restyle pyqtgraph's many hidden forms, which is slow."""
+        """The style sheet for a window. On the whole application it is slow, for pyqtgraph's many hidden forms."""
         return _STYLE.format(**vars(self.colours), resources=RESOURCES.as_posix())
 
     def apply(self, name: str) -> None:
+        """Give the whole application the colours of the theme of this name."""
         application = QApplication.instance()
         assert isinstance(application, QApplication)
         if name == self.name:
@@ -140,7 +146,8 @@ class Theme(QObject):
         if not self.name:
             application.setStyle("Fusion")
         self.name = name
-        colours, role = self.colours, QPalette.ColorRole
+        colours = self.colours
+        role = QPalette.ColorRole
         palette = QPalette(QColor(colours.button), QColor(colours.window))
         for colour, roles in (
             (colours.panel, (role.Base, role.ToolTipBase)),
@@ -163,7 +170,7 @@ theme = Theme()
 
 @cache
 def _icon_font() -> qtawesome.IconicFont:
-    """Only the one font, since qtawesome's own `icon` would hold all that it ships in memory."""
+    """Load our one font of icons. qtawesome's own `icon` would hold all that it ships in memory."""
     folder = Path(qtawesome.__file__).with_name("fonts")
     font, names = (next(folder.glob(f"materialdesignicons6-*.{kind}")).name for kind in ("ttf", "json"))
     return qtawesome.IconicFont(("mdi6", font, names))

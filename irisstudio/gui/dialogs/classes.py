@@ -145,7 +145,8 @@ class AttributeTable(_Table):
     def attributes(self) -> tuple[Attribute, ...]:
         made = []
         for name, choices in self.lines:
-            values = dict.fromkeys(value.strip() for value in choices.text().split(",") if value.strip())
+            typed = [value.strip() for value in choices.text().split(",")]
+            values = dict.fromkeys(filter(None, typed))
             if name.text().strip() or values:
                 made.append(Attribute(name.text().strip(), tuple(values)))
         return tuple(made)
@@ -167,6 +168,7 @@ def _dialog(
 
 
 def ask_for_classes(parent: QWidget, session: Session) -> Dialog:
+    """Let the user edit the project's own classes."""
     model = session.model
     table = ClassTable(model.settings.categories)
 
@@ -186,6 +188,7 @@ def ask_for_classes(parent: QWidget, session: Session) -> Dialog:
 
 
 def ask_for_attributes(parent: QWidget, session: Session) -> Dialog:
+    """Let the user edit the project's own attributes."""
     model = session.model
     table = AttributeTable(model.settings.attributes)
 

@@ -130,6 +130,7 @@ class ImportDialog(Dialog):
         return field.text().strip() if self._form.isRowVisible(field) else ""
 
     def _start(self) -> None:
+        """Read what the dialog names, as a job. The user confirms the result before it is stored."""
         if not self.source.text().strip():
             raise IrisError("Choose what to import.")
         source = _path(self.source.text())
@@ -147,7 +148,7 @@ class ImportDialog(Dialog):
         self._session.workers.jobs.start("Importing", task, partial(_confirm, self._window, self._session, request))
 
     def open_again(self, request: _Request, problem: str) -> None:
-        """As it was filled in, with what went wrong."""
+        """Open the dialog as it was filled in, with what went wrong."""
         self.layer.setText(request.layer)
         self.iris_value.setText(request.iris_value)
         self.classes.setText(request.classes)
@@ -240,7 +241,7 @@ class ExportDialog(Dialog):
 
     @property
     def _ending(self) -> str:
-        """Empty for a format that can fill a folder."""
+        """The ending of the chosen format's file; empty for a format that can fill a folder."""
         return self._chosen.endings[0] if self._chosen.stored_in == "file" else ""
 
     def _fit(self) -> None:
@@ -259,6 +260,7 @@ class ExportDialog(Dialog):
         return QFileDialog.getSaveFileName(self, "Export to", start, f"*{self._ending}", "", asks_later)[0]
 
     def _start(self) -> None:
+        """Check the dialog's fields, and export as they say."""
         if not self.layer.count():
             raise IrisError("There is no ground truth yet: confirm an image with Space first.")
         if self.is_split.isChecked():
@@ -281,6 +283,8 @@ class ExportDialog(Dialog):
 def _export(
     parent: QWidget, session: Session, export: Callable[..., Export], *, compiles: bool, overwrite: bool
 ) -> None:
+    """Run an export as a job. Then report on it, or ask whether to replace what is in its way."""
+
     def attempt(project: Project, job: Job) -> Export | AlreadyThere:
         session.model.check_saved("the export")
         if compiles:

@@ -85,6 +85,7 @@ class NamesDialog(Dialog):
         if self._chosen is None:
             raise IrisError("There are no labels to use yet.")
         pairs = zip(self._current.images, self._chosen.images, strict=True)
-        if changes := tuple(ImageChange(old.name, old, new) for old, new in pairs if old.eye != new.eye):
+        changes = tuple(ImageChange(old.name, old, new) for old, new in pairs if old.eye != new.eye)
+        if changes:
             self._session.model.configure(labelling=self._chosen.labelling, pattern=self.pattern.text().strip())
             self._session.model.commit(Edit("Relabel the eyes", changes))

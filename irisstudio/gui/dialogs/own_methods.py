@@ -68,6 +68,8 @@ class OwnMethods(QObject):
         preferences().setValue(PREFERENCE, json.dumps(self.references))
 
     def _load(self, references: list[Reference], succeeded: Callable[[], object] = lambda: None) -> None:
+        """Load these methods as a job, and note each one's names or its problem."""
+
         def finish(outcomes: dict[Reference, list[str] | IrisError]) -> None:
             for reference, outcome in outcomes.items():
                 self.problems.pop(reference, None)

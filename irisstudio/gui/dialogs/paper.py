@@ -1,5 +1,6 @@
 """Exporting a plot or a table for a paper."""
 
+import re
 from collections.abc import Callable
 
 from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
@@ -65,4 +66,5 @@ def export_table(parent: QWidget, session: Session, table: Table, provenance: Ca
 
 
 def _file_name(title: str) -> str:
-    return "-".join("".join(sign if sign.isalnum() else " " for sign in title.lower()).split())
+    words = re.findall(r"[^\W_]+", title.lower())
+    return "-".join(words)

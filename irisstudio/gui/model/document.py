@@ -101,7 +101,7 @@ class Document(QObject):
 
     @property
     def segmenter(self) -> Segmenter | None:
-        """The one that a click may ask again. Without one, a click only bends the curves."""
+        """The segmenter that a click may ask again. Without one, a click only bends the curves."""
         return self.model.segmenter
 
     @property
@@ -120,6 +120,7 @@ class Document(QObject):
     # Loading
 
     def load(self) -> None:
+        """Read the pixels, the person's entry and a proposal, on the loader's thread."""
         model = self.model
         image = self.image
         own = self.own
@@ -168,6 +169,7 @@ class Document(QObject):
         self.changed.emit()
 
     def _loaded(self, loaded: _Loaded) -> None:
+        """Take in what `load` read, and add any further eyes that it found to the project."""
         self.pixels = loaded.pixels
         if not self._edited_since_load:  # another window or a command may have written it
             self.own = loaded.own
@@ -200,7 +202,7 @@ class Document(QObject):
     # Following the person's layer
 
     def set_own(self, entry: Entry | None) -> None:
-        """For each edit, whether or not it is written yet."""
+        """Show the person's new entry. It is called for each edit, whether or not that is written yet."""
         is_only_judged = entry and entry.segmentation == self.segmentation and not self.is_dragging
         self.own = entry
         self._preview = None
@@ -211,7 +213,7 @@ class Document(QObject):
             self.refresh()
 
     def replace_own(self, entry: Entry | None) -> None:
-        """With what the project was found to hold. `reload` follows."""
+        """Take the entry that the project was found to hold. `reload` follows."""
         if (entry and entry.revision) != (self.own and self.own.revision):
             self.interrupt()
         self.own = entry

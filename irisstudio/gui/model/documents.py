@@ -49,7 +49,7 @@ class Documents(QObject):
         return document
 
     def keep_in_view(self, viewer: object, names: Iterable[str]) -> None:
-        """These images keep their pixels, however large, until the same `viewer` names others."""
+        """Keep these images' pixels in memory, however large, until the same `viewer` names others."""
         self._in_view[viewer] = {name for name in names if name in self._model.images}
         self._keep_within_memory()
         for name in self._in_view[viewer]:
@@ -80,6 +80,7 @@ class Documents(QObject):
         return [document for document in self._alive.values() if document.name in self._model.images]
 
     def _follow_edit(self, edit: Edit) -> None:
+        """Bring each open document that an edit touches up to date."""
         shown_layers = self._model.sources().layers
         for change in edit.changes:
             document = self._alive.get(change.image)

@@ -42,14 +42,13 @@ class UndoHistory(QObject):
             self._replay(edit, f"Redid: {edit.label}")
 
     def _replay(self, edit: Edit, message: str) -> None:
-        """An image is never changed out of sight."""
+        """Apply an undo or a redo, after going to its image, so that nothing changes out of sight."""
         edited_layers = self._model.layer, self._model.settings.consensus
-        seen = [
-            change.image
-            for change in edit.changes
-            if change.image in self._model.images
-            and (not isinstance(change, EntryChange | DetailsChange) or change.layer in edited_layers)
-        ]
+        seen = []
+        for change in edit.changes:
+            is_elsewhere = isinstance(change, EntryChange | DetailsChange) and change.layer not in edited_layers
+            if change.image in self._model.images and not is_elsewhere:
+                seen.append(change.image)
         if seen and self._navigation.current.name not in seen:
             self._navigation.select(seen[0])
         self._model.apply(edit)

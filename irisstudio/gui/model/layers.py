@@ -54,7 +54,7 @@ class Layers:
         return self._project.details_of(name, layer)
 
     def statuses(self, layer: str) -> dict[str, Status]:
-        """Of the images that have an entry in a layer."""
+        """The status of each image that has an entry in a layer, by name."""
         if self._is_own(layer):
             return dict(self._snapshot().statuses)
         if self._is_hidden(layer):
@@ -68,7 +68,7 @@ class Layers:
         return statuses
 
     def kinds(self) -> dict[str, LayerKind]:
-        """By name, the layers that hold something."""
+        """The kind of each layer that holds something, by name."""
         changes = self._unwritten(EntryChange)
         kinds = self._project.layers()
         for change in changes:

@@ -56,7 +56,7 @@ class Navigation(QObject):
         self.select(self.neighbour(steps))
 
     def _read_ahead(self) -> None:
-        """As many images as there is room for, if they are as large as this one."""
+        """Start reading the next images: as many as there is room for, if they are as large as this one."""
         self._awaits_size = self.current.is_loading
         if self._awaits_size:
             return
@@ -79,7 +79,8 @@ class Navigation(QObject):
         self.order = [name for name in self.order if name in images]
         if self.current.name not in images:
             path = self.current.image.path
-            self.select(next((name for name, image in images.items() if image.path == path), next(iter(images))))
+            same_file = [name for name, image in images.items() if image.path == path]
+            self.select(next(iter(same_file or images)))
         self.current.hurry()
 
     def close(self) -> None:

@@ -100,17 +100,17 @@ class ProjectModel(QObject):
 
     @property
     def blind(self) -> bool:
-        """For the shell's switch and notices. Workspaces need not ask, since they are not given what it hides."""
+        """Whether blind mode is on. Workspaces need not ask, since they are not given what it hides."""
         return self.settings.blind
 
     @property
     def images(self) -> dict[str, ImageRef]:
-        """By name, with the notes and attributes of the person's layer."""
+        """The project's items by name, with the notes and attributes of the person's layer."""
         return self._snapshot.images
 
     @property
     def statuses(self) -> dict[str, Status]:
-        """Of the images that have an entry in the person's layer."""
+        """The status of each image that has an entry in the person's layer, by name."""
         return self._snapshot.statuses
 
     @property
@@ -123,7 +123,7 @@ class ProjectModel(QObject):
 
     @property
     def segmenter(self) -> Segmenter | None:
-        """None in blind mode."""
+        """The segmenter that makes proposals; None in blind mode."""
         return self.sources().segmenter
 
     @property
@@ -136,7 +136,7 @@ class ProjectModel(QObject):
         return self._unless_hidden(self._snapshot.dataset())
 
     def sources(self) -> Dataset:
-        """As `dataset`, and quicker, for a caller that brings its own images: the list in it may be out of date."""
+        """Like `dataset`, but quicker, since its list of images may be out of date."""
         return self._unless_hidden(self._snapshot.dataset(with_images=False))
 
     def _unless_hidden(self, dataset: Dataset) -> Dataset:
@@ -150,7 +150,7 @@ class ProjectModel(QObject):
         return [image.name for image in self.images.values() if image.eye == eye and image.name != name]
 
     def tell_drafts(self, layer: str) -> None:
-        """For a training that is about to start: say how many drafts it leaves out."""
+        """Say how many drafts a training that is about to start leaves out."""
         if drafts := list(self.layers.statuses(layer).values()).count("draft"):
             self.said.emit(drafts_note(drafts, layer))
 
@@ -161,11 +161,11 @@ class ProjectModel(QObject):
         return not self._saver.idle
 
     def wait_until_saved(self) -> None:
-        """For a worker that is about to read a dataset's layers. Jobs do this by themselves."""
+        """Block a worker until the edits are written, so that it can read layers. Jobs do this by themselves."""
         self._saver.wait()
 
     def check_saved(self, what: str) -> None:
-        """For a job whose result, `what`, must hold every edit."""
+        """Raise `IrisError` if some edits could not be saved, since the result `what` would lack them."""
         if self._saver.pending and self._saver.problem:
             raise IrisError(f"Some edits are not saved, so {what} would lack them; save them first.")
 
@@ -178,7 +178,7 @@ class ProjectModel(QObject):
             self.apply(edit)
 
     def apply(self, edit: Edit) -> None:
-        """As `commit`, for what is no step of undo: an undo itself, or an eye that the segmenter found."""
+        """Like `commit`, but it is no step of undo. It serves an undo itself, or an eye that the segmenter found."""
         edit = replace(edit, changes=tuple(map(self._from_present_place, edit.changes)))
         self._saver.save(edit)
         self._note(edit.changes)
@@ -254,7 +254,7 @@ class ProjectModel(QObject):
         self.configure(layer=layer, blind=blind, start_from=None if start_from == layer else start_from)
 
     def rename_layer(self, old: str, new: str) -> None:
-        """It blocks, because an edit made meanwhile would go to the old name."""
+        """Rename a layer and wait for that, because an edit made meanwhile would go to the old name."""
         self._saver.wait()
         if not self._saver.is_saved or not self._workers.jobs.worker.idle:
             raise IrisError("A job is running, or some edits are not saved; rename the layer after that.")

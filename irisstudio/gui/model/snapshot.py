@@ -34,7 +34,7 @@ class Snapshot:
 
     @classmethod
     def read(cls, project: Project, unwritten: Sequence[Change] = ()) -> "Snapshot":
-        """As the project will be once the `unwritten` settings are in it. Other changes are for `note`."""
+        """Read the project as it will be once the `unwritten` settings are in it. Other changes go to `note`."""
         chosen = {change.setting: change.after for change in unwritten if isinstance(change, SettingChange)}
         settings = replace(project.settings, **chosen)
         dataset = project_dataset(project, settings)
@@ -59,6 +59,7 @@ class Snapshot:
             self._group_by_file()
 
     def _note(self, change: Change) -> None:
+        """Make one change to this copy of the project."""
         image = self.images.get(change.image)
         match change:
             case EntryChange(name, layer, _, entry) if layer == self.layer:

@@ -20,7 +20,7 @@ class StoredModels:
         project_model.entries_replaced.connect(self._names.clear)
 
     def names(self, kind: str) -> list[str]:
-        """Each kind's are read once, until the project is read again."""
+        """The names of the project's models of a kind. They are read once, until the project is read again."""
         if kind not in self._names:
             self._names[kind] = self._project.model_names(kind)
         return self._names[kind]

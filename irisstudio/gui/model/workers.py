@@ -102,7 +102,7 @@ class Worker(QObject):
             self._finished.emit()
 
     def _run_next(self) -> bool:
-        """False if the task that this turn was for has been dropped."""
+        """Run the next waiting task. False if there is none, because it has been dropped."""
         with self._lock:
             if not self._waiting:
                 return False
@@ -139,7 +139,10 @@ class Worker(QObject):
 
 
 def _compile_unless(is_unwanted: Callable[[], object]) -> None:
-    """The first run's compiling cannot be stopped, but the wait for it can."""
+    """Wait until the kernels are compiled, or until `is_unwanted` says so.
+
+    The first run's compiling cannot be stopped, but the wait for it can.
+    """
     compiling = Thread(target=ensure_compiled, daemon=True)
     compiling.start()
     compiling.join(0.05)

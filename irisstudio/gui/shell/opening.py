@@ -101,7 +101,7 @@ class Opener(QObject):
         self._start_opening("Opening the demo", make, self.open_demo)
 
     def open_images(self, files: Sequence[Path], *, matcher: str | None = None, segmenter: str | None = None) -> None:
-        """With no project. Two open as a pair."""
+        """Open images with no project. Two open as a pair."""
         folder = Path(self._scratch_folders.enter_context(TemporaryDirectory(ignore_cleanup_errors=True)))
         pair_system = SystemChoice(matcher or MATCHERS.default) if len(files) == 2 else None
 
@@ -169,6 +169,8 @@ class Opener(QObject):
         self._jobs.start(title, work, finish)
 
     def _offer_backup(self, rescue: _Rescue, again: Callable[[], object]) -> None:
+        """Offer to restore a damaged project from a backup, and then call `again` to open it."""
+
         def restore() -> None:
             self._jobs.start(
                 "Restoring", lambda job: restore_backup(rescue.damage.path, rescue.backup), lambda _: again()

@@ -84,7 +84,7 @@ class ProjectView(QSplitter):
         self.images.find_image()
 
     def other_workspaces(self) -> Iterator[tuple[str, Workspace]]:
-        """Those that could be brought to the front, with their ids. Each is built when its turn comes."""
+        """The workspaces that could be brought to the front, with their ids. Each is built as it is reached."""
         for workspace_id, tab in WORKSPACES.items():
             if workspace_id != self.workspace_id and (tab.is_open_when_blind or not self.session.model.blind):
                 yield workspace_id, self._build(workspace_id)[0]
@@ -148,6 +148,7 @@ class ProjectView(QSplitter):
         return self._built[workspace_id]
 
     def _activate(self) -> None:
+        """Bring the chosen workspace and its inspector to the front, or the notice that covers them."""
         self._first_tab.stop()
         finish_typing()
         page, inspector = (self._notice, self._no_inspector) if self.is_covered else self._build(self.workspace_id)

@@ -133,6 +133,7 @@ class Window(QMainWindow):
         self.show_opened(Opened(project))
 
     def show_opened(self, opened: Opened) -> None:
+        """Put a newly opened project in the place of the present one."""
         finish_typing()
         path = opened.project.path
         try:
@@ -161,6 +162,7 @@ class Window(QMainWindow):
         session.navigation.select(session.current.name)  # which starts reading ahead
 
     def _show_session(self, session: Session, opened: Opened) -> None:
+        """Build the views and the menus of a session, and connect them to the window."""
         view = self.view = ProjectView(session, self._pages)
         files = self.files = ProjectFiles(self, session, self.banner, self.notices, self._go_on_in)
         self.save_status = SaveStatus(session, files.choose_copy, is_scratch=opened.is_scratch)
@@ -207,7 +209,7 @@ class Window(QMainWindow):
         self.jobs.start("Saving a copy", lambda job: session.saver.save_copy(path), switch)
 
     def close_project(self) -> bool:
-        """False if the user keeps it open, because some edits are not saved."""
+        """Close the project. False if the user keeps it open, because some edits are not saved."""
         if not (self.view and self.save_status):
             return True
         self.view.session.navigation.leaving.emit()  # what is being typed is stored now
@@ -292,7 +294,7 @@ class Window(QMainWindow):
         self.status.say(f"Wrote {about.install_desktop_entry()}.")
 
     def show_shortcuts(self) -> None:
-        """Those of the workspace in front, beside those that work everywhere."""
+        """Show the keys of the workspace in front, beside those that work everywhere."""
         in_front = {self.view.title: self.view.tools} if self.view else {}
         show_shortcuts(self, in_front | self.menu_bar.everywhere())
 

@@ -26,10 +26,13 @@ class ChartView(QWidget):
     def __init__(self, first: str | int = 0) -> None:
         """`first` is the key, or the place in the list, of what it shows until the person chooses."""
         super().__init__()
-        self.chooser, self.plot, self.legend = choice(), Plot(), Legend()
+        self.chooser = choice()
+        self.plot = Plot()
+        self.legend = Legend()
         self.export = export_button("Export this plot as PDF, SVG or PNG, or its data as CSV")
         self._contents: Mapping[str, Chart | str] = {}
-        self._first, self._wanted = first, ""
+        self._first = first
+        self._wanted = ""
         self.chooser.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.chooser.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.chooser.activated.connect(lambda: self.choose(self.key))
@@ -54,7 +57,7 @@ class ChartView(QWidget):
 
     @property
     def key(self) -> str:
-        """Of what is in view."""
+        """The key of the chart that is in view."""
         return str(self.chooser.currentData())
 
     def set_contents(self, contents: Mapping[str, Chart | str]) -> None:

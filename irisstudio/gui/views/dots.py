@@ -11,7 +11,8 @@ from irisstudio.gui.views.picture import Overlay, polygon
 
 def dots(x: Array, y: Array, colour: str = YELLOW, size: float = 3.0) -> Overlay:
     """An overlay of dots `size` screen pixels wide."""
-    points, nib = polygon(np.stack([np.ravel(x), np.ravel(y)], 1)), pen(colour, size)
+    points = polygon(np.stack([np.ravel(x), np.ravel(y)], 1))
+    nib = pen(colour, size)
     nib.setCapStyle(Qt.PenCapStyle.RoundCap)
 
     def paint(painter: QPainter) -> None:

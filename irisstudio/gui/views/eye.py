@@ -77,7 +77,8 @@ class EyeView(PictureView):
         """Toning all of a large image would stall the window and double its memory, so only what shows is toned."""
         self.scene().prepareForPaint()
         whole = rectangle_of(pixels.shape[:2])
-        visible = self.to_screen().inverted()[0].mapRect(QRectF(self.viewport().rect())) & whole
+        from_screen, _ = self.to_screen().inverted()
+        visible = from_screen.mapRect(QRectF(self.viewport().rect())) & whole
         step = max(1, int(self.pixel_size / self.devicePixelRatio()))
         if visible.isEmpty() or (self._part and self._part[0] == step and self._part[1].contains(visible)):
             return
@@ -115,7 +116,8 @@ class EyeView(PictureView):
             self.heatmap.clear()
             return
         wrapped = wrap(values, eye.segmentation, eye.image.shape[:2])
-        (height, width), step = wrapped.values.shape, wrapped.step
+        height, width = wrapped.values.shape
+        step = wrapped.step
         area = QRectF(wrapped.left - step / 2, wrapped.top - step / 2, width * step, height * step)
         self.lay_heatmap(wrapped.values, area, low, high, colours)
 

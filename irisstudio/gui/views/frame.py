@@ -27,7 +27,7 @@ class Frame(pg.GraphicsWidget):
         self.setLayout(self.grid)
 
     def axis(self, side: AxisSide) -> pg.AxisItem:
-        """It is added when first asked for."""
+        """The axis on one side, which is added when it is first asked for."""
         if side not in self._axes:
             colour = theme.colours.faint
             self._axes[side] = pg.AxisItem(side, pen=colour, textPen=colour, linkView=self.box, parent=self)

@@ -46,12 +46,14 @@ class Legend(QWidget):
     def _entries(self, width: int) -> Iterator[_Entry]:
         metrics = self.fontMetrics()
         room_for_text = width - 2 * MARGIN - SAMPLE - AFTER_SAMPLE
-        left, line = MARGIN, 0
+        left = MARGIN
+        line = 0
         for each in self._shown:
             text = metrics.elidedText(each.name, Qt.TextElideMode.ElideMiddle, room_for_text)
             length = SAMPLE + AFTER_SAMPLE + metrics.horizontalAdvance(text)
             if left > MARGIN and left + length > width - MARGIN:
-                left, line = MARGIN, line + 1
+                left = MARGIN
+                line = line + 1
             yield _Entry(each, left, line, text)
             left += length + BETWEEN
 

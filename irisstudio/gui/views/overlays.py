@@ -17,7 +17,9 @@ from irisstudio.gui.theme import GREEN, GREY, SHAPE_COLOURS, pen, tint
 from irisstudio.gui.views.picture import magnification, polygon
 
 # No iris, skin or sclera has these hues, so they show on any eye.
-LEFT_OUT, LASH, GLINT = "#6a5cff", "#ff2fd0", "#00c2ff"
+LEFT_OUT = "#6a5cff"
+LASH = "#ff2fd0"
+GLINT = "#00c2ff"
 COVERED = tint(LEFT_OUT, 70)
 OCCLUSION_COLOURS = [0, tint(LASH, 105).rgba(), tint(GLINT, 170).rgba(), tint(LEFT_OUT, 120).rgba()]
 """By `Occlusion`."""
@@ -63,6 +65,7 @@ class _LidShapes:
 
 @lru_cache(16)
 def _lid_shapes(lid: Lid, side: Side, limbus: Boundary, roll: float) -> _LidShapes:
+    """An eyelid's line and the areas on either side of it, in the image's frame."""
     limbus = limbus.turned(-roll) if roll else limbus  # into the eye's frame, where the eyelid is
 
     def in_image(points: Array) -> Array:
@@ -88,7 +91,7 @@ def _eyelid(segmentation: Segmentation, side: Side) -> _LidShapes | None:
 
 
 def paint_curve(painter: QPainter, segmentation: Segmentation, curve: Curve) -> None:
-    """With the painter's own pen."""
+    """Draw one boundary or eyelid with the painter's own pen."""
     nib = painter.pen()
     nib.setCapStyle(Qt.PenCapStyle.FlatCap)  # or the lines would overlap, and show their joints
     painter.setPen(nib)

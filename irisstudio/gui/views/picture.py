@@ -165,7 +165,8 @@ class PictureView(pg.GraphicsView):
 
     def set_tool(self, tool: Tool) -> None:
         self.tool.cancel()
-        self.tool, self.tool_has_mouse = tool, False
+        self.tool = tool
+        self.tool_has_mouse = False
         self.viewport().setCursor(tool.cursor)
         self.redraw()
 
@@ -200,7 +201,7 @@ class PictureView(pg.GraphicsView):
         return transform
 
     def _to_range(self, on_screen: QPointF) -> QPointF:
-        """In the coordinates of the view's range, which are the picture's unless that is turned."""
+        """A point of the screen in the view's coordinates, which are the picture's unless that is turned."""
         point: QPointF = self.box.mapSceneToView(self.viewportTransform().inverted()[0].map(on_screen))
         return point
 
@@ -229,7 +230,9 @@ class PictureView(pg.GraphicsView):
         """Magnify about a point of the screen, or about the middle."""
         if self.shape is None:
             return
-        centre = self._to_range(QPointF(self.viewport().rect().center()) if on_screen is None else on_screen)
+        if on_screen is None:
+            on_screen = QPointF(self.viewport().rect().center())
+        centre = self._to_range(on_screen)
         least = min(SMALLEST_PICTURE / max(self.shape) * self.pixel_size, 1)
         most = max(LARGEST_PIXEL * self.pixel_size, 1)
         scale = 1 / min(max(factor, least), most)
@@ -245,7 +248,8 @@ class PictureView(pg.GraphicsView):
         on_trackpad = event.deviceType() == QInputDevice.DeviceType.TouchPad
         on_trackpad |= event.phase() != Qt.ScrollPhase.NoScrollPhase
         if on_trackpad and not event.modifiers() & Qt.KeyboardModifier.ControlModifier:
-            self.pan(QPointF(event.angleDelta()) / 2 if event.pixelDelta().isNull() else QPointF(event.pixelDelta()))
+            pixels = QPointF(event.pixelDelta())
+            self.pan(QPointF(event.angleDelta()) / 2 if pixels.isNull() else pixels)
         else:
             self.zoom(ZOOM_PER_NOTCH ** (event.angleDelta().y() / NOTCH), event.position())
         event.accept()
@@ -321,6 +325,7 @@ class PictureView(pg.GraphicsView):
         self.left.emit()
 
     def drawForeground(self, painter: QPainter, exposed: QRectF) -> None:
+        """Qt calls this to paint what lies over the picture: the overlays, and any message."""
         area = self.box.sceneBoundingRect()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if self.picture.image is not None and not self.overlays_hidden:

@@ -58,7 +58,8 @@ class Plot(pg.GraphicsView):
             self.box.setRange(xRange=chart.x.limits, yRange=chart.y.limits, padding=0)
 
     def _draw_data(self, chart: Chart) -> None:
-        (left, right), (bottom, top) = chart.x.limits, chart.y.limits
+        left, right = chart.x.limits
+        bottom, top = chart.y.limits
         if chart.image is not None:
             image = pg.ImageItem(chart.image[::-1], axisOrder="row-major", lut=colour_table())
             image.setRect(QRectF(left, bottom, right - left, top - bottom))
@@ -98,7 +99,7 @@ class Plot(pg.GraphicsView):
 
 
 def series_pen(series: Series) -> QPen:
-    """With the dashes of the exported figure."""
+    """A pen with the series' colour, and the dashes that it has in an exported figure."""
     nib = pen(SERIES[series.colour], 1.8)
     if series.dashes:
         nib.setCapStyle(Qt.PenCapStyle.FlatCap)

@@ -22,7 +22,9 @@ class StripView(PictureView):
     def __init__(self) -> None:
         super().__init__()
         self.frame.grid.setContentsMargins(4, 8, 20, 2)
-        self.frame.axis("bottom").setTicks([[(min(COLUMNS * k / 8, COLUMNS - 0.51), f"{45 * k}°") for k in range(9)]])
+        last_place = COLUMNS - 0.51  # a tick on the very edge would not be drawn
+        ticks = [(min(COLUMNS * degrees / 360, last_place), f"{degrees}°") for degrees in range(0, 361, 45)]
+        self.frame.axis("bottom").setTicks([ticks])
         self.frame.axis("bottom").setStyle(hideOverlappingLabels=False)  # or 0° and 360° are dropped
         self.frame.axis("left").setTicks([[(4, "pupil"), (ROWS - 5, "limbus")]])
         self.frame.axis("left").setStyle(tickLength=0)

@@ -57,7 +57,8 @@ class MeasuresPanel(QWidget):
         if eye := document.eye:
             self.session.workers.background.run(lambda: measure(eye), self._show, key=self)
         elif document.segmentation.lacks_pupil and document.pixels is not None:
-            pixels, outline = document.pixels, document.segmentation
+            pixels = document.pixels
+            outline = document.segmentation
             self.session.workers.background.run(lambda: measure_outline(to_grey(pixels), outline), self._show, key=self)
         else:
             self.session.workers.background.forget(self)

@@ -57,6 +57,7 @@ class SegmenterPanel(QWidget):
         return self._session.model.settings.segmenter or SEGMENTERS.default
 
     def _show(self) -> None:
+        """Fill the panel with the project's segmenter, its settings and its model."""
         name = self._chosen
         self.segmenter.clear()
         for each in dict.fromkeys([*SEGMENTERS, name]):
@@ -75,6 +76,7 @@ class SegmenterPanel(QWidget):
         self._describe(self._session.model.models["segmenter"] if self.model.currentIndex() else None)
 
     def _describe(self, model: Model | None) -> None:
+        """Show how a fine-tuned model scored, or say what fine-tuning is for."""
         rows = comparison(model) if model else []
         self.scores.set_rows(rows)
         self.scores.fit_height()
@@ -124,6 +126,7 @@ class SegmenterPanel(QWidget):
         ).open()
 
     def start(self, layer: str, recipe: Recipe) -> None:
+        """Start fine-tuning the segmenter on a layer's ground truth, as a job."""
         from irisstudio.workflows.training.background import fine_tune  # it brings every trainer
 
         check_installed()

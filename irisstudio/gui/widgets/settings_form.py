@@ -43,6 +43,7 @@ class SettingsForm(QWidget):
         return {name: read() for name, read in self._readers.items()}
 
     def _field(self, setting: Setting, value: Any) -> QWidget:
+        """The control that suits a setting's type. How to read it back goes into `_readers`."""
         if setting.choices:
             choice = QComboBox()
             choice.addItems([str(each) for each in setting.choices])

@@ -57,8 +57,12 @@ class _Cells(QAbstractTableModel):
         if role not in (DataRole.DisplayRole, DataRole.ToolTipRole):
             return None
         value = self.rows[index.row()][index.column()]
-        is_missing = value is None or value != value
-        text = "–" if is_missing else value if isinstance(value, str) else format(value, self.formats[index.column()])
+        if isinstance(value, str):
+            text = value
+        elif value is None or value != value:  # only NaN differs from itself
+            text = "–"
+        else:
+            text = format(value, self.formats[index.column()])
         return text if role == DataRole.DisplayRole else plain_tip(text)
 
 

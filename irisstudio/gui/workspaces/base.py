@@ -42,7 +42,7 @@ class Workspace(QWidget):
         return toolbar
 
     def add_submenu(self, title: str, commands: Iterable[Command | None]) -> QMenu:
-        """At the end of the workspace's menu. Call it after `set_commands`."""
+        """Add a submenu at the end of the workspace's menu. Call it after `set_commands`."""
         menu = QMenu(title, self)
         menu.addActions(make_actions(self, commands))
         self.menu_actions.append(menu.menuAction())
@@ -55,7 +55,7 @@ class Workspace(QWidget):
         return action
 
     def open_pair(self, request: PairRequest) -> None:
-        """Only the workspace that shows pairs is asked to."""
+        """Show the pair that another workspace asks for. Only Match is asked."""
         raise NotImplementedError
 
     def activated(self) -> None:

@@ -46,7 +46,7 @@ def title_of(page: str) -> str:
 
 
 def as_html(markdown: str) -> str:
-    """Each heading gets the anchor that links in the pages use for it."""
+    """A page of the manual as HTML, in which each heading has the anchor that links use for it."""
 
     def anchored(heading: re.Match[str]) -> str:
         words = html.unescape(re.sub(r"<[^>]+>", "", heading[2])).lower()
@@ -115,7 +115,8 @@ class Manual(QDialog):
         if link.scheme() in ("http", "https"):
             QDesktopServices.openUrl(link)
         else:
-            self.show_page(f"{link.fileName() or self.page.source().fileName()}#{link.fragment()}".rstrip("#"))
+            page = link.fileName() or self.page.source().fileName()
+            self.show_page(f"{page}#{link.fragment()}" if link.fragment() else page)
 
     def _list_pages(self, wanted: str) -> None:
         self.contents.blockSignals(True)
@@ -147,7 +148,7 @@ class Manual(QDialog):
             self.page.find(self.search.text())
 
     def _find_next(self) -> None:
-        """On this page, and then on the next one that is listed."""
+        """Find the typed text further down this page, or else turn to the next listed page."""
         if self.page.find(self.search.text()) or not self.contents.count():
             return
         following = self.contents.item((self.contents.currentRow() + 1) % self.contents.count())

@@ -25,7 +25,7 @@ class Offer:
 
 
 def offers_of(place: str, actions: Iterable[QAction], before: Callable[[], object] = lambda: None) -> Iterator[Offer]:
-    """Those of a menu and its submenus. `before` makes them usable, for example by opening their tab."""
+    """An offer for each command of a menu and its submenus. `before` makes them usable, as by opening their tab."""
     for action in actions:
         text = action.text().replace("&&", "&")
         if menu := submenu(action):
@@ -41,7 +41,7 @@ def offers_of(place: str, actions: Iterable[QAction], before: Callable[[], objec
 
 
 def best_first(offers: list[Offer], typed: str) -> list[Offer]:
-    """Those that hold every typed word. A word in the name counts for more than one in the tip."""
+    """The offers that hold every typed word, best first. A word in the name counts for more than one in the tip."""
     words = typed.casefold().split()
 
     def rank(offer: Offer) -> tuple[bool, int]:

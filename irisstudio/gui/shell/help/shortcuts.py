@@ -18,26 +18,25 @@ def submenu(action: QAction) -> QMenu | None:
     return owner if isinstance(owner, QMenu) and owner.menuAction() is action else None
 
 
+def _text_and_keys(action: QAction, style: QKeySequence.SequenceFormat) -> tuple[str, str]:
+    text = action.data() or action.text()
+    return text.rstrip("…"), ", ".join(key.toString(style) for key in action.shortcuts())
+
+
 def shortcuts(
     menus: Mapping[str, Iterable[QAction]], style: QKeySequence.SequenceFormat
 ) -> dict[str, list[tuple[str, str]]]:
     """By menu and submenu, the text and the keys of each action that has keys."""
     found = {}
     for title, actions in menus.items():
-        found[title] = [
-            (
-                (action.data() or action.text()).rstrip("…"),
-                ", ".join(key.toString(style) for key in action.shortcuts()),
-            )
-            for action in actions
-            if action.shortcuts()
-        ]
+        found[title] = [_text_and_keys(action, style) for action in actions if action.shortcuts()]
         submenus = {f"{title}: {each.text()}": menu.actions() for each in actions if (menu := submenu(each))}
         found |= shortcuts(submenus, style)
     return {title: listed for title, listed in found.items() if listed}
 
 
 def show_shortcuts(parent: QWidget, menus: Mapping[str, Iterable[QAction]]) -> None:
+    """Open a sheet of these menus' keys, in columns."""
     sheet = row(margin=4, spacing=24)
     grid = None
     for title, listed in shortcuts(menus, QKeySequence.SequenceFormat.NativeText).items():

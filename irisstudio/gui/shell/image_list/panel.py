@@ -144,9 +144,8 @@ class ImageList(QWidget):
 
     def _read_filter(self) -> None:
         eye = self._eyes[self.eye.currentIndex() - 1] if self.eye.currentIndex() > 0 else None
-        self._filter = Filter(
-            self._conditions[self.status.currentIndex()], eye, tuple(self.search.text().casefold().split())
-        )
+        words = self.search.text().casefold().split()
+        self._filter = Filter(self._conditions[self.status.currentIndex()], eye, tuple(words))
 
     def _filter_changed(self) -> None:
         self._read_filter()
@@ -247,9 +246,9 @@ class ImageList(QWidget):
         order = self._session.navigation.order
         current = self._session.current.name
         place = order.index(current) + 1 if current in order else 0
-        found = next(
-            (name for name in order[place:] + order[:place] if self._session.model.statuses.get(name) in TO_DO), None
-        )
+        statuses = self._session.model.statuses
+        onwards = order[place:] + order[:place]
+        found = next((name for name in onwards if statuses.get(name) in TO_DO), None)
         if found:
             self._session.navigation.select(found)
         else:
@@ -316,9 +315,8 @@ class ImageList(QWidget):
     def relabel(self) -> None:
         """Ask for the eye label of the selected images."""
         spans = self.table.selectionModel().selection()
-        rows = [
-            each for k in range(spans.count()) for each in self.model.rows[spans.at(k).top() : spans.at(k).bottom() + 1]
-        ]
-        ask_for_eye(
-            self, self._session, [each for each in rows if isinstance(each, str)] or [self._session.current.name]
-        )
+        names: list[str] = []
+        for span in map(spans.at, range(spans.count())):
+            rows = self.model.rows[span.top() : span.bottom() + 1]
+            names += [each for each in rows if isinstance(each, str)]  # the others are headings
+        ask_for_eye(self, self._session, names or [self._session.current.name])

@@ -80,6 +80,7 @@ class SortChoice(QComboBox):
             self._measured.pop(change.image, None)
 
     def _sort(self) -> None:
+        """Put the images in the chosen order, first computing any values that it needs."""
         self._job.drop()
         self.is_awaited = True
         self._session.workers.background.forget(self)

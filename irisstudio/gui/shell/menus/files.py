@@ -36,8 +36,10 @@ def _find_annotations(listing: Listing) -> list["Found"]:
 
 
 def short_path(path: Path) -> str:
-    """With ~ for the user's home folder."""
-    return printable(str("~" / path.relative_to(Path.home()) if path.is_relative_to(Path.home()) else path))
+    """The path as text, with ~ for the user's home folder."""
+    if path.is_relative_to(Path.home()):
+        path = "~" / path.relative_to(Path.home())
+    return printable(str(path))
 
 
 def show_folder(folder: Path) -> None:
@@ -143,6 +145,8 @@ class ProjectFiles:
             self.relink(Path(chosen))
 
     def relink(self, folder: Path, force: bool = False) -> None:
+        """Point the project at a folder. Unless `force`, ask first if its images differ from those annotated."""
+
         def attempt(project: Project, job: Job) -> Path | None:
             try:
                 return relink(project, folder, force=force)

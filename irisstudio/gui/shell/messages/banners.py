@@ -56,7 +56,7 @@ class Banner(QWidget):
         self.offer(problem, "", self.hide)
 
     def offer(self, problem: str, remedy: str, run: ButtonAction) -> None:
-        """With a button that does something about it."""
+        """Show a problem, with a button that does something about it."""
         self.text.setText(problem)
         self._remedy = run
         self.remedy.setText(remedy)
@@ -98,7 +98,7 @@ class Notices(QWidget):
         self._show_first()
 
     def add_passing(self, text: str, remedy: str, run: ButtonAction) -> None:
-        """One that asks for nothing, and so goes by itself at `move_on`."""
+        """Add a notice that asks for nothing, and so goes by itself at `move_on`."""
         self.add(text, remedy, run)
         self._passing = self.banners[-1]
 

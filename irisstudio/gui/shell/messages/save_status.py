@@ -54,6 +54,7 @@ class SaveStatus(QWidget):
         return ("check", "Saved", tip) if self._saver.is_saved else ("sync", "Saving…", tip)
 
     def _refresh(self) -> None:
+        """Show whether the work is saved, with the buttons that suit any problem."""
         mark, text, tip = self._state()
         has_problem = bool(self._saver.problem)
         is_conflict = self._saver.conflict is not None

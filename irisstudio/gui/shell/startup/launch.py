@@ -54,7 +54,7 @@ def launch(sources: Sequence[Path], project: Path | None, demo: bool) -> None:
 
 
 def show_refusal(sentence: str) -> None:
-    """For a program that was started with no console."""
+    """Show an error in a box, for a program that was started with no console."""
     start_qt()
 
     from PySide6.QtCore import Qt
@@ -115,6 +115,7 @@ def running(window: "Window") -> Iterator[None]:
 
 
 def start_qt() -> "QApplication":
+    """The Qt application, started if need be. Missing system libraries get a sentence in place of a crash."""
     try:
         from PySide6.QtCore import QtMsgType, qInstallMessageHandler
         from PySide6.QtWidgets import QApplication

@@ -84,6 +84,7 @@ def _offer(methods: Registry[Any], choice: Any) -> str | None:
 
 
 def _paths_and_arrays(sources: Iterable[object]) -> Iterator[Path | Array]:
+    """What the caller gave, as paths and arrays of pixels."""
     for source in sources:
         if isinstance(source, str | PathLike):
             yield Path(source)
@@ -102,7 +103,7 @@ def _paths_and_arrays(sources: Iterable[object]) -> Iterator[Path | Array]:
 
 
 def _paths_of(dataset: Dataset) -> list[Path]:
-    """Its project, or its folder or list. If it holds only some of a folder's or a list's images, those files."""
+    """What to open for a dataset: its project, its folder or its list; or its files, if it holds only some."""
     if dataset.project:
         return [dataset.project.path]
     listing = dataset.listing
@@ -134,7 +135,7 @@ def _as_path(source: Path | Array, spare: Path) -> Path:
 
 
 def _run_until_closed(window: "Window") -> None:
-    """In a loop of its own, which also works inside a notebook or a program that has Qt running already."""
+    """Show the window in a loop of its own, which also works where Qt is running already, as in a notebook."""
     from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop
 
     loop = QEventLoop()

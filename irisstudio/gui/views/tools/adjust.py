@@ -17,7 +17,8 @@ from irisstudio.gui.views.eye import EyeView
 from irisstudio.gui.views.overlays import paint_curve
 from irisstudio.gui.views.tools.editing import CURVE_NAMES, GRAB, EditTool, paint_handles
 
-SHIFT, CONTROL = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier
+SHIFT = Qt.KeyboardModifier.ShiftModifier
+CONTROL = Qt.KeyboardModifier.ControlModifier
 CURVE_GRAB = 5  # screen pixels; narrower than a handle's reach, to leave room for a click beside the curve
 SLOP_ON_CURVE = 2  # screen pixels that a press may slip and still be a click
 SLOP_OFF_CURVE = 5
@@ -161,6 +162,7 @@ class AdjustTool(EditTool):
     # What is under the mouse
 
     def _grip_at(self, x: float, y: float, modifiers: Qt.KeyboardModifier) -> Grip | None:
+        """What a press at this point would drag: the nearest curve, or a boundary around it, or a new one."""
         if not (segmentation := self.segmentation):
             return None
         if segmentation.limbus is None:
@@ -186,6 +188,7 @@ class AdjustTool(EditTool):
     def _rim_grip(
         self, segmentation: Segmentation, part: Part, shape: Boundary, at: Point, modifiers: Qt.KeyboardModifier
     ) -> Grip:
+        """What a drag of a boundary's rim does: it reshapes the boundary, or resizes it."""
         reach, direction = reshape.polar(shape, *at)
 
         def growth(x: float, y: float) -> float:

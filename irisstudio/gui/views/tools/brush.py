@@ -20,7 +20,8 @@ from irisstudio.gui.views.strip import StripView
 from irisstudio.gui.views.tools.editing import EditTool
 from irisstudio.gui.widgets.basic import label, panel, row
 
-SMALLEST_SIZE, LARGEST_SIZE = 2, 120
+SMALLEST_SIZE = 2
+LARGEST_SIZE = 120
 INK_NAMES = {Ink.LASH: "Lashes", Ink.GLINT: "Reflection", Ink.NOT_IRIS: "Not iris", Ink.IRIS: "Iris"}
 INK_COLOURS = {Ink.LASH: LASH, Ink.GLINT: GLINT, Ink.NOT_IRIS: LEFT_OUT, Ink.IRIS: GREEN}
 TAKES_NAMES: dict[Takes, str] = {
@@ -74,7 +75,10 @@ class Brush(QObject):
 
     @property
     def takes(self) -> Takes:
-        """Each ink keeps its own, since lashes are dark and reflections bright."""
+        """Which pixels the brush paints.
+
+        Each ink keeps its own choice, since lashes are dark and reflections bright.
+        """
         is_sclera = isinstance(self.ink, Category) and self.ink.name.casefold() == "sclera"
         return self._takes.get(self.ink, "outside" if is_sclera else "all")
 
@@ -99,7 +103,7 @@ class Brush(QObject):
         self.changed.emit()
 
     def grow(self, factor: float) -> None:
-        """By at least one pixel."""
+        """Change the brush's size by a factor, and by at least one pixel."""
         change = round(self.size * factor) - self.size
         self.set_size(self.size + (change or (1 if factor > 1 else -1)))
 

@@ -78,6 +78,7 @@ class CorrectTool(AdjustTool):
             self.computed.add(partial(self._plan_click, document, (x, y)))
 
     def _plan_click(self, document: Document, point: Point) -> tuple[Gesture, Compute] | None:
+        """Begin the edit that a click calls for. If there is none, tell the user why and give None."""
         current = document.segmentation
         segmenter = document.segmenter
         if current.base is not None:
@@ -179,7 +180,10 @@ class CorrectTool(AdjustTool):
 
 def _is_near_iris(segmentation: Segmentation, point: Point) -> bool:
     limbus = segmentation.limbus
-    return limbus is not None and bool(rim_distance(limbus, np.array([point]))[0] <= (ELSEWHERE - 1) * limbus.radius)
+    if limbus is None:
+        return False
+    (outside,) = rim_distance(limbus, np.array([point]))
+    return bool(outside <= (ELSEWHERE - 1) * limbus.radius)
 
 
 def _is_wild_guess(document: Document) -> bool:

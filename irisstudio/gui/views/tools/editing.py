@@ -84,13 +84,13 @@ class EditTool(Tool):
 
     @property
     def segmentation(self) -> Segmentation | None:
-        """None until there is an image to edit."""
+        """The segmentation on screen; None until there is an image to edit."""
         document = self.view.document
         return document.segmentation if document and document.pixels is not None else None
 
     @property
     def pixels(self) -> Array:
-        """Only while there is a `segmentation`."""
+        """The image on screen. Ask for it only while there is a `segmentation`."""
         assert self.view.document and self.view.document.pixels is not None
         return self.view.document.pixels
 
@@ -110,7 +110,8 @@ class EditTool(Tool):
         Gesture(self.view.document, label, self.is_assisted).finish(segmentation)
 
     def finish(self) -> None:
-        gesture, self.gesture = self.gesture, None
+        gesture = self.gesture
+        self.gesture = None
         if gesture:
             gesture.finish()
 
@@ -118,7 +119,8 @@ class EditTool(Tool):
         self.finish()
 
     def cancel(self) -> None:
-        gesture, self.gesture = self.gesture, None
+        gesture = self.gesture
+        self.gesture = None
         if gesture:
             gesture.cancel()
 

@@ -30,7 +30,8 @@ class HeldKey(QObject):
             self._watched.installEventFilter(self)
 
     def release(self) -> None:
-        watched, self._watched = self._watched, None
+        watched = self._watched
+        self._watched = None
         if watched is not None:
             self.is_repeating = False
             self._timer.stop()

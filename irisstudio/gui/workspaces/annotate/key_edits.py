@@ -110,7 +110,8 @@ class KeyEdits:
 
     def _what_is_left(self) -> str:
         model = self._session.model
-        if left := sum(model.statuses.get(name) in TO_DO for name in model.images):
+        left = sum(model.statuses.get(name) in TO_DO for name in model.images)
+        if left:
             return f"{counted(left, 'image is', 'images are')} still to do, and Shift+D goes to the next."
         return "Every image is done, and Ctrl+E exports your ground truth."
 
@@ -138,7 +139,7 @@ class KeyEdits:
                 self._tools.pick("pupil")
 
     def copy_previous(self) -> None:
-        """From the image above in the list. If a filter has taken that away, from the one that was last in view."""
+        """Copy the annotation of the image above in the list, or else of the one that was last in view."""
         model = self._session.model
         candidates = self._session.navigation.neighbour(-1), self.last_visited
         done = [name for name in candidates if name != self._session.current.name and name in model.statuses]
@@ -153,11 +154,12 @@ class KeyEdits:
     # Help from the image
 
     def snap(self, *, both: bool = False) -> None:
-        """The selected curve, or else the pupil and the limbus."""
+        """Snap the selected curve to its edge, or else the pupil and the limbus."""
         selected = None if both else self._tools.selected
 
         def snap_all(pixels: Array, found: Segmentation) -> Segmentation:
-            curves = [selected] if selected else [part for part in PARTS if found.boundary(part)] or PARTS
+            drawn = [part for part in PARTS if found.boundary(part)]
+            curves = [selected] if selected else drawn or PARTS
             for curve in curves:
                 found = snapped(pixels, found, curve)
             return found
@@ -251,6 +253,7 @@ class KeyEdits:
         self._arrow.hold()
 
     def _end_nudge(self) -> None:
-        gesture, self._nudging = self._nudging, None
+        gesture = self._nudging
+        self._nudging = None
         if gesture:
             gesture.finish()

@@ -44,7 +44,10 @@ class AcceptAllDialog(Dialog):
         self.count.setText(f"This settles {agreeing:,} of {counted(len(self._overlaps), 'open image')}.")
 
     def _start(self) -> None:
-        model, comparison, into = self._session.model, self._comparison, self._into
+        """Settle every image on which the two layers agree above the limit, as a job."""
+        model = self._session.model
+        comparison = self._comparison
+        into = self._into
         check_consensus(into, comparison.first, comparison.second, model.layers.kinds())
         self.limit.interpretText()
         limit = self.limit.value()

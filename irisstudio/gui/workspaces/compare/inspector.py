@@ -83,6 +83,7 @@ class CompareInspector(QWidget):
             chooser.setCurrentIndex(chooser.findText(pick))
 
     def show_counts(self, compared: Compared | None, why_none: str, still_open: int) -> None:
+        """Show how many images were compared and the kappas, or why nothing was."""
         self._results.setVisible(compared is not None)
         if compared is None:
             self.counts.setText(why_none)
@@ -104,9 +105,11 @@ class CompareInspector(QWidget):
         _fill(self.kappas, rows)
 
     def show_image(self, settling: Settling, compared: Compared | None) -> None:
+        """Show the current image's notes and scores, beside those of all images."""
         if compared is None:
             return
-        name, comparison = settling.document.name, compared.comparison
+        name = settling.document.name
+        comparison = compared.comparison
         own = settling.document.own
         lines = [line for version in (settling.first, settling.second) if (line := _remarks(version))]
         self.about.setText("\n".join([f"Consensus: {state_word(own.status if own else None)}.", *lines]))
@@ -180,7 +183,10 @@ class PartsGrid(QWidget):
         self._layout.addWidget(self._rows)
 
     def _add_pieces(self, grid: QGridLayout, settling: Settling) -> None:
-        first, second, own = settling.first.entry, settling.second.entry, settling.document.own
+        """Add a row of buttons for each part in which the two versions differ."""
+        first = settling.first.entry
+        second = settling.second.entry
+        own = settling.document.own
         if not (first and second) or "unusable" in (first.status, second.status):
             return
         for piece, title in PIECES.items():
@@ -197,6 +203,7 @@ class PartsGrid(QWidget):
                 grid.addWidget(made, row, place + 1)
 
     def _add_attributes(self, grid: QGridLayout, settling: Settling, compared: Compared) -> None:
+        """Add a row with both answers for each attribute that is in dispute."""
         held = settling.consensus.details.attributes if settling.document.own else None
         for dispute in compared.comparison.disputes(settling.document.name):
             if dispute.question is USABILITY:

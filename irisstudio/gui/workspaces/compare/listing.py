@@ -57,7 +57,9 @@ class AgreementTable(TableView):
             self.selectionModel().clear()
 
     def step(self, rows: int) -> None:
-        self.selectRow(min(max(self.currentIndex().row() + rows, 0), len(self.cells.rows) - 1))
+        wanted = self.currentIndex().row() + rows
+        last = len(self.cells.rows) - 1
+        self.selectRow(min(max(wanted, 0), last))
 
     def open_count(self) -> int:
         return sum(self.statuses.get(name) not in CONFIRMED for name in self.compared.names) if self.compared else 0

@@ -74,7 +74,8 @@ class Standing(QObject):
             if all(self.layers):
                 self._start(None, None)
         elif self._edited and self.compared and not self._job.is_running:
-            names, self._edited = self._edited, set()
+            names = self._edited
+            self._edited = set()
             self._start(self.compared.comparison, names)
 
     def _outdate(self) -> None:
@@ -93,7 +94,8 @@ class Standing(QObject):
 
     def _start(self, earlier: LayerComparison | None, names: set[str] | None) -> None:
         """Compare all the images, or only these `names` of an `earlier` comparison."""
-        layers, mask_kind = self.layers, self.mask_kind
+        layers = self.layers
+        mask_kind = self.mask_kind
 
         compare = self._model.reading(
             lambda project, job: compare_layers(project, *layers, mask_kind=mask_kind, names=names, job=job)

@@ -66,6 +66,7 @@ class VersionsView(EyeView):
         self._shown: object = None
 
     def show_versions(self, entries: Sequence[Entry | None], kind: MaskKind) -> None:
+        """Show these versions of the image. Their outlines are traced on a worker."""
         assert self.document
         pixels = self.document.pixels
         shown = self.document.name, pixels is None, [entry and entry.revision for entry in entries], kind
@@ -94,14 +95,16 @@ class VersionsView(EyeView):
             self.fit()
 
     def fit_iris(self) -> None:
-        """Both versions whole, with the regions and points of the project's classes."""
+        """Zoom to both versions, with the regions and points of the project's classes."""
         corners = [corner for entry in self._entries if entry for corner in _extremes(entry.segmentation)]
         if not corners:
             self.fit()
             return
         low, high = np.min(corners, 0), np.max(corners, 0)
         margin = MARGIN * max((high - low).min(), 40)
-        self.box.setRange(QRectF(*(low - margin).tolist(), *(high - low + 2 * margin).tolist()), padding=0)
+        left, top = (low - margin).tolist()
+        width, height = (high - low + 2 * margin).tolist()
+        self.box.setRange(QRectF(left, top, width, height), padding=0)
 
     def _paint_versions(self, painter: QPainter) -> None:
         if self._traces.difference:

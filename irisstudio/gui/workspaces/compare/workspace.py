@@ -193,7 +193,8 @@ class CompareWorkspace(Workspace):
         self.table.show_current(document.name)
 
     def _consensus_document(self) -> LayerDocument:
-        source, layer = self.session.current, self.session.model.settings.consensus
+        source = self.session.current
+        layer = self.session.model.settings.consensus
         held = self.settling.document if self.settling else None
         if held and held.source is source and held.layer == layer:
             return held

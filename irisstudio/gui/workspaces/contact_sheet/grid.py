@@ -41,7 +41,7 @@ class Grid(QWidget):
 
     @property
     def columns(self) -> int:
-        """As many as make the thumbnails largest."""
+        """The number of columns that makes the thumbnails largest."""
 
         def side(columns: int) -> float:
             return min(self.width() / columns, self.height() / math.ceil(self.capacity / columns))

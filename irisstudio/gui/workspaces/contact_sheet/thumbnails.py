@@ -43,7 +43,7 @@ class Thumbnail:
 
     @property
     def confidence(self) -> float | None:
-        """Only of a machine's proposal: once a person has judged or edited it, the figure says nothing."""
+        """The confidence of a machine's proposal; None once a person has judged or edited it."""
         return self.entry.segmentation.confidence if self.entry and self.entry.status == "proposed" else None
 
     @property
@@ -56,7 +56,7 @@ class Thumbnail:
 
 
 def make_thumbnail(model: ProjectModel, sources: Dataset, image: ImageRef) -> Thumbnail:
-    """With the image's entry in the first of the layers that has one, or else a new proposal. For a worker."""
+    """An image's thumbnail, with its entry in the first layer or else a new proposal. It runs on a worker."""
     try:
         pixels = sources.read(image)
         has_changed = model.file_has_changed(image)

@@ -260,7 +260,8 @@ class ContactSheet(Workspace):
         loading = len(set(self._loading()) - done)
         held = len(grid.names) - ready - len(done) - loading
         counts = {"to accept": ready, "held back": held, "done": len(done), "loading": loading}
-        self.summary.setText(", ".join(f"{count} {what}" for what, count in counts.items() if count) or "No images")
+        phrases = [f"{count} {what}" for what, count in counts.items() if count]
+        self.summary.setText(", ".join(phrases) or "No images")
         self._advice.setText(OTHER_ADVICE if self._other_layer else OWN_ADVICE)
         thumbnail = grid.thumbnails.get(grid.current)
         self._close_up.show_thumbnail(thumbnail)
@@ -317,6 +318,7 @@ class ContactSheet(Workspace):
         }
 
     def accept_page(self) -> None:
+        """Accept the page's images that are not held back, and reopen the finished ones that are."""
         model = self.session.model
         if set(self._loading()) - (self.grid.done - self.grid.held):
             self.session.said.emit("The page is still loading; nothing is accepted unseen.")

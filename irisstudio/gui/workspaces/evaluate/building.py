@@ -51,5 +51,5 @@ class Builder:
 
 
 def path_to_keep(scores: Path, project: Path) -> str:
-    """From the project's folder if the file lies in it, so that the two can move together."""
+    """The path to store for a score file: relative if it lies in the project's folder, so the two can move."""
     return scores.relative_to(project.parent).as_posix() if scores.is_relative_to(project.parent) else str(scores)

@@ -89,7 +89,8 @@ class FailuresPage(Page):
 
     def show_results(self, results: SystemResults) -> None:
         if results.evaluation is not self._evaluation:
-            self._evaluation, self._is_filled = results.evaluation, False
+            self._evaluation = results.evaluation
+            self._is_filled = False
             self._job.drop()
             self._show(_Found([], [], "Finding the causes…", {}))
 
@@ -146,7 +147,9 @@ def _clearest_first(worst_first: list[Pair]) -> list[Pair]:
 
 
 def _find(evaluation: Evaluation, job: Job) -> _Found:
-    dataset, method = evaluation.system.dataset, evaluation.system.method
+    """Group the rejected genuine pairs by their causes, with pictures to show for them."""
+    dataset = evaluation.system.dataset
+    method = evaluation.system.method
     matcher = method if isinstance(method, Matcher) else matcher_of(None, dataset.models)
     rejected = evaluation.rejected_genuine()
     worst = [(a, b) for a, b, _ in evaluation.names_and_scores(rejected.take(slice(MOST_PAIRS)))]

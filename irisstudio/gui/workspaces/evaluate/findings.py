@@ -17,7 +17,7 @@ from irisstudio.workflows.privacy import file_name
 
 
 def audit_table(found: Audit, *, paths: bool = True) -> Table:
-    """With `paths` off, it names no folder."""
+    """The audit's findings as a table. Without `paths`, it names no folder."""
     rows = [_row(finding, paths) for finding in found.findings]
     notes = [f"{counted(len(rows), 'finding')}. Click one to look at it." if rows else "Nothing was found."]
     if found.failures:
@@ -37,7 +37,9 @@ def _row(finding: Finding, paths: bool) -> tuple[str, str, str]:
 
 
 def open_finding(parent: QWidget, session: Session, finding: Finding) -> None:
-    model, name = session.model, finding.images[0]
+    """Take the user to what an audit found: a pair in Match, or an annotation."""
+    model = session.model
+    name = finding.images[0]
     if not {name, *(finding.pair or ())} <= model.images.keys():
         session.said.emit("That image is no longer in the project.")
         return
@@ -53,8 +55,10 @@ def open_finding(parent: QWidget, session: Session, finding: Finding) -> None:
 
 
 def _show_annotation(parent: QWidget, session: Session, finding: Finding, entry: Entry) -> None:
+    """Show another layer's doubtful annotation in a dialog, and offer to correct it in one's own."""
     session.navigation.select(name := finding.images[0])
-    document, view = session.current, EyeView()
+    document = session.current
+    view = EyeView()
 
     def paint(painter: QPainter) -> None:
         paint_mask(painter, entry.segmentation)

@@ -32,7 +32,8 @@ class Headline(QWidget):
 
 
 def _details(performance: Performance) -> list[str]:
-    eer, scale = performance.rates[EER], performance.scale
+    eer = performance.rates[EER]
+    scale = performance.scale
     interval = f"is {interval_text(eer.interval)}%" if eer.interval else interval_text(None)
     sentences = [f"Its 95% interval {interval}."]
     if eer.threshold is not None:

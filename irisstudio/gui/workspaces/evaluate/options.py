@@ -28,7 +28,7 @@ class Options:
     statistics: Statistics
 
     def plan(self, images: Sequence[ImageRef]) -> Plan:
-        """For a worker, since it may read a file."""
+        """The pairs that these options choose. It may read a file, so it runs on a worker."""
         return Plan(
             read_pairs(self.pairs) if isinstance(self.pairs, Path) else None,
             choose_gallery(images, self.pairs) if isinstance(self.pairs, str) else None,
@@ -43,8 +43,11 @@ class OptionsForm(QWidget):
     def __init__(self, model: ProjectModel) -> None:
         super().__init__()
         self._model = model
-        self.pairs, self.exclude, self.split = choice(), choice(), choice()
-        self.intervals, self.discard_fmr = choice(), choice()
+        self.pairs = choice()
+        self.exclude = choice()
+        self.split = choice()
+        self.intervals = choice()
+        self.discard_fmr = choice()
         _offer(self.intervals, {"Bootstrap over eyes": "bootstrap", "Parametric": "parametric"})
         _offer(self.discard_fmr, {f"FMR {percent_text(fmr)}": fmr for fmr in DISCARD_FMRS})
         self.discard_fmr.setCurrentIndex(DISCARD_FMRS.index(Statistics.discard_far))
@@ -99,7 +102,8 @@ class OptionsForm(QWidget):
 
 def _offer(box: QComboBox, items: dict[str, object]) -> None:
     """What was chosen stays so, if it is still among the items."""
-    chosen, values = box.currentData(), list(items.values())
+    chosen = box.currentData()
+    values = list(items.values())
     box.clear()
     for text, value in items.items():
         box.addItem(text, value)

@@ -33,7 +33,8 @@ FARS = {"0.1% (1 in 1,000)": 1e-3, "0.01% (1 in 10,000)": 1e-4, "0.001% (1 in 10
 
 class Outputs:
     def __init__(self, parent: QWidget, session: Session) -> None:
-        self._parent, self._session = parent, session
+        self._parent = parent
+        self._session = session
 
     def chart(self, chart: Chart, results: Sequence[Evaluation]) -> None:
         export_chart(self._parent, self._session, chart, partial(joint_provenance, results))
@@ -56,8 +57,11 @@ class Outputs:
         Dialog(self._parent, f"Export: {table.title}", text, paths, action="Save…", run=save_chosen).open()
 
     def everything(self, results: Sequence[Evaluation], measures: Sequence[str]) -> None:
+        """Ask for a folder, and write every plot and table into it."""
         session = self._session
-        ending, width, paths = choice(FIGURE_KINDS.values()), width_choice(), paths_switch()
+        ending = choice(FIGURE_KINDS.values())
+        width = width_choice()
+        paths = paths_switch()
         folder = QLineEdit(str(session.model.output_folder / f"{session.model.path.stem}-paper"))
         replaces = QCheckBox("Replace the files of an earlier export")
 
@@ -85,7 +89,9 @@ class Outputs:
         Dialog(self._parent, "Export for a paper", text, fields, paths, replaces, action="Export", run=start).open()
 
     def report(self, results: Sequence[Evaluation], measures: Sequence[str]) -> None:
-        eyes, paths = QCheckBox("Include the eye images of the worst pairs"), paths_switch()
+        """Ask what the HTML report may show, and write it."""
+        eyes = QCheckBox("Include the eye images of the worst pairs")
+        paths = paths_switch()
         text = label("One HTML file with the rates, the plots, the settings and the models' versions.")
 
         def save() -> None:
@@ -102,8 +108,9 @@ class Outputs:
         Dialog(self._parent, "Report", text, eyes, paths, action="Save…", run=save).open()
 
     def scores(self, result: Evaluation) -> None:
-        """They are read again from the cache, since a large evaluation does not hold them."""
-        systems, plan = [result.system], result.trials.plan
+        """Save a system's scores. They are read again from the cache, since a large evaluation does not hold them."""
+        systems = [result.system]
+        plan = result.trials.plan
         save_as(
             self._parent,
             self._session,
@@ -114,7 +121,9 @@ class Outputs:
         )
 
     def recalibrate(self, chosen: SystemChoice, done: Callable[[], object]) -> None:
-        session, far = self._session, choice(FARS)
+        """Ask for a FAR, and fit a system's threshold to it on this project's pairs of different eyes."""
+        session = self._session
+        far = choice(FARS)
         if chosen.scores:
             session.said.emit("Scores from a file have no threshold to set; choose a matcher in the list of systems.")
             return

@@ -37,7 +37,8 @@ class TablePage(Page):
 
     def __init__(self, content: figures.Table, opener: OpenRow | None = None) -> None:
         super().__init__()
-        self.content, self._opener = content, opener
+        self.content = content
+        self._opener = opener
         columns = {title: "" if k < content.text_columns else "s" for k, title in enumerate(content.header)}
         self.table = TableView(columns, {title: _terms_in(title) for title in columns})
         self.table.set_rows(content.rows)

@@ -77,6 +77,7 @@ def evaluate_choices(choices: Sequence[SystemChoice], builder: Builder, options:
 def lay_out(
     choices: Sequence[SystemChoice], evaluations: dict[int, Evaluation], problems: dict[int, str], job: Job
 ) -> Results:
+    """Make the tables and charts of these evaluations, which are given by their place among the choices."""
     job.report("Working out the rates", 0, 0)
     names = numbered_apart([choices[place].title for place in evaluations])
     named = {place: each.named(name) for (place, each), name in zip(evaluations.items(), names, strict=True)}

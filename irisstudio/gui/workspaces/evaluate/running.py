@@ -30,8 +30,10 @@ class Runner(QObject):
 
     def __init__(self, session: Session, systems: SystemList, options: OptionsForm, workspace: QWidget) -> None:
         super().__init__(workspace)
-        self._session, self._workspace = session, workspace
-        self._systems, self._options = systems, options
+        self._session = session
+        self._workspace = workspace
+        self._systems = systems
+        self._options = options
         self.results: Results | None = None
         self.audit: Audit | None = None
         self._job = LatestJob(session.workers.jobs)
@@ -59,6 +61,7 @@ class Runner(QObject):
         return has_other_systems or self._evaluated_version != self._version
 
     def evaluate(self) -> None:
+        """Evaluate every system in the list, as a job."""
         if not self.is_labelled:
             self.results = None
             self.evaluated.emit()
@@ -82,12 +85,14 @@ class Runner(QObject):
         version = self._version
 
         def done(results: Results) -> None:
-            self.results, self._evaluated_version = results, version
+            self.results = results
+            self._evaluated_version = version
             self._follows_edits = all(each.trials.total <= QUICK_PAIRS for each in results.evaluations)
             self.evaluated.emit()
             then(results)
 
-        self._has_run, self._follows_edits = True, False
+        self._has_run = True
+        self._follows_edits = False
         self._job.start("Evaluating", work, done, self.stopped.emit)
         self.started.emit()
 

@@ -66,6 +66,7 @@ class SystemDialog(Dialog):
         self.settings.fill(self._declared, self._start.settings if name == self._start.matcher else None)
 
     def chosen(self) -> SystemChoice:
+        """The system that the dialog's fields describe."""
         named = replace(self._start, name=self.name.text().strip())
         if named.scores:
             return named

@@ -69,8 +69,9 @@ class SystemList(QWidget):
         return max(self.table.currentIndex().row(), 0)
 
     def show_results(self, rates: Mapping[int, str], problems: Mapping[int, str]) -> None:
-        """By each system's place: its EER as text, or why it could not be evaluated."""
-        self._rates, self._problems = rates, problems
+        """Show each system's EER, or why it could not be evaluated. Both are given by its place in the list."""
+        self._rates = rates
+        self._problems = problems
         self._show(self.current)
 
     def _show(self, current: int) -> None:
@@ -95,7 +96,8 @@ class SystemList(QWidget):
     def set_choices(self, choices: list[SystemChoice], current: int = 0) -> None:
         self.choices = choices
         self._model.configure(systems=choices_as_setting(choices))
-        self._rates, self._problems = {}, {}
+        self._rates = {}
+        self._problems = {}
         self._show(current)
         self.changed.emit()
 

@@ -44,13 +44,15 @@ class EvaluateWorkspace(Workspace):
         self.outputs = Outputs(self, session)
         self.measures: list[str] = []
         """Those in the plot of error against discard; empty for the usual ones."""
-        self.headline, self.counts = Headline(), Counts()
+        self.headline = Headline()
+        self.counts = Counts()
         self.charts = PairChart("det"), PairChart("histogram")
         self.pages = Pages(self._export_table)
         self.failures = FailuresPage(session, self._open_pair)
         self.failures.setParent(self)
         self.failures.hide()
-        self.notice, self.message = label(role="bad", wrap=False), label(role="faint")
+        self.notice = label(role="bad", wrap=False)
+        self.message = label(role="faint")
         self._lay_out()
         self._connect()
         self._show()
@@ -75,7 +77,9 @@ class EvaluateWorkspace(Workspace):
         self.inspector = panel(column(self.headline, *sections, recalibrate, None, margin=10, spacing=8))
 
     def _commands(self) -> list[Command | None]:
-        runner, outputs, systems = self.runner, self.outputs, self.systems
+        runner = self.runner
+        outputs = self.outputs
+        systems = self.systems
         paper_tip = "Every plot with its data, and every table as LaTeX and CSV."
         return [
             Command("Evaluate", runner.evaluate, ("F5",), "play-outline", tip="Only what changed is computed again."),
@@ -141,7 +145,8 @@ class EvaluateWorkspace(Workspace):
     @property
     def shown(self) -> SystemResults | None:
         """The results of the system that is picked in the list."""
-        results, place = self.runner.results, self.systems.current
+        results = self.runner.results
+        place = self.systems.current
         if results is None:
             return None
         if results.choices is self.systems.choices:
@@ -162,7 +167,8 @@ class EvaluateWorkspace(Workspace):
         self.pages.bring_up("audit")
 
     def _show(self) -> None:
-        shown, results = self.shown, self.runner.results
+        shown = self.shown
+        results = self.runner.results
         has_charts = bool(results and results.charts)
         self._top.setCurrentIndex(has_charts)
         self.headline.show_results(shown)
@@ -175,7 +181,8 @@ class EvaluateWorkspace(Workspace):
         self._show_state()
 
     def _show_charts(self) -> None:
-        results, shown = self.runner.results, self.shown
+        results = self.runner.results
+        shown = self.shown
         assert results
         charts = results.charts | (shown.charts if shown else {})
         if self.measures and (chart := plots.discard_plot(results.evaluations, self.measures)):
@@ -189,7 +196,9 @@ class EvaluateWorkspace(Workspace):
         self._show_charts()
 
     def _pages(self) -> dict[str, Page]:
-        results, shown = self.runner.results, self.shown
+        """The pages under the plots, by id, for the results that there are."""
+        results = self.runner.results
+        shown = self.shown
         pages: dict[str, Page] = {}
         if results and len(results.systems) > 1:
             pages |= {
@@ -223,7 +232,8 @@ class EvaluateWorkspace(Workspace):
         self.action("save_scores").setEnabled(is_ready and self.shown is not None)
 
     def _show_message(self) -> None:
-        is_labelled, shown = self.runner.is_labelled, self.shown
+        is_labelled = self.runner.is_labelled
+        shown = self.shown
         if not is_labelled:
             self.message.setText(f"{NO_LABELS}\n\n{self.session.model.settings.labelling}".strip())
         elif self.runner.is_running:
@@ -249,7 +259,7 @@ class EvaluateWorkspace(Workspace):
         self._open_pair(*table.rows[place][:2])
 
     def _open_failed_image(self, table: Table, place: int) -> None:
-        """In Annotate; or in Match if a user's matcher may be what failed, since its traceback shows there."""
+        """Open it in Annotate; or in Match if a user's matcher may have failed, whose traceback shows there."""
         name = table.rows[place][0]
         mates = self.session.model.mates(name)
         if self.shown and self.shown.system.choice.has_own_matcher and mates:
@@ -277,7 +287,8 @@ class EvaluateWorkspace(Workspace):
             self.outputs.chart(chart, results.evaluations)
 
     def _export_table(self, key: str) -> None:
-        results, shown = self.runner.results, self.shown
+        results = self.runner.results
+        shown = self.shown
         page = self.pages.pages[key]
         without_folders = None
         if key == "audit" and self.runner.audit:

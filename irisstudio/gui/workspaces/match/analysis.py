@@ -113,11 +113,13 @@ class Analysis(QObject):
         self.restart()
 
     def restart(self) -> None:
+        """Drop what was found about the pair, and compare it again on the matcher's thread."""
         for task in ("diagnosis", *(("verdict", name) for name in MATCHERS)):
             self._worker.forget((self, task))
         self.diagnosis = None
         self.restarted.emit()
-        documents, name = self.documents, self.matcher_name
+        documents = self.documents
+        name = self.matcher_name
         eyes = self._eyes()
         if len(eyes) < 2:
             self._worker.forget(self)
@@ -151,11 +153,13 @@ class Analysis(QObject):
         return partial(_create, name, dict(self.settings[name]), self.models)
 
     def _fail(self, problem: Problem) -> None:
-        self.study, self.problem = None, problem
+        self.study = None
+        self.problem = problem
         self.studied.emit()
 
     def _show(self, outcome: _Outcome, eyes: list[Eye]) -> None:
-        self.matcher, self.probe = outcome.matcher, outcome.probe
+        self.matcher = outcome.matcher
+        self.probe = outcome.probe
         if isinstance(outcome.found, Problem):
             self._fail(outcome.found)
             return
@@ -167,7 +171,10 @@ class Analysis(QObject):
             self.rested.emit()
 
     def _diagnose(self, matcher: Matcher, a: Eye, b: Eye) -> None:
-        model, same_eye, dataset = self._session.model, self.same_eye, self.dataset()
+        """Start the search for why the pair fails, on the matcher's thread."""
+        model = self._session.model
+        same_eye = self.same_eye
+        dataset = self.dataset()
         first, second = self.documents
         may_read_others = a.image.nbytes <= LARGEST_READ_UNASKED
         mate_names = model.mates(first.name) if same_eye and may_read_others else []
@@ -195,7 +202,8 @@ class Analysis(QObject):
 
     def _judge(self, name: str) -> None:
         assert self.study
-        create, eyes = self._maker(name), self.study.eyes
+        create = self._maker(name)
+        eyes = self.study.eyes
 
         def tell(result: Comparison | None) -> None:
             self.judged.emit(name, result)

@@ -84,7 +84,7 @@ class ChosenPair(QObject):
             self._show()
 
     def use_segmentations(self, source: Dataset | None) -> None:
-        """Those of another system, which cannot be edited; None goes back to the person's."""
+        """Show another system's segmentations, which cannot be edited. None goes back to the person's."""
         if source is not self._source:
             self._source = source
             self.is_trial = False

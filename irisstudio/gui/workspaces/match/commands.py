@@ -19,7 +19,9 @@ BUTTON_TEXTS = {
 
 
 def choosing_commands(searching: Searching) -> list[Command | None]:
-    mates, impostors, candidates = searching.step_mates, searching.step_impostors, searching.step_candidates
+    mates = searching.step_mates
+    impostors = searching.step_impostors
+    candidates = searching.step_candidates
     return [
         Command("Next mate", partial(mates, 1), ("M",), "chevron-right", tip=GLOSSARY["mate"], id="next_mate"),
         Command("Previous mate", partial(mates, -1), ("Shift+M",)),

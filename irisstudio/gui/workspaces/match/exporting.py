@@ -27,10 +27,13 @@ class FigureDialog(Dialog):
     def __init__(
         self, parent: QWidget, session: Session, figure: PairFigure, provenance: Callable[[], Provenance]
     ) -> None:
-        self._parent, self._session = parent, session
-        self._figure, self._provenance = figure, provenance
+        self._parent = parent
+        self._session = session
+        self._figure = figure
+        self._provenance = provenance
         self.panels = {name: QCheckBox(title) for name, title in PANELS.items()}
-        self.width_choice, self.paths = width_choice(2), paths_switch()
+        self.width_choice = width_choice(2)
+        self.paths = paths_switch()
         grid = QGridLayout()
         for place, switch in enumerate(self.panels.values()):
             switch.setChecked(True)
@@ -43,7 +46,9 @@ class FigureDialog(Dialog):
         panels = [name for name, switch in self.panels.items() if switch.isChecked()]
         if not panels:
             raise IrisError("Choose at least one panel.")
-        figure, columns, provenance = self._figure, self.width_choice.currentData(), self._provenance
+        figure = self._figure
+        columns = self.width_choice.currentData()
+        provenance = self._provenance
         if not self.paths.isChecked():
             figure = replace(figure, names=(file_name(figure.names[0]), file_name(figure.names[1])))
 
@@ -56,7 +61,7 @@ class FigureDialog(Dialog):
 def pair_tables(
     study: Study | None, candidates: Sequence[Candidate], verdicts: Mapping[str, Comparison | None], paths: bool
 ) -> list[Table]:
-    """Those that have rows."""
+    """The tables that can be exported for a pair, less those that have no rows."""
     names = [each.image for each in candidates]
     named_candidates = zip(names if paths else names_without_folders(names), candidates, strict=True)
     candidate_rows = [(name, score_text(each.distance), DECISIONS[each.decision]) for name, each in named_candidates]
@@ -81,7 +86,8 @@ def ask_for_table(
     if not offered[False]:
         session.said.emit("There is no table to export yet.")
         return
-    which, paths = choice(table.title for table in offered[False]), paths_switch()
+    which = choice(table.title for table in offered[False])
+    paths = paths_switch()
 
     def save() -> None:
         export_table(parent, session, offered[paths.isChecked()][which.currentIndex()], provenance)

@@ -23,7 +23,8 @@ class FixedDocument(Document):
         return self._image
 
     def load(self) -> None:
-        dataset, image = self.dataset, self._image
+        dataset = self.dataset
+        image = self._image
 
         def read() -> tuple[Array, Entry | Failure]:
             pixels = dataset.read(image)

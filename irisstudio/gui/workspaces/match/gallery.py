@@ -87,8 +87,10 @@ class Gallery(QObject):
             self.stop()
             self._gave_up = False
         if (matcher, probe) != (self._matcher, self._probe):
-            self._matcher, self._probe = matcher, probe
-            self.candidates, self.impostors = [], []
+            self._matcher = matcher
+            self._probe = probe
+            self.candidates = []
+            self.impostors = []
             self._rank()
         is_missing = self.survey is None or matcher in self._outdated
         may_start = self._whole or probe.eye.image.nbytes <= LARGEST_READ_UNASKED
@@ -109,16 +111,20 @@ class Gallery(QObject):
     def forget_probe(self) -> None:
         self._session.workers.jobs.worker.forget(self)
         self._probe = None
-        self.candidates, self.impostors = [], []
+        self.candidates = []
+        self.impostors = []
 
     def forget(self) -> None:
         self.stop()
         self.forget_probe()
-        self._surveys, self._outdated = {}, set()
+        self._surveys = {}
+        self._outdated = set()
         self._matcher = None
 
     def _start(self) -> None:
-        matcher, whole = self._matcher, self._whole
+        """Encode the gallery's images for the present matcher, as a job."""
+        matcher = self._matcher
+        whole = self._whole
         if matcher is None:
             return
         source = self.source or self._session.model.dataset()
@@ -150,7 +156,8 @@ class Gallery(QObject):
             worker.run(lambda: _Nearest(found.candidates(probe), found.nearest_impostors(probe)), self._show, key=self)
 
     def _show(self, nearest: _Nearest) -> None:
-        self.candidates, self.impostors = nearest.candidates, nearest.impostors
+        self.candidates = nearest.candidates
+        self.impostors = nearest.impostors
         self.changed.emit()
         self.ranked.emit()
 

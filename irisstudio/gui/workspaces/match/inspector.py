@@ -136,6 +136,7 @@ class MatchInspector(QWidget):
         self._list_verdicts()
 
     def show_diagnosis(self, diagnosis: Diagnosis, can_try: Callable[[Fix], bool], lead: str = "") -> None:
+        """List the causes, with a button for each fix that can be tried. Lesser ones are folded away."""
         self.summary.setText(f"{lead} {diagnosis.summary}".strip())
         _empty(self._causes)
         self.try_buttons = []

@@ -1,6 +1,5 @@
 """A matcher's points and arrows, and the linked cursor, as overlays."""
 
-import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter, QPainterPath
 
@@ -13,7 +12,8 @@ CURSOR_ARM = 10  # screen pixels
 
 def arrow_overlay(tails: Array, heads: Array) -> Overlay:
     """A line from each of (n, 2) tails, with a dot at its head, so that no displacement is a dot alone."""
-    path, ends = QPainterPath(), polygon(heads)
+    path = QPainterPath()
+    ends = polygon(heads)
     for tail, head in zip(tails.tolist(), heads.tolist(), strict=True):
         path.moveTo(*tail)
         path.lineTo(*head)
@@ -30,14 +30,14 @@ def arrow_overlay(tails: Array, heads: Array) -> Overlay:
 
 
 def crosshair(x: float, y: float) -> Overlay:
-    """Of one size and upright, however the view is zoomed or turned."""
+    """A cross at a point, of one size and upright however the view is zoomed or turned."""
 
     def paint(painter: QPainter) -> None:
         centre = _on_screen(painter, x, y)
         for nib in (pen(tint("black", 170), 3.5), pen("white", 1.5)):
             painter.setPen(nib)
-            for way in np.array([(1, 0), (-1, 0), (0, 1), (0, -1)]):
-                painter.drawLine(centre + QPointF(*way * 3.0), centre + QPointF(*way * float(CURSOR_ARM)))
+            for direction in (QPointF(1, 0), QPointF(-1, 0), QPointF(0, 1), QPointF(0, -1)):
+                painter.drawLine(centre + direction * 3.0, centre + direction * float(CURSOR_ARM))
 
     return paint
 

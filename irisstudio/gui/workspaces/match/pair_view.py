@@ -149,7 +149,7 @@ class PairView(QWidget):
 
     @property
     def map_key(self) -> str:
-        """Of the study's map that is in view; empty if none is."""
+        """The key of the study's map that is in view; empty if none is."""
         return (self.maps.currentData() or "") if self._shows_map else ""
 
     @property
@@ -219,7 +219,10 @@ class PairView(QWidget):
             self._draw_place(place, side)
 
     def _draw_place(self, place: int, side: int) -> None:
-        study, document, letter = self.study, self.documents[side], "AB"[side]
+        """Draw A (side 0) or B in the first or the second place on screen: its caption, eye and strip."""
+        study = self.study
+        document = self.documents[side]
+        letter = "AB"[side]
         eye_view, strip_view = self.eye_views[place], self.strip_views[place]
         self._write_caption(self.captions[place], letter, document)
         strip_view.shift = study.shifts[side] if study else 0
@@ -253,15 +256,18 @@ class PairView(QWidget):
         return np.stack(to_image(self.study.eyes[side].segmentation, rows, columns + self.study.shifts[side]), -1)
 
     def _lay_marks(self, study: Study, place: int) -> None:
+        """Lay the matcher's points and arrows over the strip and the eye in one place."""
         on_strip = self.strip_views[place].overlays
         on_eye = self.eye_views[place].overlays if self._covers_eyes else {}
         if points := study.evidence(Points):
-            rows, columns = (np.concatenate([getattr(each, name) for each in points]) for name in ("rows", "columns"))
+            rows = np.concatenate([each.rows for each in points])
+            columns = np.concatenate([each.columns for each in points])
             size = 1.3 if len(rows) > DENSE_POINTS else 2.2
             on_strip["points"] = dots(columns, rows, size=size)
             x, y = self._on_eye(place, rows, columns).T
             on_eye["points"] = dots(x, y, size=size)
-        for each in study.evidence(Arrows)[: 1 - self._order[place]]:
+        shows_a = self._order[place] == 0
+        for each in study.evidence(Arrows)[:1] if shows_a else ():
             ends = (each.rows, each.columns), (each.rows + each.down, each.columns + each.along)
             on_strip["arrows"] = marks.arrow_overlay(*(np.stack([columns, rows], 1) for rows, columns in ends))
             on_eye["arrows"] = marks.arrow_overlay(*(self._on_eye(place, *end) for end in ends))
@@ -286,7 +292,10 @@ class PairView(QWidget):
         """Move the linked cursor to a (row, column)."""
         at = at if at and -0.5 < at[0] < ROWS - 0.5 else None
         self._mark("cursor", marks.crosshair, at)
-        self.readout.setText(self._values_at(self.study, round(at[0]), round(at[1])) if at and self.study else "")
+        if at and self.study:
+            self.readout.setText(self._values_at(self.study, round(at[0]), round(at[1])))
+        else:
+            self.readout.setText("")
 
     def _values_at(self, study: Study, row: int, column: int) -> str:
         places = [(row, (column + shift) % COLUMNS) for shift in study.shifts]

@@ -13,7 +13,8 @@ class SearchDocument(Document):
     def __init__(self, source: Document) -> None:
         super().__init__(source.model, source.workers, source.image, None)
         self.source = source
-        self.eye, self.problem = source.eye, source.problem
+        self.eye = source.eye
+        self.problem = source.problem
         source.changed.connect(self._follow)
         self.model.edited.connect(self._follow_edit)
         self._follow()

@@ -26,7 +26,9 @@ class Searching(QObject):
 
     def __init__(self, session: Session, pair: ChosenPair, parent: QWidget) -> None:
         super().__init__(parent)
-        self._session, self._pair, self._parent = session, pair, parent
+        self._session = session
+        self._pair = pair
+        self._parent = parent
         self.project = Gallery(session, self)
         self.outside = Gallery(session, self)
         self._opens_best = False
@@ -39,14 +41,17 @@ class Searching(QObject):
 
     @property
     def searched(self) -> Gallery:
-        """The one whose candidates are listed."""
+        """The gallery whose candidates are listed."""
         return self.outside if self.outside.source else self.project
 
     @property
     def shown_candidate(self) -> str:
         """B's name, if it comes from the gallery that is searched."""
         chosen = self._pair.chosen
-        return chosen[1].name if len(chosen) == 2 and is_outside(chosen[1]) == bool(self.outside.source) else ""
+        if len(chosen) != 2:
+            return ""
+        b = chosen[1]
+        return b.name if is_outside(b) == bool(self.outside.source) else ""
 
     def _follow_a(self) -> None:
         """The candidates of the last A must not stand under a new one, which may have no iris to search for."""
@@ -98,7 +103,8 @@ class Searching(QObject):
     def search_for(self, path: Path) -> None:
         """Make an image file A, without adding it to the project."""
         model = self._session.model
-        segmenter, models = model.segmenter, model.models.chosen
+        segmenter = model.segmenter
+        models = model.models.chosen
 
         def read() -> Dataset:
             dataset = open_dataset(path, segmenter=segmenter, models=models)

@@ -47,7 +47,8 @@ class TurnedEyeView(EyeView):
             self.box.setRange(self._frame_to_picture.mapRect(frame), padding=0)
 
     def fit_iris(self) -> None:
-        self._frame, self._frame_to_picture = WHOLE_IRIS, None
+        self._frame = WHOLE_IRIS
+        self._frame_to_picture = None
         self.fit()
         self._find_iris()
 

@@ -101,7 +101,9 @@ class MatchWorkspace(Workspace):
         ]
 
     def _connect(self) -> None:
-        analysis, panel, model = self.analysis, self.panel, self.session.model
+        analysis = self.analysis
+        panel = self.panel
+        model = self.session.model
         self.pair.changed.connect(self._show_documents)
         analysis.restarted.connect(panel.forget_findings)
         analysis.studied.connect(self._show_study)
@@ -151,7 +153,8 @@ class MatchWorkspace(Workspace):
             self.activated()
 
     def open_pair(self, request: PairRequest) -> None:
-        choice, system = request.choice, request.system
+        choice = request.choice
+        system = request.system
         if choice and not choice.scores:
             self.analysis.matcher_name = choice.matcher
             self.analysis.settings[choice.matcher] = dict(choice.settings)
@@ -220,7 +223,8 @@ class MatchWorkspace(Workspace):
         self.analysis.restart()
 
     def _show_settings(self) -> None:
-        name, matcher = self.analysis.matcher_name, self.analysis.matcher
+        name = self.analysis.matcher_name
+        matcher = self.analysis.matcher
         if matcher is None or matcher.name != name or self._form_holds == (name, matcher.declared_settings()):
             return
         self._form_holds = name, matcher.declared_settings()
@@ -235,7 +239,9 @@ class MatchWorkspace(Workspace):
         return self.analysis.loaded_verdict or (Verdict(self.comparison) if self.comparison else None)
 
     def _show_study(self) -> None:
-        analysis, verdict = self.analysis, self._verdict
+        """Show the latest comparison in the view, the plots and the inspector."""
+        analysis = self.analysis
+        verdict = self._verdict
         if analysis.documents:
             self.view.show_study(analysis.study)
         if verdict and analysis.is_dragging:  # drawing the plots anew would make the drag lag
@@ -310,6 +316,7 @@ class MatchWorkspace(Workspace):
         return fix.segmentation is None or self.view.is_editable(NAMES.index(fix.image))
 
     def _try(self, fix: Fix) -> None:
+        """Apply a suggested fix: new settings for the matcher, or new boundaries as a trial."""
         if fix.segmentation is None:
             self._configure(dict(fix.settings))
             self._form_holds = None
@@ -326,7 +333,8 @@ class MatchWorkspace(Workspace):
         self.session.model.commit(Edit("Try a suggestion", tuple(changes)))
 
     def _keep(self) -> None:
-        self._end_trial(Edit("Keep the trial", tuple(change for each in self.pair.trials for change in each.kept())))
+        changes = tuple(change for trial in self.pair.trials for change in trial.kept())
+        self._end_trial(Edit("Keep the trial", changes))
 
     def _discard(self) -> None:
         changes = tuple(change for each in self.pair.trials for change in each.discarded())

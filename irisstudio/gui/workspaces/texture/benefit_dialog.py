@@ -16,7 +16,8 @@ from irisstudio.workflows.provenance import provenance
 from irisstudio.workflows.training.quality.benefit_result import Benefit, called
 
 THESIS_MATCHER = "cremer"
-WIDTH, HEIGHT = 680, 640
+WIDTH = 680
+HEIGHT = 640
 INTERVAL = "Change, 95% interval"
 TIPS = {
     "Before": "With the model that you compare with, or else the shipped one.",

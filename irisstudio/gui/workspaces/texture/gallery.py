@@ -38,7 +38,7 @@ class Shown(NamedTuple):
 
 
 def _thumbnail(patch: Patch, cutout: Cutout | None, look: Look) -> QIcon:
-    """In the tones of its strip, over a bar in its class's colour."""
+    """A patch's icon, in the tones of its strip, over a bar in its class's colour."""
     picture = QPixmap(THUMBNAIL)
     picture.fill(QColor(COLOURS[patch.label]))
     area = picture.rect().adjusted(0, 0, 0, -CLASS_BAR)
@@ -159,6 +159,7 @@ class PatchGallery(QWidget):
         self.view.scrollToTop()
 
     def refresh(self) -> None:
+        """Show the patches of the chosen tab, and keep the place to which it is scrolled."""
         contents = self._contents()
         by_class = [[each for each in contents if each.patch.label == name] for name in TITLES]
         tab = self.tabs.currentIndex()
@@ -178,6 +179,7 @@ class PatchGallery(QWidget):
         self._show_selection()
 
     def _show_selection(self) -> None:
+        """Mark the selected patches, and offer the buttons that apply to them."""
         selection = QItemSelection()
         for k, each in enumerate(self.shown if self._labelling.selected else ()):
             if each.patch.key in self._labelling.selected:

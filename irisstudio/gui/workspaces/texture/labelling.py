@@ -50,7 +50,7 @@ class Labelling(QObject):
         self.session.model.commit(Edit(f"{verb} {counted(len(made), 'patch', 'patches')}", made))
 
     def add(self, patches: Iterable[Patch]) -> None:
-        """They are not selected, so that the next class key picks the next patch's class and leaves these alone."""
+        """Add patches to the image. They are not selected, so that the next class key leaves them alone."""
         self.select(())
         self._commit("Add", [PatchChange(self.session.current.name, None, patch) for patch in patches])
 

@@ -56,7 +56,7 @@ class Library(QObject):
         session.model.reloaded.connect(self._reloaded)
 
     def judged(self, image: str, key: str) -> Judged | None:
-        """None for a patch that is off the ring, or not read yet. Asking for it brings its turn forward."""
+        """A patch with its quality; None if it is off the ring or not read yet. Asking brings its turn forward."""
         if image in self._stale:
             self._stale = {image: None} | self._stale
         return self._by_image[image].patches.get(key) if image in self._by_image else None
@@ -68,9 +68,8 @@ class Library(QObject):
     def _edited(self, edit: Edit) -> None:
         touched = [change.image for change in edit.changes]
         labelled = self._session.model.patches
-        self._stale = (
-            dict.fromkeys(name for name in touched if name in labelled or name in self._by_image) | self._stale
-        )
+        with_patches = [name for name in touched if name in labelled or name in self._by_image]
+        self._stale = dict.fromkeys(with_patches) | self._stale
         self.catch_up()
 
     def _reloaded(self) -> None:
@@ -78,6 +77,7 @@ class Library(QObject):
         self.catch_up()
 
     def catch_up(self) -> None:
+        """Read the patches of the next few images that are out of date, on a worker."""
         if self._is_busy or not self._stale or not self._workspace.isVisible():
             return
         model = self._session.model

@@ -21,8 +21,13 @@ from irisstudio.gui.widgets.basic import choice, form, label, panel, plain_tip, 
 from irisstudio.workflows.datasets.dataset import Dataset
 from irisstudio.workflows.quality import stability_map
 
-QUALITY, THESIS, NOISE, PROPOSAL = "quality", "thesis", "noise", "proposal"
-STABILITY, FREQUENCY, NO_MAP = "stability", "frequency", ""
+QUALITY = "quality"
+THESIS = "thesis"
+NOISE = "noise"
+PROPOSAL = "proposal"
+STABILITY = "stability"
+FREQUENCY = "frequency"
+NO_MAP = ""
 MAPS = {
     QUALITY: "Local quality",
     THESIS: "The thesis's local quality",
@@ -32,7 +37,10 @@ MAPS = {
     FREQUENCY: "Occlusion frequency",
     NO_MAP: "None",
 }
-NO_POINTS, GRID, BEST, LEAST_OCCLUDED = "", "grid", "best", "least occluded"
+NO_POINTS = ""
+GRID = "grid"
+BEST = "best"
+LEAST_OCCLUDED = "least occluded"
 POINTS = {NO_POINTS: "None", GRID: "Uniform grid", BEST: "N best by quality", LEAST_OCCLUDED: "Least occluded"}
 OPACITY = 55  # percent
 
@@ -56,6 +64,7 @@ class Display:
         return [replace(self._heatmap(each, dataset, mates), points=self._points(each)) for each in eyes]
 
     def _heatmap(self, eye: Eye, dataset: Dataset, mates: list[ImageRef]) -> Heatmap:
+        """Compute the chosen map for an eye."""
         if self.map in (QUALITY, THESIS):
             quality = eye.quality if self.map == QUALITY else eye.thesis_quality
             return Heatmap.of_quality(quality.values, eye.models["quality"])

@@ -76,7 +76,7 @@ class ModelPanel(QWidget):
         return self.session.model.models[self.kind]
 
     def provenance(self) -> Callable[[], dict[str, Any]]:
-        """For an export, which calls it on a worker."""
+        """A function that gives an export its provenance, on a worker."""
         return partial(provenance, dataset=self.session.model.sources())
 
     def fields(self) -> Fields:
@@ -102,7 +102,7 @@ class ModelPanel(QWidget):
         Dialog(self, f"Train {self.noun}", label(self.source), editors, action="Train", run=run).open()
 
     def train(self, name: str = "") -> None:
-        """With the settings last used."""
+        """Start training with the settings that were last used."""
         if not self.train_button.isEnabled():
             return
         self.session.model.tell_drafts(self.session.model.layer)

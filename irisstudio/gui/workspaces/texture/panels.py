@@ -60,7 +60,7 @@ class NoisePanel(ModelPanel):
         self.table.fit_height()
 
     def add_to_mask(self) -> None:
-        """One step of undo. It never turns a proposal into ground truth."""
+        """Add the classifier's noise to the mask, as one step of undo. A proposal does not become ground truth."""
         document = self.session.current
         eye = document.eye
         before = document.segmentation
@@ -135,15 +135,14 @@ class OffAnglePanel(ModelPanel):
     def refresh(self) -> None:
         model = self.model
         self.summary.setText(off_angle.describe(model))
-        self.roc.setVisible(has_curve := "false_negatives" in model.arrays)
+        has_curve = "false_negatives" in model.arrays
+        self.roc.setVisible(has_curve)
         if has_curve:
-            curve, chosen = (
-                tuple(100 * np.atleast_1d(source[key]) for key in ("false_positives", "false_negatives"))
-                for source in (model.arrays, model.info)
-            )
-            across = Axis.around("False positives (%)", curve[:1])
-            up = Axis.around("False negatives (%)", curve[1:])
-            series = Series("ROC", curve[0], curve[1]), Series("threshold", chosen[0], chosen[1], 1, is_dots=True)
+            curve = Series("ROC", 100 * model.arrays["false_positives"], 100 * model.arrays["false_negatives"])
+            x, y = 100 * np.array([[model.info["false_positives"]], [model.info["false_negatives"]]])
+            series = curve, Series("threshold", x, y, 1, is_dots=True)
+            across = Axis.around("False positives (%)", [curve.x])
+            up = Axis.around("False negatives (%)", [curve.y])
             self.roc.set_contents({"ROC": Chart("ROC", across, up, series)})
         self._show_flag()
 

@@ -21,15 +21,17 @@ LEAST_DRAG = 3  # screen pixels; less is a click that selects
 PATH_STEP = 4  # screen pixels
 
 _ALONG = np.linspace(0, PATCH_COLUMNS, 13)
-_RIM_ROWS, _RIM_COLUMNS = np.repeat([0, PATCH_ROWS], len(_ALONG)) - 0.5, np.r_[_ALONG, _ALONG[::-1]] - 0.5
+_RIM_ROWS = np.repeat([0, PATCH_ROWS], len(_ALONG)) - 0.5
+_RIM_COLUMNS = np.r_[_ALONG, _ALONG[::-1]] - 0.5
 
 
 def _are_close(one: Place, other: Place) -> bool:
     """Whether patches at these places would overlap."""
-    (rows, columns) = patch_window(*one)
-    (other_rows, other_columns) = patch_window(*other)
+    rows, columns = patch_window(*one)
+    other_rows, other_columns = patch_window(*other)
     along = abs(columns[0] - other_columns[0])
-    return bool(abs(rows[0, 0] - other_rows[0, 0]) < PATCH_ROWS and min(along, COLUMNS - along) < PATCH_COLUMNS)
+    down = abs(rows[0, 0] - other_rows[0, 0])
+    return bool(down < PATCH_ROWS and min(along, COLUMNS - along) < PATCH_COLUMNS)
 
 
 class PatchTool(Tool):
@@ -83,6 +85,7 @@ class PatchTool(Tool):
         return None
 
     def press(self, x: float, y: float, modifiers: Qt.KeyboardModifier) -> bool:
+        """Take hold of the patch under the pointer, or else begin a run of new ones."""
         place = self.place(x, y)
         self._ghost = None
         if place is None or self._segmentation is None:

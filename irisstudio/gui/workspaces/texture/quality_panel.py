@@ -192,6 +192,7 @@ class QualityPanel(ModelPanel):
         self.session.workers.background.run(lambda: learning_curve(cutouts), self.curve.show_curve, key=self.curve)
 
     def _show_table(self) -> None:
+        """Show each class's Q, with notes on what limits it. The rival model's figures follow from a worker."""
         cutouts = self._library.cutouts
         rival = self.rival
         self._fill_table(None)

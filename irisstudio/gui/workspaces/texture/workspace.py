@@ -224,6 +224,7 @@ class TextureWorkspace(Workspace):
         self.readout.setText(problem)
 
     def _read_out(self, place: Place | None) -> None:
+        """Show the values under the pointer, at a (row, column) of the strip."""
         if self._features is None:
             return
         if place is None:
@@ -284,7 +285,7 @@ class TextureWorkspace(Workspace):
         self.gallery.tabs.setCurrentIndex(SUGGESTED)
 
     def _add_noise(self) -> None:
-        """The first press shows what the second adds."""
+        """Show the noise that the classifier proposes; if that is showing already, add it to the mask."""
         if self.controls.map.currentData() == maps.PROPOSAL:
             self.noise.add_to_mask()
         else:

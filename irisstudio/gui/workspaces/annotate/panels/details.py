@@ -66,9 +66,8 @@ class DetailsPanel(QWidget):
             return
         image = model.images[name]
         if eye is not None and clean_label(eye) != image.eye:
-            model.commit(
-                Edit("Change the eye label", (ImageChange(name, image, replace(image, eye=clean_label(eye))),))
-            )
+            change = ImageChange(name, image, replace(image, eye=clean_label(eye)))
+            model.commit(Edit("Change the eye label", (change,)))
         if note is not None:
             model.set_details(name, replace(Details.of(image), note=note), "Change the note")
 
@@ -94,6 +93,7 @@ class DetailsPanel(QWidget):
             chooser.setCurrentIndex(chooser.findData(values.get(name, "")))
 
     def _make_controls(self) -> None:
+        """Replace the ticks and choosers with those of the project's present attributes."""
         self.ticks = {each.name: self._tick(each) for each in self._attributes if each.is_tick}
         self.choices = {each.name: self._chooser(each) for each in self._attributes if not each.is_tick}
         cells: list[QWidget] = [*self.ticks.values()]

@@ -1,6 +1,7 @@
 """A line of distances, with a dot for each other image of the eye."""
 
 from dataclasses import dataclass
+from itertools import cycle
 from operator import itemgetter
 from statistics import median
 
@@ -52,9 +53,12 @@ class DistanceScale(QWidget):
         return QPointF(margin + share * (self.width() - 2 * margin), self.height() / 2)
 
     def dots(self) -> dict[str, QPointF]:
-        """By image. Neighbours stand at different heights, so that equal distances can be told apart."""
+        """Each image's place on the scale. Neighbours stand at different heights, so that they can be told apart."""
         ranked = sorted(self.reading.distances.items(), key=itemgetter(1)) if self.reading else []
-        return {name: self._place(each) + QPointF(0, LANES[k % len(LANES)]) for k, (name, each) in enumerate(ranked)}
+        dots = {}
+        for (name, distance), lane in zip(ranked, cycle(LANES)):
+            dots[name] = self._place(distance) + QPointF(0, lane)
+        return dots
 
     def image_at(self, point: QPointF) -> str | None:
         gaps = {name: (dot - point).manhattanLength() for name, dot in self.dots().items()}

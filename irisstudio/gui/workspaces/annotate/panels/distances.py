@@ -96,6 +96,7 @@ class DistancePanel(QWidget):
             self.scale.update()
 
     def _compare(self) -> None:
+        """Start measuring the current eye's distances to its mates, on the matcher's thread."""
         session = self._session
         names = [image.name for image in self._mates.images]
         document = session.current
@@ -125,6 +126,7 @@ class DistancePanel(QWidget):
         session.workers.matcher.run(work, self._show, key=self, live=True, on_error=self._tell)
 
     def _show(self, reading: MateDistance) -> None:
+        """Show the distances if they are still of the current image, and go on if some mates are missing."""
         document = self._session.current
         if reading.image != document.name or document.eye is None or self.pause.isActive():
             return

@@ -53,6 +53,7 @@ class HistoryPanel(QWidget):
         self.list.setCurrentRow(-1)
 
     def follow(self) -> None:
+        """List the current image's versions again, if they have changed and the panel is in view."""
         session = self._session
         document = session.current
         state = (
@@ -107,7 +108,7 @@ class HistoryPanel(QWidget):
             paint_outlines(painter, chosen.segmentation, dashed=True, colour=PURPLE)
 
     def restore(self) -> None:
-        """As a new version, so that nothing later is lost. Going back to the proposal leaves the image to be done."""
+        """Bring the chosen version back as a new one. Going back to the proposal leaves the image to be done."""
         document = self._session.current
         if old := self._chosen:
             new = None if old is document.proposal else Entry(old.status, old.segmentation, old.origin, old.assisted)

@@ -84,7 +84,8 @@ class MaskPanel(QWidget):
             self._computed.preview(self._gesture, self._compute(self.lashes.value()))
 
     def _store(self) -> None:
-        gesture, self._gesture = self._gesture, None
+        gesture = self._gesture
+        self._gesture = None
         if gesture:
             self._computed.conclude(gesture, self._compute(self.lashes.value()))
 

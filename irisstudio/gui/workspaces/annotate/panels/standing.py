@@ -26,6 +26,7 @@ class StatusText:
 
 
 def standing(document: Document) -> StatusText:
+    """What the inspector says of an image: whether it is a proposal, a draft or ground truth, and what to do."""
     entry = document.entry
     shown = document.segmentation
     if document.is_loading:

@@ -45,6 +45,7 @@ def _for_ink(tools: Toolbox) -> list[str]:
 
 
 def _for_correcting(tools: Toolbox, found: Segmentation, *, has_segmenter: bool) -> list[str]:
+    """The status bar's hints for the default tool, which depend on what is drawn and selected."""
     if is_blank(found) and has_segmenter:
         return ["Click on the iris", "1 and 2 draw it by hand", "X marks the image unusable"]
     if found.base and not tools.selected:

@@ -102,7 +102,7 @@ class Toolbox(QObject):
 
     @property
     def category(self) -> Category | None:
-        """The one of the project's own classes that the tool in hand marks."""
+        """The class of the project that the tool in hand marks, if it marks one."""
         if self.name == "landmark":
             return self.landmarks.category
         return self.brush.ink if self.name in INKING and isinstance(self.brush.ink, Category) else None
@@ -126,6 +126,7 @@ class Toolbox(QObject):
         self.pick(name)
 
     def pick(self, name: str) -> None:
+        """Put the named tool in hand on both views, and show its options."""
         self.name = name
         eye_view, strip_view = self._views
         eye_view.set_tool(self._on_eye[name])
