@@ -163,7 +163,6 @@ def retraining(planted: Planted, targets: Targets) -> None:
     project = project_with(planted, "some.iris", [PatchChange(each.image.name, None, each.patch) for each in cutouts])
     window = opened(project)
     session, texture = window.view.session, window.view.open_workspace("texture")
-    texture.preview.get_ready()  # the workspace does this itself, a second after it opens
     seconds_until(lambda: texture.library.complete() and session.idle)
     started = time.process_time()
     texture.quality.train()

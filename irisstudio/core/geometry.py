@@ -97,8 +97,12 @@ class Ellipse:
         return np.asarray(axes @ np.diag([self.a, self.b]) @ axes.T)
 
     @lazy
-    def _quadratic_form(self) -> list[list[float]]:
-        return list(np.linalg.inv(self.stretch @ self.stretch).tolist())
+    def _quadratic_form(self) -> tuple[float, float, float]:
+        """The xx, xy and yy entries of the inverse of `stretch` squared."""
+        cos, sin = _cos_and_sin(self.angle)
+        along, across = self.a**-2, self.b**-2
+        excess = along - across
+        return across + excess * cos * cos, -excess * cos * sin, across + excess * sin * sin
 
     def points(self, theta: Array) -> Array:
         """(n, 2) rim points. Theta is the angle on the circle seen obliquely, which undoes foreshortening."""
@@ -106,7 +110,7 @@ class Ellipse:
 
     def level(self, x: Array, y: Array) -> Array:
         """The squared distance from the centre in units of the rim's: under 1 inside. `x` and `y` broadcast."""
-        (xx, xy), (_, yy) = self._quadratic_form
+        xx, xy, yy = self._quadratic_form
         dx, dy = x - self.x, y - self.y
         return np.asarray(xx * dx * dx + 2 * xy * dx * dy + yy * dy * dy)
 
@@ -300,21 +304,26 @@ def fit_ellipse(points: Array, weights: Array | None = None, roundness: float = 
 
     # Fit the conic x² + y² + d x + e y + f + p (x² - y²) + 2 q x y = 0, which is a circle where p and q are 0.
     unknowns = 3 if math.isinf(roundness) else 5
-    terms = np.stack([x, y, np.ones_like(x), x * x - y * y, 2 * x * y], 1)[:, :unknowns]
+    terms = np.array([x, y, np.ones_like(x), x * x - y * y, 2 * x * y][:unknowns])
     shares = 1 / len(x) if weights is None else weights / (weights.sum() or 1.0)
-    weighted = terms.T * shares
-    normal_matrix = weighted @ terms + np.diag([0, 0, 0, roundness, roundness][:unknowns])
-    if not np.isfinite(normal_matrix).all() or np.linalg.cond(normal_matrix) > WORST_CONDITION:
-        raise IrisError(f"These points lie in a line, so they do not fit {shape}.")
+    weighted = terms * shares
+    normal_matrix = weighted @ terms.T + np.diag([0, 0, 0, roundness, roundness][:unknowns])
+    in_a_line = IrisError(f"These points lie in a line, so they do not fit {shape}.")
+    if not np.isfinite(normal_matrix).all():
+        raise in_a_line
+    strengths, directions = np.linalg.eigh(normal_matrix)  # rising; this both checks the equations and solves them
+    if strengths[0] * WORST_CONDITION <= strengths[-1]:
+        raise in_a_line
     conic = np.zeros(5)
-    conic[:unknowns] = np.linalg.solve(normal_matrix, weighted @ -(x * x + y * y))
+    conic[:unknowns] = directions @ (weighted @ -(x * x + y * y) @ directions / strengths)
     d, e, f, p, q = conic.tolist()
 
     # Read its centre, semi-axes and angle.
     skew = math.hypot(p, q)
     if skew > LARGEST_SKEW:
         raise IrisError(f"These points do not lie on {shape}.")
-    shift_x, shift_y = np.linalg.solve([[1 + p, q], [q, 1 - p]], [-d / 2, -e / 2]).tolist()
+    shift_x = (q * e - (1 - p) * d) / (2 - 2 * skew**2)
+    shift_y = (q * d - (1 + p) * e) / (2 - 2 * skew**2)
     size = max(-f - (d * shift_x + e * shift_y) / 2, 1e-12)
     major = scale * math.sqrt(size / (1 - skew))
     minor = scale * math.sqrt(size / (1 + skew))

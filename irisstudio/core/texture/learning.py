@@ -17,6 +17,7 @@ from irisstudio.core.support.repeatable import repeatable_fit
 from irisstudio.core.texture.classifier import CLASSES, Classifier, softmax
 from irisstudio.core.texture.features import CONTRAST, EYELID, FEATURES, GENERAL_FEATURES, STEP
 from irisstudio.core.texture.gaussians import Gaussians
+from irisstudio.core.texture.minimise import minimise
 
 HIDDEN_UNITS = 32
 EPOCHS = 30
@@ -154,8 +155,6 @@ def _rehearsed(start: Model) -> Array:
 
 def adapt(start: Model, labelled: Cells) -> Classifier:
     """The classifier of `start`, with its output layer fitted to labelled cells by logistic regression."""
-    from scipy.optimize import minimize
-
     before = Classifier.of(start)
     cells = labelled.at_most(MOST_CELLS)
     rehearsed = _rehearsed(start)
@@ -172,8 +171,5 @@ def adapt(start: Model, labelled: Cells) -> Classifier:
         slope = ((chances - truth) * weights) @ inputs.T + STIFFNESS * change
         return loss, slope.ravel().astype(float)
 
-    found = minimize(
-        loss_and_slope, np.zeros(before.class_weights.size), jac=True, method="L-BFGS-B", options={"maxiter": STEPS}
-    )
-    change = found.x.reshape(before.class_weights.shape)
+    change = minimise(loss_and_slope, np.zeros(before.class_weights.size), STEPS).reshape(before.class_weights.shape)
     return replace(before, class_weights=(before.class_weights + change).astype(np.float32))

@@ -16,6 +16,7 @@ from irisstudio.core.texture.classifier import CLASSES, CLEAR, classifier_of
 from irisstudio.core.texture.cleaning import cleaned, remedy_of, with_remedy
 from irisstudio.core.texture.features import FEATURES
 from irisstudio.core.texture.learning import Cells, adapt, cells_from_mask, fit_network
+from irisstudio.core.texture.minimise import minimise
 from irisstudio.core.texture.patches import patch_cells, stack_cells
 from irisstudio.workflows.training.quality.held_out import area_under_roc
 
@@ -129,3 +130,9 @@ def test_rehearsal_keeps_training_on_clear_iris_alone_from_forgetting_the_lashes
     rehearsed = chance_of_spoiled()
     monkeypatch.setattr("irisstudio.core.texture.learning.REHEARSAL_WEIGHT", 0)
     assert rehearsed > 3 * chance_of_spoiled()
+
+
+def test_the_optimiser_finds_the_least_of_a_long_narrow_bowl():
+    steepness, least = np.geomspace(0.1, 100, 12), np.arange(12.0)
+    found = minimise(lambda x: (steepness @ (x - least) ** 2 / 2, steepness * (x - least)), np.zeros(12), 200)
+    np.testing.assert_allclose(found, least, atol=1e-3)

@@ -1,7 +1,6 @@
 """The quality model that the labels would give, fitted again after each label, so that the map follows them."""
 
 from dataclasses import replace
-from importlib import import_module
 
 from PySide6.QtCore import QObject, Signal
 
@@ -30,10 +29,6 @@ class Preview(QObject):
         session.model.edited.connect(self._edited)
         session.model.reloaded.connect(self._reloaded)
         library.changed.connect(self._fit)
-
-    def get_ready(self) -> None:
-        """Loading the optimiser takes longer than fitting does, so load it before the first label."""
-        self._session.workers.jobs.worker.run(lambda: import_module("scipy.optimize"))
 
     def _edited(self, edit: Edit) -> None:
         self.is_wanted |= any(isinstance(change, PatchChange) for change in edit.changes)

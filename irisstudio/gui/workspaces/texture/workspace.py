@@ -4,7 +4,6 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QTimer
 from PySide6.QtGui import QActionGroup, QShowEvent
 from PySide6.QtWidgets import QFileDialog, QSizePolicy, QSplitter
 
@@ -40,7 +39,6 @@ HINT = "Click or drag to label  ·  1–5 class  ·  S suggests  ·  Y: did it h
 SELECTED_HINT = "Drag moves  ·  1–5 relabels  ·  Del removes  ·  Esc deselects"
 SUGGESTION_HINT = "1–5 says what the dashed patch is  ·  Return agrees with the guess  ·  Del skips it"
 DRAFT_HINT = "This outline is a draft, which training does not use. Confirm it in Annotate."
-READY_AFTER_MS = 1000  # so that the tab has opened first
 READOUT = "Point at the iris to read its value."
 PREVIEW_CAPTION = "Following your labels. T keeps this model."
 CLASS_TIPS = {
@@ -169,7 +167,6 @@ class TextureWorkspace(Workspace):
 
     def showEvent(self, event: QShowEvent) -> None:
         self.library.catch_up()
-        QTimer.singleShot(READY_AFTER_MS, self, self.preview.get_ready)
 
     def _reloaded(self) -> None:
         if self.session.model.segmenter is None:  # the suggestions were cut along its proposals
