@@ -6,13 +6,14 @@ from functools import lru_cache
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QImage, QPainter, QPainterPath, QPen, QPolygonF
+from PySide6.QtGui import QImage, QPainter, QPainterPath, QPen
 
 from irisstudio.core.annotate.categories import Category
 from irisstudio.core.arrays import Array, Shape
 from irisstudio.core.geometry import SIDES, Boundary, Lid, Side, turned
 from irisstudio.core.reshape import curve_of, lid_curve
 from irisstudio.core.segmentation import CURVES, Curve, Raster, Segmentation
+from irisstudio.core.support.lazy import lazy
 from irisstudio.gui.theme import GREEN, GREY, SHAPE_COLOURS, pen, tint
 from irisstudio.gui.views.picture import magnification, polygon
 
@@ -28,50 +29,74 @@ LINE_WIDTH = 1.5
 FINAL_MASK = tint("#1fe07a", 120)
 REGION_ALPHA = 100
 LANDMARK_ARM = 5  # screen pixels
+PIECE = 8  # screen pixels; a curve is drawn in straight pieces this long, with one dash on each
+DASH_SHARE = 0.7
+FEWEST_PIECES, MOST_PIECES = 20, 2000
+LID_LENGTH = 2.3  # iris radii, roughly
 
 
-@dataclass(frozen=True)
-class _Rim:
-    polygon: QPolygonF
-    lines: list[QLineF]
+class _Line:
+    """A curve as separate pieces, which Qt draws three times as fast as the same ones joined."""
+
+    def __init__(self, points: Array) -> None:
+        self.points = points
+
+    def _pieces(self, share: float) -> list[QLineF]:
+        starts = self.points[:-1]
+        ends = starts + share * (self.points[1:] - starts)
+        return [QLineF(*piece) for piece in np.hstack([starts, ends]).tolist()]
+
+    @lazy
+    def _whole(self) -> list[QLineF]:
+        return self._pieces(1)
+
+    @lazy
+    def _dashes(self) -> list[QLineF]:
+        return self._pieces(DASH_SHARE)
+
+    def paint(self, painter: QPainter) -> None:
+        """Qt would start its own dashes anew on each piece."""
+        given = painter.pen()
+        nib = QPen(given.brush(), given.widthF(), Qt.PenStyle.SolidLine, Qt.PenCapStyle.FlatCap)
+        nib.setCosmetic(True)
+        painter.setPen(nib)
+        painter.drawLines(self._whole if given.style() == Qt.PenStyle.SolidLine else self._dashes)
+        painter.setPen(given)
 
 
-def _lines_along(points: Array) -> list[QLineF]:
-    """Qt draws separate lines three times as fast as the same ones joined."""
-    return [QLineF(*ends) for ends in np.hstack([points[:-1], points[1:]]).tolist()]
+def _piece_count(painter: QPainter, length: float) -> int:
+    on_screen = length * magnification(painter.transform())[0]
+    return round(min(max(on_screen / PIECE, FEWEST_PIECES), MOST_PIECES))
 
 
-def _rim(painter: QPainter, boundary: Boundary) -> _Rim:
-    """Enough points that the polygon stays within a fifth of a screen pixel of the rim, at any zoom."""
-    on_screen = boundary.radius * magnification(painter.transform())[0]
-    return _rim_shapes(boundary, 64 * (1 + int(np.sqrt(min(1e5, on_screen)) / 13)))
+def _rim(painter: QPainter, boundary: Boundary) -> _Line:
+    return _rim_line(boundary, _piece_count(painter, 2 * np.pi * boundary.radius))
 
 
 # A frame needs each curve several times, and a drag changes only one.
 @lru_cache(16)
-def _rim_shapes(boundary: Boundary, count: int) -> _Rim:
-    points = boundary.points(np.linspace(0, 2 * np.pi, count + 1))
-    return _Rim(polygon(points), _lines_along(points))
+def _rim_line(boundary: Boundary, count: int) -> _Line:
+    return _Line(boundary.points(np.linspace(0, 2 * np.pi, count + 1)))
 
 
 @dataclass(frozen=True)
 class _LidShapes:
     """An eyelid, ready to paint in the image's frame."""
 
-    lines: list[QLineF]
+    line: _Line
     covered: QPainterPath
     left_open: QPainterPath
 
 
 @lru_cache(16)
-def _lid_shapes(lid: Lid, side: Side, limbus: Boundary, roll: float) -> _LidShapes:
+def _lid_shapes(lid: Lid, side: Side, limbus: Boundary, roll: float, count: int) -> _LidShapes:
     """An eyelid's line and the areas on either side of it, in the image's frame."""
     limbus = limbus.turned(-roll) if roll else limbus  # into the eye's frame, where the eyelid is
 
     def in_image(points: Array) -> Array:
         return np.stack(turned(points[:, 0], points[:, 1], roll), 1) if roll else points
 
-    curve = lid_curve(lid, side, limbus)
+    curve = lid_curve(lid, side, limbus, count + 1)
     span = 2 * max(limbus.radii)
     near = np.clip(curve, (-np.inf, limbus.y - span), (np.inf, limbus.y + span))
 
@@ -81,25 +106,24 @@ def _lid_shapes(lid: Lid, side: Side, limbus: Boundary, roll: float) -> _LidShap
         return path
 
     outward = -span if side == "upper" else span
-    return _LidShapes(_lines_along(in_image(curve)), closed_at(limbus.y + outward), closed_at(limbus.y - outward))
+    return _LidShapes(_Line(in_image(curve)), closed_at(limbus.y + outward), closed_at(limbus.y - outward))
 
 
-def _eyelid(segmentation: Segmentation, side: Side) -> _LidShapes | None:
+def _eyelid(painter: QPainter, segmentation: Segmentation, side: Side) -> _LidShapes | None:
     lid = segmentation.lid(side)
     limbus = segmentation.limbus
-    return _lid_shapes(lid, side, limbus, segmentation.roll) if lid and limbus else None
+    if not (lid and limbus):
+        return None
+    return _lid_shapes(lid, side, limbus, segmentation.roll, _piece_count(painter, LID_LENGTH * limbus.radius))
 
 
 def paint_curve(painter: QPainter, segmentation: Segmentation, curve: Curve) -> None:
     """Draw one boundary or eyelid with the painter's own pen."""
-    nib = painter.pen()
-    nib.setCapStyle(Qt.PenCapStyle.FlatCap)  # or the lines would overlap, and show their joints
-    painter.setPen(nib)
     shape = curve_of(segmentation, curve)
     if isinstance(shape, Boundary):
-        painter.drawLines(_rim(painter, shape).lines)
-    elif curve in SIDES and (eyelid := _eyelid(segmentation, curve)):
-        painter.drawLines(eyelid.lines)
+        _rim(painter, shape).paint(painter)
+    elif curve in SIDES and (eyelid := _eyelid(painter, segmentation, curve)):
+        eyelid.line.paint(painter)
 
 
 def haloed(colour: str, width: float = LINE_WIDTH, *, dashed: bool = False) -> tuple[QPen, QPen]:
@@ -124,10 +148,10 @@ def paint_mask(painter: QPainter, segmentation: Segmentation) -> None:
             reach.addRect(_area_of(segmentation.base))
         else:
             for boundary in filter(None, (limbus, segmentation.pupil)):
-                reach.addPolygon(_rim(painter, boundary).polygon)
+                reach.addPolygon(polygon(_rim(painter, boundary).points))
         painter.setClipPath(reach, Qt.ClipOperation.IntersectClip)
         for side in SIDES:
-            if eyelid := _eyelid(segmentation, side):
+            if eyelid := _eyelid(painter, segmentation, side):
                 if not segmentation.base:
                     painter.fillPath(eyelid.covered, COVERED)
                 painter.setClipPath(eyelid.left_open, Qt.ClipOperation.IntersectClip)

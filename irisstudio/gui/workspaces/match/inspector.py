@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QLayout, QPushButton, QSizePolicy, QWidget
 
 from irisstudio.core.diagnosis.fixes import Fix
 from irisstudio.core.diagnosis.reasoning import Diagnosis
@@ -16,7 +16,7 @@ from irisstudio.core.match.evidence import Note
 from irisstudio.core.methods.base import Setting
 from irisstudio.core.support.words import counted
 from irisstudio.gui.glossary import GLOSSARY
-from irisstudio.gui.widgets.basic import Section, button, choice, column, form, label, panel, plain_tip, row
+from irisstudio.gui.widgets.basic import Section, button, choice, column, label, panel, plain_tip, row
 from irisstudio.gui.widgets.settings_form import SettingsForm
 from irisstudio.gui.widgets.table import TableView
 from irisstudio.gui.workspaces.match.verdict_panel import VerdictPanel
@@ -55,7 +55,8 @@ class MatchInspector(QWidget):
             return button(text, partial(run, command_id))
 
         self.matcher = choice(MATCHERS)
-        self._matcher_row = panel(form({"Matcher": self.matcher}))
+        self._matcher_row = panel(row(label("Matcher", "faint", wrap=False), self.matcher))
+        self.matcher.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.verdict = VerdictPanel()
         self.system = Notice("", command("Leave this system", "leave_system"))
         trial_buttons = command("Keep as mine", "keep_trial"), command("Discard", "discard_trial")
