@@ -26,7 +26,10 @@ app = App(
 
 
 def check_command(words: Sequence[str]) -> None:
-    """A mistyped command would otherwise be taken for the folder to open."""
+    """Refuse a first word that is neither a command nor a path.
+
+    A mistyped command would otherwise be taken for the folder to open.
+    """
     if words and not words[0].startswith("-") and words[0] not in app and not lexists(words[0]):
         likely = get_close_matches(words[0], list(app), 1)
         hint = f"did you mean {likely[0]}?" if likely else "see irisstudio --help."

@@ -41,6 +41,8 @@ Seed = Annotated[int, Parameter(help="The same seed gives the same model.")]
 @Parameter(name="*")
 @dataclass(frozen=True)
 class Training:
+    """The options that every `train` command has."""
+
     name: Annotated[str | None, Parameter(help="The model's name.")] = None
     out: Annotated[Path | None, Parameter(help="Write the model to this file; needed unless INPUT is a project.")] = (
         None

@@ -104,7 +104,7 @@ class Model:
 
 @cache
 def shipped_kinds() -> tuple[str, ...]:
-    """Every kind of model has a default."""
+    """The kinds of model that there are, each of which has a shipped default."""
     names = (each.name for each in files("irisstudio.resources").iterdir())
     return tuple(sorted(name.removesuffix(".npz") for name in names if name.endswith(".npz")))
 

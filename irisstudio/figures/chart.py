@@ -17,6 +17,8 @@ DASHES = (), (4, 1.6), (1, 1.4), (5, 1.4, 1, 1.4), (8, 2), (4, 1.3, 1, 1.3, 1, 1
 
 @dataclass(frozen=True, eq=False)
 class Series:
+    """One curve, histogram or set of dots."""
+
     name: str
     """Empty leaves it out of the legend."""
     x: Array

@@ -40,7 +40,7 @@ def size_for(columns: int) -> tuple[float, float]:
 
 
 def chart_figure(chart: Chart, size: tuple[float, float], *, with_title: bool = False) -> "Figure":
-    """The legend goes under the plot, where it hides no line, and the figure grows to hold it."""
+    """A chart as a figure. The legend goes under the plot, where it hides no line, and the figure grows for it."""
     width, height = size
     with new_figure(width, height, points=PAPER_POINTS) as figure:
         axes = figure.subplots()

@@ -25,7 +25,7 @@ def contrast_table(eye: Eye) -> Array:
 
 
 def lay_map(axes: "Axes", values: Array, alpha: float | Callable[[Array], Array], **look: Any) -> None:
-    """`alpha` is the map's opacity, or gives that for each of its values."""
+    """Draw a map over what is on the axes. `alpha` is its opacity, or gives that for each of its values."""
     axes.imshow(values, alpha=alpha(values) if callable(alpha) else alpha, **look)
 
 

@@ -147,7 +147,7 @@ class PairFigure:
             self._draw_facts(places[2])
 
     def _draw_eye(self, axes: "Axes", side: int) -> None:
-        """The map is left to the strips, so that the texture and the edges can be judged here."""
+        """Draw A (side 0) or B with its curves. It gets no map, so that its texture and edges can be judged."""
         eye = self.study.eyes[side]
         found = eye.segmentation
         pupil, limbus = found.boundaries()

@@ -32,6 +32,7 @@ class RateScale:
 
     @property
     def lowest(self) -> float:
+        """The rate at which no errors at all are drawn: a little under that of one error."""
         return ZERO_ERRORS / max(self.trials, 10)
 
     def __call__(self, rates: Array) -> Array:

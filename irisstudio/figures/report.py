@@ -15,6 +15,8 @@ CHART_INCHES = 4.6, 3.2
 
 @dataclass(frozen=True)
 class ReportPart:
+    """One section of the report."""
+
     title: str
     tables: Sequence[Table] = ()
     charts: Sequence[Chart] = ()

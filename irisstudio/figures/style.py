@@ -91,7 +91,10 @@ def figure_format(path: Path) -> str:
 
 
 def figure_bytes(figure: "Figure", kind: str, provenance: Provenance | None = None, dpi: int | None = None) -> bytes:
-    """The provenance goes into the file's description. The date is left out, so equal figures give equal files."""
+    """A figure as the bytes of a PDF, SVG or PNG file.
+
+    The provenance goes into the file's description. The date is left out, so equal figures give equal files.
+    """
     metadata: dict[str, Any] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}.get(kind, {})
     if provenance:
         metadata["Subject" if kind == "pdf" else "Description"] = json.dumps(provenance)

@@ -283,7 +283,7 @@ def _decode_with_opencv(path: str | Path, frame: int) -> Array:
 
 
 def _is_deep_colour(image: ImageFile) -> bool:
-    """Pillow keeps only the high byte of such a file, which leaves 12-bit data nearly black."""
+    """Whether it may be colour of over 8 bits. Pillow keeps only the high byte, so 12-bit data is nearly black."""
     if image.mode not in ("RGB", "RGBA", "LA"):
         return False
     if image.format == "JPEG2000":

@@ -39,7 +39,7 @@ def ending_of(name: str, endings: Iterable[str]) -> str:
 
 
 def item_name(file: str, number: int) -> str:
-    """A file's first item keeps its plain name; further pages and eyes are `a.png#2`, `a.png#3`."""
+    """The name of a file's item. The first keeps the plain name; further ones are `a.png#2`, `a.png#3`."""
     return file if number == 1 else f"{file}#{number}"
 
 

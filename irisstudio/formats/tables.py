@@ -30,6 +30,8 @@ _FORMULA = re.compile(r"'*[=+\-@\t\r]")  # a spreadsheet would run such a cell, 
 
 @dataclass(frozen=True)
 class Row:
+    """One row of a table, whose errors name the file and the line."""
+
     path: Path
     line: int
     cells: Mapping[str, str]

@@ -153,7 +153,7 @@ def _write_item(connection: Connection, change: ItemChange) -> None:
 
 
 def _name_layer(connection: Connection, layer: str, kind: LayerKind) -> None:
-    """A layer that holds something keeps its kind; one that was emptied takes the new one."""
+    """Make sure that a layer exists. One that holds something keeps its kind; an emptied one takes the new."""
     connection.execute(
         "INSERT INTO layers (name, kind) VALUES (?1, ?2) "
         f"ON CONFLICT (name) DO UPDATE SET kind = ?2 WHERE NOT {HOLDS_SOMETHING}",
@@ -162,7 +162,7 @@ def _name_layer(connection: Connection, layer: str, kind: LayerKind) -> None:
 
 
 def rename_layer(connection: Connection, old: str, new: str) -> None:
-    """`new` may be the name of an emptied layer, whose history is kept."""
+    """Rename a layer in every table. `new` may be the name of an emptied layer, whose history is kept."""
     connection.execute("PRAGMA defer_foreign_keys = ON")  # until the transaction ends
     connection.execute("DELETE FROM layers WHERE name = ?", (new,))
     for table, column in (("layers", "name"), ("versions", "layer"), ("entries", "layer"), ("details", "layer")):

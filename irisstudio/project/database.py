@@ -73,13 +73,6 @@ class Database:
             self.close()
             raise
 
-    def __getstate__(self) -> dict[str, Any]:
-        """Another process gets the file's name, and makes its own connection."""
-        return {name: value for name, value in vars(self).items() if name != "_local"}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _local=threading.local())
-
     def __reduce__(self) -> tuple[Any, ...]:
         """A worker process gets the same file, for reading only."""
         return partial(Database, stands_for=self.path), (self._file,)
@@ -185,7 +178,10 @@ class Database:
                 shutil.copyfile(f"{self._file}-journal", f"{path}-journal")
 
     def reconnect(self) -> None:
-        """A connection that opened read-only stays so. One whose file is gone is kept: it alone can still read it."""
+        """Make the next query open the file anew, which may have become writable.
+
+        A connection that opened read-only stays so. One whose file is gone is kept: it alone can still read it.
+        """
         connection = getattr(self._local, "connection", None)
         if connection and not connection.in_transaction and self._file.exists():
             self.close()

@@ -138,7 +138,7 @@ class ImageTable:
             return {text(name): KnownFile(path_of(path), text(digest)) for name, path, digest in rows}
 
     def set_hashes(self, hashes: Mapping[str, str], *, again: bool = False) -> None:
-        """An image's first hash stays, unless `again`, which also forgets its size."""
+        """Note images' content hashes. An image's first stays, unless `again`, which also forgets its size."""
         sql = "UPDATE images SET hash = ? WHERE name = ? AND hash IS NULL"
         if again:
             sql = "UPDATE images SET hash = ?, height = NULL, width = NULL WHERE name = ?"

@@ -79,7 +79,7 @@ def patch_of(x: float, y: float, label: str, key: str) -> Patch:
 
 
 def add_images(connection: Connection, images: Iterable[ImageRef]) -> None:
-    """An image that is there already, or was removed, stays as it is."""
+    """Insert the images. One that is there already, or was removed, stays as it is."""
     sql = f"INSERT OR IGNORE INTO images ({IMAGE}) VALUES (?, ?, ?, ?, ?, ?, ?)"
     connection.executemany(sql, map(_image_row, images))
 

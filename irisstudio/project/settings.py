@@ -74,7 +74,7 @@ def read_settings(connection: Connection) -> ProjectSettings:
 
 
 def write_settings(connection: Connection, changes: Mapping[str, object]) -> None:
-    """A wrong name or type is the caller's fault, and raises here and not at the next read."""
+    """Store settings by name. A wrong name or type raises here, and not at the next read."""
     for name, value in changes.items():
         text = json.dumps(value, default=msgspec.to_builtins)
         msgspec.convert(json.loads(text), _types()[name])

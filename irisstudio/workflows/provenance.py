@@ -39,14 +39,14 @@ def provenance(*methods: Any, dataset: "Dataset | None" = None, models: Models |
 
 
 def _described(method: Any) -> dict[str, Any]:
-    """A user's own method also has a hash of its code."""
+    """A method's name and settings. A user's own method also has a hash of its code."""
     settings = {each.name: _without_folder(getattr(method, each.name)) for each in settings_of(method)}
     code = {"code": method.digest} if isinstance(method, Method) and method.digest else {}
     return {"name": method.name, "settings": settings, **code}
 
 
 def _without_folder(value: Any) -> Any:
-    """A setting of a user's method may name a file, and its folders may name a person."""
+    """A setting's value, less its folders if it is a full path, since those may name a person."""
     if not isinstance(value, str):
         return value
     path = PureWindowsPath(value)  # reads both kinds of slash

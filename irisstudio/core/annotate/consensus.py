@@ -142,7 +142,7 @@ def _heights(found: Segmentation, side: Side, roll: float, x: Array) -> Array:
 
 
 def _all_paint(one: Raster, other: Raster) -> Raster:
-    """Lashes are too thin to have a mean: halfway between two strokes there is often no lash."""
+    """Both versions' paint together. Lashes are too thin to have a mean: between two strokes there is often none."""
     left, top, _, _ = box = box_covering([one, other])
     own = one.window(*box)
     return Raster.of(np.where(own != Occlusion.NONE, own, other.window(*box)), left, top)

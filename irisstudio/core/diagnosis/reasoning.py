@@ -57,7 +57,10 @@ NO_CONTEXT = Context()
 def diagnose(
     matcher: Matcher, a: Eye, b: Eye, same_eye: bool | None = None, context: Context = NO_CONTEXT
 ) -> Diagnosis:
-    """`same_eye` is what the labels say, if there are any. It decides what counts as a failure, never a distance."""
+    """Find why a pair fails, with the causes ranked.
+
+    `same_eye` is what the labels say, if there are any. It decides what counts as a failure, never a distance.
+    """
     comparison = compare(matcher, a, b)
     judges = [MATCHERS.create(name, {}, a.models) for name in SECOND_OPINIONS]
     opinions = [comparison if judge == matcher else compare(judge, a, b) for judge in judges]

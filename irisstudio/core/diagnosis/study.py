@@ -26,6 +26,8 @@ AGREEMENT_OPACITY, MAP_OPACITY = 0.6, 0.4  # the texture must stay readable unde
 
 @dataclass(frozen=True, eq=False)
 class PairMap:
+    """A map to lay over both strips, with its colour scale."""
+
     title: str
     values: tuple[Array, Array]
     """64 x 512 on A's strip and on B's, each in its own columns; NaN where there is none."""
@@ -59,6 +61,8 @@ class Fact:
 
 @dataclass(frozen=True, eq=False)
 class Study:
+    """A compared pair, with the maps and the measurements that are shown of it."""
+
     eyes: tuple[Eye, Eye]
     comparison: Comparison
     """With its evidence."""

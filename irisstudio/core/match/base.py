@@ -216,7 +216,7 @@ class Comparison(Drawable):
 
     @property
     def decision(self) -> Decision:
-        """`no-match` means that the images could have matched, and did not."""
+        """`match`, `undecided`, or `no-match`, which means that the images could have matched and did not."""
         if self.distance is None or self.reason:
             return "undecided"
         return "match" if self.distance <= self.threshold else "no-match"

@@ -39,7 +39,7 @@ def hiding_map(compare: Callable[[Eye, Eye], tuple[Array, Array]], a: Eye, b: Ey
 
 
 def _hidden(eye: Eye, part: Array) -> Eye:
-    """The part is masked, and also made plain grey for a matcher that reads no mask."""
+    """The eye with a part of its strip masked, and also made plain grey for a matcher that reads no mask."""
     strip = eye.strip
     grey = (strip.pixels[strip.mask] if strip.mask.any() else strip.pixels).mean()
     pixels = np.where(part, grey, strip.pixels)

@@ -24,7 +24,8 @@ def lowest(by_shift: Array, degrees_per_shift: float = DEGREES_PER_SHIFT) -> tup
 
 def best_shift(by_shift: Array) -> int:
     """The shift of one pair's lowest distance."""
-    return int(lowest(by_shift[None], 1)[1][0])
+    _, shifts = lowest(by_shift[None], degrees_per_shift=1)
+    return int(shifts[0])
 
 
 def rotation_curve(by_shift: Array, degrees_per_shift: float = DEGREES_PER_SHIFT, label: str = "Distance") -> Curves:

@@ -93,7 +93,8 @@ def settings_of(method: Any) -> list[Setting]:
 
 def _settings_among_fields(holder: Any) -> list[Setting]:
     fields = dataclasses.fields(holder) if dataclasses.is_dataclass(holder) else ()
-    return [dataclasses.replace(f.metadata["setting"], name=f.name) for f in fields if "setting" in f.metadata]
+    declared = [field for field in fields if "setting" in field.metadata]
+    return [dataclasses.replace(each.metadata["setting"], name=each.name) for each in declared]
 
 
 class Method:

@@ -120,7 +120,7 @@ class Registry(Generic[AnyMethod]):
         return first
 
     def _offer(self, method: "OwnMethod") -> str:
-        """A method takes the place of its own earlier version, and never of another method."""
+        """List a method under a free name, which it returns. It replaces its own earlier version, and no other."""
         others = {name: each for name, each in self._added.items() if each.identity != method.identity}
         name = method.name
         number = 1

@@ -16,6 +16,8 @@ AREA_LIMIT = 0.2
 
 @dataclass(frozen=True, eq=False)
 class DiscardCurve:
+    """The FNMR that is left at each share of genuine pairs discarded, with the worst pair then left."""
+
     discarded: Array
     """Rising shares of the genuine pairs, from 0. Pairs of equal quality go together."""
     fnmr: Array
@@ -31,7 +33,10 @@ class DiscardCurve:
 
 
 def discard_by_quality(genuine: Pairs, quality: Array, threshold: float) -> DiscardCurve:
-    """`genuine` is ordered, and `quality` has a value for each pair. Low values go first, and NaN before all."""
+    """The FNMR as the genuine pairs of lowest quality are discarded.
+
+    `genuine` is ordered, and `quality` has a value for each pair. Low values go first, and NaN before all.
+    """
     quality = np.where(np.isnan(quality), -np.inf, quality)
     order = np.argsort(quality, kind="stable")
     starts = np.unique(quality[order], return_index=True)[1]

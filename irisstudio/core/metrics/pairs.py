@@ -14,6 +14,8 @@ DETAIL = 3000  # `thinned` keeps this many of the lowest distances, and as many 
 
 @dataclass(frozen=True, eq=False)
 class Pairs:
+    """Parallel arrays: each pair's two images by position, its distance, and how many pairs it stands for."""
+
     first: Array
     """The position of each pair's first image, which is the probe if there is a gallery."""
     second: Array

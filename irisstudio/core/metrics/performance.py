@@ -67,6 +67,8 @@ class Statistics:
 
 @dataclass(frozen=True)
 class Rate:
+    """One error rate as a fraction, with its threshold and its interval."""
+
     label: str
     value: float
     """A fraction. Pairs with no result count as rejected."""
@@ -263,7 +265,7 @@ def _normal_interval(rate: Rate, search_size: int) -> Interval:
 
 
 def _unless_a_point(interval: Interval | None) -> Interval | None:
-    """An interval of no width shows only that resampling had nothing to vary."""
+    """The interval, or None if it has no width, which shows only that resampling had nothing to vary."""
     return interval if interval and interval[1] - interval[0] > ROUNDING else None
 
 

@@ -22,7 +22,10 @@ class Rejection:
 
 
 def reject_by_quality(genuine: Pairs, impostor: Pairs, quality: Array) -> Rejection:
-    """`quality` has a value for each genuine pair and then each impostor pair. Low values go first, NaN before all."""
+    """The error rate as the pairs of lowest quality are rejected.
+
+    `quality` has a value for each genuine pair and then each impostor pair. Low values go first, NaN before all.
+    """
     quality = np.where(np.isnan(quality), -np.inf, quality)
     weight = np.concatenate([genuine.weight, impostor.weight])
     order = np.argsort(quality)

@@ -26,10 +26,14 @@ def guarded(doing: str) -> Iterator[None]:
 
 
 def _described(error: BaseException, doing: str) -> MethodError:
+    """An exception as a `MethodError` that names the user's file and line. Its traceback is logged once."""
     report = traceback.TracebackException.from_exception(error)
     while report.stack and not _is_users(report.stack[0].filename):
         del report.stack[0]
-    place = f" ({Path(report.stack[0].filename).name}, line {_last_line_in_first_file(report)})" if report.stack else ""
+    place = ""
+    if report.stack:
+        file = Path(report.stack[0].filename).name
+        place = f" ({file}, line {_last_line_in_first_file(report)})"
     summary = " ".join(f"{type(error).__name__}: {error}".split()).rstrip(":.")
     fault = MethodError(f"{doing} raised {summary}{place}.", "".join(report.format()))
     site = doing, type(error), tuple((frame.filename, frame.lineno) for frame in report.stack)

@@ -128,7 +128,7 @@ class OwnMethod(Method):
         return has_models_field(self.own) and isinstance(self.own.models, Models)
 
     def with_models(self, models: Models) -> Self:
-        """The wrapper holds them even if the object does not, since the eyes that it encodes need them."""
+        """A copy with these models. The wrapper holds them even if the object does not, since its eyes need them."""
         if models == self.models:
             return self
         changed = self._with_fields({"models": models}) if self._own_takes_models else self._copy()

@@ -103,7 +103,10 @@ class InFile(Origin):
         return short_hash(self.class_name, self.source, self.siblings_stamp)
 
     def _run(self, afresh: bool) -> ModuleType:
-        """Each version gets a module of its own, so work that is under way keeps the code that it began with."""
+        """Run the file's text.
+
+        Each version gets a module of its own, so work that is under way keeps the code that it began with.
+        """
         path = Path(self.where)
         name = f"{path.stem}_{short_hash(self.where, self.source, self.siblings_stamp)}".replace(".", "_")
         if name in sys.modules and not afresh:
@@ -124,6 +127,8 @@ class InFile(Origin):
 
 @dataclass(frozen=True)
 class InModule(Origin):
+    """A class in a module that is imported by its name."""
+
     folder: Path | None = None
     """Where its package lies, if Python would not find it."""
 

@@ -15,7 +15,7 @@ class OwnSegmenter(OwnMethod, Segmenter):
     required: ClassVar[tuple[str, ...]] = ("segment",)
 
     def segment(self, image: Array) -> Segmentation | Failure:
-        """An exception fails this image only."""
+        """Run the user's segmenter on a copy of the image. An exception or a wrong result becomes a `Failure`."""
         try:
             with guarded(f"{self.name}.segment"):
                 found = self.own.segment(image.copy())

@@ -20,6 +20,8 @@ SIDE_MARGIN, LID_MARGIN = 0.6, 0.2  # iris radii of room towards the corners, an
 
 @dataclass(frozen=True)
 class Measure:
+    """One aspect of quality: its name, its unit, and the range in which it is good."""
+
     name: str
     title: str
     help: str
@@ -29,7 +31,7 @@ class Measure:
     high: float = math.inf
 
     def good_range(self, models: Models) -> tuple[float, float]:
-        """The off-angle score's limit is the calibrated one."""
+        """The lowest and highest good values. The off-angle score's limit is the calibrated one."""
         return self.low, off_angle.threshold(models[off_angle.KIND]) if self.name == "off_angle" else self.high
 
     def is_good(self, value: float, models: Models) -> bool:

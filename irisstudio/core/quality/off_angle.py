@@ -56,7 +56,7 @@ def off_angle(eye: Eye) -> OffAngle | None:
 
 
 def _merit(spot: Array, grey: Array, raised: Array) -> float:
-    """Roundness is the ratio of the spot's principal axes."""
+    """How much a bright spot looks like the lamp's reflection, by its roundness, its size and its brightness."""
     points = np.argwhere(spot)
     if len(points) < 2:
         return 0.0

@@ -36,7 +36,7 @@ def outline_mask(mask: Array) -> Segmentation | Failure:
 
 
 def with_boundaries(found: Segmentation, shape: Shape) -> Segmentation | Failure:
-    """An imported mask with no boundaries gets the ones that fit it; anything else stays as it is."""
+    """The segmentation with boundaries fitted to its imported mask, if it has a mask and no boundaries."""
     if found.base is None or found.pupil or found.limbus:
         return found
     fitted = outline_mask(found.base.full(shape))

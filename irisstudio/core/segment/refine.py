@@ -55,7 +55,10 @@ class Energy:
 
     @classmethod
     def around(cls, grey: Array, rough: Boundary, part: Part, context: Segmentation) -> Self:
-        """`context` gives the other boundary and the eyelids, whose edges are left out."""
+        """The energy near a rough boundary.
+
+        `context` gives the other boundary and the eyelids, whose edges are left out.
+        """
         rays = Rays.through(grey, rough, THETA, SCALES, part)
         valid = rays.clear_of(context, part)
         weights = rim_weights(THETA, part, context)

@@ -6,7 +6,7 @@ SIZE = 4  # bytes
 
 
 def with_checksum(data: bytes, name: str) -> bytes:
-    """The file's `name` counts too, so one file's contents do not pass for another's."""
+    """The data, followed by its checksum. The file's `name` counts too, so it cannot pass for another file."""
     return data + _checksum(data, name)
 
 

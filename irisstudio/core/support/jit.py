@@ -45,7 +45,10 @@ class _KernelCache(FunctionCache):  # type: ignore[misc]
         self._cache_file = _CheckedFiles(self._cache_path, self._impl.filename_base, stamp)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        """numba would first import its whole compiler, a third of a short command. Compiled code needs only this."""
+        """Load a compiled kernel; None if it must be compiled.
+
+        numba would first import its whole compiler, a third of a short command. Compiled code needs only this.
+        """
         rtsys.initialize(context)
         try:
             return self._load_overload(signature, context)
@@ -85,7 +88,10 @@ class _KernelReader(pickle.Unpickler):
 
 
 def _environment(module: str, constants: list[Any], name: str) -> Any:
-    """numba would import each module that the code came from, and with those SciPy, for globals that go unread."""
+    """A cached kernel's environment, made without importing its module.
+
+    numba would import each module that the code came from, and with those SciPy, for globals that go unread.
+    """
     if module in sys.modules or environment.lookup_environment(name):
         return environment._rebuild_env(module, constants, name)
     made = environment.Environment._memo[name] = environment.Environment({"__name__": module})

@@ -40,7 +40,10 @@ ON_THE_IRIS = 0.9
 
 
 def encode(item: Outgoing) -> list[bytes]:
-    """A pixel has one class. Regions lie under the eye, unless they hide iris or are a part of it."""
+    """The item's PNG of class numbers.
+
+    A pixel has one class. Regions lie under the eye, unless they hide iris or are a part of it.
+    """
     shape = item.shape
     eye = areas.built_in_areas(item.segmentation, shape)
     regions = areas.region_areas(item.segmentation, shape)

@@ -27,6 +27,8 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Found:
+    """A file or a folder that seems to hold annotations, and their format."""
+
     source: Path
     format: str
 

@@ -50,7 +50,10 @@ def mask_files(source: Path, reading: Reading) -> dict[str, Path]:
 
 
 def read(source: Path, reading: Reading) -> None:
-    """`reading.iris_value` is the iris's level, palette index or `#rrggbb` colour, in masks with more classes."""
+    """Add each mask under `source` to the reading.
+
+    `reading.iris_value` is the iris's level, palette index or `#rrggbb` colour, in masks with more classes.
+    """
     files = mask_files(source, reading)
     for name, image in reading.each(files):
         mask = read_mask(files[name], reading.iris_value)

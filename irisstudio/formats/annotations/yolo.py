@@ -83,7 +83,10 @@ def polygons_of(area: Raster) -> list[Array]:
 
 
 def _with_hole(polygon: Array, hole: Array) -> Array:
-    """The cut runs left from the hole to the first outline. Holes are joined from the left, so it crosses none."""
+    """One polygon that also goes around a hole, by way of a cut.
+
+    The cut runs left from the hole to the first outline. Holes are joined from the left, so it crosses none.
+    """
     start = hole[:, 0].argmin()
     x, y = hole[start]
     to_the_left = np.flatnonzero((polygon[:, 1] == y) & (polygon[:, 0] <= x))
@@ -167,7 +170,10 @@ def _described_names(path: Path, reading: Reading) -> dict[str, str]:
 
 
 def read(source: Path, reading: Reading) -> None:
-    """`source` is the description, or a folder with the files of labels anywhere under it."""
+    """Add YOLO labels to the reading.
+
+    `source` is the description, or a folder with the files of labels anywhere under it.
+    """
     folder = source.parent if source.suffix.lower() in (".yaml", ".yml") and source.is_file() else source
     paths: dict[str, Path] = {}
     for relative, path in files_under(folder, [ENDING]).items():
@@ -185,7 +191,7 @@ def read(source: Path, reading: Reading) -> None:
 
 
 def _image_name(relative: str, reading: Reading) -> str:
-    """The folder `labels` stands where the image has `images`, or nothing."""
+    """The name of a label file's image, which has `images`, or nothing, in place of the folder `labels`."""
     parts = relative[: -len(ENDING)].split("/")
     beside = "/".join("images" if part == "labels" else part for part in parts)
     if reading.pairing.find(beside):

@@ -24,6 +24,8 @@ NEVER_READ = frozenset(
 
 @dataclass
 class Contents:
+    """What a folder holds: the wanted files by name, a count of the others by ending, and any tables."""
+
     names: list[str] = field(default_factory=list)
     """The wanted files, as relative paths in natural order."""
     others: Counter[str] = field(default_factory=Counter)

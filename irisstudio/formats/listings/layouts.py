@@ -29,6 +29,8 @@ _EYE_NUMBER = re.compile(r"eye[ _-]?\w", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Layout:
+    """A rule that reads the eye from a path: a known database's, or the user's own pattern."""
+
     name: str
     pattern: str
     """A regular expression for the end of a path without its extension; its groups, joined, name the eye."""
@@ -82,6 +84,8 @@ UNLABELLED = Layout(
 
 @dataclass(frozen=True)
 class Labels:
+    """The eye that a layout gives each name, and any reason to doubt it."""
+
     layout: Layout
     eyes: list[str]
     """Each name's eye; empty where it is not known."""

@@ -76,6 +76,8 @@ class ImageRef:
 
 @dataclass(frozen=True)
 class Listing:
+    """The images under one root folder, and how their eye labels were read."""
+
     root: Path
     images: list[ImageRef]
     labelling: str
@@ -195,7 +197,7 @@ def list_paths(paths: Iterable[str | os.PathLike[str]]) -> Listing:
 
 
 def _labelled_as_its_folder(listing: Listing, tables: Iterable[str] = ()) -> Listing:
-    """`tables` are the relative paths of those under the folder."""
+    """Label the images by their folder's own list, or else by their names. `tables` are those in the folder."""
     root = listing.root
     if own_list := _label_file(root):
         return _labelled_by(listing, own_list)

@@ -102,7 +102,7 @@ class ClassTable(_Table):
             self._add(category)
 
     def add_new(self) -> None:
-        """A line with a colour and a key that no other has, while there are any."""
+        """Add a line, with a colour and a key that no other has while there are any."""
         colour = unused_colour([line.colour for line in self.lines])
         key = unused_key([line.key.currentData() for line in self.lines])
         self._add(Category("", "", "region", colour, key))

@@ -45,7 +45,7 @@ def _path_row(edit: QLineEdit, ask: Callable[[], str]) -> QWidget:
 
 
 def _path(typed: str) -> Path:
-    """A window has no working folder that its user knows of, so a relative path starts from home."""
+    """The path that the user typed. A relative one starts from home, since a window has no known working folder."""
     return Path.home() / typed.strip().removeprefix("~/")
 
 

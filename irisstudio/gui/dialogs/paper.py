@@ -18,7 +18,7 @@ TABLE_KINDS = {"tex": "LaTeX", "csv": "CSV with exact numbers"}
 
 
 def width_choice(columns: int = 1) -> QComboBox:
-    """An item's data is its number of columns."""
+    """A list of the figure widths. An item's data is its number of columns."""
     box = choice()
     for count, words in ((1, "One column"), (2, "Two columns")):
         box.addItem(f"{words} ({SIZES[count][0]:g} inches)", count)
@@ -33,7 +33,7 @@ def paths_switch() -> QCheckBox:
 
 
 def export_chart(parent: QWidget, session: Session, chart: Chart, provenance: Callable[[], Provenance]) -> None:
-    """`provenance` is called on a worker."""
+    """Ask for a width and a file, and write the chart there. `provenance` is called on a worker."""
     width = width_choice()
     text = label("Save it as PDF, SVG or PNG, or choose CSV for its data.")
 

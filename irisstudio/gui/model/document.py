@@ -91,7 +91,7 @@ class Document(QObject):
 
     @property
     def image(self) -> ImageRef:
-        """A view may still hold the document of an eye that has just been removed."""
+        """The item as the project now has it, or as it was if the eye has just been removed."""
         return self.model.images.get(self.name, self._first_image)
 
     @property

@@ -69,7 +69,7 @@ class Documents(QObject):
         return self._model.layers.entry(name, self._model.layer) if name in self._model.statuses else None
 
     def _drop_oldest(self) -> None:
-        """An image that was passed over is not loaded after all, unless a view still waits for it."""
+        """Let go of the oldest recent image. If it has not loaded yet it never does, unless a view waits for it."""
         name = self._recent[0].name
         was_loading = self._recent[0].is_loading and not self._recent[0].is_unloaded
         self._recent.popleft().stop_loading()

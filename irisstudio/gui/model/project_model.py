@@ -189,7 +189,7 @@ class ProjectModel(QObject):
         self.edited.emit(edit)
 
     def _from_present_place(self, change: Change) -> Change:
-        """The segmenter may have given an item its place since the edit that is now undone added it."""
+        """A removal of an item, starting from the item as it now is. The segmenter may have given it a place since."""
         if isinstance(change, ItemChange) and change.before and not change.after:
             return replace(change, before=self.images.get(change.image, change.before))
         return change

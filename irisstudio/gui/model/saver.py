@@ -68,7 +68,7 @@ class Saver(QObject):
             self._thread.submit(self._write)
 
     def _write(self, overruled: Edit | None = None) -> None:
-        """`overruled` is taken back in the same transaction as all that is pending."""
+        """Write all that is pending. Someone else's `overruled` changes are taken back in the same transaction."""
         self._is_queued = False
         try:
             if overruled:
@@ -158,6 +158,6 @@ def _merged(settings: deque[Mapping[str, Any]]) -> dict[str, Any]:
 
 
 def _drop(queue: deque[Any], count: int) -> None:
-    """The oldest ones only, since the GUI thread may have added more meanwhile."""
+    """Remove only the oldest `count` from a queue, since the GUI thread may have added more meanwhile."""
     for _ in range(count):
         queue.popleft()

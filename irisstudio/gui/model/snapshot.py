@@ -86,7 +86,7 @@ class Snapshot:
         self._images_changed = True
 
     def _group_by_file(self) -> None:
-        """A file's further items follow its first, as they do when the project is read."""
+        """Order the items as the project does, with a file's further items after its first."""
         by_file: dict[str, list[ImageRef]] = {}
         for image in self.images.values():
             by_file.setdefault(image.path, []).append(image)

@@ -65,7 +65,9 @@ class Worker(QObject):
         live: bool = False,
         on_error: Callable[[str], object] | None = None,
     ) -> None:
-        """A newer task with the same `key` replaces this one: it is skipped, or its late result dropped.
+        """Run a task on this worker's thread, and give its result to `done` on the GUI thread.
+
+        A newer task with the same `key` replaces this one: it is skipped, or its late result dropped.
 
         A `live` result is shown even so, until the next arrives, so that a view keeps moving during a drag.
         """
@@ -182,7 +184,10 @@ class Jobs(QObject):
         always: Callable[[], object] = lambda: None,
         otherwise: Callable[[], object] = lambda: None,
     ) -> Job:
-        """`done` gets the result, and `otherwise` runs after a cancel or an error; `always` runs before either."""
+        """Queue a long job.
+
+        `done` gets the result, and `otherwise` runs after a cancel or an error; `always` runs before either.
+        """
         job = Job(self._report)
 
         def fail(error: Exception) -> None:
@@ -271,7 +276,7 @@ class LatestJob:
     def start(
         self, title: str, task: Callable[[Job], Result], done: Callable[[Result], object], stopped: Callable[[], object]
     ) -> None:
-        """`stopped` runs after an error, or the user's cancel."""
+        """Start a job in place of the last one. `stopped` runs after an error, or the user's cancel."""
 
         def end(outcome: Callable[..., object], *result: Result) -> None:
             if self._job is job:

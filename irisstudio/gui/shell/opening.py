@@ -88,7 +88,7 @@ class Opener(QObject):
                 self.open_images([Path(first), Path(second)])
 
     def open(self, source: Path, project: Path | None = None) -> None:
-        """A folder, an image, a list or a project. `project` names the file to keep the work in."""
+        """Open a folder, an image, a list or a project. `project` names the file to keep the work in."""
         again = partial(self.open, source, project)
         self._start("Opening", lambda job: prepare_opening(source, project), self.finish_opening, again)
 

@@ -16,7 +16,7 @@ class ColourBar(QWidget):
         self.set_scale(title, low, high, colours)
 
     def set_scale(self, title: str, low: float, high: float, colours: str | Array = "viridis") -> None:
-        """`colours` is the name of a colour map, or its 256 RGB bytes."""
+        """Show a scale from `low` to `high`. `colours` is the name of a colour map, or its 256 RGB bytes."""
         table = colour_table(colours) if isinstance(colours, str) else colours
         self._texts = f"{low:.3g}", title, f"{high:.3g}"
         self._ramp = QImage(table.tobytes(), 256, 1, QImage.Format.Format_RGB888).copy()

@@ -37,7 +37,7 @@ class Plot(pg.GraphicsView):
         self._draw()
 
     def show_content(self, content: Chart | str) -> None:
-        """A message says why there is nothing to plot, or what to do next."""
+        """Show a chart, or a message that says why there is none."""
         if content is not self.content:
             self.content = content
             self._draw()

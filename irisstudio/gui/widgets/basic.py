@@ -117,7 +117,7 @@ def set_progress(bar: QProgressBar, done: int, total: int) -> None:
 
 
 def scrolling(content: QWidget, parent: QWidget) -> QScrollArea:
-    """The content is measured at once, so it needs a parent that brings the window's style."""
+    """A frameless scroll area. Its content is measured at once, so it needs a parent with the window's style."""
     made = QScrollArea(parent, widgetResizable=True)
     made.setFrameShape(QScrollArea.Shape.NoFrame)
     made.setWidget(content)
@@ -190,7 +190,7 @@ class Dialog(QDialog):
         self.problem.hide()
 
     def add_alternative(self, text: str, run: Callable[[], object]) -> None:
-        """A second way to answer, apart from the main button. It closes the dialog."""
+        """Add a second way to answer, apart from the main button. It closes the dialog."""
         alternative = self._buttons.addButton(text, QDialogButtonBox.ButtonRole.ResetRole)
         alternative.setAutoDefault(False)
         alternative.clicked.connect(self.reject)

@@ -6,7 +6,7 @@ from irisstudio.gui.model.session import Session
 
 
 def list_models(box: QComboBox, session: Session, kind: str, current: str | None) -> None:
-    """An item's data is the model's name, or None for the shipped one."""
+    """Fill a list with the project's models of a kind. An item's data is the name, or None for the shipped one."""
     box.clear()
     box.addItem("Shipped")
     for name in session.stored_models.names(kind):

@@ -13,7 +13,7 @@ DataRole = Qt.ItemDataRole
 
 
 def compact(view: QTableView) -> None:
-    """The look of every list and table: whole rows, no grid, one line a row."""
+    """Give a view the look of every list and table: whole rows, no grid, one line a row."""
     view.setShowGrid(False)
     view.setWordWrap(False)
     view.setTabKeyNavigation(False)

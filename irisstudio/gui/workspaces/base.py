@@ -59,7 +59,7 @@ class Workspace(QWidget):
         raise NotImplementedError
 
     def activated(self) -> None:
-        """The workspace came to the front, or the current image changed while it is there."""
+        """This is called when the workspace comes to the front, and when the image changes while it is there."""
 
 
 def stacked(*parts: tuple[QWidget, int]) -> QSplitter:

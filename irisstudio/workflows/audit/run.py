@@ -31,6 +31,8 @@ from irisstudio.workflows.runtime.jobs import Job
 
 @dataclass(frozen=True)
 class Audit:
+    """What an audit found, and the images that it could not check."""
+
     findings: list[Finding]
     failures: dict[str, str]
     """The images that could not be checked in full, with the reason."""

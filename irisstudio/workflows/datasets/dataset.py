@@ -239,7 +239,7 @@ def drafts_note(count: int, layer: str) -> str:
 
 
 def eye_key(image: ImageRef) -> str:
-    """An image without an eye label counts as an eye of its own."""
+    """What to group an image by: its eye label, or its name if it has none."""
     return image.eye or image.name
 
 
@@ -339,7 +339,10 @@ def open_dataset(
 
 
 def _of_layer(dataset: Dataset, project: Project, layer: str) -> Dataset:
-    """A person's layer has its own notes and attributes. Any other falls back on those of the project's person."""
+    """The dataset with one layer's segmentations and no segmenter.
+
+    A person's layer has its own notes and attributes. Any other falls back on those of the project's person.
+    """
     project.check_layer(layer)
     details = project.details(layer)
     keeps_own = project.layers()[layer] != "person"

@@ -20,6 +20,8 @@ from irisstudio.workflows.runtime.jobs import Job
 
 @dataclass(frozen=True, eq=False)
 class Encoded:
+    """A dataset's templates. `positions` says which of the images they are of; the others have failed."""
+
     images: list[ImageRef]
     """All of the dataset's images."""
     templates: Templates

@@ -84,7 +84,7 @@ def segmented_by(dataset: Dataset, kind: str, name: str) -> Dataset:
 
 
 def _source_name(dataset: Dataset) -> str:
-    """A user's segmenter goes by its own name, and not by the path of its file."""
+    """The name of a dataset's segmenter or layer. A user's segmenter goes by its name, and not by its file."""
     return dataset.segmenter.name if dataset.segmenter else dataset.layers[0]
 
 

@@ -36,6 +36,8 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Search:
+    """The nearest candidates, how many images were compared, and why any could not be."""
+
     candidates: list[Candidate]
     """The nearest first. Those that have no distance come last."""
     compared: int
@@ -116,7 +118,7 @@ def _candidate(matcher: Matcher, probe: Eye, dataset: Dataset, image: ImageRef) 
 
 
 def _without_probe(encoded: Encoded, dataset: Dataset, probe: str) -> Encoded:
-    """The probe is one item of its file, so the file's other eyes stay."""
+    """The gallery's templates, less the probe's own. The other eyes of its file stay."""
     file, number = (probe, 1) if lexists(probe) else split_item(probe)
     target = Path(realpath(file))
 

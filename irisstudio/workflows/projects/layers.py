@@ -41,6 +41,8 @@ def segmenter_layer(project: Project, segmenter: Segmenter) -> str:
 
 @dataclass(frozen=True)
 class Proposals:
+    """How many proposals were made in a layer or kept from before, and the images that failed."""
+
     layer: str
     made: int
     failures: dict[str, str]

@@ -49,7 +49,7 @@ def adding_images(project: Project, sources: Sequence[Path]) -> Edit:
 
 
 def _relative(file: Path, root: Path) -> str:
-    """Windows has no relative path to another drive."""
+    """The file's path from the root; or its full path, since Windows has no relative path to another drive."""
     return Path(os.path.relpath(file, root)).as_posix() if file.anchor == root.anchor else file.as_posix()
 
 

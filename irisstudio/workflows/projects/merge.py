@@ -27,6 +27,8 @@ from irisstudio.workflows.runtime.jobs import Job
 
 @dataclass(frozen=True)
 class Merge:
+    """The edit that adds another project's layers, and the images that found no counterpart."""
+
     edit: Edit
     """Apply this to the project."""
     layers: dict[str, int]

@@ -48,6 +48,7 @@ def _follow(inbox: Any, job: Job) -> Model:
 
 
 def _train(path: Path, layer: str, recipe: Recipe, cores: int, outbox: Any) -> None:
+    """In the other process: train, and send the progress and then the model or an error to `outbox`."""
     if hasattr(os, "nice"):
         os.nice(10)
     try:

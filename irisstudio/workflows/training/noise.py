@@ -34,7 +34,9 @@ def train_noise(
     seed: int = 0,
     job: Job | None = None,
 ) -> Model:
-    """Noise is whatever the usable mask leaves out. `info["errors"]` is Table 1, on eyes that were held out.
+    """Train the noise classifier on a dataset's masks.
+
+    Noise is whatever the usable mask leaves out. `info["errors"]` is Table 1, on eyes that were held out.
 
     Of a project's layers only ground truth counts; a dataset with no layers gives its segmenter's masks.
     """

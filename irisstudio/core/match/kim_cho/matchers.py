@@ -53,6 +53,8 @@ class _OnCircles(Calibrated):
 
 @dataclass(frozen=True)
 class KimCho(_OnCircles):
+    """Kim and Cho's matcher, which correlates the nodes of the signals."""
+
     name: ClassVar[str] = "kim-cho"
     model_kinds: ClassVar[tuple[str, ...]] = ()
     cost: ClassVar[int] = 10
@@ -100,6 +102,8 @@ class KimCho(_OnCircles):
 
 @dataclass(frozen=True)
 class ZeroCrossing(_OnCircles):
+    """The baseline of their paper, which compares the signals' signs."""
+
     name: ClassVar[str] = "zero-crossing"
     model_kinds: ClassVar[tuple[str, ...]] = ()
 

@@ -110,7 +110,10 @@ class Krichen(Calibrated):
         return best_shift(by_shift) if _leads(a, b) else -best_shift(by_shift[::-1])
 
     def _correlate(self, a: Templates, b: Templates, shift: int) -> _Correlated:
-        """The grid lies on the eye that leads, so that A and B can swap."""
+        """Correlate each window with the other eye, both ways.
+
+        The grid lies on the eye that leads, so A and B can swap.
+        """
         windows = self._windows
         starts = (0, shift) if _leads(a, b) else (-shift, 0)
         centres = windows.lefts + windows.width // 2

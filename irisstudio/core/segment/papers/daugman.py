@@ -129,7 +129,7 @@ def _is_darker(fine: Array, inner: Ellipse, outer: Ellipse) -> bool:
 
 
 def _limbus_around(grey: Array, pupil: Ellipse, smoothing: float) -> Ellipse:
-    """The limbus is soft and the iris's texture sharp, so it is sought in a small, median-filtered window."""
+    """Find the limbus around a pupil. It is soft and the texture sharp, so the window is small and median-filtered."""
     scale = pupil.radius / WINDOW_PUPIL
     window = cv2.medianBlur(window_around(grey, pupil, scale, 6 * WINDOW_PUPIL, 1.2 * WINDOW_PUPIL), 3)
     smooth = log_levels(blur(window.astype(np.float32), smoothing))

@@ -94,7 +94,7 @@ def _painted(paint: dict[str, Raster]) -> Raster | None:
 
 
 def _with_iris(by_role: defaultdict[Role | None, list[Mark]], shape: Shape, paint: Raster) -> Segmentation:
-    """A single outline is a boundary. Pixels, or several pieces, are a mask."""
+    """The pupil and the iris that the marks show. A single outline is a boundary; pixels or pieces are a mask."""
     pupil = _outline(by_role["pupil"], shape, "pupil")
     pupil_area = areas.disc(pupil, shape) if pupil else _area(by_role["pupil"], shape)
 

@@ -80,7 +80,7 @@ class Destination:
             shutil.rmtree(self._stage, ignore_errors=True)
 
     def write(self, name: str, data: bytes) -> None:
-        """`name` is relative to the folder, with forward slashes."""
+        """Write one file into the hidden folder. `name` is relative, with forward slashes."""
         path = f"{self._stage}/{name}"
         folder = folder_of(path)
         if folder not in self._made_folders:

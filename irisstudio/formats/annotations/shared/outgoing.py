@@ -141,7 +141,7 @@ class Outgoing:
 
 
 def _as_disc(found: Segmentation, mask: Array, failure: Failure) -> Segmentation:
-    """A mask with no hole is an iris whose pupil cannot be seen. For any other, raises the failure's reason."""
+    """Give a mask with no hole a limbus alone, as an iris whose pupil cannot be seen. Any other failure raises."""
     if failure != NO_HOLE:
         raise IrisError(failure.reason)
     row, column = np.argwhere(mask).mean(0).tolist()

@@ -15,7 +15,7 @@ _HAS_MORE = 0x20
 
 
 def to_text(area: Raster, shape: Shape) -> str:
-    """The area must lie within the image."""
+    """Encode an area, which must lie within the image, as COCO's compressed text."""
     height, width = shape
     columns = area.window(area.left, 0, area.values.shape[1], height) > 0
     changes = np.flatnonzero(np.diff(columns.T.ravel(), prepend=False, append=False)) + area.left * height

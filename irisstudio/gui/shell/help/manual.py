@@ -30,7 +30,7 @@ td, th {{ border: 1px solid {line}; padding: 4px 8px; }}
 
 
 def manual_folder() -> Path:
-    """A wheel has the pages inside the package, and a checkout has them beside it."""
+    """The folder of the manual's pages: inside the package in a wheel, and beside it in a checkout."""
     package = Path(irisstudio.__file__).parent
     return package / "manual" if (package / "manual").is_dir() else package.parent / "docs"
 
@@ -105,7 +105,7 @@ class Manual(QDialog):
         QShortcut(QKeySequence.StandardKey.Find, self, self.search.setFocus)
 
     def show_page(self, page: str) -> None:
-        """`page` is a file's name, perhaps with an anchor: "annotating.md#keys"."""
+        """Open the manual at a file's name, perhaps with an anchor, as in "annotating.md#keys"."""
         self.page.setSource(QUrl(page), QTextDocument.ResourceType.HtmlResource)
         self.show()
         self.raise_()

@@ -124,7 +124,7 @@ class ImageList(QWidget):
     # What is listed
 
     def _offer_conditions(self) -> None:
-        """The project's attributes may have changed. A filter by one that is gone gives way to none."""
+        """List the filters for the project's present attributes. A filter by one that is gone is dropped."""
         titles = BY_STATUS | by_attribute(self._session.model.settings.attributes)
         if list(titles) == self._conditions:
             return
@@ -242,7 +242,7 @@ class ImageList(QWidget):
     # The current image
 
     def next_to_do(self) -> None:
-        """The next listed image that is not done, going round at the end."""
+        """Go to the next listed image that is not done, starting again at the top after the last."""
         order = self._session.navigation.order
         current = self._session.current.name
         place = order.index(current) + 1 if current in order else 0

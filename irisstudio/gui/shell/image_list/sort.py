@@ -75,6 +75,7 @@ class SortChoice(QComboBox):
         self.is_awaited = False
 
     def _forget_edited(self, edit: Edit) -> None:
+        """Forget the measures of the images that an edit changed."""
         self._move_on()
         for change in edit.changes:
             self._measured.pop(change.image, None)

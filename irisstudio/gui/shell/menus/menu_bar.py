@@ -46,7 +46,7 @@ class MenuBar(QMenuBar):
         self.recent.setEnabled(bool(recent))
 
     def set_project(self, owner: QWidget, menus: Mapping[str, Commands]) -> None:
-        """The actions are deleted with their `owner`."""
+        """Add an open project's commands to the menus. Their actions are deleted with their `owner`."""
         self.clear_project()
         for menu_id, commands in menus.items():
             actions = make_actions(owner, commands)

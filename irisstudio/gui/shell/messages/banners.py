@@ -64,7 +64,7 @@ class Banner(QWidget):
         self.show()
 
     def tell_exception(self, error: BaseException) -> None:
-        """An `IrisError` speaks for itself; anything else is a fault of ours."""
+        """Show an exception. An `IrisError` speaks for itself; anything else is a fault of ours."""
         if isinstance(error, MethodError) and error.traceback:
             about = f"{error} After mending it, choose Edit › Reload your own methods."
             show = partial(show_text, self.window(), "Your method failed", about, error.traceback)
@@ -103,7 +103,7 @@ class Notices(QWidget):
         self._passing = self.banners[-1]
 
     def move_on(self) -> None:
-        """The user has gone to another image."""
+        """Remove the passing notice, since the user has gone to another image."""
         if self._passing in self.banners:
             self._remove(self._passing)
         self._passing = None

@@ -31,12 +31,14 @@ class StatusBar(QStatusBar):
         self._just_said.start()
 
     def move_on(self) -> None:
-        """A message goes with its image or its tab, unless the very command that moved on has just said it."""
+        """Clear the message when the image or the tab changes, unless that very command has just said it."""
         if not self._just_said.isActive():
             self.clearMessage()
 
 
 class JobStatus(QWidget):
+    """The running job's title and progress, with a button to cancel it."""
+
     def __init__(self, jobs: Jobs) -> None:
         super().__init__()
         self._text = label(wrap=False)

@@ -125,7 +125,7 @@ def _choose_once_open(window: "Window", segmenter: str) -> None:
 
 
 def _as_path(source: Path | Array, spare: Path) -> Path:
-    """An array is written to the `spare` path."""
+    """The path itself; or for an array, the `spare` path to which it is then written."""
     if isinstance(source, Path):
         return source
     if not source.size or not (source.ndim == 2 or (source.ndim == 3 and source.shape[2] == 3)):

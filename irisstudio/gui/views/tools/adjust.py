@@ -80,7 +80,7 @@ class AdjustTool(EditTool):
             self.view.redraw()
 
     def clicked_beside(self, x: float, y: float) -> None:
-        """A click that is not on a curve."""
+        """Answer a click that is not on a curve, by selecting nothing."""
         self.select(None)
 
     # The mouse

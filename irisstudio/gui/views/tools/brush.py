@@ -188,7 +188,7 @@ class BrushTool(InkTool):
         return strokes.swept_on_strip(self._eye.segmentation, start, end, self._radii(), shape)
 
     def paint(self, painter: QPainter) -> None:
-        """A ring as wide as the brush: under the mouse, or in the middle while its slider is held."""
+        """Draw a ring as wide as the brush: under the mouse, or in the middle while its slider is held."""
         centre = self.cursor_at
         if centre is None and self.brush.is_being_sized:
             middle = self.view.box.viewRect().center()

@@ -40,7 +40,7 @@ class Gesture:
         self._is_over = False
 
     def helped_by(self, method: str) -> None:
-        """A machine has a part in this edit, so the result is no longer drawn by hand."""
+        """Note that a machine has a part in this edit, so that the result does not count as drawn by hand."""
         self.origin = self.origin or method
 
     @property
@@ -105,7 +105,7 @@ class EditTool(Tool):
         return self.gesture
 
     def apply(self, segmentation: Segmentation, label: str) -> None:
-        """A whole edit at once."""
+        """Make a whole edit at once, with no preview."""
         assert self.view.document
         Gesture(self.view.document, label, self.is_assisted).finish(segmentation)
 

@@ -207,7 +207,7 @@ class KeyEdits:
         self.apply("Make a circle", rounded)
 
     def remove(self) -> None:
-        """The last point of the tool in hand, or else the selected curve."""
+        """Remove the last point of the tool in hand, or else the selected curve."""
         if self._ready_document() and not self._tools.remove_last_point() and (curve := self._selected()):
             self.apply(f"Remove the {CURVE_NAMES[curve]}", lambda found: reshape.set_by_hand(found, curve, None))
 
@@ -215,7 +215,7 @@ class KeyEdits:
         self.apply("Remove lashes and reflections", without_paint)
 
     def set_pupil_seen(self, is_seen: bool) -> None:
-        """A new pupil starts in the middle of the iris, selected, for the person to put right."""
+        """Remove the pupil, or add one in the middle of the iris, selected for the person to put right."""
         if is_seen:
             self.apply("Add a pupil", reshape.with_rough_pupil)
             self._tools.pick("correct")
@@ -237,7 +237,7 @@ class KeyEdits:
         ]
 
     def _nudge(self, dx: float, dy: float, growth: float) -> None:
-        """A key that is held down repeats, and is still one step of undo."""
+        """Move or resize the selected curve a little. A key that is held down is still one step of undo."""
         if not (curve := self._selected()):
             return
         self._nudging = self._nudging or self.begin(f"Nudge the {CURVE_NAMES[curve]}")

@@ -113,7 +113,7 @@ class AnnotateWorkspace(Workspace):
         fold.toggled.connect(self.action("distances").setChecked)
 
     def _list_classes(self) -> None:
-        """A command for each of the project's own classes, with its key."""
+        """Give the menu a command for each of the project's own classes, with its key."""
         for action in self._class_actions:
             self._class_menu.removeAction(action)
             action.deleteLater()

@@ -73,7 +73,7 @@ class CompareInspector(QWidget):
         return self.layers[0].currentText(), self.layers[1].currentText()
 
     def offer(self, names: Sequence[str]) -> None:
-        """The choices that still exist stay; otherwise the first of the names are chosen."""
+        """List these layers. The choices that still exist stay; otherwise the first names are chosen."""
         kept = [name for name in dict.fromkeys(self.chosen_layers) if name in names]
         picks = [*kept, *(name for name in names if name not in kept), "", ""]
         for chooser, colour, pick in zip(self.layers, COLOURS, picks, strict=False):
@@ -192,7 +192,8 @@ class PartsGrid(QWidget):
         for piece, title in PIECES.items():
             if has_piece_of(first.segmentation, second.segmentation, piece):
                 continue
-            grid.addWidget(label(title, "faint", wrap=False), row := grid.rowCount(), 0)
+            row = grid.rowCount()
+            grid.addWidget(label(title, "faint", wrap=False), row, 0)
             rivals: dict[Choice, Version | None] = {"first": settling.first, "second": settling.second, "mean": None}
             for place, (taken, version) in enumerate(rivals.items()):
                 donor = version and version.entry

@@ -107,7 +107,7 @@ class CompareWorkspace(Workspace):
             self.activated()
 
     def _offer_layers(self) -> None:
-        """The person's own layer comes first, then other people's, and those with little to compare last."""
+        """List the layers: the person's own first, then other people's, and those with little to compare last."""
         model = self.session.model
         kinds = model.layers.kinds()
         consensus = model.settings.consensus

@@ -180,7 +180,7 @@ class ContactSheet(Workspace):
             self.activated()
 
     def _refill_page(self) -> None:
-        """An eye was added or removed. The page still starts where it did."""
+        """Lay the page out again from the same first image, after an eye was added or removed."""
         if not (self.isVisible() and self.grid.names):
             self._forget_page()
             return
@@ -199,7 +199,7 @@ class ContactSheet(Workspace):
         self.activated()
 
     def next_page(self) -> None:
-        """After the last comes the first, with what was held back."""
+        """Turn the page. After the last comes the first, with what was held back."""
         self._turn_to(self._pages.start_after(self.grid.names) or self._pages.first())
 
     def previous_page(self) -> None:
@@ -239,7 +239,7 @@ class ContactSheet(Workspace):
             model.apply(further)
 
     def _follow_edit(self, edit: Edit) -> None:
-        """An image that has changed is judged afresh."""
+        """Load and judge afresh the images that an edit changed."""
         changed = {change.image for change in edit.changes if isinstance(change, EntryChange)}
         self._drop(changed)
         self._judged -= changed
@@ -277,7 +277,7 @@ class ContactSheet(Workspace):
         self._describe()
 
     def open(self, name: str) -> None:
-        """An unfinished image that is worth opening stays held back, until it is changed there or released here."""
+        """Open an image in Annotate. If unfinished, it stays held back until it is changed there or released here."""
         self._judged.add(name)
         if name in self.grid.done:
             self.grid.held.discard(name)
@@ -287,7 +287,7 @@ class ContactSheet(Workspace):
         self.session.requests.open_workspace("annotate")
 
     def _acceptable(self) -> dict[str, Entry]:
-        """Another layer's outline never replaces the person's own work, not even a draft."""
+        """The entries that accepting the page would store. Another layer's never replaces the person's own work."""
         left_out = self.grid.held | self.grid.done
         statuses = self.session.model.statuses
         layer = self._other_layer

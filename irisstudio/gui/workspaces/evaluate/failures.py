@@ -140,7 +140,10 @@ def _its_image_first(pair: Pair, group: FailureGroup) -> Pair:
 
 
 def _clearest_first(worst_first: list[Pair]) -> list[Pair]:
-    """An image is diagnosed on its first pair, so that should be one whose other image has no fault of its own."""
+    """The pairs, with those first in which one image fails with few others.
+
+    An image is diagnosed on its first pair, so that should be one whose other image has no fault of its own.
+    """
     failures = Counter(name for pair in worst_first for name in pair)
     nearest_first = worst_first[::-1]  # the order that ties keep
     return sorted(nearest_first, key=lambda pair: min(failures[name] for name in pair))

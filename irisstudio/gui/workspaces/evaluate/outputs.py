@@ -40,7 +40,7 @@ class Outputs:
         export_chart(self._parent, self._session, chart, partial(joint_provenance, results))
 
     def table(self, table: Table, without_folders: Table | None, results: Sequence[Evaluation]) -> None:
-        """A table that names images also comes `without_folders`, which is written unless the user asks for them."""
+        """Export a table. If it names images, `without_folders` is written unless the user asks for the folders."""
 
         def save(chosen: Table) -> None:
             export_table(self._parent, self._session, chosen, partial(joint_provenance, results))

@@ -91,7 +91,7 @@ class Pages(QTabWidget):
         return next((key for key, page in self.pages.items() if page is self.currentWidget()), "")
 
     def set_pages(self, pages: Mapping[str, Page]) -> None:
-        """The tab in front stays so, and each list stays scrolled to where the user had got."""
+        """Replace the tabs. The one in front stays so, and each list stays scrolled to where the user had got."""
         before = self.pages
         self._wanted = self.current_id or self._wanted
         self.clear()

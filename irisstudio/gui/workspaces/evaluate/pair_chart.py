@@ -30,7 +30,7 @@ class PairChart(ChartView):
         self.plot.scene().sigMouseMoved.connect(self._hover)
 
     def set_charts(self, charts: Mapping[str, Chart], names: Sequence[str]) -> None:
-        """`names` are the images' names by position."""
+        """Offer these charts. `names` are the images' names by position."""
         self._names = names
         self.set_contents(charts)
 

@@ -20,6 +20,8 @@ from irisstudio.workflows.runtime.jobs import Job
 
 @dataclass(frozen=True, eq=False)
 class SystemResults:
+    """One system's evaluation, with its charts and tables."""
+
     system: EvaluatedSystem
     evaluation: Evaluation
     charts: dict[str, Chart]
@@ -34,6 +36,8 @@ class SystemResults:
 
 @dataclass(frozen=True, eq=False)
 class Results:
+    """Every listed system's results or problem, with the charts and tables that compare them."""
+
     choices: Sequence[SystemChoice]
     systems: dict[int, SystemResults]
     """By the place among the `choices`."""

@@ -125,6 +125,7 @@ class Runner(QObject):
                 self.catch_up()
 
     def _follow_reload(self) -> None:
+        """Mark the results as out of date, since the whole project was read again."""
         self._follows_edits = False
         self._outdate()
 

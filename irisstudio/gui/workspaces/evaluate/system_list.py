@@ -105,7 +105,7 @@ class SystemList(QWidget):
         self.set_choices([*self.choices, choice], len(self.choices))
 
     def add_system(self) -> None:
-        """The new one starts as a copy of the nearest matcher above."""
+        """Ask for a new system, which starts as a copy of the nearest matcher above."""
         start = next((each for each in self.choices[self.current :: -1] if not each.scores), SystemChoice())
         SystemDialog(self, self._session, replace(start, name=""), "Add", self.append).open()
 

@@ -217,7 +217,7 @@ def _waiting() -> Problem:
 
 
 def _create(name: str, settings: dict[str, object], models: Models) -> Matcher:
-    """A setting is left out if the user's file, since edited and reloaded, no longer has it."""
+    """Make a matcher. A setting is left out if the user's file, since reloaded, no longer has it."""
     known = MATCHERS[name].settings
     return MATCHERS.create(name, {key: value for key, value in settings.items() if key in known}, models)
 

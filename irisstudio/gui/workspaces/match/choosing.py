@@ -91,7 +91,7 @@ class ChosenPair(QObject):
             self._show()
 
     def _show(self, kept: Mapping[Document, Document] | None = None) -> None:
-        """`kept` are the versions on screen that still hold, and so need not be loaded again."""
+        """Show the chosen images. `kept` are the versions on screen that still hold, and need not be loaded again."""
         for trial in self.trials:
             trial.release()
         self.shown = [(kept or {}).get(each) or self._version_of(each) for each in self.chosen]

@@ -81,7 +81,7 @@ def pair_tables(
 def ask_for_table(
     parent: QWidget, session: Session, tables: Callable[[bool], list[Table]], provenance: Callable[[], Provenance]
 ) -> None:
-    """`tables` takes whether to name folders."""
+    """Ask which of the pair's tables to export. `tables` makes them, with or without folders' names."""
     offered = {paths: tables(paths) for paths in (False, True)}
     if not offered[False]:
         session.said.emit("There is no table to export yet.")

@@ -19,7 +19,7 @@ class FixedDocument(Document):
 
     @property
     def image(self) -> ImageRef:
-        """The project may have another image of this name."""
+        """Its own item. The project may have another of this name."""
         return self._image
 
     def load(self) -> None:

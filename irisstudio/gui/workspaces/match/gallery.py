@@ -104,7 +104,7 @@ class Gallery(QObject):
         self.changed.emit()
 
     def stop(self) -> None:
-        """It also lets go of the probe, whose image may be large."""
+        """Stop the search, and let go of the probe, whose image may be large."""
         self._job.drop()
         self._probe = None
 

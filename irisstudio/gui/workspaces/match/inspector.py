@@ -129,7 +129,7 @@ class MatchInspector(QWidget):
         _fill(self.measures, [fact.cells for fact in study.facts])
 
     def forget_findings(self) -> None:
-        """The pair changed, so what was found about it no longer holds."""
+        """Clear the causes and the other verdicts, since the pair has changed."""
         self.summary.setText("Looking…")
         _empty(self._causes)
         self.try_buttons = []

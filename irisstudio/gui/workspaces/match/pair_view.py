@@ -111,7 +111,7 @@ class PairView(QWidget):
             strip_view.fit()
 
     def bind(self, documents: list[Document]) -> None:
-        """A and B, or A alone."""
+        """Show these documents: A and B, or A alone."""
         self.documents = documents
         self._order = 0, 1
         for widget in (self._sides[1], self.strip_views[1]):
@@ -139,7 +139,7 @@ class PairView(QWidget):
         self.redraw()
 
     def cover_eyes(self, covered: bool) -> None:
-        """The eyes start without the map and the points, so that their edges can be judged."""
+        """Lay the map and the points on the eyes too, or take them off so that the edges can be judged."""
         self._covers_eyes = covered
         self.redraw()
 

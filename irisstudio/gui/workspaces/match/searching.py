@@ -54,7 +54,7 @@ class Searching(QObject):
         return b.name if is_outside(b) == bool(self.outside.source) else ""
 
     def _follow_a(self) -> None:
-        """The candidates of the last A must not stand under a new one, which may have no iris to search for."""
+        """Drop the last A's candidates when A changes, since the new one may have no iris to search for."""
         a = next(iter(self._pair.chosen), None)
         if a is not self._a:
             self._a = a
@@ -63,7 +63,7 @@ class Searching(QObject):
             self.outside.forget_probe()
 
     def follow(self, matcher: Matcher, eye: Eye) -> None:
-        """`eye` is A's, as it is on screen."""
+        """Search for A's eye, as it is on screen, in the project and in any outside gallery."""
         a = self._pair.chosen[0]
         dataset = a.dataset if isinstance(a, FixedDocument) else self._session.model.sources()
         probe = Probe(eye, eye.segmentation, a.image, dataset.path(a.image), "" if is_outside(a) else a.image.eye)

@@ -27,7 +27,7 @@ class VerdictPanel(QWidget):
         self._show("", "", "", "")
 
     def show_verdict(self, verdict: Verdict, context: list[str]) -> None:
-        """`context` are further sentences, such as what the labels say."""
+        """Show a verdict. `context` are further sentences, such as what the labels say."""
         role = ROLES[verdict.comparison.decision]
         self._show(verdict.title, role, "\n".join(verdict.sentences), " ".join(context))
 

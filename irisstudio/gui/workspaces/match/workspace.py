@@ -191,7 +191,7 @@ class MatchWorkspace(Workspace):
         self._show_gallery()
 
     def _pin(self) -> None:
-        """The image that was A stays on as B, until another is picked."""
+        """Make the list's current image A. The image that was A stays on as B, until another is picked."""
         a = self.pair.chosen[0]
         if self.session.current is not a:
             self.pair.choose(self.session.current, a)
@@ -206,7 +206,7 @@ class MatchWorkspace(Workspace):
         self.analysis.restart()
 
     def _follow_methods(self) -> None:
-        """The user has loaded, reloaded or removed a method of their own."""
+        """List the matchers and compare again, after the user has loaded, reloaded or removed one of their own."""
         name = self.analysis.matcher_name
         added = [each for each in MATCHERS if self.panel.matcher.findText(each) < 0]
         name = added[0] if added else name if name in MATCHERS else MATCHERS.default

@@ -127,7 +127,10 @@ class PatchGallery(QWidget):
         return self._thumbnails.shown
 
     def accept(self) -> None:
-        """The selected suggestions or, of plain examples, all that are shown. Doubtful ones need an answer each."""
+        """Accept the selected suggestions or, of plain examples, all that are shown.
+
+        Doubtful ones need an answer each.
+        """
         if self.tabs.currentIndex() != SUGGESTED:
             return
         labelling = self._labelling

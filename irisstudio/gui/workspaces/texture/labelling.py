@@ -58,7 +58,7 @@ class Labelling(QObject):
         self._commit("Move", [PatchChange(self.session.current.name, patch, replace(patch, x=to.x, y=to.y))])
 
     def choose(self, label: str) -> None:
-        """The class of the next patch, and of the selected ones; a selected suggestion is accepted as that class."""
+        """Set the class of the next patch and of the selected ones. A selected suggestion is accepted as that class."""
         self.label = label
         relabelled = [PatchChange(name, patch, replace(patch, label=label)) for name, patch in self._selected_patches()]
         self._commit("Relabel", relabelled)
@@ -76,7 +76,7 @@ class Labelling(QObject):
 
     @property
     def suggestions(self) -> list[Cutout]:
-        """An accepted one is left out, and so comes back if that is undone."""
+        """The suggestions that await an answer. An accepted one comes back if that is undone."""
         model = self.session.model
         return [
             each
@@ -103,7 +103,7 @@ class Labelling(QObject):
         self.select(each.patch.key for each in waiting)
 
     def suggest(self) -> None:
-        """The patches that would teach most."""
+        """Start looking for the patches that would teach the model most."""
         dataset = self.session.model.dataset()
         read = self._library.complete()
         patches = {name: list(found) for name, found in self.session.model.patches.items()}

@@ -69,7 +69,7 @@ class Pane:
             self.eye.fit_iris()
 
     def show(self, heatmap: Heatmap, caption: str = "", *, on_strip: bool = True) -> None:
-        """The caption covers some texture, so `on_strip` can keep it to the eye."""
+        """Lay a heatmap over both views. The caption covers some texture, so `on_strip` can keep it to the eye."""
         self.heatmap = heatmap
         eye = self.eye.document.eye if self.eye.document else None
         for view in self.views:

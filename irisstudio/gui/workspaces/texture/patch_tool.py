@@ -112,7 +112,7 @@ class PatchTool(Tool):
             self._redraw()
 
     def _extend_run(self, x: float, y: float) -> None:
-        """A patch is laid wherever the path comes clear of the others, also between two far-apart mouse events."""
+        """Add a patch wherever the path to this point comes clear of the others, even after a quick move."""
         steps = min(round(np.hypot(x - self._last[0], y - self._last[1]) / (PATH_STEP * self._view.pixel_size)), 200)
         before = [at for _, at in self._placed()]
         for point in np.linspace(self._last, (x, y), steps + 2)[1:].tolist():

@@ -209,7 +209,7 @@ class QualityPanel(ModelPanel):
             self.session.workers.background.run(lambda: unseen_quality(rival, cutouts), self._fill_table, key=self)
 
     def _fill_table(self, others: Array | None) -> None:
-        """`others` is each patch's Q by the compared model."""
+        """Show each class's Q. `others` is each patch's Q by the compared model."""
         cutouts = self._library.cutouts
         qualities = self._library.qualities
         other = {} if others is None else quality_by_class(cutouts, others)

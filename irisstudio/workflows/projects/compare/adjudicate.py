@@ -26,7 +26,7 @@ from irisstudio.workflows.runtime.jobs import Job
 
 
 def check_consensus(into: str, first: str, second: str, kinds: Mapping[str, str]) -> None:
-    """`kinds` are those of the project's layers."""
+    """Raise `IrisError` unless `into` can hold the consensus of two layers. `kinds` has each layer's kind."""
     if not into.strip():
         raise IrisError("The consensus layer needs a name.")
     if first == second:
@@ -39,6 +39,8 @@ def check_consensus(into: str, first: str, second: str, kinds: Mapping[str, str]
 
 @dataclass(frozen=True)
 class Adjudication:
+    """What settling did or would do, as an edit and as lists of images."""
+
     edit: Edit
     layer: str
     settled: list[str]

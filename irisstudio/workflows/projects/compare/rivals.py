@@ -45,7 +45,7 @@ class Rivals:
     """False if one of the two, such as a segmenter, was never asked for them. The other's then stand."""
 
     def whole(self, choice: Choice, into: str) -> Version:
-        """A version taken whole is confirmed. So is the mean, unless it leaves an attribute in dispute."""
+        """The consensus that is one version, or the mean. It is confirmed, unless the mean leaves something open."""
         if choice == "mean":
             return self._mean(into)
         taken = self._chosen(choice)

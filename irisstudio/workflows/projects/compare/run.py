@@ -130,7 +130,10 @@ class _Layer:
 def _answers(
     images: Sequence[ImageRef], one: _Layer, other: _Layer, attributes: Sequence[Attribute]
 ) -> dict[str, Answers]:
-    """Attributes are compared only where both found the image usable, since no one need describe one that is not."""
+    """Both layers' answers about each image: its usability, and then its attributes.
+
+    Attributes are compared only where both found the image usable, since no one need describe one that is not.
+    """
     answers: dict[str, Answers] = {}
     distinct: dict[Answers, Answers] = {}  # most images share their answers, and a project may hold a million
     nothing = Details()
@@ -153,6 +156,8 @@ def _answer(attribute: Attribute, first: Mapping[str, str], second: Mapping[str,
 
 @dataclass(frozen=True)
 class _Scorer:
+    """Scores a batch of images. It is an object so that it can be sent to other processes."""
+
     project: Project
     first: str
     second: str

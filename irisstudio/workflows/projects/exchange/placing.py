@@ -35,7 +35,10 @@ def place_eyes(project: Project, eyes: Sequence[Incoming], reading: Reading) -> 
 def _items_for(
     project: Project, eyes: Sequence[Incoming], items: Sequence[ImageRef], reading: Reading
 ) -> list[tuple[Incoming, ImageRef]]:
-    """An eye goes to the item that is known to lie there; else to its namesake, if that has no place; else is new."""
+    """Pair each imported eye with an item of its page.
+
+    An eye goes to the item that is known to lie there; else to its namesake, if that has no place; else is new.
+    """
     known = [whereabouts(item, project) for item in items]
     unplaced = {item.name: item for item, disc in zip(items, known, strict=True) if disc is None}
     of_file = reading.items_by_file[items[0].path]

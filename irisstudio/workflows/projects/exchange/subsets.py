@@ -18,6 +18,8 @@ Shares = str | Sequence[float]
 
 @dataclass(frozen=True)
 class Split:
+    """Each image's subset, and how many people each subset has."""
+
     seed: int
     shares: dict[str, float]
     """What was asked for, by subset. They add up to 1."""

@@ -72,7 +72,7 @@ def did_it_help(
 
 
 def _with_quality(models: Models, model: Model | None) -> Models:
-    """The shipped model is left unchosen, since the shipped thresholds are its own."""
+    """The models with this quality model. The shipped one is left unchosen, as the shipped thresholds are its own."""
     others = Models(tuple(each for each in models.chosen if each.kind != KIND))
     return others if model is None or model is shipped(KIND) else others.using([model])
 
@@ -144,7 +144,10 @@ class _MatchingTest:
         return Arm(self.matcher, lambda image: remedied(models.model_of(image)))
 
     def _remedied(self, model: Model, remedy: Remedy, impostor: Array, without_remedy: Array) -> Model:
-        """The threshold is never loosened: strangers who wear the same lens were too close before."""
+        """The model with a remedy, and with the threshold shift that goes with it.
+
+        The threshold is never loosened: strangers who wear the same lens were too close before.
+        """
         shifts = shifts_in(model)
         shifts.pop(entry_name(self.matcher), None)
         if remedy != "none":

@@ -24,7 +24,10 @@ def fit_classifier(cutouts: Sequence[Cutout], start: Model | None = None) -> Cla
 
 
 def _cells_of(cutout: Cutout) -> Cells:
-    """A patch with one lash in it is mostly iris. Only where the mask knows nothing does the label hold all over."""
+    """A patch's cells with their labels.
+
+    A patch with one lash in it is mostly iris. Only where the mask knows nothing does the label hold all over.
+    """
     label = cutout.patch.label
     masked = cutout.masked
     is_located = label not in CLEAR and masked.mean() >= LEAST_MASKED

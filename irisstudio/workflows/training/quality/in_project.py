@@ -46,7 +46,7 @@ def train_and_keep(
 
 
 def _with_stored_models(dataset: Dataset, project: Project) -> Dataset:
-    """A job may have waited for one that changed the model in use."""
+    """The dataset with the project's models as they are now, since an earlier job may have changed them."""
     return with_models(dataset, project.usable_models(project.settings)[0])
 
 

@@ -75,7 +75,10 @@ class MaskPanel(QWidget):
             self.lashes.setValue(self.lashes.value() + steps * KEY_STEP)
 
     def _slide(self) -> None:
-        """A drag is one edit. So is each key, and one that comes before the last is answered waits its turn."""
+        """Follow the lash slider.
+
+        A drag is one edit. So is each key, and one that comes before the last is answered waits its turn.
+        """
         if not self.lashes.isSliderDown():
             self._computed.add(partial(self._plan, self._image, self.lashes.value()))
             return

@@ -42,7 +42,7 @@ class _Number(QDoubleSpinBox):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
     def show_value(self, value: float | None) -> None:
-        """A dash for None."""
+        """Show a number without signalling a change; a dash for None."""
         self.blockSignals(True)
         if self.isEnabled() != (value is not None):  # a special text lays the whole inspector out again
             self.setEnabled(value is not None)
