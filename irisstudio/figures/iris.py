@@ -1,12 +1,13 @@
 """Drawing an iris, in its image and as a strip, with a map over it."""
 
+import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from irisstudio.core.annotate.contrast import iris_sample, stretching_table
-from irisstudio.core.arrays import Array
+from irisstudio.core.arrays import Array, halve
 from irisstudio.core.eye import Eye
 from irisstudio.core.normalize import COLUMNS, ROWS, wrap
 
@@ -17,6 +18,10 @@ if TYPE_CHECKING:
 
 OPACITY = 0.4  # of a map; the texture must stay readable under it
 REACH = 1.25  # iris radii shown around its centre
+LARGEST_RADIUS = 500  # pixels; a larger iris is reduced, since no page shows more
+
+Extent = tuple[float, float, float, float]
+"""Left, right, bottom and top, as Matplotlib takes them."""
 
 
 def contrast_table(eye: Eye) -> Array:
@@ -35,18 +40,35 @@ def draw_eye(axes: "Axes", eye: Eye, values: Array | None, degrees: float = 0, *
 
     limbus = eye.segmentation.boundaries()[1]
     turned = Affine2D().rotate_deg_around(limbus.x, limbus.y, degrees) + axes.transData
-    axes.imshow(contrast_table(eye)[eye.image], cmap="gray", vmin=0, vmax=255, transform=turned)
+    picture, extent = _around_iris(eye)
+    axes.imshow(picture, cmap="gray", vmin=0, vmax=255, extent=extent, transform=turned)
     if values is not None:
         laid = wrap(values, eye.segmentation, eye.image.shape[:2], 384)
-        height, width = laid.values.shape
-        left = laid.left - laid.step / 2
-        top = laid.top - laid.step / 2
-        extent = left, left + width * laid.step, top + height * laid.step, top
+        extent = _extent(laid.values, laid.left, laid.top, laid.step)
         lay_map(axes, laid.values, extent=extent, transform=turned, **colouring)
     reach = REACH * limbus.radius
     axes.set(xlim=(limbus.x - reach, limbus.x + reach), ylim=(limbus.y + reach, limbus.y - reach))
     axes.set_axis_off()
     return turned
+
+
+def _around_iris(eye: Eye) -> tuple[Array, Extent]:
+    """The part of the image that can show at any turn. Drawing all of a large one would take gigabytes."""
+    limbus = eye.segmentation.boundaries()[1]
+    reach = math.sqrt(2) * REACH * limbus.radius + 2
+    height, width = eye.image.shape[:2]
+    left = int(np.clip(limbus.x - reach, 0, width - 1))
+    top = int(np.clip(limbus.y - reach, 0, height - 1))
+    part = eye.image[top : max(top, int(limbus.y + reach)) + 1, left : max(left, int(limbus.x + reach)) + 1]
+    times = max(0, math.ceil(math.log2(limbus.radius / LARGEST_RADIUS)))
+    picture = contrast_table(eye)[halve(part, times)]
+    return picture, _extent(picture, left, top, 2**times)
+
+
+def _extent(picture: Array, left: float, top: float, step: float) -> Extent:
+    """Where a picture lies whose first pixel is at (left, top), and whose pixels are `step` apart."""
+    height, width = picture.shape[:2]
+    return left - step / 2, left + (width - 0.5) * step, top + (height - 0.5) * step, top - step / 2
 
 
 def frame_strip(axes: "Axes") -> None:
