@@ -53,6 +53,7 @@ NEARBY, NEIGHBOURHOOD, SECTOR, QUARTER = (3, 3), (5, 7), (9, 19), (19, 33)  # ro
 BLACK, WHITE = 2, 90  # percentiles of the levels around the iris; glints lie above the second
 PLAIN = 30  # the percentile of the iris's edges that counts as usual, even when an artefact covers half of it
 MARK = 0.15  # a shade beyond this is a dark or a bright mark
+DARKEST_IRIS = 0.1  # of the sensor's range; added to the iris's level, so that a black one's noise is no texture
 TINY = 1e-3
 
 
@@ -65,37 +66,72 @@ def features(strip: Strip, levels: tuple[float, float]) -> Array:
         usable = np.ones_like(usable)
     cells = smoothed(_to_cells(pixels), (2, 2))
     level = _level_by_row(cells, usable)
-    unit = max(float(np.median(level)), 0) + 0.1
-    shade = (cells - level[:, None]) / unit
-    around = smoothed(shade, NEIGHBOURHOOD)
-    detail = shade - around
+    shade = (cells - level[:, None]) / (max(float(np.median(level)), 0) + DARKEST_IRIS)
+    around, in_sector = smoothed(shade, NEIGHBOURHOOD), smoothed(shade, SECTOR)
+    maps = {
+        **_shade_features(shade, around, in_sector),
+        **_edge_features(shade, around, in_sector, usable),
+        **_mark_features(shade),
+        **_place_features(strip),
+        **_fine_features(pixels, usable),
+    }
+    return np.stack([maps[name] for name in FEATURES], dtype=np.float32)
+
+
+# The factors and offsets from here on only bring each feature to a spread of about 1, which a network learns best from.
+
+
+def _shade_features(shade: Array, around: Array, in_sector: Array) -> dict[str, Array]:
+    box = np.ones((3, 5), np.uint8)
+    shades = {
+        "shade": shade,
+        "darkest shade nearby": cv2.erode(shade, box),
+        "brightest shade nearby": cv2.dilate(shade, box),
+        "shade of the neighbourhood": around,
+        "shade of the sector": in_sector,
+    }
+    return {name: _squeezed(5 * each) for name, each in shades.items()}
+
+
+def _edge_features(shade: Array, around: Array, in_sector: Array, usable: Array) -> dict[str, Array]:
+    """All but the contrast are relative to the edges of this iris's plain parts."""
     along, across = (smoothed(np.abs(each), NEARBY) for each in _gradients(shade))
     usual = _usual(along + across, usable)
+    detail = shade - around
+    strengths = {
+        "edges along the ring, nearby": along,
+        "edges across the ring, nearby": across,
+        "edges along the ring, in the sector": smoothed(along, SECTOR),
+        "edges across the ring, in the sector": smoothed(across, SECTOR),
+        "blotches in the sector": smoothed(np.abs(around - in_sector), SECTOR),
+    }
+    return {
+        "detail": _squeezed(detail / usual),
+        "contrast of the texture": np.log(smoothed(np.abs(detail), NEIGHBOURHOOD) + TINY) + 4,
+        **{name: np.log(each / usual + 0.05) for name, each in strengths.items()},
+    }
+
+
+def _mark_features(shade: Array) -> dict[str, Array]:
     dark = np.clip(-shade - MARK, 0, 0.5)
     bright = np.clip(shade - MARK, 0, 1)
+    marks = {
+        "dark marks nearby": smoothed(dark, NEARBY),
+        "dark marks in the sector": smoothed(dark, SECTOR),
+        "bright marks nearby": smoothed(bright, NEARBY),
+        "bright marks in the sector": smoothed(bright, SECTOR),
+    }
+    return {name: np.log(100 * each + 1) for name, each in marks.items()}
+
+
+def _place_features(strip: Strip) -> dict[str, Array]:
     eyelid = _to_cells((~strip.iris).astype(np.float32))
-    box = np.ones((3, 5), np.uint8)
-
-    def relative(energy: Array) -> Array:
-        return np.asarray(np.log(energy / usual + 0.05))
-
-    shades = shade, cv2.erode(shade, box), cv2.dilate(shade, box), around, smoothed(shade, SECTOR)
-    maps = [
-        *(_squeezed(5 * each) for each in shades),
-        _squeezed(detail / usual),
-        relative(along),
-        relative(across),
-        relative(smoothed(along, SECTOR)),
-        relative(smoothed(across, SECTOR)),
-        relative(smoothed(np.abs(around - shades[-1]), SECTOR)),
-        np.log(smoothed(np.abs(detail), NEIGHBOURHOOD) + TINY) + 4,
-        *(np.log(100 * smoothed(marks, size) + 1) for marks in (dark, bright) for size in (NEARBY, SECTOR)),
-        np.broadcast_to(np.linspace(-1, 1, CELL_ROWS, dtype=np.float32)[:, None], cells.shape),
-        2 * np.sqrt(np.abs(smoothed(eyelid, NEIGHBOURHOOD))),
-        2 * np.sqrt(np.abs(smoothed(eyelid, SECTOR))),
-        *_fine_features(pixels, usable),
-    ]
-    return np.stack(maps, dtype=np.float32)
+    depth = np.linspace(-1, 1, CELL_ROWS, dtype=np.float32)
+    return {
+        "depth": np.broadcast_to(depth[:, None], eyelid.shape),
+        "eyelid nearby": 2 * np.sqrt(np.abs(smoothed(eyelid, NEIGHBOURHOOD))),
+        "eyelid in the sector": 2 * np.sqrt(np.abs(smoothed(eyelid, SECTOR))),
+    }
 
 
 def black_and_white(grey: Array, segmentation: Segmentation) -> tuple[float, float]:
@@ -125,7 +161,7 @@ def _to_cells(values: Array) -> Array:
     return cv2.resize(values, (CELL_COLUMNS, CELL_ROWS), interpolation=cv2.INTER_AREA)
 
 
-def _fine_features(pixels: Array, usable: Array) -> list[Array]:
+def _fine_features(pixels: Array, usable: Array) -> dict[str, Array]:
     """The strength of the finest detail against that of plain iris, and how unevenly it is spread."""
     grain = np.abs(cv2.Laplacian(pixels, cv2.CV_32F))
     nearby = smoothed(_to_cells(grain), NEARBY)
@@ -137,10 +173,11 @@ def _fine_features(pixels: Array, usable: Array) -> list[Array]:
     by_row = ((nearby * plain).sum(1) + 5 * usual) / (plain.sum(1) + 5)
     grain = np.minimum(grain / np.repeat(by_row, STEP)[:, None], 8)
     sums = counted, counted * _to_cells(grain), counted * _to_cells(grain * grain)
-    maps = [np.log(nearby / by_row[:, None] + 0.05)]
-    for size in (SECTOR, QUARTER):
+    maps = {"grain nearby": np.log(nearby / by_row[:, None] + 0.05)}
+    for area, size in (("sector", SECTOR), ("quarter", QUARTER)):
         weight, total, squares = (smoothed(each, size) + 0.05 for each in sums)
-        maps += [4 * np.log(total / weight), 8 * np.log(squares * weight / total**2) - 4]
+        maps[f"grain in the {area}"] = 4 * np.log(total / weight)
+        maps[f"sharp steps in the {area}"] = 8 * np.log(squares * weight / total**2) - 4
     return maps
 
 
