@@ -14,7 +14,7 @@ from irisstudio.core.methods.registry import Registry
 from irisstudio.core.segment import SEGMENTERS
 from irisstudio.core.support.words import counted
 from irisstudio.gui.dialogs.text import code_box
-from irisstudio.gui.model.workers import Jobs
+from irisstudio.gui.model.jobs import Jobs
 from irisstudio.gui.preferences import preferences
 from irisstudio.gui.widgets.basic import Dialog, button, label, row
 from irisstudio.gui.widgets.table import TableView

@@ -19,8 +19,8 @@ from irisstudio.formats.images import SUFFIXES
 from irisstudio.formats.listings.listing import Listing
 from irisstudio.formats.names import printable
 from irisstudio.gui.commands import Command
+from irisstudio.gui.model.jobs import Jobs
 from irisstudio.gui.model.systems import SystemChoice
-from irisstudio.gui.model.workers import Jobs
 from irisstudio.gui.shell.workspaces import load_workspace
 from irisstudio.gui.widgets.basic import Dialog, choice, label
 from irisstudio.project.backups import newest_sound_backup, restore_backup

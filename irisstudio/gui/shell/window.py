@@ -5,19 +5,18 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QMimeData, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from irisstudio.core.errors import IrisError
-from irisstudio.core.support.words import counted
-from irisstudio.formats.images import SUFFIXES
 from irisstudio.gui.commands import Command, finish_typing, show_switch
 from irisstudio.gui.dialogs.own_methods import OwnMethods, OwnMethodsDialog
+from irisstudio.gui.model.jobs import Jobs
 from irisstudio.gui.model.session import Session
-from irisstudio.gui.model.workers import Jobs
 from irisstudio.gui.preferences import last_image_key, preferences, stored_state
 from irisstudio.gui.shell.collector import Collector, give_memory_back
+from irisstudio.gui.shell.drops import dropped_paths, open_dropped
 from irisstudio.gui.shell.help import about
 from irisstudio.gui.shell.help.palette import Offer, Palette, offers_of
 from irisstudio.gui.shell.help.shortcuts import show_shortcuts
@@ -33,7 +32,7 @@ from irisstudio.gui.shell.project_view import ProjectView
 from irisstudio.gui.shell.start_screen import StartScreen
 from irisstudio.gui.shell.workspaces import WORKSPACES
 from irisstudio.gui.theme import RESOURCES, THEMES, theme
-from irisstudio.gui.widgets.basic import Dialog, column, label, panel
+from irisstudio.gui.widgets.basic import column, panel
 from irisstudio.project.store import Project
 from irisstudio.workflows.projects.making import remember
 
@@ -313,36 +312,20 @@ class Window(QMainWindow):
     # Dropped files
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if _dropped_paths(event.mimeData()):
+        if dropped_paths(event.mimeData()):
             event.setDropAction(Qt.DropAction.CopyAction)  # a file manager would take a move as leave to delete
             event.accept()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        paths = _dropped_paths(event.mimeData())
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
-        are_images = all(path.suffix.lower() in SUFFIXES for path in paths)
-        if len(paths) == 1:
-            self.opener.open(paths[0])
-        elif len(paths) > 2 and are_images and self.files:
-            self._ask_about_images(paths, self.files)
-        elif paths and are_images:
-            self.opener.open_images(paths)
-        elif paths:
-            self.banner.tell("Drop one folder, list or project at a time, or else only images.")
-
-    def _ask_about_images(self, paths: list[Path], files: ProjectFiles) -> None:
-        question = label(f"Add {counted(len(paths), 'image')} to this project? They stay where they are.")
-        dialog = Dialog(self, "Dropped images", question, action="Add", run=partial(files.add_images, paths))
-        dialog.add_alternative("Open them with no project", partial(self.opener.open_images, paths))
-        dialog.open()
+        try:
+            open_dropped(self, dropped_paths(event.mimeData()), self.opener, self.files)
+        except IrisError as error:
+            self.banner.tell(str(error))
 
 
 def _offers_of_other_tabs(view: ProjectView) -> Iterator[list[Offer]]:
     for workspace_id, workspace in view.other_workspaces():
         bring_up = partial(view.open_workspace, workspace_id)
         yield list(offers_of(WORKSPACES[workspace_id].title, workspace.menu_actions, bring_up))
-
-
-def _dropped_paths(data: QMimeData) -> list[Path]:
-    return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]

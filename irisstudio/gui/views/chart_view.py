@@ -7,10 +7,11 @@ from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
 
 from irisstudio.figures.chart import Chart
+from irisstudio.gui.glossary import terms_in
 from irisstudio.gui.theme import icon
 from irisstudio.gui.views.legend import Legend
 from irisstudio.gui.views.plot import Plot
-from irisstudio.gui.widgets.basic import choice, column, row
+from irisstudio.gui.widgets.basic import choice, column, plain_tip, row
 
 
 def export_button(tip: str) -> QToolButton:
@@ -20,6 +21,11 @@ def export_button(tip: str) -> QToolButton:
     made.setAccessibleName(tip)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     return made
+
+
+def _explanation(chart: Chart | None) -> str:
+    terms = terms_in(f"{chart.title} {chart.x.label} {chart.y.label}") if chart else ""
+    return plain_tip(terms) if terms else ""
 
 
 class ChartView(QWidget):
@@ -85,4 +91,5 @@ class ChartView(QWidget):
             self.chooser.setCurrentIndex(self.chooser.findData(key))
         self.plot.show_content(self._contents[self.key])
         self.legend.show_chart(self.chart)
+        self.chooser.setToolTip(_explanation(self.chart))
         self.export.setEnabled(self.chart is not None)

@@ -4,7 +4,8 @@ import numpy as np
 from PIL import Image
 
 from irisstudio.formats.annotations.finder import Found
-from irisstudio.gui.dialogs.exchange import ExportDialog, ImportDialog
+from irisstudio.gui.dialogs.exchange.exporting import ExportDialog
+from irisstudio.gui.dialogs.exchange.importing import ImportDialog
 from irisstudio.gui.widgets.basic import Dialog
 
 FIRST = "001-L/001-L-01.png"

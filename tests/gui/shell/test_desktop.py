@@ -9,8 +9,9 @@ from PySide6.QtCore import QMimeData, QObject, QPoint, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QLabel
 
-from irisstudio.gui.model import workers
-from irisstudio.gui.model.workers import Worker
+from irisstudio.gui.model import worker as worker_module
+from irisstudio.gui.model.jobs import Jobs
+from irisstudio.gui.model.worker import Worker, await_kernels
 from irisstudio.gui.shell.help.about import install_desktop_entry
 from irisstudio.gui.shell.messages.banners import exceptions_shown
 from irisstudio.gui.theme import theme
@@ -118,10 +119,12 @@ def test_a_worker_hurries_replaces_and_forgets(qtbot):
 @pytest.mark.parametrize("is_job", [False, True])
 def test_closing_does_not_wait_for_the_kernels(qtbot, monkeypatch, is_job):
     parent, asked, compiled, ran = QObject(), threading.Event(), threading.Event(), []
-    monkeypatch.setattr(workers, "ensure_compiled", lambda: asked.set() or compiled.wait(20) or ran.append("waited"))
+    monkeypatch.setattr(
+        worker_module, "ensure_compiled", lambda: asked.set() or compiled.wait(20) or ran.append("waited")
+    )
     if is_job:
-        worker = workers.Jobs(parent)
-        worker.start("Evaluating", lambda job: workers.await_kernels(job) or ran.append("task"))
+        worker = Jobs(parent)
+        worker.start("Evaluating", lambda job: await_kernels(job) or ran.append("task"))
     else:
         worker = Worker(parent, needs_kernels=True)
         worker.run(lambda: ran.append("task"))

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QComboBox
 from irisstudio.core.quality.measures import MEASURES
 from irisstudio.core.segmentation import Failure
 from irisstudio.formats.listings.folders import natural_key
+from irisstudio.gui.model.jobs import LatestJob
 from irisstudio.gui.model.session import Session
-from irisstudio.gui.model.workers import LatestJob
 from irisstudio.project.records import Edit
 
 BY_EYE = "eye"

@@ -167,12 +167,12 @@ class ProjectFiles:
     # Annotations
 
     def choose_import(self, found: "Found | None" = None) -> None:
-        from irisstudio.gui.dialogs.exchange import ImportDialog  # it loads every format, so not at the start
+        from irisstudio.gui.dialogs.exchange.importing import ImportDialog  # it loads every format
 
         ImportDialog(self._window, self._session, found).open()
 
     def choose_export(self) -> None:
-        from irisstudio.gui.dialogs.exchange import ExportDialog
+        from irisstudio.gui.dialogs.exchange.exporting import ExportDialog
 
         ExportDialog(self._window, self._session).open()
 

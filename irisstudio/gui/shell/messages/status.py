@@ -6,7 +6,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar, QWidget
 
 from irisstudio.gui.commands import in_native_keys
-from irisstudio.gui.model.workers import Jobs
+from irisstudio.gui.model.jobs import Jobs
 from irisstudio.gui.widgets.basic import button, label, plain_tip, row, set_progress
 
 SHORTEST_MESSAGE = 5000  # ms

@@ -6,8 +6,8 @@ from PySide6.QtCore import QObject, Signal
 
 from irisstudio.core.metrics.agreement import Kappa, Spread
 from irisstudio.core.segmentation import MaskKind
+from irisstudio.gui.model.jobs import LatestJob
 from irisstudio.gui.model.session import Session
-from irisstudio.gui.model.workers import LatestJob
 from irisstudio.project.records import DetailsChange, Edit, EntryChange, ItemChange, SettingChange
 from irisstudio.workflows.projects.compare.result import LayerComparison
 from irisstudio.workflows.projects.compare.run import compare_layers

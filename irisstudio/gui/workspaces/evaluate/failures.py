@@ -18,8 +18,8 @@ from irisstudio.core.segmentation import Failure
 from irisstudio.core.support.words import counted
 from irisstudio.figures.table import Number, Table
 from irisstudio.formats.listings.listing import ImageRef
+from irisstudio.gui.model.jobs import LatestJob
 from irisstudio.gui.model.session import Session
-from irisstudio.gui.model.workers import LatestJob
 from irisstudio.gui.widgets.basic import column, label, plain_tip
 from irisstudio.gui.workspaces.evaluate.pages import Page
 from irisstudio.gui.workspaces.evaluate.results import SystemResults

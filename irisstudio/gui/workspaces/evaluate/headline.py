@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from irisstudio.core.metrics.performance import EER, Performance
-from irisstudio.gui.glossary import GLOSSARY
+from irisstudio.gui.glossary import GLOSSARY, terms_in
 from irisstudio.gui.widgets.basic import column, form, label
 from irisstudio.gui.workspaces.evaluate.results import SystemResults
 from irisstudio.workflows.evaluation.tables import interval_text, percent, score_text
@@ -57,5 +57,5 @@ class Counts(QWidget):
         for name, text in results.tables["counts"].rows:
             value = label(text, wrap=False)
             value.setAlignment(Qt.AlignmentFlag.AlignRight)
-            self._rows.addRow(label(name, "faint", wrap=False), value)
+            self._rows.addRow(label(name, "faint", wrap=False, tip=terms_in(name)), value)
         self._labelling.setText(results.evaluation.labelling)

@@ -15,7 +15,7 @@ from irisstudio.gui.dialogs.destination import save_as
 from irisstudio.gui.dialogs.paper import FIGURE_KINDS, export_chart, export_table, paths_switch, width_choice
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.model.systems import SystemChoice
-from irisstudio.gui.model.workers import await_kernels
+from irisstudio.gui.model.worker import await_kernels
 from irisstudio.gui.widgets.basic import Dialog, button, choice, form, label, panel, row
 from irisstudio.gui.workspaces.evaluate.building import Builder
 from irisstudio.workflows.evaluation.outcome import Evaluation

@@ -6,7 +6,7 @@ from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtWidgets import QHeaderView, QTabWidget, QWidget
 
 from irisstudio.figures import table as figures
-from irisstudio.gui.glossary import GLOSSARY
+from irisstudio.gui.glossary import terms_in
 from irisstudio.gui.views.chart_view import export_button
 from irisstudio.gui.widgets.basic import column, label
 from irisstudio.gui.widgets.table import TableView
@@ -20,12 +20,6 @@ TAB_TITLES = {
 }
 """By the table's id, where its own title is too long for a tab."""
 NARROWEST, WIDEST = 72, 210  # of a column, in pixels, where a table has many
-TERMS = {"EER": "eer", "FAR": "far", "FRR": "frr", "d′": "d_prime", "Threshold": "threshold"}
-
-
-def _terms_in(title: str) -> str:
-    """The glossary's words on the terms in a column's title."""
-    return " ".join(GLOSSARY[key] for term, key in TERMS.items() if term in title)
 
 
 class Page(QWidget):
@@ -40,7 +34,7 @@ class TablePage(Page):
         self.content = content
         self._opener = opener
         columns = {title: "" if k < content.text_columns else "s" for k, title in enumerate(content.header)}
-        self.table = TableView(columns, {title: _terms_in(title) for title in columns})
+        self.table = TableView(columns, {title: terms_in(title) for title in columns})
         self.table.set_rows(content.rows)
         header = self.table.horizontalHeader()
         header.setMinimumSectionSize(NARROWEST)
@@ -97,7 +91,8 @@ class Pages(QTabWidget):
         self.clear()
         self.pages = dict(pages)
         for key, page in pages.items():
-            self.addTab(page, TAB_TITLES.get(key, page.content.title).replace("&", "&&"))
+            title = TAB_TITLES.get(key, page.content.title)
+            self.setTabToolTip(self.addTab(page, title.replace("&", "&&")), terms_in(title))
             if isinstance(page, TablePage) and isinstance(earlier := before.get(key), TablePage):
                 page.scroll_as(earlier)
         for page in before.values():

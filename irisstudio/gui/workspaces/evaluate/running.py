@@ -6,8 +6,9 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from irisstudio.core.support.words import counted
+from irisstudio.gui.model.jobs import LatestJob
 from irisstudio.gui.model.session import Session
-from irisstudio.gui.model.workers import LatestJob, await_kernels
+from irisstudio.gui.model.worker import await_kernels
 from irisstudio.gui.workspaces.evaluate.building import Builder
 from irisstudio.gui.workspaces.evaluate.options import OptionsForm
 from irisstudio.gui.workspaces.evaluate.results import Results, evaluate_choices, lay_out

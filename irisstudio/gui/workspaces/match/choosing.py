@@ -4,10 +4,12 @@ from collections.abc import Mapping
 
 from PySide6.QtCore import QObject, Signal
 
+from irisstudio.core.segmentation import Segmentation
 from irisstudio.gui.model.document import Document
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.workspaces.match.fixed_document import FixedDocument, is_outside
 from irisstudio.gui.workspaces.match.search_layer import SearchDocument
+from irisstudio.project.records import Edit
 from irisstudio.workflows.datasets.dataset import Dataset
 
 
@@ -82,6 +84,28 @@ class ChosenPair(QObject):
         if is_trial != self.is_trial:
             self.is_trial = is_trial
             self._show()
+
+    def try_out(self, side: int, segmentation: Segmentation) -> None:
+        """Put suggested boundaries for A (0) or B (1) in a trial."""
+        other_as_measured = self.shown[1 - side].segmentation
+        self.set_trial(True)
+        changes = [self.shown[side].change(segmentation, "proposed")]
+        other = self.shown[1 - side]
+        if isinstance(other, SearchDocument) and other.segmentation != other_as_measured:
+            changes += other.discarded()  # an earlier trial, without which the suggestion was measured
+        self._session.model.commit(Edit("Try a suggestion", tuple(changes)))
+
+    def keep_trial(self) -> None:
+        changes = tuple(change for trial in self.trials for change in trial.kept())
+        self._end_trial(Edit("Keep the trial", changes))
+
+    def discard_trial(self) -> None:
+        changes = tuple(change for trial in self.trials for change in trial.discarded())
+        self._end_trial(Edit("Discard the trial", changes))
+
+    def _end_trial(self, edit: Edit) -> None:
+        self.set_trial(False)
+        self._session.model.commit(edit)
 
     def use_segmentations(self, source: Dataset | None) -> None:
         """Show another system's segmentations, which cannot be edited. None goes back to the person's."""

@@ -8,8 +8,8 @@ from PySide6.QtCore import QObject, Signal
 from irisstudio.core.diagnosis.study import Distributions
 from irisstudio.core.match.base import Matcher
 from irisstudio.core.support.words import counted
+from irisstudio.gui.model.jobs import LatestJob
 from irisstudio.gui.model.session import Session
-from irisstudio.gui.model.workers import LatestJob
 from irisstudio.project.records import Edit, EntryChange, ImageChange
 from irisstudio.workflows.datasets.dataset import Dataset, open_dataset
 from irisstudio.workflows.pairs.search import Candidate

@@ -10,9 +10,7 @@ from irisstudio.core.diagnosis.fixes import NAMES, Fix
 from irisstudio.core.diagnosis.reasoning import Diagnosis
 from irisstudio.core.diagnosis.study import Distributions
 from irisstudio.core.diagnosis.verdict import Verdict
-from irisstudio.core.match import MATCHERS
 from irisstudio.core.match.base import Comparison
-from irisstudio.core.methods.base import Setting
 from irisstudio.figures.chart import Chart
 from irisstudio.figures.pair import PairFigure
 from irisstudio.figures.style import Provenance
@@ -31,11 +29,10 @@ from irisstudio.gui.workspaces.match.choosing import ChosenPair
 from irisstudio.gui.workspaces.match.exporting import FigureDialog, ask_for_table, pair_tables
 from irisstudio.gui.workspaces.match.fixed_document import is_outside
 from irisstudio.gui.workspaces.match.inspector import MatchInspector
+from irisstudio.gui.workspaces.match.matcher_controls import MatcherControls
 from irisstudio.gui.workspaces.match.pair_view import PairView
 from irisstudio.gui.workspaces.match.plots import Plots
-from irisstudio.gui.workspaces.match.search_layer import SearchDocument
 from irisstudio.gui.workspaces.match.searching import Searching
-from irisstudio.project.records import Edit
 from irisstudio.workflows.provenance import provenance
 
 HINTS = {
@@ -56,8 +53,7 @@ class MatchWorkspace(Workspace):
         self.plots = Plots(self._export_chart)
         self.inspector = self.panel = MatchInspector(lambda command_id: self.action(command_id).trigger())
         self._blinking = HeldKey(self, partial(self.view.blink, False))
-        self._form_holds: tuple[str, list[Setting]] | None = None
-        """The matcher whose settings the form shows, and those."""
+        self._matcher = MatcherControls(self.analysis, self.panel)
         toolbar = self.set_commands(self._commands())
         self.add_submenu("Search", commands.searching_commands(self.searching))
         wide_plots = Command("Wide plots", self._widen_plots, ("W",), checked=False)
@@ -91,8 +87,8 @@ class MatchWorkspace(Workspace):
             *commands.brush_commands(self.brush, self._use_brush),
             Command("Trial", self.pair.set_trial, ("S",), "flask-outline", False, trial_tip, id="search_layer"),
             Command("Try the first suggestion", self._try_first, ("T",)),
-            Command("Keep the trial as mine", self._keep, id="keep_trial"),
-            Command("Discard the trial", self._discard, id="discard_trial"),
+            Command("Keep the trial as mine", self.pair.keep_trial, id="keep_trial"),
+            Command("Discard the trial", self.pair.discard_trial, id="discard_trial"),
             None,
             Command("Leave Evaluate's system", partial(self._use_system, None), id="leave_system"),
             Command("Export a figure…", self.export_figure, ("Ctrl+Shift+E",), "image-outline", id="figure"),
@@ -113,8 +109,6 @@ class MatchWorkspace(Workspace):
         self.searching.changed.connect(self._show_gallery)
         self.searching.probe_needed.connect(self._follow_probe)
         self.searching.searched_for.connect(partial(panel.unfold, "search"))
-        panel.matcher.currentTextChanged.connect(self._choose_matcher)
-        panel.form.changed.connect(lambda: self._configure(panel.form.values()))
         panel.fix_chosen.connect(self._try)
         panel.candidate_chosen.connect(self.searching.open_candidate)
         panel.sections["matchers"].header.toggled.connect(self._ask_every_matcher)
@@ -156,10 +150,7 @@ class MatchWorkspace(Workspace):
         choice = request.choice
         system = request.system
         if choice and not choice.scores:
-            self.analysis.matcher_name = choice.matcher
-            self.analysis.settings[choice.matcher] = dict(choice.settings)
-            self.panel.list_matchers(choice.matcher)
-            self._form_holds = None
+            self._matcher.take_over(choice.matcher, choice.settings)
         self._use_system(None if system is None or system.is_only_a_matcher else system)
         self.show_pair(request.a, request.b)
         self.analysis.restart()
@@ -199,38 +190,10 @@ class MatchWorkspace(Workspace):
     def _swap(self) -> None:
         self.pair.show(self.pair.chosen[-1], self.pair.chosen[0])
 
-    # The matcher
-
-    def _choose_matcher(self, name: str) -> None:
-        self.analysis.matcher_name = name
-        self.analysis.restart()
-
     def _follow_methods(self) -> None:
-        """List the matchers and compare again, after the user has loaded, reloaded or removed one of their own."""
-        name = self.analysis.matcher_name
-        added = [each for each in MATCHERS if self.panel.matcher.findText(each) < 0]
-        name = added[0] if added else name if name in MATCHERS else MATCHERS.default
-        self.panel.list_matchers(name)
         self.searching.project.forget()
         self.searching.outside.forget()
-        self._choose_matcher(name)
-
-    def _configure(self, values: dict[str, object]) -> None:
-        name, declared = self._form_holds or (self.analysis.matcher_name, [])
-        defaults = {each.name: each.default for each in declared}
-        merged = self.analysis.settings[name] | values
-        self.analysis.settings[name] = {key: value for key, value in merged.items() if value != defaults.get(key)}
-        self.analysis.restart()
-
-    def _show_settings(self) -> None:
-        name = self.analysis.matcher_name
-        matcher = self.analysis.matcher
-        if matcher is None or matcher.name != name or self._form_holds == (name, matcher.declared_settings()):
-            return
-        self._form_holds = name, matcher.declared_settings()
-        self.panel.show_settings(matcher.declared_settings(), self.analysis.settings[name])
-        if name not in MATCHERS.built_in:
-            self.panel.unfold("settings")
+        self._matcher.follow_methods()
 
     # Results
 
@@ -254,7 +217,6 @@ class MatchWorkspace(Workspace):
         else:
             self.panel.verdict.show_problem(analysis.problem)
         self.panel.show_study(analysis.study, wording.causes_title(analysis))
-        self._show_settings()
 
     def _show_diagnosis(self, diagnosis: Diagnosis) -> None:
         lead = wording.second_opinion(diagnosis.comparison) if self.analysis.loaded_verdict else ""
@@ -318,31 +280,9 @@ class MatchWorkspace(Workspace):
     def _try(self, fix: Fix) -> None:
         """Apply a suggested fix: new settings for the matcher, or new boundaries as a trial."""
         if fix.segmentation is None:
-            self._configure(dict(fix.settings))
-            self._form_holds = None
-            self._show_settings()
-            self.panel.unfold("settings")
-            return
-        side = NAMES.index(fix.image)
-        other_as_measured = self.pair.shown[1 - side].segmentation
-        self.pair.set_trial(True)
-        changes = [self.pair.shown[side].change(fix.segmentation, "proposed")]
-        other = self.pair.shown[1 - side]
-        if isinstance(other, SearchDocument) and other.segmentation != other_as_measured:
-            changes += other.discarded()  # an earlier trial, without which the suggestion was measured
-        self.session.model.commit(Edit("Try a suggestion", tuple(changes)))
-
-    def _keep(self) -> None:
-        changes = tuple(change for trial in self.pair.trials for change in trial.kept())
-        self._end_trial(Edit("Keep the trial", changes))
-
-    def _discard(self) -> None:
-        changes = tuple(change for each in self.pair.trials for change in each.discarded())
-        self._end_trial(Edit("Discard the trial", changes))
-
-    def _end_trial(self, edit: Edit) -> None:
-        self.pair.set_trial(False)
-        self.session.model.commit(edit)
+            self._matcher.try_settings(dict(fix.settings))
+        else:
+            self.pair.try_out(NAMES.index(fix.image), fix.segmentation)
 
     # For a paper
 

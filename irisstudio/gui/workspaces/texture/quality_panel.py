@@ -18,7 +18,7 @@ from irisstudio.core.texture.classifier import Classifier, has_classifier
 from irisstudio.core.texture.cleaning import remedy_of
 from irisstudio.gui.glossary import GLOSSARY
 from irisstudio.gui.model.session import Session
-from irisstudio.gui.model.workers import await_kernels
+from irisstudio.gui.model.worker import await_kernels
 from irisstudio.gui.widgets.basic import button, choice, label, plain_tip, row
 from irisstudio.gui.widgets.model_chooser import list_models
 from irisstudio.gui.widgets.table import TableView

@@ -3,7 +3,8 @@ import os
 import pytest
 from PySide6.QtWidgets import QFileDialog, QLabel, QPlainTextEdit
 
-from irisstudio.gui.dialogs.exchange import ExportDialog, ImportDialog
+from irisstudio.gui.dialogs.exchange.exporting import ExportDialog
+from irisstudio.gui.dialogs.exchange.importing import ImportDialog
 from irisstudio.gui.widgets.basic import Dialog
 from irisstudio.workflows.projects.exchange import import_annotations
 from irisstudio.workflows.projects.making import project_for

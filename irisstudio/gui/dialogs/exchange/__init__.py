@@ -1,0 +1,1 @@
+"""The dialogs that import annotations and export ground truth."""
