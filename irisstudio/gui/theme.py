@@ -21,6 +21,7 @@ BLUE = "#0072B2"
 VERMILION = "#D55E00"
 PURPLE = "#CC79A7"
 GREY = "#808a97"
+ICON_SIDE = 36  # pixels; twice the largest size in use, so that it reduces well
 SHAPE_COLOURS = {"pupil": ORANGE, "limbus": SKY, "upper": YELLOW, "lower": YELLOW}
 
 
@@ -107,7 +108,7 @@ QCheckBox::indicator:disabled {{ background: {line}; border-color: {line}; }}
 QDialog QLineEdit {{ background: {panel}; border: 1px solid {line}; border-radius: 4px; padding: 3px; }}
 QDialog QLineEdit:focus {{ border-color: {accent}; }}
 QDialog QComboBox QLineEdit, QDialog QAbstractSpinBox QLineEdit {{ background: none; border: 0; padding: 0; }}
-Table::item {{ padding: 0 4px; }}
+TableView::item {{ padding: 0 4px; }}
 QTableView {{ outline: 0; }}
 QProgressBar {{ background: {line}; border: 0; border-radius: 2px; }}
 QProgressBar::chunk {{ background: {accent}; border-radius: 2px; }}
@@ -179,8 +180,8 @@ def _icon_font() -> qtawesome.IconicFont:
 @cache
 def icon(name: str, colour: str = GREY) -> QIcon:
     """A Material Design icon. The default grey reads on both themes."""
-    made: QIcon = _icon_font().icon(f"mdi6.{name}", color=colour, color_disabled=tint(colour, 140))
-    return made
+    drawn: QIcon = _icon_font().icon(f"mdi6.{name}", color=colour)
+    return QIcon(drawn.pixmap(ICON_SIDE))  # qtawesome's own icon would draw its glyph anew at every paint
 
 
 @cache

@@ -83,7 +83,7 @@ def _shots() -> dict[str, DemoImage]:
         DemoImage(FAILING_EYE, Capture(seed=2, rotation=48), "The head is tilted"),
         DemoImage(FAILING_EYE, Capture(seed=3, blur=12, noise=1.5), "Out of focus"),
         DemoImage(FAILING_EYE, Capture(seed=4, openness=0.17, lashes=1), "Nearly closed", start=lambda truth: truth),
-        DemoImage(EYES, Capture(seed=5), "Another eye, in the wrong folder"),
+        DemoImage(FAILING_EYE + 1, Capture(seed=5), "Another eye, in the wrong folder"),
     )
     return shots | {name_of(FAILING_EYE, sample): shot for sample, shot in enumerate(failures)}
 

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QPushButton, QWidget
 
 from irisstudio.formats.names import printable
+from irisstudio.gui.shell.menus.files import short_path
 from irisstudio.gui.shell.opening import Opener
 from irisstudio.gui.theme import SKY, icon, icon_pixmap
 from irisstudio.gui.widgets.basic import button, column, label, panel, plain_tip, row
@@ -40,7 +41,7 @@ class StartScreen(QWidget):
         self.setLayout(column(None, row(None, box, None), None))
 
     def _recent_button(self, opener: Opener, path: Path) -> QPushButton:
-        text = printable(f"{path.stem}    in {path.parent}")
+        text = f"{printable(path.stem)}    in {short_path(path.parent)}"
         text = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, WIDTH - 60)
         made = button(" " + text.replace("&", "&&"), partial(opener.open, path))
         made.setIcon(icon("history"))

@@ -146,8 +146,7 @@ class Window(QMainWindow):
             session.close()
             session.deleteLater()
             return
-        if not self.own_methods.problems:
-            self.banner.hide()
+        self._clear_banner()
         if opened.is_scratch:
             session.model.output_folder = Path.home()  # the project's own folder is about to be deleted
         self._show_session(session, opened)
@@ -220,6 +219,7 @@ class Window(QMainWindow):
         self.view.shut()
         self.menu_bar.clear_project()
         self.notices.clear()
+        self._clear_banner()
         for each in self._project_widgets:
             each.hide()
             each.deleteLater()
@@ -231,6 +231,11 @@ class Window(QMainWindow):
         self._pages.setCurrentWidget(self.start)
         self._show_workspace()
         return True
+
+    def _clear_banner(self) -> None:
+        """A fault in the user's own methods outlasts any project."""
+        if not self.own_methods.problems:
+            self.banner.clear()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         event.setAccepted(self.close_project())

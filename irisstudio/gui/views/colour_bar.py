@@ -17,14 +17,15 @@ class ColourBar(QWidget):
 
     def set_scale(self, title: str, low: float, high: float, colours: str | Array = "viridis") -> None:
         """Show a scale from `low` to `high`. `colours` is the name of a colour map, or its 256 RGB bytes."""
-        table = colour_table(colours) if isinstance(colours, str) else colours
+        self._colours = colours
         self._texts = f"{low:.3g}", title, f"{high:.3g}"
-        self._ramp = QImage(table.tobytes(), 256, 1, QImage.Format.Format_RGB888).copy()
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        table = colour_table(self._colours) if isinstance(self._colours, str) else self._colours
+        ramp = QImage(table.tobytes(), 256, 1, QImage.Format.Format_RGB888).copy()
         with QPainter(self) as painter:
-            painter.drawImage(QRect(0, 2, self.width(), 10), self._ramp)
+            painter.drawImage(QRect(0, 2, self.width(), 10), ramp)
             painter.setPen(self.palette().placeholderText().color())
             sides = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignHCenter, Qt.AlignmentFlag.AlignRight
             for text, side in zip(self._texts, sides, strict=True):

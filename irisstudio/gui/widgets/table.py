@@ -10,6 +10,11 @@ from irisstudio.gui.widgets.basic import plain_tip
 
 Index = QModelIndex | QPersistentModelIndex
 DataRole = Qt.ItemDataRole
+# Every paint of a table needs these hundreds of times, and Qt's enumerations are slow to look up.
+_ALIGNMENT = DataRole.TextAlignmentRole
+_TEXTS = DataRole.DisplayRole, DataRole.ToolTipRole
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 def compact(view: QTableView) -> None:
@@ -39,8 +44,7 @@ class _Cells(QAbstractTableModel):
         return len(self.titles)
 
     def _alignment(self, column: int) -> Qt.AlignmentFlag:
-        side = Qt.AlignmentFlag.AlignRight if self.formats[column] else Qt.AlignmentFlag.AlignLeft
-        return side | Qt.AlignmentFlag.AlignVCenter
+        return _RIGHT if self.formats[column] else _LEFT
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = DataRole.DisplayRole) -> Any:
         if orientation == Qt.Orientation.Vertical:
@@ -52,9 +56,9 @@ class _Cells(QAbstractTableModel):
         return self.titles[section] if role == DataRole.DisplayRole else None
 
     def data(self, index: Index, role: int = DataRole.DisplayRole) -> Any:
-        if role == DataRole.TextAlignmentRole:
+        if role == _ALIGNMENT:
             return self._alignment(index.column())
-        if role not in (DataRole.DisplayRole, DataRole.ToolTipRole):
+        if role not in _TEXTS:
             return None
         value = self.rows[index.row()][index.column()]
         if isinstance(value, str):

@@ -1,6 +1,10 @@
+import gc
+import shutil
+import weakref
+
 import numpy as np
 import pytest
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 import irisstudio
@@ -9,7 +13,7 @@ from irisstudio.core.segment import SEGMENTERS
 from irisstudio.gui.shell.startup.launch import first_step
 from irisstudio.gui.shell.window import Window
 from irisstudio.project.backups import backups_of
-from irisstudio.workflows.projects.making import new_project, recent_projects
+from irisstudio.workflows.projects.making import new_project, project_for, recent_projects
 
 A, B = "001-L/001-L-01.png", "001-R/001-R-02.png"
 
@@ -113,3 +117,16 @@ def test_view_opens_a_dataset_with_the_callers_segmenter(open_window, own_sample
     dataset = irisstudio.open_dataset(own_sample / "images")
     assert viewed(dataset, segmenter=Centred, look=images_once_proposed) == len(dataset.images)
     assert viewed(dataset.subset(dataset.images[:3]), segmenter=Centred, look=images_once_proposed) == 3
+
+
+def test_a_closed_project_is_let_go_even_if_the_banner_offered_to_find_its_images(open_window, own_sample):
+    project = project_for(own_sample / "images")
+    shutil.rmtree(own_sample / "images")
+    ui = open_window(project)
+    assert ui.window.banner.remedy.text() == "Find the images…"
+    session = weakref.ref(ui.session)
+    ui.window.close_project()
+    for _ in range(3):
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        gc.collect()
+    assert session() is None

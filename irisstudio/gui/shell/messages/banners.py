@@ -52,6 +52,11 @@ class Banner(QWidget):
         self.hide()
         self.dismissed.emit()
 
+    def clear(self) -> None:
+        """Hide it, and let go of its button's action, which may hold a whole project."""
+        self._remedy = self.hide
+        self.hide()
+
     def tell(self, problem: str) -> None:
         self.offer(problem, "", self.hide)
 

@@ -3,6 +3,7 @@
 import gc
 from collections.abc import Callable, Iterator
 from functools import partial
+from importlib import import_module
 from threading import Event, Thread
 
 from irisstudio.core.match import MATCHERS
@@ -10,10 +11,13 @@ from irisstudio.core.segment import SEGMENTERS
 from irisstudio.gui.shell.workspaces import WORKSPACES, load_workspace
 from irisstudio.workflows.runtime.warmup import ensure_compiled
 
+LOADED_LATE = "dialogs.exchange.importing", "dialogs.exchange.exporting", "shell.help.manual"
+
 
 def imports_ahead() -> Iterator[Callable[[], object]]:
     """What the GUI thread would otherwise import at a click."""
     yield from (partial(load_workspace, each) for each in WORKSPACES)
+    yield from (partial(import_module, f"irisstudio.gui.{name}") for name in LOADED_LATE)
     for methods in (MATCHERS, SEGMENTERS):
         yield from (partial(methods.__getitem__, name) for name in methods)
 

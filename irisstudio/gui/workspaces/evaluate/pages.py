@@ -19,6 +19,7 @@ TAB_TITLES = {
     "failed-images": "Failed images",
 }
 """By the table's id, where its own title is too long for a tab."""
+MOST_WRAPPED_ROWS = 200  # each must be measured whenever the table's width changes
 NARROWEST, WIDEST = 72, 210  # of a column, in pixels, where a table has many
 
 
@@ -49,6 +50,9 @@ class TablePage(Page):
                 header.setMaximumSectionSize(WIDEST)
         if content.text_columns == len(content.header):  # the last column is a sentence, and needs the room
             self.table.setTextElideMode(Qt.TextElideMode.ElideRight)
+            if len(content.rows) <= MOST_WRAPPED_ROWS:
+                self.table.setWordWrap(True)
+                self.table.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
             for k in range(len(content.header) - 1):
                 header.setSectionResizeMode(k, QHeaderView.ResizeMode.ResizeToContents)
         notes = label(" ".join(content.all_notes), "faint")

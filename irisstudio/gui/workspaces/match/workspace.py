@@ -271,6 +271,8 @@ class MatchWorkspace(Workspace):
     def _try_first(self) -> None:
         if self.panel.try_buttons:
             self.panel.try_buttons[0].click()
+        elif self.analysis.study and self.analysis.diagnosis is None:
+            self.session.said.emit("The causes are still being looked for.")
         else:
             self.session.said.emit("There is no suggestion to try.")
 
