@@ -17,6 +17,8 @@ from irisstudio.core.support.display import brief
 ROWS = 64
 COLUMNS = 512
 DEGREES_PER_COLUMN = 360 / COLUMNS
+LID_RASTER = 400  # pixels at most across the iris, when its eyelids are rasterised
+SPOKES_A_COLUMN = 4  # when a point is mapped to the strip
 CROP_MARGIN = 8  # pixels around the iris, for the filter that halves the image
 SHARPEST_RADIUS = 180  # pixels; a larger iris is reduced first, or the strip would alias
 
@@ -47,31 +49,39 @@ def to_image(segmentation: Segmentation, rows: Array, columns: Array) -> tuple[A
     return x, y
 
 
+def strip_in_image(segmentation: Segmentation) -> tuple[Array, Array]:
+    """The image's x and y for every pixel of the strip, each 64 x 512."""
+    return to_image(segmentation, np.arange(ROWS)[:, None], np.arange(COLUMNS))
+
+
 def to_strip(segmentation: Segmentation, x: Array, y: Array) -> tuple[Array, Array]:
     """Strip row and column of image positions. Rows outside -0.5 to 63.5 are off the ring."""
     pupil, limbus = segmentation.boundaries()
     x, y = np.broadcast_arrays(np.asarray(x, np.float32), np.asarray(y, np.float32))
-    count = 4 * COLUMNS
-    inner = pupil.points(angles(count)).astype(np.float32)
-    spoke = limbus.points(angles(count)).astype(np.float32) - inner
+    count = SPOKES_A_COLUMN * COLUMNS
+    spokes_a_radian = count / 2 / np.pi
+    starts = pupil.points(angles(count)).astype(np.float32)
+    spokes = limbus.points(angles(count)).astype(np.float32) - starts
     reach = np.maximum(np.hypot(x - pupil.x, y - pupil.y), pupil.radius)
-    turn = np.arctan2(pupil.y - y, x - pupil.x) * (count / 2 / np.pi)
-    # Walk round to the spoke that passes through each point.
+
+    # Start from each point's bearing, and walk round to the spoke that passes through it.
+    turn = np.arctan2(pupil.y - y, x - pupil.x) * spokes_a_radian
     for _ in range(6):
         turn = np.rint(turn)
-        k = turn.astype(np.intp) % count
-        dx = x - inner[k, 0]
-        dy = y - inner[k, 1]
-        sx = spoke[k, 0]
-        sy = spoke[k, 1]
-        length = np.hypot(sx, sy)
-        turn = turn + (dx * sy - dy * sx) / (length * reach) * (count / 2 / np.pi)
-    return (dx * sx + dy * sy) / length**2 * ROWS - 0.5, turn / 4 % COLUMNS
+        nearest = turn.astype(np.intp) % count
+        dx = x - starts[nearest, 0]
+        dy = y - starts[nearest, 1]
+        spoke_x = spokes[nearest, 0]
+        spoke_y = spokes[nearest, 1]
+        length = np.hypot(spoke_x, spoke_y)
+        turn = turn + (dx * spoke_y - dy * spoke_x) / (length * reach) * spokes_a_radian
+    depth = (dx * spoke_x + dy * spoke_y) / length**2  # from 0 at the pupil to 1 at the limbus
+    return depth * ROWS - 0.5, turn / SPOKES_A_COLUMN % COLUMNS
 
 
 def unwrap(image: Array, segmentation: Segmentation) -> Strip:
     """The strip of an 8-bit grey or RGB image; raises `IrisError` unless the boundaries form a ring."""
-    x, y = (a.astype(np.float32) for a in to_image(segmentation, np.arange(ROWS)[:, None], np.arange(COLUMNS)))
+    x, y = (each.astype(np.float32) for each in strip_in_image(segmentation))
     height, width = image.shape[:2]
     in_frame = (x >= -0.5) & (x <= width - 0.5) & (y >= -0.5) & (y <= height - 0.5)
     iris = in_frame & _between_lids(segmentation, x, y)
@@ -84,15 +94,16 @@ def unwrap(image: Array, segmentation: Segmentation) -> Strip:
         occlusion = segmentation.occlusion.at(x, y)
         mask = iris & counts_as_iris(occlusion, "usable")
         iris = iris & counts_as_iris(occlusion, "iris")
-    return Strip(_resample(image, x, y, segmentation.boundaries()[1].radius), mask, iris, in_frame)
+    _, limbus = segmentation.boundaries()
+    return Strip(_resample(image, x, y, limbus.radius), mask, iris, in_frame)
 
 
 def _between_lids(segmentation: Segmentation, x: Array, y: Array) -> Array:
     """Rasterise the eyelids over the strip's reach and look the points up: much faster than a curve per point."""
-    step = max(1.0, float(np.ptp(x)) / 400)
+    step = max(1.0, float(np.ptp(x)) / LID_RASTER)
     left, top = float(x.min()), float(y.min())
     columns = np.arange(left, x.max() + step, step)
-    rows = np.arange(top, y.max() + step, max(step, np.ptp(y) / 400))
+    rows = np.arange(top, y.max() + step, max(step, np.ptp(y) / LID_RASTER))
     visible = segmentation.between_lids(columns, rows[:, None]).view(np.uint8)
     row_step = float(rows[1] - rows[0])
     return np.asarray(cv2.remap(visible, (x - left) / step, (y - top) / row_step, cv2.INTER_NEAREST) > 0)
@@ -122,11 +133,17 @@ class Wrapped:
 
 def wrap(values: Array, segmentation: Segmentation, shape: Shape, size: int = 192) -> Wrapped:
     """Map a 64 x 512 array back onto the eye, at most `size` pixels across, with NaN off the ring."""
-    rim = segmentation.boundaries()[1].points(angles(64))
-    (left, top), (right, bottom) = np.clip([rim.min(0) - 1, rim.max(0) + 1], 0, np.array(shape[::-1]) - 1).round()
+    _, limbus = segmentation.boundaries()
+    rim = limbus.points(angles(64))
+    height, width = shape
+    corners = np.clip([rim.min(0) - 1, rim.max(0) + 1], 0, (width - 1, height - 1))
+    (left, top), (right, bottom) = corners.round()
     step = max(1.0, max(right - left, bottom - top) / size)
-    rows, columns = to_strip(segmentation, np.arange(left, right + 1, step), np.arange(top, bottom + 1, step)[:, None])
-    wrapped = sample(np.concatenate([values, values[:, :1]], 1).astype(np.float32), columns, rows)
+    x = np.arange(left, right + 1, step)
+    y = np.arange(top, bottom + 1, step)[:, None]
+    rows, columns = to_strip(segmentation, x, y)
+    closed = np.concatenate([values, values[:, :1]], 1)  # the last column blends into the first
+    wrapped = sample(closed.astype(np.float32), columns, rows)
     wrapped[(rows < -0.5) | (rows > ROWS - 0.5)] = np.nan
     return Wrapped(wrapped, float(left), float(top), float(step))
 

@@ -189,9 +189,11 @@ def with_axis_end(ellipse: Ellipse, end: int, x: float, y: float) -> Ellipse:
 def bent(boundary: Boundary, direction: float, growth: float) -> Contour:
     """A contour whose rim is pushed out by `growth` in one direction, and less so on either side."""
     theta = angles(len(boundary.radii) if isinstance(boundary, Contour) else CONTOUR_POINTS)
-    radii = boundary.level(boundary.x + np.cos(theta), boundary.y - np.sin(theta)) ** -0.5
+    one_pixel_out = boundary.x + np.cos(theta), boundary.y - np.sin(theta)
+    radii = boundary.level(*one_pixel_out) ** -0.5
     away = (theta - direction + np.pi) % (2 * np.pi) - np.pi
-    radii = np.maximum(radii + growth * np.exp(-0.5 * (away / BEND_WIDTH) ** 2), SMALLEST_RADIUS)
+    bump = np.exp(-0.5 * (away / BEND_WIDTH) ** 2)
+    radii = np.maximum(radii + growth * bump, SMALLEST_RADIUS)
     return Contour(boundary.x, boundary.y, tuple(radii.tolist()))
 
 
@@ -218,8 +220,9 @@ def moved_lid(lid: Lid, dx: float, dy: float) -> Lid:
 
 
 def lid_curve(lid: Lid, side: Side, limbus: Boundary, count: int = 64) -> Array:
-    """Like `lid_outline`, with the limbus and the result in the eye's frame."""
-    across = limbus.x + LID_REACH * (limbus.points(angles(32))[:, 0] - limbus.x)
+    """(count, 2) points along an eyelid, to a little beyond the limbus. Both are in the eye's frame."""
+    rim_x = limbus.points(angles(32))[:, 0]
+    across = limbus.x + LID_REACH * (rim_x - limbus.x)
     if isinstance(lid, SplineLid):
         across = np.append(across, [lid.points[0][0], lid.points[-1][0]])
     x = np.linspace(across.min(), across.max(), count)

@@ -11,6 +11,7 @@ from irisstudio.core.metrics.discard import DiscardCurve
 from irisstudio.core.metrics.pairs import Pairs
 from irisstudio.core.metrics.performance import Performance, percent_text
 from irisstudio.core.metrics.rejection import Rejection
+from irisstudio.core.metrics.scale import Scale
 from irisstudio.core.metrics.tally import DEEPEST_RANK
 from irisstudio.figures.chart import GENUINE, IMPOSTOR, Axis, Chart, Rule, Series
 from irisstudio.figures.rate_axis import RateScale, Transform, probit
@@ -132,21 +133,30 @@ def threshold_chart(performance: Performance) -> Chart:
     return Chart("FAR and FRR", across, rate_axis, series, _threshold(performance))
 
 
+def _histogram(name: str, kind: int, pairs: Pairs, edges: Array, scale: Scale) -> Series:
+    """The bars of ordered pairs between these scores, each with the worst pair in its bin."""
+    rising = slice(None, None, scale.sign)  # a similarity's bins run against the distances
+    bounds = pairs.distance.searchsorted(scale.sign * edges[rising])
+    pairs_before = np.r_[0, np.cumsum(pairs.weight)]
+    counts = np.diff(pairs_before[bounds])[rising]
+    heights = np.where(counts > 0, np.log10(np.maximum(counts, 1)) + ONE_PAIR, 0)
+
+    worst_in_bin = bounds[1:] - 1 if kind == GENUINE else bounds[:-1]
+    worst = _positions(pairs.take(worst_in_bin.clip(0, len(pairs) - 1)))[rising]
+    worst = np.where(counts[:, None] > 0, worst, -1)
+    data = {f"{scale.title} from": edges[:-1], f"{scale.title} to": edges[1:], "Pairs": counts.round().astype(int)}
+    return Series(name, edges, heights, kind, worst, data=data)
+
+
 def histogram_chart(performance: Performance) -> Chart:
     """Counts on a log scale, which shows a single pair in a tail. A bin opens its worst pair."""
     scale = performance.scale
     across = _score_axis(performance, scale.title)
     edges = np.linspace(*across.limits, BINS + 1)
-    rising = slice(None, None, scale.sign)  # a similarity's bins run against the distances
-    series = []
-    for name, pairs, kind in (("Genuine", performance.genuine, GENUINE), ("Impostor", performance.impostor, IMPOSTOR)):
-        bounds = pairs.distance.searchsorted(scale.sign * edges[rising])
-        counts = np.diff(np.r_[0, np.cumsum(pairs.weight)][bounds])[rising]
-        worst_in_bin = bounds[1:] - 1 if kind == GENUINE else bounds[:-1]
-        worst = _positions(pairs.take(worst_in_bin.clip(0, len(pairs) - 1)))[rising]
-        heights = np.where(counts > 0, np.log10(np.maximum(counts, 1)) + ONE_PAIR, 0)
-        data = {f"{scale.title} from": edges[:-1], f"{scale.title} to": edges[1:], "Pairs": counts.round().astype(int)}
-        series.append(Series(name, edges, heights, kind, np.where(counts[:, None] > 0, worst, -1), data=data))
+    series = [
+        _histogram("Genuine", GENUINE, performance.genuine, edges, scale),
+        _histogram("Impostor", IMPOSTOR, performance.impostor, edges, scale),
+    ]
     top = 1.08 * max(*(each.y.max() for each in series), 1)
     ticks = [(power + ONE_PAIR, f"{10**power:,}") for power in range(math.ceil(top - ONE_PAIR))]
     return Chart("Histogram of scores", across, Axis("Pairs", (0, top), ticks), series, _threshold(performance))

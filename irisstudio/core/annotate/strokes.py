@@ -51,7 +51,8 @@ def swept(start: Point, end: Point, radius: float, shape: Shape) -> Raster:
     dx = float(end[0] - start[0])
     dy = float(end[1] - start[1])
     along = np.clip((x * dx + y * dy) / max(dx * dx + dy * dy, 1e-9), 0, 1)
-    return Raster.of((x - along * dx) ** 2 + (y - along * dy) ** 2 <= radius**2, left, top)
+    squared_gap = (x - along * dx) ** 2 + (y - along * dy) ** 2  # to the nearest point of the stroke
+    return Raster.of(squared_gap <= radius**2, left, top)
 
 
 def swept_on_strip(ring: Segmentation, start: Point, end: Point, radii: Point, shape: Shape) -> Raster:

@@ -64,7 +64,8 @@ class Rodrigues(Calibrated):
         clear = probe["clear"][:, ::-1] & gallery["clear"]
         shared = _bits_set(clear)
         distance = _bits_set(wrong & clear) / np.maximum(shared, 1) if self.mask else _bits_set(wrong) / bits
-        return np.where((shared < LEAST_CLEAR * bits) | share_too_little(probe, gallery)[:, None], np.inf, distance)
+        is_undecided = (shared < LEAST_CLEAR * bits) | share_too_little(probe, gallery)[:, None]
+        return np.where(is_undecided, np.inf, distance)
 
     def explain(self, a: Eye, b: Eye) -> list[Evidence]:
         first, second = self.encode(a), self.encode(b)

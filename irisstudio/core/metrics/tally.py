@@ -134,9 +134,13 @@ class Ranker:
         rivals = Pairs.join(self._rivals)
         rivals = rivals.take(rivals.distance <= self._reach[rivals.first]).ordered()
         probe_and_eye = rivals.first.astype(np.int64) * len(self._eyes) + self._eyes[rivals.second]
-        rivals = rivals.take(np.sort(np.unique(probe_and_eye, return_index=True)[1]))
+        _, nearest_of_each_eye = np.unique(probe_and_eye, return_index=True)
+        rivals = rivals.take(np.sort(nearest_of_each_eye))
+
+        # Grouped by probe and still nearest first, each rival's place is how many come before it in its group.
         rivals = rivals.take(np.argsort(rivals.first, kind="stable"))
-        place = np.arange(len(rivals)) - rivals.first.searchsorted(rivals.first)
+        group_starts = rivals.first.searchsorted(rivals.first)
+        place = np.arange(len(rivals)) - group_starts
         last = rivals.take(place == DEEPEST_RANK - 1)
         self._reach[last.first] = last.distance
         self._rivals = [rivals.take(place < DEEPEST_RANK)]

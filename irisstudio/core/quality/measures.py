@@ -150,9 +150,10 @@ def _entropy(grey: Array) -> float:
 
 
 def _margin(grey: Array, limbus: Boundary, roll: float) -> float:
-    """The room that an eye needs towards its corners turns with it."""
+    """The room between the iris and the image's edges, as a percentage of what an eye at this roll needs."""
     rim = limbus.points(angles(256))
-    room = np.minimum(rim.min(0) + 0.5, np.array(grey.shape[::-1]) - 0.5 - rim.max(0))
+    size = np.array(grey.shape[::-1])
+    room = np.minimum(rim.min(0) + 0.5, size - 0.5 - rim.max(0))  # across and down
     along = np.abs([math.cos(math.radians(roll)), math.sin(math.radians(roll))])
     needed = np.hypot(SIDE_MARGIN * along, LID_MARGIN * along[::-1]) * limbus.radius
     return float(100 * np.clip((room / needed).min(), 0, 1))

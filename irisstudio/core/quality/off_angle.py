@@ -42,17 +42,27 @@ def off_angle(eye: Eye) -> OffAngle | None:
     x, y = np.meshgrid(limbus.x + steps, limbus.y + steps)
     view = sample(eye.grey, x, y)
     raised = cv2.morphologyEx(view, cv2.MORPH_TOPHAT, np.ones((WIDEST_SPOT, WIDEST_SPOT), np.uint8))
-    raised[(limbus.level(x[:1], y[:, :1]) > 0.9) | ~eye.segmentation.between_lids(x[:1], y[:, :1])] = 0
-    spots = (raised > max(LEAST_CONTRAST, raised.max() / 2)) & (view > 0.6 * view[raised > 0].max(initial=0))
+    grid = x[:1], y[:, :1]
+    on_cornea = (limbus.level(*grid) <= 0.9) & eye.segmentation.between_lids(*grid)
+    raised[~on_cornea] = 0
+
+    # A spot stands well above its surroundings, and is nearly as bright as the brightest.
+    stands_out = raised > max(LEAST_CONTRAST, raised.max() / 2)
+    brightest = view[raised > 0].max(initial=0)
+    spots = stands_out & (view > 0.6 * brightest)
     _, labels, boxes, centres = cv2.connectedComponentsWithStats(spots.view(np.uint8))
-    places = [np.s_[top : top + height, left : left + width] for left, top, width, height, _ in boxes[1:]]
-    merits = [_merit(labels[place] == k, view[place], raised[place]) for k, place in enumerate(places, 1)]
+    merits = []
+    for label, (left, top, width, height, _) in enumerate(boxes[1:], 1):  # 0 is the background
+        box = np.s_[top : top + height, left : left + width]
+        merits.append(_merit(labels[box] == label, view[box], raised[box]))
     if not any(merits):
         return None
+
     main = 1 + int(np.argmax(merits))
     at_x, at_y = (centres[main] * scale + (x[0, 0], y[0, 0])).tolist()
     score = math.hypot(at_x - pupil.x, at_y - pupil.y) / pupil.radius
-    return OffAngle(score, at_x, at_y, scale * math.sqrt(boxes[main, cv2.CC_STAT_AREA] / math.pi))
+    radius = scale * math.sqrt(boxes[main, cv2.CC_STAT_AREA] / math.pi)
+    return OffAngle(score, at_x, at_y, radius)
 
 
 def _merit(spot: Array, grey: Array, raised: Array) -> float:

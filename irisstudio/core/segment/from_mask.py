@@ -74,9 +74,11 @@ def outline_disc(mask: Array, centre: Point) -> Segmentation:
 
 def _edge_between(one: Array, other: Array) -> Array:
     """(n, 2) points midway between neighbouring pixels of two regions."""
-    across = np.argwhere(one[:, 1:] & other[:, :-1] | one[:, :-1] & other[:, 1:]) + np.array([0, 0.5])
-    down = np.argwhere(one[1:] & other[:-1] | one[:-1] & other[1:]) + np.array([0.5, 0])
-    return np.concatenate([across, down])[:, ::-1]
+    side_by_side = (one[:, 1:] & other[:, :-1]) | (one[:, :-1] & other[:, 1:])
+    one_above_other = (one[1:] & other[:-1]) | (one[:-1] & other[1:])
+    across = np.argwhere(side_by_side) + np.array([0, 0.5])
+    down = np.argwhere(one_above_other) + np.array([0.5, 0])
+    return np.concatenate([across, down])[:, ::-1]  # (row, column) becomes (x, y)
 
 
 def _limbus(outer: Array, centre: Point) -> Ellipse:

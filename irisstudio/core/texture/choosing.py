@@ -25,16 +25,9 @@ def most_informative(
     interest = usable.astype(np.float32) ** USABLE_POWER + 0.01
     clear = sigmoid(log_odds_of_clear(classifier.chances(candidates)).mean(1))
     doubt = (4 * clear * (1 - clear) + LEAST_DOUBT) * interest
-    offered, known = (patches.mean(2, dtype=np.float32) for patches in (candidates, labelled))
-    centre = np.average(offered, 1, interest)[:, None]
-    spread = np.sqrt(np.average((offered - centre) ** 2, 1, interest))[:, None] + 0.1
-    offered, known = ((each - centre) / spread for each in (offered, known))
-    apart = _squared_distances(offered, offered)
-    on_iris = np.flatnonzero(interest >= interest.max() / 2)[::3]
-    reach = REACH * float(np.median(apart[np.ix_(on_iris, on_iris)])) + 1e-3
-    alike = np.exp(-apart / reach)
-    covered = np.exp(-_squared_distances(known, offered) / reach).max(0, initial=0)
+    alike, covered = _resemblances(candidates, labelled, interest)
     unevenness = candidates[len(GENERAL_FEATURES) :].std(2, dtype=np.float32).mean(0) + 1e-3
+
     chosen: list[int] = []
     for _ in range(min(count, len(doubt))):
         gains = np.maximum(alike - covered, 0) @ doubt / unevenness
@@ -42,6 +35,23 @@ def most_informative(
         chosen.append(int(gains.argmax()))
         covered = np.maximum(covered, alike[chosen[-1]])
     return chosen
+
+
+def _resemblances(candidates: Array, labelled: Array, interest: Array) -> tuple[Array, Array]:
+    """From 0 to 1: how alike each two candidates are, and how like the nearest labelled patch each one is."""
+    offered = candidates.mean(2, dtype=np.float32)
+    known = labelled.mean(2, dtype=np.float32)
+    centre = np.average(offered, 1, interest)[:, None]
+    spread = np.sqrt(np.average((offered - centre) ** 2, 1, interest))[:, None] + 0.1
+    offered = (offered - centre) / spread
+    known = (known - centre) / spread
+
+    apart = _squared_distances(offered, offered)
+    on_iris = np.flatnonzero(interest >= interest.max() / 2)[::3]
+    usually_apart = float(np.median(apart[np.ix_(on_iris, on_iris)]))
+    reach = REACH * usually_apart + 1e-3
+    like_known = np.exp(-_squared_distances(known, offered) / reach)
+    return np.exp(-apart / reach), like_known.max(0, initial=0)
 
 
 def _squared_distances(first: Array, second: Array) -> Array:

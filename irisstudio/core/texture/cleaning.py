@@ -13,7 +13,7 @@ import numpy as np
 
 from irisstudio.core.arrays import Array, halve, sample
 from irisstudio.core.models import Model, Models
-from irisstudio.core.normalize import COLUMNS, ROWS, SHARPEST_RADIUS, Strip, to_image, to_strip
+from irisstudio.core.normalize import COLUMNS, SHARPEST_RADIUS, Strip, strip_in_image, to_strip
 from irisstudio.core.segmentation import Segmentation
 from irisstudio.core.texture.classifier import CLEAR
 from irisstudio.core.texture.features import smoothed, to_pixels
@@ -68,21 +68,25 @@ def _overlay(strip: Strip, grey: Array, segmentation: Segmentation, marked: Arra
     left, top, width, height = segmentation.box(grey.shape)
     if min(width, height) < 8 or not strip.mask.any():
         return np.zeros_like(strip.pixels)
-    times = max(0, math.ceil(math.log2(segmentation.boundaries()[1].radius / SHARPEST_RADIUS)))
+    _, limbus = segmentation.boundaries()
+    times = max(0, math.ceil(math.log2(limbus.radius / SHARPEST_RADIUS)))
     scale = 2**times
     crop = halve(grey[top : top + height, left : left + width], times).astype(np.float32)
-    rows, columns = to_strip(
-        segmentation, left + scale * np.arange(crop.shape[1]), top + scale * np.arange(crop.shape[0])[:, None]
-    )
+
+    # Carry the marks from the strip to the crop: 1 is marked iris, 2 is clear iris, and 0 is neither.
+    crop_x = left + scale * np.arange(crop.shape[1])
+    crop_y = top + scale * np.arange(crop.shape[0])[:, None]
+    rows, columns = to_strip(segmentation, crop_x, crop_y)
     on_strip = (strip.mask & marked) + 2 * (strip.mask & ~marked).view(np.uint8)
     in_crop = cv2.remap(on_strip, np.minimum(columns, COLUMNS - 1).astype(np.float32), rows, cv2.INTER_NEAREST)
     is_marked = in_crop == 1
     is_clear = in_crop == 2
     if not is_marked.any():
         return np.zeros_like(strip.pixels)
+
     usual = is_clear if is_clear.sum() > LEAST_CLEAR * np.count_nonzero(in_crop) else in_crop > 0
     down, right = (_strong_steps(crop, axis, is_marked, usual) for axis in (0, 1))
-    x, y = to_image(segmentation, np.arange(ROWS)[:, None], np.arange(COLUMNS))
+    x, y = strip_in_image(segmentation)
     return sample(_integrated(down, right), (x - left) / scale, (y - top) / scale)
 
 

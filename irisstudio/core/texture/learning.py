@@ -11,7 +11,7 @@ import numpy as np
 from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
 from irisstudio.core.models import Model
-from irisstudio.core.normalize import COLUMNS, ROWS, Strip, to_image
+from irisstudio.core.normalize import Strip, strip_in_image
 from irisstudio.core.segmentation import Occlusion, Segmentation
 from irisstudio.core.support.repeatable import repeatable_fit
 from irisstudio.core.texture.classifier import CLASSES, Classifier, softmax
@@ -73,10 +73,11 @@ def cells_from_mask(
     """Some cells of the `observed` features, labelled by eyelids, lashes and glints, and else by their contrast."""
     classes = np.where(observed[CONTRAST] > RICH_CONTRAST, CLASSES.index("high"), CLASSES.index("low"))
     if occlusion := segmentation.occlusion:
-        painted = occlusion.at(*to_image(segmentation, np.arange(ROWS)[:, None], np.arange(COLUMNS)))
+        painted = occlusion.at(*strip_in_image(segmentation))
         classes[with_fringe(_rooted(painted == Occlusion.LASH, ~strip.iris))] = CLASSES.index("eyelash")
         classes[with_fringe(painted == Occlusion.GLINT)] = CLASSES.index("reflection")
     classes[~strip.iris[::STEP, ::STEP]] = CLASSES.index("eyelid")
+
     odds = np.take(DRAWING_ODDS, classes.ravel()) * strip.in_frame[::STEP, ::STEP].ravel()
     count = min(count, int(np.count_nonzero(odds)))
     drawn = rng.choice(odds.size, count, replace=False, p=odds / odds.sum()) if count else np.zeros(0, int)
@@ -160,7 +161,8 @@ def adapt(start: Model, labelled: Cells) -> Classifier:
     rehearsed = _rehearsed(start)
     inputs = before.inputs(np.hstack([cells.features, rehearsed]))
     weights = np.append(cells.weights, np.full(REHEARSED, REHEARSAL_WEIGHT / REHEARSED)).astype(np.float32)
-    truth = np.hstack([np.arange(len(CLASSES))[:, None] == cells.classes, before.chances(rehearsed)])
+    one_hot = np.arange(len(CLASSES))[:, None] == cells.classes
+    truth = np.hstack([one_hot, before.chances(rehearsed)])
     scores = before.class_weights @ inputs
 
     def loss_and_slope(flat: Array) -> tuple[float, Array]:

@@ -25,6 +25,10 @@ from irisstudio.formats.tables import has_columns, iter_table
 BOB_COLUMNS = ("bio_ref_subject_id", "probe_subject_id", "probe_key")
 SCALES = {"distance": DISTANCE, "similarity": SIMILARITY, "score": SIMILARITY}
 """By the name of a file's column or array. A `score` may also be a distance, if the eye labels show that it is."""
+TEXT = "US"  # these four are kinds of NumPy type
+WHOLE_NUMBERS = "iu"
+NUMBERS = "fiu"
+BOOLEANS = "b"
 SAMPLED_GAPS = 12
 SAMPLED_PAIRS = 20_000  # of each kind, to tell which way the scores run
 NO_RESULT = ("", "nan", "na", "inf", "+inf", "-inf", "none")
@@ -129,31 +133,48 @@ def _listed(path: Path, images: Sequence[ImageRef], first: Array, second: Array,
 def _read_npz(path: Path, archive: zipfile.ZipFile, column: str, images: Sequence[ImageRef]) -> ScoreFile:
     """The scores in an archive, which holds either a list of pairs (`i` and `j`) or a square matrix."""
 
-    def array(name: str, kinds: str) -> Array:
-        if archive.getinfo(f"{name}.npy").file_size > 4 * LARGEST_FILE:
-            raise IrisError(f"{name} in {path} unpacks to more than the limit of 1 GB.")
-        with archive.open(f"{name}.npy") as member:
-            values = np.lib.format.read_array(member, allow_pickle=False)
-        if values.ndim != 1 or values.dtype.kind not in kinds:
-            raise ValueError(name)
-        return np.asarray(values)
-
-    places = positions_of(array("names", "US").astype(str).tolist(), images, path)
+    names = _read_vector(path, archive, "names", TEXT)
+    places = positions_of(names.astype(str).tolist(), images, path)
     if len(np.unique(places)) < len(places):
         raise IrisError(f"{path} names an image twice.")
-    if "i.npy" in archive.namelist():
-        first = array("i", "iu")
-        second = array("j", "iu")
-        distance = array(column, "fiu")
-        if not len(first) == len(second) == len(distance):
-            raise IrisError(f"i, j and {column} in {path} differ in length.")
-        both = np.concatenate([first, second])
-        if np.any(both < 0) or np.any(both >= len(places)):
-            raise IrisError(f"i and j in {path} must count its names from 0 to {len(places) - 1}.")
-        return _listed(path, images, places[first], places[second], distance)
+    read = _read_pair_list if "i.npy" in archive.namelist() else _read_matrix
+    return read(path, archive, column, images, places)
+
+
+def _read_vector(path: Path, archive: zipfile.ZipFile, name: str, kinds: str) -> Array:
+    """One array of an archive. Raises `ValueError` unless it has one axis, and one of these kinds of NumPy type."""
+    if archive.getinfo(f"{name}.npy").file_size > 4 * LARGEST_FILE:
+        raise IrisError(f"{name} in {path} unpacks to more than the limit of 1 GB.")
+    with archive.open(f"{name}.npy") as member:
+        values = np.lib.format.read_array(member, allow_pickle=False)
+    if values.ndim != 1 or values.dtype.kind not in kinds:
+        raise ValueError(name)
+    return np.asarray(values)
+
+
+def _read_pair_list(
+    path: Path, archive: zipfile.ZipFile, column: str, images: Sequence[ImageRef], places: Array
+) -> ScoreFile:
+    """The scores of listed pairs. `places` has the position among the images of each of the archive's names."""
+    first = _read_vector(path, archive, "i", WHOLE_NUMBERS)
+    second = _read_vector(path, archive, "j", WHOLE_NUMBERS)
+    scores = _read_vector(path, archive, column, NUMBERS)
+    if not len(first) == len(second) == len(scores):
+        raise IrisError(f"i, j and {column} in {path} differ in length.")
+    both = np.concatenate([first, second])
+    if np.any(both < 0) or np.any(both >= len(places)):
+        raise IrisError(f"i and j in {path} must count its names from 0 to {len(places) - 1}.")
+    return _listed(path, images, places[first], places[second], scores)
+
+
+def _read_matrix(
+    path: Path, archive: zipfile.ZipFile, column: str, images: Sequence[ImageRef], places: Array
+) -> ScoreFile:
+    """The scores of all pairs. `places` has the position among the images of each row."""
     gallery = None
     if "gallery.npy" in archive.namelist():
-        gallery = places[np.flatnonzero(array("gallery", "b")[: len(places)])]
+        is_enrolled = _read_vector(path, archive, "gallery", BOOLEANS)
+        gallery = places[np.flatnonzero(is_enrolled[: len(places)])]
     matrix = _map_matrix(archive, column, len(places))
     row = np.full(len(images), -1)
     row[places] = np.arange(len(places))

@@ -8,7 +8,7 @@ from irisstudio.core.annotate.contrast import tone_of
 from irisstudio.core.annotate.strokes import NOTHING
 from irisstudio.core.arrays import Array, sample
 from irisstudio.core.eye import Eye
-from irisstudio.core.normalize import COLUMNS, ROWS, to_image
+from irisstudio.core.normalize import COLUMNS, ROWS, strip_in_image
 from irisstudio.core.segmentation import Occlusion, Raster
 from irisstudio.gui.views.overlays import COVERED, OCCLUSION_COLOURS, paint_raster
 from irisstudio.gui.views.picture import PictureView
@@ -57,7 +57,7 @@ class StripView(PictureView):
     def _shades(self, eye: Eye) -> Array:
         pixels = eye.strip.pixels
         if eye.image.ndim == 3 and self.look.channel in COLOUR_CHANNELS:
-            x, y = to_image(eye.segmentation, np.arange(ROWS)[:, None], np.arange(COLUMNS))
+            x, y = strip_in_image(eye.segmentation)
             pixels = in_channel(sample(eye.image, x, y), self.look.channel).astype(np.float32)
         return strip_shades(pixels, tone_of(pixels, eye.strip.mask), self.look)
 
@@ -81,6 +81,6 @@ def _left_out(eye: Eye) -> Array:
     left_out = np.uint8(Occlusion.OTHER) * ~strip.iris
     painted = strip.iris & ~strip.mask
     if eye.segmentation.occlusion and painted.any():
-        x, y = to_image(eye.segmentation, np.arange(ROWS)[:, None], np.arange(COLUMNS))
+        x, y = strip_in_image(eye.segmentation)
         left_out[painted] = eye.segmentation.occlusion.at(x, y)[painted]
     return left_out

@@ -153,6 +153,7 @@ class _Copier:
         return False
 
     def copy(self, layer: str, target: str, kind: LayerKind, job: Job) -> Iterator[Change]:
+        """The changes that fill `target` from their layer. A draft comes after the confirmed version behind it."""
         total = len(self._other.statuses(layer))
         for done, (name, entry) in enumerate(self._other.entries(layer)):
             job.report(f"Reading {layer}", done, total)

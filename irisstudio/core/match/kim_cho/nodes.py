@@ -36,12 +36,17 @@ def _target(first: Array, second: Array, width: float, y: float) -> tuple[float,
     A quadric is (xx, xy, yy, x, y, 1) about its own node. The result is relative to the first node, and the second
     lies at (width, y) from it.
     """
-    xx, xy, yy = first[0] + second[0], first[1] + second[1], first[2] + second[2]
+    # The sum of the two quadrics, about the first node.
+    xx = first[0] + second[0]
+    xy = first[1] + second[1]
+    yy = first[2] + second[2]
     gx = first[3] + second[3] - second[0] * width - second[1] * y
     gy = first[4] + second[4] - second[1] * width - second[2] * y
-    u = min(max((xy * gy - yy * gx) / max(xx * yy - xy * xy, 1e-9), 0.0), width)
-    v = -(gy + xy * u) / yy
-    return u, v, _cost(first, u, v) + _cost(second, u - width, v - y)
+    # Its lowest point, kept between the nodes.
+    determinant = max(xx * yy - xy * xy, 1e-9)
+    right = min(max((xy * gy - yy * gx) / determinant, 0.0), width)
+    up = -(gy + xy * right) / yy
+    return right, up, _cost(first, right, up) + _cost(second, right - width, up - y)
 
 
 @kernel
@@ -62,6 +67,7 @@ def _move(quadric: Array, x: float, y: float) -> None:
 def contract(x: Array, y: Array, period: int, wanted: int) -> tuple[Array, Array]:
     """Merge neighbouring nodes of a closed curve in place, the cheapest pair first, until `wanted` are left."""
     count = len(x)
+    # Each node's quadric starts as the squared distance to the two lines that meet there.
     quadrics = np.zeros((count, 6))
     for k in range(count):
         after = (k + 1) % count
@@ -74,20 +80,22 @@ def contract(x: Array, y: Array, period: int, wanted: int) -> tuple[Array, Array
     while count > wanted:
         best = 0
         least = np.inf
-        u = 0.0
-        v = 0.0
+        best_right = 0.0
+        best_up = 0.0
         for k in range(count):
             after = (k + 1) % count
             right, up, cost = _target(quadrics[k], quadrics[after], (x[after] - x[k]) % period, y[after] - y[k])
             if cost < least:
                 best = k
                 least = cost
-                u = right
-                v = up
+                best_right = right
+                best_up = up
+        # Move the first of that pair to the target, and remove the second.
         gone = (best + 1) % count
-        _move(quadrics[best], u, v)
-        _move(quadrics[gone], u - (x[gone] - x[best]) % period, v - (y[gone] - y[best]))
-        x[best], y[best] = x[best] + u, y[best] + v
+        _move(quadrics[best], best_right, best_up)
+        _move(quadrics[gone], best_right - (x[gone] - x[best]) % period, best_up - (y[gone] - y[best]))
+        x[best] += best_right
+        y[best] += best_up
         count -= 1
         for term in range(6):
             quadrics[best, term] += quadrics[gone, term]

@@ -50,13 +50,16 @@ def with_noise(segmentation: Segmentation, noisy: Array, shape: Shape) -> Segmen
 
     The classifier does not name the kind of noise, so it is marked as lashes: out of the usable mask, but still iris.
     """
-    left, top, width, height = box = segmentation.box(shape)
+    box = segmentation.box(shape)
+    left, top, width, height = box
     if not width or not height:
         return segmentation
     rows, columns = to_strip(segmentation, left + np.arange(width), top + np.arange(height)[:, None])
-    found = noisy[np.clip(np.rint(rows).astype(int), 0, ROWS - 1), np.rint(columns).astype(int) % COLUMNS]
+    rows = np.rint(rows).astype(int).clip(0, ROWS - 1)
+    columns = np.rint(columns).astype(int) % COLUMNS
+    found = noisy[rows, columns] & segmentation.mask_in(box, "usable")
     occlusion = segmentation.occlusion.full(shape) if segmentation.occlusion else np.zeros(shape, np.uint8)
-    occlusion[top : top + height, left : left + width][found & segmentation.mask_in(box, "usable")] = Occlusion.LASH
+    occlusion[top : top + height, left : left + width][found] = Occlusion.LASH
     return replace(segmentation, occlusion=Raster.of(occlusion))
 
 

@@ -43,7 +43,9 @@ def _contrast(levels: Array, disc: Ellipse) -> float:
     """High for a disc that is even within, and darker than its surroundings all round."""
     radii = np.array([[0.3 * disc.radius], [0.8 * disc.radius - 0.5], [1.2 * disc.radius + 1]])
     core, inside, outside = sample(levels, disc.x + radii * _UNIT[:, 0], disc.y + radii * _UNIT[:, 1])
-    return float(np.mean(np.tanh((outside - inside) / 0.4) - 0.5 * np.abs(inside - core)))
+    rise = np.tanh((outside - inside) / 0.4)
+    unevenness = np.abs(inside - core)
+    return float(np.mean(rise - 0.5 * unevenness))
 
 
 def _are_alike(one: Ellipse, other: Ellipse) -> bool:

@@ -52,14 +52,16 @@ class Lefevre(Segmenter):
 def snake(rise: Array, weights: Array, harmonics: int) -> Array:
     """The scale at which a contour crosses each ray: the strongest edge nearby, smoothed as a short Fourier series."""
     orders = np.arange(1, harmonics + 1)
-    waves = np.column_stack([np.ones_like(THETA), np.cos(np.outer(THETA, orders)), np.sin(np.outer(THETA, orders))])
+    phases = np.outer(THETA, orders)
+    waves = np.column_stack([np.ones_like(THETA), np.cos(phases), np.sin(phases)])
     bending = np.diag(STIFFNESS * np.r_[0, orders, orders] ** 2)
     edges = cv2.blur(rise, (1, 3))
     contour = np.ones_like(THETA)
     for reach in (0.2, 0.1, 0.05):
         near = edges * np.exp(-0.5 * ((SCALES - contour[:, None]) / reach) ** 2)
         pull = waves.T * (weights * np.maximum(near.max(1), 0) + 1e-6)
-        contour = waves @ np.linalg.solve(pull @ waves + bending, pull @ SCALES[near.argmax(1)])
+        strongest = SCALES[near.argmax(1)]
+        contour = waves @ np.linalg.solve(pull @ waves + bending, pull @ strongest)
     return contour
 
 
