@@ -25,7 +25,7 @@ from irisstudio.core.eye import Eye
 from irisstudio.core.geometry import ParabolaLid
 from irisstudio.core.match.base import compare
 from irisstudio.core.normalize import ROWS, to_strip
-from irisstudio.workflows.runtime.jobs import single_threaded_libraries
+from irisstudio.workflows.runtime.threads import single_threaded_libraries
 
 STEPS = np.linspace(0, 1, 5)
 

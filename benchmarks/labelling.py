@@ -34,7 +34,8 @@ from irisstudio.project.store import Project
 from irisstudio.workflows.datasets.dataset import open_dataset
 from irisstudio.workflows.evaluation.sampling import sample_images
 from irisstudio.workflows.projects.making import new_project
-from irisstudio.workflows.runtime.jobs import Job, single_threaded_libraries
+from irisstudio.workflows.runtime.jobs import Job
+from irisstudio.workflows.runtime.threads import single_threaded_libraries
 from irisstudio.workflows.runtime.warmup import ensure_compiled
 from irisstudio.workflows.training.patches import ReadPatches, patch_quality
 from irisstudio.workflows.training.quality.benefit import did_it_help

@@ -12,7 +12,7 @@ from targets import Targets
 
 import irisstudio
 from irisstudio.core.match import MATCHERS
-from irisstudio.workflows.runtime.jobs import single_threaded_libraries
+from irisstudio.workflows.runtime.threads import single_threaded_libraries
 
 TIMED_FILES = 40
 GALLERY = 500

@@ -18,7 +18,7 @@ import numpy as np
 import irisstudio
 from irisstudio.core.geometry import angles
 from irisstudio.core.metrics.rates import split_by_eye
-from irisstudio.workflows.runtime.jobs import single_threaded_libraries
+from irisstudio.workflows.runtime.threads import single_threaded_libraries
 
 STAGES = {"Normalise, ms": 1e3, "Encode, ms": 1e3, "Compare a pair, µs": 1e6}
 

@@ -28,7 +28,7 @@ from irisstudio.core.synthetic.eye import Capture, render
 from irisstudio.core.texture import gmm
 from irisstudio.formats.annotations.masks import read_mask
 from irisstudio.workflows.datasets.dataset import open_dataset
-from irisstudio.workflows.runtime.jobs import single_threaded_libraries
+from irisstudio.workflows.runtime.threads import single_threaded_libraries
 from irisstudio.workflows.training.patches import spread_over_eyes
 
 SETS = ("interval-bench", "iitd-bench", "lamp-bench", "mmu1-bench")

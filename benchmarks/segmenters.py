@@ -17,7 +17,7 @@ from irisstudio.core.match.base import Templates
 from irisstudio.core.metrics.rates import ErrorCurve, split_by_eye
 from irisstudio.core.segment import SEGMENTERS
 from irisstudio.core.segmentation import Failure
-from irisstudio.workflows.runtime.jobs import single_threaded_libraries
+from irisstudio.workflows.runtime.threads import single_threaded_libraries
 
 SETS = ["interval-bench", "iitd-bench", "lamp-bench", "mmu1-bench"]
 

@@ -21,7 +21,8 @@ from irisstudio.cli.common import parse_settings, show, tell, tell_unused
 from irisstudio.core.errors import NoPupil
 
 if TYPE_CHECKING:
-    from irisstudio.core.diagnosis.reasoning import Cause, Diagnosis
+    from irisstudio.core.diagnosis.cause import Cause
+    from irisstudio.core.diagnosis.reasoning import Diagnosis
     from irisstudio.core.match.base import Comparison
 
 FIELDS = "matcher", "distance", "threshold", "decision", "rotation_deg", "reason", "rarity"

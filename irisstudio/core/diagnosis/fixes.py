@@ -9,7 +9,7 @@ from irisstudio.core.diagnosis.measures import edge_strength
 from irisstudio.core.eye import Eye
 from irisstudio.core.geometry import SIDES, Boundary, Ellipse
 from irisstudio.core.match.base import Comparison, Matcher, compare
-from irisstudio.core.match.decision.outlook import NAMES as NAMES
+from irisstudio.core.match.decision.outlook import NAMES
 from irisstudio.core.methods.base import settings_of
 from irisstudio.core.segment.eyelids import find_eyelid
 from irisstudio.core.segmentation import PARTS, Part, Segmentation

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from irisstudio.core.diagnosis import measures
-from irisstudio.core.diagnosis.cause import Cause as Cause
-from irisstudio.core.diagnosis.cause import CauseKind, cause_of
+from irisstudio.core.diagnosis.cause import Cause, CauseKind, cause_of
 from irisstudio.core.diagnosis.conditions import HEAVIEST, condition_causes
 from irisstudio.core.diagnosis.fixes import Attempts, Fix
 from irisstudio.core.eye import Eye

@@ -82,6 +82,8 @@ class _CheckedFiles(IndexDataCacheFile):  # type: ignore[misc]
 
 
 class _KernelReader(pickle.Unpickler):
+    """Reads a cached kernel, with our `_environment` in place of numba's slower one."""
+
     def find_class(self, module: str, name: str) -> Any:
         found = super().find_class(module, name)
         return _environment if found is environment._rebuild_env else found

@@ -60,7 +60,7 @@ class Cells:
         return len(self.classes)
 
     def at_most(self, count: int) -> "Cells":
-        """A fixed random choice, which weighs as much as the whole."""
+        """At most so many of the cells, drawn with a fixed seed, and weighted to count as much as all of them."""
         if len(self) <= count:
             return self
         kept = np.random.default_rng(0).choice(len(self), count, replace=False)

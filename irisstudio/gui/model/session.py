@@ -12,7 +12,7 @@ from irisstudio.gui.model.saver import Saver
 from irisstudio.gui.model.stored_models import StoredModels
 from irisstudio.gui.model.workers import Workers
 from irisstudio.project.store import Project
-from irisstudio.workflows.runtime.jobs import single_threaded_libraries
+from irisstudio.workflows.runtime.threads import single_threaded_libraries
 
 
 class Session(QObject):

@@ -60,6 +60,7 @@ class System:
 
     @property
     def notes(self) -> tuple[str, ...]:
+        """What a reader of the results must know, such as that a model was trained on these eyes."""
         if isinstance(self.method, ScoreFile):
             return *self.dataset.notes, *self.method.notes
         trained = [model for model in self.dataset.models.chosen if self.method.uses(model.kind)]

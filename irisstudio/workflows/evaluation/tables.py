@@ -61,6 +61,7 @@ def _label(rate: Rate) -> str:
 
 
 def _marked_value(rate: Rate) -> Number:
+    """A rate in per cent, with a dagger if there are too few pairs to measure it."""
     value = percent(rate.value)
     return value if rate.supported else Number(f"{value} {DAGGER}", *value.values)
 

@@ -10,7 +10,6 @@ from typing import TypeVar
 
 from irisstudio.workflows.runtime.pool import TaskPool
 from irisstudio.workflows.runtime.process import Shared
-from irisstudio.workflows.runtime.threads import single_threaded_libraries as single_threaded_libraries
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -108,5 +108,5 @@ def _code_and_mask(templates: Templates, shift: int) -> tuple[Array, Array]:
 
 
 def _share(differing: Array, shared: Array) -> Array:
-    """Chance level where nothing is shared."""
+    """The share of the shared bits that differ; 0.5, as by chance, where none are shared."""
     return np.divide(differing, shared, out=np.full(shared.shape, 0.5, np.float32), where=shared > 0, dtype=np.float32)

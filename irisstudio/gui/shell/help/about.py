@@ -32,11 +32,13 @@ def show_log(parent: QWidget) -> None:
 
 def install_desktop_entry() -> Path:
     """Put this installation in the user's applications menu, on Linux. Returns the entry's file."""
-    quoted = re.sub(r'["`$\\]', r"\\\g<0>", sys.executable).replace("\\", "\\\\").replace("%", "%%")
-    entry = (RESOURCES / "irisstudio.desktop").read_text().replace("Exec=irisstudio", f'Exec="{quoted}" -m irisstudio')
+    # The format escapes a quoted argument once, then every backslash again, and doubles each %.
+    argument = re.sub(r'["`$\\]', r"\\\g<0>", sys.executable)
+    quoted = argument.replace("\\", "\\\\").replace("%", "%%")
+    template = (RESOURCES / "irisstudio.desktop").read_text()
+    entry = template.replace("Exec=irisstudio", f'Exec="{quoted}" -m irisstudio')
+    icon = user_data_path() / "icons/hicolor/scalable/apps/irisstudio.svg"
+    write_bytes(icon, (RESOURCES / "irisstudio.svg").read_bytes())
     path = user_data_path() / "applications" / "irisstudio.desktop"
-    write_bytes(
-        user_data_path() / "icons/hicolor/scalable/apps/irisstudio.svg", (RESOURCES / "irisstudio.svg").read_bytes()
-    )
     write_bytes(path, os.fsencode(entry))
     return path

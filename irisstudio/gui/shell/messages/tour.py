@@ -55,6 +55,7 @@ class TourNote(Banner):
         self.dismissed.connect(lambda: self._notes.pop(self._workspace_id, None))
 
     def follow(self, workspace_id: str) -> None:
+        """Show the note for the workspace that has come to the front, if it still has one."""
         self._workspace_id = workspace_id
         if note := self._notes.get(workspace_id):
             self.offer(in_native_keys(note.text), note.button, partial(self._show, note.images))

@@ -6,11 +6,12 @@ from functools import partial
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QSplitter
 
-from irisstudio.core.diagnosis.fixes import NAMES, Fix
+from irisstudio.core.diagnosis.fixes import Fix
 from irisstudio.core.diagnosis.reasoning import Diagnosis
 from irisstudio.core.diagnosis.study import Distributions
 from irisstudio.core.diagnosis.verdict import Verdict
 from irisstudio.core.match.base import Comparison
+from irisstudio.core.match.decision.outlook import NAMES
 from irisstudio.figures.chart import Chart
 from irisstudio.figures.pair import PairFigure
 from irisstudio.figures.style import Provenance

@@ -251,6 +251,10 @@ def _errors(name: str, number: int, performance: Performance, thresholds: Array)
 
 
 def _roc(name: str, number: int, qualities: Array, is_clear: Array) -> Series:
-    in_order = is_clear[np.argsort(qualities, kind="stable")]
-    clear, spoiled = (100 * np.r_[0, np.cumsum(kind)] / max(kind.sum(), 1) for kind in (in_order, ~in_order))
-    return Series(name, clear, spoiled, number)
+    """The percentages of clear and of spoiled patches that lie under each level of Q."""
+    worst_first = is_clear[np.argsort(qualities, kind="stable")]
+    return Series(name, _percent_so_far(worst_first), _percent_so_far(~worst_first), number)
+
+
+def _percent_so_far(is_counted: Array) -> Array:
+    return np.asarray(100 * np.r_[0, np.cumsum(is_counted)] / max(is_counted.sum(), 1))
