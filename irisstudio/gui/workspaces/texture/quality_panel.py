@@ -220,8 +220,8 @@ class QualityPanel(ModelPanel):
         auc = separation(cutouts, qualities)
         self.auc.setVisible(auc is not None)
         if auc is not None:
-            of_other = "" if others is None else f", and the other model at {separation(cutouts, others):.3f}"
-            self.auc.setText(f"It tells clear from spoiled at AUC {auc:.3f}{of_other}.")
+            of_other = "" if others is None else f" (other model: {separation(cutouts, others):.3f})"
+            self.auc.setText(f"Clear against spoiled: AUC {auc:.3f}{of_other}")
         self.table.set_rows(rows)
         self.table.setColumnHidden(3, self.rival is None)
         self.table.fit_height()
