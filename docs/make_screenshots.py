@@ -14,7 +14,7 @@ from PIL import Image, ImageDraw
 from PySide6.QtCore import QPoint, QSettings, Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QDialog, QLabel
 
 from irisstudio.gui.model.systems import SystemChoice
 from irisstudio.gui.shell.messages.banners import exceptions_shown
@@ -120,6 +120,9 @@ class Stage:
                 for column in LABELLED_COLUMNS:
                     self.click(strip, strip.screen_point(column, row).toPoint())
         self.keys("Y")
+        answer = self.window.findChild(QDialog).findChild(QLabel).text()
+        if not answer.startswith("Yes"):
+            print(f"texture.md says that labelling helps in the demo, but the answer is now: {answer}")
 
 
 def picture_of(widget) -> Image.Image:

@@ -1,7 +1,7 @@
 """The demo: synthetic eyes that show each job within a minute.
 
 Some start from outlines that were spoiled on purpose, to be corrected by a click. Some wear a printed contact lens,
-which is worth labelling. And the images of one eye each fail to match its first for a different reason.
+which is worth labelling. And five images of one eye fail to match its first, each for a different reason.
 """
 
 from collections.abc import Callable
@@ -84,6 +84,7 @@ def _shots() -> dict[str, DemoImage]:
         DemoImage(FAILING_EYE, Capture(seed=3, blur=12, noise=1.5), "Out of focus"),
         DemoImage(FAILING_EYE, Capture(seed=4, openness=0.17, lashes=1), "Nearly closed", start=lambda truth: truth),
         DemoImage(FAILING_EYE + 1, Capture(seed=5), "Another eye, in the wrong folder"),
+        DemoImage(FAILING_EYE, Capture(seed=6, dilation=0.33), "A good image, which matches the first"),
     )
     return shots | {name_of(FAILING_EYE, sample): shot for sample, shot in enumerate(failures)}
 

@@ -9,6 +9,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 
 from irisstudio.core.annotate.contrast import iris_sample
 from irisstudio.core.arrays import Array
+from irisstudio.core.geometry import Boundary, Ellipse
 from irisstudio.core.normalize import wrap
 from irisstudio.core.reshape import is_other_iris
 from irisstudio.core.segmentation import Segmentation
@@ -100,9 +101,18 @@ class EyeView(PictureView):
         if self._pixels is not None:
             self._fitted_shape = self._pixels.shape[:2]
 
+    @property
+    def iris_outline(self) -> Boundary | None:
+        """The limbus; or for an imported mask that has none, the circle around that mask."""
+        shown = self.document.segmentation if self.document else Segmentation()
+        if shown.limbus or shown.base is None or not shown.base.values.size:
+            return shown.limbus
+        left, top, width, height = shown.base.box
+        return Ellipse.circle(left + width / 2, top + height / 2, max(width, height) / 2)
+
     def fit_iris(self) -> None:
         """Never so close that a small or a wrong iris would hide the eye around it."""
-        if self.document and self._pixels is not None and (limbus := self.document.segmentation.limbus):
+        if self._pixels is not None and (limbus := self.iris_outline):
             least = LEAST_SHOWN_IN_DOUBT if self.shows_doubt else LEAST_SHOWN
             reach = max(IRIS_MARGIN * max(limbus.radii), least / 2 * min(self._pixels.shape[:2]))
             self.box.setRange(QRectF(limbus.x - reach, limbus.y - reach, 2 * reach, 2 * reach), padding=0)

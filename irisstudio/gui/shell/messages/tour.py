@@ -30,7 +30,7 @@ NOTES = {
         demo.WEARING_A_LENS[:1],
     ),
     "match": Suggestion(
-        "Each image of the eye 002-L fails against its first for another reason. M goes to the next; T tries a remedy.",
+        "Five images of 002-L fail to match its first, each for its own reason. M shows the next; T tries a remedy.",
         "Show the first",
         demo.FAILING_PAIR,
     ),

@@ -147,7 +147,7 @@ class MatchInspector(QWidget):
             if cause.fix and can_try(cause.fix):
                 offers.append(button("Try it", partial(self.fix_chosen.emit, cause.fix), primary=True))
             self.try_buttons += offers
-            is_told_above = cause.text == diagnosis.comparison.reason
+            is_told_above = cause.text in (diagnosis.comparison.reason or "")
             paragraph = _paragraph(cause.title, "" if is_told_above else cause.text, *offers)
             if rank < LEADING_CAUSES or offers:
                 self._causes.addWidget(paragraph)

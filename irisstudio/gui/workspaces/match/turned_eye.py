@@ -35,7 +35,7 @@ class TurnedEyeView(EyeView):
             self._find_iris()
 
     def _find_iris(self) -> None:
-        limbus = self.document.segmentation.limbus if self.document else None
+        limbus = self.iris_outline
         if limbus and limbus.radius and self.picture.image is not None:
             self._frame_to_picture = QTransform(limbus.radius, 0, 0, limbus.radius, limbus.x, limbus.y)
             self.box.childGroup.setTransformOriginPoint(QPointF(limbus.x, limbus.y))

@@ -55,6 +55,8 @@ def standing(document: Document) -> StatusText:
 def _proposal(entry: Entry) -> StatusText:
     confidence = entry.segmentation.confidence
     source = _source(entry) if confidence is None else f"confidence {confidence:.2f}"
+    if entry.segmentation.base is not None:
+        return StatusText("Imported mask", "", source, "Press Space if it is right. If not, paint on it (B).")
     if entry.segmentation.is_doubtful:
         return StatusText("Doubtful proposal", "bad", source, "Look closely, and click wherever the edge should be.")
     return StatusText("Proposal", "", source, "Press Space if it is right. If not, click where the edge should be.")
