@@ -52,12 +52,16 @@ def match(
     from irisstudio.core.segmentation import DOUBTFUL
     from irisstudio.formats.outputs import check_free
     from irisstudio.workflows import single
-    from irisstudio.workflows.configure import configured, load_models, make_matcher, make_segmenter
+    from irisstudio.workflows.configure import configured, load_models, make_matcher, make_segmenter, with_own_values
+    from irisstudio.workflows.runtime.threads import meanwhile
 
     check_free([figure], overwrite, inputs=[a, b, *models])
     loaded = load_models(models)
-    methods = make_segmenter(segmenter, loaded), make_matcher(matcher, loaded)
-    finder, comparer = configured(methods, parse_settings(settings))
+    values = parse_settings(settings)
+    finder = with_own_values(make_segmenter(segmenter, loaded), values)
+    # Another core segments the images while this one imports the matcher, which takes longer.
+    with meanwhile(lambda: (single.analyse(a, finder, loaded), single.analyse(b, finder, loaded))) as analysed:
+        _, comparer = configured([finder, make_matcher(matcher, loaded)], values)
     tell_unused(models, [finder, comparer], ("quality", "off-angle") if why or figure else ())
     record = None
     if json:
@@ -65,7 +69,7 @@ def match(
 
         record = provenance(comparer, finder)
     try:
-        eyes = single.analyse(a, finder, loaded), single.analyse(b, finder, loaded)
+        eyes = analysed.result()
     except NoPupil as error:
         if figure:
             tell(f"{figure} was not written, because there is no strip to draw.")

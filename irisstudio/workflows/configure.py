@@ -17,6 +17,7 @@ from irisstudio.core.models import Model, Models
 from irisstudio.core.segment import SEGMENTERS, Segmenter
 from irisstudio.formats.inputs import read_model
 
+AnyMethod = TypeVar("AnyMethod", bound=Method)
 MaybeMethod = TypeVar("MaybeMethod", bound=Method | None)
 MatcherChoice = str | Matcher | None
 SegmenterChoice = str | Segmenter | None
@@ -118,21 +119,20 @@ def using(method: MaybeMethod, models: Models) -> MaybeMethod:
     return method.with_models(models) if isinstance(method, Method) else method
 
 
+def _keys_of(method: Method) -> dict[str, str]:
+    """The setting that each key stands for. The keys with the method's name come last, so that they win."""
+    return {name: name for name in method.settings} | {f"{method.name}.{name}": name for name in method.settings}
+
+
+def with_own_values(method: AnyMethod, values: Mapping[str, object]) -> AnyMethod:
+    """The method with the values that it has a setting for; `cremer.share` is for `cremer` alone."""
+    return method.with_settings(**{name: values[key] for key, name in _keys_of(method).items() if key in values})
+
+
 def configured(methods: Sequence[Method | None], values: Mapping[str, object]) -> list[Any]:
-    """Each method with the values that it has a setting for; `cremer.share` is for `cremer` alone."""
-    unused = set(values)
-
-    def changed(method: Method) -> Method:
-        changes = {}
-        for name in method.settings:
-            for key in (name, f"{method.name}.{name}"):
-                if key in values:
-                    changes[name] = values[key]
-                    unused.discard(key)
-        return method.with_settings(**changes)
-
-    result = [method and changed(method) for method in methods]
-    if unused:
+    """Each method `with_own_values`. Raises `IrisError` for a value that none of them takes."""
+    result = [method and with_own_values(method, values) for method in methods]
+    if unused := set(values).difference(*(_keys_of(method) for method in methods if method)):
         names = [name for method in filter(None, methods) for name in method.settings]
         known = ", ".join(dict.fromkeys(names))
         raise IrisError(f"There is no setting '{min(unused)}'; the chosen methods have {known or 'none'}.")

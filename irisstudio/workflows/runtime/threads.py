@@ -1,12 +1,30 @@
-"""The threads that OpenCV and BLAS start by themselves. Our own fill the cores, so theirs would only contend."""
+"""How threads share the cores. Our own fill them, so those that OpenCV and BLAS start would only contend."""
 
+import sys
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from threading import Lock
+from typing import TypeVar
+
+Result = TypeVar("Result")
+QUICK_SWITCH = 0.0003  # seconds that a thread waits for the GIL; Python's 5 ms would starve one that often lets it go
 
 _lock = Lock()
 _holders = 0
 _restore: Callable[[], None]
+
+
+@contextmanager
+def meanwhile(task: Callable[[], Result]) -> Iterator[Future[Result]]:
+    """Run a task that is mostly NumPy and OpenCV beside the Python in the `with`, whose end waits for it."""
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(QUICK_SWITCH)
+    try:
+        with ThreadPoolExecutor(1) as thread:
+            yield thread.submit(task)
+    finally:
+        sys.setswitchinterval(usual)
 
 
 def single_threaded_libraries() -> None:
