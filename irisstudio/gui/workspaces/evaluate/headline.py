@@ -38,7 +38,7 @@ def _details(performance: Performance) -> list[str]:
     sentences = [f"Its 95% interval {interval}."]
     if eer.threshold is not None:
         sentences.append(f"It is reached at a {scale.name} of {score_text(scale.score(eer.threshold))}.")
-    if performance.no_result and eer.without_failures is not None:
+    if eer.without_failures is not None and percent(eer.without_failures) != percent(eer.value):
         sentences.append(f"Without the pairs that have no result, it is {percent(eer.without_failures)}%.")
     return sentences
 
