@@ -9,11 +9,11 @@ Python of version 0.1.0, it fails unless each export is three times as fast as t
 import argparse
 import csv
 import json
+import os
 import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import irisstudio
@@ -38,6 +38,12 @@ def write_database(folder: Path, count: int) -> None:
             writer.writerow(row | {"image": path.relative_to(folder / "images").as_posix()})
 
 
+def cpu_seconds() -> float:
+    """Of this process and of the workers that have ended, since a long export uses other processes too."""
+    times = os.times()
+    return times.user + times.system + times.children_user + times.children_system
+
+
 def measure(folder: Path, formats: list[str]) -> dict[str, float]:
     """The least CPU seconds of three exports in each format. It uses only what both versions have."""
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
@@ -46,9 +52,9 @@ def measure(folder: Path, formats: list[str]) -> dict[str, float]:
         irisstudio.import_annotations(project, folder / "circles.csv", "csv", "truth")
         seconds: dict[str, float] = {}
         for format in formats * 3:
-            started = time.process_time()
+            started = cpu_seconds()
             irisstudio.export_annotations(project, Path(scratch, "out", format), format, "truth")
-            seconds[format] = min(time.process_time() - started, seconds.get(format, float("inf")))
+            seconds[format] = min(cpu_seconds() - started, seconds.get(format, float("inf")))
             shutil.rmtree(Path(scratch, "out"))
     return seconds
 

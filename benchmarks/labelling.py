@@ -26,7 +26,7 @@ from irisstudio.core.texture.classifier import CLASSES
 from irisstudio.core.texture.features import CONTRAST
 from irisstudio.core.texture.learning import RICH_CONTRAST
 from irisstudio.core.texture.patches import Patch
-from irisstudio.formats.images import encode_png
+from irisstudio.formats.png import encode_png
 from irisstudio.formats.tables import format_table
 from irisstudio.project.records import Edit, Entry, EntryChange, PatchChange
 from irisstudio.project.settings import ProjectSettings

@@ -16,7 +16,7 @@ from irisstudio.core.match.base import compare
 from irisstudio.core.models import DEFAULT_MODELS
 from irisstudio.core.segment import SEGMENTERS
 from irisstudio.core.segmentation import Failure, Raster, Segmentation
-from irisstudio.formats.images import encode_png
+from irisstudio.formats.png import encode_png
 from irisstudio.workflows.datasets.eyes import eye_of
 
 

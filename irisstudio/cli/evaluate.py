@@ -118,15 +118,18 @@ def evaluate(
     plan = Plan(read_pairs(pairs) if pairs else None, enrolled, exclude, split)
 
     model_files = [*models, *(Path(value) for key, value in changes if key == "model" and value != SHIPPED)]
-    methods = [each for system in systems for each in (system.method, system.dataset.segmenter)]
+    matchers = [system.method for system in systems if not isinstance(system.method, ScoreFile)]
+    segmenters = [system.dataset.segmenter for system in systems]
     needs_quality = bool(report or export or measures)
-    tell_unused(model_files, [each for each in methods if not isinstance(each, ScoreFile)], ["quality"] * needs_quality)
+    tell_unused(model_files, [*matchers, *segmenters], reads=["quality"] if needs_quality else [])
     score_paths = _score_paths(scores, len(systems)) if scores else []
     outputs = [*score_paths, report, export and export / PROVENANCE_FILE]
     check_free(outputs, overwrite, dataset.listing, inputs=[pairs, probes, *read_scores, *model_files])
-    if (needs_quality or not scores) and not (trials := trials_of(systems, plan)).is_labelled:
-        advice = "" if needs_quality else " For the distances alone, give --scores FILE."
-        raise IrisError(why_no_rates(systems[0], trials) + advice)
+    if needs_quality or not scores:
+        trials = trials_of(systems, plan)
+        if not trials.is_labelled:
+            advice = "" if needs_quality else " For the distances alone, give --scores FILE."
+            raise IrisError(why_no_rates(systems[0], trials) + advice)
 
     with progress(jobs) as job:
         results = evaluate_systems(

@@ -1,7 +1,5 @@
 """The one image reader, so that the view and every method see the same pixels."""
 
-import hashlib
-import io
 import threading
 import warnings
 from collections.abc import Iterator
@@ -45,7 +43,6 @@ _decoding_large = threading.Lock()
 _NEW_SUBFILE_TYPE = 254  # a TIFF tag
 _PREVIEW_OR_MASK = 0b101  # its bits for a reduced copy and for a transparency mask
 _ON_ITS_SIDE = (5, 6, 7, 8)  # EXIF orientations
-_HASHED_AT_ONCE = 2**16  # bytes
 _CLASSIC_TIFF_STARTS = (b"II*\0", b"MM\0*")
 _TIFF_STARTS = (*_CLASSIC_TIFF_STARTS, b"II+\0", b"MM\0+")
 
@@ -294,46 +291,3 @@ def _is_deep_colour(image: ImageFile) -> bool:
         settings = image.tile[0].args
         return isinstance(settings, tuple) and settings[-1] > 255
     return image.format == "PNG" and ";16" in str(image.tile[0].args)
-
-
-def encode_png(pixels: Array) -> bytes:
-    """A boolean mask as 0 and 255, or an 8-bit grey or RGB image."""
-    return encode_image(pixels, ".png")
-
-
-def encode_image(pixels: Array, suffix: str) -> bytes:
-    levels = pixels.view(np.uint8) * np.uint8(255) if pixels.dtype == bool else pixels
-    is_mask = pixels.dtype == bool and suffix == ".png"
-    options = [cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_NONE] if is_mask else []  # faster, and half the size
-    return cv2.imencode(suffix, levels[..., ::-1] if levels.ndim == 3 else levels, options)[1].tobytes()
-
-
-def decode_png(data: bytes) -> Array:
-    """The grey levels of a PNG kept inside another file; raises `ValueError` unless it is one of a sane size."""
-    width, height = int.from_bytes(data[16:20]), int.from_bytes(data[20:24])
-    is_sane = data.startswith(b"\x89PNG") and 0 < width * height <= LARGEST_IMAGE and _is_whole_png(data)
-    levels = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_GRAYSCALE) if is_sane else None
-    if levels is None:
-        raise ValueError("not a PNG within the size limit")
-    return levels
-
-
-def _is_whole_png(data: bytes) -> bool:
-    """Whether its checksums hold. OpenCV would find that out too, but its decoder prints on standard error."""
-    try:
-        Image.open(io.BytesIO(data), formats=["PNG"]).verify()
-    except (OSError, SyntaxError):
-        return False
-    return True
-
-
-def content_hash(path: str | Path) -> str:
-    """A hash of a file's bytes.
-
-    For small files, this is twice as fast as `hashlib.file_digest`, which clears a large buffer for each.
-    """
-    digest = hashlib.sha256()
-    with open(path, "rb", buffering=0) as file:  # noqa: PTH123
-        while block := file.read(_HASHED_AT_ONCE):
-            digest.update(block)
-    return digest.hexdigest()[:32]

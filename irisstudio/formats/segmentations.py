@@ -12,7 +12,7 @@ import numpy as np
 
 from irisstudio.core.geometry import SIDES, CircleLid, Contour, Ellipse, ParabolaLid, SplineLid
 from irisstudio.core.segmentation import CURVES, LARGEST_COORDINATE, Landmark, Raster, Region, Segmentation
-from irisstudio.formats.images import decode_png, encode_png
+from irisstudio.formats.png import decode_png, encode_png
 
 BOUNDARIES = {"ellipse": Ellipse, "contour": Contour}
 LIDS = {"circle": CircleLid, "parabola": ParabolaLid, "spline": SplineLid}

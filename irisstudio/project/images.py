@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from irisstudio.core.arrays import LONGEST_SIDE, Shape
-from irisstudio.formats.images import content_hash
+from irisstudio.formats.inputs import content_hash
 from irisstudio.formats.listings.listing import ImageRef
 from irisstudio.project.database import Database
 from irisstudio.project.rows import IMAGE, add_images, image_of, path_of, stored_path, text

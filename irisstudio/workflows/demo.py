@@ -15,9 +15,9 @@ from irisstudio.core.annotate.attributes import TICKED
 from irisstudio.core.arrays import Array
 from irisstudio.core.segmentation import CURVES, Segmentation
 from irisstudio.core.synthetic.eye import Capture, SyntheticEye, render
-from irisstudio.formats.images import encode_png
 from irisstudio.formats.listings.listing import list_images
 from irisstudio.formats.outputs import write_bytes
+from irisstudio.formats.png import encode_png
 from irisstudio.project.records import Change, Details, DetailsChange, Edit, Entry, EntryChange
 from irisstudio.project.settings import DEFAULT_LAYER
 from irisstudio.project.store import Project

@@ -5,9 +5,9 @@ from pathlib import Path
 from irisstudio.core.errors import IrisError
 from irisstudio.core.synthetic.eye import Capture, render
 from irisstudio.formats.annotations import circles_csv
-from irisstudio.formats.images import encode_png
 from irisstudio.formats.listings.listing import MOST_IMAGES
 from irisstudio.formats.outputs import check_free, write_bytes
+from irisstudio.formats.png import encode_png
 from irisstudio.formats.tables import format_table
 from irisstudio.workflows.runtime.jobs import Job
 

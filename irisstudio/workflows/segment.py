@@ -7,9 +7,9 @@ from pathlib import Path
 from irisstudio.core.arrays import Array
 from irisstudio.core.segment.from_mask import with_boundaries
 from irisstudio.core.segmentation import PARTS, Failure, MaskKind
-from irisstudio.formats.images import encode_png
 from irisstudio.formats.listings.listing import ImageRef
 from irisstudio.formats.outputs import write_bytes
+from irisstudio.formats.png import encode_png
 from irisstudio.project.records import Entry
 from irisstudio.workflows.api.by_image import ByImage
 from irisstudio.workflows.datasets.dataset import Source, open_dataset

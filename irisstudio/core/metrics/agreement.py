@@ -10,9 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from irisstudio.core.arrays import Array
+from irisstudio.core.metrics.rates import Interval
 
 LEVEL = 0.95
-Interval = tuple[float, float]
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ import numpy as np
 from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
 from irisstudio.core.metrics.pairs import Pairs, share_among_first
-from irisstudio.core.metrics.rates import ROUNDING, ErrorCurve, d_prime, far_of_search
+from irisstudio.core.metrics.rates import ROUNDING, ErrorCurve, Interval, d_prime, far_of_search
 from irisstudio.core.metrics.scale import DISTANCE, Scale
 from irisstudio.core.metrics.tally import Ranking
 from irisstudio.core.support.display import brief
@@ -26,8 +26,6 @@ MOST_RESAMPLED_GENUINE = 30_000  # pairs; more are thinned first
 NORMAL_95 = 1.96  # standard deviations
 FEWEST_ERRORS = 3
 """The rule of three: n pairs with no error still allow a rate of 3 / n, so they cannot show a lower one."""
-
-Interval = tuple[float, float]
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,8 @@ from irisstudio.core.errors import IrisError
 from irisstudio.core.metrics.pairs import Pairs, share_among_first
 from irisstudio.core.support.display import brief
 
+Interval = tuple[float, float]
+"""The low and the high end of a 95% interval."""
 ROUNDING = 1e-12  # 1 - 99 / 100 is a hair over 0.01
 BEYOND_CHANCE = 2.5  # standard deviations
 CLEARLY_BACKWARDS = 0.6  # the share of comparisons in which an impostor pair is nearer than a genuine one

@@ -20,8 +20,9 @@ from irisstudio.formats.annotations.shared.incoming import Reading
 from irisstudio.formats.annotations.shared.marks import Mark
 from irisstudio.formats.annotations.shared.outgoing import File, Outgoing, Writing, files_of_each
 from irisstudio.formats.annotations.shared.vocabulary import BUILT_IN, outward_name
-from irisstudio.formats.images import SUFFIXES, encode_png, opened, read_levels
+from irisstudio.formats.images import SUFFIXES, opened, read_levels
 from irisstudio.formats.inputs import read_text
+from irisstudio.formats.png import encode_png
 from irisstudio.formats.tables import format_table, iter_table
 
 LEGEND = "legend.csv"

@@ -25,9 +25,10 @@ from irisstudio.formats.annotations.shared.outgoing import Outgoing, files_of_ea
 from irisstudio.formats.annotations.shared.points import lid_points
 from irisstudio.formats.annotations.shared.records import OUR_KEY, StoredRecord, reading_json
 from irisstudio.formats.annotations.shared.vocabulary import outward_name
-from irisstudio.formats.images import SUFFIXES, decode_png, encode_png
+from irisstudio.formats.images import SUFFIXES
 from irisstudio.formats.inputs import read_text
 from irisstudio.formats.names import item_name, parts_of, split_item
+from irisstudio.formats.png import decode_png, encode_png
 
 ENDING = ".json"
 VERSION = "7.1.0"

@@ -17,7 +17,8 @@ from irisstudio.formats.annotations.shared.incoming import Reading, files_under
 from irisstudio.formats.annotations.shared.marks import SMALLEST_PUPIL, eye_centres, split_among
 from irisstudio.formats.annotations.shared.outgoing import Outgoing, files_of_each
 from irisstudio.formats.annotations.shared.plausible import covers_the_edge
-from irisstudio.formats.images import SUFFIXES, encode_png, opened, read_levels
+from irisstudio.formats.images import SUFFIXES, opened, read_levels
+from irisstudio.formats.png import encode_png
 
 RIPPLED_ONE = 3
 """The highest level that JPEG makes of a mask of 0 and 1."""

@@ -21,8 +21,8 @@ from irisstudio.formats.annotations.shared.points import (
     read_numbers,
     simplest_boundary,
 )
-from irisstudio.formats.images import encode_image
 from irisstudio.formats.names import file_of
+from irisstudio.formats.png import encode_image
 
 ENDINGS = PARAMETERS, MASK = "_para.txt", "_mask.bmp"
 LIST = "list.txt"

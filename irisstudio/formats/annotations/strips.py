@@ -4,7 +4,7 @@ import numpy as np
 
 from irisstudio.formats.annotations.shared.base import Format
 from irisstudio.formats.annotations.shared.outgoing import Outgoing, files_of_each
-from irisstudio.formats.images import encode_png
+from irisstudio.formats.png import encode_png
 
 ENDINGS = (".png", "_mask.png")
 

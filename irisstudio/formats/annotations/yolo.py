@@ -20,8 +20,8 @@ from irisstudio.formats.annotations.shared.marks import Mark
 from irisstudio.formats.annotations.shared.outgoing import File, Outgoing, Writing
 from irisstudio.formats.annotations.shared.records import OUR_KEY, StoredRecord
 from irisstudio.formats.annotations.shared.vocabulary import BUILT_IN, outward_name
-from irisstudio.formats.images import encode_png
 from irisstudio.formats.inputs import read_bytes, read_text
+from irisstudio.formats.png import encode_png
 
 ENDING = ".txt"
 DESCRIPTION = "data.yaml"
@@ -177,8 +177,12 @@ def read(source: Path, reading: Reading) -> None:
     folder = source.parent if source.suffix.lower() in (".yaml", ".yml") and source.is_file() else source
     paths: dict[str, Path] = {}
     for relative, path in files_under(folder, [ENDING]).items():
-        if path.name.lower() not in NOT_LABELS and paths.setdefault(_image_name(relative, reading), path) != path:
+        if path.name.lower() in NOT_LABELS:
+            continue
+        name = _image_name(relative, reading)
+        if name in paths:
             raise IrisError(f"{path} is a second file for its image; import one set at a time.")
+        paths[name] = path
     names = _class_names(folder.resolve() if folder.is_dir() else folder.resolve().parent, reading)
     if paths and not names:
         raise IrisError(

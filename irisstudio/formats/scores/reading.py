@@ -90,7 +90,7 @@ def _labelled_sample(scores: ScoreFile) -> tuple[Pairs, Pairs]:
         second = np.concatenate([by_eye[gap:] for gap in gaps])
     labels = np.unique(eyes, return_inverse=True)[1]
     is_labelled = eyes != ""
-    counts = is_labelled[first] & is_labelled[second] & (first != second)
+    is_trial = is_labelled[first] & is_labelled[second] & (first != second)
     is_genuine = labels[first] == labels[second]
 
     def sample(mask: Array) -> Pairs:
@@ -98,7 +98,7 @@ def _labelled_sample(scores: ScoreFile) -> tuple[Pairs, Pairs]:
         chosen = chosen[:: 1 + len(chosen) // SAMPLED_PAIRS]
         return Pairs.of(first[chosen], second[chosen], scores.lookup(first[chosen], second[chosen])).decided()
 
-    return sample(counts & is_genuine), sample(counts & ~is_genuine)
+    return sample(is_trial & is_genuine), sample(is_trial & ~is_genuine)
 
 
 def _open_npz(path: Path, images: Sequence[ImageRef]) -> tuple[str, ScoreFile]:

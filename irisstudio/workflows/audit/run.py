@@ -16,7 +16,7 @@ from irisstudio.core.segment import SEGMENTERS
 from irisstudio.core.segmentation import DOUBTFUL, Failure, Segmentation
 from irisstudio.core.support.display import brief
 from irisstudio.formats.annotations import circles_csv
-from irisstudio.formats.images import content_hash
+from irisstudio.formats.inputs import content_hash
 from irisstudio.formats.listings.listing import ImageRef
 from irisstudio.workflows.audit.findings import TITLES, Finding
 from irisstudio.workflows.audit.labels import LabelCheck

@@ -202,7 +202,8 @@ def _numbered(texts: list[str]) -> tuple[list[str], Array]:
 def choose_gallery(images: Sequence[ImageRef], rule: str) -> list[str]:
     """The images that a rule picks: `first` (of each eye), or `COLUMN=VALUE`."""
     if rule == "first":
-        return list({image.eye: image.name for image in reversed(images) if image.eye}.values())
+        first_of_eye = {image.eye: image.name for image in reversed(images) if image.eye}  # an earlier one overwrites
+        return list(first_of_eye.values())
     column, is_column, value = rule.partition("=")
     if not is_column:
         raise IrisError(f"A gallery is chosen by first or by COLUMN=VALUE, not by '{rule}'.")

@@ -11,8 +11,8 @@ from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
 from irisstudio.figures.report import ReportPart, render_report
 from irisstudio.figures.table import Table
-from irisstudio.formats.images import encode_png
 from irisstudio.formats.outputs import check_free, write_bytes
+from irisstudio.formats.png import encode_png
 from irisstudio.workflows.evaluation import plots, tables
 from irisstudio.workflows.evaluation.paper import LISTED_PAIRS, ScoredSystems, as_list
 from irisstudio.workflows.evaluation.scored import ScoredSystem, joint_provenance

@@ -11,9 +11,9 @@ from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
 from irisstudio.core.metrics.discard import AREA_LIMIT, DiscardCurve, best_possible, discard_by_quality
 from irisstudio.core.metrics.pairs import Pairs
-from irisstudio.core.metrics.performance import EER, Interval, Performance
+from irisstudio.core.metrics.performance import EER, Performance
 from irisstudio.core.metrics.quality_profile import PAIR_MEASURES, pair_measures
-from irisstudio.core.metrics.rates import runs_backwards
+from irisstudio.core.metrics.rates import Interval, runs_backwards
 from irisstudio.core.metrics.rejection import Rejection, reject_by_quality
 from irisstudio.core.metrics.scale import Scale
 from irisstudio.core.metrics.tally import UNLABELLED

@@ -12,11 +12,11 @@ from irisstudio.core.metrics.performance import (
     FEWEST_ERRORS,
     FEWEST_EYES,
     FIRST_RANK,
-    Interval,
     Performance,
     Rate,
     percent_text,
 )
+from irisstudio.core.metrics.rates import Interval
 from irisstudio.figures.table import DAGGER, NONE, Number, Table
 from irisstudio.workflows.evaluation.measures import measure_titles
 from irisstudio.workflows.evaluation.scored import WORST, ScoredSystem

@@ -18,9 +18,9 @@ from irisstudio.core.texture import gmm
 from irisstudio.core.texture.classifier import CLASSES, Classifier, classifier_of, has_classifier, patch_values
 from irisstudio.core.texture.learning import with_fringe
 from irisstudio.core.texture.patches import Patch, patch_cells, positions, stack_cells
-from irisstudio.formats.images import encode_png
 from irisstudio.formats.listings.listing import ImageRef
 from irisstudio.formats.outputs import check_free, write_bytes
+from irisstudio.formats.png import encode_png
 from irisstudio.formats.tables import format_table
 from irisstudio.workflows.datasets.dataset import Dataset, eye_key
 from irisstudio.workflows.runtime.cache import Cache, cache_key

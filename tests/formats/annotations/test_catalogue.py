@@ -17,9 +17,9 @@ from irisstudio.core.segmentation import Landmark, Raster, Segmentation
 from irisstudio.formats.annotations.catalogue import FORMATS
 from irisstudio.formats.annotations.shared.incoming import Reading
 from irisstudio.formats.annotations.shared.outgoing import Outgoing, Writing
-from irisstudio.formats.images import encode_png
 from irisstudio.formats.listings.listing import list_images
 from irisstudio.formats.outputs import write_bytes
+from irisstudio.formats.png import encode_png
 
 SHAPE = 120, 160
 X = np.linspace(60, 100, 9)

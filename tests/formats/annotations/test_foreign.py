@@ -18,8 +18,8 @@ from irisstudio.formats.annotations.shared import areas, run_lengths
 from irisstudio.formats.annotations.shared.incoming import Reading
 from irisstudio.formats.annotations.shared.outgoing import Outgoing, Writing
 from irisstudio.formats.annotations.shared.plausible import why_no_iris
-from irisstudio.formats.images import encode_png
 from irisstudio.formats.listings.listing import ImageRef, Listing
+from irisstudio.formats.png import encode_png
 
 SHAPE = 120, 160
 PUPIL, LIMBUS = Ellipse.circle(80, 60, 12), Ellipse.circle(80, 60, 40)

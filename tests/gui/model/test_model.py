@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from irisstudio.core import reshape
-from irisstudio.formats.images import encode_png
+from irisstudio.formats.png import encode_png
 from irisstudio.gui.model import documents
 from irisstudio.gui.model.document import Document
 from irisstudio.gui.model.look import Look

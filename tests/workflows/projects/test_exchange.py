@@ -6,7 +6,8 @@ import pytest
 
 from irisstudio.core.errors import IrisError
 from irisstudio.core.match import MATCHERS
-from irisstudio.formats.images import encode_png, read_image
+from irisstudio.formats.images import read_image
+from irisstudio.formats.png import encode_png
 from irisstudio.project.records import Edit, Entry, EntryChange
 from irisstudio.workflows.datasets.dataset import open_dataset
 from irisstudio.workflows.projects.exchange import export_annotations, import_annotations, undoing_import

@@ -13,7 +13,7 @@ from irisstudio.core.synthetic.eye import Capture, render
 from irisstudio.core.texture import gmm
 from irisstudio.core.texture.cleaning import remedy_of
 from irisstudio.core.texture.patches import Patch
-from irisstudio.formats.images import encode_png
+from irisstudio.formats.png import encode_png
 from irisstudio.project.records import Edit, PatchChange
 from irisstudio.workflows.configure import make_matcher
 from irisstudio.workflows.datasets.dataset import open_dataset, project_dataset

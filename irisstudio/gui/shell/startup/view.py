@@ -15,8 +15,8 @@ from irisstudio.core.match import MATCHERS
 from irisstudio.core.methods.registry import Registry, is_reference
 from irisstudio.core.segment import SEGMENTERS
 from irisstudio.formats.depth import to_eight_bits
-from irisstudio.formats.images import encode_png
 from irisstudio.formats.listings.listing import list_images
+from irisstudio.formats.png import encode_png
 from irisstudio.gui.shell.startup.launch import check_display, first_step, running, start_qt
 from irisstudio.project.store import Project
 from irisstudio.workflows.api.arguments import WrongArgument

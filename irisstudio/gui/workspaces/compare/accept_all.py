@@ -6,7 +6,12 @@ from irisstudio.core.support.words import counted
 from irisstudio.gui.glossary import GLOSSARY
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.widgets.basic import Dialog, choice, form, label, plain_tip
-from irisstudio.workflows.projects.compare.adjudicate import Adjudication, Settling, check_consensus, plan_adjudication
+from irisstudio.workflows.projects.compare.adjudicate import (
+    Adjudication,
+    HowToSettle,
+    check_consensus,
+    plan_adjudication,
+)
 from irisstudio.workflows.projects.compare.result import LayerComparison
 from irisstudio.workflows.projects.compare.rivals import Choice
 from irisstudio.workflows.runtime.jobs import Job
@@ -57,7 +62,7 @@ class AcceptAllDialog(Dialog):
         kind = comparison.mask_kind
         plan = model.reading(
             lambda project, job: plan_adjudication(
-                project, *layers, into, Settling(above=limit, take=take, mask_kind=kind), job
+                project, *layers, into, HowToSettle(above=limit, take=take, mask_kind=kind), job
             )
         )
 

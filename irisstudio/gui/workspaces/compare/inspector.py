@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLineEdit, QPushButton, QSizePolicy, QWidget
 
 from irisstudio.core.annotate.consensus import Piece, has_piece_of
-from irisstudio.core.metrics.agreement import Interval
+from irisstudio.core.metrics.rates import Interval
 from irisstudio.core.segmentation import MaskKind
 from irisstudio.core.support.words import counted
 from irisstudio.gui.glossary import GLOSSARY

@@ -67,7 +67,7 @@ class Adjudication:
 
 
 @dataclass(frozen=True)
-class Settling:
+class HowToSettle:
     """Which images to settle, and how. `adjudicate` describes the fields."""
 
     above: float | None = None
@@ -89,7 +89,7 @@ class Settling:
 
 
 def plan_adjudication(
-    project: Project, first: str, second: str, into: str | None, how: Settling, job: Job | None = None
+    project: Project, first: str, second: str, into: str | None, how: HowToSettle, job: Job | None = None
 ) -> Adjudication:
     """What `adjudicate` would do, as an edit that is not applied yet."""
     job = job or Job()
@@ -211,7 +211,7 @@ def adjudicate(
     'Settled 40 images in the layer consensus. Still open: 0.'
     """
     project = as_project(project)
-    how = Settling(above, images, take, parts or {}, mask_kind, overwrite)
+    how = HowToSettle(above, images, take, parts or {}, mask_kind, overwrite)
     planned = plan_adjudication(project, first, second, into, how, job)
     project.apply(planned.edit)
     return planned

@@ -7,7 +7,8 @@ from typing import Any, Literal, TypeVar
 
 from irisstudio.core.annotate.attributes import UNTICKED, Attribute
 from irisstudio.core.annotate.categories import Category
-from irisstudio.core.metrics.agreement import Interval, Kappa, Spread, kappa_of, spread_of
+from irisstudio.core.metrics.agreement import Kappa, Spread, kappa_of, spread_of
+from irisstudio.core.metrics.rates import Interval
 from irisstudio.core.segmentation import PARTS, MaskKind
 from irisstudio.core.support.words import counted
 from irisstudio.figures.table import NONE, Number, Table, data_frame

@@ -7,7 +7,8 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from irisstudio.core.arrays import Array
-from irisstudio.core.metrics.performance import EER, RESAMPLES, Interval, Performance
+from irisstudio.core.metrics.performance import EER, RESAMPLES, Performance
+from irisstudio.core.metrics.rates import Interval
 from irisstudio.core.models import Model, shipped
 from irisstudio.core.texture.cleaning import remedy_of
 from irisstudio.figures.chart import Axis, Chart, Rule, Series

@@ -11,7 +11,8 @@ from PySide6.QtWidgets import QApplication
 from irisstudio.core.annotate.strokes import without_hidden_paint
 from irisstudio.core.geometry import angles
 from irisstudio.core.segmentation import Raster
-from irisstudio.formats.images import encode_png, read_image
+from irisstudio.formats.images import read_image
+from irisstudio.formats.png import encode_png
 from irisstudio.gui.views.eye import EyeView
 from irisstudio.gui.views.look_controls import LookPanel
 from irisstudio.project.store import Project

@@ -5,7 +5,8 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from irisstudio.formats.images import encode_png, read_image
+from irisstudio.formats.images import read_image
+from irisstudio.formats.png import encode_png
 from irisstudio.project.records import Edit, Entry, EntryChange
 from irisstudio.workflows.projects.making import project_for
 
