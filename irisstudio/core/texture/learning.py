@@ -31,8 +31,9 @@ EYELIDS_HIDDEN = 0.3  # the share of cells shown without the eyelids, so that on
 GAUSSIANS = 16
 CELLS_A_GAUSSIAN = 2000
 REHEARSED = 1500  # cells
-REHEARSAL_WEIGHT = 3.0  # all of them count as much as this many patches
-STIFFNESS = 0.1  # the pull towards the weights that training starts from
+# Less rehearsal lets a few labels spoil what the shipped model knows, and more slows the learning of a new artefact.
+REHEARSAL_WEIGHT = 20.0  # all of them count as much as this many patches
+STIFFNESS = 0.02  # the pull towards the weights that training starts from
 MOST_CELLS = 20_000
 STEPS = 60
 
