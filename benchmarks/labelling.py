@@ -3,7 +3,11 @@
     python benchmarks/labelling.py DATA/lamp-bench [PART ...]
 
 The parts are matching, opening, retraining and suggestions; with none named, all run. The reflection's known place
-stands in for a person's labels, so every label here is model-labelled.
+stands in for a person's labels, so every label there is model-labelled.
+
+    python benchmarks/labelling.py DATA/mmu1-bench lashes
+
+This part plants nothing, and labels by the lashes and glints that people cut out of the set's masks.
 """
 
 import math
@@ -17,6 +21,7 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtWidgets import QApplication
 from targets import Targets
+from truth import plane_of
 
 from irisstudio.core.eye import Eye
 from irisstudio.core.normalize import COLUMNS, ROWS, unwrap
@@ -48,27 +53,14 @@ from irisstudio.workflows.training.quality.training import Fitting, fit_to_patch
 IMAGES, IMAGES_AN_EYE = 180, 3
 STRENGTH = 14  # grey levels
 ROUND, ROUNDS, REPEATS = 10, 6, 8
+AWAY_FROM_RIMS = np.arange(ROWS).clip(6, ROWS - 9)  # the rows at each rim repeat one further in
+LARGEST_HARM = 0.01  # in AUC
+COUNTS = ROUND * np.arange(1, ROUNDS + 1)
 MANY_PATCHES, THUMBNAILS_IN_VIEW = 10_000, 12
 
 
-class Planted:
-    """A copy of part of a set, with a reflection in every so-manyth image, and a labeller who knows where it is."""
-
-    def __init__(self, source: Path, folder: Path, every: int = 1) -> None:
-        original, rows = open_dataset(source / "labels.csv"), []
-        self.outlines, self._maps = {}, {}
-        folder.mkdir()
-        for seed, image in enumerate(sample_images(original.images, IMAGES, IMAGES_AN_EYE)):
-            if isinstance(eye := original.eye(image), Eye):
-                strength = 0 if seed % every else STRENGTH
-                spoiled, covered = with_mirrored_scene(eye.grey, eye.segmentation.limbus, seed, strength)
-                on_strip = unwrap(covered * np.uint8(strength), eye.segmentation).pixels > STRENGTH / 2
-                self._maps[f"{seed}.png"] = ~eye.strip.iris, ~eye.strip.mask, on_strip
-                self.outlines[f"{seed}.png"] = eye.segmentation
-                (folder / f"{seed}.png").write_bytes(encode_png(spoiled))
-                rows.append({"image": f"{seed}.png", "eye": image.eye})
-        (folder / "labels.csv").write_text(format_table(["image", "eye"], rows))
-        self.dataset = open_dataset(folder / "labels.csv")
+class Labeller:
+    """Labels patches by `_maps`: for each image, where its strip is eyelid, is masked, and is under a reflection."""
 
     def labelled(self, cutouts):
         """With the classes that a person would give. One that is of two minds is skipped."""
@@ -98,6 +90,39 @@ class Planted:
             yield labelled
 
 
+class Planted(Labeller):
+    """A copy of part of a set, with a reflection in every so-manyth image, and a labeller who knows where it is."""
+
+    def __init__(self, source: Path, folder: Path, every: int = 1) -> None:
+        original, rows = open_dataset(source / "labels.csv"), []
+        self.outlines, self._maps = {}, {}
+        folder.mkdir()
+        for seed, image in enumerate(sample_images(original.images, IMAGES, IMAGES_AN_EYE)):
+            if isinstance(eye := original.eye(image), Eye):
+                strength = 0 if seed % every else STRENGTH
+                spoiled, covered = with_mirrored_scene(eye.grey, eye.segmentation.limbus, seed, strength)
+                on_strip = unwrap(covered * np.uint8(strength), eye.segmentation).pixels > STRENGTH / 2
+                self._maps[f"{seed}.png"] = ~eye.strip.iris, ~eye.strip.mask, on_strip
+                self.outlines[f"{seed}.png"] = eye.segmentation
+                (folder / f"{seed}.png").write_bytes(encode_png(spoiled))
+                rows.append({"image": f"{seed}.png", "eye": image.eye})
+        (folder / "labels.csv").write_text(format_table(["image", "eye"], rows))
+        self.dataset = open_dataset(folder / "labels.csv")
+
+
+class ByPeoplesMasks(Labeller):
+    """Part of a set whose masks leave out lashes and glints."""
+
+    def __init__(self, source: Path) -> None:
+        whole = open_dataset(source / "labels.csv")
+        self.dataset = whole.subset(sample_images(whole.images, IMAGES, IMAGES_AN_EYE))
+        self._maps = {}
+        for image in self.dataset.images:
+            if isinstance(eye := whole.eye(image), Eye):
+                cut_out = unwrap(plane_of(source, "masks", image), eye.segmentation).pixels[AWAY_FROM_RIMS] < 128
+                self._maps[image.name] = ~eye.strip.iris, cut_out, np.zeros_like(cut_out)
+
+
 def matching(planted: Planted, targets: Targets) -> None:
     dataset = planted.dataset
     *_, cutouts = planted.ask(random_patches(dataset), 5, np.random.default_rng(0), suggested=True)
@@ -110,25 +135,38 @@ def matching(planted: Planted, targets: Targets) -> None:
     targets.at_most("Genuine pairs rejected, %", rejected.after, rejected.before / 2)
 
 
-def suggestions(planted: Planted, targets: Targets) -> None:
-    """The AUC on other eyes after each round, and how many suggested patches reach that of all the random ones."""
-    dataset = planted.dataset
+def learning_curves(labeller: Labeller) -> tuple[float, np.ndarray, np.ndarray]:
+    """The AUC on other eyes with no labels, and after each round of random and of suggested patches."""
+    dataset = labeller.dataset
     eyes = sorted({image.eye for image in dataset.images})
     halves = (dataset.subset(image for image in dataset.images if image.eye in eyes[k::2]) for k in (0, 1))
     pools = [random_patches(half) for half in halves]
     curves = {False: [], True: []}
     for repeat in range(REPEATS):
-        pool, test = pools[repeat % 2], planted.labelled(pools[1 - repeat % 2])
+        pool, test = pools[repeat % 2], labeller.labelled(pools[1 - repeat % 2])
         for suggested, found in curves.items():
             rng = np.random.default_rng(repeat)
             offered = [each for each in pool if rng.random() < 0.7]
-            rounds = planted.ask(offered, ROUNDS, rng, suggested=suggested)
+            rounds = labeller.ask(offered, ROUNDS, rng, suggested=suggested)
             found.append([separation(test, patch_quality(fit_classifier(each), test)) for each in rounds])
     at_random, suggested = (np.mean(found, 0) for found in curves.values())
-    counts = ROUND * np.arange(1, ROUNDS + 1)
-    print(f"  patches   {counts}\n  random    {at_random.round(3)}\n  suggested {suggested.round(3)}")
-    needed = counts[suggested >= at_random[-1]].astype(float).min(initial=np.inf)
-    targets.at_most(f"Suggested patches that do as well as {counts[-1]} random ones", needed, counts[-1] / 2)
+    tests = [labeller.labelled(pool) for pool in pools]
+    untaught = np.mean([separation(test, patch_quality(fit_classifier([]), test)) for test in tests])
+    print(f"  no labels {untaught:.3f}\n  patches   {COUNTS}")
+    print(f"  random    {at_random.round(3)}\n  suggested {suggested.round(3)}")
+    return untaught, at_random, suggested
+
+
+def suggestions(planted: Planted, targets: Targets) -> None:
+    _, at_random, suggested = learning_curves(planted)
+    needed = COUNTS[suggested >= at_random[-1]].astype(float).min(initial=np.inf)
+    targets.at_most(f"Suggested patches that do as well as {COUNTS[-1]} random ones", needed, COUNTS[-1] / 2)
+
+
+def lashes(source: Path, targets: Targets) -> None:
+    """The shipped model knows lashes already, so the most that labels can do is to keep that."""
+    untaught, *taught = learning_curves(ByPeoplesMasks(source))
+    targets.at_most("The AUC's largest fall from labelling", untaught - np.min(taught), LARGEST_HARM)
 
 
 def project_with(planted: Planted, name: str, changes) -> Project:
@@ -201,7 +239,10 @@ def main(source: Path, parts: list[str], scratch: Path) -> None:
     QApplication([])
     ensure_compiled()
     single_threaded_libraries()
-    planted, targets = Planted(source, scratch / "all"), Targets()
+    targets = Targets()
+    if "lashes" in parts:
+        lashes(source, targets)
+    planted = None if parts == ["lashes"] else Planted(source, scratch / "all")
     if "matching" in parts:
         matching(planted, targets)
     if "opening" in parts:
