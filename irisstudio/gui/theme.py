@@ -1,13 +1,14 @@
 """Light and dark themes, overlay colours and icons."""
 
+import json
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from importlib.util import find_spec
 from pathlib import Path
 
-import qtawesome
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtGui import QColor, QIcon, QPalette, QPen, QPixmap
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPainter, QPalette, QPen, QPixmap
 from PySide6.QtWidgets import QApplication
 
 RESOURCES = Path(str(files("irisstudio.resources")))
@@ -22,6 +23,7 @@ VERMILION = "#D55E00"
 PURPLE = "#CC79A7"
 GREY = "#808a97"
 ICON_SIDE = 36  # pixels; twice the largest size in use, so that it reduces well
+GLYPH_SIZE = 32
 SHAPE_COLOURS = {"pupil": ORANGE, "limbus": SKY, "upper": YELLOW, "lower": YELLOW}
 
 
@@ -170,18 +172,31 @@ theme = Theme()
 
 
 @cache
-def _icon_font() -> qtawesome.IconicFont:
-    """Load our one font of icons. qtawesome's own `icon` would hold all that it ships in memory."""
-    folder = Path(qtawesome.__file__).with_name("fonts")
-    font, names = (next(folder.glob(f"materialdesignicons6-*.{kind}")).name for kind in ("ttf", "json"))
-    return qtawesome.IconicFont(("mdi6", font, names))
+def _icon_font() -> tuple[QFont, dict[str, str]]:
+    """The font of icons that qtawesome ships, and each icon's code in it.
+
+    Importing qtawesome itself would set up every class of Qt, which takes a fifth of the program's start.
+    """
+    package = find_spec("qtawesome")
+    assert package and package.origin
+    folder = Path(package.origin).with_name("fonts")
+    file, codes = (next(folder.glob(f"materialdesignicons6-*.{kind}")) for kind in ("ttf", "json"))
+    font = QFont(QFontDatabase.applicationFontFamilies(QFontDatabase.addApplicationFont(str(file))))
+    font.setPixelSize(GLYPH_SIZE)
+    return font, json.loads(codes.read_bytes())
 
 
 @cache
 def icon(name: str, colour: str = GREY) -> QIcon:
     """A Material Design icon. The default grey reads on both themes."""
-    drawn: QIcon = _icon_font().icon(f"mdi6.{name}", color=colour)
-    return QIcon(drawn.pixmap(ICON_SIDE))  # qtawesome's own icon would draw its glyph anew at every paint
+    font, codes = _icon_font()
+    picture = QPixmap(ICON_SIDE, ICON_SIDE)
+    picture.fill(Qt.GlobalColor.transparent)
+    with QPainter(picture) as painter:
+        painter.setFont(font)
+        painter.setPen(QColor(colour))
+        painter.drawText(picture.rect(), Qt.AlignmentFlag.AlignCenter, chr(int(codes[name], 16)))
+    return QIcon(picture)
 
 
 @cache
