@@ -57,6 +57,13 @@ def log_levels(grey: Array) -> Array:
     return np.asarray(np.log(grey.astype(np.float32) + 8))
 
 
+def median(values: Array) -> float:
+    """0 if there are none. NumPy's takes a tenth of a millisecond more, and its first call imports `numpy.ma`."""
+    ordered = np.sort(values, None)
+    middle = ordered[(len(ordered) - 1) // 2 : len(ordered) // 2 + 1]
+    return float(middle.mean()) if len(ordered) else 0.0
+
+
 def sigmoid(logits: Array) -> Array:
     """The logistic function, in a form that cannot overflow."""
     return np.asarray(0.5 + 0.5 * np.tanh(logits / 2))

@@ -7,7 +7,7 @@ are taken on a strip of half the size, which leaves out the detail that depends 
 import cv2
 import numpy as np
 
-from irisstudio.core.arrays import Array
+from irisstudio.core.arrays import Array, median
 from irisstudio.core.normalize import COLUMNS, ROWS, Strip
 from irisstudio.core.segmentation import Segmentation
 
@@ -66,7 +66,7 @@ def features(strip: Strip, levels: tuple[float, float]) -> Array:
         usable = np.ones_like(usable)
     cells = smoothed(_to_cells(pixels), (2, 2))
     level = _level_by_row(cells, usable)
-    shade = (cells - level[:, None]) / (max(float(np.median(level)), 0) + DARKEST_IRIS)
+    shade = (cells - level[:, None]) / (max(median(level), 0) + DARKEST_IRIS)
     around, in_sector = smoothed(shade, NEIGHBOURHOOD), smoothed(shade, SECTOR)
     maps = {
         **_shade_features(shade, around, in_sector),

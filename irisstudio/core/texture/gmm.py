@@ -8,7 +8,7 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from irisstudio.core.arrays import Array
+from irisstudio.core.arrays import Array, median
 from irisstudio.core.errors import IrisError
 from irisstudio.core.models import Model
 from irisstudio.core.normalize import COLUMNS, ROWS, Strip, padded
@@ -48,7 +48,7 @@ class QualityMap:
 def features(strip: Strip) -> Array:
     """(4, 64, 512): each pixel's grey level, and the mean, variance and contrast of the 5 x 5 around it."""
     visible = strip.pixels[::2, ::4][strip.mask[::2, ::4]]
-    centred = padded(strip.pixels - np.median(visible if visible.size else strip.pixels), 2, 2)
+    centred = padded(strip.pixels - median(visible if visible.size else strip.pixels), 2, 2)
     mean = cv2.blur(centred, (5, 5))
     variance = np.maximum(cv2.blur(centred * centred, (5, 5)) - mean * mean, 0)
     contrast = cv2.morphologyEx(centred, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8))
@@ -148,7 +148,7 @@ def check_settings(components: int, seed: int) -> None:
 
 def check_patches(good: Sequence[Array]) -> None:
     """Raise `IrisError` unless these high-texture patches can give a sound mixture."""
-    flat = sum(float(np.median(patch[2])) < LEAST_VARIANCE for patch in good)
+    flat = sum(median(patch[2]) < LEAST_VARIANCE for patch in good)
     if flat > len(good) / 5:
         raise IrisError(f"{flat} of the {len(good)} high-texture patches are flat; label ones that show a pattern.")
 

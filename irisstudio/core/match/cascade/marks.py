@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from irisstudio.core.arrays import Array
+from irisstudio.core.arrays import Array, median
 from irisstudio.core.normalize import local_mean
 
 WIDEST_MARK = 9, 11  # strip rows and columns
@@ -31,8 +31,7 @@ def without_marks(pixels: Array, mask: Array) -> tuple[Array, Array]:
 
 def _thin_and_bright(pixels: Array, mask: Array) -> Array:
     height = cv2.morphologyEx(pixels, cv2.MORPH_TOPHAT, np.ones(WIDEST_MARK, np.uint8))
-    sample = height[::3, ::5][mask[::3, ::5]]
-    usual = float(np.median(sample)) if len(sample) else 0.0
+    usual = median(height[::3, ::5][mask[::3, ::5]])
     return np.asarray(height > max(OVER_TEXTURE * usual, FAINTEST))
 
 

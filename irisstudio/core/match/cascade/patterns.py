@@ -11,7 +11,7 @@ import math
 import cv2
 import numpy as np
 
-from irisstudio.core.arrays import Array, halve, sample
+from irisstudio.core.arrays import Array, halve, median, sample
 from irisstudio.core.geometry import Boundary, angles
 from irisstudio.core.normalize import local_mean, padded
 from irisstudio.core.support.jit import kernel, popcount
@@ -54,7 +54,7 @@ def encode(grey: Array, limbus: Boundary, mask: Array, dilation: float) -> tuple
 def _contrast(slopes: Array, usable: Array) -> float:
     """The usual size of the slopes, in grey levels."""
     sample = cv2.blur(np.abs(slopes).sum(1), (5, 5))[usable][::3]
-    return FAINTEST_STEP + (float(np.median(sample)) if len(sample) else 0.0)
+    return FAINTEST_STEP + median(sample)
 
 
 @kernel
