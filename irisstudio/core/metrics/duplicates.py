@@ -25,12 +25,14 @@ def thumbnail(grey: Array) -> Array:
 
 
 def look_alikes(thumbnails: Array) -> Iterator[tuple[int, int]]:
-    """Pairs of rows that are worth a closer look."""
+    """The pairs of thumbnails, by row, that are alike enough to be worth a closer look."""
     for start in range(0, len(thumbnails), CHUNK):
         alike = thumbnails[start : start + CHUNK] @ thumbnails[: start + CHUNK].T
         for row, values in enumerate(alike, start):
             earlier = np.flatnonzero(values[:row] > ALIKE_FROM_AFAR)
-            yield from ((int(other), row) for other in earlier[np.argsort(-values[earlier])[:CANDIDATES]])
+            most_alike_first = earlier[np.argsort(-values[earlier])]
+            for other in most_alike_first[:CANDIDATES].tolist():
+                yield other, row
 
 
 def detail_correlation(a: Array, b: Array) -> float:

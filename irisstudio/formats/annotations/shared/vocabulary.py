@@ -79,6 +79,7 @@ class Vocabulary:
         return self.categories[-1]
 
     def _new(self, name: str, kind: CategoryKind) -> Category:
+        """A new class, as the file declared it if it did, with a valid colour and an id and a key that are free."""
         colour = NEW_COLOURS[len(self.categories) % len(NEW_COLOURS)]
         category = self._declared.get((_key(name), kind)) or Category("", name, kind, colour)
         if not re.fullmatch("#[0-9a-fA-F]{6}", category.colour):
