@@ -85,6 +85,8 @@ def nearest_curve(segmentation: Segmentation, x: float, y: float) -> Curve:
 
 def clicks_with(segmentation: Segmentation, point: Point) -> tuple[Point, ...]:
     """The clicks so far and a new one. An earlier click that it lies straight across from was a miss, and goes."""
+    if not segmentation.clicks:
+        return (point,)
     curve = nearest_curve(segmentation, *point)
     across = distance_to(segmentation, curve, *point)
     reach = SECOND_TRY * segmentation.limbus.radius if segmentation.limbus else 0

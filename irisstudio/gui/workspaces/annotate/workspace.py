@@ -39,6 +39,7 @@ class AnnotateWorkspace(Workspace):
         self._awaits_image = False
         self._framed: Segmentation | None = None
         """The current image's segmentation when it last changed."""
+        self._has_segmenter = session.model.segmenter is not None
         self._class_actions: list[QAction] = []
         toolbar = self.set_commands(self._edit_commands())
         self._add_submenus()
@@ -47,6 +48,7 @@ class AnnotateWorkspace(Workspace):
         self.panels.numbers.typed.connect(self._set_number)
         session.model.settings_changed.connect(self._list_classes)
         session.model.look_changed.connect(self._show_tool)
+        session.model.reloaded.connect(self._follow_blind_mode)
         self.setFocusProxy(self.eye_view)
         self._list_classes()
         self._show_tool()
@@ -192,6 +194,12 @@ class AnnotateWorkspace(Workspace):
         if self._document:
             self._document.interrupt()
             self._document.needs_quality = True
+
+    def _follow_blind_mode(self) -> None:
+        """The image gains or loses its proposal, and so needs another tool and another zoom."""
+        has_segmenter = self.session.model.segmenter is not None
+        self._awaits_image |= has_segmenter != self._has_segmenter
+        self._has_segmenter = has_segmenter
 
     def _on_changed(self) -> None:
         document = self._document
