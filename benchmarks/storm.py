@@ -50,6 +50,7 @@ from irisstudio.core.match import MATCHERS
 from irisstudio.core.match.base import compare
 from irisstudio.gui.model.layer_document import LayerDocument
 from irisstudio.gui.model.session import Session
+from irisstudio.gui.shell.collector import Collector, freeze
 from irisstudio.gui.shell.help.manual import Manual
 from irisstudio.gui.shell.help.shortcuts import submenu
 from irisstudio.gui.shell.startup.preload import imports_ahead
@@ -384,9 +385,10 @@ def blow(steps, seed, clock):
     before = storm.leftovers()
     storm.window.show_project(Project("work.iris"))
     storm.settle()
-    gc.freeze()  # as the program does once it has imported everything
+    freeze()  # as the program does once it has imported everything
     storm.run(steps)
     gc.unfreeze()
+    Collector.has_frozen = False  # so that the search for leftovers sees every object
     storm.check_stalls()
     storm.window.close()
     if leaked := storm.leftovers() - before - Counter(QTipLabel=1):

@@ -18,6 +18,7 @@ M_ARENA_MAX = -8
 
 class Collector(QTimer):
     _running: ClassVar[set[int]] = set()
+    has_frozen: ClassVar[bool] = False
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -26,6 +27,13 @@ class Collector(QTimer):
         self._running.add(id(self))
         self.timeout.connect(_collect_if_due)
         self.start(INTERVAL)
+
+    def collect_after(self, doomed: QObject) -> None:
+        """Free what an object held, once Qt has deleted it, even if it was there when the garbage was frozen."""
+        doomed.destroyed.connect(self._schedule_full_collection)
+
+    def _schedule_full_collection(self) -> None:
+        QTimer.singleShot(0, self, _collect_frozen)
 
     def close(self) -> None:
         self.stop()
@@ -49,6 +57,19 @@ def give_memory_back() -> None:
     """glibc keeps what a job has freed, unless it is asked to hand it back to the system."""
     if glibc := _glibc():
         glibc.malloc_trim(0)
+
+
+def freeze() -> None:
+    """Spare the collector all that exists now. Modules live for ever, and visiting them all stalls the window."""
+    Collector.has_frozen = True
+    gc.freeze()
+
+
+def _collect_frozen() -> None:
+    if Collector.has_frozen:  # never in a process that is the user's own, such as a notebook's
+        gc.unfreeze()
+        gc.collect()
+        gc.freeze()
 
 
 def _collect_if_due() -> None:

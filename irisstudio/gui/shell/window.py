@@ -224,6 +224,7 @@ class Window(QMainWindow):
             each.hide()
             each.deleteLater()
         session.deleteLater()
+        self._collector.collect_after(session)
         self.view = None
         self.files = None
         self.save_status = None

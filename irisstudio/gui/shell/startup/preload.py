@@ -1,6 +1,5 @@
 """Getting ready, behind the first window, for what the user does next."""
 
-import gc
 from collections.abc import Callable, Iterator
 from functools import partial
 from importlib import import_module
@@ -8,6 +7,7 @@ from threading import Event, Thread
 
 from irisstudio.core.match import MATCHERS
 from irisstudio.core.segment import SEGMENTERS
+from irisstudio.gui.shell.collector import freeze
 from irisstudio.gui.shell.workspaces import WORKSPACES, load_workspace
 from irisstudio.workflows.runtime.warmup import ensure_compiled
 
@@ -33,11 +33,11 @@ class Preload:
 
     def _import(self) -> None:
         for step in imports_ahead():
-            gc.freeze()  # modules live for ever, and a collection that visits them all stalls the window
+            freeze()
             if self._stopped.is_set():
                 return
             step()
-        gc.freeze()
+        freeze()
 
     def stop(self) -> None:
         self._stopped.set()
