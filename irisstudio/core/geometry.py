@@ -271,9 +271,10 @@ def _slopes(steps: list[float], chords: list[float]) -> list[float]:
     """At each knot, the slope of the parabola through it and its neighbours. `chords` are the slopes between knots."""
     if len(chords) == 1:
         return chords * 2
-    inner = [
-        (chords[k - 1] * steps[k] + chords[k] * steps[k - 1]) / (steps[k - 1] + steps[k]) for k in range(1, len(steps))
-    ]
+    inner = []
+    for k in range(1, len(steps)):
+        left, right = steps[k - 1], steps[k]
+        inner.append((chords[k - 1] * right + chords[k] * left) / (left + right))
     return [2 * chords[0] - inner[0], *inner, 2 * chords[-1] - inner[-1]]
 
 

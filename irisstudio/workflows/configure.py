@@ -132,7 +132,9 @@ def with_own_values(method: AnyMethod, values: Mapping[str, object]) -> AnyMetho
 def configured(methods: Sequence[Method | None], values: Mapping[str, object]) -> list[Any]:
     """Each method `with_own_values`. Raises `IrisError` for a value that none of them takes."""
     result = [method and with_own_values(method, values) for method in methods]
-    if unused := set(values).difference(*(_keys_of(method) for method in methods if method)):
+    accepted = [_keys_of(method) for method in methods if method]
+    unused = set(values).difference(*accepted)
+    if unused:
         names = [name for method in filter(None, methods) for name in method.settings]
         known = ", ".join(dict.fromkeys(names))
         raise IrisError(f"There is no setting '{min(unused)}'; the chosen methods have {known or 'none'}.")

@@ -122,7 +122,8 @@ class Outlook:
             return Handicap(kind, NAMES[side], share, about_image(kind, NAMES[side], (a, b)[side]))
 
         ranked = sorted((key for key in totals if totals[key] > 0), key=lambda key: -totals[key])
-        return cls(model.start - float(costs.sum()), tuple(handicap(*key) for key in ranked))
+        handicaps = tuple(handicap(kind, side) for kind, side in ranked)
+        return cls(model.start - float(costs.sum()), handicaps)
 
     def why_inconclusive(self, closeness: float) -> Reason | None:
         """For a pair over the threshold: None if one eye would hardly lie this far apart in these images."""

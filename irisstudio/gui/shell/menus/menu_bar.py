@@ -39,9 +39,10 @@ class MenuBar(QMenuBar):
 
     def _list_recent(self, open_project: Callable[[Path], object]) -> None:
         self.recent.clear()
-        recent = [
-            Command(printable(str(path)).replace("&", "&&"), partial(open_project, path)) for path in recent_projects()
-        ]
+        recent = []
+        for path in recent_projects():
+            text = printable(str(path)).replace("&", "&&")  # a single & would mark a key
+            recent.append(Command(text, partial(open_project, path)))
         self.recent.addActions(make_actions(self.recent, recent))
         self.recent.setEnabled(bool(recent))
 

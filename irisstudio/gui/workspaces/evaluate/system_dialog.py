@@ -77,12 +77,18 @@ class SystemDialog(Dialog):
             matcher=matcher,
             settings=changed if matcher in MATCHERS else named.settings,
             source=self._sources[self.source.currentIndex()],
-            models={
-                kind: None if box.currentIndex() == SHIPPED else box.currentText()
-                for kind, box in self.models.items()
-                if box.currentIndex() != AS_IN_THE_PROJECT
-            },
+            models=self._chosen_models(),
         )
+
+    def _chosen_models(self) -> dict[str, str | None]:
+        """By kind, each model that is not as in the project: its name, or None for the shipped one."""
+        chosen: dict[str, str | None] = {}
+        for kind, box in self.models.items():
+            if box.currentIndex() == SHIPPED:
+                chosen[kind] = None
+            elif box.currentIndex() != AS_IN_THE_PROJECT:
+                chosen[kind] = box.currentText()
+        return chosen
 
 
 def _sources(model: ProjectModel, start: SystemChoice) -> list[SegmentationSource | None]:

@@ -78,12 +78,12 @@ class Labelling(QObject):
     def suggestions(self) -> list[Cutout]:
         """The suggestions that await an answer. An accepted one comes back if that is undone."""
         model = self.session.model
-        return [
-            each
-            for each in self._suggested
-            if each.image.name in model.images
-            and all(patch.key != each.patch.key for patch in model.patches.get(each.image.name, ()))
-        ]
+        waiting = []
+        for each in self._suggested:
+            labelled = {patch.key for patch in model.patches.get(each.image.name, ())}
+            if each.image.name in model.images and each.patch.key not in labelled:
+                waiting.append(each)
+        return waiting
 
     def selected_suggestions(self) -> list[Cutout]:
         return [each for each in self.suggestions if each.patch.key in self.selected] if self.selected else []

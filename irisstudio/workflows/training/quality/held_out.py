@@ -104,8 +104,12 @@ def is_clear(cutouts: Sequence[Cutout]) -> Array:
 
 def quality_by_class(cutouts: Sequence[Cutout], qualities: Array) -> dict[str, ClassQuality]:
     labels = np.array([each.patch.label for each in cutouts], str)
-    found = {label: qualities[labels == label] for label in CLASSES}
-    return {label: ClassQuality(len(q), float(q.mean()), float(q.std())) for label, q in found.items() if len(q)}
+    by_class = {}
+    for label in CLASSES:
+        values = qualities[labels == label]
+        if len(values):
+            by_class[label] = ClassQuality(len(values), float(values.mean()), float(values.std()))
+    return by_class
 
 
 def separation(cutouts: Sequence[Cutout], qualities: Array) -> float | None:
