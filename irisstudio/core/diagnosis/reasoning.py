@@ -121,7 +121,7 @@ def _why_void(judge: Matcher, opinion: Comparison, attempts: Attempts) -> Cause 
         return None
     if opinion.reason_kind == "small":
         return cause_of("small", opinion.reason, 1)
-    # A misplaced pupil looks like a printed lens: the outer ring agrees, and the inner does not.
+    # With a misplaced pupil, all but the iris's code agrees, as it does under a watermark.
     if opinion.reason_kind == "pattern" and compare(judge, *attempts.corrected_eyes).decision != "match":
         return cause_of("pattern", opinion.reason, 1)
     return None
