@@ -17,7 +17,9 @@ INPUT_SHAPE = (ROWS, COLUMNS + 2 * MARGIN)
 OUTPUT_SHAPE = (FILTERS, INPUT_SHAPE[0] // STEP, INPUT_SHAPE[1] // STEP)
 LIGHTING_WINDOW = 15, 41  # rows and columns
 SURE = 0.35  # of a filter's full response
-SLOW_SPREAD, SLOW_SHARE = 3.5, 0.85  # in points of the code; and how much of what is slower than that is taken out
+# Spreads, in points of the code. What changes more slowly than the first in both directions tells of the sensor and the
+# light. What runs round the iris further than the second is a furrow or a boundary. Strangers share both.
+SLOW_SPREAD, RING_SPREAD = 5.0, 16.0
 
 
 def code_input(pixels: Array, mask: Array) -> Array:
@@ -30,20 +32,21 @@ def code_input(pixels: Array, mask: Array) -> Array:
 
 
 @cache
-def local_mean_matrices() -> tuple[Array, Array]:
-    """`first @ plane @ second` is the part of a (30, 256) response that changes slowly, and is taken out.
-
-    That part tells of the sensor and the light. It is alike all over the iris, so strangers can agree in it.
-    """
+def local_mean_matrices(spread: float) -> tuple[Array, Array]:
+    """`first @ plane @ second` blurs a (30, 256) response, round the seam."""
     rows, columns = np.arange(CODE_ROWS), np.arange(COLUMNS // STEP)
     rows_apart = rows[:, None] - rows
     columns_apart = (columns[:, None] - columns + len(columns) // 2) % len(columns) - len(columns) // 2
     first, second = (
-        np.exp(-0.5 * (apart / SLOW_SPREAD) ** 2) * (np.abs(apart) < 4 * SLOW_SPREAD)
-        for apart in (rows_apart, columns_apart)
+        np.exp(-0.5 * (apart / spread) ** 2) * (np.abs(apart) < 4 * spread) for apart in (rows_apart, columns_apart)
     )
-    first, second = (each / each.sum(1, keepdims=True) for each in (first, second))
-    return (SLOW_SHARE * first).astype(np.float32), second.astype(np.float32)
+    first, second = ((each / each.sum(1, keepdims=True)).astype(np.float32) for each in (first, second))
+    return first, second
+
+
+def _around(response: Array, by_columns: Array) -> Array:
+    """`response @ by_columns`, as one product, which is quicker than one for each filter."""
+    return np.asarray(response.reshape(FILTERS * CODE_ROWS, -1) @ by_columns).reshape(response.shape)
 
 
 def signs(pixels: Array, mask: Array, clear: Array, model: Model) -> Array:
@@ -51,7 +54,8 @@ def signs(pixels: Array, mask: Array, clear: Array, model: Model) -> Array:
     (output,) = infer(model, "encoder", code_input(pixels, mask), code=OUTPUT_SHAPE)
     usable = clear[: STEP * CODE_ROWS : STEP, ::STEP]
     response = output[:, :CODE_ROWS, MARGIN // STEP : -MARGIN // STEP] * usable
-    by_rows, by_columns = local_mean_matrices()
-    response -= ((by_rows @ response).reshape(FILTERS * CODE_ROWS, -1) @ by_columns).reshape(response.shape)
+    by_rows, by_columns = local_mean_matrices(SLOW_SPREAD)
+    response -= _around(by_rows @ response, by_columns) * usable
+    response -= _around(response, local_mean_matrices(RING_SPREAD)[1])
     level = np.float32(np.arctanh(SURE))
     return np.asarray(((response > level).view(np.int8) - (response < -level).view(np.int8)) * usable)

@@ -22,7 +22,10 @@ from irisstudio.core.texture.cleaning import remedy_in
 
 SMALLEST_RADIUS = 20  # pixels; in a smaller iris the code holds the pixel grid and the eyelids, which strangers share
 QUICK_GAIN = 1.75  # puts the quick look's score just under the closer look's
-TILT_DEGREES, TILT_COST = (6, 22), (0, 1.5)  # heads seldom tilt far, so agreement out there is more often chance
+TILT_DEGREES, TILT_COST = (6, 22), (0, 4)  # heads seldom tilt far, so agreement out there is more often chance
+# How much nearer the quick look counts a pair at the gate: by the share of the iris in both, and the gap in dilation.
+HIDDEN_SHARED, HIDDEN_ALLOWANCE = (0.35, 0.5), (7.5, 0)
+GAP, GAP_ALLOWANCE = (0.11, 0.15), (0, 4)
 SCORES, DISTANCES = (0, 45, 75, 135, 200), (0.5, 0.41, 0.3, 0.05, 0)  # 0.5 at chance, like a Hamming distance
 DEGREES_PER_TURN = 360 / closer.COLUMNS
 
@@ -51,7 +54,7 @@ class Cascade(Calibrated):
     revision: ClassVar[int] = 3
     rotation: float = setting(40.0, "Largest rotation searched, in degrees", within=(0, 180), compare_only=True)
     gate: float = setting(
-        0.47, "Pairs under this quick distance get the closer look", within=(0, 0.5), compare_only=True
+        0.462, "Pairs under this quick distance get the closer look", within=(0, 0.5), compare_only=True
     )
 
     @property
@@ -90,14 +93,16 @@ class Cascade(Calibrated):
 
     def look(self, probe: Templates, gallery: Templates) -> Looks:
         weights = chance.pair_weight(probe["weight"], gallery["weight"])
-        weights *= chance.area_weight(shared_share(probe, gallery))
+        shared = shared_share(probe, gallery)
+        weights *= chance.area_weight(shared)
         reach = quick.shifts_within(self.rotation)
         by_shift = quick.scores(probe["coarse"][0], gallery["coarse"], reach)
         by_shift *= (QUICK_GAIN * weights)[:, None]
         by_shift -= _tilt_cost(np.arange(-reach, reach + 1) * quick.DEGREES_PER_SHIFT)
         leads = probe["order"] <= gallery["order"]
         scores, turns = quick.best_turns(by_shift, leads)
-        looked_closer = distance_of(scores) < self.gate
+        dilation_gap = np.abs(probe["dilation"] - gallery["dilation"])
+        looked_closer = distance_of(scores + _allowance(shared, dilation_gap)) < self.gate
         which = np.flatnonzero(looked_closer)
         slid = closer.scores(probe["code"][0], gallery["code"], which, turns, leads) * weights[which]
         scores[which] = np.maximum(scores[which], slid - _tilt_cost(turns[which] * DEGREES_PER_TURN))
@@ -137,6 +142,13 @@ class Cascade(Calibrated):
             Note("How it was compared", "Compared with local alignment: each piece of the iris could move a little."),
             pictures.arrows(slides, closer.surfaces(*codes, turn)),
         ]
+
+
+def _allowance(shared: Array, dilation_gap: Array) -> Array:
+    """What the quick look may miss, in score, where hidden rims or dilation deform one strip against the other."""
+    by_area = np.interp(shared, HIDDEN_SHARED, HIDDEN_ALLOWANCE)
+    by_dilation = np.interp(dilation_gap, GAP, GAP_ALLOWANCE)
+    return np.asarray(np.maximum(by_area, by_dilation))
 
 
 def _tilt_cost(degrees: Array) -> Array:

@@ -22,8 +22,8 @@ CLEAR_CENTRE = 0.6  # in iris radii: printed lenses leave about this much clear
 FEWEST_CLEAR_ROWS = 5
 CLEAR_TURNS = (-5, 0, 5)  # the iris may be turned under the lens by so many code columns
 
-NEAR_A_MATCH = 29.0  # a lower score is no match in any case, and keeps its distance
-BEYOND_ANY_PATTERN = 135.0  # a score that no simulated pattern gave to strangers
+NEAR_A_MATCH = 30.0  # a lower score is no match in any case, and keeps its distance
+BEYOND_ANY_PATTERN = 150.0  # a score that no simulated pattern gave to strangers
 CLEAR_BY_CHANCE = 12.0  # a low score for the clear centres of strangers
 RING_BY_CHANCE, BESIDE_BY_CHANCE = 0.25, 0.17  # without a pattern, strangers seldom agree by more in these bands
 MEASURES = "score", "clear", "centre", "ring", "beside", "eyelids", "contrast", "turn"

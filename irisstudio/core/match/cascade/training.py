@@ -36,6 +36,7 @@ EYES_IN_BATCH = 6
 PATCH = 16  # code columns; a patch is half of the rows
 FURTHEST_TURN = 6  # code columns by which the views may still be out of line
 SLIDES = ((0, 0), (-1, 0), (1, 0), (0, -1), (0, 1), (0, -2), (0, 2))
+SLOW_SPREAD, SLOW_SHARE = 3.5, 0.85  # how training takes out what changes slowly; matching takes out more
 SHARPNESS = 0.9  # turns a patch's score into a logit
 MARGIN_OF_SAFETY = 1.5  # in logits
 SAME_PLACE = 1.5  # in logits: a stranger's patch from the same place counts more, since that is the one a patch meets
@@ -86,10 +87,10 @@ def _patch_sums(values: torch.Tensor) -> torch.Tensor:
 
 
 def _codes(output: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
-    """As `code.signs` makes them, but only halfway to its three levels, so that gradients pass."""
+    """Much as `code.signs` makes them, but only halfway to its three levels, so that gradients pass."""
     response = output.float()[:, :, :CODE_ROWS, MARGIN // STEP : -MARGIN // STEP].contiguous() * mask
-    by_rows, by_columns = (torch.from_numpy(each) for each in local_mean_matrices())
-    soft = torch.tanh(response - by_rows @ response @ by_columns) * mask
+    by_rows, by_columns = (torch.from_numpy(each) for each in local_mean_matrices(SLOW_SPREAD))
+    soft = torch.tanh(response - SLOW_SHARE * by_rows @ response @ by_columns) * mask
     return soft + 0.5 * ((soft.abs() > SURE) * soft.sign() - soft).detach()
 
 
