@@ -5,7 +5,7 @@ pairs' closeness, so the failures and near failures decide it. A third of the im
 """
 
 import argparse
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -26,6 +26,10 @@ KNOTS = (0.35, 0.7, 0.92)  # quantiles of each measure
 SMOOTHING = 0.02  # in closeness
 SHRINKAGE = 0.02  # shares a cost among measures that go together
 SPOILED_EVERY = 3
+OUT_OF_FOCUS, FAR_DEFOCUS = (
+    0.2,
+    (3, 10),
+)  # a share of the spoiled images is blurred past what the filters were trained on
 STRANGERS_AN_IMAGE = 3
 # The shares of the good sensors' strangers that are far enough, and that fall short enough, for each verdict.
 NO_MATCH, WRONG_LABEL = (0.997, 0.998), (0.99, 0.993)
@@ -47,7 +51,10 @@ def measure_pairs(labels):
     def spoil(position, eye):
         if position % SPOILED_EVERY:
             return None
-        return Camera.random(rng).take(eye.grey.astype(np.float32), eye.segmentation.limbus.radius, rng)[0]
+        camera = Camera.random(rng)
+        if rng.random() < OUT_OF_FOCUS:
+            camera = replace(camera, defocus=rng.uniform(*FAR_DEFOCUS))
+        return camera.take(eye.grey.astype(np.float32), eye.segmentation.limbus.radius, rng)[0]
 
     found = [
         (label, is_real, Condition.of(eye), eye.strip.mask[::2, ::2], matcher.encode(eye))

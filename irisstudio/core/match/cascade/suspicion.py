@@ -26,6 +26,7 @@ NEAR_A_MATCH = 30.0  # a lower score is no match in any case, and keeps its dist
 BEYOND_ANY_PATTERN = 150.0  # a score that no simulated pattern gave to strangers
 CLEAR_BY_CHANCE = 12.0  # a low score for the clear centres of strangers
 RING_BY_CHANCE, BESIDE_BY_CHANCE = 0.25, 0.17  # without a pattern, strangers seldom agree by more in these bands
+LEAST_BESIDE = 0.45  # of the ring's agreement; a watermark is about as strong outside the iris as on it
 MEASURES = "score", "clear", "centre", "ring", "beside", "eyelids", "contrast", "turn"
 
 BEST_SECTORS = 6
@@ -117,9 +118,8 @@ class Clues:
     def allow(self, kind: Suspicion) -> Array:
         """Whether each pair agrees at all where this kind of pattern would lie."""
         in_the_ring = self.ring > RING_BY_CHANCE
-        return np.asarray(
-            in_the_ring & (self.beside > BESIDE_BY_CHANCE) if kind is Suspicion.WATERMARK else in_the_ring
-        )
+        continues_outside = self.beside > np.maximum(BESIDE_BY_CHANCE, LEAST_BESIDE * self.ring)
+        return np.asarray(in_the_ring & continues_outside if kind is Suspicion.WATERMARK else in_the_ring)
 
     def suspicions(self) -> Array:
         found, table = np.zeros(len(self.score), np.int8), self.table()
