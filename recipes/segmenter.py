@@ -8,20 +8,24 @@ import csv
 import logging
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
 import numpy as np
 import torch
+from huggingface_hub import hf_hub_download
+from safetensors.torch import load_file
 
 from irisstudio.core.arrays import to_grey
 from irisstudio.core.errors import IrisError
 from irisstudio.core.geometry import Boundary
+from irisstudio.core.methods.trainable import Trainable
 from irisstudio.core.metrics.overlap import mask_scores
 from irisstudio.core.models import Model, Models
 from irisstudio.core.segment.from_mask import fit_pupil
 from irisstudio.core.segment.network.segmenter import Network
+from irisstudio.core.segment.network.training.architecture import network_of
 from irisstudio.core.segment.network.training.examples import (
     CLOSED_ONE_IN,
     Example,
@@ -30,37 +34,27 @@ from irisstudio.core.segment.network.training.examples import (
     synthetic_example,
 )
 from irisstudio.core.segment.network.training.losses import HARSH_SHARE, train_part
-from irisstudio.core.segment.network.views import GENERATION, SPECIALIST
+from irisstudio.core.segment.network.views import GENERATION
 from irisstudio.core.segmentation import PARTS, Segmentation
 from irisstudio.formats.images import read_image
 from irisstudio.workflows.datasets.dataset import open_dataset
 from irisstudio.workflows.runtime.jobs import Job
 from irisstudio.workflows.training.segmenter_examples import confirmed_by_matching
 
-
-@dataclass(frozen=True)
-class Stage:
-    rate: float
-    harsh_share: float
-    shares: tuple[int, ...]
-    """How many of a hundred views each of the `SOURCES` gives."""
-
-
-SOURCES = (
-    "interval-train",
-    "iitd-train",
-    "inp-train",
-    "dim-train",
-    "ubiris2-train",
-    "lamp-train",
-    "upol-train",
-    "synthetic",
-)
-STAGES = {
-    "broad": Stage(2e-3, HARSH_SHARE, (16, 12, 10, 16, 14, 11, 3, 18)),
-    # Harsh views and coarse labels drown what the exact labels teach, so a later stage has fewer of them.
-    "gentle": Stage(3e-4, 0.25, (25, 16, 9, 18, 12, 6, 2, 12)),
+SHARES = {
+    "interval-train": 19,
+    "iitd-train": 14,
+    "inp-train": 9,
+    "dim-train": 16,
+    "ubiris2-train": 13,
+    "lamp-train": 11,
+    "upol-train": 3,
+    "synthetic": 15,
 }
+"""How many of a hundred views each source gives."""
+PEAK_RATE = 8e-4  # a faster training forgets what the backbone knew
+BACKBONE = "timm/mobilenetv4_conv_small.e2400_r224_in1k"
+SYNTHETIC, FURTHER_CLOSED = 1200, 150
 UNLABELLED = "lamp-train", "upol-train"
 SCLERA, IRIS, PUPIL = 1, 2, 3  # in `classes/`
 LEAST_ROUNDNESS = 0.88
@@ -102,9 +96,9 @@ def filling(disc: np.ndarray, box: np.ndarray) -> np.ndarray:
     return cv2.warpAffine(disc * np.float32(1), matrix, disc.shape[::-1]) > 0.5
 
 
-def from_disc(image: np.ndarray, disc: np.ndarray, teacher: Network | None) -> Example:
+def from_disc(image: np.ndarray, disc: np.ndarray, teacher: Network) -> Example:
     """The teacher's pupil is taken where it agrees about the disc, and the pupil is plainly darker than the iris."""
-    found = teacher.segment(image) if teacher else None
+    found = teacher.segment(image)
     if not isinstance(found, Segmentation) or found.problem():
         return Example(image, label_of_mask(disc))
     ring = found.mask(disc.shape)
@@ -116,7 +110,7 @@ def from_disc(image: np.ndarray, disc: np.ndarray, teacher: Network | None) -> E
     return Example(image, label_of_mask(disc, found.pupil if agrees and is_dark else None))
 
 
-def labelled_examples(folder: Path, discs: Path, teacher: Network | None) -> Iterator[Example]:
+def labelled_examples(folder: Path, discs: Path, teacher: Network) -> Iterator[Example]:
     is_boxes = (folder / "mask-kind.txt").read_text().strip() == "box"
     for name, image in images_of(folder):
         try:
@@ -144,18 +138,35 @@ def _is_flat(boundary: Boundary) -> bool:
     return min(boundary.radii) < LEAST_ROUNDNESS * max(boundary.radii)
 
 
-def examples_of(source: str, options: argparse.Namespace, teacher: Network | None) -> list[Example]:
+def examples_of(source: str, options: argparse.Namespace, teacher: Network) -> list[Example]:
     if source == "synthetic":
-        numbers = [*range(options.synthetic), *(CLOSED_ONE_IN * (10**4 + k) - 2 for k in range(options.closed))]
-        return [synthetic_example(number) for number in numbers]
+        closed = [CLOSED_ONE_IN * (10**4 + number) - 2 for number in range(FURTHER_CLOSED)]
+        return [synthetic_example(number) for number in [*range(SYNTHETIC), *closed]]
     if source in UNLABELLED:
-        return list(self_labelled_examples(options.data / source, teacher)) if teacher else []
+        return list(self_labelled_examples(options.data / source, teacher))
     return list(labelled_examples(options.data / source, options.discs, teacher))
 
 
-def trained(
-    part: str, steps: int, start: Model, groups: list[list[Example]], options: argparse.Namespace
-) -> np.ndarray:
+def load_backbone(network: Trainable) -> None:
+    """Give the backbone its ImageNet weights."""
+    weights = {}
+    for key, value in load_file(hf_hub_download(BACKBONE, "model.safetensors")).items():
+        if not key.startswith(("blocks", "conv_stem", "bn1")):  # the classifier
+            continue
+        *layer, kind, name = key.split(".")
+        weights[f"{'convs' if kind.startswith('conv') else 'norms'}.{'_'.join(layer) or 'stem'}.{name}"] = value
+
+    # Our two views of the grey image stand in for red, green and blue. The clicks' channels stay as they were drawn.
+    stem = network.convs["stem"].weight.detach().clone()
+    stem[:, :2] = weights["convs.stem.weight"].sum(1, keepdim=True) / 2
+    missing, _ = network.load_state_dict(weights | {"convs.stem.weight": stem}, strict=False)
+    assert not any("blocks" in key or "stem" in key for key in missing)
+
+    for conv in network.convs.values():
+        conv.requires_grad_(conv.groups == 1)  # depthwise kernels are slow to train, and gain little by it
+
+
+def trained(part: str, steps: int, groups: list[list[Example]]) -> np.ndarray:
     losses: list[float] = []
 
     def on_step(loss: float) -> None:
@@ -163,48 +174,35 @@ def trained(
         if len(losses) % 250 == 0:
             log.info("%s, step %d of %d: loss %.4f", part, len(losses), steps, np.mean(losses[-250:]))
 
-    stage = STAGES[options.stage]
-    settings = {"peak_rate": stage.rate, "harsh_share": stage.harsh_share, "seed": options.seed}
-    return train_part(part, groups, steps, start=start.arrays[part], on_step=on_step, **settings)
+    torch.manual_seed(0)
+    network = network_of(part, None)
+    load_backbone(network)
+    return train_part(network, groups, steps, peak_rate=PEAK_RATE, harsh_share=HARSH_SHARE, on_step=on_step)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("discs", type=Path, help="what boxes_to_discs.py wrote for ubiris2-train")
-    parser.add_argument("start", type=Path, help="the model to go on from")
+    parser.add_argument("teacher", type=Path, help="a segmenter model, which labels what people did not")
     parser.add_argument("out", type=Path)
-    parser.add_argument(
-        "--teacher",
-        type=Path,
-        help="a model of version 0.1: it labels what people did not, and is kept as the specialist",
-    )
-    parser.add_argument("--without", nargs="*", default=[], choices=SOURCES)
-    parser.add_argument("--steps", type=int, required=True)
-    parser.add_argument("--locator-steps", type=int, required=True)
-    parser.add_argument("--synthetic", type=int, default=2000)
-    parser.add_argument("--closed", type=int, default=0, help="further synthetic eyes, all closed")
-    parser.add_argument("--stage", choices=STAGES, default="broad")
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--without", nargs="*", default=[], choices=SHARES)
+    parser.add_argument("--steps", type=int, default=18000)
+    parser.add_argument("--locator-steps", type=int, default=6000)
     options = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
     torch.set_num_threads(1)
     cv2.setNumThreads(1)
 
-    teacher = Network(Models((Model.from_bytes(options.teacher.read_bytes()),))) if options.teacher else None
-    sources = {name: examples_of(name, options, teacher) for name in SOURCES if name not in options.without}
+    teacher = Network(Models((Model.from_bytes(options.teacher.read_bytes()),)))
+    sources = {name: examples_of(name, options, teacher) for name in SHARES if name not in options.without}
     counts = {name: len(examples) for name, examples in sources.items()}
     log.info("Examples: %s", counts)
-    shares = dict(zip(SOURCES, STAGES[options.stage].shares, strict=True))
-    groups = [examples for name, examples in sources.items() if examples for _ in range(shares[name])]
+    groups = [examples for name, examples in sources.items() for _ in range(SHARES[name])]
 
-    start = Model.from_bytes(options.start.read_bytes())
     steps = {"locator": options.locator_steps, "outliner": options.steps}
-    arrays = {part: trained(part, count, start, groups, options) for part, count in steps.items() if count}
-    if teacher:
-        arrays[SPECIALIST] = teacher.models["segmenter"].arrays["outliner"]
-    info = {"examples": counts, "steps": steps, "stage": options.stage, "seed": options.seed}
-    model = Model("segmenter", "default", {**start.arrays, **arrays, **GENERATION}, info)
+    arrays = {part: trained(part, count, groups) for part, count in steps.items()}
+    model = Model("segmenter", "default", arrays | GENERATION, {"examples": counts, "steps": steps})
     options.out.write_bytes(model.to_bytes())
 
 

@@ -21,6 +21,12 @@ Tensors = dict[str, torch.Tensor]
 
 class Operations(Protocol):
     def conv(self, name: str, x: Any, width: int, kernel: int = 3, stride: int = 1, relu: bool = True) -> Any: ...
+    def depthwise(self, name: str, x: Any, kernel: int, stride: int = 1, relu: bool = True) -> Any:
+        """A convolution of each channel by itself."""
+
+    def project(self, name: str, x: Any, width: int) -> Any:
+        """A linear mix of the channels. Unlike a linear `conv`, it is normalised in training."""
+
     def merge(self, coarse: Any, fine: Any) -> Any:
         """Double the coarse map's size and add the fine one."""
 
@@ -42,35 +48,44 @@ class Trainable(nn.Module):
         self.convs = nn.ModuleDict()
         self.norms = nn.ModuleDict()
         self._fresh = start is None
-        self._linear: set[str] = set()
         self.forward(torch.zeros(2, *self.input_shape))  # creates the layers
         if start is not None:
             self._resume(start)
 
-    @torch.no_grad()
     def _resume(self, start: Array) -> None:
-        """Take over the stored weights. Channels and branches that they lack start silent, and so change nothing."""
         initializers = onnx.load_from_string(start.tobytes()).graph.initializer
         stored = {each.name: torch.tensor(numpy_helper.to_array(each)) for each in initializers}
-        for name, weights in self.convs.state_dict().items():
-            if name in stored:
-                shared = tuple(slice(min(sizes)) for sizes in zip(weights.shape, stored[name].shape, strict=True))
-                weights.zero_()
-                weights[shared] = stored[name][shared]
-            elif name.partition(".")[0] in self._linear:
-                weights.zero_()
+        self.convs.load_state_dict({name: stored[name] for name in self.convs.state_dict()})
 
     def conv(self, name: str, x: Any, width: int, kernel: int = 3, stride: int = 1, relu: bool = True) -> Any:
         if name not in self.convs:
-            self.convs[name] = nn.Conv2d(x.shape[1], width, kernel, stride, (kernel - 1) // 2)
-            if relu and self._fresh:
-                self.norms[name] = nn.BatchNorm2d(width)
-            if not relu:
-                self._linear.add(name)
-        # The heads place edges to a fraction of a pixel, which half precision cannot.
-        with torch.autocast("cpu", enabled=torch.is_autocast_enabled("cpu") and name != "head"):
-            x = self.convs[name](x.float() if name == "head" else x)
-        x = self.norms[name](x) if name in self.norms else x
+            self._create(name, nn.Conv2d(x.shape[1], width, kernel, stride, (kernel - 1) // 2), normalised=relu)
+        # The head places edges to a fraction of a pixel, which half precision cannot.
+        return self._run(name, x, relu, full_precision=name == "head")
+
+    def depthwise(self, name: str, x: Any, kernel: int, stride: int = 1, relu: bool = True) -> Any:
+        if name not in self.convs:
+            width = x.shape[1]
+            self._create(name, nn.Conv2d(width, width, kernel, stride, kernel // 2, groups=width), normalised=True)
+        # In half precision, PyTorch takes twenty times as long over this layer's gradients.
+        return self._run(name, x, relu, full_precision=True).to(x.dtype)
+
+    def project(self, name: str, x: Any, width: int) -> Any:
+        if name not in self.convs:
+            self._create(name, nn.Conv2d(x.shape[1], width, 1), normalised=True)
+        return self._run(name, x, relu=False)
+
+    def _create(self, name: str, conv: nn.Conv2d, normalised: bool) -> None:
+        self.convs[name] = conv
+        if normalised and self._fresh:
+            conv.bias = None
+            self.norms[name] = nn.BatchNorm2d(conv.out_channels)
+
+    def _run(self, name: str, x: torch.Tensor, relu: bool, full_precision: bool = False) -> torch.Tensor:
+        with torch.autocast("cpu", enabled=torch.is_autocast_enabled("cpu") and not full_precision):
+            x = self.convs[name](x.float() if full_precision else x)
+        if name in self.norms:
+            x = self.norms[name](x)
         return functional.relu(x, inplace=True) if relu else x
 
     def merge(self, coarse: Any, fine: Any) -> Any:
@@ -121,12 +136,22 @@ class _OnnxWriter:
         self.nodes.append(helper.make_node(operation, inputs, [output], **attributes))
         return output
 
-    def conv(self, name: str, x: Any, width: int, kernel: int = 3, stride: int = 1, relu: bool = True) -> Any:
+    def _layer(self, name: str, x: Any, relu: bool) -> Any:
         names = [f"{name}.weight", f"{name}.bias"]
         self.weights += map(numpy_helper.from_array, self.network.folded(name), names)
-        shape = {"kernel_shape": [kernel] * 2, "strides": [stride] * 2, "pads": [(kernel - 1) // 2] * 4}
-        x = self._node("Conv", [x, *names], **shape)
+        conv: Any = self.network.convs[name]
+        shape = {"kernel_shape": conv.kernel_size, "strides": conv.stride, "pads": conv.padding * 2}
+        x = self._node("Conv", [x, *names], group=conv.groups, **shape)
         return self._node("Relu", [x]) if relu else x
+
+    def conv(self, name: str, x: Any, width: int, kernel: int = 3, stride: int = 1, relu: bool = True) -> Any:
+        return self._layer(name, x, relu)
+
+    def depthwise(self, name: str, x: Any, kernel: int, stride: int = 1, relu: bool = True) -> Any:
+        return self._layer(name, x, relu)
+
+    def project(self, name: str, x: Any, width: int) -> Any:
+        return self._layer(name, x, relu=False)
 
     def merge(self, coarse: Any, fine: Any) -> Any:
         nearest = {"mode": "nearest", "coordinate_transformation_mode": "asymmetric", "nearest_mode": "floor"}
@@ -143,9 +168,8 @@ class _Optimiser:
     """AdamW, with Muon for the inner layers if asked: that gets further in the same number of steps."""
 
     def __init__(self, network: Trainable, muon: bool) -> None:
-        inner: list[Any] = [
-            conv.weight for name, conv in network.convs.items() if name != "stem" and "head" not in name
-        ]
+        layers: dict[str, Any] = {name: conv for name, conv in network.convs.items() if conv.groups == 1}
+        inner = [conv.weight for name, conv in layers.items() if name != "stem" and "head" not in name]
         self._kernels = inner if muon else []
         self._matrices = [_as_matrix(each.data) for each in self._kernels]  # they share the kernels' memory
         others = [each for each in network.parameters() if not any(each is kernel for kernel in self._kernels)]

@@ -13,7 +13,7 @@ from irisstudio.core.metrics.overlap import boundary_errors, mask_scores
 from irisstudio.core.models import Model, shipped
 from irisstudio.core.segment.network.segmenter import Network
 from irisstudio.core.segment.network.training.examples import Example, synthetic_example
-from irisstudio.core.segment.network.views import GENERATION, SPECIALIST, is_first_generation
+from irisstudio.core.segment.network.views import GENERATION, is_first_generation
 from irisstudio.core.segmentation import PARTS, Failure
 from irisstudio.workflows.datasets.dataset import Dataset, eye_key
 from irisstudio.workflows.runtime.jobs import Job
@@ -93,8 +93,6 @@ def train_segmenter(
     # The first generation's networks lack outputs that a short training could not teach them.
     base = shipped("segmenter") if is_first_generation(start) else start
     arrays = {**base.arrays, **_fit(base, groups, recipe, job), **GENERATION}
-    if recipe.steps:
-        arrays.pop(SPECIALIST, None)  # it has learned nothing new, and would pull the edges back
     model = Model("segmenter", name, arrays)
     info = {
         **asdict(recipe),
@@ -177,18 +175,19 @@ def _fit(start: Model, groups: list[Sequence[Example]], recipe: Recipe, job: Job
     job.report("Loading PyTorch", 0, 0)
     import torch
 
+    from irisstudio.core.segment.network.training.architecture import network_of
     from irisstudio.core.segment.network.training.losses import HARSH_SHARE, train_part
 
     # Its threads wait for one another, so one that loses its core to another program stalls them all.
     torch.set_num_threads(max(1, min(4, job.workers // 2)))
+    torch.manual_seed(recipe.seed)
     steps = {"outliner": recipe.steps, "locator": recipe.locator_steps}
     done = itertools.count(1)
     return {
         part: train_part(
-            part,
+            network_of(part, None if recipe.from_scratch else start.arrays[part]),
             groups,
             count,
-            start=None if recipe.from_scratch else start.arrays[part],
             peak_rate=FROM_SCRATCH_RATE if recipe.from_scratch else FINE_TUNING_RATE,
             harsh_share=HARSH_SHARE if recipe.from_scratch else HARSH_SHARE / 2,
             seed=recipe.seed,

@@ -14,11 +14,12 @@ from irisstudio.core.segment.edges import HIDDEN_WEIGHT, Edge, Edges
 from irisstudio.core.segment.network.views import (
     DISC,
     EDGE_WIDTH,
+    FIRST_GENERATION_RADIUS,
     GLINT,
     LASH,
+    OUTLINER_RADIUS,
     OUTLINER_SIZE,
     PUPIL,
-    SPECIALIST,
     STRIDE,
     VISIBLE,
     View,
@@ -36,7 +37,6 @@ APART = 0.9  # logits between the outline and the limbus, from which an eyelid l
 OUT_OF_FRAME_WEIGHT = 0.2
 SHARP_PUPIL = 0.85
 CLICK_CLEARS = 6.0  # logits of lash, at a click
-LEAST_AGREEMENT, SPECIALIST_SHARE = 0.87, 0.65  # IoU, and its weight in the mean
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,36 +130,19 @@ class Answer:
 
 def ask(model: Model, grey: Array, circle: Ellipse, roll: float, clicks: Array) -> Answer:
     """What the outliner makes of the iris within a circle, given (n, 2) points on its edge."""
-    view = View.framing(circle, roll)
     if is_first_generation(model):
-        return Answer(view, roll, grey, *_ask_first_generation(model, "outliner", view, grey), None)
+        return _ask_first_generation(model, grey, circle, roll)
+    view = View.framing(circle, roll, OUTLINER_RADIUS)
     maps, detail, verdicts = infer(model, "outliner", _input(view, grey, clicks), **SHAPES)
     return Answer(view, roll, grey, maps, detail, verdicts.mean((1, 2)))
 
 
-def _ask_first_generation(model: Model, part: str, view: View, grey: Array) -> tuple[Array, Array]:
+def _ask_first_generation(model: Model, grey: Array, circle: Ellipse, roll: float) -> Answer:
+    view = View.framing(circle, roll, FIRST_GENERATION_RADIUS)
     pixels = network_input(view.cut(grey))
-    maps, detail = infer(model, part, pixels, maps=(4, CELLS, CELLS), detail=SHAPES["detail"])
-    return np.stack([maps[PUPIL], maps[DISC], maps[DISC:].min(0)]), detail  # its last two maps are the eyelids
-
-
-def ask_specialist(model: Model, grey: Array, circle: Ellipse, roll: float, clicks: Array) -> Answer:
-    """Like `ask`, of the model's specialist, which takes no notice of clicks."""
-    view = View.framing(circle, roll)
-    return Answer(view, roll, grey, *_ask_first_generation(model, SPECIALIST, view, grey), None)
-
-
-def with_specialist(model: Model, answer: Answer) -> Answer:
-    """Averaged with the answer of a network that knows only clean infrared eyes, and places their edges more exactly.
-
-    Where the two disagree, the eye is not of that kind, and the answer stays.
-    """
-    maps, detail = _ask_first_generation(model, SPECIALIST, answer.view, answer.grey)
-    ours, theirs = answer.maps[[PUPIL, VISIBLE]] > 0, maps[[PUPIL, VISIBLE]] > 0
-    if ((ours & theirs).sum((1, 2)) < LEAST_AGREEMENT * (ours | theirs).sum((1, 2))).any():
-        return answer
-    blended = answer.maps + SPECIALIST_SHARE * (maps - answer.maps)
-    return replace(answer, maps=blended, detail=(answer.detail + detail) / 2)
+    maps, detail = infer(model, "outliner", pixels, maps=(4, CELLS, CELLS), detail=SHAPES["detail"])
+    visible = maps[DISC:].min(0)  # its last two maps are the eyelids
+    return Answer(view, roll, grey, np.stack([maps[PUPIL], maps[DISC], visible]), detail, None)
 
 
 def steadied(model: Model, answer: Answer, clicks: Array) -> Answer:

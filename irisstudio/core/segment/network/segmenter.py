@@ -1,7 +1,7 @@
 """The default segmenter: one small network finds the iris, a second outlines it, and curves are fitted to its maps."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
@@ -16,8 +16,8 @@ from irisstudio.core.segment.edges import Edges
 from irisstudio.core.segment.fitting import fit_curves
 from irisstudio.core.segment.network.confidence import confidence, eye_chance, shows_pupil
 from irisstudio.core.segment.network.locator import Guess, Sighting, closing_in, tiles, whole_frame
-from irisstudio.core.segment.network.outliner import Answer, ask, ask_specialist, steadied, with_specialist
-from irisstudio.core.segment.network.views import SPECIALIST, View, circle_around
+from irisstudio.core.segment.network.outliner import Answer, ask, steadied
+from irisstudio.core.segment.network.views import View, circle_around
 from irisstudio.core.segmentation import Failure, Segmentation
 
 NO_EYE = Failure("No open eye was found in the image.")
@@ -28,9 +28,6 @@ LIKELY, SURE = 0.85, 0.95  # chances that a view shows an open eye
 LEAST_FURTHER_SCORE, LEAST_FURTHER_CONFIDENCE = 0.4, 0.15  # for any eye but the best; a dark corner has less
 WELL_CENTRED, WELL_SCALED = 0.15, 0.13  # of the radius: how far a view may be off before it is taken again
 LOST = 0.06  # the confidence up to which even the pupil may be something else
-CLEAN = 0.75  # the confidence from which the specialist is asked too
-WIDE_PUPIL = 0.55  # of the iris's radius
-SHARP = 0.9  # an edge of the specialist's that is as sharp as this overrules a doubtful answer
 FAR_MISS = 0.12  # iris radii
 SMALLEST_RADIUS = 2.0  # pixels
 
@@ -49,7 +46,7 @@ class Network(Segmenter):
         """Every open eye, from left to right."""
         grey = to_grey(image)
         answers = self._eyes_in(grey, [whole_frame(grey)]) or self._eyes_in(grey, tiles(grey))
-        eyes = [eye for answer in answers if (eye := _segmentation(self._refined(answer)))]
+        eyes = [eye for answer in answers if (eye := _segmentation(answer))]
         return sorted(eyes, key=lambda eye: eye.limbus.x if eye.limbus else 0) or NO_EYE
 
     def near(self, image: Array, point: Point) -> Segmentation:
@@ -63,7 +60,7 @@ class Network(Segmenter):
         answers = (self._settled(grey, each.circle, each.roll) for each in candidates)
         best = _first_sure(each for each in answers if each.circle and _reaches(each.circle, point))
         fallback = Ellipse.circle(*point, max(centred.circle.radius, min(grey.shape) / 8))
-        return (best and _segmentation(self._refined(best))) or Segmentation(limbus=fallback, confidence=0.0)
+        return (best and _segmentation(best)) or Segmentation(limbus=fallback, confidence=0.0)
 
     def again(
         self,
@@ -83,7 +80,8 @@ class Network(Segmenter):
             answer = self._settled(grey, circle, current.roll, clicks)
             answer = self._unless_iris_is_pupil(answer, clicks)
             answer = self._unless_clicks_are_elsewhere(answer, clicks)
-        answer = steadied(self.models["segmenter"], answer, clicks) if len(clicks) else self._refined(answer)
+        if len(clicks):
+            answer = steadied(self.models["segmenter"], answer, clicks)
         return _segmentation(answer, clicks, limbus, lash_level)
 
     def _unless_clicks_are_elsewhere(self, answer: Answer, clicks: Array) -> Answer:
@@ -126,27 +124,10 @@ class Network(Segmenter):
                     eyes.append(answer)
         return eyes
 
-    def _refined(self, answer: Answer) -> Answer:
-        """With the opinion of the model's specialist in clean infrared eyes, where this may be one."""
-        model = self.models["segmenter"]
-        if SPECIALIST not in model.arrays or answer.circle is None:
-            return answer
-        if confidence(answer) > CLEAN:
-            return with_specialist(model, answer)
-        pupil = answer.pupil_circle
-        if shows_pupil(answer) and pupil and pupil.radius < WIDE_PUPIL * answer.circle.radius:
-            return answer
-        # A very wide pupil looks like a dark iris, but not to a network that has seen few dark irises.
-        wider = answer.circle.resized(1.2 * answer.circle.radius)
-        other = self._settled(answer.grey, wider, answer.roll, asking=ask_specialist)
-        return other if other.sharpness > SHARP and other.pupil_circle else answer
-
-    def _settled(
-        self, grey: Array, circle: Ellipse, roll: float, clicks: Array = NO_CLICKS, asking: Callable[..., Answer] = ask
-    ) -> Answer:
+    def _settled(self, grey: Array, circle: Ellipse, roll: float, clicks: Array = NO_CLICKS) -> Answer:
         """Outline the iris that lies roughly within a circle, looking again while the view is badly framed."""
         for _ in range(3):
-            answer = asking(self.models["segmenter"], grey, circle, roll, clicks)
+            answer = ask(self.models["segmenter"], grey, circle, roll, clicks)
             if answer.circle is None:
                 break
             seen = circle_around(np.concatenate([answer.circle.points(angles(16)), clicks]))

@@ -13,7 +13,7 @@ from irisstudio.core.models import Model
 
 LOCATOR_SIZE, OUTLINER_SIZE = 128, 192
 STRIDE = 4  # view pixels to a cell of the output maps
-OUTLINER_RADIUS = 72.0  # of the circle around the visible iris, in the outliner's view
+OUTLINER_RADIUS, FIRST_GENERATION_RADIUS = 64.0, 72.0  # of the circle around the visible iris, in the outliner's view
 EDGE_WIDTH = 2.0  # view pixels to one unit of logit across a boundary
 
 PUPIL, DISC, VISIBLE = range(3)
@@ -27,8 +27,6 @@ ROLLS = np.arange(8) * 45.0
 
 GENERATION = {"generation": np.array(2)}
 """Among a model's arrays, this marks networks with the inputs and outputs above."""
-SPECIALIST = "specialist"
-"""The name of an optional second outliner, of the first generation, which refines clean eyes."""
 
 CLICK_SPREADS = 2.5, 14.0  # view pixels: a blob that gives a click's place, and a halo that draws attention to it
 
@@ -49,9 +47,9 @@ class View:
         return cls(np.column_stack([linear, (x, y) - linear.sum(1) * (size - 1) / 2]), size)
 
     @classmethod
-    def framing(cls, circle: Ellipse, roll: float) -> Self:
-        """The outliner's view of the iris within a circle, turned upright."""
-        return cls.around(circle.x, circle.y, turning(roll) * circle.radius / OUTLINER_RADIUS, OUTLINER_SIZE)
+    def framing(cls, circle: Ellipse, roll: float, radius: float) -> Self:
+        """The outliner's view of the iris within a circle, turned upright, at a radius in view pixels."""
+        return cls.around(circle.x, circle.y, turning(roll) * circle.radius / radius, OUTLINER_SIZE)
 
     @property
     def scale(self) -> float:

@@ -37,6 +37,18 @@ def bend_pupil(shot: Shot, rng: np.random.Generator) -> None:
     shot.pixels = sample(shot.pixels, u + enlarged(dx), v + enlarged(dy))
 
 
+def dilate_pupil(shot: Shot, rng: np.random.Generator) -> None:
+    """Widen the pupil, as darkness does. Without such views, a very wide pupil is taken for a dark iris."""
+    level = _level(shot, np.minimum(shot.distances[PUPIL], shot.distances[VISIBLE]) > 1)
+    on_limbus = np.abs(shot.distances[DISC]) < STRIDE
+    if level is None or not on_limbus.any():
+        return
+    narrowest_ring = -shot.distances[PUPIL][on_limbus].max()
+    shot.distances[PUPIL] += max(narrowest_ring - 0.17 * shot.radius, 0) * rng.uniform(0.3, 1)
+    pupil = _soft(shot.distances[PUPIL], rng.uniform(1.5, 4)) * _soft(shot.distances[VISIBLE], 4)
+    shot.pixels += pupil * np.minimum(level - shot.pixels, 0)
+
+
 def relight_pupil(shot: Shot, rng: np.random.Generator) -> None:
     """A pupil barely darker than the iris, one lit from behind, or one that cannot be seen at all."""
     seen = np.minimum(shot.distances[PUPIL], shot.distances[VISIBLE])

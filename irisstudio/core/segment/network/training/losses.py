@@ -8,22 +8,20 @@ from torch.nn import functional
 
 from irisstudio.core.arrays import Array
 from irisstudio.core.methods.trainable import Tensors, Trainable, fit
-from irisstudio.core.segment.network.training.architecture import locator, outliner
+from irisstudio.core.segment.network.training.architecture import locator
 from irisstudio.core.segment.network.training.clicks import ATTENTION, with_click
 from irisstudio.core.segment.network.training.examples import Example
 from irisstudio.core.segment.network.training.samples import Sample, locator_sample, outliner_sample
 from irisstudio.core.segment.network.views import (
     IS_EYE,
-    LOCATOR_SIZE,
     LOG_ERROR,
-    OUTLINER_SIZE,
     PUPIL,
     STRIDE,
     VISIBLE,
 )
 
 BATCH = 16
-HARSH_SHARE = 0.62  # of the views, in a training that is to take any sensor
+HARSH_SHARE = 0.55  # of the views, in a training that is to take any sensor
 CLICKED = 4  # views of each batch that come from the batch before, with one more click
 MAP_WEIGHTS = torch.tensor([1.2, 0.8, 1.6])[:, None, None]
 LEAST_ERROR = 0.01
@@ -95,31 +93,25 @@ class _Annotator:
 
 
 def train_part(
-    part: str,
+    network: Trainable,
     groups: Sequence[Sequence[Example]],
     steps: int,
     *,
-    start: Array | None,
     peak_rate: float,
     harsh_share: float,
     seed: int = 0,
     on_step: Callable[[float], None] = lambda loss: None,
 ) -> Array:
-    """Train `locator` or `outliner`, drawing evenly from the groups, and return it as ONNX bytes.
-
-    With `start`, an earlier result is trained further.
-    """
-    torch.manual_seed(seed)
+    """Train the locator or the outliner, drawing evenly from the groups, and return it as ONNX bytes."""
+    is_locator = network.layout is locator
     rng = np.random.default_rng(seed)
-    sample = locator_sample if part == "locator" else outliner_sample
+    sample = locator_sample if is_locator else outliner_sample
 
     def draw(count: int) -> list[Sample]:
         chosen = (groups[k] for k in rng.integers(len(groups), size=count))
         return [sample(group[int(rng.integers(len(group)))], rng, rng.random() < harsh_share) for group in chosen]
 
-    if part == "locator":
-        network = Trainable(locator, (LOCATOR_SIZE, LOCATOR_SIZE), start)
+    if is_locator:
         return fit(network, lambda: list(draw(BATCH)), _locator_loss, steps, peak_rate, on_step, muon=True)
-    network = Trainable(outliner, (OUTLINER_SIZE, OUTLINER_SIZE), start, channels=4)
     annotator = _Annotator(draw, rng)
     return fit(network, annotator.draw, annotator.loss, steps, peak_rate, on_step, muon=True)

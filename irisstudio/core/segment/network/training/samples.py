@@ -32,8 +32,9 @@ from irisstudio.core.segment.network.views import (
 from irisstudio.core.segmentation import Occlusion
 
 NO_EYE_SHARE = 0.06  # of the views
-GLINT_SHARE, LASH_SHARE = 0.3, 0.3  # of the views, which get made-up ones
+GLINT_SHARE, LASH_SHARE = 0.3, 0.38  # of the views, which get made-up ones
 LOCATOR_LOG_RADII = 1.2, 4.2  # an iris of 3 to 67 pixels in the locator's view
+LASH_GAP = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (9, 9))  # view pixels
 Sample = dict[str, Array]
 
 
@@ -44,6 +45,15 @@ def _relight(shot: Shot, label: Label, rng: np.random.Generator) -> None:
         alterations.relight_iris(shot, rng)
     if rng.random() < 0.25:
         alterations.shade_lid(shot, rng)
+
+
+def _reshape_pupil(shot: Shot, label: Label, rng: np.random.Generator) -> None:
+    if label.curves.occlusion is not None or not label.curves.pupil:  # its marked lashes would not move along
+        return
+    if label.curves.limbus and rng.random() < 0.14:
+        alterations.dilate_pupil(shot, rng)
+    if rng.random() < 0.07:
+        alterations.bend_pupil(shot, rng)
 
 
 def _roll_in(view: View, label: Label) -> float:
@@ -76,6 +86,7 @@ def locator_sample(example: Example, rng: np.random.Generator, harsh: bool) -> S
 
     shot = take(example, pose, view, radius, rng, harsh)
     if harsh and radius > 8:
+        _reshape_pupil(shot, label, rng)
         _relight(shot, label, rng)
     pixels = shot.pixels
     if rng.random() < GLINT_SHARE:
@@ -117,6 +128,7 @@ def _occlusion_targets(example: Example, shot: Shot) -> tuple[Array, Array]:
     lashes = near_lid & (pixels < min(0.5 * level, 0.7 * darkest)) & bool(curves.pupil and curves.limbus)
     glints = pixels > min(level + 90, 250)
     doubtful = near_lid & ((thin > max(0.04 * level, finest)) | (pixels < min(0.85 * level, dark)))
+    doubtful = _with_gaps(doubtful.astype(np.float32)) > 0
     weights[LASH] *= np.where(lashes | ~near_lid, 1, np.float32(0.4) * ~doubtful)
     weights[GLINT] *= glints | (pixels < level + 40)
     return np.stack([lashes, glints]).astype(np.float32), weights
@@ -124,7 +136,7 @@ def _occlusion_targets(example: Example, shot: Shot) -> tuple[Array, Array]:
 
 def _with_gaps(lashes: Array) -> Array:
     """A sliver of iris between two lashes shows no texture, so it counts as hidden too."""
-    return cv2.morphologyEx(lashes, cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
+    return cv2.morphologyEx(lashes, cv2.MORPH_CLOSE, LASH_GAP)
 
 
 def _add_lashes(shot: Shot, label: Label, detail: Array, weights: Array, rng: np.random.Generator) -> None:
@@ -134,7 +146,8 @@ def _add_lashes(shot: Shot, label: Label, detail: Array, weights: Array, rng: np
     roots = on_lid[rng.integers(len(on_lid), size=rng.integers(3, 75))]
     down = math.radians(_roll_in(shot.view, label) - 90)
     hairs = hanging_lashes(shot.view.size, (roots + rng.random(roots.shape)) * STRIDE, down, rng)
-    shot.pixels *= 1 - hairs * rng.uniform(0.35, 0.95)
+    focus = rng.uniform(1, 2.2) if rng.random() < 0.35 else 0.1  # lashes are nearer to the camera than the iris is
+    shot.pixels *= 1 - blur(hairs, focus) * rng.uniform(0.35, 0.95)
     hidden = _with_gaps(np.clip(4 * hairs - 0.6, 0, 1))
     detail[LASH] = np.maximum(detail[LASH], hidden)
     weights[LASH] = np.maximum(weights[LASH], weights[GLINT] * (hidden > 0.5))
@@ -142,7 +155,7 @@ def _add_lashes(shot: Shot, label: Label, detail: Array, weights: Array, rng: np
 
 def _outliner_view(label: Label, centre: Array, radius: float, rng: np.random.Generator, harsh: bool) -> View:
     """Roughly as the locator would frame an iris. Now and then it is well off, in place, size or roll."""
-    slack = 2.4 if harsh and rng.random() < 0.25 else 1.0
+    slack = rng.choice([1, 2.4, 4.5], p=[0.65, 0.25, 0.1]) if harsh else 1.0
     turn = rng.uniform(0, 360) if harsh and rng.random() < 0.15 else rng.normal(0, 13 if harsh else 5)
     linear = distortion(label.curves.roll + turn, rng, harsh)
     linear *= radius / _radius_through(linear, label) / OUTLINER_RADIUS * math.exp(rng.normal(0, 0.06 * slack))
@@ -162,8 +175,8 @@ def outliner_sample(example: Example, rng: np.random.Generator, harsh: bool) -> 
         radius *= rng.uniform(0.3, 1)
     shot = take(example, pose, _outliner_view(label, centre, radius, rng, harsh), OUTLINER_RADIUS, rng, harsh)
     is_unmarked = label.curves.occlusion is None
-    if harsh and is_unmarked and label.curves.pupil and rng.random() < 0.07:
-        alterations.bend_pupil(shot, rng)
+    if harsh:
+        _reshape_pupil(shot, label, rng)
 
     detail, detail_weights = _occlusion_targets(example, shot)
     if harsh:

@@ -74,7 +74,7 @@ def hanging_lashes(size: int, roots: Array, down: float, rng: np.random.Generato
     count = len(roots)
     sideways = (roots - size / 2) @ [-np.sin(down), -np.cos(down)] / size
     heading = down + sideways * rng.uniform(0, 1.6) + rng.normal(0, 0.3) + rng.normal(0, 0.15, count)
-    lengths = rng.uniform(40, 120) * rng.uniform(0.4, 1, count)
+    lengths = rng.uniform(35, 110) * rng.uniform(0.4, 1, count)
     layer = np.zeros((2 * size, 2 * size), np.uint8)  # drawn larger, for hairs thinner than a pixel
     draw_hairs(layer, 2 * roots, heading, lengths, int(rng.integers(1, 4)), rng)
     return blur(cv2.resize(layer, (size, size), interpolation=cv2.INTER_AREA) / np.float32(255), rng.uniform(0.3, 1.1))

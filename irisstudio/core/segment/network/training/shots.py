@@ -12,7 +12,7 @@ from irisstudio.core.segment.network.training.examples import Example, Label
 from irisstudio.core.segment.network.views import DISC, PUPIL, STRIDE, VISIBLE, View, circle_around, turning
 
 FAR = 200.0  # view pixels
-LOWERED_SHARE, CLOSED_SHARE, CUT_SHARE = 0.3, 0.05, 0.12  # of the harsh views
+LOWERED_SHARE, CLOSED_SHARE, CUT_SHARE = 0.3, 0.06, 0.15  # of the harsh views
 
 
 @dataclass
@@ -124,7 +124,7 @@ def _cropped(image: Array, circle: Ellipse, rng: np.random.Generator) -> tuple[A
     """Sometimes the image with one side cut off, through the iris or near it; and the left and top of what is kept."""
     if rng.random() > CUT_SHARE:
         return image, 0, 0
-    reach = circle.radius * rng.uniform(0.1, 1.2)
+    reach = circle.radius * rng.uniform(-0.1, 1.2)
     height, width = image.shape[:2]
     left, top, right, bottom = 0, 0, width, height
     match rng.integers(4):
