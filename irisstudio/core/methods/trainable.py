@@ -17,6 +17,7 @@ from torch.nn import functional
 from irisstudio.core.arrays import Array, Shape
 
 Tensors = dict[str, torch.Tensor]
+NORM_WEIGHTS = "weight", "bias", "running_mean", "running_var"  # in the order that ONNX takes them
 
 
 class Operations(Protocol):
@@ -38,8 +39,13 @@ class Operations(Protocol):
 Architecture = Callable[[Operations, Any], dict[str, Any]]
 
 
+def _weights_in(file: Array) -> Tensors:
+    initializers = onnx.load_from_string(file.tobytes()).graph.initializer
+    return {each.name: torch.tensor(numpy_helper.to_array(each)) for each in initializers}
+
+
 class Trainable(nn.Module):
-    """A network in PyTorch: new, with batch normalisation, or resumed from ONNX, where that is folded in."""
+    """A network in PyTorch: new, or resumed from the bytes of its ONNX file."""
 
     def __init__(self, layout: Architecture, shape: Shape, start: Array | None = None, channels: int = 2) -> None:
         super().__init__()
@@ -47,15 +53,12 @@ class Trainable(nn.Module):
         self.input_shape = (channels, *shape)
         self.convs = nn.ModuleDict()
         self.norms = nn.ModuleDict()
-        self._fresh = start is None
+        self._stored = None if start is None else _weights_in(start)
         self.forward(torch.zeros(2, *self.input_shape))  # creates the layers
-        if start is not None:
-            self._resume(start)
-
-    def _resume(self, start: Array) -> None:
-        initializers = onnx.load_from_string(start.tobytes()).graph.initializer
-        stored = {each.name: torch.tensor(numpy_helper.to_array(each)) for each in initializers}
-        self.convs.load_state_dict({name: stored[name] for name in self.convs.state_dict()})
+        if self._stored is not None:
+            for name in self.convs:
+                for key, weights in self.weights_of(name).items():
+                    weights.copy_(self._stored[key])
 
     def conv(self, name: str, x: Any, width: int, kernel: int = 3, stride: int = 1, relu: bool = True) -> Any:
         if name not in self.convs:
@@ -77,7 +80,8 @@ class Trainable(nn.Module):
 
     def _create(self, name: str, conv: nn.Conv2d, normalised: bool) -> None:
         self.convs[name] = conv
-        if normalised and self._fresh:
+        has_own_bias = self._stored is not None and f"{name}.bias" in self._stored  # its normalisation was folded in
+        if normalised and not has_own_bias:
             conv.bias = None
             self.norms[name] = nn.BatchNorm2d(conv.out_channels)
 
@@ -100,13 +104,13 @@ class Trainable(nn.Module):
     def forward(self, x: torch.Tensor) -> dict[str, Any]:
         return self.layout(self, x)
 
-    def folded(self, name: str) -> tuple[Array, Array]:
-        """A layer's weights and biases, with its normalisation folded in."""
-        conv: Any = self.convs[name]
+    def weights_of(self, name: str) -> Tensors:
+        """A layer's weights under their names in the ONNX file: the convolution's, then its normalisation's."""
+        weights = self.convs[name].state_dict(prefix=f"{name}.")
         if name in self.norms:
-            norm: Any = self.norms[name]
-            conv = nn.utils.fuse_conv_bn_eval(conv, norm)
-        return conv.weight.detach().contiguous().numpy(), conv.bias.detach().numpy()
+            norm = self.norms[name].state_dict()
+            weights |= {f"{name}.norm.{key}": norm[key] for key in NORM_WEIGHTS}
+        return weights
 
     def to_onnx(self) -> Array:
         """The bytes of an ONNX file."""
@@ -137,11 +141,15 @@ class _OnnxWriter:
         return output
 
     def _layer(self, name: str, x: Any, relu: bool) -> Any:
-        names = [f"{name}.weight", f"{name}.bias"]
-        self.weights += map(numpy_helper.from_array, self.network.folded(name), names)
+        weights = self.network.weights_of(name)
+        self.weights += [numpy_helper.from_array(each.contiguous().numpy(), key) for key, each in weights.items()]
+        of_norm = [key for key in weights if ".norm." in key]
+        of_conv = [key for key in weights if key not in of_norm]
         conv: Any = self.network.convs[name]
         shape = {"kernel_shape": conv.kernel_size, "strides": conv.stride, "pads": conv.padding * 2}
-        x = self._node("Conv", [x, *names], group=conv.groups, **shape)
+        x = self._node("Conv", [x, *of_conv], group=conv.groups, **shape)
+        if of_norm:  # OpenCV folds it in as it loads; kept apart, it lets a later training go on as steadily
+            x = self._node("BatchNormalization", [x, *of_norm])
         return self._node("Relu", [x]) if relu else x
 
     def conv(self, name: str, x: Any, width: int, kernel: int = 3, stride: int = 1, relu: bool = True) -> Any:
@@ -174,6 +182,8 @@ class _Optimiser:
         self._matrices = [_as_matrix(each.data) for each in self._kernels]  # they share the kernels' memory
         others = [each for each in network.parameters() if not any(each is kernel for kernel in self._kernels)]
         self._parts: list[Any] = [torch.optim.AdamW(others, betas=(0.9, 0.99), weight_decay=0.02, fused=True)]
+        # Beside Muon, AdamW has the heads, gains and biases, which are much larger than a kernel's weights.
+        self._factors = [4, 1] if muon else [1]
         if muon:
             self._parts.append(
                 torch.optim.Muon(self._matrices, weight_decay=0.02, ns_steps=4, adjust_lr_fn="match_rms_adamw")
@@ -182,8 +192,8 @@ class _Optimiser:
     def step(self, rate: float) -> None:
         for kernel, matrix in zip(self._kernels, self._matrices, strict=True):
             matrix.grad = _as_matrix(kernel.grad)
-        for part in self._parts:
-            part.param_groups[0]["lr"] = rate
+        for part, factor in zip(self._parts, self._factors, strict=True):
+            part.param_groups[0]["lr"] = rate * factor
             part.step()
 
 
