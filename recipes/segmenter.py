@@ -20,9 +20,9 @@ from safetensors.torch import load_file
 from irisstudio.core.arrays import to_grey
 from irisstudio.core.errors import IrisError
 from irisstudio.core.geometry import Boundary
-from irisstudio.core.methods.trainable import Trainable
 from irisstudio.core.metrics.overlap import mask_scores
 from irisstudio.core.models import Model, Models
+from irisstudio.core.networks.trainable import Trainable
 from irisstudio.core.segment.from_mask import fit_pupil
 from irisstudio.core.segment.network.segmenter import Network
 from irisstudio.core.segment.network.training.architecture import network_of
@@ -161,9 +161,7 @@ def load_backbone(network: Trainable) -> None:
     stem[:, :2] = weights["convs.stem.weight"].sum(1, keepdim=True) / 2
     missing, _ = network.load_state_dict(weights | {"convs.stem.weight": stem}, strict=False)
     assert not any("blocks" in key or "stem" in key for key in missing)
-
-    for conv in network.convs.values():
-        conv.requires_grad_(conv.groups == 1)  # depthwise kernels are slow to train, and gain little by it
+    network.keep_depthwise_kernels()
 
 
 def trained(part: str, steps: int, groups: list[list[Example]]) -> np.ndarray:

@@ -9,7 +9,7 @@ import pytest
 from irisstudio.core import models
 from irisstudio.core.errors import IrisError
 from irisstudio.core.match import MATCHERS
-from irisstudio.core.methods.inference import infer
+from irisstudio.core.networks.inference import infer
 from irisstudio.core.models import DEFAULT_MODELS, Model, shipped
 from irisstudio.core.quality import off_angle, points
 from irisstudio.core.quality.noise import classifier as noise
@@ -28,7 +28,6 @@ USES = {
 ONLY_SHOWN = {"trained_at", "held_out", "training_error"}
 OPTIONAL = {
     "generation",
-    "specialist",
     "class_weights",
     "rehearsal_shares",
     "rehearsal_means",
@@ -106,7 +105,6 @@ def test_a_missing_or_misshapen_array_gets_one_sentence(kind, eyes):
         ("quality", "scale_distance", np.flip),
         ("quality", "scale_quality", lambda qualities: 100 * qualities),
         ("segmenter", "outliner", lambda network: shipped("code").arrays["encoder"]),
-        ("segmenter", "specialist", lambda network: network[:500]),
         ("segmenter", "generation", lambda mark: None),
         ("code", "encoder", lambda network: network[:500]),
     ],

@@ -5,8 +5,8 @@ from functools import cache
 import numpy as np
 
 from irisstudio.core.arrays import Array, log_levels
-from irisstudio.core.methods.inference import infer
 from irisstudio.core.models import Model
+from irisstudio.core.networks.inference import infer
 from irisstudio.core.normalize import COLUMNS, ROWS, local_mean, padded
 
 FILTERS = 8

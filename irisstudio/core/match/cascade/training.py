@@ -24,7 +24,8 @@ from irisstudio.core.match.cascade.code import (
 from irisstudio.core.match.cascade.examples import IrisCrop
 from irisstudio.core.match.cascade.marks import without_marks
 from irisstudio.core.match.cascade.spoiling import Camera
-from irisstudio.core.methods.trainable import Operations, Tensors, Trainable, fit
+from irisstudio.core.networks.optimising import fit
+from irisstudio.core.networks.trainable import Operations, Tensors, Trainable
 from irisstudio.core.normalize import COLUMNS
 
 TurnedCrop = tuple[IrisCrop, int]

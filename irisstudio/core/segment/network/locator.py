@@ -8,8 +8,8 @@ import numpy as np
 
 from irisstudio.core.arrays import Array, sigmoid
 from irisstudio.core.geometry import Ellipse, Point
-from irisstudio.core.methods.inference import infer
 from irisstudio.core.models import Model
+from irisstudio.core.networks.inference import infer
 from irisstudio.core.segment.network.views import (
     LOCATOR_SIZE,
     ROLLS,

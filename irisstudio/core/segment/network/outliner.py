@@ -8,8 +8,8 @@ import numpy as np
 
 from irisstudio.core.arrays import Array, in_frame, sample
 from irisstudio.core.geometry import Ellipse, turned
-from irisstudio.core.methods.inference import infer
 from irisstudio.core.models import Model
+from irisstudio.core.networks.inference import infer
 from irisstudio.core.segment.edges import HIDDEN_WEIGHT, Edge, Edges
 from irisstudio.core.segment.network.views import (
     DISC,

@@ -3,7 +3,7 @@
 from typing import Any
 
 from irisstudio.core.arrays import Array
-from irisstudio.core.methods.trainable import Operations, Trainable
+from irisstudio.core.networks.trainable import Operations, Trainable
 from irisstudio.core.segment.network.training.backbone import coarse_level, fine_levels
 from irisstudio.core.segment.network.views import LOCATOR_SIZE, OUTLINER_SIZE, ROLLS
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from irisstudio.core.methods.trainable import Operations
+from irisstudio.core.networks.trainable import Operations
 
 
 def _block(

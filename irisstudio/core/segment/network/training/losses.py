@@ -7,7 +7,8 @@ import torch
 from torch.nn import functional
 
 from irisstudio.core.arrays import Array
-from irisstudio.core.methods.trainable import Tensors, Trainable, fit
+from irisstudio.core.networks.optimising import fit
+from irisstudio.core.networks.trainable import Tensors, Trainable
 from irisstudio.core.segment.network.training.architecture import locator
 from irisstudio.core.segment.network.training.clicks import ATTENTION, with_click
 from irisstudio.core.segment.network.training.examples import Example

@@ -1,0 +1,1 @@
+"""Small neural networks. Running them takes only OpenCV; the other modules need the `train` extra."""
