@@ -13,7 +13,7 @@ from irisstudio.core.geometry import SIDES, angles
 from irisstudio.core.segmentation import Segmentation
 
 CLICK_WEIGHT = 2000.0  # against 1 for any other point
-OUTLINE_BEND, PUPIL_BEND = 0.3, 1.0  # how far along an edge a click is felt, in the edge's own radii
+OUTLINE_BEND, PUPIL_BEND = 0.35, 1.0  # how far along an edge a click is felt, in the edge's own radii
 LID_DEPTH = 0.1  # iris radii; a click this far inside the top or the bottom of the limbus means an eyelid
 HIDDEN_WEIGHT = 0.1  # a rim under an eyelid is only a guess
 TRACED = angles(128)
@@ -70,9 +70,10 @@ class Edge:
         is_near = np.linalg.norm(shifts, axis=1) < 0.05 * self.radius
         shifts = np.where(is_near[:, None], depths[:, None] * normals, shifts)
         reach = bend * self.radius + np.abs(depths).max()
-        closeness = np.exp(-((self.gaps(anchors) / reach) ** 2) / 2)
+        apart = 2 * self.gaps(anchors) / reach
+        closeness = (1 + apart) * np.exp(-apart)  # a Gaussian would swing wide beside two close clicks
         closeness *= np.clip(1 + normals @ self.normals.T, 0, 1)  # the far side of a narrow eye stays
-        pulls = np.linalg.lstsq(closeness[:, nearest].T + 0.02 * np.eye(len(clicks)), shifts, rcond=1e-3)[0]
+        pulls = np.linalg.lstsq(closeness[:, nearest].T + 0.05 * np.eye(len(clicks)), shifts, rcond=1e-3)[0]
         return type(self)(
             np.concatenate([self.points + closeness.T @ pulls, clicks]),
             np.concatenate([self.normals, normals]),

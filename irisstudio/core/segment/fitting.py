@@ -1,7 +1,7 @@
 """From the edges of a visible iris to curves that a person can edit."""
 
 from dataclasses import replace
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 
@@ -25,8 +25,9 @@ from irisstudio.core.segmentation import Segmentation
 ROUND_ENOUGH = 0.015  # axes closer than this are shown as a circle
 ON_THE_RIM = 0.012  # an edge deeper inside the limbus is an eyelid's
 IRREGULAR = 0.018  # the mean misfit from which a sharp pupil is no ellipse
-STRAINED = 0.02  # the mean misfit that clicks may cause before an ellipse becomes a contour
+STRAINED = 0.01  # the mean misfit that clicks may cause before an ellipse becomes a contour
 FAR_PULL = 0.2  # no real boundary has a bump this high, so such a click means another ellipse
+CLOSEST_KNOTS = 0.04
 PUPIL_MARGIN = 0.06  # the limbus stays this far outside the pupil, under the eyelids too
 ROUNDNESS = 0.001
 
@@ -40,7 +41,7 @@ def fit_curves(edges: Edges, roll: float, limbus: Boundary | None = None) -> Seg
 
     Raises `IrisError` if the edges make no iris.
     """
-    pupil = _pupil(edges.pupil, edges.outline.radius) if edges.pupil else None
+    pupil = _pupil(edges.pupil, edges.outline.radius, edges.pupil_is_sharp) if edges.pupil else None
     upright = limbus.turned(-roll) if limbus else _limbus(edges, pupil)
     upper = _lid(edges.outline, "upper", upright)
     lower = _lid(edges.outline, "lower", upright)
@@ -48,13 +49,13 @@ def fit_curves(edges: Edges, roll: float, limbus: Boundary | None = None) -> Seg
     return replace(found, pupil=None) if found.problem() else found
 
 
-def _pupil(edge: Edge, iris_radius: float) -> Boundary | None:
+def _pupil(edge: Edge, iris_radius: float, is_sure: bool) -> Boundary | None:
     try:
         ellipse = fit_ellipse(edge.points, np.minimum(edge.weights, 1), ROUNDNESS)
     except IrisError:
         return None
     if edge.clicked.any():
-        return _through_clicks(ellipse, edge.points, edge.weights, iris_radius, edge.pull)
+        return _through_clicks(ellipse, edge.points, edge.weights, iris_radius, 0 if is_sure else edge.pull)
     is_sharp = edge.on_rim.sum() > 16 and edge.weights[edge.on_rim].mean() > 0.55
     if is_sharp and _misfit(ellipse, edge.points, edge.weights * edge.on_rim) > IRREGULAR * iris_radius:
         return _contour(ellipse, edge.points, edge.weights)
@@ -129,15 +130,32 @@ def _contour(ellipse: Ellipse, points: Array, weights: Array) -> Contour:
     return Contour(ellipse.x, ellipse.y, tuple(bent.tolist()))
 
 
-@cache
-def _lid_model(count: int) -> tuple[Array, Array, Array]:
-    """An eyelid's knots, its heights at `LID_SAMPLES` for each of them, and its reluctance to leave an arch."""
-    knots = np.linspace(-1, 1, count)
-    step = knots[1] - knots[0]
-    bends = np.diff(np.eye(count), 2, axis=0) / step**1.5
-    kinks = np.diff(np.eye(count), 3, axis=0) / step**2.5
-    stiffness = 0.004 * kinks.T @ kinks + 0.004 * bends.T @ bends + 1e-3 * np.eye(count)
-    return knots, np.ascontiguousarray(spline_basis(knots, LID_SAMPLES).T), stiffness
+def _lid_knots(clicks: Array) -> tuple[float, ...]:
+    """From -1 to 1. Each click is a knot, so that two close ones bend the eyelid there and do not swing all of it."""
+    knots = np.linspace(-1, 1, 5 + 2 * min(2, len(clicks)))
+    is_free = np.ones(len(knots), bool)
+    is_free[[0, -1]] = False
+    for click in clicks.tolist():
+        gaps = np.abs(knots - click)
+        nearest = gaps.argmin()
+        if is_free[nearest]:
+            knots[nearest] = click
+            is_free[nearest] = False
+        elif gaps[nearest] > CLOSEST_KNOTS:
+            knots = np.append(knots, click)
+            is_free = np.append(is_free, False)
+    return tuple(np.sort(knots).tolist())
+
+
+@lru_cache(maxsize=8)
+def _lid_model(knots: tuple[float, ...]) -> tuple[Array, Array]:
+    """An eyelid's heights at `LID_SAMPLES` for each of its knots, and its reluctance to leave an arch."""
+    evenly, step = np.linspace(-1, 1, len(knots), retstep=True)
+    at_even_steps = spline_basis(np.array(knots), evenly).T
+    bends = np.diff(at_even_steps, 2, axis=0) / step**1.5
+    kinks = np.diff(at_even_steps, 3, axis=0) / step**2.5
+    stiffness = 0.004 * kinks.T @ kinks + 0.004 * bends.T @ bends + 1e-3 * np.eye(len(knots))
+    return np.ascontiguousarray(spline_basis(np.array(knots), LID_SAMPLES).T), stiffness
 
 
 def _lid(outline: Edge, side: Side, limbus: Boundary) -> SplineLid:
@@ -147,18 +165,20 @@ def _lid(outline: Edge, side: Side, limbus: Boundary) -> SplineLid:
     mine = facing > 0.05
     points = outline.points[mine]
     clicked = outline.clicked[mine]
-    knots, samples, stiffness = _lid_model(5 + 2 * min(2, int(clicked.sum())))
 
     rim = limbus.points(CONTOUR_ANGLES)
     left, right = rim[:, 0].min(), rim[:, 0].max()
-    basis = samples[np.rint(((points[:, 0] - left) / (right - left)).clip(0, 1) * (len(samples) - 1)).astype(int)]
+    along = ((points[:, 0] - left) / (right - left)).clip(0, 1)
     heights = outwards * (points[:, 1] - limbus.y) / limbus.radius
     weights = outline.weights[mine] * facing[mine] ** 2  # so that gaps count across the edge, not up and down
     depths = -rim_distance(limbus, points) / limbus.radius
     is_lid = depths > np.where(outline.on_rim[mine], 2.5, np.where(clicked, 0.2, 1)) * ON_THE_RIM
     heights = np.where(is_lid, heights, heights + np.maximum(depths, 0) / facing[mine].clip(0.3))
 
-    arch = 1.08 * (outwards * (rim[:, 1] - limbus.y)).max() / limbus.radius - 0.2 * knots**2
+    knots = _lid_knots(2 * along[clicked] - 1)
+    samples, stiffness = _lid_model(knots)
+    basis = samples[np.rint(along * (len(samples) - 1)).astype(int)]
+    arch = 1.08 * (outwards * (rim[:, 1] - limbus.y)).max() / limbus.radius - 0.2 * np.square(knots)
     fitted = arch
     used = is_lid
     for _ in range(4):
@@ -168,5 +188,5 @@ def _lid(outline: Edge, side: Side, limbus: Boundary) -> SplineLid:
         if not cut_off.any():
             break
         used = used | cut_off
-    x = np.linspace(left, right, len(knots))
+    x = np.interp(knots, (-1, 1), (left, right))
     return SplineLid.through(np.stack([x, limbus.y + outwards * fitted * limbus.radius], 1))

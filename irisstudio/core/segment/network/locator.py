@@ -80,9 +80,11 @@ def _roll(logits: Array) -> float:
     return float(180 - (180 - snapped) % 360)
 
 
-def whole_frame(grey: Array) -> View:
+def whole_frame(grey: Array, frames: float = 1.0) -> View:
+    """A view that is so many frames across."""
     height, width = grey.shape
-    return View.around((width - 1) / 2, (height - 1) / 2, max(height, width) / LOCATOR_SIZE, LOCATOR_SIZE)
+    scale = frames * max(height, width) / LOCATOR_SIZE
+    return View.around((width - 1) / 2, (height - 1) / 2, scale, LOCATOR_SIZE)
 
 
 def tiles(grey: Array) -> list[View]:

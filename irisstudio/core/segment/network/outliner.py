@@ -1,7 +1,7 @@
 """Asking the second network about one iris, and reading its maps."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -133,7 +133,9 @@ def ask(model: Model, grey: Array, circle: Ellipse, roll: float, clicks: Array) 
     if is_first_generation(model):
         return _ask_first_generation(model, grey, circle, roll)
     view = View.framing(circle, roll, OUTLINER_RADIUS)
-    maps, detail, verdicts = infer(model, "outliner", _input(view, grey, clicks), **SHAPES)
+    clicks_in_view = np.stack(view.from_image(*clicks.T), 1)
+    channels = np.concatenate([network_input(view.cut(grey)), click_input(clicks_in_view, view.size)])
+    maps, detail, verdicts = infer(model, "outliner", channels, **SHAPES)
     return Answer(view, roll, grey, maps, detail, verdicts.mean((1, 2)))
 
 
@@ -143,20 +145,6 @@ def _ask_first_generation(model: Model, grey: Array, circle: Ellipse, roll: floa
     maps, detail = infer(model, "outliner", pixels, maps=(4, CELLS, CELLS), detail=SHAPES["detail"])
     visible = maps[DISC:].min(0)  # its last two maps are the eyelids
     return Answer(view, roll, grey, np.stack([maps[PUPIL], maps[DISC], visible]), detail, None)
-
-
-def steadied(model: Model, answer: Answer, clicks: Array) -> Answer:
-    """With its maps averaged with those of the mirrored view, so that a click moves little but what it is meant to."""
-    if is_first_generation(model):
-        return answer
-    mirrored = np.ascontiguousarray(_input(answer.view, answer.grey, clicks)[..., ::-1])
-    maps, _, _ = infer(model, "outliner", mirrored, **SHAPES)
-    return replace(answer, maps=(answer.maps + maps[..., ::-1]) / 2)
-
-
-def _input(view: View, grey: Array, clicks: Array) -> Array:
-    in_view = np.stack(view.from_image(*clicks.T), 1)
-    return np.concatenate([network_input(view.cut(grey)), click_input(in_view, view.size)])
 
 
 def _crossings(logits: Array) -> _Crossings | None:

@@ -16,7 +16,7 @@ from irisstudio.core.segment.edges import Edges
 from irisstudio.core.segment.fitting import fit_curves
 from irisstudio.core.segment.network.confidence import confidence, eye_chance, shows_pupil
 from irisstudio.core.segment.network.locator import Guess, Sighting, closing_in, tiles, whole_frame
-from irisstudio.core.segment.network.outliner import Answer, ask, steadied
+from irisstudio.core.segment.network.outliner import Answer, ask
 from irisstudio.core.segment.network.views import View, circle_around
 from irisstudio.core.segmentation import Failure, Segmentation
 
@@ -27,6 +27,8 @@ USUAL_LASH_LEVEL = 0.5
 LIKELY, SURE = 0.85, 0.95  # chances that a view shows an open eye
 LEAST_FURTHER_SCORE, LEAST_FURTHER_CONFIDENCE = 0.4, 0.15  # for any eye but the best; a dark corner has less
 WELL_CENTRED, WELL_SCALED = 0.15, 0.13  # of the radius: how far a view may be off before it is taken again
+UNSURE = 0.25  # the confidence under which the locator looks a second time
+FROM_AFAR = 1.6  # frames across that look, which shows an iris at the frame's edge, or a very large one, better
 LOST = 0.06  # the confidence up to which even the pupil may be something else
 FAR_MISS = 0.12  # iris radii
 SMALLEST_RADIUS = 2.0  # pixels
@@ -45,7 +47,11 @@ class Network(Segmenter):
     def find_eyes(self, image: Array) -> list[Segmentation] | Failure:
         """Every open eye, from left to right."""
         grey = to_grey(image)
-        answers = self._eyes_in(grey, [whole_frame(grey)]) or self._eyes_in(grey, tiles(grey))
+        answers = self._eyes_in(grey, [whole_frame(grey)])
+        if _least_confidence(answers) < UNSURE:
+            from_afar = self._eyes_in(grey, [whole_frame(grey, FROM_AFAR)])
+            answers = max(answers, from_afar, key=lambda each: (len(each), _least_confidence(each)))
+        answers = answers or self._eyes_in(grey, tiles(grey))
         eyes = [eye for answer in answers if (eye := _segmentation(answer))]
         return sorted(eyes, key=lambda eye: eye.limbus.x if eye.limbus else 0) or NO_EYE
 
@@ -80,8 +86,6 @@ class Network(Segmenter):
             answer = self._settled(grey, circle, current.roll, clicks)
             answer = self._unless_iris_is_pupil(answer, clicks)
             answer = self._unless_clicks_are_elsewhere(answer, clicks)
-        if len(clicks):
-            answer = steadied(self.models["segmenter"], answer, clicks)
         return _segmentation(answer, clicks, limbus, lash_level)
 
     def _unless_clicks_are_elsewhere(self, answer: Answer, clicks: Array) -> Answer:
@@ -137,6 +141,10 @@ class Network(Segmenter):
                 break
             circle = seen
         return answer
+
+
+def _least_confidence(answers: list[Answer]) -> float:
+    return min(map(confidence, answers), default=0.0)
 
 
 def _ranked(candidates: Iterable[Guess]) -> list[Guess]:
