@@ -16,7 +16,7 @@ from truth import mask_kind, mask_like, overlap, plane_of
 
 import irisstudio
 from irisstudio.core.metrics.overlap import mask_scores
-from irisstudio.core.segment.from_mask import convex_hull, pupil_hole
+from irisstudio.core.segment.from_mask import convex_hull
 from irisstudio.core.segment.proposals import find_eyes, propose_near, with_clicks
 from irisstudio.core.segmentation import DOUBTFUL, Failure, Segmentation
 from irisstudio.core.synthetic.eye import Capture, render
@@ -78,11 +78,24 @@ def distance_from(mask):
     return cv2.distanceTransform((~mask).astype(np.uint8), cv2.DIST_L2, 5)
 
 
+def filled_in(mask, kind):
+    """Clicks move curves, so the notches of lashes and glints are filled. A ring keeps its deepest hole, the pupil."""
+    if not mask.any():
+        return mask
+    hull = convex_hull(mask)
+    holes = cv2.morphologyEx((hull & ~mask).astype(np.uint8), cv2.MORPH_OPEN, np.ones((5, 5), np.uint8))
+    if kind == "disc" or not holes.any():
+        return hull
+    _, numbers = cv2.connectedComponents(holes)
+    column, row = map(int, farthest(distance_from(holes == 0), hull))
+    return hull & (numbers != numbers[row, column])
+
+
 def correct(pixels, truth, kind, segmenter, seconds):
     """The IoU after each click of an annotator who always clicks where the true edge is farthest from ours."""
     found, clicks, overlaps = segmenter.segment(pixels), [], []
     for _ in range(CLICKS):
-        mask = mask_like(found, kind, truth.shape)
+        mask = filled_in(mask_like(found, kind, truth.shape), kind)
         overlaps.append(mask_scores(truth, mask)["iou"])
         if isinstance(found, Failure) or (overlaps[-1] < MISSED and len(overlaps) == 1):
             found = propose_near(segmenter, pixels, farthest(distance_from(~convex_hull(truth)), truth))
@@ -91,16 +104,15 @@ def correct(pixels, truth, kind, segmenter, seconds):
         started = time.process_time()
         found = with_clicks(segmenter, pixels, found, clicks)
         seconds.append(time.process_time() - started)
-    return [*overlaps, mask_scores(truth, mask_like(found, kind, truth.shape))["iou"]]
+    mask = filled_in(mask_like(found, kind, truth.shape), kind)
+    return [*overlaps, mask_scores(truth, mask)["iou"]]
 
 
 def measure_clicks(name, folder, segmenter, targets):
-    """Clicks move curves, so lashes and glints are filled in."""
     kind = "disc" if mask_kind(folder) == "disc" else "iris"
     overlaps, seconds = [], []
     for _, pixels, marked in images_of(folder, CLICKED_IMAGES):
-        truth = convex_hull(marked) if kind == "disc" else convex_hull(marked) & ~pupil_hole(marked)
-        overlaps.append(correct(pixels, truth, kind, segmenter, seconds))
+        overlaps.append(correct(pixels, filled_in(marked, kind), kind, segmenter, seconds))
     print(f"{name}, mean IoU by clicks:", np.mean(overlaps, 0).round(3))
     targets.at_least(f"{name}, after {CLICKS} clicks", np.mean(overlaps, 0)[-1], LEAST_IOU_AFTER_CLICKS[name])
     targets.at_most(f"{name}, clicks that cost over 0.01, %", 100 * np.mean(np.diff(overlaps) < -0.01), 5)
