@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from irisstudio.core.arrays import Array, in_frame, sample
+from irisstudio.core.arrays import Array, in_frame, median, sample
 from irisstudio.core.geometry import Ellipse, turned
 from irisstudio.core.models import Model
 from irisstudio.core.networks.inference import infer
@@ -76,6 +76,10 @@ class Answer:
     def sharpness(self) -> float:
         return float(self._outline.steepness.mean()) if self._outline else 0.0
 
+    @property
+    def shows_whole_pupil(self) -> bool:
+        return self._pupil is not None and bool((self._read(VISIBLE, self._pupil.cells) > 0).all())
+
     @lazy
     def circle(self) -> Ellipse | None:
         """Around the visible iris, in the image."""
@@ -97,7 +101,7 @@ class Answer:
         if inner := self._pupil:
             shows = self._read(VISIBLE, inner.cells) > 0
             pupil = self._edge(inner, np.where(shows, 1, HIDDEN_WEIGHT) * (0.02 + 0.98 * inner.steepness**2), shows)
-        is_sharp = inner is not None and bool(np.median(inner.steepness) > SHARP_PUPIL)
+        is_sharp = inner is not None and bool(median(inner.steepness) > SHARP_PUPIL)
         return Edges(outline, hidden, pupil, is_sharp)
 
     def occlusion(self, box: tuple[int, int, int, int], lash_level: float, clicks: Array) -> Raster:
@@ -131,7 +135,7 @@ class Answer:
 def ask(model: Model, grey: Array, circle: Ellipse, roll: float, clicks: Array) -> Answer:
     """What the outliner makes of the iris within a circle, given (n, 2) points on its edge."""
     if is_first_generation(model):
-        return _ask_first_generation(model, grey, circle, roll)
+        return ask_first_generation(model, "outliner", grey, circle, roll)
     view = View.framing(circle, roll, OUTLINER_RADIUS)
     clicks_in_view = np.stack(view.from_image(*clicks.T), 1)
     channels = np.concatenate([network_input(view.cut(grey)), click_input(clicks_in_view, view.size)])
@@ -139,10 +143,11 @@ def ask(model: Model, grey: Array, circle: Ellipse, roll: float, clicks: Array) 
     return Answer(view, roll, grey, maps, detail, verdicts.mean((1, 2)))
 
 
-def _ask_first_generation(model: Model, grey: Array, circle: Ellipse, roll: float) -> Answer:
+def ask_first_generation(model: Model, part: str, grey: Array, circle: Ellipse, roll: float) -> Answer:
+    """What an outliner that takes no clicks, and gives no verdicts, makes of the iris within a circle."""
     view = View.framing(circle, roll, FIRST_GENERATION_RADIUS)
     pixels = network_input(view.cut(grey))
-    maps, detail = infer(model, "outliner", pixels, maps=(4, CELLS, CELLS), detail=SHAPES["detail"])
+    maps, detail = infer(model, part, pixels, maps=(4, CELLS, CELLS), detail=SHAPES["detail"])
     visible = maps[DISC:].min(0)  # its last two maps are the eyelids
     return Answer(view, roll, grey, np.stack([maps[PUPIL], maps[DISC], visible]), detail, None)
 
