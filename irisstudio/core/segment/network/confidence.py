@@ -8,9 +8,10 @@ from irisstudio.core.arrays import sigmoid
 from irisstudio.core.segment.network.outliner import Answer
 from irisstudio.core.segment.network.views import IS_EYE, LOG_ERROR, SHOWS_PUPIL
 
-DOUBTFUL_ERROR = 0.11  # the foreseen shortfall of IoU at which the confidence is a half
+DOUBTFUL_ERROR = 0.09  # the foreseen shortfall of IoU at which the confidence is a half
 STEEPNESS = 4.0
 LEAST_PUPIL_CHANCE = 0.25
+EYE_DOUBT = 2.5  # logits; real things look more like an eye than the made-up ones of the training did
 HALF_SHARP = 0.55
 
 
@@ -20,7 +21,7 @@ def eye_chance(answer: Answer) -> float:
         return 0.0
     if answer.verdicts is None:  # such a model smears its maps where it sees no eye
         return float(sigmoid(np.array(15 * (answer.sharpness - HALF_SHARP))))
-    return float(sigmoid(answer.verdicts[IS_EYE]))
+    return float(sigmoid(answer.verdicts[IS_EYE] - EYE_DOUBT))
 
 
 def shows_pupil(answer: Answer) -> bool:

@@ -36,6 +36,7 @@ SHAPES = {"maps": (3, CELLS, CELLS), "detail": (8, 2 * CELLS, 2 * CELLS), "verdi
 APART = 0.9  # logits between the outline and the limbus, from which an eyelid lies between them
 OUT_OF_FRAME_WEIGHT = 0.2
 SHARP_PUPIL = 0.85
+LASH_CAUTION = 0.6  # logits; the training weighs lashes double, so its maps overstate them
 CLICK_CLEARS = 6.0  # logits of lash, at a click
 
 
@@ -140,6 +141,7 @@ def ask(model: Model, grey: Array, circle: Ellipse, roll: float, clicks: Array) 
     clicks_in_view = np.stack(view.from_image(*clicks.T), 1)
     channels = np.concatenate([network_input(view.cut(grey)), click_input(clicks_in_view, view.size)])
     maps, detail, verdicts = infer(model, "outliner", channels, **SHAPES)
+    detail.reshape(2, -1)[LASH] -= LASH_CAUTION
     return Answer(view, roll, grey, maps, detail, verdicts.mean((1, 2)))
 
 
