@@ -9,8 +9,8 @@ import pytest
 from irisstudio.core import models
 from irisstudio.core.errors import IrisError
 from irisstudio.core.match import MATCHERS
-from irisstudio.core.networks.inference import infer
 from irisstudio.core.models import DEFAULT_MODELS, Model, shipped
+from irisstudio.core.networks.inference import infer
 from irisstudio.core.quality import off_angle, points
 from irisstudio.core.quality.noise import classifier as noise
 from irisstudio.core.segment import SEGMENTERS
@@ -21,7 +21,7 @@ USES = {
     "noise": lambda eye: noise.noise_map(eye.strip, eye.models["noise"]),
     "points": lambda eye: points.describe(eye.models["points"]),
     "off-angle": lambda eye: off_angle.describe(eye.models["off-angle"]),
-    "segmenter": lambda eye: SEGMENTERS.create("network", models=eye.models).segment(eye.image),
+    "segmenter": lambda eye: ask_every_network(SEGMENTERS.create("network", models=eye.models), eye.image),
     "code": lambda eye: MATCHERS.create("cascade", models=eye.models).encode(eye),
     "thresholds": lambda eye: MATCHERS.create("daugman", models=eye.models).threshold,
 }
@@ -36,6 +36,10 @@ OPTIONAL = {
     "shift_entries",
     "shift_values",
 }
+
+
+def ask_every_network(segmenter, image):
+    return segmenter.segment(image), segmenter.near(image, (320, 240))
 
 
 def assert_refused(eye, kind, key, value):

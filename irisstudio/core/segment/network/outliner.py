@@ -36,6 +36,7 @@ SHAPES = {"maps": (3, CELLS, CELLS), "detail": (8, 2 * CELLS, 2 * CELLS), "verdi
 APART = 0.9  # logits between the outline and the limbus, from which an eyelid lies between them
 OUT_OF_FRAME_WEIGHT = 0.2
 SHARP_PUPIL = 0.85
+PLAINLY_DARK = 0.75  # of the grey level beside it
 LASH_CAUTION = 0.6  # logits; the training weighs lashes double, so its maps overstate them
 CLICK_CLEARS = 6.0  # logits of lash, at a click
 
@@ -78,8 +79,14 @@ class Answer:
         return float(self._outline.steepness.mean()) if self._outline else 0.0
 
     @property
-    def shows_whole_pupil(self) -> bool:
-        return self._pupil is not None and bool((self._read(VISIBLE, self._pupil.cells) > 0).all())
+    def has_plain_pupil(self) -> bool:
+        """Whether no eyelid covers the pupil, and the image is plainly darker inside its edge than outside."""
+        edge = self._pupil
+        if edge is None or (self._read(VISIBLE, edge.cells) <= 0).any():
+            return False
+        inside = self._level_at(edge.cells - edge.normals)
+        outside = self._level_at(edge.cells + edge.normals)
+        return inside < PLAINLY_DARK * outside
 
     @lazy
     def circle(self) -> Ellipse | None:
@@ -123,6 +130,10 @@ class Answer:
 
     def _read(self, part: int, cells: Array) -> Array:
         return np.asarray(sample(self.maps[part], cells[None, :, 0], cells[None, :, 1])[0])
+
+    def _level_at(self, cells: Array) -> float:
+        x, y = self._in_image(cells).T
+        return float(median(sample(self.grey, x[None], y[None])[0].astype(float)))
 
     def _in_image(self, cells: Array) -> Array:
         return np.stack(self.view.to_image(*((cells.astype(float) + 0.5) * STRIDE - 0.5).T), 1)

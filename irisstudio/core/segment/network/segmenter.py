@@ -136,8 +136,8 @@ class Network(Segmenter):
         if QUICK not in model.arrays or guess.score < LEAST_CLEAN_SCORE:
             return None
         answer = _well_framed(lambda circle: ask_first_generation(model, QUICK, grey, circle, guess.roll), guess.circle)
-        # It smears the edges of any other eye, and flattens a pupil that an eyelid covers.
-        return answer if answer.sharpness > CLEAN_SHARPNESS and answer.shows_whole_pupil else None
+        # It smears the edges of any other eye, flattens a pupil that an eyelid covers, and invents an unseen one.
+        return answer if answer.sharpness > CLEAN_SHARPNESS and answer.has_plain_pupil else None
 
     def _settled(self, grey: Array, circle: Ellipse, roll: float, clicks: Array = NO_CLICKS) -> Answer:
         """Outline the iris that lies roughly within a circle."""
