@@ -15,6 +15,8 @@ from irisstudio.core.segmentation import Segmentation
 CLICK_WEIGHT = 2000.0  # against 1 for any other point
 OUTLINE_BEND, PUPIL_BEND = 0.35, 1.0  # how far along an edge a click is felt, in the edge's own radii
 LID_DEPTH = 0.1  # iris radii; a click this far inside the top or the bottom of the limbus means an eyelid
+ONE_PLACE = 0.6  # of an edge's radius; clicks this near may contradict each other
+BEHIND = 0.8  # and do, if this share of the way between them runs across the edge
 HIDDEN_WEIGHT = 0.1  # a rim under an eyelid is only a guess
 TRACED = angles(128)
 
@@ -62,6 +64,7 @@ class Edge:
         """Bent smoothly so that it passes through the clicks, which become its heaviest points."""
         if not len(clicks):
             return self
+        clicks = self._latest_at_each_place(clicks)
         nearest = self.gaps(clicks).argmin(1)
         anchors, normals = self.points[nearest], self.normals[nearest]
         shifts = clicks - anchors
@@ -81,6 +84,15 @@ class Edge:
             np.concatenate([self.on_rim, self.on_rim[nearest]]),
             float(np.abs(depths * self.on_rim[nearest]).max()) / max(self.radius, 1e-6),
         )
+
+    def _latest_at_each_place(self, clicks: Array) -> Array:
+        """No smooth curve passes through two clicks that lie one behind the other, so the later one counts."""
+        normals = self.normals[self.gaps(clicks).argmin(1)]
+        steps = clicks[:, None] - clicks
+        across = np.abs((steps * normals).sum(2))
+        apart = np.linalg.norm(steps, axis=2)
+        is_behind = (across > BEHIND * apart) & (apart < ONE_PLACE * self.radius) & (normals @ normals.T > 0)
+        return np.asarray(clicks[~np.tril(is_behind).any(0)])
 
 
 @dataclass(frozen=True, eq=False)

@@ -146,3 +146,16 @@ def test_a_mask_is_proposed_for_the_present_boundaries():
 def test_a_wrong_hint_gets_a_sentence(made, hints):
     with pytest.raises(IrisError, match=next(iter(hints))):
         irisstudio.segment(made.image, **hints)
+
+
+def test_of_two_clicks_one_behind_the_other_the_later_counts(made, found):
+    earlier, later = beside(found.pupil, 60, 1.4), beside(found.pupil, 61, 1.15)
+    pupil = with_clicks(None, made.image, found, [earlier, later]).pupil
+    assert abs(rim_distance(pupil, np.array([later]))[0]) < 0.5
+    assert np.abs(rim_distance(pupil, found.pupil.points(angles(32)))).max() < 0.25 * found.pupil.radius
+
+
+def test_clicks_that_crowd_one_spot_do_not_lose_a_sure_eye(made, found):
+    x, y = beside(found.limbus, 100, 0.7)
+    corrected = with_clicks(NETWORK, made.image, found, [(x, y), (x + 5, y + 7), (x - 6, y + 4)])
+    assert corrected.limbus.radius == pytest.approx(found.limbus.radius, rel=0.1)

@@ -90,8 +90,8 @@ class Network(Segmenter):
         return _segmentation(answer, clicks, limbus, lash_level)
 
     def _unless_clicks_are_elsewhere(self, answer: Answer, clicks: Array) -> Answer:
-        """If the network cannot follow several clicks, the view may be all wrong. They then frame it themselves."""
-        if len(clicks) < 3 or _miss(answer, clicks) < FAR_MISS:
+        """If a doubtful answer misses several clicks, the view may be all wrong. They then frame it themselves."""
+        if len(clicks) < 3 or confidence(answer) > UNSURE or _miss(answer, clicks) < FAR_MISS:
             return answer
         circle = circle_around(clicks)
         if circle.radius < SMALLEST_RADIUS:
