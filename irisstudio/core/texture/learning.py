@@ -24,6 +24,7 @@ EPOCHS = 30
 DRAWING_ODDS = (1, 1, 0.7, 3, 5)  # for each class; lashes and glints are rare, and matter most
 FRINGE = 5  # strip pixels across; a mask ends inside the blur around a lash or a glint
 RICH_CONTRAST = 0.3  # the contrast feature from which clear iris is high texture: about the train sets' median
+COARSENED, COARSE_RADII = 0.5, (24, 50)  # the share of images that are learned from at such an iris radius, in pixels
 EYELIDS_HIDDEN = 0.3  # the share of cells shown without the eyelids, so that one which the segmenter missed is seen
 
 # So that a class with no patches is not forgotten, training also rehearses cells with the classes that the starting
@@ -66,6 +67,15 @@ class Cells:
             return self
         kept = np.random.default_rng(0).choice(len(self), count, replace=False)
         return Cells(self.features[:, kept], self.classes[kept], self.weights[kept] * len(self) / count)
+
+
+def on_any_sensor(grey: Array, radius: float, rng: np.random.Generator) -> Array:
+    """The image or, at random, the same with the detail of a coarser sensor. `radius` is its iris's."""
+    scale = rng.uniform(*COARSE_RADII) / radius
+    if rng.random() > COARSENED or scale >= 1:
+        return grey
+    size = [max(1, round(scale * side)) for side in grey.shape[::-1]]
+    return cv2.resize(cv2.resize(grey, size, interpolation=cv2.INTER_AREA), grey.shape[::-1])
 
 
 def cells_from_mask(

@@ -12,7 +12,7 @@ from irisstudio.core.models import Model, shipped
 from irisstudio.core.texture import gmm
 from irisstudio.core.texture.classifier import CLASSES, CLEAR, classifier_of
 from irisstudio.core.texture.cleaning import remedy_in
-from irisstudio.core.texture.learning import Cells, cells_from_mask, fit_network
+from irisstudio.core.texture.learning import Cells, cells_from_mask, fit_network, on_any_sensor
 from irisstudio.figures.export import write_chart
 from irisstudio.workflows.configure import MatcherChoice, load_models
 from irisstudio.workflows.datasets.dataset import Dataset
@@ -159,7 +159,8 @@ def _from_masks(dataset: Dataset, name: str, seed: int, job: Job) -> Model:
         rng = np.random.default_rng([seed, k])
         if not isinstance(eye, Eye):
             return None
-        return cells_from_mask(eye.quality_features(), eye.strip, eye.segmentation, MASK_CELLS // len(images), rng)
+        seen = replace(eye, image=on_any_sensor(eye.grey, eye.segmentation.boundaries()[1].radius, rng))
+        return cells_from_mask(seen.quality_features(), eye.strip, eye.segmentation, MASK_CELLS // len(images), rng)
 
     drawn = [cells for cells in job.map("Reading masks", one, range(len(images)), picklable=True) if cells]
     if not drawn:
