@@ -40,7 +40,7 @@ def with_kept_thresholds(model: Model, models: Models) -> Model:
     The thesis's matchers read only the mixture, so their shifts still hold.
     """
     in_use = models[model.kind]
-    entries = [entry_name(matcher) for matcher in _readers(model, models)]
+    entries = shifts_in(shipped(model.kind))  # it names those matchers, which saves importing them
     known = dict.fromkeys(entries, Shift(0, 1)) if in_use is shipped(model.kind) else shifts_in(in_use)
     return with_shifts(model, {entry: known[entry] for entry in entries if entry in known})
 
