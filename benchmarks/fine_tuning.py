@@ -1,6 +1,6 @@
 """What 30 corrected images of a new sensor gain: python benchmarks/fine_tuning.py DATA SENSOR MODEL
 
-MODEL is a segmenter that never saw the sensor: see docs/network.md. It is fine-tuned, with the default options, on
+MODEL is a segmenter that never saw the sensor: see docs/segmenters.md. It is fine-tuned, with the default options, on
 30 of people's masks from SENSOR-train, and both models are scored on SENSOR-bench.
 """
 
