@@ -29,6 +29,8 @@ NO_EDGE = 0.65
 WRONG_LABEL = 0.7
 MOST_FOR_GAZE = 0.95
 LEAST_WEIGHT, LEAST_IN_A_MATCH = 0.05, 0.25  # to be listed
+FAINT_LIKENESS = 0.29  # a closeness in the closer look that about one stranger in twenty passes
+MOSTLY_SHARED = 0.55  # of the strip
 EXPLAINS = 0.6  # beside a cause of this weight the label is not blamed
 
 
@@ -92,7 +94,7 @@ def diagnose(
     elif not is_one_eye:
         found += _faint_edges(attempts.eyes)
         is_explained = any(each.weight > EXPLAINS for each in found)
-        if not is_explained and _falls_short(judges[0], opinions[0], outlook):
+        if not is_explained and _falls_short(judges[0], (a, b), opinions[0], outlook):
             found.append(_two_eyes(same_eye))
     return _of_a_failure(comparison, _ranked(found, LEAST_WEIGHT), is_one_eye)
 
@@ -101,14 +103,21 @@ def is_label_in_doubt(a: Eye, b: Eye) -> bool:
     """Whether two images with one label were good enough to match, and are far from it."""
     judge = MATCHERS.create(SECOND_OPINIONS[0], {}, a.models)
     opinion = compare(judge, a, b)
-    return _falls_short(judge, opinion, Outlook.of(Condition.of(a), Condition.of(b), opinion.shared_iris))
+    return _falls_short(judge, (a, b), opinion, Outlook.of(Condition.of(a), Condition.of(b), opinion.shared_iris))
 
 
-def _falls_short(judge: Matcher, opinion: Comparison, outlook: Outlook) -> bool:
+def _falls_short(judge: Matcher, eyes: tuple[Eye, Eye], opinion: Comparison, outlook: Outlook) -> bool:
     assert isinstance(judge, Calibrated)
     if opinion.distance is None or opinion.decision == "match":
         return False
-    return outlook.blames_label(float(closeness(judge.calibration, opinion.distance)))
+    if not outlook.blames_label(float(closeness(judge.calibration, opinion.distance))):
+        return False
+    if opinion.shared_iris > MOSTLY_SHARED:
+        return True
+    # Hidden rims are guesses that deform the strip, so here no label is blamed on the quick look alone.
+    ungated = judge.with_settings(gate=0.5)
+    closer = float(ungated.compare(*map(ungated.encode, eyes))[0][0])
+    return bool(closeness(judge.calibration, closer) < FAINT_LIKENESS)
 
 
 def without_pupil(matcher: Matcher, reason: str) -> Diagnosis:
