@@ -68,7 +68,7 @@ class Trainable(nn.Module):
     def keep_depthwise_kernels(self) -> None:
         """Leave them as they are: they are slow to train, and once trained they gain little by more."""
         for conv in self.convs.values():
-            conv.requires_grad_(conv.groups == 1)
+            conv.requires_grad_(bool(conv.groups == 1))
 
     def conv(self, name: str, x: Any, width: int, kernel: int = 3, stride: int = 1, relu: bool = True) -> Any:
         if name not in self.convs:
