@@ -146,15 +146,10 @@ def without_paint(segmentation: Segmentation) -> Segmentation:
     return _with_paint(segmentation, NOTHING)
 
 
-def without_hidden_paint(segmentation: Segmentation) -> Segmentation:
-    """The segmentation, less the paint that a moved curve has left off the iris, where no view shows it."""
+def visible_paint(segmentation: Segmentation) -> Raster | None:
+    """The paint that lies on the iris, for display. The strip reads the rest at its edges, so that is never dropped."""
     paint = segmentation.occlusion
-    if paint is None:
-        return segmentation
-    visible = kept_where(paint, paintable(segmentation, paint.box))
-    if visible == paint:
-        return segmentation
-    return replace(segmentation, occlusion=visible if visible.values.size else None)
+    return paint and kept_where(paint, paintable(segmentation, paint.box))
 
 
 def with_lashes_of(segmentation: Segmentation, other: Segmentation) -> Segmentation:

@@ -1,11 +1,10 @@
 """One open image: its pixels, the segmentation on screen, and the eye that follows from them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from PySide6.QtCore import QObject, Signal
 
-from irisstudio.core.annotate.strokes import without_hidden_paint
 from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError, MethodError
 from irisstudio.core.eye import Eye
@@ -37,20 +36,14 @@ def proposal_for(
     """What the person starts from, and the eyes that the segmenter found on the page. Call it on a worker."""
     for layer in sources.layers[1:]:
         if start := model.layers.entry(image.name, layer):
-            return _as_it_would_be_stored(start.taken_from(layer)), []
+            return start.taken_from(layer), []
     if sources.segmenter is None:
         return NOT_DRAWN, []
     if image.place:  # the segmenter asks the project which eye is whose
         model.wait_until_saved()
     eyes = sources.propose([image], pixels)
     _, proposal = eyes[0]
-    return _as_it_would_be_stored(proposal), [item for item, _ in eyes]
-
-
-def _as_it_would_be_stored(proposal: Entry | Failure) -> Entry | Failure:
-    if isinstance(proposal, Failure):
-        return proposal
-    return replace(proposal, segmentation=without_hidden_paint(proposal.segmentation))
+    return proposal, [item for item, _ in eyes]
 
 
 class Document(QObject):
@@ -247,10 +240,8 @@ class Document(QObject):
         """Make what is on screen ground truth, unless it is already."""
         if self.own and self.own.is_ground_truth:
             return
-        if self.own:
-            self.commit(without_hidden_paint(self.segmentation), "Accept", self.own.confirm().status, assisted=assisted)
-        else:
-            self.commit(self.segmentation, "Accept", "accepted", assisted=assisted)
+        status = self.own.confirm().status if self.own else "accepted"
+        self.commit(self.segmentation, "Accept", status, assisted=assisted)
 
     # The eye
 

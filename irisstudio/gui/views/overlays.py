@@ -9,7 +9,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter, QPainterPath, QPen
 
 from irisstudio.core.annotate.categories import Category
-from irisstudio.core.annotate.strokes import without_hidden_paint
+from irisstudio.core.annotate.strokes import visible_paint
 from irisstudio.core.arrays import Array, Shape
 from irisstudio.core.geometry import SIDES, Boundary, Lid, Side, turned
 from irisstudio.core.reshape import curve_of, lid_curve
@@ -158,9 +158,9 @@ def paint_mask(painter: QPainter, segmentation: Segmentation) -> None:
                 painter.setClipPath(eyelid.left_open, Qt.ClipOperation.IntersectClip)
     if segmentation.base:
         paint_raster(painter, segmentation.base, [0, tint(GREEN, 60).rgba()])
-        segmentation = without_hidden_paint(segmentation)  # no outline can clip the paint to such a mask
-    if segmentation.occlusion:
-        paint_raster(painter, segmentation.occlusion, OCCLUSION_COLOURS)
+    # No outline can clip the paint to an imported mask.
+    if paint := visible_paint(segmentation) if segmentation.base else segmentation.occlusion:
+        paint_raster(painter, paint, OCCLUSION_COLOURS)
     painter.restore()
 
 

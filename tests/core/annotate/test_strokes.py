@@ -64,11 +64,11 @@ def test_paint_takes_only_where_it_can_be_seen(ink):
     assert painted(eye, swept((5, 5), (30, 5), 4, SHAPE), ink) == eye
 
 
-def test_paint_that_a_moved_boundary_hides_can_be_dropped():
+def test_paint_that_a_moved_boundary_hides_is_not_shown():
     inked = painted(RING, Raster.of(np.ones(SHAPE)), Ink.LASH)
-    assert strokes.without_hidden_paint(inked) is inked
-    shrunk = strokes.without_hidden_paint(replace(inked, limbus=RING.limbus.resized(50)))
-    assert np.array_equal(shrunk.occlusion.full(SHAPE) > 0, shrunk.mask(SHAPE))
+    assert strokes.visible_paint(inked) == inked.occlusion
+    shrunk = replace(inked, limbus=RING.limbus.resized(50))
+    assert np.array_equal(strokes.visible_paint(shrunk).full(SHAPE) > 0, shrunk.mask(SHAPE))
 
 
 def test_a_class_is_painted_anywhere_and_erased_alone_or_with_the_rest():

@@ -9,7 +9,6 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
 
-from irisstudio.core.annotate.strokes import without_hidden_paint
 from irisstudio.core.arrays import Array
 from irisstudio.core.geometry import Point, rim_distance
 from irisstudio.core.reshape import clicks_with
@@ -44,7 +43,7 @@ class _Trail:
             start = self._came_from[start]
         if start.clicks == clicks:
             return start
-        result = without_hidden_paint(with_clicks(segmenter, pixels, start, clicks))  # as it will be stored
+        result = with_clicks(segmenter, pixels, start, clicks)
         if len(start.clicks) < len(result.clicks):
             self._came_from[result] = start
         if len(self._came_from) > LONGEST_TRAIL:

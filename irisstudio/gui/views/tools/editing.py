@@ -7,7 +7,6 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
 
-from irisstudio.core.annotate.strokes import without_hidden_paint
 from irisstudio.core.arrays import Array
 from irisstudio.core.geometry import Point
 from irisstudio.core.segmentation import Segmentation
@@ -61,7 +60,7 @@ class Gesture:
             self.cancel()
             return
         self._is_over = True
-        change = self.document.change(without_hidden_paint(result), assisted=self._is_assisted())
+        change = self.document.change(result, assisted=self._is_assisted())
         assert change.after
         change = replace(change, after=replace(change.after, origin=self.origin))
         self.document.model.commit(Edit(self.label, (change,)))

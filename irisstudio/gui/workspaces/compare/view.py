@@ -9,6 +9,7 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
+from irisstudio.core.annotate.strokes import visible_paint
 from irisstudio.core.arrays import Array, Shape
 from irisstudio.core.segmentation import MaskKind, Raster, Segmentation
 from irisstudio.gui.theme import ORANGE, SKY, tint
@@ -116,8 +117,8 @@ class VersionsView(EyeView):
     def _paint_consensus(self, painter: QPainter) -> None:
         if self.document and self.document.own:
             found = self.document.segmentation
-            if found.occlusion:
-                paint_raster(painter, found.occlusion, OCCLUSION_COLOURS)
+            if paint := visible_paint(found):
+                paint_raster(painter, paint, OCCLUSION_COLOURS)
             _paint_version(painter, found, _edges(found), CONSENSUS, dashed=self.shows_proposal)
 
 

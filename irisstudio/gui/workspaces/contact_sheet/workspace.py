@@ -6,7 +6,6 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QShowEvent
 
-from irisstudio.core.annotate.strokes import without_hidden_paint
 from irisstudio.core.segmentation import DOUBTFUL
 from irisstudio.core.support.words import counted
 from irisstudio.gui.commands import Command
@@ -300,9 +299,7 @@ class ContactSheet(Workspace):
                 acceptable[name] = thumbnail.entry.confirm()
             elif name not in statuses:
                 entry = thumbnail.entry.taken_from(layer) if layer else thumbnail.entry
-                acceptable[name] = Entry(
-                    "accepted", without_hidden_paint(entry.segmentation), entry.origin, entry.assisted
-                )
+                acceptable[name] = Entry("accepted", entry.segmentation, entry.origin, entry.assisted)
         return acceptable
 
     def _to_do_again(self) -> dict[str, Entry]:

@@ -208,16 +208,13 @@ def test_a_pupil_is_removed_and_added_and_an_iris_without_one_is_ground_truth(ui
     assert (document.segmentation.problem(), ui.workspace.tools.selected) == (None, "pupil")
 
 
-def test_paint_that_cannot_be_seen_is_not_stored(ui, document, view, qtbot):
+def test_the_brush_paints_only_where_it_can_be_seen(ui, document, view, qtbot):
     ui.keys("B")
     with qtbot.waitSignal(ui.session.said):
         ui.drag(view, (20, 20), (60, 40))
     assert ui.session.history.done == []
     ui.drag(view, (325, 180), (400, 180))
     assert not document.segmentation.occlusion.full(SHAPE)[:, 342:].any()
-    ui.keys("V")
-    ui.drag(view, (140, 180), (180, 180))
-    assert document.own.segmentation.occlusion is None
 
 
 def test_the_wand_the_lasso_and_the_dark_brush_need_no_tracing(ui, document, view):

@@ -8,7 +8,6 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from irisstudio.core.annotate.strokes import without_hidden_paint
 from irisstudio.core.geometry import angles
 from irisstudio.core.segmentation import Raster
 from irisstudio.formats.images import read_image
@@ -33,7 +32,7 @@ def test_one_key_accepts_with_the_origin_and_one_marks_unusable(ui):
     ui.keys("Space", "X")
     entry = ui.project.entry(first, "manual")
     assert (entry.status, entry.origin, entry.assisted) == ("accepted", proposal.origin, False)
-    assert entry.segmentation == without_hidden_paint(proposal.segmentation)
+    assert entry.segmentation == proposal.segmentation
     assert (ui.session.model.statuses[second], ui.session.current.name) == ("unusable", third)
     ui.keys("Ctrl+Z", "Ctrl+Z")
     assert (ui.session.model.statuses, ui.session.current.name) == ({}, first)

@@ -11,6 +11,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QComboBox, QToolBar
 from save_dialog import save
 
+import irisstudio
 from irisstudio.core.diagnosis.verdict import Verdict
 from irisstudio.core.match import MATCHERS, hiding
 from irisstudio.core.normalize import to_image
@@ -47,6 +48,19 @@ def test_it_steps_through_mates_and_the_nearest_impostors(ui, match):
     assert names(match)[1] == nearest[1]
     ui.keys("X")
     assert (names(match), match.comparison.distance) == ([nearest[1], FIRST], distance)
+
+
+def test_a_pair_has_one_distance_by_every_route_and_after_it_is_accepted(ui, match, sample):
+    files = [sample / "images" / name for name in names(match)]
+    expected = irisstudio.match(*files).distance
+    for keys in ((), ("Ctrl+1", "A", "Space", "Space", "Ctrl+3")):
+        ui.keys(*keys)
+        match.show_pair(FIRST, MATE)
+        ui.settle()
+        assert [each.segmentation for each in match.pair.chosen] == [irisstudio.segment(file) for file in files]
+        listed = {each.image: each.distance for each in match.searching.searched.candidates}
+        assert match.comparison.distance == listed[MATE] == expected
+    assert ui.session.model.statuses == {FIRST: "accepted", MATE: "accepted"}
 
 
 def test_a_search_ranks_a_folder_and_opens_its_candidates_without_adding_them(open_window, sample, tmp_path):
