@@ -37,10 +37,13 @@ TAB_JOBS = {
     "Compare": ["Ctrl+6", "N"],
 }
 LARGE_JOBS = {
-    "Annotate": ["Space", "Space", "Z", "D", "A", "A"],
-    "Texture": ["Ctrl+2", "D"],
+    "Annotate": ["Space", "Space", "Z", "D", "A", "A", "C", "Ctrl+R"],
+    "Texture": ["Ctrl+2", "D", "Shift+S"],
     "Match": ["Ctrl+3", "D", "A"],
+    "Search all": ["Shift+F", "N"],
+    "Evaluate": ["Ctrl+4", "F5", "F6"],
     "Contact sheet": ["Ctrl+5"],
+    "Compare": ["Ctrl+6", "N"],
 }
 
 
@@ -226,15 +229,23 @@ def make_images(folder, count):
 
 def make_large_images(folder):
     """In a process of its own, since a child would start with this one's peak memory as its own."""
-    script = f"""
+    script = """
+import os
 import cv2
+import numpy as np
+from PIL import ExifTags, Image
 from irisstudio.core.synthetic.eye import Capture, render
 for k in range(5):
-    small = render(1, Capture(seed=k, colour=True, radius=70)).image
-    cv2.imwrite({str(folder)!r} + f"/{{k}}.jpg", cv2.resize(small[..., ::-1], (9248, 6944)))
+    eye = 1 + k // 3
+    small = render(eye, Capture(seed=k, colour=True, radius=70)).image
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6 if k % 2 else 1  # every other is stored on its side, as phones do
+    stored = np.rot90(cv2.resize(small, (9248, 6944)), k % 2)
+    os.makedirs(f"00{eye}/L", exist_ok=True)
+    Image.fromarray(stored).save(f"00{eye}/L/{k}.jpg", exif=exif, quality=95)
 """
     folder.mkdir(parents=True)
-    subprocess.run([sys.executable, "-c", script], check=True)
+    subprocess.run([sys.executable, "-c", script], cwd=folder, check=True)
 
 
 class Bench:
@@ -293,7 +304,7 @@ class Bench:
             self.report(f"Peak memory with every tab in use, up to {tab}", [peak], "MB", 500)
 
     def large(self):
-        make_large_images(self.folder / "large" / "001" / "L")
+        make_large_images(self.folder / "large")
         for step, peak in self.run("large", self.folder / "large").items():
             self.report(f"Peak memory at 64 megapixels in colour, up to {step}", [peak], "MB", 1000)
 

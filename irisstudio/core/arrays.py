@@ -12,6 +12,12 @@ Shape = tuple[int, int]
 Box = tuple[int, int, int, int]
 """Left, top, width and height, in pixels."""
 LONGEST_SIDE = 32_000  # pixels; OpenCV resamples with 16-bit coordinates
+LARGE_IMAGE = 16_000_000  # pixels
+
+
+def is_large(shape: tuple[int, ...]) -> bool:
+    """Whether only a few images of this shape fit in memory at once."""
+    return shape[0] * shape[1] > LARGE_IMAGE
 
 
 def to_grey(image: Array) -> Array:

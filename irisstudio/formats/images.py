@@ -3,7 +3,7 @@
 import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import cv2
@@ -12,10 +12,11 @@ from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 from PIL.ImageFile import ImageFile
 from PIL.TiffImagePlugin import BITSPERSAMPLE, ImageFileDirectory_v2, TiffImageFile
 
-from irisstudio.core.arrays import LONGEST_SIDE, Array, Shape
+from irisstudio.core.arrays import LONGEST_SIDE, Array, Shape, is_large
 from irisstudio.core.errors import IrisError
 from irisstudio.formats.depth import to_eight_bits
 from irisstudio.formats.names import printable
+from irisstudio.formats.picture import Picture
 
 # The endings of the files that Pillow reads, spelled out because asking it would load every decoder at start-up.
 SUFFIXES = frozenset(
@@ -38,11 +39,13 @@ ONE_PAGE = frozenset({"MPO", "PSD"})
 """The further frames of these kinds are previews, depth maps or layers of the first."""
 LARGEST_IMAGE = 64_300_000  # a camera's "64 megapixels" is 9,248 x 6,944
 BAND_PIXELS = 2_000_000
-DECODED_ALONE = 16_000_000  # pixels; two threads that each decoded more at once would take a gigabyte
 _decoding_large = threading.Lock()
+"""Two threads that each decoded a large image at once would take a gigabyte."""
 _NEW_SUBFILE_TYPE = 254  # a TIFF tag
 _PREVIEW_OR_MASK = 0b101  # its bits for a reduced copy and for a transparency mask
 _ON_ITS_SIDE = (5, 6, 7, 8)  # EXIF orientations
+_UPSIDE_DOWN = (3, 4, 7, 8)  # once those on their side have their axes exchanged
+_MIRRORED = (2, 3, 6, 7)
 _CLASSIC_TIFF_STARTS = (b"II*\0", b"MM\0*")
 _TIFF_STARTS = (*_CLASSIC_TIFF_STARTS, b"II+\0", b"MM\0+")
 
@@ -81,24 +84,35 @@ def read_image(path: str | Path, page: int = 0) -> Array:
 
 def read_levels(path: str | Path, page: int = 0) -> Array:
     """The stored levels, unscaled: grey (h, w) or RGB (h, w, 3)."""
-    try:
-        with opened(path, page) as image, _turn_to_decode(image):
-            levels = _decode(image, path)
-            image.close()  # frees Pillow's own copy
-    except _UnusualTiff:
-        levels = _decode_with_opencv(path, page)
-    if levels.ndim == 3 and _is_grey(levels):
-        return np.ascontiguousarray(levels[..., 0])
-    return levels
+    with _decoded(path, page) as levels:
+        return np.ascontiguousarray(levels)
+
+
+def read_sparingly(path: str | Path, page: int = 0) -> Picture:
+    """Like `read_image`, but a large colour image comes as its grey levels, with its colours apart and reduced."""
+    with _decoded(path, page) as levels:
+        return Picture.sparing(to_eight_bits(levels))
+
+
+@contextmanager
+def _decoded(path: str | Path, page: int) -> Iterator[Array]:
+    """A page's levels, perhaps as a turned view. If it is large, no other thread decodes one within the `with`."""
+    with ExitStack() as turn:
+        try:
+            with opened(path, page) as image:
+                if is_large(image.size):
+                    turn.enter_context(_decoding_large)
+                levels = _decode(image, path)
+                image.close()  # frees Pillow's own copy
+        except _UnusualTiff:
+            levels = _decode_with_opencv(path, page)
+        yield levels[..., 0] if levels.ndim == 3 and _is_grey(levels) else levels
 
 
 def _is_grey(rgb: Array) -> bool:
-    red, green, blue = np.moveaxis(rgb, -1, 0)
-    return np.array_equal(red, green) and np.array_equal(red, blue)
-
-
-def _turn_to_decode(image: ImageFile) -> AbstractContextManager[object]:
-    return _decoding_large if image.width * image.height > DECODED_ALONE else nullcontext()
+    """A band at a time, since a colour image is mostly known by its first."""
+    bands = (np.moveaxis(rgb[top : top + 64], -1, 0) for top in range(0, len(rgb), 64))
+    return all(np.array_equal(red, green) and np.array_equal(red, blue) for red, green, blue in bands)
 
 
 def page_count(path: str | Path) -> int:
@@ -216,7 +230,7 @@ def _turn_to(image: ImageFile, page: int, shown: str) -> None:
 
 def _decode(image: ImageFile, path: str | Path) -> Array:
     is_deep = _is_deep_colour(image)
-    is_large_colour = image.mode == "RGB" and image.width * image.height > DECODED_ALONE and not is_deep
+    is_large_colour = image.mode == "RGB" and is_large(image.size) and not is_deep
     if is_large_colour and (levels := _decode_in_place(image)) is not None:
         return levels
     ImageOps.exif_transpose(image, in_place=True)  # decodes it all, so refuses a truncated file
@@ -229,23 +243,31 @@ def _decode(image: ImageFile, path: str | Path) -> Array:
 def _decode_in_place(image: ImageFile) -> Array | None:
     """RGB levels, in the very memory that Pillow decodes into, which saves 200 MB of a 64-megapixel image's 450.
 
-    None for an image that must be turned upright, which Pillow does in memory of its own.
+    None if Pillow used memory of its own after all, as it does to turn a TIFF upright.
     """
     if image.format == "TIFF" and image.getexif().get(ExifTags.Base.Orientation) in _ON_ITS_SIDE:
         return None  # its size is not that of the stored pixels
     width, height = image.size
     memory = np.empty(height * width * 4, np.uint8)  # Pillow pads each pixel to four bytes
     ours = image.im = Image.frombuffer("RGBX", image.size, memory, "raw", "RGBX", 0, 1).im
-    ImageOps.exif_transpose(image, in_place=True)
+    image.load()
     if image.im is not ours:
         return None
+    orientation = image.getexif().get(ExifTags.Base.Orientation)
     for row in range(height):
         padded = memory[4 * width * row : 4 * width * (row + 1)].reshape(1, width, 4)
         memory[3 * width * row : 3 * width * (row + 1)] = cv2.cvtColor(padded, cv2.COLOR_RGBA2RGB).ravel()
     image.close()
     del ours, padded  # nothing may point into the memory when it shrinks
     memory.resize((height, width, 3), refcheck=False)
-    return memory
+    return _upright(memory, orientation)
+
+
+def _upright(levels: Array, orientation: int | None) -> Array:
+    """A view, which takes no memory, of the levels turned as their EXIF orientation says."""
+    if orientation in _ON_ITS_SIDE:
+        levels = levels.swapaxes(0, 1)
+    return levels[:: -1 if orientation in _UPSIDE_DOWN else 1, :: -1 if orientation in _MIRRORED else 1]
 
 
 def _as_array(image: Image.Image, mode: str) -> Array:

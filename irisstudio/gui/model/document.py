@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QObject, Signal
 
-from irisstudio.core.arrays import Array
+from irisstudio.core.arrays import Array, is_large
 from irisstudio.core.errors import IrisError, MethodError
 from irisstudio.core.eye import Eye
 from irisstudio.core.segment import Segmenter
 from irisstudio.core.segmentation import Failure, Segmentation
 from irisstudio.formats.listings.listing import ImageRef
+from irisstudio.formats.picture import Picture
 from irisstudio.gui.model.project_model import ProjectModel
 from irisstudio.gui.model.workers import Workers
 from irisstudio.project.records import Edit, Entry, EntryChange, Status
@@ -23,7 +24,7 @@ NOT_DRAWN = Failure("Blind mode shows no proposal: mark the pupil and the limbus
 
 @dataclass(frozen=True)
 class _Loaded:
-    pixels: Array
+    picture: Picture
     own: Entry | None
     proposal: Entry | Failure
     items: Sequence[ImageRef] = ()
@@ -62,7 +63,7 @@ class Document(QObject):
         self.model = model
         self.workers = workers
         self.name = image.name
-        self.pixels: Array | None = None
+        self.picture: Picture | None = None
         self.own = own
         """The entry in the person's layer. It is known from the start, so an early edit builds on it."""
         self.proposal: Entry | None = None
@@ -86,6 +87,11 @@ class Document(QObject):
     def image(self) -> ImageRef:
         """The item as the project now has it, or as it was if the eye has just been removed."""
         return self.model.images.get(self.name, self._first_image)
+
+    @property
+    def pixels(self) -> Array | None:
+        """What is measured and edited. Of a large colour image, these are only the grey levels."""
+        return self.picture.pixels if self.picture else None
 
     @property
     def layer(self) -> str:
@@ -120,16 +126,16 @@ class Document(QObject):
         sources = model.sources()
         layer = model.layer
 
-        def look_up(pixels: Array) -> _Loaded:
-            proposal, items = proposal_for(model, sources, image, pixels)
-            return _Loaded(pixels, model.layers.entry(image.name, layer), proposal, items)
+        def look_up(picture: Picture) -> _Loaded:
+            proposal, items = proposal_for(model, sources, image, picture.pixels)
+            return _Loaded(picture, model.layers.entry(image.name, layer), proposal, items)
 
         def read() -> _Loaded:
-            pixels = sources.read(image)
+            picture = sources.picture(image)
             try:
-                return look_up(pixels)
+                return look_up(picture)
             except IrisError as error:  # the project is locked or the segmenter fails, but one can still draw
-                return _Loaded(pixels, own, Failure(str(error)))
+                return _Loaded(picture, own, Failure(str(error)))
 
         self.is_unloaded = False
         self.is_loading = True
@@ -163,7 +169,9 @@ class Document(QObject):
 
     def _loaded(self, loaded: _Loaded) -> None:
         """Take in what `load` read, and add any further eyes that it found to the project."""
-        self.pixels = loaded.pixels
+        self.picture = loaded.picture
+        if is_large(loaded.picture.pixels.shape):
+            self.workers.jobs.cores = 1
         if not self._edited_since_load:  # another window or a command may have written it
             self.own = loaded.own
         self.is_loading = False
@@ -185,7 +193,7 @@ class Document(QObject):
 
     def _clear(self, problem: str, *, is_loading: bool) -> None:
         self.workers.editor.forget(self._key)
-        self.pixels = None
+        self.picture = None
         self.eye = None
         self.problem = problem
         self.is_loading = is_loading

@@ -59,11 +59,11 @@ class Documents(QObject):
         in_view = set().union(*self._in_view.values())
         room = SPARE_PIXELS
         for document in dict.fromkeys([*reversed(self._recent), *self._alive.values()]):
-            if document.pixels is not None and document.name not in in_view:
-                room -= document.pixels.nbytes
-                if room < 0:
-                    room += document.pixels.nbytes
+            if document.picture and document.name not in in_view:
+                if document.picture.bytes_read > room:
                     document.unload()
+                else:
+                    room -= document.picture.bytes_read
 
     def _own_entry(self, name: str) -> Entry | None:
         return self._model.layers.entry(name, self._model.layer) if name in self._model.statuses else None

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 
 from irisstudio.core.errors import IrisError
 from irisstudio.gui.model.worker import Worker
-from irisstudio.workflows.runtime.jobs import Cancelled, Job
+from irisstudio.workflows.runtime.jobs import Cancelled, Job, available_cores
 
 Result = TypeVar("Result")
 
@@ -24,6 +24,8 @@ class Jobs(QObject):
     def __init__(self, parent: QObject, prepare: Callable[[], object] = lambda: None) -> None:
         super().__init__(parent)
         self.worker = Worker(self)
+        self.cores = available_cores()
+        """One, once a large image has been seen, since each core would hold another."""
         self._prepare = prepare
         self._jobs: list[Job] = []
         self._reported = 0.0
@@ -41,7 +43,7 @@ class Jobs(QObject):
 
         `done` gets the result, and `otherwise` runs after a cancel or an error; `always` runs before either.
         """
-        job = Job(self._report)
+        job = Job(self._report, self.cores)
 
         def fail(error: Exception) -> None:
             otherwise()

@@ -30,7 +30,7 @@ class LayerDocument(Document):
         self.changed.emit()
 
     def _follow_source(self) -> None:
-        self.pixels = self.source.pixels
+        self.picture = self.source.picture
         self.problem = self.source.problem
         self.is_loading = self.source.is_loading
         self.changed.emit()

@@ -60,8 +60,8 @@ class Navigation(QObject):
         self._awaits_size = self.current.is_loading
         if self._awaits_size:
             return
-        pixels = self.current.pixels
-        room = READ_AHEAD if pixels is None else SPARE_PIXELS // pixels.nbytes
+        picture = self.current.picture
+        room = SPARE_PIXELS // picture.bytes_read if picture else READ_AHEAD
         coming = [self.neighbour(steps) for steps in range(1, min(READ_AHEAD, room) + 1)]
         if self._model.is_writing and any(name in self._model.statuses for name in coming):
             self._ahead.start()  # reading their entries now would hold the window up until the disk has synced

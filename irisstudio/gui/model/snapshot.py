@@ -37,7 +37,7 @@ class Snapshot:
         """Read the project as it will be once the `unwritten` settings are in it. Other changes go to `note`."""
         chosen = {change.setting: change.after for change in unwritten if isinstance(change, SettingChange)}
         settings = replace(project.settings, **chosen)
-        dataset = project_dataset(project, settings)
+        dataset = project_dataset(project, settings).sparing()
         images = {image.name: image for image in dataset.images}
         return cls(settings, settings.layer, images, project.statuses(settings.layer), project.patches(), dataset)
 

@@ -13,19 +13,20 @@ from irisstudio.core.geometry import Boundary, Ellipse
 from irisstudio.core.normalize import wrap
 from irisstudio.core.reshape import is_other_iris
 from irisstudio.core.segmentation import Segmentation
+from irisstudio.formats.picture import Picture
 from irisstudio.gui.views.overlays import paint_classes, paint_final_mask, paint_mask, paint_outlines
 from irisstudio.gui.views.picture import PictureView, rectangle_of
 from irisstudio.gui.views.tones import toned
 
-LARGE_IMAGE = 2_500_000  # pixels
+LARGEST_SHOWN_WHOLE = 2_500_000  # pixels
 PART_MARGIN = 0.1  # of the view's size, so that a small pan needs no new part
 IRIS_MARGIN = 1.25  # iris radii from the centre
 LEAST_SHOWN = 0.3  # of the image's shorter side
 LEAST_SHOWN_IN_DOUBT = 0.5
 
 
-def _is_large(pixels: Array) -> bool:
-    return bool(pixels.shape[0] * pixels.shape[1] > LARGE_IMAGE)
+def _is_shown_in_parts(pixels: Array) -> bool:
+    return bool(pixels.shape[0] * pixels.shape[1] > LARGEST_SHOWN_WHOLE)
 
 
 class EyeView(PictureView):
@@ -33,7 +34,7 @@ class EyeView(PictureView):
         super().__init__()
         self.box.setAspectLocked(True)
         self.overlays = {"mask": self._paint_mask, "outlines": self._paint_outlines}
-        self._pixels: Array | None = None
+        self._picture: Picture | None = None
         self._toned_for = Segmentation()
         """The segmentation whose iris set the automatic contrast. Small edits leave it, so the picture is steady."""
         self._iris = np.zeros((1, 1), np.uint8)
@@ -41,12 +42,16 @@ class EyeView(PictureView):
         """Of a large image, the step between the pixels that are shown, and the area that they cover."""
         self._fitted_shape: tuple[int, ...] = ()
 
+    @property
+    def _pixels(self) -> Array | None:
+        return self._picture.pixels if self._picture else None
+
     def on_changed(self) -> None:
         assert self.document
         pixels = self.document.pixels
         self.message = self.document.problem if pixels is None else ""
         if pixels is not self._pixels:
-            self._pixels = pixels
+            self._picture = self.document.picture
             self.show_picture()
             self.heatmap.clear()
             if pixels is not None and pixels.shape[:2] != self._fitted_shape:
@@ -63,21 +68,21 @@ class EyeView(PictureView):
             self.show_pixels(None)
             return
         self._iris = iris_sample(self._pixels, self._toned_for)
-        if _is_large(self._pixels):
+        if _is_shown_in_parts(self._pixels):
             self.show_pixels(toned(self._iris, self.look, self._iris))  # until the paint, when the view is known
             self.shape = self._pixels.shape[:2]
         else:
             self.show_pixels(toned(self._pixels, self.look, self._iris))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self._pixels is not None and _is_large(self._pixels):
-            self._show_visible_part(self._pixels)
+        if self._picture and _is_shown_in_parts(self._picture.pixels):
+            self._show_visible_part(self._picture)
         super().paintEvent(event)
 
-    def _show_visible_part(self, pixels: Array) -> None:
+    def _show_visible_part(self, picture: Picture) -> None:
         """Toning all of a large image would stall the window and double its memory, so only what shows is toned."""
         self.scene().prepareForPaint()
-        whole = rectangle_of(pixels.shape[:2])
+        whole = rectangle_of(picture.pixels.shape[:2])
         from_screen, _ = self.to_screen().inverted()
         visible = from_screen.mapRect(QRectF(self.viewport().rect())) & whole
         step = max(1, int(self.pixel_size / self.devicePixelRatio()))
@@ -86,10 +91,10 @@ class EyeView(PictureView):
         margin = PART_MARGIN * max(visible.width(), visible.height())
         wanted = visible.adjusted(-margin, -margin, margin, margin) & whole
         box = wanted.translated(0.5, 0.5).toAlignedRect()
-        part = pixels[box.top() : box.bottom() + 1, box.left() : box.right() + 1]
         size = math.ceil(box.width() / step), math.ceil(box.height() / step)
         area = QRectF(box).translated(-0.5, -0.5)
-        self.show_part(toned(cv2.resize(part, size, interpolation=cv2.INTER_NEAREST), self.look, self._iris), area)
+        part = picture.part((box.x(), box.y(), box.width(), box.height()), size, cv2.INTER_NEAREST)
+        self.show_part(toned(part, self.look, self._iris), area)
         self._part = step, area
 
     def on_analysed(self) -> None:

@@ -12,15 +12,17 @@ from typing import TypeVar
 from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
 from irisstudio.core.eye import Eye
+from irisstudio.core.match import MATCHERS
 from irisstudio.core.models import DEFAULT_MODELS, Models
 from irisstudio.core.segment import SEGMENTERS, Segmenter
 from irisstudio.core.segmentation import Failure, Segmentation
 from irisstudio.core.support.lazy import lazy
 from irisstudio.core.support.words import counted
-from irisstudio.formats.images import read_image
+from irisstudio.formats.images import read_image, read_sparingly
 from irisstudio.formats.inputs import is_project
 from irisstudio.formats.listings.listing import ImageRef, Listing, list_images, list_paths
 from irisstudio.formats.names import printable
+from irisstudio.formats.picture import Picture
 from irisstudio.project.images import hash_of
 from irisstudio.project.records import Details, Entry
 from irisstudio.project.settings import ProjectSettings
@@ -70,6 +72,8 @@ class Dataset:
     sees_drafts: bool = True
     notes: tuple[str, ...] = ()
     """What the user should know about it, as sentences: for example, that its stored segmenter no longer exists."""
+    spares_memory: bool = False
+    """Whether a large colour image is read as its grey levels. See `sparing`."""
 
     def __repr__(self) -> str:
         eyes = len({image.eye for image in self.images} - {""})
@@ -104,7 +108,16 @@ class Dataset:
         return self.listing.root / image.path
 
     def read(self, image: ImageRef) -> Array:
-        return read_image(self.path(image), image.page)
+        return self.picture(image).pixels
+
+    def picture(self, image: ImageRef) -> Picture:
+        path = self.path(image)
+        return read_sparingly(path, image.page) if self.spares_memory else Picture(read_image(path, image.page))
+
+    def sparing(self) -> "Dataset":
+        """The dataset with large images in grey, which changes no result unless a user's own method reads them."""
+        has_own_methods = any(name not in methods.built_in for methods in (MATCHERS, SEGMENTERS) for name in methods)
+        return replace(self, spares_memory=not has_own_methods)
 
     def pixels(self, image: ImageRef) -> Array | Failure:
         """Like `read`, but an error becomes a `Failure`. Only a missing file's reason holds the path."""

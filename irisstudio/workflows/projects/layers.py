@@ -7,6 +7,7 @@ from pathlib import Path
 from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
 from irisstudio.core.segment import Segmenter
+from irisstudio.core.segment.network.segmenter import Network
 from irisstudio.core.segmentation import Failure
 from irisstudio.core.support.display import brief
 from irisstudio.formats.listings.listing import ImageRef
@@ -108,7 +109,7 @@ def propose_all(
     Further eyes that it finds become items of the project. `again` also replaces the proposals that the layer has.
     """
     layer = layer or segmenter_layer(project, segmenter)
-    dataset = Dataset(project.listing(), segmenter, project=project)
+    dataset = Dataset(project.listing(), segmenter, project=project, spares_memory=isinstance(segmenter, Network))
     root = dataset.listing.root
     known = {image.name: image for image in dataset.images}
     kept = {name for name, status in project.statuses(layer).items() if not again or status != "proposed"}

@@ -12,6 +12,7 @@ from irisstudio.core.arrays import Array, Shape
 from irisstudio.core.errors import IrisError
 from irisstudio.core.segmentation import DOUBTFUL, Failure, Segmentation
 from irisstudio.formats.listings.listing import ImageRef
+from irisstudio.formats.picture import Picture
 from irisstudio.gui.model.document import proposal_for
 from irisstudio.gui.model.project_model import ProjectModel
 from irisstudio.project.records import Entry
@@ -58,33 +59,32 @@ class Thumbnail:
 def make_thumbnail(model: ProjectModel, sources: Dataset, image: ImageRef) -> Thumbnail:
     """An image's thumbnail, with its entry in the first layer or else a new proposal. It runs on a worker."""
     try:
-        pixels = sources.read(image)
+        picture = sources.picture(image)
         has_changed = model.file_has_changed(image)
         stored = model.layers.entry(image.name, sources.layers[0])
-        found, eyes = (stored, []) if stored else proposal_for(model, sources, image, pixels)
+        found, eyes = (stored, []) if stored else proposal_for(model, sources, image, picture.pixels)
     except IrisError as error:
         return Thumbnail(None, None, str(error))
     if isinstance(found, Failure):
-        return Thumbnail(_picture(pixels, Segmentation()), None, found.reason)
+        return Thumbnail(_cell_image(picture, Segmentation()), None, found.reason)
     if has_changed:
         problem = "The file has changed since the project first saw it. Open it to decide."
     elif found.status == "unusable":
         problem = "It is marked unusable."
     else:
         problem = found.segmentation.why_unfinished() or ""
-    return Thumbnail(_picture(pixels, Segmentation() if problem else found.segmentation), found, problem, eyes)
+    return Thumbnail(_cell_image(picture, Segmentation() if problem else found.segmentation), found, problem, eyes)
 
 
-def _picture(pixels: Array, segmentation: Segmentation) -> CellImage:
-    shape = pixels.shape[:2]
+def _cell_image(picture: Picture, segmentation: Segmentation) -> CellImage:
+    shape = picture.pixels.shape[:2]
     left, top, right, bottom = _frame(segmentation, shape)
-    crop = pixels[top:bottom, left:right]
-    scale = LARGEST_SIDE / max(crop.shape[:2])
-    if scale < 1:
-        size = max(round(scale * crop.shape[1]), 1), max(round(scale * crop.shape[0]), 1)
-        crop = cv2.resize(crop, size, interpolation=cv2.INTER_AREA)
-    area = QRectF(left - 0.5, top - 0.5, right - left, bottom - top)
-    return CellImage(crop.copy(), area, shape, iris_sample(pixels, segmentation))
+    width, height = right - left, bottom - top
+    scale = min(LARGEST_SIDE / max(width, height), 1)
+    size = max(round(scale * width), 1), max(round(scale * height), 1)
+    crop = picture.part((left, top, width, height), size, cv2.INTER_AREA)
+    area = QRectF(left - 0.5, top - 0.5, width, height)
+    return CellImage(crop, area, shape, iris_sample(picture.pixels, segmentation))
 
 
 def _frame(segmentation: Segmentation, shape: Shape) -> list[int]:

@@ -6,6 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
+from irisstudio.core.arrays import is_large
 from irisstudio.core.diagnosis.reasoning import Diagnosis
 from irisstudio.core.diagnosis.study import Study
 from irisstudio.core.diagnosis.verdict import Verdict
@@ -18,7 +19,6 @@ from irisstudio.gui.model.document import Document
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.model.systems import EvaluatedSystem
 from irisstudio.gui.workspaces.match.fixed_document import is_outside
-from irisstudio.gui.workspaces.match.gallery import LARGEST_READ_UNASKED
 from irisstudio.workflows.datasets.dataset import Dataset
 from irisstudio.workflows.pairs.diagnose import diagnose
 from irisstudio.workflows.pairs.explain import study_pair
@@ -176,7 +176,7 @@ class Analysis(QObject):
         same_eye = self.same_eye
         dataset = self.dataset()
         first, second = self.documents
-        may_read_others = a.image.nbytes <= LARGEST_READ_UNASKED
+        may_read_others = not is_large(a.image.shape)
         mate_names = model.mates(first.name) if same_eye and may_read_others else []
         mates = dataset.subset(model.images[name] for name in mate_names if name != second.name)
         peers = dataset if may_read_others and not (is_outside(first) or is_outside(second)) else None

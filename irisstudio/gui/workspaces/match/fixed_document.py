@@ -1,8 +1,8 @@
 """An eye that is shown and cannot be edited: one from outside the project, or as another segmenter or layer has it."""
 
-from irisstudio.core.arrays import Array
 from irisstudio.core.segmentation import Failure
 from irisstudio.formats.listings.listing import ImageRef
+from irisstudio.formats.picture import Picture
 from irisstudio.gui.model.document import Document
 from irisstudio.gui.model.session import Session
 from irisstudio.project.records import Entry
@@ -26,16 +26,16 @@ class FixedDocument(Document):
         dataset = self.dataset
         image = self._image
 
-        def read() -> tuple[Array, Entry | Failure]:
-            pixels = dataset.read(image)
-            entry = dataset.entry(image, pixels)
-            return pixels, UNUSABLE if isinstance(entry, Entry) and entry.status == "unusable" else entry
+        def read() -> tuple[Picture, Entry | Failure]:
+            picture = dataset.picture(image)
+            entry = dataset.entry(image, picture.pixels)
+            return picture, UNUSABLE if isinstance(entry, Entry) and entry.status == "unusable" else entry
 
         self.workers.loader.run(read, self._show, key=self._key, on_error=self._unreadable)
         self.hurry()
 
-    def _show(self, loaded: tuple[Array, Entry | Failure]) -> None:
-        self.pixels, entry = loaded
+    def _show(self, loaded: tuple[Picture, Entry | Failure]) -> None:
+        self.picture, entry = loaded
         self.is_loading = False
         if isinstance(entry, Failure):
             self._why_no_proposal = entry.reason

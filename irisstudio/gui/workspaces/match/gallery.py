@@ -5,6 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
+from irisstudio.core.arrays import is_large
 from irisstudio.core.diagnosis.study import Distributions
 from irisstudio.core.match.base import Matcher
 from irisstudio.core.support.words import counted
@@ -17,7 +18,6 @@ from irisstudio.workflows.pairs.survey import Probe, Survey, survey
 from irisstudio.workflows.runtime.jobs import Job
 
 KEPT_SURVEYS = 3
-LARGEST_READ_UNASKED = 60_000_000  # bytes of A; reading many larger images takes minutes and gigabytes
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ class Gallery(QObject):
             self.impostors = []
             self._rank()
         is_missing = self.survey is None or matcher in self._outdated
-        may_start = self._whole or probe.eye.image.nbytes <= LARGEST_READ_UNASKED
+        may_start = self._whole or not is_large(probe.eye.image.shape)  # many of those take minutes to read
         if is_missing and may_start and not self._job.is_running and not self._gave_up:
             self._start()
         self.changed.emit()
@@ -131,7 +131,7 @@ class Gallery(QObject):
         models = self._session.model.models.chosen
 
         def work(job: Job) -> Survey:
-            dataset = open_dataset(source, models=models) if isinstance(source, Path) else source
+            dataset = open_dataset(source, models=models).sparing() if isinstance(source, Path) else source
             return survey(dataset, matcher, job, whole=whole)
 
         def keep(found: Survey) -> None:

@@ -29,7 +29,9 @@ class SearchDocument(Document):
             self._follow()
 
     def _follow(self) -> None:
-        self.pixels, self.proposal, self.is_loading = self.source.pixels, self.source.entry, self.source.is_loading
+        self.picture = self.source.picture
+        self.proposal = self.source.entry
+        self.is_loading = self.source.is_loading
         if self.pixels is None:
             self.eye, self.problem = None, self.source.problem
         self.set_own(self.model.layers.entry(self.name, SEARCH_LAYER))

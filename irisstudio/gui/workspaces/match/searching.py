@@ -107,7 +107,7 @@ class Searching(QObject):
         models = model.models.chosen
 
         def read() -> Dataset:
-            dataset = open_dataset(path, segmenter=segmenter, models=models)
+            dataset = open_dataset(path, segmenter=segmenter, models=models).sparing()
             if not dataset.images:
                 raise IrisError(f"{path} holds no image.")
             return dataset

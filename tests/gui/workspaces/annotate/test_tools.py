@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QAbstractItemView
 from irisstudio.core.geometry import CircleLid, Contour, Ellipse, angles, rim_distance
 from irisstudio.core.normalize import to_image
 from irisstudio.core.segmentation import Occlusion, Raster, Segmentation
+from irisstudio.formats.picture import Picture
 
 SHIFT, CONTROL = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier
 SHAPE = 360, 480
@@ -221,7 +222,7 @@ def test_the_wand_the_lasso_and_the_dark_brush_need_no_tracing(ui, document, vie
     pixels = np.full(SHAPE, 110, np.uint8)
     pixels[170:176, 290:296] = 250
     pixels[200:230, 200:202] = 20
-    document.pixels = pixels
+    document.picture = Picture(pixels)
 
     def painted(ink):
         return document.segmentation.occlusion.full(SHAPE) == ink

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication
 from irisstudio.core.geometry import angles
 from irisstudio.core.segmentation import Raster
 from irisstudio.formats.images import read_image
+from irisstudio.formats.picture import Picture
 from irisstudio.formats.png import encode_png
 from irisstudio.gui.views.eye import EyeView
 from irisstudio.gui.views.look_controls import LookPanel
@@ -168,7 +169,7 @@ def test_a_dark_colour_eye_is_brightened_in_the_red_channel_in_every_tab(open_wi
 def test_a_large_image_is_toned_only_where_it_is_in_view(ui, document, view):
     pixels = np.full((2000, 3000), 60, np.uint8)
     pixels[1500, 2200] = 255
-    document.pixels = pixels
+    document.picture = Picture(pixels)
     document.changed.emit()
     assert 0 < colour_at(view, 2900, 1900).lightness() < 255
     view.zoom(30, view.screen_point(2200, 1500))

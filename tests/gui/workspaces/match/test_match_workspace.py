@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication, QComboBox, QToolBar
 from save_dialog import save
 
 import irisstudio
+from irisstudio.core import arrays
 from irisstudio.core.diagnosis.verdict import Verdict
 from irisstudio.core.match import MATCHERS, hiding
 from irisstudio.core.normalize import to_image
@@ -61,6 +62,21 @@ def test_a_pair_has_one_distance_by_every_route_and_after_it_is_accepted(ui, mat
         listed = {each.image: each.distance for each in match.searching.searched.candidates}
         assert match.comparison.distance == listed[MATE] == expected
     assert ui.session.model.statuses == {FIRST: "accepted", MATE: "accepted"}
+
+
+def test_large_colour_images_are_held_in_grey_and_keep_their_distance(open_window, sample, tmp_path, monkeypatch):
+    files = [tmp_path / "colour" / f"{side}.png" for side in "ab"]
+    files[0].parent.mkdir()
+    for name, file in zip((FIRST, MATE), files, strict=True):
+        grey = irisstudio.read_image(sample / "images" / name)
+        Image.fromarray(np.dstack([grey, grey // 2, grey // 4])).save(file)
+    expected = irisstudio.match(*files).distance
+    monkeypatch.setattr(arrays, "LARGE_IMAGE", 0)
+    ui = open_window(new_project(tmp_path / "colour.iris", files[0].parent))
+    ui.keys("Ctrl+3", "Shift+F")
+    match = ui.workspace
+    assert [(each.pixels.ndim, each.picture.colours.ndim) for each in match.pair.chosen] == [(2, 3)] * 2
+    assert match.comparison.distance == match.searching.searched.candidates[0].distance == expected
 
 
 def test_a_search_ranks_a_folder_and_opens_its_candidates_without_adding_them(open_window, sample, tmp_path):
