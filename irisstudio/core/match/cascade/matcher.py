@@ -9,11 +9,11 @@ import numpy as np
 from irisstudio.core.arrays import Array
 from irisstudio.core.eye import Eye
 from irisstudio.core.match.base import Reason, Templates
-from irisstudio.core.match.cascade import chance, closer, patterns, pictures, quick
+from irisstudio.core.match.cascade import chance, closer, patterns, pictures, pigment, quick
 from irisstudio.core.match.cascade.banding import without_banding
 from irisstudio.core.match.cascade.code import signs
 from irisstudio.core.match.cascade.marks import without_marks
-from irisstudio.core.match.cascade.suspicion import Suspicion, suspicions
+from irisstudio.core.match.cascade.suspicion import NEAR_A_MATCH, Suspicion, suspicions
 from irisstudio.core.match.decision.thresholds import Calibrated
 from irisstudio.core.match.evidence import Evidence, Note
 from irisstudio.core.match.overlap import share_too_little, shared_share, usable, visible_bits
@@ -28,6 +28,10 @@ HIDDEN_SHARED, HIDDEN_ALLOWANCE = (0.35, 0.5), (7.5, 0)
 GAP, GAP_ALLOWANCE = (0.11, 0.15), (0, 4)
 SCORES, DISTANCES = (0, 45, 75, 135, 200), (0.5, 0.41, 0.3, 0.05, 0)  # 0.5 at chance, like a Hamming distance
 DEGREES_PER_TURN = 360 / closer.COLUMNS
+
+WHOLE = "Compared whole. The pair is too far apart for local alignment to help."
+ALIGNED = "Compared with local alignment: each piece of the iris could move a little."
+BY_PIGMENT = "The fine textures agree no better than by chance, so the coarse pattern and the colour were weighed too."
 
 
 def distance_of(score: Array) -> Array:
@@ -45,13 +49,15 @@ class Looks:
     leads: Array
     """The closer look is directional, so each pair has a fixed first eye. True where that is the probe."""
     looked_closer: Array
+    by_pigment: Array
+    """True for colour images whose codes agree no better than chance. Their scores then weigh the pigment too."""
     scores: Array
 
 
 @dataclass(frozen=True)
 class Cascade(Calibrated):
     name: ClassVar[str] = "cascade"
-    revision: ClassVar[int] = 3
+    revision: ClassVar[int] = 4
     rotation: float = setting(40.0, "Largest rotation searched, in degrees", within=(0, 180), compare_only=True)
     gate: float = setting(
         0.462, "Pairs under this quick distance get the closer look", within=(0, 0.5), compare_only=True
@@ -89,6 +95,7 @@ class Cascade(Calibrated):
             order=np.array(zlib.crc32(packed.tobytes())),
             visible=visible_bits(mask),
             is_tiny=np.array(limbus.radius < SMALLEST_RADIUS),
+            **pigment.encode(eye, clear),
         )
 
     def look(self, probe: Templates, gallery: Templates) -> Looks:
@@ -106,7 +113,11 @@ class Cascade(Calibrated):
         which = np.flatnonzero(looked_closer)
         slid = closer.scores(probe["code"][0], gallery["code"], which, turns, leads) * weights[which]
         scores[which] = np.maximum(scores[which], slid - _tilt_cost(turns[which] * DEGREES_PER_TURN))
-        return Looks(by_shift, turns, leads, looked_closer, scores)
+        by_pigment = probe["has_colour"] & gallery["has_colour"] & (scores <= NEAR_A_MATCH)
+        if len(which := np.flatnonzero(by_pigment)):
+            by_shift[which] = NEAR_A_MATCH * pigment.scores(probe, gallery, which, by_shift[which])
+            scores[which], turns[which] = quick.best_turns(by_shift[which], leads[which])
+        return Looks(by_shift, turns, leads, looked_closer & ~by_pigment, by_pigment, scores)
 
     def compare(self, probe: Templates, gallery: Templates) -> tuple[Array, Array]:
         looks = self.look(probe, gallery)
@@ -132,14 +143,14 @@ class Cascade(Calibrated):
         turn, by_shift = int(looks.turns[0]), distance_of(looks.by_shift[0])
         curve = pictures.quick_look_curve(by_shift, turn * DEGREES_PER_TURN, float(distance_of(looks.scores)[0]))
         if not looks.looked_closer[0]:
-            note = Note("How it was compared", "Compared whole. The pair is too far apart for local alignment to help.")
+            note = Note("How it was compared", BY_PIGMENT if looks.by_pigment[0] else WHOLE)
             return [pictures.agreement_map(code_a, code_b, np.zeros(closer.SLIDES_SHAPE, int), turn), curve, note]
         codes = first["code"][0], second["code"][0]
         slides = closer.slides(*codes, turn)
         return [
             pictures.agreement_map(code_a, code_b, slides, turn),
             curve,
-            Note("How it was compared", "Compared with local alignment: each piece of the iris could move a little."),
+            Note("How it was compared", ALIGNED),
             pictures.arrows(slides, closer.surfaces(*codes, turn)),
         ]
 
