@@ -60,7 +60,10 @@ class Trainable(nn.Module):
     def _resume(self, stored: Tensors) -> None:
         for name in self.convs:
             for key, weights in self.weights_of(name).items():
-                weights.copy_(stored[key])
+                if f"{name}.weight" in stored:
+                    weights.copy_(stored[key])
+                elif name not in self.norms:  # the last layer of a branch that the file lacks: at first it adds nothing
+                    weights.zero_()
         self.keep_depthwise_kernels()
         # Statistics that change with each batch would shake the edges that a further training is there to refine.
         self.eval()

@@ -17,3 +17,21 @@ def test_without_eye_labels_it_says_what_it_needs(run, sample, tmp_path):
     status, _, err = run("train", "code", sample / "images/001-L", "--out", tmp_path / "code.npz")
     assert status == 2
     assert "labelled eyes" in err
+
+
+def test_filters_with_fewer_layers_resume_with_the_same_answers():
+    import torch
+
+    from irisstudio.core.networks.onnx_file import to_onnx
+    from irisstudio.core.networks.trainable import Trainable
+
+    def shallow(ops, x):
+        return {"code": ops.conv("stem", x, 4)}
+
+    def deep(ops, x):
+        stem = shallow(ops, x)["code"]
+        return {"code": ops.add(stem, ops.conv("last", ops.conv("added", stem, 4), 4, relu=False))}
+
+    before, image = Trainable(shallow, (8, 8)), torch.rand(1, 2, 8, 8)
+    after = Trainable(deep, (8, 8), start=to_onnx(before))
+    assert torch.equal(after(image)["code"], before(image)["code"])
