@@ -14,22 +14,25 @@ _idle: dict[str, list[tuple[str, cv2.dnn.Net]]] = {}
 
 
 @contextmanager
-def _borrowed(model: Model, part: str) -> Iterator[cv2.dnn.Net]:
-    """Threads that share a network get wrong results, and one for every thread would take 18 MB each."""
+def borrowed(part: str, digest: str, onnx: Array) -> Iterator[cv2.dnn.Net]:
+    """A network for this thread alone, loaded from `onnx` unless an idle one of this part has the digest.
+
+    Threads that share a network get wrong results, and one for every thread would take 18 MB each.
+    """
     idle = _idle.setdefault(part, [])
-    digest, net = "", None
+    loaded_digest, net = "", None
     with suppress(IndexError):  # asking first whether there is one would race with other threads
-        digest, net = idle.pop()
-    if net is None or digest != model.digest:
-        net = cv2.dnn.readNetFromONNX(model.arrays[part])
+        loaded_digest, net = idle.pop()
+    if net is None or loaded_digest != digest:
+        net = cv2.dnn.readNetFromONNX(onnx)
     yield net
-    idle.append((model.digest, net))
+    idle.append((digest, net))
 
 
 def infer(model: Model, part: str, channels: Array, **outputs: tuple[int, int, int]) -> list[Array]:
     """The outputs, given by name and shape, of the network `model.arrays[part]` for (channels, height, width)."""
     try:
-        with _borrowed(model, part) as net:
+        with borrowed(part, model.digest, model.arrays[part]) as net:
             net.setInput(channels[None])
             found = [maps[0] for maps in net.forward(list(outputs))]
     except (cv2.error, KeyError) as error:

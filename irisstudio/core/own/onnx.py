@@ -1,7 +1,6 @@
 """A user's ONNX network as a segmenter or a matcher, from a TOML file that describes its input and its output."""
 
 import hashlib
-import threading
 import tomllib
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,11 +14,13 @@ from irisstudio.core.arrays import Array, sigmoid, to_grey
 from irisstudio.core.errors import IrisError
 from irisstudio.core.eye import Eye
 from irisstudio.core.match.base import Templates
+from irisstudio.core.networks.inference import borrowed
 from irisstudio.core.normalize import DEGREES_PER_COLUMN
 from irisstudio.core.segment.from_mask import outline_mask
 from irisstudio.core.segmentation import Failure, Occlusion, Raster, Segmentation
 
 LEAST_USABLE = 0.1  # of the strip; an embedding of less is mostly an embedding of eyelids
+GAPS_ACROSS = 50  # the image is this many times as wide as the widest gap within an iris
 TURN_STEP = 4  # strip columns by which each eye is turned between tries
 
 SideLength = Annotated[int, msgspec.Meta(ge=1, le=4096)]
@@ -66,9 +67,6 @@ class Description(_Table, frozen=True):
     matcher: Embedding | None = None
 
 
-_loaded = threading.local()  # threads that share a cv2.dnn.Net get wrong results
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class DescribedNetwork:
     """It holds the network itself, so another process needs no file."""
@@ -82,16 +80,14 @@ class DescribedNetwork:
     def run(self, image: Array, output: str) -> Array:
         """Run the network on an image of any size. Gives the named output, or the first, less its batch axis."""
         try:
-            if vars(_loaded).get("digest") != self.digest:
-                _loaded.net = cv2.dnn.readNetFromONNX(np.frombuffer(self.onnx, np.uint8))
-                _loaded.digest = self.digest
-            _loaded.net.setInput(self._prepared(image))
-            found = _loaded.net.forward(output or _loaded.net.getUnconnectedOutLayersNames()[0])
+            with borrowed(f"{type(self).__name__} {self.name}", self.digest, np.frombuffer(self.onnx, np.uint8)) as net:
+                net.setInput(self._prepared(image))
+                found = net.forward(output or net.getUnconnectedOutLayersNames()[0]).astype(np.float32)
         except cv2.error as error:
             cause = " ".join(str(error.err).split())
             raise IrisError(f"OpenCV could not run the network of {self.name} as it is described ({cause}).") from error
         has_batch_axis = found.ndim > 1 and len(found) == 1
-        return np.array(found[0] if has_batch_axis else found, np.float32)
+        return np.asarray(found[0] if has_batch_axis else found)
 
     def _prepared(self, image: Array) -> Array:
         wanted = self.input
@@ -123,8 +119,10 @@ class OnnxSegmenter(DescribedNetwork):
         found = outline_mask(ring)
         if isinstance(found, Failure):
             return found
-        occlusion = Raster.of((lashes & ring) * Occlusion.LASH) if lashes.any() else None
-        return replace(found, base=Raster.of(ring), occlusion=occlusion, upper=None, lower=None)
+        # A network that gives each pixel one class leaves lashes out of the iris. Here they are iris that is hidden.
+        lashes &= ring | found.mask(ring.shape)
+        occlusion = Raster.of(lashes * Occlusion.LASH) if lashes.any() else None
+        return replace(found, base=Raster.of(ring | lashes), occlusion=occlusion, upper=None, lower=None)
 
     def _maps(self, image: Array) -> Array:
         """(channels, height, width) at the image's size."""
@@ -156,7 +154,7 @@ class OnnxSegmenter(DescribedNetwork):
 
 def _largest_piece(mask: Array) -> Array:
     """Pieces that nearly touch count as one, since a lash may cut the iris in two."""
-    reach = np.ones((1 + max(mask.shape) // 50,) * 2, np.uint8)
+    reach = np.ones((1 + max(mask.shape) // GAPS_ACROSS,) * 2, np.uint8)
     _, pieces, stats, _ = cv2.connectedComponentsWithStats(cv2.dilate(mask.view(np.uint8), reach))
     return np.asarray(pieces == 1 + stats[1:, cv2.CC_STAT_AREA].argmax())
 
@@ -188,9 +186,8 @@ class OnnxMatcher(DescribedNetwork):
 
     def compare(self, probe: Templates, gallery: Templates) -> tuple[Array, Array]:
         squared = np.square(probe["vectors"][:, ::-1] - gallery["vectors"]).sum(2)
-        by_turn = (
-            squared / 2 if self.embedding.distance == "cosine" else np.sqrt(squared)
-        )  # 1 - cosine, for unit vectors
+        # For unit vectors, half the squared distance is 1 less the cosine.
+        by_turn = squared / 2 if self.embedding.distance == "cosine" else np.sqrt(squared)
         distance = np.where(probe["usable"] & gallery["usable"], by_turn.min(1), np.nan)
         return distance, 2 * DEGREES_PER_COLUMN * self._turns[by_turn.argmin(1)]
 

@@ -49,6 +49,27 @@ def test_a_segmenters_maps_come_back_at_the_images_size_without_stray_pieces(by_
     assert irisstudio.segment(np.full_like(drawing, 255), segmenter).reason == "The network found no iris."
 
 
+def test_lashes_of_a_class_of_their_own_are_iris_that_is_not_usable(tmp_path, drawing):
+    tones = np.array([1, 0.5, 0, 0.25])
+    convolve = [node("Conv", ["x", "w", "b"], ["y"])]
+    write_network(tmp_path / "t.onnx", drawing.shape, convolve, w=2 * tones.reshape(4, 1, 1, 1), b=-(tones**2))
+    (tmp_path / "t.toml").write_text(SEGMENTER.replace("160", "480").replace("120", "300") + "lashes = 3")
+    drawing[30:80, 248:252] = 64
+    found = irisstudio.segment(drawing, str(tmp_path / "t.toml"))
+    off_and_on_iris = [40, 70], 250
+    assert found.mask(drawing.shape)[off_and_on_iris].tolist() == [False, True]
+    assert found.mask(drawing.shape, "usable")[off_and_on_iris].tolist() == [False, False]
+
+
+def test_two_networks_that_take_turns_are_each_loaded_once(by_tone, drawing, monkeypatch):
+    other = by_tone.with_name("other.toml")
+    other.write_text(f"network = 'tones.onnx'\n{SEGMENTER}")
+    segmenters = [irisstudio.make_segmenter(each) for each in (by_tone, other)]
+    found = [each.segment(drawing) for each in segmenters]
+    monkeypatch.delattr(cv2.dnn, "readNetFromONNX")
+    assert [each.segment(drawing) for each in segmenters] == found
+
+
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
