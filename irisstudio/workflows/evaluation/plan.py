@@ -12,10 +12,12 @@ from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
 from irisstudio.core.metrics.pairs import Pairs
 from irisstudio.core.metrics.tally import UNLABELLED
+from irisstudio.core.support.words import counted
 from irisstudio.formats.listings.listing import ImageRef, list_images
 from irisstudio.formats.listings.pairs import positions_of
 from irisstudio.formats.tables import column_name
 from irisstudio.workflows.datasets.dataset import Dataset
+from irisstudio.workflows.datasets.items import with_pages
 from irisstudio.workflows.evaluation.columns import column_values, columns_of
 
 BLOCK, TILE_ROWS = 2048, 16
@@ -50,9 +52,9 @@ class Plan:
     def describe(self) -> str:
         text = "All pairs"
         if self.pairs is not None:
-            text = f"A list of {len(self.pairs):,} pairs"
+            text = f"A list of {counted(len(self.pairs), 'pair')}"
         elif self.gallery is not None:
-            text = f"A gallery of {len(self.gallery):,} images against the rest"
+            text = f"A gallery of {counted(len(self.gallery), 'image')} against the rest"
         return text + "".join(f", less pairs with {rule.replace(':', ' ')}" for rule in self.exclude)
 
 
@@ -216,16 +218,17 @@ def choose_gallery(images: Sequence[ImageRef], rule: str) -> list[str]:
 
 def with_probes(dataset: Dataset, source: Path) -> tuple[Dataset, list[str]]:
     """The dataset with the images of a second folder or list, and the names of the rest, which are the gallery."""
-    listing = list_images(source)
+    listing = with_pages(list_images(source))
     taken = {image.name for image in dataset.images}
-    probes = {os.path.realpath(listing.root / image.path): image for image in listing.images}
+    probes = {(os.path.realpath(listing.root / image.path), image.number): image for image in listing.images}
     gallery = []
     for image in dataset.images:
-        is_probe = probes.pop(os.path.realpath(dataset.path(image)), None) is not None  # so it is not added twice
+        item = os.path.realpath(dataset.path(image)), image.number
+        is_probe = probes.pop(item, None) is not None  # so it is not added twice
         if not is_probe:
             gallery.append(image.name)
     prefix = f"{source.resolve().name}/" if taken & {image.name for image in probes.values()} else ""
-    added = [replace(image, name=prefix + image.name, path=path) for path, image in probes.items()]
+    added = [replace(image, name=prefix + image.name, path=path) for (path, _), image in probes.items()]
     if clash := taken & {image.name for image in added}:
         raise IrisError(f"A gallery image and a probe are both named {min(clash)}.")
     return dataset.subset([*dataset.images, *added]), gallery

@@ -4,15 +4,17 @@ from functools import partial
 
 import numpy as np
 import pytest
+from PIL import Image
 from toy import ToyMatcher, toy_dataset, toy_matrix
 
 from irisstudio.core.errors import IrisError
 from irisstudio.core.metrics.rates import ErrorCurve, split_by_eye
 from irisstudio.core.metrics.tally import Tally
+from irisstudio.workflows.datasets.dataset import open_dataset
 from irisstudio.workflows.evaluation import plots
 from irisstudio.workflows.evaluation import run as workflow
 from irisstudio.workflows.evaluation import tables as results
-from irisstudio.workflows.evaluation.plan import choose_gallery
+from irisstudio.workflows.evaluation.plan import choose_gallery, with_probes
 from irisstudio.workflows.evaluation.report import write_report
 from irisstudio.workflows.evaluation.run import evaluate
 from irisstudio.workflows.runtime.jobs import Cancelled, Job
@@ -54,6 +56,17 @@ def test_a_gallery_meets_only_the_probes():
     np.testing.assert_array_equal(result.distance, np.where(enrolled != enrolled[:, None], expected, np.nan))
     found = expected[~enrolled][:, enrolled].argmin(1) == np.flatnonzero(~enrolled) // 4
     assert result.summary()["rank_1_percent"] == pytest.approx(100 * found.mean())
+
+
+def test_every_page_of_a_probes_file_is_a_probe_once(tmp_path):
+    page = Image.new("L", (8, 8))
+    (tmp_path / "probes").mkdir()
+    page.save(tmp_path / "probes/pages.tif", save_all=True, append_images=[page])
+    page.save(tmp_path / "enrolled.png")
+    for source in (tmp_path, tmp_path / "enrolled.png"):
+        dataset, gallery = with_probes(open_dataset(source), tmp_path / "probes")
+        assert gallery == ["enrolled.png"]
+        assert [image.page for image in dataset.images] == [0, 0, 1]
 
 
 def test_columns_exclude_pairs_and_split_the_results():
