@@ -151,6 +151,9 @@ class Performance:
             for key, rate in self._measured.items()
         }
 
+    def with_statistics(self, statistics: Statistics) -> "Performance":
+        return self if statistics == self.statistics else replace(self, statistics=statistics)
+
     def among(self, genuine: Array, impostor: Array) -> "Performance | None":
         """The performance on the pairs that two masks choose; None if either chooses none."""
         if not (genuine.any() and impostor.any()):

@@ -45,11 +45,7 @@ class ErrorCurve:
 
     @classmethod
     def of(cls, genuine: Array, impostor: Array) -> Self:
-        """The curve of two lists of distances, in any order. NaN is a pair with no result, which is rejected.
-
-        >>> ErrorCurve.of([0.1, 0.2, 0.5, 0.25], [0.3, 0.6, 0.7, 0.8]).equal_error()
-        (0.25, 0.25)
-        """
+        """The curve of two lists of distances, in any order. NaN is a pair with no result, which is rejected."""
         return cls.between(_unnamed(genuine), _unnamed(impostor))
 
     @classmethod
@@ -84,10 +80,11 @@ class ErrorCurve:
 
 
 def _unnamed(distances: Array) -> Pairs:
-    if np.ndim(distances) != 1 or np.asarray(distances).dtype.kind not in "fiu":
+    """Ordered pairs of no images. They keep the distances' precision, since float32 could tie scores near 1."""
+    if np.ndim(distances) != 1 or not len(distances) or np.asarray(distances).dtype.kind not in "fiu":
         raise IrisError("An error curve is made from two flat lists of distances, the genuine and the impostor ones.")
-    nowhere = np.zeros(len(distances))
-    return Pairs.of(nowhere, nowhere, np.sort(distances))
+    nowhere = np.zeros(len(distances), np.int32)
+    return Pairs(nowhere, nowhere, np.sort(distances).astype(float), np.ones(len(distances)))
 
 
 def runs_backwards(genuine: Pairs, impostor: Pairs) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from html import escape
 from typing import TYPE_CHECKING, Any
 
+from irisstudio.core.support.words import counted
 from irisstudio.figures.report import chart_uri
 from irisstudio.figures.style import plot_chart
 from irisstudio.figures.table import data_frame, table_html
@@ -61,7 +62,7 @@ class Evaluation(ScoredSystem, _Shown):
 
     def __repr__(self) -> str:
         failed = f", {len(self.failures):,} failed" if self.failures else ""
-        return f"<Evaluation of {_name_and_eer(self)} on {len(self.images):,} images{failed}>"
+        return f"<Evaluation of {_name_and_eer(self)} on {counted(len(self.images), 'image')}{failed}>"
 
 
 class Evaluations(list[Evaluation], _Shown):

@@ -9,6 +9,7 @@ import cv2
 
 from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
+from irisstudio.core.support.words import counted
 from irisstudio.figures.report import ReportPart, render_report
 from irisstudio.figures.table import Table
 from irisstudio.formats.outputs import check_free, write_bytes
@@ -68,7 +69,7 @@ def write_report(
     parts += [_own_part(result, images, paths) for result in scored]
     parts.append(ReportPart("Settings", [_settings_table(result) for result in scored]))
     source = dataset.project.path if dataset.project else dataset.listing.root
-    title = f"Evaluation of {source if paths else f'{len(first.images):,} images'}"
+    title = f"Evaluation of {source if paths else counted(len(first.images), 'image')}"
     subtitle = f"{datetime.now().astimezone():%Y-%m-%d %H:%M %Z}. {first.trials.plan.describe()}."
     write_bytes(Path(path), render_report(title, subtitle, parts, joint_provenance(scored)).encode(errors="replace"))
 

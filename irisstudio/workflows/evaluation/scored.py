@@ -230,9 +230,13 @@ class ScoredSystem:
             }
         return summary | {"notes": self.notes, "provenance": self.provenance}
 
+    def has_pairs_of(self, other: "ScoredSystem") -> bool:
+        """Whether both were scored on the same pairs of the same images."""
+        return other.images == self.images and other.trials.plan == self.trials.plan
+
     def differences(self, baseline: "ScoredSystem") -> dict[str, tuple[float, Interval | None]]:
         """Each rate less the baseline's, as a fraction, with its paired 95% interval."""
-        if baseline.images != self.images or baseline.trials.plan != self.trials.plan:
+        if not self.has_pairs_of(baseline):
             raise IrisError("A paired difference needs two evaluations of the same pairs of images.")
         if not (self.performance and baseline.performance):
             return {}

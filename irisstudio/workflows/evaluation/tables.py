@@ -176,20 +176,28 @@ def image_tables(result: ScoredSystem, count: int = WORST, *, paths: bool = Fals
 
 
 def systems_table(performances: dict[str, Performance]) -> Table:
-    """A row for each system, with the figures that papers quote."""
+    """A row for each system, with the figures that papers quote. The first system's `statistics` choose them."""
     first = next(iter(performances.values()))
     key = first.headline_key
     header = "System", "EER (%)", INTERVAL, f"{first.rates[key].label} (%)", "Rank 1 (%)", "d′"
-    rows = []
+    rows, intervals = [], []
     for name, performance in performances.items():
-        rates = performance.rates
+        rates = performance.with_statistics(first.statistics).rates
         eer_cells = percent(rates[EER].value), interval_text(rates[EER].interval)
         first_rank = percent(rates[FIRST_RANK].value if FIRST_RANK in rates else None)
         rows.append((name, *eer_cells, _marked_value(rates[key]), first_rank, _d_prime(performance)))
-    genuine, impostor = first.counts
-    notes = [f"Genuine pairs: {genuine:,}. Impostor pairs: {impostor:,}. Pairs with no result count as rejected."]
-    notes += _why_no_interval([each.rates[EER].interval for each in performances.values()])
+        intervals.append(rates[EER].interval)
+    notes = [f"{_pair_counts(performances)} Pairs with no result count as rejected.", *_why_no_interval(intervals)]
     return Table("Systems", header, rows, notes, footnote=TOO_FEW)
+
+
+def _pair_counts(performances: dict[str, Performance]) -> str:
+    """How many pairs the rates rest on: once, or for each system in turn if they differ."""
+    counts = [each.counts for each in performances.values()]
+    if len(set(counts)) == 1:
+        counts = counts[:1]
+    genuine, impostor = (" / ".join(f"{count:,}" for count in kind) for kind in zip(*counts, strict=True))
+    return f"Genuine pairs: {genuine}. Impostor pairs: {impostor}."
 
 
 def differences_table(results: Sequence[ScoredSystem]) -> Table:
@@ -209,7 +217,7 @@ def differences_table(results: Sequence[ScoredSystem]) -> Table:
         f"The baseline is {baseline.name}. Differences are in percentage points. Their intervals are paired, and "
         "bootstrapped over eyes: one that holds 0 shows no difference."
     )
-    return Table("Differences", header, rows, [note, *_why_no_interval(intervals)], 2, TOO_FEW)
+    return Table("Differences", header, rows, [note, *_why_no_interval(intervals)], text_columns=2, footnote=TOO_FEW)
 
 
 def discard_table(results: Sequence[ScoredSystem]) -> Table:
@@ -237,7 +245,7 @@ def shared_tables(results: Sequence[ScoredSystem]) -> dict[str, Table]:
     if not performances:
         return {}
     tables = {"systems": systems_table(performances)}
-    if len(results) > 1:
+    if len(results) > 1 and all(map(results[0].has_pairs_of, results[1:])):
         tables["differences"] = differences_table(results)
     if measured := [result for result in results if result.discard]:
         tables["discard"] = discard_table(measured)

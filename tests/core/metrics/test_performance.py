@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from irisstudio.core.errors import IrisError
 from irisstudio.core.metrics.pairs import Pairs
 from irisstudio.core.metrics.performance import Performance, Statistics
 from irisstudio.core.metrics.rates import ErrorCurve
@@ -35,6 +36,12 @@ def test_rates_are_those_of_trying_every_threshold(genuine, impostor):
     curve = ErrorCurve.of(genuine, impostor)
     assert curve.equal_error()[0] == pytest.approx(min(map(max, points)))
     assert curve.frr_at(0.25) == pytest.approx(min(frr for far, frr in points if far <= 0.25))
+
+
+def test_a_curve_keeps_the_precision_of_its_distances_and_needs_some():
+    assert ErrorCurve.of([1 + 1e-9], [1 + 2e-9]).equal_error() == (0, 1 + 1e-9)
+    with pytest.raises(IrisError, match="two flat lists"):
+        ErrorCurve.of([], [0.5])
 
 
 def test_failures_count_as_errors_and_the_rates_without_them_stand_beside():

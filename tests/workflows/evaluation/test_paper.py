@@ -98,3 +98,11 @@ def test_folders_are_cut_from_names_and_messages():
     assert without_folders("/home/Ada King/L/1.png does not exist.") == "1.png does not exist."
     assert without_folders("Bo/L/1.png with Ada King/1.png.", ["Ada King/1.png"]) == "1.png with 1.png."
     assert without_folders(r"See 'C:\Users\Ada\m.py', and N/M.") == "See 'm.py', and N/M."
+
+
+def test_evaluations_of_other_pairs_or_with_other_statistics_share_a_table(result, tmp_path):
+    other = irisstudio.evaluate(toy_dataset(24), ToyMatcher(), statistics=irisstudio.Statistics(fars=(0.2,)))
+    irisstudio.write_table(tmp_path / "t.tex", [result, other])
+    text = (tmp_path / "t.tex").read_text()
+    assert "Genuine pairs: 90 / 36." in text
+    assert "toy (2) &" in text
