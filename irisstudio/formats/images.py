@@ -31,6 +31,7 @@ UNREAD_SUFFIXES = frozenset(
     {".heic", ".heif", ".jxl", ".exr", ".dcm", ".wsq", ".raw", ".dng", ".cr2", ".cr3", ".nef", ".arw", ".orf", ".raf"}
 )
 """Images that Pillow does not read."""
+ARCHIVE_SUFFIXES = frozenset({".zip", ".7z", ".rar", ".tar", ".tgz", ".gz"})
 NOT_DECODED = frozenset({"EPS", "WMF", "IPTC", "MPEG", "BUFR", "GRIB", "HDF5"})
 """Pillow knows these kinds, but has no decoder for them or hands them to another program."""
 PAGED_ENDINGS = (".tif", ".tiff", ".gif", ".webp", ".apng", ".avif", ".avifs", ".dcx", ".fli", ".flc")
@@ -194,9 +195,11 @@ def opened(path: str | Path, page: int = 0) -> Iterator[ImageFile]:
 
 
 def refuse_unread_kinds(path: Path) -> None:
-    """Raise `IrisError` for a video or a camera's raw file, which would otherwise be called damaged."""
+    """Raise `IrisError` for a video, an archive or a camera's raw file, which would otherwise be called damaged."""
     if path.suffix.lower() in VIDEO_SUFFIXES:
         raise IrisError(f"{printable(str(path))} is a video; save its frames as images first.")
+    if path.suffix.lower() in ARCHIVE_SUFFIXES:
+        raise IrisError(f"{printable(str(path))} is an archive; unpack it first.")
     if path.suffix.lower() in UNREAD_SUFFIXES:
         raise IrisError(f"{printable(str(path))} is a kind of image that is not read; save it as PNG or TIFF.")
 

@@ -6,6 +6,9 @@ TICKED = "yes"
 """The value of a tick that is set. One that is not set has no value."""
 UNTICKED = "no"
 """How tables show a tick that is not set."""
+TICKED_AS = frozenset({TICKED, "true", "1", "x"})
+UNTICKED_AS = frozenset({UNTICKED, "false", "0"})
+"""How other people's files spell the two, in lower case."""
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from irisstudio.core.annotate.attributes import TICKED, UNTICKED
+from irisstudio.core.annotate.attributes import TICKED, TICKED_AS, UNTICKED
 from irisstudio.core.geometry import SIDES, Boundary, CircleLid, Contour, Ellipse, Lid, ParabolaLid, SplineLid
 from irisstudio.core.segmentation import (
     CURVES,
@@ -133,9 +133,9 @@ def _record(row: Row) -> Record:
             title = row.titles[column].strip()  # with its own letter case
             attributes[title[len(ATTRIBUTE) :].strip()] = row.value(column)
     return Record(
-        status=row.value("status").casefold(),
+        status=row.value("status"),
         origin=row.value("origin") if "origin" in row.cells else None,
-        assisted=row["assisted"].casefold() in (TICKED, "true", "1"),
+        assisted=row["assisted"].casefold() in TICKED_AS,
         note=row.value("note"),
         attributes=attributes,
     )

@@ -1,33 +1,29 @@
 """The `classes` format: a PNG of class numbers per image, and a legend that names them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 from PIL import ImageOps
 
 from irisstudio.core.annotate.attributes import TICKED, UNTICKED
-from irisstudio.core.annotate.categories import Category
 from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
 from irisstudio.core.segmentation import Raster
-from irisstudio.formats.annotations.masks import mask_files
+from irisstudio.formats.annotations.masks import MaskFile, mask_files
 from irisstudio.formats.annotations.shared import areas
 from irisstudio.formats.annotations.shared.assembly import add_marks
 from irisstudio.formats.annotations.shared.base import Format
 from irisstudio.formats.annotations.shared.incoming import Reading
+from irisstudio.formats.annotations.shared.legends import LEGEND, Legend, nearest_legend
 from irisstudio.formats.annotations.shared.marks import Mark
 from irisstudio.formats.annotations.shared.outgoing import File, Outgoing, Writing, files_of_each
 from irisstudio.formats.annotations.shared.vocabulary import BUILT_IN, outward_name
 from irisstudio.formats.images import SUFFIXES, opened, read_levels
-from irisstudio.formats.inputs import read_text
 from irisstudio.formats.png import encode_png
-from irisstudio.formats.tables import format_table, iter_table
+from irisstudio.formats.tables import format_table
 
-LEGEND = "legend.csv"
-NAME_LISTS = ("class_names.txt", "classes.txt")
-"""Other tools' legends: a name on each line, counted from 0."""
 MOST_CLASSES = 64
 """In one image. With more levels it is a photograph, or a mask that was smoothed."""
 RGB_PLACES = np.array([1 << 16, 1 << 8, 1], np.int32)  # they make one number of a colour
@@ -45,6 +41,8 @@ def encode(item: Outgoing) -> list[bytes]:
 
     A pixel has one class. Regions lie under the eye, unless they hide iris or are a part of it.
     """
+    if len(BUILT_IN) + len(item.writing.region_classes) > 255:
+        raise IrisError("This format holds at most 255 classes.")
     shape = item.shape
     eye = areas.built_in_areas(item.segmentation, shape)
     regions = areas.region_areas(item.segmentation, shape)
@@ -54,8 +52,6 @@ def encode(item: Outgoing) -> list[bytes]:
         area = regions.get(category.id, areas.NOTHING)
         is_on_top = category.hides_iris or areas.share_inside(area, eye.get("iris", areas.NOTHING)) > ON_THE_IRIS
         (over if is_on_top else under).append((value, area))
-    if len(BUILT_IN) + len(item.writing.region_classes) > 255:
-        raise IrisError("This format holds at most 255 classes.")
 
     values = np.zeros(shape, np.uint8)
     built_in = [(value, eye[name]) for value, name in enumerate(BUILT_IN, 1) if name in eye]
@@ -80,88 +76,56 @@ def files(encoded: Iterator[tuple[Outgoing, Sequence[bytes]]], writing: Writing)
 # In
 
 
-@dataclass
-class _Legend:
-    names: dict[str, str] = field(default_factory=dict)
-    """By value, and by `#rrggbb`."""
-    leave_iris: set[str] = field(default_factory=set)
-    """The classes that it says do not hide iris."""
+def read(source: Path, reading: Reading) -> None:
+    """Add each mask's classes to the reading. Raises `IrisError` if nothing says which value is the iris."""
+    masks = mask_files(source, reading)
+    top = source.resolve() if source.is_dir() else source.resolve().parent
+
+    @cache
+    def legend_in(folder: Path) -> Legend:
+        legend = _legend(folder, top, reading)
+        if not any(reading.vocabulary.role_of(name) in ("iris", "iris mask") for name in legend.names.values()):
+            raise IrisError(
+                f"{source} has the values {', '.join(_some_values(list(masks.values())))}, and nothing says which is "
+                f"the iris; name them as classes, as in 1=sclera,2=iris,3=pupil (--classes), or put a {LEGEND} beside "
+                "them."
+            )
+        return legend
+
+    for name, image in reading.each(masks):
+        path, page = masks[name]
+        legend = legend_in(path.parent)
+        values, spellings = _values(path, page)
+        shape = reading.checked_shape(path, values.shape, image)
+        marks = [Mark.of_pixels(_label(each, legend), Raster.of(values == value)) for value, each in spellings.items()]
+        add_marks(reading, image, marks + _iris_beneath(marks, legend, reading), shape)
 
 
-def _legend(source: Path, reading: Reading) -> _Legend:
-    """The legend in the masks' folder or above it. Names that the user gave take its place."""
-    folder = source.resolve() if source.is_dir() else source.resolve().parent
-    candidates = (place / name for place in (folder, folder.parent) for name in (LEGEND, *NAME_LISTS))
-    path = next((each for each in candidates if each.is_file()), None)
-    legend = _Legend()
-    if path and path.name == LEGEND:
-        legend = _read_legend(path, reading)
-    elif path:
-        names = [line.strip() for line in read_text(path).strip().splitlines()]
-        legend.names = {str(value): name for value, name in enumerate(names)}
+def _legend(folder: Path, top: Path, reading: Reading) -> Legend:
+    """The nearest legend from a mask's folder up to the one above `top`. Names that the user gave take its place."""
+    folders = (each for each in (folder, *folder.parents) if each.is_relative_to(top.parent))
+    legend = nearest_legend(folders, reading.vocabulary)
     legend.names |= reading.class_names
     if reading.iris_value:
         legend.names[reading.iris_value.strip().lower()] = "iris"
     return legend
 
 
-def _read_legend(path: Path, reading: Reading) -> _Legend:
-    """Read our own legend's table, and declare the project's classes that it describes."""
-    legend = _Legend()
-    for row in iter_table(path, ["value", "name"]):
-        name = row["name"]
-        colour = (row["colour"] or row["color"]).lower()
-        value = None if row["value"].startswith("#") else row.number("value")
-        key = row["value"].lower() if value is None else f"{value:g}"
-        if not name or not key:
-            raise row.error("the value or the name is missing")
-        if legend.names.setdefault(key, name) != name:
-            raise row.error(f"the value {key} has a name already")
-        legend.names.setdefault(colour, name)
-        hides = row["hides_iris"].casefold()
-        if hides in (UNTICKED, "false", "0"):
-            legend.leave_iris.add(name)
-        if name not in BUILT_IN and (hides or not reading.vocabulary.role_of(name)) and name != "background":
-            category = Category("", name, "region", colour, hides_iris=hides in (TICKED, "true", "1"))
-            reading.vocabulary.declare(category)
-    return legend
-
-
-def read(source: Path, reading: Reading) -> None:
-    """Add each mask's classes to the reading. Raises `IrisError` if nothing says which value is the iris."""
-    legend = _legend(source, reading)
-    has_iris = any(reading.vocabulary.role_of(name) in ("iris", "iris mask") for name in legend.names.values())
-    paths = mask_files(source, reading)
-    if paths and not has_iris:
-        listed = ", ".join(_some_values(list(paths.values())))
-        raise IrisError(
-            f"{source} has the values {listed}, and nothing says which is the iris; "
-            f"name them as classes, as in 1=sclera,2=iris,3=pupil (--classes), or put a {LEGEND} beside them."
-        )
-    for name, image in reading.each(paths):
-        values, keys = _values(paths[name])
-        shape = reading.checked_shape(paths[name], values.shape, image)
-        marks = [
-            Mark.of_pixels(_label(spellings, legend), Raster.of(values == value)) for value, spellings in keys.items()
-        ]
-        add_marks(reading, image, marks + _iris_beneath(marks, legend, reading), shape)
-
-
-def _label(spellings: list[str], legend: _Legend) -> str:
+def _label(spellings: list[str], legend: Legend) -> str:
     unnamed = "background" if spellings[0] in ("0", "#000000") else f"class {spellings[0]}"
     return next((legend.names[each] for each in spellings if each in legend.names), unnamed)
 
 
-def _some_values(paths: list[Path]) -> list[str]:
+def _some_values(masks: list[MaskFile]) -> list[str]:
     """The values that occur in a sample of the masks, as a legend would spell them."""
     seen: dict[int, list[str]] = {}
-    for path in paths[:: max(1, len(paths) // FILES_SAMPLED)]:
-        _, spellings = _values(path)
+    for path, page in masks[:: max(1, len(masks) // FILES_SAMPLED)]:
+        _, spellings = _values(path, page)
         seen |= spellings
     return [seen[value][0] for value in sorted(seen)]
 
 
-def _iris_beneath(marks: list[Mark], legend: _Legend, reading: Reading) -> list[Mark]:
+def _iris_beneath(marks: list[Mark], legend: Legend, reading: Reading) -> list[Mark]:
     """The iris under the classes that lie on it without hiding it."""
     role_of = reading.vocabulary.role_of
     seen_through = [mark for mark in marks if mark.label in legend.leave_iris]
@@ -181,14 +145,14 @@ def _distinct(values: Array) -> Array:
     return np.asarray(np.unique(values))
 
 
-def _values(path: Path) -> tuple[Array, dict[int, list[str]]]:
+def _values(path: Path, page: int = 0) -> tuple[Array, dict[int, list[str]]]:
     """A number for each pixel; and for each number that occurs, the ways in which a legend may spell it."""
-    with opened(path) as image:
+    with opened(path, page) as image:
         if image.format in ("JPEG", "MPO"):
             raise IrisError(f"{path} is a JPEG, which blurs class numbers; save it as PNG, or use the format masks.")
         palette = (image.getpalette() or []) if image.mode == "P" else None
         indices = np.asarray(ImageOps.exif_transpose(image)) if palette is not None else None
-    levels = read_levels(path) if indices is None else indices
+    levels = read_levels(path, page) if indices is None else indices
     is_colour = levels.ndim == 3
     values = levels.astype(np.int32) @ RGB_PLACES if is_colour else levels
     present = _distinct(values)

@@ -19,7 +19,7 @@ from irisstudio.formats.annotations.shared import areas, run_lengths
 from irisstudio.formats.annotations.shared.assembly import add_marks
 from irisstudio.formats.annotations.shared.base import Format
 from irisstudio.formats.annotations.shared.incoming import Reading, files_under
-from irisstudio.formats.annotations.shared.marks import Mark
+from irisstudio.formats.annotations.shared.marks import CORNER, Mark
 from irisstudio.formats.annotations.shared.outgoing import File, Outgoing, Writing
 from irisstudio.formats.annotations.shared.records import OUR_KEY, StoredRecord, reading_json
 from irisstudio.formats.annotations.shared.vocabulary import BUILT_IN, Vocabulary, outward_name
@@ -28,8 +28,6 @@ from irisstudio.formats.listings.listing import ImageRef
 from irisstudio.formats.names import item_name, printable, split_item
 
 ENDING = ".json"
-CORNER = 0.5
-"""What to add to our coordinates, which start at the first pixel's centre."""
 VISIBLE = 2
 """A keypoint's third number. 0 means that it was not marked."""
 CVATS_OWN = ("rotation", "track_id", "keyframe")
@@ -112,7 +110,7 @@ def _point_annotation(category: int, x: float, y: float) -> JsonObject:
 
 
 def files(encoded: Iterator[tuple[Outgoing, _Eye]], writing: Writing) -> Iterator[File]:
-    """A file for each subset. A file that the user named holds them all."""
+    """A file for each subset. A file that the user named is written too, and holds them all."""
     pages: dict[tuple[str, int], JsonObject] = {}
     annotations: list[JsonObject] = []
     for item, eye in encoded:
@@ -339,9 +337,10 @@ def _marks(annotation: _Annotation, category: _Category, shape: Shape) -> Iterat
     elif annotation.segmentation and any(annotation.segmentation):
         is_flat = isinstance(annotation.segmentation[0], float)
         listed = [annotation.segmentation] if is_flat else annotation.segmentation
-        polygons = [_as_points(each) for each in listed]
-        parts = (areas.polygon_area(corners - CORNER, shape) for corners in polygons if len(corners) > 2)
-        yield Mark.of_pixels(category.name, areas.union(parts))
+        polygons = [_as_points(each) - CORNER for each in listed]
+        filled = areas.union(areas.polygon_area(corners, shape) for corners in polygons if len(corners) > 2)
+        mark = Mark.of_pixels(category.name, filled)
+        yield replace(mark, points=polygons[0]) if len(polygons) == 1 else mark
     elif annotation.bbox and not len(keypoints):
         corner, size = _as_points(annotation.bbox)
         if size.min() > 0:

@@ -20,7 +20,7 @@ from irisstudio.formats.annotations.shared import areas
 from irisstudio.formats.annotations.shared.assembly import add_marks
 from irisstudio.formats.annotations.shared.base import Format
 from irisstudio.formats.annotations.shared.incoming import Reading, files_under
-from irisstudio.formats.annotations.shared.marks import Mark, MarkKind
+from irisstudio.formats.annotations.shared.marks import CORNER, Mark, MarkKind
 from irisstudio.formats.annotations.shared.outgoing import Outgoing, files_of_each
 from irisstudio.formats.annotations.shared.points import lid_points
 from irisstudio.formats.annotations.shared.records import OUR_KEY, StoredRecord, reading_json
@@ -32,8 +32,6 @@ from irisstudio.formats.png import decode_png, encode_png
 
 ENDING = ".json"
 VERSION = "7.1.0"
-CORNER = 0.5
-"""What to add to our coordinates, which start at the first pixel's centre."""
 RIM_POINTS = 64
 _KINDS: dict[str, MarkKind] = {
     "circle": "circle",

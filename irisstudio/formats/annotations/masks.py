@@ -1,8 +1,8 @@
 """The `masks` format: one image per eye image, in which the brighter of two levels is iris."""
 
-import os
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -17,7 +17,9 @@ from irisstudio.formats.annotations.shared.incoming import Reading, files_under
 from irisstudio.formats.annotations.shared.marks import SMALLEST_PUPIL, eye_centres, split_among
 from irisstudio.formats.annotations.shared.outgoing import Outgoing, files_of_each
 from irisstudio.formats.annotations.shared.plausible import covers_the_edge
-from irisstudio.formats.images import SUFFIXES, opened, read_levels
+from irisstudio.formats.images import SUFFIXES, opened, pages_in, read_levels
+from irisstudio.formats.listings.listing import is_named_as_mask
+from irisstudio.formats.names import folder_of, item_name, parts_of
 from irisstudio.formats.png import encode_png
 
 RIPPLED_ONE = 3
@@ -38,16 +40,37 @@ class MoreClasses(IrisError):
     """A mask has more than two levels, and none was named as the iris."""
 
 
+class MaskFile(NamedTuple):
+    path: Path
+    page: int
+
+
 def encode(item: Outgoing) -> list[bytes]:
     return [encode_png(item.mask())]
 
 
-def mask_files(source: Path, reading: Reading) -> dict[str, Path]:
-    """The images under `source` that are not the project's own photographs."""
-    root = reading.listing.root
-    photographs = {os.path.normpath(root / image.path) for image in reading.listing.images}
-    files = files_under(source.resolve() if source.exists() else source, SUFFIXES)
-    return {name: path for name, path in files.items() if str(path) not in photographs}
+def mask_files(source: Path, reading: Reading) -> dict[str, MaskFile]:
+    """Each page of the masks under `source`, named as an item is. The project's own photographs are not masks."""
+    photographs = reading.listing.image_files()
+    files = files_under(source.resolve(), SUFFIXES)
+    names = _without_companions([name for name, path in files.items() if str(path) not in photographs], reading)
+    return {
+        item_name(name, page + 1): MaskFile(files[name], page)
+        for name in names
+        for page in range(pages_in(files[name]))
+    }
+
+
+def _without_companions(names: list[str], reading: Reading) -> list[str]:
+    """Leave out the photographs and previews that other tools put beside a file that is named as a mask.
+
+    A namesake in one of the project's own folders stays, since it may be another eye's mask.
+    """
+    stems = {name: parts_of(reading.plain(name), SUFFIXES)[-1:] for name in names}
+    masks = set(filter(is_named_as_mask, names))
+    with_a_mask = {stems[name] for name in masks}
+    own_folders = {folder_of(image.path) for image in reading.listing.images} - {""}
+    return [name for name in names if name in masks or stems[name] not in with_a_mask or folder_of(name) in own_folders]
 
 
 def read(source: Path, reading: Reading) -> None:
@@ -57,8 +80,9 @@ def read(source: Path, reading: Reading) -> None:
     """
     files = mask_files(source, reading)
     for name, image in reading.each(files):
-        mask = read_mask(files[name], reading.iris_value)
-        reading.checked_shape(files[name], mask.shape, image)
+        path, page = files[name]
+        mask = read_mask(path, reading.iris_value, page)
+        reading.checked_shape(path, mask.shape, image)
         if reading.iris_value is None and _is_black_on_white(mask):
             reading.remarks.add("A mask that is black on white was read the other way round.", image.name)
             mask = ~mask
@@ -90,15 +114,15 @@ def recognises(file: Path, reading: Reading) -> bool:
     return True
 
 
-def read_mask(path: Path, iris_value: str | None = None) -> Array:
+def read_mask(path: Path, iris_value: str | None = None, page: int = 0) -> Array:
     """A mask file as booleans, true on iris. Raises `MoreClasses` if it needs an `iris_value` and has none."""
-    with opened(path) as image:
+    with opened(path, page) as image:
         is_lossy = image.format in ("JPEG", "MPO")
         alpha = None
         if "A" in image.getbands():
             alpha = np.asarray(ImageOps.exif_transpose(image).getchannel("A"))
         indices = np.asarray(ImageOps.exif_transpose(image)) if image.mode == "P" else None
-    levels = read_levels(path)
+    levels = read_levels(path, page)
     if alpha is not None:
         levels = _without_transparency(levels, alpha > 127, keep_colour=bool(iris_value))
     # The classes of a coloured palette go by their indices.

@@ -16,7 +16,8 @@ from irisstudio.formats.annotations.shared import areas
 from irisstudio.formats.annotations.shared.assembly import add_marks
 from irisstudio.formats.annotations.shared.base import Format
 from irisstudio.formats.annotations.shared.incoming import Reading, files_under
-from irisstudio.formats.annotations.shared.marks import Mark
+from irisstudio.formats.annotations.shared.legends import listed_names
+from irisstudio.formats.annotations.shared.marks import CORNER, Mark
 from irisstudio.formats.annotations.shared.outgoing import File, Outgoing, Writing
 from irisstudio.formats.annotations.shared.records import OUR_KEY, StoredRecord
 from irisstudio.formats.annotations.shared.vocabulary import BUILT_IN, outward_name
@@ -52,7 +53,7 @@ def encode(item: Outgoing) -> _Eye:
     for number, area in enumerate(numbered):
         for polygon in polygons_of(area or areas.NOTHING):
             # Ultralytics cuts off the fraction, so the middle of a pixel is the safest place to name it by.
-            shares = (polygon + 0.5) / shape[::-1]
+            shares = (polygon + CORNER) / shape[::-1]
             coordinates = " ".join(f"{share:.6f}" for share in shares.ravel().tolist())
             lines.append(f"{number} {coordinates}\n")
     return _Eye(lines, _picture(item))
@@ -141,16 +142,15 @@ def files(encoded: Iterator[tuple[Outgoing, _Eye]], writing: Writing) -> Iterato
 
 
 def _class_names(folder: Path, reading: Reading) -> dict[str, str]:
-    """The classes' names by number, from the nearest description or list, and from the user."""
+    """The classes' names by number, from the nearest description or list."""
     for place in (folder, *folder.parents[:2]):
         for path in sorted(place.glob("*.y*ml"), key=lambda each: each.name != DESCRIPTION):
             if names := _described_names(path, reading):
-                return names | dict(reading.class_names)
+                return names
         for path in (place / name for name in NAME_LISTS):
             if path.is_file():
-                lines = read_text(path).strip().splitlines()
-                return {str(number): line.strip() for number, line in enumerate(lines)} | dict(reading.class_names)
-    return dict(reading.class_names)
+                return listed_names(path)
+    return {}
 
 
 def _described_names(path: Path, reading: Reading) -> dict[str, str]:
@@ -161,6 +161,8 @@ def _described_names(path: Path, reading: Reading) -> dict[str, str]:
         names = contents.get("names") if isinstance(contents, dict) else None
         if not isinstance(names, dict | list):
             return {}
+        if "kpt_shape" in contents:  # its lines would pass for polygons
+            raise IrisError(f"{path} describes keypoints; only YOLO's polygons and boxes are read.")
         for category in msgspec.convert(contents.get(OUR_KEY, {}), StoredRecord, strict=False).classes:
             reading.vocabulary.declare(category)
         numbered = names.items() if isinstance(names, dict) else enumerate(names)
@@ -184,6 +186,7 @@ def read(source: Path, reading: Reading) -> None:
             raise IrisError(f"{path} is a second file for its image; import one set at a time.")
         paths[name] = path
     names = _class_names(folder.resolve() if folder.is_dir() else folder.resolve().parent, reading)
+    names |= reading.class_names
     if paths and not names:
         raise IrisError(
             f"{source} has no {DESCRIPTION} or classes.txt to name its classes; name them, as in "
@@ -222,10 +225,10 @@ def _marks(path: Path, names: dict[str, str], shape: Shape) -> Iterator[Mark]:
         label = names.get(f"{number:.0f}", f"class {number:.0f}")
         points = shares * shape[::-1]
         if len(points) > 2:
-            yield Mark.of_pixels(label, filled(points.astype(np.int32)))
+            yield Mark(label, "pixels", points - CORNER, filled(points.astype(np.int32)))
         elif points[1].min() > 0:
             middle, size = points
-            yield Mark.of_box(label, middle - size / 2 - 0.5, middle + size / 2 - 0.5)
+            yield Mark.of_box(label, middle - size / 2 - CORNER, middle + size / 2 - CORNER)
 
 
 def filled(corners: Array) -> Raster:

@@ -93,6 +93,10 @@ class Listing:
     def is_list(self) -> bool:
         return bool(self.source) and not self.source.lower().endswith(_ENDINGS)
 
+    def image_files(self) -> set[str]:
+        """The full path of each image's file."""
+        return {os.path.normpath(self.root / image.path) for image in self.images}
+
 
 def list_images(source: Path, pattern: str | None = None) -> Listing:
     """The images of a folder, of a list, or one image. A `pattern` says how to read the eye from a path."""
@@ -244,11 +248,19 @@ def _with_further_items(listing: Listing, path: Path) -> Listing:
     return replace(listing, images=images)
 
 
+def is_named_as_mask(path: str) -> bool:
+    """Whether it ends in `_mask`, or lies in a folder such as `masks` or `labels`."""
+    return bool(_MASK.search(path)) or _is_for_annotations(folder_of(path))
+
+
+def _is_for_annotations(folder: str) -> bool:
+    return any(map(ANNOTATION_FOLDER.fullmatch, folder.split("/")))
+
+
 def _without_masks(paths: list[str]) -> list[str]:
     """The paths, less files named as masks, and less those in a folder such as `labels` with a namesake outside."""
     photographs = [path for path in paths if not _MASK.search(path)] or paths
-    folders = {folder_of(path) for path in photographs}
-    suspects = {folder for folder in folders if any(map(ANNOTATION_FOLDER.fullmatch, folder.split("/")))}
+    suspects = set(filter(_is_for_annotations, set(map(folder_of, photographs))))
     if not suspects:
         return photographs
     stems = {_stem(path) for path in photographs if folder_of(path) not in suspects}

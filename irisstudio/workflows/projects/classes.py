@@ -10,7 +10,7 @@ from irisstudio.core.errors import IrisError
 from irisstudio.project.store import Project
 from irisstudio.workflows.runtime.jobs import Job
 
-BUILT_IN_CLASSES = ("background", "pupil", "iris", "limbus", "lash", "lashes", "glint", "glints")
+BUILT_IN_CLASSES = ("background", "pupil", "iris", "iris mask", "limbus", "lash", "lashes", "glint", "glints")
 BUILT_IN_COLUMNS = ("image", "eye", "note", "status", "origin", "assisted")
 
 

@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import count
 
 from irisstudio.core.annotate.attributes import TICKED, Attribute
 from irisstudio.core.annotate.categories import Category
+from irisstudio.core.support.words import free_name
 from irisstudio.formats.images import pages_in
 from irisstudio.formats.listings.listing import ImageRef
 from irisstudio.formats.listings.lookup import Pairing
@@ -163,9 +163,3 @@ def join_attributes(ours: Sequence[Attribute], theirs: Sequence[Attribute]) -> t
             values = [value for each in (own, attribute) for value in each.choices or (TICKED,)]
             joined[own.name.casefold()] = replace(own, choices=tuple(dict.fromkeys(values)))
     return list(joined.values()), {each.name: joined[each.name.casefold()].name for each in theirs}
-
-
-def free_name(wanted: str, taken: Collection[str]) -> str:
-    """`wanted`, or else `wanted 2`, `wanted 3` and so on."""
-    names = (f"{wanted} {number}" if number > 1 else wanted for number in count(1))
-    return next(name for name in names if name not in taken)

@@ -10,20 +10,14 @@ from irisstudio.core.segment import Segmenter
 from irisstudio.core.segment.network.segmenter import Network
 from irisstudio.core.segmentation import Failure
 from irisstudio.core.support.display import brief
+from irisstudio.core.support.words import free_name
 from irisstudio.formats.listings.listing import ImageRef
 from irisstudio.project.images import hash_of
-from irisstudio.project.records import (
-    Details,
-    DetailsChange,
-    Edit,
-    Entry,
-    EntryChange,
-)
+from irisstudio.project.records import Details, DetailsChange, Edit, Entry, EntryChange
 from irisstudio.project.store import Project
 from irisstudio.workflows.configure import SegmenterChoice, segmenter_of
 from irisstudio.workflows.datasets.dataset import Dataset, as_project
 from irisstudio.workflows.datasets.further_eyes import found_eyes
-from irisstudio.workflows.projects.counterparts import free_name
 from irisstudio.workflows.runtime.jobs import Job
 
 WRITTEN_TOGETHER = 32  # images; few enough that an edit in the window never waits long for the file

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from irisstudio.core.errors import IrisError
 from irisstudio.core.support.display import brief
-from irisstudio.core.support.words import counted
+from irisstudio.core.support.words import counted, free_name
 from irisstudio.project.records import (
     Change,
     Details,
@@ -21,7 +21,7 @@ from irisstudio.project.records import (
 from irisstudio.project.settings import DEFAULT_LAYER
 from irisstudio.project.store import Project
 from irisstudio.workflows.datasets.dataset import as_project
-from irisstudio.workflows.projects.counterparts import free_name, join_attributes, join_categories, pair_items
+from irisstudio.workflows.projects.counterparts import join_attributes, join_categories, pair_items
 from irisstudio.workflows.runtime.jobs import Job
 
 

@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 from PIL import Image
 from pycocotools import mask as coco_masks
 
+from irisstudio.core.annotate.categories import Category
+from irisstudio.core.errors import IrisError
 from irisstudio.core.geometry import Ellipse, ParabolaLid, angles
 from irisstudio.core.segmentation import Raster, Segmentation
 from irisstudio.formats.annotations import yolo
@@ -18,6 +20,7 @@ from irisstudio.formats.annotations.shared import areas, run_lengths
 from irisstudio.formats.annotations.shared.incoming import Reading
 from irisstudio.formats.annotations.shared.outgoing import Outgoing, Writing
 from irisstudio.formats.annotations.shared.plausible import why_no_iris
+from irisstudio.formats.annotations.shared.vocabulary import Vocabulary
 from irisstudio.formats.listings.listing import ImageRef, Listing
 from irisstudio.formats.png import encode_png
 
@@ -213,3 +216,95 @@ def test_yolo_polygons_fill_to_the_same_pixels(mask):
     polygons = yolo.polygons_of(Raster.of(mask))
     assert all(len(polygon) >= 3 for polygon in polygons)
     assert areas.union(yolo.filled(polygon.astype(np.int32)) for polygon in polygons) == Raster.of(mask)
+
+
+CLASSES = (RING + 2 * HOLE).astype(np.uint8)
+COLOURED = np.array([(0, 0, 0), (250, 50, 83), (51, 221, 255)], np.uint8)[CLASSES]
+EXPORTS = {
+    "CVAT": {
+        "labelmap.txt": "# label:color_rgb:parts:actions\nbackground:0,0,0::\nIris:250,50,83::\npupil:51,221,255::\n",
+        "SegmentationClass/a.png": COLOURED,
+        "SegmentationObject/a.png": COLOURED // 2,
+    },
+    "Roboflow": {
+        "valid/_classes.csv": "Pixel Value, Class\n0, background\n1, iris\n2, pupil\n",
+        "valid/a_png.rf.0a1b_mask.png": CLASSES,
+        "valid/a_png.rf.0a1b.jpg": COLOURED,
+    },
+    "labelme": {
+        "class_names.txt": "_background_\niris\npupil",
+        "SegmentationClass/a.png": CLASSES,
+        "SegmentationClassVisualization/a.jpg": COLOURED,
+        "JPEGImages/a.jpg": COLOURED,
+    },
+}
+
+
+@pytest.mark.parametrize("tool", EXPORTS)
+def test_another_tools_folder_of_class_masks_is_read_as_it_comes(tmp_path, tool):
+    for name, contents in EXPORTS[tool].items():
+        (path := tmp_path / name).parent.mkdir(exist_ok=True)
+        if isinstance(contents, str):
+            path.write_text(contents)
+        else:
+            Image.fromarray(contents).save(path)
+    reading = read("classes", tmp_path)
+    (eye,) = reading.found
+    assert np.array_equal(eye.segmentation.mask(SHAPE), RING)
+    assert (eye.segmentation.regions, reading.unpaired) == ((), [])
+
+
+@pytest.mark.parametrize("format", ["masks", "classes"])
+def test_each_page_of_a_mask_goes_to_that_page_of_its_image(tmp_path, format):
+    first, second = (Image.fromarray(each.astype(np.uint8)) for each in (RING, RING & LEFT))
+    first.save(tmp_path / "a_mask.tif", save_all=True, append_images=[second])
+    pages = [ImageRef("a.tif", "a.tif"), ImageRef("a.tif#2", "a.tif", page=1)]
+    reading = Reading(Listing(tmp_path / "images", pages, ""), iris_value="1")
+    FORMATS[format].read(tmp_path, reading)
+    assert [eye.image for eye in reading.found] == pages
+    assert np.array_equal(reading.found[1].segmentation.mask(SHAPE), RING & LEFT)
+
+
+def coco(folder, polygon, name="a.png"):
+    annotation = {"image_id": 0, "category_id": 0, "segmentation": [np.add(polygon, 0.5).ravel().tolist()]}
+    contents = {"images": [{"id": 0, "file_name": name}], "categories": [{"id": 0, "name": "iris"}]}
+    (folder / "result.json").write_text(json.dumps(contents | {"annotations": [annotation]}))
+    return read("coco", folder)
+
+
+def test_a_box_that_was_written_as_a_polygon_is_still_a_box(tmp_path):
+    corners = np.array([(40, 20), (120, 20), (120, 100), (40, 100)])
+    (tmp_path / "a.txt").write_text("0 " + " ".join(map(str, ((corners + 0.5) / SHAPE[::-1]).ravel())))
+    for reading in (coco(tmp_path, corners), read("yolo", tmp_path, class_names={"0": "iris"})):
+        (eye,) = reading.found
+        assert eye.record.status == "proposed"
+        assert np.sum(eye.segmentation.mask(SHAPE) != DISC) <= 12
+
+
+def test_yolo_keypoints_are_not_taken_for_a_polygon(tmp_path):
+    (tmp_path / "a.txt").write_text("0 0.5 0.5 0.4 0.5 0.3 0.5 0.7 0.5")
+    (tmp_path / "data.yaml").write_text("names: [iris]\nkpt_shape: [2, 2]")
+    with pytest.raises(IrisError, match="describes keypoints"):
+        read("yolo", tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("name", "found"), [("images/cb0618f6-a.png", 1), ("..\\upload\\4\\cb0618f6-a.png", 1), ("20240131-a.png", 0)]
+)
+def test_label_studios_prefix_is_ignored_and_a_date_is_not(tmp_path, name, found):
+    assert len(coco(tmp_path, LIMBUS.points(angles(40)), name).found) == found
+
+
+def test_our_eyelid_stays_one_in_a_project_with_a_class_of_its_name(tmp_path):
+    shapes = [*CIRCLES, shape("upper eyelid", "line", [(10, 39.5), (150, 39.5)]), bitmap("upper eyelid", ~DISC)]
+    (eye,) = labelme(tmp_path, shapes, vocabulary=Vocabulary([Category("lid", "upper eyelid")])).found
+    assert np.array_equal(eye.segmentation.mask(SHAPE), RING & (np.arange(120) >= 40)[:, None])
+    assert [region.category for region in eye.segmentation.regions] == ["lid"]
+
+
+def test_a_person_whose_folder_is_named_like_one_of_masks_hides_no_namesake(tmp_path):
+    names = ("ab/1.png", "gt/1.png")
+    for name in names:
+        (tmp_path / name).parent.mkdir()
+        Image.fromarray(RING).save(tmp_path / name)
+    assert len(read("masks", tmp_path, names).found) == 2

@@ -17,7 +17,7 @@ from irisstudio.formats.annotations.shared import areas
 from irisstudio.formats.annotations.shared.incoming import Reading, Record
 from irisstudio.formats.annotations.shared.marks import Mark, by_eye
 from irisstudio.formats.annotations.shared.points import LID_POINTS, fit_parabola, simplest_boundary
-from irisstudio.formats.annotations.shared.vocabulary import PAINTS, Role, Vocabulary, names_limbus
+from irisstudio.formats.annotations.shared.vocabulary import PAINTS, Role, Vocabulary, built_in_role, names_limbus
 from irisstudio.formats.listings.listing import ImageRef
 
 EXACT = 0.001
@@ -38,7 +38,7 @@ def add_marks(
     """Add an annotation for each eye that the marks show."""
     record = record or Record()
     with reading.refusing(image):
-        eyes = by_eye(marks, shape, reading.vocabulary)
+        eyes = by_eye([_box_as_such(mark, reading.vocabulary) for mark in marks], shape, reading.vocabulary)
         segmentations = [assemble(eye, shape, reading.vocabulary) for eye in eyes]
         for eye, segmentation in zip(eyes, segmentations, strict=True):
             if segmentation == Segmentation():
@@ -48,6 +48,13 @@ def add_marks(
                 reading.add(image, segmentation, replace(record, status="proposed"))
             else:
                 reading.add(image, segmentation, record)
+
+
+def _box_as_such(mark: Mark, vocabulary: Vocabulary) -> Mark:
+    """Converters write a box as a polygon of four corners, but no iris or pupil has that shape."""
+    if mark.is_filled_rectangle and vocabulary.role_of(mark.label) in ("iris", "pupil"):
+        return Mark(mark.label, "box", mark.points[:4])
+    return mark
 
 
 def assemble(marks: Sequence[Mark], shape: Shape, vocabulary: Vocabulary) -> Segmentation:
@@ -64,7 +71,10 @@ def assemble(marks: Sequence[Mark], shape: Shape, vocabulary: Vocabulary) -> Seg
 
 def _role_as_drawn(mark: Mark, vocabulary: Vocabulary) -> Role | None:
     """A shape that cannot be what its label says is kept as something else: a point for the pupil, as a point."""
-    role = vocabulary.role_of(mark.label)
+    if mark.kind in ("line", "circle") and built_in_role(mark.label) in SIDES:
+        role = built_in_role(mark.label)  # our own eyelid, even where the project has a class of that name
+    else:
+        role = vocabulary.role_of(mark.label)
     is_open = mark.kind in ("line", "points")
     if role in ("pupil", "iris", "iris mask") and is_open and len(mark.points) < 3:
         return None

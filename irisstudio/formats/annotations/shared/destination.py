@@ -124,7 +124,7 @@ class Destination:
         """What looks like part of this export, but is in no manifest, may be withdrawn work or the user's own."""
         pairing = Pairing(self._listing.images)
         own_stems = {output_stem(image.name) for image in self._listing.images}
-        photographs = {os.path.normpath(self._listing.root / image.path) for image in self._listing.images}
+        photographs = self._listing.image_files()
         folders = {folder_of(name) for name in accounted}
         for name in list_files(self.folder, self._endings):
             if name in accounted or str(self.folder / name) in photographs:

@@ -23,10 +23,13 @@ _DECORATIONS = (
     re.compile(r"(?<![^/])Operator[AB]_(?=[^/]+$)", re.IGNORECASE),  # IRISSEG-EP
     re.compile(r"[_-](mask|gt|seg|label|classes)(?=(\.\w+)?$)", re.IGNORECASE),
     re.compile(r"_(jpe?g|png|bmp|tiff?)\.rf\.[0-9a-z]+(?=(\.\w+)?$)", re.IGNORECASE),  # Roboflow
+    re.compile(
+        r"(?:^|^.*[/\\])(?![0-9]{8})[0-9a-f]{8}-(?=[^/\\]+$)"
+    ),  # Label Studio's uploads; digits alone are a date
 )
 _IN_SUBSET = re.compile(r"(?:train|val|test)/(.+)")  # as a split export has it
 _IIT_DELHI = re.compile(r"(?:.*/)?(\d{3})-[AB]_(\d\d)(?:\.\w+)?")
-_FURTHER_ITEM = re.compile(r"(.+)#([2-9]|[1-9][0-9]{1,8})(\.\w+)?")
+_EXTENSION_LAST = re.compile(r"(.+)(#[0-9]+)(\.\w+)")  # `a#2.png`, the output of the item `a.png#2`
 
 
 @dataclass(frozen=True)
@@ -117,8 +120,10 @@ class Reading:
             return in_subset[1]
         if self.pairing.has_stem(name):
             return name
+        file, number = split_item(name)
         for decoration in _DECORATIONS:
-            name = decoration.sub("", name)
+            file = decoration.sub("", file)
+        name = item_name(file, number)
         if found := _IIT_DELHI.fullmatch(name):  # IRISSEG-EP writes 001/01_L as 001-A_01
             spellings = (f"{found[1]}/{found[2]}{side}" for side in ("_L", "_R", ""))
             images = [image for spelling in spellings if (image := self.pairing.find(spelling))]
@@ -145,9 +150,9 @@ class Reading:
 
     def _further_eye(self, name: str) -> ImageRef | None:
         """The item that a name such as `a#2.png` means, where the project has only `a.png`."""
-        found = _FURTHER_ITEM.fullmatch(name)
-        first = self.pairing.find(found[1] + (found[3] or "")) if found else None
-        return self.item_of(first, int(found[2])) if found and first else None
+        file, number = split_item(_EXTENSION_LAST.sub(r"\1\3\2", name))
+        first = self.pairing.find(file) if number > 1 else None
+        return self.item_of(first, number) if first else None
 
     def shape_of(self, image: ImageRef) -> Shape | None:
         """The image's height and width; None if they were never noted and it cannot be read."""
@@ -171,8 +176,6 @@ class Reading:
 
 def files_under(source: Path, endings: Collection[str]) -> dict[str, Path]:
     """The files with these endings under a folder, by relative path; or one file, by its name."""
-    if not source.exists():
-        raise IrisError(f"{source} does not exist.")
     if not source.is_dir():
         return {source.name: source}
     return {name: source / name for name in list_files(source, tuple(endings))}
@@ -180,8 +183,6 @@ def files_under(source: Path, endings: Collection[str]) -> dict[str, Path]:
 
 def files_by_stem(source: Path, endings: Sequence[str]) -> dict[str, dict[str, Path]]:
     """The files under a folder (or beside one file, with its stem), by name less ending, and then by ending."""
-    if not source.exists():
-        raise IrisError(f"{source} does not exist.")
     folder = source if source.is_dir() else source.parent
     groups: defaultdict[str, dict[str, Path]] = defaultdict(dict)
     for name in list_files(folder, tuple(endings), deep=source.is_dir()):

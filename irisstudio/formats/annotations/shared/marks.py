@@ -14,6 +14,8 @@ from irisstudio.core.segmentation import Raster
 from irisstudio.formats.annotations.shared import areas
 from irisstudio.formats.annotations.shared.vocabulary import Vocabulary
 
+CORNER = 0.5
+"""What to add to our coordinates, which start at the first pixel's centre, for those that start at its corner."""
 MarkKind = Literal["circle", "polygon", "box", "line", "points", "pixels"]
 LINE_WIDTH = 10
 POINT_RADIUS = 5
@@ -33,7 +35,10 @@ class Mark:
     label: str
     kind: MarkKind
     points: Array = field(default_factory=lambda: np.zeros((0, 2)))
-    """(n, 2): a circle's centre and a point on its rim, a box's four corners in turn, or the shape's own points."""
+    """(n, 2): a circle's centre and a point on its rim, a box's four corners in turn, or the shape's own points.
+
+    Pixels that were filled from one polygon have its corners.
+    """
     pixels: Raster = areas.NOTHING
     roll: float | None = None
     """Of the eye, if the source gives it with an eyelid."""
@@ -47,6 +52,15 @@ class Mark:
         x0, y0 = corner
         x1, y1 = opposite
         return cls(label, "box", np.array([(x0, y0), (x1, y0), (x1, y1), (x0, y1)], float))
+
+    @property
+    def is_filled_rectangle(self) -> bool:
+        """Whether its polygon has four corners, whose diagonals are as long as each other and halve each other."""
+        is_closed = len(self.points) == 5 and np.array_equal(self.points[0], self.points[4])
+        if self.kind != "pixels" or not (len(self.points) == 4 or is_closed):
+            return False
+        a, b, c, d = self.points[:4]
+        return abs(math.dist(a, c) - math.dist(b, d)) < 1 and math.dist(a + c, b + d) < 1
 
     @property
     def circle(self) -> Ellipse:

@@ -4,19 +4,18 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import count
 from typing import Literal
 
-from irisstudio.core.annotate.categories import Category, CategoryKind
+from irisstudio.core.annotate.categories import Category, CategoryKind, unused_colour
 from irisstudio.core.errors import IrisError
 from irisstudio.core.segmentation import Occlusion
+from irisstudio.core.support.words import free_name
 
 Role = Literal["pupil", "iris", "iris mask", "upper", "lower", "lash", "glint", "occlusion", "background"]
 
 BUILT_IN = {"iris": "#2e9e6b", "pupil": "#3b6fd4", "lash": "#e8883a", "glint": "#f2d43f", "occlusion": "#c2418f"}
 """The areas that every project has, with their colours, in the order in which formats number them."""
 PAINTS = {"lash": Occlusion.LASH, "glint": Occlusion.GLINT, "occlusion": Occlusion.OTHER}
-NEW_COLOURS = ("#4fc3f7", "#ba68c8", "#aed581", "#f06292", "#4db6ac", "#a1887f", "#7986cb", "#ff8a65")
 _SPELLINGS: dict[Role, str] = {
     "pupil": "pupils?|inner(boundary|circle)?",
     "iris": "limbus|iris(es)?|outer(boundary|circle)?",
@@ -33,6 +32,13 @@ _SIDE = r"(left|right)?"  # in an image of both eyes
 
 def _key(label: str) -> str:
     return unicodedata.normalize("NFC", label).strip().casefold()
+
+
+def built_in_role(label: str) -> Role | None:
+    """The part of an eye that a label is a spelling of."""
+    letters = re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", label).casefold())
+    roles = (role for role, spelling in _SPELLINGS.items() if re.fullmatch(f"{_SIDE}({spelling}){_SIDE}", letters))
+    return next(roles, None)
 
 
 def names_limbus(label: str) -> bool:
@@ -61,9 +67,7 @@ class Vocabulary:
         own = (_key(each.name) for each in (*self.categories, *self._declared.values()))
         if _key(label) not in BUILT_IN and _key(label) in own:
             return None
-        letters = re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", label).casefold())
-        roles = (role for role, spelling in _SPELLINGS.items() if re.fullmatch(f"{_SIDE}({spelling}){_SIDE}", letters))
-        return next(roles, None)
+        return built_in_role(label)
 
     def category(self, label: str, kind: CategoryKind) -> Category:
         """The class of that name and kind, which is added if need be."""
@@ -80,16 +84,13 @@ class Vocabulary:
 
     def _new(self, name: str, kind: CategoryKind) -> Category:
         """A new class, as the file declared it if it did, with a valid colour and an id and a key that are free."""
-        colour = NEW_COLOURS[len(self.categories) % len(NEW_COLOURS)]
+        colour = unused_colour([each.colour for each in self.categories])
         category = self._declared.get((_key(name), kind)) or Category("", name, kind, colour)
         if not re.fullmatch("#[0-9a-fA-F]{6}", category.colour):
             category = replace(category, colour=colour)
         if category.key in (each.key for each in self.categories):
             category = replace(category, key="")
-        wanted = category.id or _key(name)
-        taken = {each.id for each in self.categories}
-        ids = (wanted if number == 1 else f"{wanted} {number}" for number in count(1))
-        return replace(category, id=next(each for each in ids if each not in taken))
+        return replace(category, id=free_name(category.id or _key(name), {each.id for each in self.categories}))
 
 
 def parse_class_names(text: str) -> dict[str, str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from irisstudio.core.annotate.attributes import TICKED, UNTICKED, Attribute
+from irisstudio.core.annotate.attributes import TICKED, TICKED_AS, UNTICKED_AS, Attribute
 from irisstudio.core.errors import IrisError
 from irisstudio.core.support.display import brief
 from irisstudio.core.support.words import counted
@@ -13,6 +13,7 @@ from irisstudio.formats.annotations.catalogue import READABLE, check_option, for
 from irisstudio.formats.annotations.shared.incoming import Incoming, Reading
 from irisstudio.formats.annotations.shared.plausible import why_no_iris
 from irisstudio.formats.annotations.shared.vocabulary import Vocabulary, parse_class_names
+from irisstudio.formats.images import refuse_unread_kinds
 from irisstudio.formats.listings.labels import UNKNOWN
 from irisstudio.formats.names import printable
 from irisstudio.formats.outputs import AlreadyThere
@@ -25,8 +26,6 @@ from irisstudio.workflows.runtime.jobs import Job
 
 ClassNames = str | Mapping[int | str, str] | None
 _CONFIRMED_AS = ("", "accepted", "edited", "confirmed", "done", "ok")
-_TICKED_AS = (TICKED, "true", "1", "x")
-_UNTICKED_AS = (UNTICKED, "false", "0")
 
 
 @dataclass(frozen=True)
@@ -143,6 +142,10 @@ def read_annotations(
         classes = ",".join(f"{value}={name}" for value, name in classes.items())
 
     source = Path(source)
+    if not source.exists():
+        raise IrisError(f"{source} does not exist.")
+    if source.is_file():
+        refuse_unread_kinds(source)
     job = job or Job()
     origin = printable(source.resolve().name)
     reading = Reading(
@@ -193,11 +196,12 @@ def _usable(project: Project, reading: Reading, job: Job) -> list[Incoming]:
 def _entry(eye: Incoming, source: str, reading: Reading) -> Entry:
     """What the source has not confirmed, and what is not a whole iris, comes in as a proposal."""
     record = eye.record
-    status: Status = "edited" if record.status == "edited" else "accepted"
-    if record.status not in _CONFIRMED_AS:
+    stated = record.status.strip().casefold()
+    status: Status = "edited" if stated == "edited" else "accepted"
+    if stated not in _CONFIRMED_AS:
         status = "proposed"
-        if record.status != "proposed":
-            sentence = f"Came in as a proposal, since the status {record.status!r} is not accepted or edited."
+        if stated != "proposed":
+            sentence = f"Came in as a proposal, since the status {stated!r} is not accepted or edited."
             reading.remarks.add(sentence, eye.image.name)
     elif problem := eye.segmentation.why_unfinished():
         reading.remarks.add(f"Came in as a proposal to correct: {problem}", eye.image.name)
@@ -242,11 +246,11 @@ def _with_attributes_of(eyes: Iterable[Incoming], known: Sequence[Attribute]) ->
     for name, seen in values.items():
         attribute = attributes.get(name.casefold(), Attribute(name))
         answers = {value.casefold() for value in seen} - UNKNOWN
-        if not attribute.is_tick or not answers <= {*_TICKED_AS, *_UNTICKED_AS}:
+        if not attribute.is_tick or not answers <= TICKED_AS | UNTICKED_AS:
             is_known_tick = attribute.is_tick and name.casefold() in attributes
             kept = (TICKED,) if is_known_tick else attribute.choices
             attributes[name.casefold()] = replace(attribute, choices=tuple(dict.fromkeys([*kept, *seen])))
-        elif not answers.isdisjoint(_TICKED_AS):
+        elif not answers.isdisjoint(TICKED_AS):
             attributes[name.casefold()] = attribute
     return attributes
 
@@ -254,7 +258,7 @@ def _with_attributes_of(eyes: Iterable[Incoming], known: Sequence[Attribute]) ->
 def _stored_value(attribute: Attribute, value: str) -> str:
     if not attribute.is_tick:
         return value
-    return TICKED if value.casefold() in _TICKED_AS else ""
+    return TICKED if value.casefold() in TICKED_AS else ""
 
 
 def _new_classes(project: Project, eyes: Iterable[Incoming], reading: Reading) -> list[Change]:
@@ -271,6 +275,11 @@ def _new_classes(project: Project, eyes: Iterable[Incoming], reading: Reading) -
 def _why_nothing(source: Path, format: str, reading: Reading) -> str:
     if remarks := reading.remarks.sentences():
         return f"Nothing in {source} could be imported. {remarks[-1]}"
+    if reading.unpaired and reading.knows(name := reading.unpaired[0]):
+        return (
+            f"Nothing in {source} names one image of this project: {name} shares its file name with other files or "
+            "images, and their folders do not tell them apart."
+        )
     if reading.unpaired:
         names = f"it has names like {reading.unpaired[0]}, not like {reading.listing.images[0].name}"
         return " ".join([f"Nothing in {source} names one image of this project: {names}.", *reading.notes])
