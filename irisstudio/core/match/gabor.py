@@ -31,12 +31,21 @@ def _gains(bank: tuple[tuple[float, float], ...]) -> Array:
     return np.asarray(gains[:, None], np.float32)
 
 
-def responses(pixels: Array, rows: Array, bank: tuple[tuple[float, float], ...] = BANK) -> Array:
-    """(filters, rows, 512) complex Gabor responses on some rows of a strip."""
+@cache
+def _radial_weights(bank: tuple[tuple[float, float], ...], rows: tuple[int, ...]) -> Array:
+    """(filters, rows, 64): how much each row of the strip counts."""
     spreads = np.array(bank)[:, 1, None, None]
-    radial = np.exp(-np.minimum(((np.arange(ROWS) - rows[:, None]) / spreads) ** 2 / 2, 30))
-    smoothed = (radial / radial.sum(-1, keepdims=True)).astype(np.float32) @ pixels
-    return np.fft.ifft(np.fft.rfft(smoothed) * _gains(bank), COLUMNS)
+    weights = np.exp(-np.minimum(((np.arange(ROWS) - np.array(rows)[:, None]) / spreads) ** 2 / 2, 30))
+    return np.asarray(weights / weights.sum(-1, keepdims=True), np.float32)
+
+
+def responses(pixels: Array, rows: Array, bank: tuple[tuple[float, float], ...] = BANK, step: int = 1) -> Array:
+    """(filters, rows, columns) complex Gabor responses on some rows of a strip, at every column or every second one.
+
+    A response holds only the lower half of the frequencies, so a transform of half the length gives every second.
+    """
+    smoothed = _radial_weights(bank, tuple(rows.tolist())) @ pixels
+    return np.fft.ifft(np.fft.rfft(smoothed, norm="forward") * _gains(bank), COLUMNS // step, norm="forward")
 
 
 def quantise(response: Array) -> Array:
@@ -47,7 +56,7 @@ def quantise(response: Array) -> Array:
 
 def iris_code(pixels: Array, rows: Array) -> Array:
     """(256, rows) bytes: the code at every second column."""
-    return np.ascontiguousarray(quantise(responses(pixels, rows)[..., ::COLUMN_STEP]).T)
+    return np.ascontiguousarray(quantise(responses(pixels, rows, step=COLUMN_STEP)).T)
 
 
 def on_grid(values: Array, rows: Array) -> Array:

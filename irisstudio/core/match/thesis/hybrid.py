@@ -15,6 +15,7 @@ from irisstudio.core.match.thesis.cremer import Cremer
 from irisstudio.core.match.thesis.krichen import Krichen
 from irisstudio.core.methods.base import setting
 from irisstudio.core.quality.off_angle import is_off_angle
+from irisstudio.core.support.lazy import lazy
 
 
 def on_hamming_scale(distance: Array) -> Array:
@@ -43,7 +44,7 @@ class Hybrid(Calibrated):
     def model_kinds(self) -> tuple[str, ...]:
         return ("quality", "off-angle") if self.off_angle else ("quality",)
 
-    @property
+    @lazy
     def _krichen(self) -> Krichen:
         return Krichen(rotation=self.rotation, models=self.models)
 
@@ -58,10 +59,9 @@ class Hybrid(Calibrated):
 
     def compare(self, probe: Templates, gallery: Templates) -> tuple[Array, Array]:
         distance, rotation = self._krichen.aligner.compare(probe, gallery)
-        for k in np.flatnonzero(self.correlates(probe, gallery)):
-            correlated, turned = self._krichen.compare(probe, gallery.take(slice(k, k + 1)))
-            distance[k] = on_hamming_scale(correlated)[0]
-            rotation[k] = turned[0]
+        chosen = np.flatnonzero(self.correlates(probe, gallery))
+        correlated, rotation[chosen] = self._krichen.compare(probe, gallery.take(chosen))
+        distance[chosen] = on_hamming_scale(correlated)
         return distance, rotation
 
     def explain(self, a: Eye, b: Eye) -> list[Evidence]:

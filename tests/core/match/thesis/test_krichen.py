@@ -10,11 +10,14 @@ from irisstudio.core.match.thesis.hybrid import Hybrid, on_hamming_scale
 from irisstudio.core.match.thesis.krichen import Krichen
 from irisstudio.core.match.thesis.phase_correlation import Windows, peaks, phasors, surfaces
 
-WINDOWS = Windows(np.array([2, 7]), np.array([-3, 9, 26]), height=4, width=6, reach_rows=2, reach_columns=3)
+WINDOWS = Windows(np.array([2, 7]), range(-3, 27, 4), height=4, width=6, reach_rows=2, reach_columns=3)
 
 
 def correlated(a, b, shift=0):
-    return surfaces(phasors(a, 0, WINDOWS), phasors(b, shift, WINDOWS), WINDOWS, 2)
+    forth, back = surfaces(phasors(a, 0, WINDOWS), phasors(b, shift, WINDOWS), WINDOWS, 2)
+    swapped = surfaces(phasors(b, shift, WINDOWS), phasors(a, 0, WINDOWS), WINDOWS, 2)
+    np.testing.assert_allclose(swapped, [back, forth], atol=1e-5)
+    return forth
 
 
 def test_surfaces_and_peaks_follow_the_formulas():
@@ -24,7 +27,7 @@ def test_surfaces_and_peaks_follow_the_formulas():
         rows, columns = WINDOWS.tops[i] + np.arange(4)[:, None], WINDOWS.lefts[j] + np.arange(6)
         gap = a[rows, columns % 30].astype(int) - b[rows + down - 2, (columns + 5 + along - 3) % 30]
         assert found[down, along, i, j] == pytest.approx(np.cos(gap * np.pi / 128).mean((0, 1)), abs=1e-5)
-    flat = found.reshape(35, 6, 2)
+    flat = found.reshape(35, 16, 2)
     assert peaks(found)[0] == pytest.approx((flat.max(0) - flat.mean(0)) / flat.std(0), rel=1e-3)
 
 
