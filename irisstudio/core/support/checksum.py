@@ -10,8 +10,12 @@ def with_checksum(data: bytes, name: str) -> bytes:
     return data + _checksum(data, name)
 
 
+def without_checksum(stored: bytes) -> memoryview:
+    return memoryview(stored)[:-SIZE]
+
+
 def is_intact(stored: bytes, name: str) -> bool:
-    return stored[-SIZE:] == _checksum(memoryview(stored)[:-SIZE], name)
+    return stored[-SIZE:] == _checksum(without_checksum(stored), name)
 
 
 def _checksum(data: bytes | memoryview, name: str) -> bytes:

@@ -2,7 +2,6 @@
 
 import functools
 import hashlib
-import io
 import logging
 import math
 import os
@@ -16,12 +15,13 @@ from threading import Lock
 from typing import Any
 
 import cv2
+import msgspec
 import numpy as np
 from platformdirs import user_cache_path
 
 from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
-from irisstudio.core.support.checksum import is_intact, with_checksum
+from irisstudio.core.support.checksum import is_intact, with_checksum, without_checksum
 from irisstudio.formats.outputs import replacing
 
 LIMIT_VARIABLE = "IRISSTUDIO_CACHE_GB"
@@ -64,6 +64,17 @@ def _limit() -> int:
     raise IrisError(f"{LIMIT_VARIABLE} must be a number of gigabytes, not '{text}'.")
 
 
+def _packed(arrays: Mapping[str, Any]) -> bytes:
+    """Each array's type, shape and bytes, as MessagePack, which is many times quicker to read than `.npz`."""
+    given = {name: np.asarray(value) for name, value in arrays.items()}
+    return msgspec.msgpack.encode({name: (each.dtype.str, each.shape, each.tobytes()) for name, each in given.items()})
+
+
+def _unpacked(data: memoryview) -> dict[str, Array]:
+    stored = msgspec.msgpack.decode(data, type=dict[str, tuple[str, tuple[int, ...], bytearray]])
+    return {name: np.frombuffer(values, kind).reshape(shape) for name, (kind, shape, values) in stored.items()}
+
+
 class Cache:
     """One file an entry; the least recently used go first. A cache that cannot be read or written only costs time."""
 
@@ -77,7 +88,7 @@ class Cache:
         return Cache, ()  # another process has its own lock and count
 
     def _path(self, key: str) -> Path:
-        return self.folder / key[:2] / f"{key}.npz"
+        return self.folder / key[:2] / key
 
     def get(self, key: str) -> dict[str, Array] | None:
         """The arrays under a key; None if the entry is absent or damaged, and the next `put` then replaces it."""
@@ -91,19 +102,16 @@ class Cache:
             return None
         with suppress(OSError):
             os.utime(path)
-        with np.load(io.BytesIO(data), allow_pickle=False) as stored:
-            return dict(stored)
+        return _unpacked(without_checksum(data))
 
     def put(self, key: str, arrays: Mapping[str, Any]) -> None:
         """Store arrays under a key, and trim the cache if it is over its limit. A failure is only logged."""
         if not self.limit:
             return
-        contents = io.BytesIO()
-        np.savez(contents, **arrays)
         try:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # templates are personal data
             with replacing(self._path(key)) as partial:
-                written = partial.write_bytes(with_checksum(contents.getvalue(), key))
+                written = partial.write_bytes(with_checksum(_packed(arrays), key))
             with self._lock:
                 self._size = self.size() if self._size is None else self._size + written
                 if self._size > self.limit:
@@ -114,7 +122,7 @@ class Cache:
     def _entries(self) -> list[tuple[int, int, Path]]:
         """Time of last use, size and path."""
         entries = []
-        for path in self.folder.glob("*/*.npz"):
+        for path in self.folder.glob("*/*"):
             with suppress(OSError):  # another process may be trimming too
                 status = path.stat()
                 entries.append((status.st_mtime_ns, status.st_size, path))

@@ -78,24 +78,30 @@ class Job:
         A long run of it then also uses other processes, since threads would queue for the GIL.
         """
         self.report(stage, 0, len(items))
-        shared = Shared(function)
-        pending: deque[Future[tuple[list[Result], Exception | None]]] = deque()
-        submitted = done = 0
         with TaskPool(self.workers) as pool:
-            while done < len(items):
-                while submitted < len(items) and len(pending) < BATCHES_AHEAD * self.workers:
-                    batch = items[submitted : submitted + _batch_size(pool, len(items) - submitted)]
-                    pending.append(pool.submit(_each_of, shared, batch, size=len(batch)))
-                    submitted += len(batch)
-                results, error = pending.popleft().result()
-                if picklable:
-                    pool.expect(len(items) - submitted, shared)
-                for result in results:
-                    yield result
-                    done += 1
-                    self.report(stage, done, len(items))
-                if error:
-                    raise error
+            results = map(function, items) if self.workers == 1 else _in_pool(pool, function, items, picklable)
+            for done, result in enumerate(results, 1):
+                yield result
+                self.report(stage, done, len(items))
+
+
+def _in_pool(
+    pool: TaskPool, function: Callable[[Item], Result], items: Sequence[Item], picklable: bool
+) -> Iterator[Result]:
+    shared = Shared(function)
+    pending: deque[Future[tuple[list[Result], Exception | None]]] = deque()
+    submitted = 0
+    while pending or submitted < len(items):
+        while submitted < len(items) and len(pending) < BATCHES_AHEAD * pool.count:
+            batch = items[submitted : submitted + _batch_size(pool, len(items) - submitted)]
+            pending.append(pool.submit(_each_of, shared, batch, size=len(batch)))
+            submitted += len(batch)
+        results, error = pending.popleft().result()
+        if picklable:
+            pool.expect(len(items) - submitted, shared)
+        yield from results
+        if error:
+            raise error
 
 
 def _batch_size(pool: TaskPool, left: int) -> int:

@@ -89,7 +89,7 @@ def test_an_interrupted_run_resumes(dataset, monkeypatch):
 
 def test_a_damaged_entry_is_computed_again(dataset):
     first = evaluate(dataset, "daugman")
-    for seed, path in enumerate(sorted(Cache().folder.glob("*/*.npz"))):
+    for seed, path in enumerate(sorted(Cache().folder.glob("*/*"))):
         damage(path, seed)
     np.testing.assert_array_equal(evaluate(dataset, "daugman").distance, first.distance)
     assert evaluate(dataset, "daugman").compared == 0
@@ -99,7 +99,7 @@ def test_no_damage_to_an_entry_goes_unnoticed():
     store = Cache()
     for seed in range(200):
         store.put("one", {"code": np.arange(20), "mask": np.ones(3)})
-        damage(next(store.folder.glob("*/one.npz")), seed)
+        damage(next(store.folder.glob("*/one")), seed)
         assert store.get("one") is None
 
 
