@@ -223,11 +223,6 @@ class Project(ImageTable):
         sql = "INSERT INTO models (kind, name, data) VALUES (?, ?, ?)"
         self._database.query(sql, model.kind, model.name, model.to_bytes())
 
-    def replace_model(self, model: Model) -> None:
-        """Store it in place of the one of its kind and name."""
-        sql = "UPDATE models SET data = ? WHERE kind = ? AND name = ?"
-        self._database.query(sql, model.to_bytes(), model.kind, model.name)
-
     def use_model(self, kind: str, name: str | None) -> None:
         """Choose the model of a kind that the project works with; None is the shipped one."""
         with self._database.transaction():

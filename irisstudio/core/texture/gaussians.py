@@ -69,8 +69,8 @@ class Gaussians:
 
 def terms(samples: Array) -> Array:
     """(terms, n) of (features, n): the product of each two features, the features, and 1. Centre the samples first."""
-    first, second = np.triu_indices(len(samples))
-    return np.concatenate([samples[first] * samples[second], samples, np.ones_like(samples[:1])])
+    products = [samples[k] * samples[k:] for k in range(len(samples))]  # in the order of `np.triu_indices`
+    return np.concatenate([*products, samples, np.ones_like(samples[:1])])
 
 
 def log_of_sum(logs: Array) -> Array:

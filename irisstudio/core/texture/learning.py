@@ -35,7 +35,8 @@ REHEARSED = 1500  # cells
 # Less rehearsal lets a few labels spoil what the shipped model knows, and more slows the learning of a new artefact.
 REHEARSAL_WEIGHT = 20.0  # all of them count as much as this many patches
 STIFFNESS = 0.02  # the pull towards the weights that training starts from
-MOST_CELLS = 20_000
+# More cells than these cost time, and did not change the AUC on other eyes.
+CELLS_A_PATCH, FEWEST_CELLS, MOST_CELLS = 25, 5000, 20_000
 STEPS = 60
 
 
@@ -168,7 +169,7 @@ def _rehearsed(start: Model) -> Array:
 def adapt(start: Model, labelled: Cells) -> Classifier:
     """The classifier of `start`, with its output layer fitted to labelled cells by logistic regression."""
     before = Classifier.of(start)
-    cells = labelled.at_most(MOST_CELLS)
+    cells = labelled.at_most(min(max(round(CELLS_A_PATCH * labelled.weights.sum()), FEWEST_CELLS), MOST_CELLS))
     rehearsed = _rehearsed(start)
     inputs = before.inputs(np.hstack([cells.features, rehearsed]))
     weights = np.append(cells.weights, np.full(REHEARSED, REHEARSAL_WEIGHT / REHEARSED)).astype(np.float32)

@@ -16,7 +16,7 @@ from irisstudio.core.texture.patches import Patch
 from irisstudio.formats.png import encode_png
 from irisstudio.project.records import Edit, PatchChange
 from irisstudio.workflows.configure import make_matcher
-from irisstudio.workflows.datasets.dataset import open_dataset, project_dataset
+from irisstudio.workflows.datasets.dataset import Dataset, open_dataset, project_dataset
 from irisstudio.workflows.datasets.trained_on import overlap_notes
 from irisstudio.workflows.evaluation.run import evaluate
 from irisstudio.workflows.projects.making import new_project
@@ -120,6 +120,14 @@ def test_a_threshold_moves_with_the_model_also_after_calibration(mirrored, model
     threshold = make_matcher("cremer", [model, without_shift]).threshold
     assert make_matcher("cremer", [moved, calibrated]).threshold == pytest.approx(threshold)
     assert make_matcher("cremer", [calibrated]).threshold == pytest.approx(threshold - 0.01)
+
+
+def test_refitting_again_reads_no_image(mirrored, model, monkeypatch):
+    first = shifts_in(with_thresholds(model, mirrored))
+    opened, eye = [], Dataset.eye
+    monkeypatch.setattr(Dataset, "eye", lambda self, image: opened.append(image) or eye(self, image))
+    assert shifts_in(with_thresholds(model, mirrored)) == first
+    assert not opened
 
 
 def test_a_shift_is_what_was_done_to_the_distances():

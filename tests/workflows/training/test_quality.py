@@ -16,8 +16,7 @@ from irisstudio.project.records import Edit, Entry, EntryChange, PatchChange
 from irisstudio.workflows.configure import make_matcher
 from irisstudio.workflows.datasets.dataset import Dataset, open_dataset, project_dataset
 from irisstudio.workflows.projects.making import new_project
-from irisstudio.workflows.runtime.jobs import Cancelled, Job
-from irisstudio.workflows.training.kinds import keep_model
+from irisstudio.workflows.runtime.jobs import Job
 from irisstudio.workflows.training.patches import (
     ReadPatches,
     export_patches,
@@ -26,7 +25,6 @@ from irisstudio.workflows.training.patches import (
     spread_over_eyes,
 )
 from irisstudio.workflows.training.quality.held_out import disagreements, separation, unseen_quality
-from irisstudio.workflows.training.quality.in_project import train_and_keep
 from irisstudio.workflows.training.quality.suggestions import typical_patches
 from irisstudio.workflows.training.quality.training import Fitting, fit_to_patches
 
@@ -117,18 +115,11 @@ def test_an_image_is_read_again_only_if_its_outline_or_its_patches_places_change
     assert {each.patch.label for each in cutouts if each.image.name == relabelled} == {"low"}
 
 
-def test_training_that_is_cancelled_after_its_first_step_leaves_a_model_with_its_own_thresholds(labelled):
-    project, job = labelled.project, Job()
+def test_a_model_that_keeps_the_mixture_keeps_its_thresholds_but_not_a_remedy(labelled):
     shifts = {entry_name(make_matcher(name)): Shift(-0.02, 1.0) for name in ("cremer", "cascade")}
     before = with_shifts(with_remedy(replace(shipped("quality"), name="before"), "mask"), shifts)
-    keep_model(project, before)
-    with pytest.raises(Cancelled):
-        train_and_keep(
-            project, job, dataset=labelled, patches=None, name="new", fitting=Fitting(), on_usable=job.cancel
-        )
-    model = project.models()["quality"]
-    assert (model.name, remedy_of(model), len(shifts_in(model))) == ("new", "none", 1)
-    assert np.array_equal(model.arrays["means"], before.arrays["means"])
-    assert not np.allclose(model.arrays["class_weights"], before.arrays["class_weights"])
+    read = read_patches(labelled, labelled.project.patches())
+    model = fit_to_patches(open_dataset(labelled, models=[before]), read, "new", Fitting(keep_mixture=True), Job())
+    assert (remedy_of(model), len(shifts_in(model))) == ("none", 1)
     assert make_matcher("cremer", [model]).threshold == make_matcher("cremer", [before]).threshold
     assert make_matcher("cascade", [model]).threshold == make_matcher("cascade").threshold

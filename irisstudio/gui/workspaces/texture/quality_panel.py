@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from threading import Event
 from typing import Any
 
 import numpy as np
@@ -38,10 +37,10 @@ from irisstudio.workflows.training.quality.held_out import (
     unseen_quality,
 )
 from irisstudio.workflows.training.quality.in_project import judge_and_keep, train_and_keep
+from irisstudio.workflows.training.quality.refitting import rehearse_refitting
 from irisstudio.workflows.training.quality.training import Fitting, left_out_notes
 
 CURVE_AFTER_MS = 1200  # of no labelling, so that the curve never holds up the map
-SECONDS_TO_SHOW = 3.0  # the most that training's second step waits for the window to show the first
 START = "Label clear iris, and whatever spoils it. The map follows at once."
 NOT_TRAINED = "The table is of the model in use, which has not learned your newest labels."
 FEW_EYES = "Label at least three eyes, so that the model can be judged on one that it has not seen."
@@ -61,8 +60,6 @@ class QualityPanel(ModelPanel):
     noun = "a quality model"
     source = "The classifier learns every class. The thesis's mixture, for its matchers, learns high texture alone."
     rival_changed = Signal()
-    _became_usable = Signal(str)
-    """Sent from the job's thread, with the name of a model whose classifier is trained and stored."""
 
     def __init__(self, session: Session, library: Library, preview: Preview) -> None:
         super().__init__(session)
@@ -82,9 +79,8 @@ class QualityPanel(ModelPanel):
         self._note = label(role="faint")
         self._quiet = QTimer(self, singleShot=True, interval=CURVE_AFTER_MS)
         self._quiet.timeout.connect(self.find_curve)
-        self._is_shown = Event()
-        self._became_usable.connect(self._show_usable)
-        library.changed.connect(self._is_shown.set)
+        self._quiet.timeout.connect(self.get_ready)
+        self._is_ready = False
         library.changed.connect(self._show_table)
         library.changed.connect(self._quiet.start)
         buttons = row(self.train_button, self.test_button)
@@ -112,19 +108,16 @@ class QualityPanel(ModelPanel):
         )
 
         def run(project: Any, job: Job) -> Model:
-            def on_usable() -> None:
-                self._is_shown.clear()
-                self._became_usable.emit(name)
-                self._is_shown.wait(SECONDS_TO_SHOW)  # or the rest of the job would compete with it for the GIL
-                await_kernels(job)
-
-            return train(project, job, on_usable=on_usable)
+            await_kernels(job)
+            return train(project, job)
 
         self.session.model.rewrite("Training", run, self.trained, always=always)
 
-    def _show_usable(self, name: str) -> None:
-        message = f"The project now uses the model '{name}'. Its part for the thesis's matchers is still being trained."
-        self.session.model.reload(partial(self.session.said.emit, message))
+    def get_ready(self) -> None:
+        """Once there is enough to train on, do the part of training that no label changes."""
+        if not self._is_ready and len(self._library.cutouts) >= gmm.FEWEST_PATCHES:
+            self._is_ready = True
+            self.session.workers.matcher.run(partial(rehearse_refitting, self.session.model.dataset()))
 
     def trained(self, model: Model) -> None:
         tested = model.info.get("test")

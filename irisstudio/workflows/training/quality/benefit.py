@@ -21,6 +21,7 @@ from irisstudio.workflows.datasets.dataset import Dataset, eye_key
 from irisstudio.workflows.evaluation.sampling import compare_pairs, sample_images, sample_pairs
 from irisstudio.workflows.runtime.jobs import Job
 from irisstudio.workflows.training.patches import Cutout
+from irisstudio.workflows.training.quality.arms import ModelOfImage, encode_arms
 from irisstudio.workflows.training.quality.benefit_result import (
     FEWEST_EYES,
     Benefit,
@@ -31,12 +32,12 @@ from irisstudio.workflows.training.quality.benefit_result import (
 )
 from irisstudio.workflows.training.quality.fitting import KIND
 from irisstudio.workflows.training.quality.held_out import area_under_roc, is_clear, spans_folds
-from irisstudio.workflows.training.quality.refitting import FEWEST_PAIRS, PAIRS_AT_COST_1, Arm, encode_arms
 from irisstudio.workflows.training.quality.unseen import CrossValidated
 
 MOST_IMAGES = 300
 IMAGES_AN_EYE = 4
 MOST_GENUINE = 3000
+IMPOSTORS_AT_COST_1, FEWEST_IMPOSTORS = 20_000, 300
 
 
 def did_it_help(
@@ -104,9 +105,9 @@ class _MatchingTest:
         """The matcher's errors with each model, and the second model with the remedy that was found best."""
         is_cleaning = has_classifier(after.model) and self._reads_cleaned_strip()
         remedies = REMEDIES if is_cleaning else (remedy_of(after.model),)
-        arms = [Arm(self.matcher, before.model_of), *(self._arm(after, remedy) for remedy in remedies)]
-        encodings = encode_arms(self.dataset, arms, self.job)
-        impostors = max(PAIRS_AT_COST_1 // self.matcher.cost, FEWEST_PAIRS)
+        arms = [before.model_of, *(self._arm(after, remedy) for remedy in remedies)]
+        encodings = encode_arms(self.dataset, self.matcher, arms, self.job)
+        impostors = max(IMPOSTORS_AT_COST_1 // self.matcher.cost, FEWEST_IMPOSTORS)
         first, second = sample_pairs(encodings[0], genuine=MOST_GENUINE, impostor=impostors)
         eyes = np.unique([image.eye for image in encodings[0].images], return_inverse=True)[1]
         is_genuine = eyes[first] == eyes[second]
@@ -139,9 +140,9 @@ class _MatchingTest:
         masking = self.matcher.models.using([with_remedy(shipped(KIND), "mask")])
         return not self.matcher.uses(KIND) and self.matcher.with_models(masking).uses(KIND)
 
-    def _arm(self, models: CrossValidated, remedy: Remedy) -> Arm:
+    def _arm(self, models: CrossValidated, remedy: Remedy) -> ModelOfImage:
         remedied = cache(lambda model: with_remedy(model, remedy))
-        return Arm(self.matcher, lambda image: remedied(models.model_of(image)))
+        return lambda image: remedied(models.model_of(image))
 
     def _remedied(self, model: Model, remedy: Remedy, impostor: Array, without_remedy: Array) -> Model:
         """The model with a remedy, and with the threshold shift that goes with it.

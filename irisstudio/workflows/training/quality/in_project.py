@@ -1,6 +1,5 @@
 """What the buttons "Train" and "Did it help?" do to a project."""
 
-from collections.abc import Callable
 from dataclasses import asdict, replace
 
 from irisstudio.core.models import Model
@@ -14,34 +13,17 @@ from irisstudio.workflows.training.quality.benefit import did_it_help
 from irisstudio.workflows.training.quality.benefit_result import Benefit
 from irisstudio.workflows.training.quality.fitting import KIND
 from irisstudio.workflows.training.quality.refitting import with_thresholds
-from irisstudio.workflows.training.quality.training import Fitting, allowed_fitting, fit_to_patches, train_quality
+from irisstudio.workflows.training.quality.training import Fitting, fit_to_patches, train_quality
 
 REMEDY_NAMES = {"none": "no remedy", "mask": "masking", "flatten": "flattening"}
 
 
 def train_and_keep(
-    project: Project,
-    job: Job,
-    *,
-    dataset: Dataset,
-    patches: ReadPatches | None,
-    name: str,
-    fitting: Fitting,
-    on_usable: Callable[[], object],
+    project: Project, job: Job, *, dataset: Dataset, patches: ReadPatches | None, name: str, fitting: Fitting
 ) -> Model:
-    """Train a model in two steps, and put it to use after the first, which takes under a second.
-
-    The first trains the classifier and keeps the mixture in use, with its thresholds. The second trains the mixture,
-    refits the thresholds, and tests the remedy again if there was one. So each step leaves a model whose thresholds
-    are its own, even if the job is cancelled.
-    """
-    dataset = _with_stored_models(dataset, project)
-    patches = patches or read_patches(dataset, project.patches(), job)
-    fitting = allowed_fitting(fitting, patches)
-    keep_model(project, fit_to_patches(dataset, patches, name, replace(fitting, keep_mixture=True), job))
-    on_usable()
-    model = train_quality(dataset, name, patches=patches, job=job, **asdict(fitting))
-    project.replace_model(model)
+    """Train a model with its thresholds, and put it to use. `patches` saves reading them again."""
+    model = train_quality(_with_stored_models(dataset, project), name, patches=patches, job=job, **asdict(fitting))
+    keep_model(project, model)
     return model
 
 

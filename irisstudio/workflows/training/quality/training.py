@@ -102,7 +102,7 @@ def training_patches(dataset: Dataset, count: int, seed: int, job: Job) -> ReadP
 def fit_to_patches(dataset: Dataset, read: ReadPatches, name: str, fitting: Fitting, job: Job) -> Model:
     """Fit a model's mixture and its classifier. It also keeps each patch's Q from a fit that left it out."""
     cutouts = read.cutouts
-    fitting = allowed_fitting(fitting, read)
+    fitting = _allowed_fitting(fitting, read)
     start = _from_masks(dataset, name, fitting.seed, job) if fitting.from_scratch else shipped(KIND)
     # Suggested patches come from the masks, so they have nothing to add to a classifier that learned those.
     is_adapted = bool(dataset.project) or not fitting.from_scratch
@@ -131,7 +131,7 @@ def fit_to_patches(dataset: Dataset, read: ReadPatches, name: str, fitting: Fitt
     return with_kept_thresholds(model, dataset.models) if fitting.keep_mixture else model
 
 
-def allowed_fitting(fitting: Fitting, read: ReadPatches) -> Fitting:
+def _allowed_fitting(fitting: Fitting, read: ReadPatches) -> Fitting:
     """What these patches allow. With too few of high texture the classifier still learns, and the mixture stays."""
     gmm.check_settings(fitting.components, fitting.seed)
     clear = sum(each.patch.label in CLEAR for each in read.cutouts)
