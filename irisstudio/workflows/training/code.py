@@ -5,7 +5,6 @@ from itertools import count
 from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.sparse.csgraph import breadth_first_order, minimum_spanning_tree
 
 from irisstudio.core.errors import IrisError, require_extra
 from irisstudio.core.eye import Eye
@@ -113,6 +112,8 @@ def _closest_strangers(eyes: list[EncodedCrops], matcher: Matcher) -> float:
 
 def _turns(images: EncodedCrops, matcher: Matcher, limit: float) -> dict[int, int]:
     """In strip columns, for each image that a chain of matches joins to the eye's most typical one."""
+    from scipy.sparse.csgraph import breadth_first_order, minimum_spanning_tree  # slow to import
+
     gallery = Templates.join([template for _, template in images])
     distance, rotation = np.stack([matcher.compare(probe, gallery) for probe in gallery], 1)
     matched = distance < limit
