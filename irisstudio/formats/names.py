@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
+from pathlib import Path
 
 Parts = tuple[str, ...]
 _UNDECODED = re.compile("[\udc80-\udcff]")
@@ -30,6 +31,11 @@ def folder_of(name: str) -> str:
 def file_of(name: str) -> str:
     """All after the last slash."""
     return name.rpartition("/")[2]
+
+
+def relative_path(path: Path, folder: Path) -> str:
+    """The path from the folder; or the full path, since Windows has no relative path to another drive."""
+    return Path(os.path.relpath(path, folder) if path.anchor == folder.anchor else path).as_posix()
 
 
 def ending_of(name: str, endings: Iterable[str]) -> str:

@@ -10,6 +10,7 @@ from typing import Any
 from irisstudio.core.arrays import LONGEST_SIDE, Shape
 from irisstudio.formats.inputs import content_hash
 from irisstudio.formats.listings.listing import ImageRef
+from irisstudio.formats.names import relative_path
 from irisstudio.project.database import Database
 from irisstudio.project.rows import IMAGE, add_images, image_of, path_of, stored_path, text
 from irisstudio.project.settings import ProjectSettings, read_settings, write_settings
@@ -90,10 +91,19 @@ class ImageTable:
             return sum(os.path.lexists(folder / path_of(path)) for (path,) in rows)
 
     def set_root(self, root: Path) -> None:
-        places = [root]
-        if root.anchor == self.path.anchor:
-            places.append(Path(os.path.relpath(root, self.path.parent)))
-        self.configure(root=tuple(place.as_posix() for place in places))
+        """Look for the same paths under another folder."""
+        places = root.as_posix(), relative_path(root, self.path.parent)
+        self.configure(root=tuple(dict.fromkeys(places)))
+
+    def count_paths_from(self, folder: Path) -> None:
+        """Make a folder the root, and rewrite the paths so that they lead to the same files."""
+        root = self.root
+        rewritten = {stored_path(old): stored_path(relative_path(root / old, folder)) for old in self.paths()}
+        with self._database.transaction() as connection:
+            rows = connection.execute("SELECT path, rowid FROM images").fetchall()
+            sql = "UPDATE images SET path = ? WHERE rowid = ?"
+            connection.executemany(sql, ((rewritten[path], row) for path, row in rows))
+            self.set_root(folder)
 
     # Items
 

@@ -2,7 +2,6 @@
 
 import base64
 import json
-import os
 import posixpath
 from collections.abc import Iterator
 from dataclasses import replace
@@ -27,7 +26,7 @@ from irisstudio.formats.annotations.shared.records import OUR_KEY, StoredRecord,
 from irisstudio.formats.annotations.shared.vocabulary import outward_name
 from irisstudio.formats.images import SUFFIXES
 from irisstudio.formats.inputs import read_text
-from irisstudio.formats.names import item_name, parts_of, split_item
+from irisstudio.formats.names import item_name, parts_of, relative_path, split_item
 from irisstudio.formats.png import decode_png, encode_png
 
 ENDING = ".json"
@@ -71,8 +70,7 @@ def encode(item: Outgoing) -> list[bytes]:
 
 def _image_path(item: Outgoing) -> str:
     folder = (item.writing.folder / item.writing.stems[item.image.name]).parent
-    is_reachable = item.path.anchor == folder.anchor
-    return Path(os.path.relpath(item.path, folder) if is_reachable else item.path).as_posix()
+    return relative_path(item.path, folder)
 
 
 def _eye_shapes(found: Segmentation, shape: Shape) -> Iterator[dict[str, object]]:

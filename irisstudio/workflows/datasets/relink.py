@@ -1,6 +1,7 @@
 """Keeping a project with its images: a folder that moved, and a file whose content changed."""
 
 import logging
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -139,11 +140,39 @@ def relink(project: Project, folder: str | Path, *, force: bool = False) -> Path
     `force` takes a folder whose files have the same names but other content.
     """
     folder = Path(folder).resolve()
+    old_root = project.root
+    with project.transaction():
+        has_full_paths = any(map(os.path.isabs, project.paths()))
+        if not has_full_paths and _places_near(folder, project):
+            return _move_root(project, folder, force)
+        # A list's paths may lead through folders that did not move along, so only their ends are looked for.
+        project.count_paths_from(_shared_folder(project))
+        place = _move_root(project, folder, force)
+        if project.settings.source and old_root.is_dir():  # opening the list finds its project by this root
+            project.count_paths_from(old_root)
+        return place
+
+
+def _shared_folder(project: Project) -> Path:
+    """The deepest folder that held all the project's images."""
+    root = project.root
+    try:
+        return Path(os.path.commonpath({os.path.normpath((root / path).parent) for path in project.paths()}))
+    except ValueError:  # they lay on several drives
+        return root
+
+
+def _places_near(folder: Path, project: Project) -> list[Path]:
+    """The folders at, just below or just above this one that have the project's file names."""
     images = project.images()
     nearby = (folder, folder / project.root.name, folder.parent)
-    by_name = [place for place in nearby if holds_same_names(images, place)]
+    return [place for place in nearby if holds_same_names(images, place)]
+
+
+def _move_root(project: Project, folder: Path, force: bool) -> Path:
+    by_name = _places_near(folder, project)
     if not by_name:
-        raise IrisError(f"{folder} does not hold this project's images, such as {images[0].name}.")
+        raise IrisError(f"{folder} does not hold this project's images, such as {project.images()[0].name}.")
     by_content = [place for place in by_name if holds_same_images(project, place)]
     if not by_content and not force:
         raise OtherContent(f"The files in {folder} have the same names but other content; pass --force to use them.")

@@ -9,7 +9,7 @@ from irisstudio.core.errors import IrisError
 from irisstudio.formats.images import image_shape
 from irisstudio.formats.inputs import PROJECT_SUFFIX
 from irisstudio.formats.listings.listing import ImageRef, Listing, labelled, list_images
-from irisstudio.formats.names import printable
+from irisstudio.formats.names import printable, relative_path
 from irisstudio.project.records import Edit, ItemChange
 from irisstudio.project.store import Project
 
@@ -21,7 +21,7 @@ def scratch_project(folder: Path, files: Sequence[Path]) -> Project:
         image_shape(file)  # raises if it is no image
     on_one_drive = [file.parent for file in files if file.anchor == files[0].anchor]
     root = Path(os.path.commonpath(on_one_drive))
-    paths = [_relative(file, root) for file in files]
+    paths = [relative_path(file, root) for file in files]
     images = [ImageRef(printable(path), path) for path in paths]
     return Project.create(folder / f"untitled{PROJECT_SUFFIX}", Listing(root, images, "No eye labels were given."))
 
@@ -36,7 +36,7 @@ def adding_images(project: Project, sources: Sequence[Path]) -> Edit:
         listing = list_images(source)
         for image in listing.images:
             file = Path(os.path.normpath(listing.root / image.path))
-            path = _relative(file, present.root)
+            path = relative_path(file, present.root)
             if path not in paths and image.number == 1:
                 name = _free_name(file, present.root, source.resolve(), names)
                 added.append(replace(image, name=name, path=path, eye=image.eye if listing.is_list else ""))
@@ -46,11 +46,6 @@ def adding_images(project: Project, sources: Sequence[Path]) -> Edit:
         raise IrisError("The project has all of those images already.")
     added = _with_eye_labels(present, added, project.settings.pattern)
     return Edit("Add images", tuple(ItemChange(image.name, None, image) for image in added))
-
-
-def _relative(file: Path, root: Path) -> str:
-    """The file's path from the root; or its full path, since Windows has no relative path to another drive."""
-    return Path(os.path.relpath(file, root)).as_posix() if file.anchor == root.anchor else file.as_posix()
 
 
 def _free_name(file: Path, root: Path, source: Path, taken: set[str]) -> str:

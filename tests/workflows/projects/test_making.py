@@ -81,6 +81,27 @@ def test_relink_checks_names_and_content(run, project, own_sample, tmp_path):
     assert changed_images(project) == []
 
 
+@pytest.mark.parametrize("is_full", [True, False])
+@pytest.mark.parametrize("list_stays", [True, False])
+def test_relink_follows_a_lists_images_wherever_its_paths_led(run, own_sample, tmp_path, is_full, list_stays):
+    listed = own_sample / "labels.csv"
+    if is_full:
+        listed.write_text(listed.read_text().replace("images/", f"{own_sample.as_posix()}/images/"))
+    project = project_for(listed)
+    before = project.images()
+    moved = (own_sample / "images").rename(tmp_path / "moved")
+    assert "other content" in run("relink", project.path, own_sample / "masks")[2]
+    assert project.images() == before
+    if not list_stays:
+        shutil.rmtree(own_sample)
+    assert run("relink", project.path, moved)[0] == 0
+    dataset = open_dataset(project)
+    assert [image.name for image in dataset.images] == [image.name for image in before]
+    assert dataset.path(dataset.images[0]).resolve() == moved / FIRST
+    if list_stays:
+        assert project_for(listed).images() == dataset.images
+
+
 def test_a_project_is_named_after_its_folder(own_sample, tmp_path):
     assert project_for(own_sample / "images").path.name == "sample images.iris"
     assert project_for(own_sample / "labels.csv").path.name == "sample labels.iris"
