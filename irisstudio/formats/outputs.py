@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from irisstudio.core.errors import IrisError
 from irisstudio.formats.inputs import is_project
 from irisstudio.formats.names import item_name, printable, split_item
+from irisstudio.formats.workbooks import is_workbook
 
 if TYPE_CHECKING:  # a command on two images lists no folder
     from irisstudio.formats.listings.listing import Listing
@@ -30,9 +31,11 @@ def check_free(
 ) -> None:
     """Call before the work starts, so that a refusal costs nothing.
 
-    Even with `overwrite`, an output never replaces a project, an image or the list of `listing`, or one of `inputs`.
+    Even with `overwrite`, an output never replaces a project, an image or a list of `listing`, or one of `inputs`.
     """
     given = [path for path in paths if path]
+    if workbook := next(filter(is_workbook, given), None):
+        raise IrisError(f"{workbook} is a workbook's name, but tables are written as CSV; end the name in .csv.")
     for path, count in Counter(map(Path.absolute, given)).items():
         if count > 1:
             raise IrisError(f"Two outputs would both be written to {path}.")
@@ -57,7 +60,7 @@ def _check_writable(path: Path) -> None:
 def _check_replaceable(existing: list[Path], listing: "Listing | None", inputs: Iterable[Path | None]) -> None:
     read = [path for path in inputs if path]
     if listing:
-        read += [listing.root / name for name in (listing.source, *(image.path for image in listing.images))]
+        read += [*listing.lists(), *(listing.root / image.path for image in listing.images)]
     protected = {_identity(path) for path in read if path.is_file()}
     for path in existing:
         if not path.is_file():

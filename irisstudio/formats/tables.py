@@ -19,6 +19,7 @@ from irisstudio.formats.inputs import read_text
 from irisstudio.formats.names import printable
 from irisstudio.formats.workbooks import is_workbook, sheets_as_text
 
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
 DELIMITERS = ",;\t"
 NO_VALUE = frozenset({"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null"})
 HEADER_WITHIN = 50  # rows; titles and notes may come first

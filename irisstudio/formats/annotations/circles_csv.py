@@ -20,7 +20,7 @@ from irisstudio.formats.annotations.shared.base import Format
 from irisstudio.formats.annotations.shared.incoming import Reading, Record
 from irisstudio.formats.annotations.shared.outgoing import File, Outgoing, Writing
 from irisstudio.formats.listings.listing import MOST_IMAGES, Listing
-from irisstudio.formats.tables import Row, encoding_hint, format_table, has_columns, iter_table
+from irisstudio.formats.tables import TABLE_SUFFIXES, Row, encoding_hint, format_table, has_columns, iter_table
 
 CIRCLES = [f"{part}_{key}" for part in PARTS for key in "xyr"]
 REQUIRED = ["image", *CIRCLES]
@@ -79,8 +79,6 @@ def format_rows(rows: Sequence[Mapping[str, object]]) -> str:
 def encode(item: Outgoing) -> dict[str, object]:
     """The item's row: its curves, its record and its attributes."""
     found = item.outlined()
-    if item.segmentation.base is not None and found is item.segmentation:
-        item.remark("A table cannot hold an imported mask, so has only its boundaries.")
     image = item.image
     row = row_of(image.name, found, item.status)
     row["eye"] = image.eye
@@ -99,7 +97,7 @@ def files(encoded: Iterator[tuple[Outgoing, dict[str, object]]], writing: Writin
 
 
 def recognises(file: Path, reading: Reading) -> bool:
-    if file.suffix.lower() not in (".csv", ".tsv", ".xlsx") or not has_columns(file, REQUIRED):
+    if file.suffix.lower() not in TABLE_SUFFIXES or not has_columns(file, REQUIRED):
         return False
     return any(reading.knows(row["image"]) for row in iter_table(file, REQUIRED))
 
@@ -198,4 +196,6 @@ def _lid(row: Row, side: str) -> Lid | None:
     return ParabolaLid(*parabola) if (parabola := _numbers(row, side, "abc")) else None
 
 
-FORMAT = Format("A table of circles and eyelids", (".csv",), read, recognises, encode, files, stored_in="file")
+FORMAT = Format(
+    "A table of circles and eyelids", (".csv",), read, recognises, encode, files, stored_in="file", holds_areas=False
+)

@@ -122,4 +122,4 @@ def _lid(points: Array | None, limbus: Boundary, side: Side) -> Lid | None:
     return fit_parabola(points)
 
 
-FORMAT = Format("USIT and IRISSEG-EP point files", ENDINGS, read, by_ending(ENDINGS), encode, files)
+FORMAT = Format("USIT and IRISSEG-EP point files", ENDINGS, read, by_ending(ENDINGS), encode, files, holds_areas=False)

@@ -12,6 +12,7 @@ from typing import Any
 
 from irisstudio.core.errors import IrisError
 from irisstudio.formats.names import file_of, folder_of, printable
+from irisstudio.formats.tables import TABLE_SUFFIXES
 
 _NUMBER = re.compile(r"(\d+)")
 MOST_FILES = 4_000_000
@@ -44,7 +45,7 @@ def read_folder(folder: Path, endings: tuple[str, ...], *, deep: bool = True, mo
             lower = name.lower()
             if not lower.endswith(endings):
                 contents.others[os.path.splitext(lower)[1]] += 1  # noqa: PTH122 - several times faster
-                if lower.endswith((".csv", ".tsv", ".xlsx")):
+                if lower.endswith(TABLE_SUFFIXES):
                     contents.tables.append(name)
                 continue
             contents.names.append(name)

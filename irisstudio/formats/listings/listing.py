@@ -19,11 +19,11 @@ from irisstudio.formats.listings.labels import EyeColumn
 from irisstudio.formats.listings.layouts import read_eyes
 from irisstudio.formats.listings.lookup import Pairing
 from irisstudio.formats.names import file_of, folder_of, item_name, printable, split_item
-from irisstudio.formats.tables import Row, encoding_hint, iter_table
+from irisstudio.formats.tables import TABLE_SUFFIXES, Row, encoding_hint, iter_table
 
 MOST_IMAGES = 1_000_000
 MOST_KINDS_NAMED = 4  # of the files that were skipped
-LABEL_FILES = ("labels.csv", "labels.tsv", "labels.xlsx")
+LABEL_FILES = tuple(f"labels{suffix}" for suffix in TABLE_SUFFIXES)
 """A list of this name in a folder gives its images their eyes."""
 _NO_COLUMNS: Mapping[str, str] = {}  # shared, since a project may hold a million images
 _ENDINGS = tuple(SUFFIXES)
@@ -97,6 +97,11 @@ class Listing:
         """The full path of each image's file."""
         return {os.path.normpath(self.root / image.path) for image in self.images}
 
+    def lists(self) -> list[Path]:
+        """The lists that name these images or their eyes."""
+        own = self.root / self.source if self.is_list else _label_file(self.root)
+        return [path for path in (own, _label_file_beside(self.root)) if path]
+
 
 def list_images(source: Path, pattern: str | None = None) -> Listing:
     """The images of a folder, of a list, or one image. A `pattern` says how to read the eye from a path."""
@@ -143,7 +148,7 @@ def labels_from_list(listing: Listing, path: Path) -> Listing:
 
     said = {image.name: listed[name] for name, image in paired.images.items()}
     images = [_as_listed(image, said[image.name]) if image.name in said else image for image in listing.images]
-    sentences = [f"Eyes as {printable(path.name)} names them.", *column.remarks(), *paired.notes]
+    sentences = [f"The eye labels come from {printable(path.name)}.", *column.remarks(), *paired.notes]
     if unnamed := len(images) - len(said):
         sentences.append(f"It does not name {counted(unnamed, 'image')}.")
     if paired.unpaired:
@@ -205,15 +210,22 @@ def _labelled_as_its_folder(listing: Listing, tables: Iterable[str] = ()) -> Lis
     root = listing.root
     if own_list := _label_file(root):
         return _labelled_by(listing, own_list)
-    if root.name.lower() == "images" and (list_above := _label_file(root.parent)):
-        by_list = _labelled_by(listing, list_above)
+    passed_over = ""
+    if list_beside := _label_file_beside(root):
+        by_list = _labelled_by(listing, list_beside)
         if all(image.eye for image in by_list.images):  # else it may be about other images
             return by_list
+        passed_over = f" The {list_beside.name} beside the folder was not used, since it does not label every image."
     inner_lists = sorted(name for name in tables if file_of(name).lower() in LABEL_FILES)
     if inner_lists:
         doubt = f"{printable(inner_lists[0])} may label them otherwise. Open its folder, or join the lists into one."
         return replace(listing, labelling=f"No eyes were read from the names, because {doubt}")
-    return labelled(listing)
+    by_names = labelled(listing)
+    return replace(by_names, labelling=by_names.labelling + passed_over)
+
+
+def _label_file_beside(folder: Path) -> Path | None:
+    return _label_file(folder.parent) if folder.name.lower() == "images" else None
 
 
 def _label_file(folder: Path) -> Path | None:
@@ -320,19 +332,24 @@ def _read_list(path: Path) -> Listing:
         raise IrisError(f"{path} holds no images.")
     has_eyes = any(image.eye for image in images)
     sentences = ["The eye labels come from the list." if has_eyes else "The list names no eyes.", *column.remarks()]
-    return Listing(path.parent.resolve(), images, " ".join(sentences), path.name, _garbled_names(path, images))
+    return Listing(path.parent.resolve(), images, " ".join(sentences), path.name, _missing_images(path, images))
 
 
-def _garbled_names(path: Path, images: Sequence[ImageRef]) -> tuple[str, ...]:
-    """A note if none of the names with accents or in another script is found; an error if no image at all is."""
+def _missing_images(path: Path, images: Sequence[ImageRef]) -> tuple[str, ...]:
+    """A note if no image is found, or none whose name has accents or is in another script; an error if both hold.
+
+    A list whose images are elsewhere still serves to label a file of scores.
+    """
 
     def any_found(among: Sequence[ImageRef]) -> bool:
         return any(os.path.lexists(path.parent / image.path) for image in among)
 
     at_risk = [image for image in images if not image.path.isascii()]
-    if not at_risk or any_found(at_risk):
-        return ()
-    sentence = f"{path} names {at_risk[0].name}, which does not exist.{encoding_hint([at_risk[0].name])}"
+    if at_risk and not any_found(at_risk):
+        sentence = f"{path} names {at_risk[0].name}, which does not exist.{encoding_hint([at_risk[0].name])}"
+        if not any_found(images):
+            raise IrisError(sentence)
+        return (sentence,)
     if not any_found(images):
-        raise IrisError(sentence)
-    return (sentence,)
+        return (f"No image of {printable(path.name)}, such as {images[0].name}, was found from the list's own folder.",)
+    return ()

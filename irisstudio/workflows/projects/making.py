@@ -14,6 +14,7 @@ from irisstudio.formats.inputs import PROJECT_SUFFIX, is_project, read_bytes
 from irisstudio.formats.listings.listing import Listing, labelled, list_images, list_paths
 from irisstudio.formats.names import printable
 from irisstudio.formats.outputs import write_bytes
+from irisstudio.formats.tables import TABLE_SUFFIXES
 from irisstudio.project.backups import unused_path
 from irisstudio.project.database import Database
 from irisstudio.project.images import ImageTable
@@ -69,7 +70,7 @@ def new_project(
     >>> irisstudio.new_project("study.iris", "eyes/images")
     <Project study.iris of 40 images>
     """
-    if Path(path).is_dir() or Path(path).suffix.lower() in (*SUFFIXES, ".csv"):
+    if Path(path).is_dir() or Path(path).suffix.lower() in (*SUFFIXES, *TABLE_SUFFIXES):
         raise IrisError(
             f"{path} is no name for a project; give a new file such as work{PROJECT_SUFFIX}, then the images."
         )

@@ -182,7 +182,8 @@ def test_a_list_in_the_folder_names_the_eyes(tmp_path):
     (tmp_path / "labels.csv").write_text("image,eye,session\nimages/a/1,x,1\nimages/b/2.png,x,2\n")
     found = list_images(tmp_path)
     assert [(image.eye, image.columns.get("session")) for image in found.images] == [("x", "1"), ("x", "2"), ("", None)]
-    assert (found.labelling, found.notes) == ("Eyes as labels.csv names them. It does not name 1 image.", ())
+    assert found.labelling == "The eye labels come from labels.csv. It does not name 1 image."
+    assert found.notes == ()
     assert set(eyes_of(tmp_path / "images").values()) == {"a", "b"}
     with (tmp_path / "labels.csv").open("a") as file:
         file.write("images/b/3.png,y,1\n")

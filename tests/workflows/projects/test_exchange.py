@@ -6,6 +6,7 @@ import pytest
 
 from irisstudio.core.errors import IrisError
 from irisstudio.core.match import MATCHERS
+from irisstudio.core.segmentation import Raster
 from irisstudio.formats.images import read_image
 from irisstudio.formats.png import encode_png
 from irisstudio.project.records import Edit, Entry, EntryChange
@@ -138,3 +139,39 @@ def test_segment_leaves_no_old_mask_for_an_image_that_now_fails(run, own_sample,
     (own_sample / "images" / FIRST).write_text("damaged")
     assert run("segment", own_sample / "images/001-L", "--masks", own_sample / "masks/001-L", "--overwrite")[0] == 0
     assert [(own_sample / "masks" / name).exists() for name in (FIRST, SECOND)] == [False, True]
+
+
+@pytest.mark.parametrize("folder", [".", "images"])
+def test_the_list_that_labels_a_folder_is_never_overwritten(run, own_sample, folder):
+    status, _, err = run("segment", own_sample / folder, "--csv", own_sample / "labels.csv", "--overwrite")
+    assert (status, "never overwritten" in err) == (2, True)
+
+
+def test_an_export_is_what_its_name_and_its_options_say(truth, tmp_path):
+    export_annotations(truth, tmp_path / "set_v1.0", "coco", "truth")
+    assert (tmp_path / "set_v1.0/annotations.json").is_file()
+    with pytest.raises(IrisError, match="written as CSV"):
+        export_annotations(truth, tmp_path / "circles.xlsx", "csv", "truth")
+    with pytest.raises(IrisError, match="--mask-kind is only for"):
+        export_annotations(truth, tmp_path / "usable", "coco", "truth", mask_kind="usable")
+
+
+@pytest.mark.parametrize("format", ["csv", "usit"])
+def test_a_format_of_curves_says_that_it_drops_paint(truth, tmp_path, format):
+    before = truth.entry(FIRST, "truth")
+    painted = replace(before.segmentation, occlusion=Raster(200, 150, np.full((9, 9), 3, np.uint8)))
+    truth.apply(Edit("Paint", (EntryChange(FIRST, "truth", before, Entry("edited", painted)),)))
+    (note,) = export_annotations(truth, tmp_path / "out", format, "truth").notes
+    assert "no painted or imported pixels" in note
+    assert FIRST in note
+
+
+def test_new_says_when_a_lists_images_are_not_found(run, tmp_path):
+    (tmp_path / "list.csv").write_text("image\na.png\n")
+    assert "No image of list.csv, such as a.png," in run("new", tmp_path / "p.iris", tmp_path / "list.csv")[2]
+
+
+def test_an_archive_is_named_as_one(run, project, tmp_path):
+    (archive := tmp_path / "export.zip").write_bytes(b"PK")
+    assert "unpack it" in run("import", project.path, archive, "--format", "yolo", "--layer", "a")[2]
+    assert "unpack it" in run("segment", archive)[2]

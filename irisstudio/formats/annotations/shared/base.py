@@ -27,17 +27,21 @@ class Format:
     files: Callable[[Iterator[tuple[Outgoing, Any]], Writing], Iterator[File]] | None = None
     """Makes the files from the items and what `encode` gave for each."""
     stored_in: Literal["folder", "file", "either"] = "folder"
-    """With `either`, a destination that has an extension is a file."""
+    """With `either`, a destination that has one of the `endings` is a file."""
     options: tuple[Option, ...] = ()
     holds_regions: bool = False
     holds_points: bool = False
     """These two say which kinds of a project's own classes it can hold."""
+    holds_areas: bool = True
+    """False if it has only curves, and so no paint and no imported mask."""
     reads_pixels: bool = False
 
     def prepare(self, item: Outgoing) -> Any:
-        """`encode`, with a remark on the classes that it has to leave out."""
+        """`encode`, with a remark on what it has to leave out."""
         assert self.encode
         encoded = self.encode(item)
+        if (item.segmentation.base or item.segmentation.occlusion) and not self.holds_areas:
+            item.remark("This format holds only curves, and no painted or imported pixels; coco and labelme hold both.")
         if item.segmentation.regions and not self.holds_regions:
             item.remark("This format cannot hold the regions of the project's own classes; classes, coco and yolo can.")
         if item.segmentation.landmarks and not self.holds_points:

@@ -44,7 +44,8 @@ class Destination:
 
     def __init__(self, path: Path, format_name: str, format: Format, listing: Listing, overwrite: bool) -> None:
         """Raises `IrisError` at once for what can be refused before the work."""
-        is_file = format.stored_in == "file" or (format.stored_in == "either" and path.suffix and not path.is_dir())
+        is_named_as_file = path.suffix.lower() in format.endings and not path.is_dir()
+        is_file = format.stored_in == "file" or (format.stored_in == "either" and is_named_as_file)
         if not is_file and path.exists() and not path.is_dir():
             raise IrisError(f"{path} is a file; this format needs a folder.")
         self._shown = path.parent if is_file else path

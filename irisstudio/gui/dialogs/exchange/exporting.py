@@ -109,7 +109,7 @@ class ExportDialog(Dialog):
             destination=destination if destination.suffix else destination.parent / (destination.name + self._ending),
             format=self.format.currentData(),
             layer=self.layer.currentText(),
-            mask_kind=self.mask_kind.currentData(),
+            mask_kind=self.mask_kind.currentData() if "mask_kind" in self._chosen.options else "iris",
             matcher=self.matcher.currentText() if takes_matcher else None,
             split=self.shares.text() if self.is_split.isChecked() else None,
             seed=self.seed.value(),

@@ -138,6 +138,7 @@ def export_annotations(
     project = as_project(project)
     chosen = format_named(WRITABLE, format, "export")
     check_option(chosen, "matcher", matcher)
+    check_option(chosen, "mask_kind", None if mask_kind == "iris" else mask_kind)
     layer = layer or project.own_layer
     project.check_layer(layer)
 

@@ -43,7 +43,7 @@ def test_a_new_folder_shows_how_its_names_were_read_and_takes_a_pattern(open_win
     ui.settle()
     notice = ui.window.notices.banners[0]
     assert notice.isVisible()
-    assert notice.text.text().startswith("12 images of 4 eyes. Eyes as labels.csv names them.")
+    assert notice.text.text().startswith("12 images of 4 eyes. The eye labels come from labels.csv.")
     assert f"saved in ~{os.sep}IrisStudio" in notice.text.text()
     notice.remedy.click()
     names = dialog(ui)
