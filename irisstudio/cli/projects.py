@@ -38,8 +38,9 @@ def new(
     for note in () if is_project(source) else list_images(source).notes:
         tell(note)
     images = counted(len(listing.images), "image")
-    eyes = counted(len({image.eye for image in listing.images} - {""}), "eye")
-    print(printable(f"Made {project} with {images} of {eyes}. {listing.labelling}"))
+    if eyes := {image.eye for image in listing.images} - {""}:
+        images += f" of {counted(len(eyes), 'eye')}"
+    print(printable(f"Made {project} with {images}. {listing.labelling}"))
 
 
 @app.command(group=PROJECTS)
@@ -110,13 +111,15 @@ def undo_import(
     layer: Annotated[str | None, Parameter(help="Undo the last import into this layer.")] = None,
 ) -> None:
     """Take back the last import; images edited since keep their edits."""
+    from irisstudio.project.records import EntryChange
     from irisstudio.project.store import Project
     from irisstudio.workflows.projects.exchange import undoing_import
 
     opened = Project(project)
     edit = undoing_import(opened, layer)
     opened.apply(edit)
-    print(f"{edit.label}, for {counted(len({change.image for change in edit.changes}), 'image')}.")
+    entries = [change for change in edit.changes if isinstance(change, EntryChange)]
+    print(f"Took back the import of {counted(len(entries), 'image')} into the layer {entries[0].layer}.")
 
 
 @app.command(group=PROJECTS)

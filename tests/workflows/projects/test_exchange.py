@@ -9,7 +9,7 @@ from irisstudio.core.match import MATCHERS
 from irisstudio.core.segmentation import Raster
 from irisstudio.formats.images import read_image
 from irisstudio.formats.png import encode_png
-from irisstudio.project.records import Edit, Entry, EntryChange
+from irisstudio.project.records import Details, DetailsChange, Edit, Entry, EntryChange
 from irisstudio.workflows.datasets.dataset import open_dataset
 from irisstudio.workflows.projects.exchange import export_annotations, import_annotations, undoing_import
 from irisstudio.workflows.projects.making import new_project
@@ -101,7 +101,7 @@ def test_an_import_replaces_no_work_unasked_and_can_be_undone_later(run, truth, 
     assert truth.entry(FIRST, "truth") == before
     assert run(*words, "--overwrite")[0] == 0
     mark(truth, SECOND, "edited")
-    assert run("undo-import", truth.path)[1] == "Undo: Import into truth, for 11 images.\n"
+    assert run("undo-import", truth.path)[1] == "Took back the import of 11 images into the layer truth.\n"
     assert truth.entry(FIRST, "truth") == before
     truth.apply(undoing_import(truth))
     assert truth.statuses("truth") == {SECOND: "edited"}
@@ -175,3 +175,12 @@ def test_an_archive_is_named_as_one(run, project, tmp_path):
     (archive := tmp_path / "export.zip").write_bytes(b"PK")
     assert "unpack it" in run("import", project.path, archive, "--format", "yolo", "--layer", "a")[2]
     assert "unpack it" in run("segment", archive)[2]
+
+
+def test_an_import_leaves_a_person_their_layer_and_the_notes_that_it_does_not_give(project, sample, tmp_path):
+    import_annotations(project, sample / "circles.csv", "csv", "manual")
+    assert project.layers() == {"manual": "person"}
+    export_annotations(project, tmp_path / "shapes", "labelme")
+    project.apply(Edit("Note", (DetailsChange(FIRST, "manual", Details(), Details("ask Ben")),)))
+    import_annotations(project, tmp_path / "shapes", "labelme", "manual", overwrite=True)
+    assert project.details("manual") == {FIRST: Details("ask Ben")}

@@ -17,7 +17,17 @@ from irisstudio.formats.images import refuse_unread_kinds
 from irisstudio.formats.listings.labels import UNKNOWN
 from irisstudio.formats.names import printable
 from irisstudio.formats.outputs import AlreadyThere
-from irisstudio.project.records import Change, Details, DetailsChange, Edit, Entry, EntryChange, SettingChange, Status
+from irisstudio.project.records import (
+    Change,
+    Details,
+    DetailsChange,
+    Edit,
+    Entry,
+    EntryChange,
+    LayerKind,
+    SettingChange,
+    Status,
+)
 from irisstudio.project.store import Project
 from irisstudio.workflows.datasets.dataset import as_project
 from irisstudio.workflows.datasets.relink import changed_images, record_hashes
@@ -164,10 +174,11 @@ def read_annotations(
     if not eyes:
         raise IrisError(_why_nothing(source, format, reading))
 
+    kind: LayerKind = "person" if layer == project.own_layer else "import"
     for eye in eyes:
         name = eye.image.name
-        changes.append(EntryChange(name, layer, project.entry(name, layer), _entry(eye, origin, reading), "import"))
-    changes += _details(project, layer, eyes, reading)
+        changes.append(EntryChange(name, layer, project.entry(name, layer), _entry(eye, origin, reading), kind))
+    changes += _details(project, layer, kind, eyes, reading)
     changes += _new_classes(project, eyes, reading)
     edit = Edit(f"Import {origin}", tuple(changes), is_import=True)
     return Import(edit, reading.unpaired, reading.notes + reading.remarks.sentences(), layer)
@@ -209,8 +220,11 @@ def _entry(eye: Incoming, source: str, reading: Reading) -> Entry:
     return Entry(status, eye.segmentation, source if record.origin is None else record.origin, record.assisted)
 
 
-def _details(project: Project, layer: str, eyes: Sequence[Incoming], reading: Reading) -> list[Change]:
-    """Notes and attributes, with the attributes and choices that the project lacks."""
+def _details(project: Project, layer: str, kind: LayerKind, eyes: Sequence[Incoming], reading: Reading) -> list[Change]:
+    """Notes and attributes, with the attributes and choices that the project lacks.
+
+    They have no history, so a note or an attribute that the source does not give stays as it is.
+    """
     before = project.settings.attributes
     attributes = _with_attributes_of(eyes, before)
     changes: list[Change] = []
@@ -221,13 +235,13 @@ def _details(project: Project, layer: str, eyes: Sequence[Incoming], reading: Re
 
     held = project.details(layer)
     for eye in eyes:
-        details = Details(eye.record.note)
+        old = held.get(eye.image.name, Details())
+        details = replace(old, note=eye.record.note or old.note)
         for name, value in eye.record.attributes.items():
             if attribute := attributes.get(name.casefold()):
                 details = details.with_value(attribute.name, _stored_value(attribute, value))
-        old = held.get(eye.image.name, Details())
-        if (details or eye.record.attributes) and details != old:
-            changes.append(DetailsChange(eye.image.name, layer, old, details, "import"))
+        if details != old:
+            changes.append(DetailsChange(eye.image.name, layer, old, details, kind))
     return changes
 
 
