@@ -31,6 +31,7 @@ NUMBERS = "fiu"
 BOOLEANS = "b"
 SAMPLED_GAPS = 12
 SAMPLED_PAIRS = 20_000  # of each kind, to tell which way the scores run
+SAMPLED_ROWS = 300  # of a matrix, to tell whether one triangle is blank
 NO_RESULT = ("", "nan", "na", "inf", "+inf", "-inf", "none")
 SHAPES = "names and an N x N distance, or names, i, j and distance"
 
@@ -132,7 +133,6 @@ def _listed(path: Path, images: Sequence[ImageRef], first: Array, second: Array,
 
 def _read_npz(path: Path, archive: zipfile.ZipFile, column: str, images: Sequence[ImageRef]) -> ScoreFile:
     """The scores in an archive, which holds either a list of pairs (`i` and `j`) or a square matrix."""
-
     names = _read_vector(path, archive, "names", TEXT)
     places = positions_of(names.astype(str).tolist(), images, path)
     if len(np.unique(places)) < len(places):
@@ -176,18 +176,30 @@ def _read_matrix(
         is_enrolled = _read_vector(path, archive, "gallery", BOOLEANS)
         gallery = places[np.flatnonzero(is_enrolled[: len(places)])]
     matrix = _map_matrix(archive, column, len(places))
+    upper, lower = _triangles(matrix)
     row = np.full(len(images), -1)
     row[places] = np.arange(len(places))
 
     def lookup(first: Array, second: Array) -> Array:
-        a, b = row[first], row[second]
+        a = np.minimum(row[first], row[second])
+        b = np.maximum(row[first], row[second])
         with np.errstate(all="ignore"):  # a file may fill one triangle with NaN, or score each direction apart
-            forth = _finite_or_nan(matrix[a, b])
-            back = _finite_or_nan(matrix[b, a])
+            forth = _finite_or_nan(upper[a, b])
+            back = _finite_or_nan(lower[b, a])
             mean = (np.fmin(forth, back) / 2 + np.fmax(forth, back) / 2).astype(np.float32)
-        return np.where((a >= 0) & (b >= 0) & np.isfinite(mean), mean, np.float32(np.nan))
+        return np.where((a >= 0) & np.isfinite(mean), mean, np.float32(np.nan))
 
     return ScoreFile(path.name, images, lookup, places, gallery=gallery)
+
+
+def _triangles(matrix: Array) -> tuple[Array, Array]:
+    """The matrices to read above and below the diagonal. A triangle that was left as zeros is the other's mirror."""
+    step = 1 + len(matrix) // SAMPLED_ROWS
+    sample = matrix[::step, ::step]
+    is_above, is_below = np.triu(sample, 1).any(), np.tril(sample, -1).any()
+    if is_above == is_below:
+        return matrix, matrix
+    return (matrix, matrix.T) if is_above else (matrix.T, matrix)
 
 
 def _map_matrix(archive: zipfile.ZipFile, column: str, size: int) -> Array:
@@ -197,7 +209,7 @@ def _map_matrix(archive: zipfile.ZipFile, column: str, size: int) -> Array:
         read_header = np.lib.format.read_array_header_1_0 if is_short else np.lib.format.read_array_header_2_0
         shape, _, kind = read_header(member)
         length = archive.getinfo(f"{column}.npy").file_size - member.tell()
-        if shape != (size, size) or kind.kind not in "fiu" or length != size * size * kind.itemsize:
+        if shape != (size, size) or kind.kind not in NUMBERS or length != size * size * kind.itemsize:
             raise ValueError(column)
         shutil.copyfileobj(member, scratch, 2**22)
         scratch.flush()

@@ -66,6 +66,12 @@ def test_a_matrix_in_another_order_with_one_triangle_and_an_image_missing(tmp_pa
     assert result.failures == {"23.png": "s.npz has no score for it."}
 
 
+@pytest.mark.parametrize("triangle", [np.triu, np.tril])
+def test_a_triangle_that_was_left_as_zeros_does_not_halve_the_scores(tmp_path, triangle):
+    np.savez(tmp_path / "s.npz", names=NAMES, distance=triangle(toy_matrix(24)))
+    np.testing.assert_array_equal(loaded(tmp_path / "s.npz").distance, toy_matrix(24))
+
+
 def test_a_matcher_beside_listed_scores_is_run_on_the_same_pairs(tmp_path):
     (path := tmp_path / "s.csv").write_text("image1;image2;score\n0;1;0,1\n0;9;0,7\n")
     own, theirs = evaluate_systems([System(DATASET, ToyMatcher()), System(DATASET, read_scores(path, DATASET.images))])
