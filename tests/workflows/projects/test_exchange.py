@@ -8,10 +8,12 @@ from irisstudio.core.errors import IrisError
 from irisstudio.core.match import MATCHERS
 from irisstudio.core.segmentation import Raster
 from irisstudio.formats.images import read_image
+from irisstudio.formats.listings.listing import ImageRef
 from irisstudio.formats.png import encode_png
 from irisstudio.project.records import Details, DetailsChange, Edit, Entry, EntryChange
 from irisstudio.workflows.datasets.dataset import open_dataset
 from irisstudio.workflows.projects.exchange import export_annotations, import_annotations, undoing_import
+from irisstudio.workflows.projects.exchange.subsets import split_by_person
 from irisstudio.workflows.projects.making import new_project
 
 FIRST, SECOND, LAST = "001-L/001-L-01.png", "001-L/001-L-02.png", "002-R/002-R-03.png"
@@ -184,3 +186,12 @@ def test_an_import_leaves_a_person_their_layer_and_the_notes_that_it_does_not_gi
     project.apply(Edit("Note", (DetailsChange(FIRST, "manual", Details(), Details("ask Ben")),)))
     import_annotations(project, tmp_path / "shapes", "labelme", "manual", overwrite=True)
     assert project.details("manual") == {FIRST: Details("ask Ben")}
+
+
+@pytest.mark.parametrize("unknown", ["", "NA"])
+def test_an_eye_stays_in_one_set_where_some_of_its_rows_name_no_person(unknown):
+    people = [(eye, person) for eye in "abcdef" for person in (f"owner of {eye}", unknown)]
+    images = [ImageRef(f"{n}.png", f"{n}.png", eye, {"person": person}) for n, (eye, person) in enumerate(people)]
+    split = split_by_person(images, (50, 50), 0)
+    assert split.people == {"train": 3, "val": 3}
+    assert len({(image.eye, split.subsets[image.name]) for image in images}) == 6

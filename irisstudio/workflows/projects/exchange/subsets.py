@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from irisstudio.core.errors import IrisError
 from irisstudio.core.support.words import counted
 from irisstudio.formats.listings.listing import ImageRef
-from irisstudio.formats.listings.people import PERSON_COLUMNS, person_of
+from irisstudio.formats.listings.people import listed_person, person_of
 
 SUBSETS = ("train", "val", "test")
 Shares = str | Sequence[float]
@@ -75,7 +75,7 @@ def split_by_person(images: Sequence[ImageRef], shares: Shares, seed: int) -> Sp
 
 
 def _by_person(images: Sequence[ImageRef]) -> dict[str, list[ImageRef]]:
-    """Group the images by person. People who share a file count as one, so that no photograph is in two sets."""
+    """Group the images by person. People who share a file or an eye count as one, so that neither is in two sets."""
     same_as: dict[str, str] = {}
 
     def leader(person: str) -> str:
@@ -83,12 +83,18 @@ def _by_person(images: Sequence[ImageRef]) -> dict[str, list[ImageRef]]:
             person = same_as[person]
         return person
 
-    person_in_file: dict[str, str] = {}
-    for image in images:
-        person = person_of(image)
-        first, second = sorted([leader(person), leader(person_in_file.setdefault(image.path, person))])
+    def join(one: str, other: str) -> None:
+        first, second = sorted([leader(one), leader(other)])
         if first != second:
             same_as[second] = first
+
+    person_in_file: dict[str, str] = {}
+    person_with_eye: dict[str, str] = {}
+    for image in images:
+        person = person_of(image)
+        join(person, person_in_file.setdefault(image.path, person))
+        if image.eye:
+            join(person, person_with_eye.setdefault(image.eye, person))
     groups = defaultdict(list)
     for image in images:
         groups[leader(person_of(image))].append(image)
@@ -97,7 +103,7 @@ def _by_person(images: Sequence[ImageRef]) -> dict[str, list[ImageRef]]:
 
 def _doubts(images: Sequence[ImageRef]) -> list[str]:
     """Where one person may be in two sets after all."""
-    unsure = [image for image in images if not any(map(image.columns.get, PERSON_COLUMNS))]
+    unsure = [image for image in images if not listed_person(image)]
     labelled_files = {image.path for image in images if image.eye}
     notes = []
     if unlabelled := sum(image.path not in labelled_files for image in unsure):
