@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from irisstudio.core.errors import IrisError
+from irisstudio.core.support.words import counted
 
 if TYPE_CHECKING:
     from irisstudio.core.match.base import Matcher
@@ -90,7 +91,7 @@ def tell_failures(failures: Mapping[str, str], total: int) -> None:
     for name, reason in failures.items():
         tell(f"{name}: {reason}")
     if failures:
-        tell(f"{len(failures)} of {total} images failed.")
+        tell(f"{len(failures):,} of {counted(total, 'image')} failed.")
 
 
 def tell_unpaired(names: Iterable[str]) -> None:
@@ -104,7 +105,13 @@ def show(result: Mapping[str, object], as_json: bool) -> None:
         return
     width = max(map(len, result))
     for key, value in result.items():
-        print(f"{key:{width}}  {f'{value:.4g}' if isinstance(value, float) else 'none' if value is None else value}")
+        print(f"{key:{width}}  {_shown(value)}")
+
+
+def _shown(value: object) -> str:
+    if value is None:
+        return "none"
+    return f"{value:.4g}" if isinstance(value, float) else str(value)
 
 
 def print_or_save(text: str, path: Path | None) -> None:

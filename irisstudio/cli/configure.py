@@ -31,7 +31,10 @@ def configure(
     """Set a project up for an annotator, and show its layers, classes and attributes."""
     from irisstudio.workflows.projects.setup import configure_project, describe_project
 
-    choices = {name: values.split(",") for name, _, values in (each.partition("=") for each in attributes)}
+    choices: dict[str, list[str]] = {}
+    for attribute in attributes:
+        name, _, values = attribute.partition("=")
+        choices.setdefault(name, []).extend(values.split(","))
     opened = configure_project(
         project,
         layer=layer,

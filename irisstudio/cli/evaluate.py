@@ -1,4 +1,4 @@
-"""`irisstudio evaluate` and `irisstudio cache`."""
+"""`irisstudio evaluate`."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,7 +9,6 @@ from cyclopts import Group, Parameter
 
 from irisstudio.cli.app import (
     IMAGES,
-    OTHER,
     AsJson,
     Cores,
     Input,
@@ -225,14 +224,3 @@ def _show(results: "Sequence[Evaluation]", as_json: bool, *, with_measures: bool
     is_wanted = {"systems": bool(others), "differences": True, "discard": with_measures}
     blocks += [table_text(table) for kind, table in shared_tables(results).items() if is_wanted[kind]]
     print("\n\n".join(blocks))
-
-
-@app.command(group=OTHER)
-def cache(*, clear: Annotated[bool, option("Remove all that it holds.")] = False, json: AsJson = False) -> None:
-    """Show or clear the cache of projects' templates and distances."""
-    from irisstudio.workflows.runtime.cache import Cache
-
-    store = Cache()
-    if clear:
-        tell(f"Cleared {store.clear() / 1e6:,.1f} MB.")
-    show({"folder": str(store.folder), "size_mb": round(store.size() / 1e6), "limit_mb": store.limit // 10**6}, json)

@@ -7,6 +7,7 @@ from cyclopts import Parameter
 
 from irisstudio.cli.app import IMAGES, Overwrite, app
 from irisstudio.cli.common import progress
+from irisstudio.core.support.words import counted
 
 
 @app.command(group=IMAGES)
@@ -25,4 +26,4 @@ def sample(
 
     with progress() as job:
         images = write_sample(folder, eyes, samples, seed, size=size, overwrite=overwrite, job=job)
-    print(f"Wrote {eyes * samples} images of {eyes} eyes to {images}.")
+    print(f"Wrote {counted(eyes * samples, 'image')} of {counted(eyes, 'eye')} to {images}.")
