@@ -44,8 +44,8 @@ def scores(probe: Templates, gallery: Templates, which: Array, by_shift: Array) 
     """The quick look's (pairs, shifts) scores with the pigment weighed in, on a scale from 0 to 1."""
     middle = by_shift.shape[1] // 2
     reach = min(REACH, middle)
-    theirs = gallery["pigment"][which, 0], gallery["pigment"][which, 1]
-    differing, compared = count_bits(*probe["pigment"][0], *theirs, reach, 1)
+    (signs, sure), theirs = probe["pigment"][0], gallery["pigment"]
+    differing, compared = count_bits(signs, sure, theirs[which, 0], theirs[which, 1], reach, 1)
     total = by_shift - REDNESS_WEIGHT * np.abs(probe["redness"] - gallery["redness"][which]).mean(1, keepdims=True)
     total[:, middle - reach : middle + reach + 1] += PATTERN_WEIGHT * (compared - 2 * differing) / np.sqrt(compared + 1)
     return sigmoid((total - MIDDLE) / SPREAD)
@@ -75,7 +75,7 @@ def _patterns(colours: Array, usable: Array) -> Array:
         band = (band - mean(band, RING)) * weight
         return np.asarray(band * weight.sum() / (np.abs(band).sum() + 1e-3))
 
-    return np.stack([blotches(log_levels(colours @ BRIGHTNESS)), blotches(colours @ np.float32(BROWNNESS))])
+    return np.stack([blotches(log_levels(colours @ BRIGHTNESS)), blotches(colours @ np.array(BROWNNESS, np.float32))])
 
 
 def _redness(colours: Array, usable: Array) -> Array:

@@ -112,7 +112,7 @@ def with_printed_lens(picture: Array, limbus: Boundary, rng: np.random.Generator
 def _over_iris(drawing: Array, shape: Shape, limbus: Boundary, degrees: float = 0.0) -> Array:
     """A square drawing, made for an iris of radius 100 at its centre, laid over this one. So one seed suits any eye."""
     middle = len(drawing) / 2
-    placing = cv2.getRotationMatrix2D((middle, middle), degrees, limbus.radius / 100)
+    placing: Array = cv2.getRotationMatrix2D((middle, middle), degrees, limbus.radius / 100)
     placing[:, 2] += limbus.x - middle, limbus.y - middle
     return cv2.warpAffine(drawing, placing, shape[::-1])
 
