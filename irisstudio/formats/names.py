@@ -56,14 +56,17 @@ def split_item(name: str) -> tuple[str, int]:
 
 
 def parts_of(name: str, extensions: Iterable[str]) -> Parts:
-    """Folders and stem, alike whatever the slashes, the letter case or the way that accents are composed."""
+    """Folders and stem, alike whatever the slashes, the letter case or the way that accents are composed.
+
+    Spaces at the start do not count, since a table's reader takes them off.
+    """
     text, number = split_item(unicodedata.normalize("NFC", printable(name)).casefold())
     stem, dot, extension = text.rpartition(".")
     while stem and dot + extension in extensions:  # a mask of a.bmp may be a.bmp.png
         text = stem
         stem, dot, extension = text.rpartition(".")
     parts = re.split(r"[/\\]", item_name(text, number))
-    return tuple(part for part in parts if part not in ("", ".", ".."))
+    return tuple(part for part in map(str.lstrip, parts) if part not in ("", ".", ".."))
 
 
 def shared_length(a: Parts, b: Parts) -> int:

@@ -67,6 +67,8 @@ def _to_format_2(connection: Connection) -> None:
     for statement in _FORMAT_2.split(";"):  # `executescript` would commit the transaction
         connection.execute(statement)
     layer = read_settings(connection).layer
+    # In format 1, an import into the own layer made it an import's, which a person cannot choose.
+    connection.execute("UPDATE layers SET kind = 'person' WHERE name = ? AND kind = 'import'", (layer,))
     attributes = dict.fromkeys(DEFAULT_ATTRIBUTES)
     noted = connection.execute("SELECT name, note, flags FROM images WHERE note != '' OR flags != ''").fetchall()
     if noted:

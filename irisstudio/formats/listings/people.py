@@ -4,6 +4,7 @@ import re
 
 from irisstudio.formats.listings.labels import SIDE_WORD, clean_label
 from irisstudio.formats.listings.listing import ImageRef
+from irisstudio.formats.names import printable
 
 PERSON_COLUMNS = ("person", "subject")
 
@@ -18,7 +19,7 @@ def listed_person(image: ImageRef) -> str:
 
 def person_of(image: ImageRef) -> str:
     """The listed person; else the eye label less its side; else the file, as a person of its own."""
-    return listed_person(image) or _owner(image.eye) or image.path
+    return listed_person(image) or _owner(image.eye) or printable(image.path)
 
 
 def _owner(eye: str) -> str:

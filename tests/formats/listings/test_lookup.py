@@ -19,6 +19,10 @@ def test_a_path_finds_its_own_image_among_namesakes(name):
     assert pair(["001/01_L.bmp", "002/01_L.bmp"], [name]) == ({name: "001/01_L.bmp"}, [])
 
 
+def test_a_name_that_lost_its_leading_space_in_a_table_finds_its_image():
+    assert pair([" a.png"], ["a.png"]) == ({"a.png": " a.png"}, [])
+
+
 def test_a_unique_stem_is_enough_and_a_repeated_one_is_not():
     images = ["001/L/S1001L01.jpg", "001/01_L.bmp", "002/01_L.bmp"]
     assert pair(images, ["S1001L01.png", "01_L.png"]) == ({"S1001L01.png": images[0]}, [])

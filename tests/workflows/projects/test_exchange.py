@@ -195,3 +195,8 @@ def test_an_eye_stays_in_one_set_where_some_of_its_rows_name_no_person(unknown):
     split = split_by_person(images, (50, 50), 0)
     assert split.people == {"train": 3, "val": 3}
     assert len({(image.eye, split.subsets[image.name]) for image in images}) == 6
+
+
+def test_a_file_name_that_is_not_text_can_be_split():
+    images = [ImageRef("caf%E9.png", "caf\udce9.png"), ImageRef("a.png", "a.png")]
+    assert set(split_by_person(images, (50, 50), 0).subsets.values()) == {"train", "val"}
