@@ -178,6 +178,8 @@ class _Annotation(msgspec.Struct):
     segmentation: _Runs | list[list[float] | float] | None = None
     bbox: list[float] | None = None
     keypoints: list[float] | None = None
+    score: float | None = None
+    """A model's confidence. Some converters give ground truth a 1."""
     attributes: Any = None
     irisstudio: _Ours = msgspec.field(default_factory=_Ours)
 
@@ -286,7 +288,8 @@ def _add(
     attributes: JsonObject = {}
     for annotation in annotations:
         category = categories[str(annotation.category_id)]
-        marks += _marks(annotation, category, shape)
+        is_predicted = annotation.score is not None and annotation.score < 1
+        marks += [replace(mark, is_predicted=is_predicted) for mark in _marks(annotation, category, shape)]
         role = reading.vocabulary.role_of(category.name)
         if isinstance(annotation.attributes, dict) and (role == "iris" or annotation.irisstudio is ours):
             attributes |= {name: value for name, value in annotation.attributes.items() if name not in CVATS_OWN}

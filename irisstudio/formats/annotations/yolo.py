@@ -215,7 +215,8 @@ def _marks(path: Path, names: dict[str, str], shape: Shape) -> Iterator[Mark]:
             number, *numbers = map(float, text.split())
         except ValueError:
             raise IrisError(f"{path}, line {line}: it holds something other than numbers.") from None
-        if len(numbers) % 2:  # a model's own labels end with its confidence
+        is_predicted = len(numbers) % 2 == 1  # a model's own labels end with its confidence
+        if is_predicted:
             numbers.pop()
         shares = np.reshape(numbers, (-1, 2))
         if len(shares) < 2 or not number.is_integer():
@@ -225,7 +226,7 @@ def _marks(path: Path, names: dict[str, str], shape: Shape) -> Iterator[Mark]:
         label = names.get(f"{number:.0f}", f"class {number:.0f}")
         points = shares * shape[::-1]
         if len(points) > 2:
-            yield Mark(label, "pixels", points - CORNER, filled(points.astype(np.int32)))
+            yield Mark(label, "pixels", points - CORNER, filled(points.astype(np.int32)), is_predicted=is_predicted)
         elif points[1].min() > 0:
             middle, size = points
             yield Mark.of_box(label, middle - size / 2 - CORNER, middle + size / 2 - CORNER)

@@ -265,10 +265,10 @@ def test_each_page_of_a_mask_goes_to_that_page_of_its_image(tmp_path, format):
     assert np.array_equal(reading.found[1].segmentation.mask(SHAPE), RING & LEFT)
 
 
-def coco(folder, polygon, name="a.png"):
+def coco(folder, polygon, name="a.png", **more):
     annotation = {"image_id": 0, "category_id": 0, "segmentation": [np.add(polygon, 0.5).ravel().tolist()]}
     contents = {"images": [{"id": 0, "file_name": name}], "categories": [{"id": 0, "name": "iris"}]}
-    (folder / "result.json").write_text(json.dumps(contents | {"annotations": [annotation]}))
+    (folder / "result.json").write_text(json.dumps(contents | {"annotations": [annotation | more]}))
     return read("coco", folder)
 
 
@@ -279,6 +279,14 @@ def test_a_box_that_was_written_as_a_polygon_is_still_a_box(tmp_path):
         (eye,) = reading.found
         assert eye.record.status == "proposed"
         assert np.sum(eye.segmentation.mask(SHAPE) != DISC) <= 12
+
+
+def test_a_models_predictions_are_not_ground_truth(tmp_path):
+    rim = LIMBUS.points(angles(40))
+    statuses = [coco(tmp_path, rim, score=score).found[0].record.status for score in (None, 1, 0.9)]
+    assert statuses == ["accepted", "accepted", "proposed"]
+    (tmp_path / "a.txt").write_text(" ".join(map(str, [0, *(rim / SHAPE[::-1]).ravel(), 0.9])))
+    assert read("yolo", tmp_path, class_names={"0": "iris"}).found[0].record.status == "proposed"
 
 
 def test_yolo_keypoints_are_not_taken_for_a_polygon(tmp_path):

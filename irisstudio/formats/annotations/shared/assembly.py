@@ -43,17 +43,25 @@ def add_marks(
         for eye, segmentation in zip(eyes, segmentations, strict=True):
             if segmentation == Segmentation():
                 reading.remarks.add("Nothing is marked, so nothing was imported.", image.name)
-            elif any(mark.kind == "box" and reading.vocabulary.role_of(mark.label) == "iris" for mark in eye):
-                reading.remarks.add("A box does not outline an iris, so came in as a proposal to correct.", image.name)
+            elif reason := _why_proposal(eye, reading.vocabulary):
+                reading.remarks.add(f"{reason}, so came in as a proposal to correct.", image.name)
                 reading.add(image, segmentation, replace(record, status="proposed"))
             else:
                 reading.add(image, segmentation, record)
 
 
+def _why_proposal(marks: Sequence[Mark], vocabulary: Vocabulary) -> str | None:
+    if any(mark.kind == "box" and vocabulary.role_of(mark.label) == "iris" for mark in marks):
+        return "A box does not outline an iris"
+    if any(mark.is_predicted for mark in marks):
+        return "A shape with a confidence is a model's"
+    return None
+
+
 def _box_as_such(mark: Mark, vocabulary: Vocabulary) -> Mark:
     """Converters write a box as a polygon of four corners, but no iris or pupil has that shape."""
     if mark.is_filled_rectangle and vocabulary.role_of(mark.label) in ("iris", "pupil"):
-        return Mark(mark.label, "box", mark.points[:4])
+        return replace(mark, kind="box", points=mark.points[:4], pixels=areas.NOTHING)
     return mark
 
 

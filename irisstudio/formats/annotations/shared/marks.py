@@ -42,6 +42,8 @@ class Mark:
     pixels: Raster = areas.NOTHING
     roll: float | None = None
     """Of the eye, if the source gives it with an eyelid."""
+    is_predicted: bool = False
+    """Whether the source gives it a confidence, as a model does."""
 
     @classmethod
     def of_pixels(cls, label: str, pixels: Raster) -> "Mark":
