@@ -44,6 +44,13 @@ def test_an_upgrade_keeps_a_backup_of_the_old_format(tmp_path):
     assert dump(backup) == dump(FORMAT_1) != dump(path)
 
 
+def test_an_upgrade_gives_the_person_their_layer_if_an_import_began_it(tmp_path):
+    with closing(sqlite3.connect(path := shutil.copy(FORMAT_1, tmp_path))) as connection, connection:
+        connection.execute("UPDATE layers SET kind = 'import'")
+    with closing(Project(path)) as project:
+        assert project.layers() == {"manual": "person", "imported": "import"}
+
+
 def test_an_upgrade_that_fails_halfway_changes_nothing(tmp_path, monkeypatch):
     def fail(connection, changes):
         raise sqlite3.OperationalError("the power is cut")

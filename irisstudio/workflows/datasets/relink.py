@@ -113,7 +113,7 @@ def holds_same_images(project: ImageTable, folder: Path) -> bool:
 
 def holds_same_names(images: Sequence[ImageRef], folder: Path) -> bool:
     probed = probe(images)
-    present = sum((folder / image.path).is_file() for image in probed)
+    present = sum(os.path.isfile(folder / image.path) for image in probed)  # noqa: PTH113 - this never raises
     return present >= ENOUGH_ALIKE * len(probed)
 
 

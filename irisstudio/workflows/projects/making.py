@@ -39,7 +39,10 @@ def home() -> Path:
 
 
 def new_project(
-    path: str | Path, source: str | Path | Sequence[str | Path], pattern: str | None = None, job: Job | None = None
+    path: str | Path,
+    source: str | Path | Project | Sequence[str | Path],
+    pattern: str | None = None,
+    job: Job | None = None,
 ) -> Project:
     """Make a project file over some images, which stay where they are.
 
@@ -75,6 +78,8 @@ def new_project(
             f"{path} is no name for a project; give a new file such as work{PROJECT_SUFFIX}, then the images."
         )
     settings: dict[str, object] = {"pattern": pattern} if pattern else {}
+    if isinstance(source, Project):
+        source = source.path
     if not isinstance(source, str | PathLike):
         listing = labelled(list_paths(source), pattern) if pattern else list_paths(source)
     elif is_project(Path(source)):

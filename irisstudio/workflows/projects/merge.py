@@ -53,7 +53,7 @@ class Merge:
         return " ".join(sentences)
 
 
-def merge_project(project: str | Path | Project, other: str | Path, job: Job | None = None) -> Merge:
+def merge_project(project: str | Path | Project, other: str | Path | Project, job: Job | None = None) -> Merge:
     """Add another annotator's layers to a project, with their notes, attributes, classes and further eyes.
 
     Parameters
@@ -61,7 +61,7 @@ def merge_project(project: str | Path | Project, other: str | Path, job: Job | N
     project
         A project, or the path of its file. None of its layers is changed.
     other
-        The other project's file, which is only read. Its images pair with the project's by their content.
+        The other project or its file, which is only read. Its images pair with the project's by their content.
     job
         For progress and cancelling.
 
@@ -84,7 +84,7 @@ def merge_project(project: str | Path | Project, other: str | Path, job: Job | N
     {'ben': 40}
     """
     project = as_project(project)
-    with closing(Project(other, upgrade=False)) as opened:
+    with closing(Project(other.path if isinstance(other, Project) else other, upgrade=False)) as opened:
         planned = plan_merge(project, opened, job)
     project.apply(planned.edit)
     return planned

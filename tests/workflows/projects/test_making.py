@@ -144,7 +144,7 @@ def test_new_reads_the_eyes_by_a_pattern(run, sample, tmp_path):
 
 def test_a_new_project_can_take_another_ones_images_without_its_annotations(project, sample, tmp_path):
     import_annotations(project, sample / "circles.csv", "csv", "manual")
-    second = new_project(tmp_path / "second.iris", project.path)
+    second = new_project(tmp_path / "second.iris", project)
     assert (second.listing(), second.layers()) == (project.listing(), {})
 
 
