@@ -56,16 +56,17 @@ def relink(
     """Point a project at its images after they have moved."""
     from irisstudio.formats.names import printable
     from irisstudio.project.store import Project
+    from irisstudio.workflows.datasets import contents
     from irisstudio.workflows.datasets import relink as links
 
     opened = Project(project)
     root = links.relink(opened, folder, force=force)
     with progress() as job:
         if force:
-            for name in links.accept_changed_images(opened, job):
+            for name in contents.accept_changed_images(opened, job):
                 tell(f"The file of {name} has changed; its annotations now count for the new file.")
         else:
-            for name in links.changed_images(opened, job):
+            for name in contents.changed_images(opened, job):
                 tell(f"The file of {name} has changed; its annotations are kept, but not used without --force.")
     print(printable(f"{project} now reads its images from {root}."))
 

@@ -16,10 +16,10 @@ from irisstudio.project import backups
 from irisstudio.project.changes import HOLDS_SOMETHING, holds, note_import, rename_layer, stored, write
 from irisstudio.project.database import Database
 from irisstudio.project.images import ImageTable
-from irisstudio.project.opening import up_to_date
 from irisstudio.project.records import Change, Details, Edit, Entry, EntryChange, LayerKind, Status, overruling, target
 from irisstudio.project.rows import CURRENT, ENTRY, LAST_CONFIRMED, details_of, entry_of, patch_of, status_of, text
 from irisstudio.project.settings import LAYER_SETTINGS, ProjectSettings
+from irisstudio.project.upgrading import up_to_date
 
 READ_TOGETHER = 500
 """Entries in one query of a bulk read. Between two queries, another window can write."""

@@ -21,8 +21,8 @@ from irisstudio.formats.png import encode_png
 from irisstudio.project.records import Change, Details, DetailsChange, Edit, Entry, EntryChange
 from irisstudio.project.settings import DEFAULT_LAYER
 from irisstudio.project.store import Project
-from irisstudio.workflows.datasets.relink import record_hashes
-from irisstudio.workflows.projects.making import demo_file
+from irisstudio.workflows.datasets.contents import record_hashes
+from irisstudio.workflows.projects.finding import demo_file
 from irisstudio.workflows.runtime.jobs import Job
 
 EYES = 12

@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import pytest
 from driving import LEFT
+from opening import project_for
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog
@@ -12,7 +13,6 @@ from irisstudio.gui.shell.menus import layers
 from irisstudio.project.records import Edit, Entry, EntryChange
 from irisstudio.project.store import Project
 from irisstudio.workflows.projects.exchange import import_annotations
-from irisstudio.workflows.projects.making import project_for
 
 
 @pytest.fixture

@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
+from opening import project_for
 from PySide6.QtCore import Qt
-
-from irisstudio.workflows.projects.making import project_for
 
 
 def test_from_a_folder_to_a_match_and_back_after_quitting(open_window, sample):

@@ -31,9 +31,9 @@ from irisstudio.project.records import (
 )
 from irisstudio.project.settings import ProjectSettings
 from irisstudio.project.store import Project
+from irisstudio.workflows.datasets.contents import accept_image, image_changed
 from irisstudio.workflows.datasets.dataset import Dataset, drafts_note
 from irisstudio.workflows.datasets.further_eyes import adding_eye, removing_eye
-from irisstudio.workflows.datasets.relink import accept_image, image_changed
 from irisstudio.workflows.runtime.jobs import Job
 
 Result = TypeVar("Result")

@@ -26,8 +26,8 @@ from irisstudio.gui.widgets.basic import Dialog, choice, label
 from irisstudio.project.backups import newest_sound_backup, restore_backup
 from irisstudio.project.database import Damaged
 from irisstudio.project.store import Project
+from irisstudio.workflows.projects.finding import Opening, prepare_opening
 from irisstudio.workflows.projects.loose import scratch_project
-from irisstudio.workflows.projects.making import Opening, prepare_opening
 from irisstudio.workflows.runtime.jobs import Job
 
 IMAGE_FILES = f"Images ({' '.join(f'*{suffix}' for suffix in sorted(SUFFIXES))});;All files (*)"

@@ -17,7 +17,7 @@ from irisstudio.gui.theme import ORANGE, icon
 from irisstudio.gui.views.look_controls import look_button
 from irisstudio.gui.widgets.basic import column, label, panel, plain_tip, row, scrolling
 from irisstudio.gui.workspaces.base import Workspace
-from irisstudio.workflows.projects.making import demo_file
+from irisstudio.workflows.projects.finding import demo_file
 
 LIST_WIDTH = 220
 WORKSPACE_WIDTH = 860

@@ -11,7 +11,7 @@ from irisstudio.gui.shell.menus.files import short_path
 from irisstudio.gui.shell.opening import Opener
 from irisstudio.gui.theme import SKY, icon, icon_pixmap
 from irisstudio.gui.widgets.basic import button, column, label, panel, plain_tip, row
-from irisstudio.workflows.projects.making import recent_projects
+from irisstudio.workflows.projects.finding import recent_projects
 
 WIDTH = 520
 RECENT_SHOWN = 5

@@ -34,7 +34,7 @@ from irisstudio.gui.shell.workspaces import WORKSPACES
 from irisstudio.gui.theme import RESOURCES, THEMES, theme
 from irisstudio.gui.widgets.basic import column, panel
 from irisstudio.project.store import Project
-from irisstudio.workflows.projects.making import remember
+from irisstudio.workflows.projects.finding import remember
 
 START_HINT = "Drop a folder, a list or a project here to open it, or two images to match them"
 

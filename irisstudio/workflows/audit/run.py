@@ -22,8 +22,8 @@ from irisstudio.workflows.audit.findings import TITLES, Finding
 from irisstudio.workflows.audit.labels import LabelCheck
 from irisstudio.workflows.audit.patterns import shared_patterns
 from irisstudio.workflows.configure import MatcherChoice, matcher_of, models_of
+from irisstudio.workflows.datasets.contents import changed_images
 from irisstudio.workflows.datasets.dataset import Dataset, Source, open_dataset
-from irisstudio.workflows.datasets.relink import changed_images
 from irisstudio.workflows.evaluation.plan import Plan, Trials
 from irisstudio.workflows.evaluation.run import evaluate
 from irisstudio.workflows.runtime.jobs import Job

@@ -12,8 +12,9 @@ from irisstudio.formats.listings.listing import ImageRef
 from irisstudio.formats.listings.lookup import Pairing
 from irisstudio.project.records import ItemChange
 from irisstudio.project.store import Project
+from irisstudio.workflows.datasets.contents import record_hashes
 from irisstudio.workflows.datasets.items import further_item, items_of_page, placed, same_eye, whereabouts
-from irisstudio.workflows.datasets.relink import ENOUGH_ALIKE, record_hashes
+from irisstudio.workflows.datasets.relink import ENOUGH_ALIKE
 from irisstudio.workflows.runtime.jobs import Job
 
 

@@ -9,8 +9,8 @@ from typing import Any
 from irisstudio.core.errors import IrisError
 from irisstudio.core.models import Model
 from irisstudio.formats.outputs import check_free, write_bytes
+from irisstudio.workflows.datasets.contents import changed_images
 from irisstudio.workflows.datasets.dataset import CHANGED, Dataset, Source, drafts_note, open_dataset
-from irisstudio.workflows.datasets.relink import changed_images
 from irisstudio.workflows.datasets.trained_on import with_training_images
 from irisstudio.workflows.quality import calibrate_off_angle
 from irisstudio.workflows.runtime.jobs import Job

@@ -18,8 +18,8 @@ from irisstudio.core.segment.network.training.examples import Label, label_of_cu
 from irisstudio.core.segment.proposals import propose_mask
 from irisstudio.core.segmentation import Failure, Segmentation
 from irisstudio.formats.listings.listing import ImageRef
+from irisstudio.workflows.datasets.contents import changed_images
 from irisstudio.workflows.datasets.dataset import Dataset, eye_key
-from irisstudio.workflows.datasets.relink import changed_images
 from irisstudio.workflows.runtime.jobs import Job
 
 CONFIRMING_DISTANCE = 0.35  # of the matcher daugman; well under its threshold

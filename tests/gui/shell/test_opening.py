@@ -4,6 +4,7 @@ import weakref
 
 import numpy as np
 import pytest
+from opening import project_for
 from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
@@ -14,7 +15,8 @@ from irisstudio.gui.shell.collector import Collector
 from irisstudio.gui.shell.startup.launch import first_step
 from irisstudio.gui.shell.window import Window
 from irisstudio.project.backups import backups_of
-from irisstudio.workflows.projects.making import new_project, project_for, recent_projects
+from irisstudio.workflows.projects.finding import recent_projects
+from irisstudio.workflows.projects.making import new_project
 
 A, B = "001-L/001-L-01.png", "001-R/001-R-02.png"
 

@@ -3,6 +3,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pytest
+from opening import project_for
 from PIL import Image
 
 from irisstudio import (
@@ -23,7 +24,7 @@ from irisstudio.project.records import Edit, Entry, EntryChange
 from irisstudio.workflows.datasets import further_eyes
 from irisstudio.workflows.datasets.further_eyes import adding_eye, removing_eye
 from irisstudio.workflows.projects.layers import propose_all
-from irisstudio.workflows.projects.making import new_project, project_for
+from irisstudio.workflows.projects.making import new_project
 
 
 def eye_at(x, pupil=True):

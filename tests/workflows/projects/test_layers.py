@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pytest
+from opening import project_for
 
 from irisstudio.core.annotate.attributes import Attribute
 from irisstudio.core.annotate.categories import Category
@@ -18,7 +19,7 @@ from irisstudio.project.store import Project
 from irisstudio.workflows.projects.compare.run import compare_layers
 from irisstudio.workflows.projects.exchange import import_annotations
 from irisstudio.workflows.projects.layers import propose_all
-from irisstudio.workflows.projects.making import new_project, project_for
+from irisstudio.workflows.projects.making import new_project
 from irisstudio.workflows.projects.merge import merge_project, plan_merge
 from irisstudio.workflows.runtime.jobs import Cancelled, Job
 

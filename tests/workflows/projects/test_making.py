@@ -1,16 +1,18 @@
 import shutil
 
 import pytest
+from opening import project_for
 
 from irisstudio.core.errors import IrisError
 from irisstudio.core.segmentation import Segmentation
 from irisstudio.formats.listings.listing import labels_from_list
 from irisstudio.project.records import Edit, Entry, EntryChange
 from irisstudio.project.store import Project
+from irisstudio.workflows.datasets.contents import accept_image, changed_images, image_changed
 from irisstudio.workflows.datasets.dataset import open_dataset
-from irisstudio.workflows.datasets.relink import accept_image, changed_images, image_changed
 from irisstudio.workflows.projects.exchange import import_annotations
-from irisstudio.workflows.projects.making import new_project, prepare_opening, project_for
+from irisstudio.workflows.projects.finding import prepare_opening
+from irisstudio.workflows.projects.making import new_project
 
 FIRST, LAST = "001-L/001-L-01.png", "002-R/002-R-03.png"
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
 
 from irisstudio.formats.names import printable
 from irisstudio.gui.commands import Command, make_actions
-from irisstudio.workflows.projects.making import recent_projects
+from irisstudio.workflows.projects.finding import recent_projects
 
 TITLES = {"file": "File", "edit": "Edit", "view": "View", "layers": "Layers", "tools": "Tools", "help": "Help"}
 

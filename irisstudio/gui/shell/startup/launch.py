@@ -75,7 +75,7 @@ def first_step(sources: Sequence[Path], project: Path | None = None, demo: bool 
     from irisstudio.formats.images import image_shape
     from irisstudio.project.backups import backups_of
     from irisstudio.project.database import Damaged
-    from irisstudio.workflows.projects.making import prepare_opening
+    from irisstudio.workflows.projects.finding import prepare_opening
 
     if len(sources) > 1:
         if project:

@@ -10,8 +10,8 @@ from irisstudio.core.support.display import brief
 from irisstudio.core.support.words import counted
 from irisstudio.project.records import CONFIRMED, Change, Details, Edit
 from irisstudio.project.store import Project
+from irisstudio.workflows.datasets.contents import Sizes
 from irisstudio.workflows.datasets.dataset import as_project
-from irisstudio.workflows.datasets.relink import Sizes
 from irisstudio.workflows.projects.compare.rivals import (
     CHOICES,
     TAKEABLE,

@@ -18,8 +18,8 @@ from irisstudio.formats.listings.listing import ImageRef
 from irisstudio.formats.listings.people import person_of
 from irisstudio.project.records import CONFIRMED, Details
 from irisstudio.project.store import Project
+from irisstudio.workflows.datasets.contents import Sizes
 from irisstudio.workflows.datasets.dataset import as_project
-from irisstudio.workflows.datasets.relink import Sizes
 from irisstudio.workflows.projects.compare.result import USABILITY, Answers, LayerComparison, ScoreByName, class_score
 from irisstudio.workflows.runtime.jobs import Job
 

@@ -29,8 +29,8 @@ from irisstudio.project.records import (
     Status,
 )
 from irisstudio.project.store import Project
+from irisstudio.workflows.datasets.contents import changed_images, record_hashes
 from irisstudio.workflows.datasets.dataset import as_project
-from irisstudio.workflows.datasets.relink import changed_images, record_hashes
 from irisstudio.workflows.projects.exchange.placing import place_eyes
 from irisstudio.workflows.runtime.jobs import Job
 

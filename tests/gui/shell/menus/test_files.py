@@ -1,13 +1,13 @@
 import os
 
 import pytest
+from opening import project_for
 from PySide6.QtWidgets import QFileDialog, QLabel, QPlainTextEdit
 
 from irisstudio.gui.dialogs.exchange.exporting import ExportDialog
 from irisstudio.gui.dialogs.exchange.importing import ImportDialog
 from irisstudio.gui.widgets.basic import Dialog
 from irisstudio.workflows.projects.exchange import import_annotations
-from irisstudio.workflows.projects.making import project_for
 
 FIRST = "001-L/001-L-01.png"
 

@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from opening import project_for
 from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtTest import QTest
@@ -16,7 +17,6 @@ from irisstudio.formats.png import encode_png
 from irisstudio.gui.views.eye import EyeView
 from irisstudio.gui.views.look_controls import LookPanel
 from irisstudio.project.store import Project
-from irisstudio.workflows.projects.making import project_for
 
 
 def type_into(ui, field, text):

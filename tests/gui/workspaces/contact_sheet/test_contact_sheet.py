@@ -2,13 +2,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from opening import project_for
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from irisstudio.formats.images import read_image
 from irisstudio.formats.png import encode_png
 from irisstudio.project.records import Edit, Entry, EntryChange
-from irisstudio.workflows.projects.making import project_for
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from driving import NO_BUTTON
+from opening import project_for
 from PIL import Image
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QKeySequence
@@ -18,7 +19,7 @@ from irisstudio.core.match import MATCHERS, hiding
 from irisstudio.core.normalize import to_image
 from irisstudio.gui.workspaces.match.search_layer import SEARCH_LAYER
 from irisstudio.project.records import Edit, ImageChange
-from irisstudio.workflows.projects.making import new_project, project_for
+from irisstudio.workflows.projects.making import new_project
 
 FIRST, MATE, THIRD = (f"001-L/001-L-0{k}.png" for k in (1, 2, 3))
 

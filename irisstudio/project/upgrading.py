@@ -1,4 +1,4 @@
-"""Opening a project file of any format."""
+"""Bringing a project file of an older format up to date, in place or in a copy."""
 
 import os
 import shutil
