@@ -17,7 +17,7 @@ from typing import Any, Self
 
 from irisstudio.core.errors import IrisError
 from irisstudio.workflows.runtime.process import CannotTravel, Process, Shared
-from irisstudio.workflows.runtime.threads import libraries_held_to_one_thread
+from irisstudio.workflows.runtime.threads import libraries_held_to_one_thread, switching_quickly
 
 SECONDS_A_WORKER = 1.5  # of processor time; less work than this does not repay a process's start
 TIMED_TASKS = 15
@@ -76,6 +76,7 @@ class TaskPool:
             except OSError as error:
                 self._give_up(error)
             else:
+                self._exit.enter_context(switching_quickly())  # a process idles while its thread waits for the GIL
                 Thread(target=self._prepare, args=(self._processes[-1], first), daemon=True).start()
 
     def _prepare(self, process: Process, first: Shared) -> None:

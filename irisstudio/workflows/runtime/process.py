@@ -3,6 +3,7 @@
 `multiprocessing` would run the user's main script again in it, and on Windows allows only 61 of them.
 """
 
+import gc
 import io
 import os
 import pickle
@@ -21,6 +22,9 @@ import cloudpickle
 from irisstudio.core.errors import IrisError
 from irisstudio.core.methods.base import Method
 from irisstudio.workflows.runtime.threads import single_threaded_libraries
+
+PIPE_BYTES = 2**20  # with the usual 64 KB, a process would wait for its reply to be read piece by piece
+COLLECT_EVERY = 50_000  # objects; most of what a worker makes is what it imports
 
 
 @dataclass(eq=False)
@@ -110,6 +114,7 @@ def _unpacked(packed: bytes) -> Any:
 def serve() -> None:
     """The other process's side: answer requests until there are no more."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl+C
+    gc.set_threshold(COLLECT_EVERY)
     requests, replies = _take_pipes()
     single_threaded_libraries()
     shared: dict[int, Any] = {}
@@ -123,6 +128,11 @@ def serve() -> None:
 def _take_pipes() -> tuple[BinaryIO, BinaryIO]:
     """What a user's method prints must not get into the replies, so it goes to standard error."""
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(OSError):  # the system may allow less
+            fcntl.fcntl(replies, fcntl.F_SETPIPE_SZ, PIPE_BYTES)
     nowhere = os.open(os.devnull, os.O_RDWR)
     os.dup2(nowhere, 0)
     os.dup2(2 if sys.stderr else nowhere, 1)

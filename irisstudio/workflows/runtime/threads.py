@@ -16,15 +16,24 @@ _restore: Callable[[], None]
 
 
 @contextmanager
+def switching_quickly() -> Iterator[None]:
+    """Hand the GIL over soon. Where these overlap, the first one puts the usual interval back."""
+    usual = sys.getswitchinterval()
+    is_first = usual > 2 * QUICK_SWITCH
+    if is_first:
+        sys.setswitchinterval(QUICK_SWITCH)
+    try:
+        yield
+    finally:
+        if is_first:
+            sys.setswitchinterval(usual)
+
+
+@contextmanager
 def meanwhile(task: Callable[[], Result]) -> Iterator[Future[Result]]:
     """Run a task that is mostly NumPy and OpenCV beside the Python in the `with`, whose end waits for it."""
-    usual = sys.getswitchinterval()
-    sys.setswitchinterval(QUICK_SWITCH)
-    try:
-        with ThreadPoolExecutor(1) as thread:
-            yield thread.submit(task)
-    finally:
-        sys.setswitchinterval(usual)
+    with switching_quickly(), ThreadPoolExecutor(1) as thread:
+        yield thread.submit(task)
 
 
 def single_threaded_libraries() -> None:

@@ -25,7 +25,7 @@ class Format:
     encode: Callable[[Outgoing], Any] | None = None
     """Prepares one item, on any thread. An `IrisError` leaves that item out."""
     files: Callable[[Iterator[tuple[Outgoing, Any]], Writing], Iterator[File]] | None = None
-    """Makes the files from the items and what `encode` gave for each."""
+    """Makes the files from what `encode` gave for each item. By then the items hold no curves or masks."""
     stored_in: Literal["folder", "file", "either"] = "folder"
     """With `either`, a destination that has one of the `endings` is a file."""
     options: tuple[Option, ...] = ()

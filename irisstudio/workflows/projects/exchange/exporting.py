@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,7 @@ from typing import Any
 from irisstudio import __version__
 from irisstudio.core.errors import IrisError
 from irisstudio.core.segment import SEGMENTERS
-from irisstudio.core.segmentation import Failure, MaskKind
+from irisstudio.core.segmentation import Failure, MaskKind, Segmentation
 from irisstudio.core.support.display import brief
 from irisstudio.core.support.words import counted
 from irisstudio.formats.annotations.catalogue import WRITABLE, check_option, format_named
@@ -247,9 +247,11 @@ class _Preparer:
         if known and hash_of(f"{writing.listing.root}/{image.path}") not in (known, None):
             return CHANGED
         try:
-            return entry, self.format.prepare(_outgoing(writing, image, entry))
+            prepared = self.format.prepare(_outgoing(writing, image, entry))
         except IrisError as error:
             return Failure(str(error))
+        # The curves and rasters have done their part, and would be slow to pass between processes.
+        return replace(entry, segmentation=Segmentation(confidence=entry.segmentation.confidence)), prepared
 
 
 def _outgoing(writing: Writing, image: ImageRef, entry: Entry) -> Outgoing:
