@@ -8,12 +8,8 @@ from irisstudio.core.normalize import local_mean
 
 WIDEST_MARK = 9, 11  # strip rows and columns
 OVER_TEXTURE, FAINTEST = 5.0, 18.0  # times the texture's usual height; and in grey levels
-LEAST_COVER = 0.08  # of the usable iris; crypts and the gaps between lashes seldom look like marks over so much of it
-FILLING = (
-    ((3, 5), 1.0),
-    ((7, 11), 0.05),
-    ((15, 21), 0.002),
-)  # windows, and their weights: the nearest iris counts most
+LEAST_COVER = 0.08  # of the usable iris; crypts and lashes seldom look like marks over so much of it
+FILLING = ((3, 5), 1.0), ((7, 11), 0.05), ((15, 21), 0.002)  # windows and their weights: the nearest iris counts most
 
 
 def without_marks(pixels: Array, mask: Array) -> tuple[Array, Array]:
@@ -21,7 +17,9 @@ def without_marks(pixels: Array, mask: Array) -> tuple[Array, Array]:
 
     To mask them is not enough: the filters respond to the edge of a mask, which would carry the letters' shapes.
     """
-    is_mark = _thin_and_bright(pixels, mask)
+    bright, dark = (_thin_marks(pixels, mask, hat) for hat in (cv2.MORPH_TOPHAT, cv2.MORPH_BLACKHAT))
+    # The gaps between bright letters look like dark marks, and the other way round, but they cover less.
+    is_mark = max(bright, dark, key=lambda each: np.count_nonzero(each & mask))
     if np.count_nonzero(is_mark & mask) <= LEAST_COVER * np.count_nonzero(mask):
         return pixels, mask
     clear = mask & (cv2.dilate(is_mark.view(np.uint8), np.ones((3, 3), np.uint8)) == 0)
@@ -29,8 +27,8 @@ def without_marks(pixels: Array, mask: Array) -> tuple[Array, Array]:
     return np.where(clear, pixels, around.clip(0, 255)), clear
 
 
-def _thin_and_bright(pixels: Array, mask: Array) -> Array:
-    height = cv2.morphologyEx(pixels, cv2.MORPH_TOPHAT, np.ones(WIDEST_MARK, np.uint8))
+def _thin_marks(pixels: Array, mask: Array, hat: int) -> Array:
+    height = cv2.morphologyEx(pixels, hat, np.ones(WIDEST_MARK, np.uint8))
     usual = median(height[::3, ::5][mask[::3, ::5]])
     return np.asarray(height > max(OVER_TEXTURE * usual, FAINTEST))
 

@@ -86,15 +86,19 @@ def test_one_eye_still_matches_through_a_printed_lens():
     assert compare(Cascade(), painted(taken(3), lens), painted(taken(3, rotation=4), lens)).decision == "match"
 
 
-def lettered(eye):
+def lettered(eye, level, opacity):
     ink = np.zeros(eye.grey.shape, np.uint8)
     for y in range(10, len(ink), 36):
         cv2.putText(ink, "PROOF 80635 " * 3, (0, y), cv2.FONT_HERSHEY_DUPLEX, 0.8, 255, 2, cv2.LINE_AA)
-    return replace(eye, image=np.rint(eye.grey + (255 - eye.grey) * 0.3 / 255 * ink).astype(np.uint8))
+    return replace(
+        eye, image=np.rint(eye.grey + (level - eye.grey.astype(float)) * opacity / 255 * ink).astype(np.uint8)
+    )
 
 
-def test_lettering_is_painted_over_so_that_it_neither_joins_strangers_nor_parts_one_eye():
-    a, again, stranger = map(lettered, (taken(3), taken(3, rotation=4), taken(4)))
+@pytest.mark.parametrize(("level", "opacity"), [(255, 0.3), (0, 0.6)])
+def test_lettering_is_painted_over_so_that_it_neither_joins_strangers_nor_parts_one_eye(level, opacity):
+    a, again, stranger = (lettered(eye, level, opacity) for eye in (taken(3), taken(3, rotation=4), taken(4)))
+    assert without_marks(a.strip.pixels, a.strip.mask)[1].sum() < 0.9 * a.strip.mask.sum()
     assert not Cascade().encode(a)["had_banding"][0]
     assert compare(Cascade(), a, again).decision == "match"
     assert compare(Cascade(), a, stranger).distance > Cascade().threshold
