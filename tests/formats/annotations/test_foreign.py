@@ -103,6 +103,15 @@ def test_beside_a_limbus_the_iris_is_the_visible_part(tmp_path, limbus):
     assert eye.segmentation.limbus.radius == pytest.approx(40, abs=0.5)
 
 
+@pytest.mark.parametrize("label", ["iris", "limbus"])
+def test_an_iris_polygon_that_follows_the_eyelid_is_not_the_limbus_unless_it_says_so(tmp_path, label):
+    visible = LIMBUS.points(angles(40)).clip((0, 37.5), None)
+    found = labelme(tmp_path, [CIRCLES[0], shape(label, "polygon", visible)]).found[0].segmentation
+    _, top = found.limbus.points(angles(4))[1]
+    assert top == pytest.approx(20 if label == "iris" else 37.5, abs=1)
+    assert np.sum(found.mask(SHAPE) != RING & (np.arange(120) >= 38)[:, None]) <= 0.02 * RING.sum()
+
+
 def test_a_mask_with_no_hole_goes_into_a_table_without_a_pupil(tmp_path):
     (table,) = files_of("csv", tmp_path, Segmentation(base=Raster.of(DISC))).values()
     cells = table.decode().splitlines()[1].split(",")

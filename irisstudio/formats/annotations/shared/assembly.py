@@ -10,7 +10,19 @@ import numpy as np
 
 from irisstudio.core.arrays import Array, Shape
 from irisstudio.core.errors import IrisError
-from irisstudio.core.geometry import SIDES, Boundary, CircleLid, Contour, Ellipse, Lid, Side, SplineLid, turned
+from irisstudio.core.geometry import (
+    SIDES,
+    Boundary,
+    CircleLid,
+    Contour,
+    Ellipse,
+    Lid,
+    Side,
+    SplineLid,
+    fit_ellipse,
+    rim_distance,
+    turned,
+)
 from irisstudio.core.segment.from_mask import fit_pupil, outline_disc
 from irisstudio.core.segmentation import Landmark, Raster, Region, Segmentation
 from irisstudio.formats.annotations.shared import areas
@@ -26,6 +38,8 @@ PIXEL_ROUNDING = 1.0
 """Pixels. How far the edge of a drawn ellipse may lie from the ellipse."""
 FAITHFUL = 0.95
 """The share of a polygon and of the contour through its corners that must lie in the other."""
+OFF_AN_ELLIPSE = 0.03
+"""As a share of the radius. The corners of a polygon along the limbus lie nearer than this to one ellipse."""
 FILLED = 0.8
 """An iris mask that covers this share of the pupil was drawn as a disc."""
 STEEP = 45
@@ -139,10 +153,22 @@ def _limbus_and_visible(
     if rims and others:
         return _outline(rims, shape, "iris") or _fitted(_area(rims, shape)), others
     limbus = _outline(marks, shape, "iris")
-    # A contour that crosses the pupil follows an eyelid.
-    if limbus is None or (isinstance(limbus, Contour) and pupil and Segmentation(pupil, limbus).problem()):
+    if limbus is None or (isinstance(limbus, Contour) and _follows_an_eyelid(marks[0], limbus, pupil)):
         return None, list(marks)
     return limbus, []
+
+
+def _follows_an_eyelid(mark: Mark, contour: Contour, pupil: Boundary | None) -> bool:
+    """Whether an outline is that of the visible iris. Taken for the limbus, it would distort the unwrapped iris."""
+    if pupil and Segmentation(pupil, contour).problem():
+        return True
+    if mark.kind != "polygon" or names_limbus(mark.label):
+        return False
+    try:
+        ellipse = fit_ellipse(mark.points)
+    except IrisError:
+        return False
+    return bool(np.abs(rim_distance(ellipse, mark.points)).max() > OFF_AN_ELLIPSE * ellipse.radius)
 
 
 def _outline(marks: Sequence[Mark], shape: Shape, part: str) -> Boundary | None:
