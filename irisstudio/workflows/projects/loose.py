@@ -12,6 +12,7 @@ from irisstudio.formats.listings.listing import ImageRef, Listing, labelled, lis
 from irisstudio.formats.names import printable, relative_path
 from irisstudio.project.records import Edit, ItemChange
 from irisstudio.project.store import Project
+from irisstudio.workflows.datasets.items import with_pages
 
 
 def scratch_project(folder: Path, files: Sequence[Path]) -> Project:
@@ -45,6 +46,7 @@ def adding_images(project: Project, sources: Sequence[Path]) -> Edit:
     if not added:
         raise IrisError("The project has all of those images already.")
     added = _with_eye_labels(present, added, project.settings.pattern)
+    added = with_pages(replace(present, images=added)).images
     return Edit("Add images", tuple(ItemChange(image.name, None, image) for image in added))
 
 

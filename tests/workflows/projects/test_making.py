@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 from opening import project_for
+from PIL import Image
 
 from irisstudio.core.errors import IrisError
 from irisstudio.core.segmentation import Segmentation
@@ -12,6 +13,7 @@ from irisstudio.workflows.datasets.contents import accept_image, changed_images,
 from irisstudio.workflows.datasets.dataset import open_dataset
 from irisstudio.workflows.projects.exchange import import_annotations
 from irisstudio.workflows.projects.finding import prepare_opening
+from irisstudio.workflows.projects.loose import adding_images
 from irisstudio.workflows.projects.making import new_project
 
 FIRST, LAST = "001-L/001-L-01.png", "002-R/002-R-03.png"
@@ -182,3 +184,13 @@ def test_training_says_what_it_leaves_out(run, own_sample, tmp_path):
     assert "Over 11 images" in out
     assert "1 draft waits to be confirmed in the layer manual" in err
     assert f"{FIRST}: The file has changed" in err
+
+
+def test_an_added_file_brings_all_its_pages(project, tmp_path):
+    page = Image.new("L", (40, 30))
+    page.save(tmp_path / "stack.tif", save_all=True, append_images=[page])
+    project.apply(adding_images(project, [tmp_path / "stack.tif"]))
+    assert [(image.name.rpartition("/")[2], image.page) for image in project.images()[-2:]] == [
+        ("stack.tif", 0),
+        ("stack.tif#2", 1),
+    ]
