@@ -42,7 +42,7 @@ def option(help: str, **more: Any) -> Parameter:
 
 
 Names = tuple[str, ...]
-Input = Annotated[Path, Parameter(name="INPUT", help="A folder, an image, a project file or a CSV list.")]
+Input = Annotated[Path, Parameter(name="INPUT", help="A folder, an image, a project file, or a list as CSV or .xlsx.")]
 ProjectFile = Annotated[Path, Parameter(name="PROJECT", help="A project file (.iris).")]
 Settings = Annotated[Names, option("KEY=VALUE for a segmenter's or matcher's parameter. May repeat.", name="--set")]
 ModelFiles = Annotated[tuple[Path, ...], option("A model's file, from irisstudio train. May repeat.", name="--model")]

@@ -85,7 +85,7 @@ def import_(
     classes: Annotated[
         str | None, Parameter(help="For classes and yolo without a legend: names, as in 1=sclera,2=iris,3=pupil.")
     ] = None,
-    overwrite: Overwrite = False,
+    overwrite: Annotated[bool, option("Replace what the layer holds for these images.")] = False,
     jobs: Cores = None,
 ) -> None:
     """Read annotations into a layer of a project."""
@@ -127,7 +127,7 @@ def undo_import(
 def export(
     project: ProjectFile,
     destination: Annotated[
-        Path, Parameter(name="DEST", help="A file for csv and templates, either for coco, else a folder.")
+        Path, Parameter(name="DEST", help="A folder; a file for csv and templates. coco also takes a .json file.")
     ],
     /,
     *,

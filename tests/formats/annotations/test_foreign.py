@@ -325,3 +325,9 @@ def test_a_person_whose_folder_is_named_like_one_of_masks_hides_no_namesake(tmp_
         (tmp_path / name).parent.mkdir()
         Image.fromarray(RING).save(tmp_path / name)
     assert len(read("masks", tmp_path, names).found) == 2
+
+
+def test_a_mask_that_lies_on_its_side_names_the_likely_cause(tmp_path):
+    Image.fromarray(RING.T).save(tmp_path / "a.png")
+    with pytest.raises(IrisError, match="EXIF rotation"):
+        read("masks", tmp_path)

@@ -168,7 +168,9 @@ class Reading:
             raise IrisError(f"{file} does not give the size of {image.name}, and the image cannot be read.")
         if stated and tuple(stated) != shape:
             sizes = f"{stated[1]} x {stated[0]} pixels, but its image {image.name} is {shape[1]} x {shape[0]}"
-            raise IrisError(f"{file} is {sizes}.")
+            is_turned = tuple(stated) == shape[::-1]
+            hint = " It may have been made without the image's EXIF rotation." if is_turned else ""
+            raise IrisError(f"{file} is {sizes}.{hint}")
         if min(shape) <= 0 or shape[0] * shape[1] > LARGEST_IMAGE:
             raise IrisError(f"{file} gives an image size that is beyond the limit of 64 megapixels.")
         return shape
