@@ -1,68 +1,71 @@
-"""The default segmenter and matcher together, as error counts: python benchmarks/defaults.py DATA
+"""Error rates with the default segmenter, of cascade and of daugman: python benchmarks/defaults.py DATA
 
 DATA holds the sets, each with a labels.csv.
 """
 
 import argparse
-from dataclasses import replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from targets import Targets
 
 import irisstudio
 from irisstudio.core.metrics.rates import split_by_eye
-from irisstudio.core.synthetic.eye import Capture, render
 
 SETS = "interval", "iitd", "lamp", "mmu1", "upol", "ubiris1", "ubiris2"
-SYNTHETIC_EYES = 100
+# In percent.
+MOST_FRR = {"iitd": 0.2, "lamp": 0.08, "upol": 0, "ubiris1": 0.7}
+MOST_REJECTED = {"lamp": 0.3}
+MOST_EER = {"ubiris2": 22}
 
 
-class KeepingLashes:
-    """The network, with its lashes and glints left in the iris."""
+@dataclass(frozen=True)
+class Rates:
+    eer: float
+    frr: float
+    """At a false accept rate of 1e-4."""
+    rejected: float
+    """These three are in percent."""
+    accepted: int
+    pairs: str
 
-    name = "network"
+    @classmethod
+    def of(cls, distance, eyes, threshold):
+        genuine, impostor = split_by_eye(distance, eyes)
+        curve = irisstudio.ErrorCurve.of(genuine, impostor)
+        return cls(
+            eer=100 * curve.equal_error()[0],
+            frr=100 * curve.frr_at(1e-4),
+            rejected=100 * np.mean(~(genuine <= threshold)),
+            accepted=np.sum(impostor <= threshold),
+            pairs=f"{len(genuine):,} + {len(impostor):,}",
+        )
 
-    def segment(self, image):
-        found = irisstudio.segment(image)
-        return found if isinstance(found, irisstudio.Failure) else replace(found, occlusion=None)
-
-
-def row(title, dataset, matcher):
-    distance = irisstudio.evaluate(dataset, matcher).distance
-    genuine, impostor = split_by_eye(distance, [image.eye for image in dataset.images])
-    curve = irisstudio.ErrorCurve.of(genuine, impostor)
-    frr, rejected = curve.frr_at(1e-4), np.sum(~(genuine <= matcher.threshold))
-    print(
-        f"| {title} | {100 * curve.equal_error()[0]:.2f} | {100 * frr:.2f} ({frr * len(genuine):.0f}) "
-        f"| {rejected} of {len(genuine):,} | {np.sum(impostor <= matcher.threshold)} of {len(impostor):,} |",
-        flush=True,
-    )
+    def __str__(self):
+        return f"{self.eer:.2f} / {self.frr:.2f} / {self.rejected:.2f} ({self.accepted})"
 
 
-def occlusion_f1(capture):
-    """Of lash and glint pixels within the true iris, pooled over eyes that no training saw."""
-    both = either = 0
-    for identity in range(SYNTHETIC_EYES):
-        made = render(identity, capture(2**20 + identity))
-        found, shape = irisstudio.segment(made.image), made.image.shape[:2]
-        inside = made.truth.mask(shape)
-        truth = made.truth.occlusion.full(shape)[inside] > 0
-        ours = truth & False if isinstance(found, irisstudio.Failure) else found.occlusion.full(shape)[inside] > 0
-        both, either = both + np.sum(ours & truth), either + ours.sum() + truth.sum()
-    return 2 * both / either
+def measure(labels):
+    dataset = irisstudio.open_dataset(labels)
+    matchers = [irisstudio.make_matcher(name) for name in ("cascade", "daugman")]
+    eyes = [image.eye for image in dataset.images]
+    return [Rates.of(irisstudio.evaluate(dataset, each).distance, eyes, each.threshold) for each in matchers]
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    data, cascade = parser.parse_args().data, irisstudio.make_matcher()
-    print(f"Threshold {cascade.threshold:.4f}")
-    print(
-        "| Set | EER % | FRR % at FAR 1e-4 (pairs) | Rejected at the threshold | Accepted at it |\n" + "|---" * 5 + "|"
-    )
-    for labels in (data / f"{name}-bench" / "labels.csv" for name in SETS):
-        row(labels.parent.name, irisstudio.open_dataset(labels), cascade)
-    lamp = data / "lamp-bench" / "labels.csv"
-    row("lamp-bench, quick look only", irisstudio.open_dataset(lamp), replace(cascade, gate=0.0))
-    row("lamp-bench, lashes and glints left in", irisstudio.open_dataset(lamp, segmenter=KeepingLashes()), cascade)
-    print(f"Lash and glint F1: {occlusion_f1(Capture.typical):.2f} typical, {occlusion_f1(Capture.wild):.2f} wild")
+    parser.add_argument("--sets", nargs="+", choices=SETS, default=SETS)
+    options, targets = parser.parse_args(), Targets()
+    found = {name: measure(options.data / f"{name}-bench" / "labels.csv") for name in options.sets}
+    print("EER % / FRR % at FAR 1e-4 / FRR % at the shipped threshold (false accepts there)")
+    print("| Set | Genuine + impostor pairs | `cascade` | `daugman` |\n|---|---|---|---|")
+    for name, (cascade, daugman) in found.items():
+        print(f"| {name}-bench | {cascade.pairs} | {cascade} | {daugman} |")
+    for name, (cascade, daugman) in found.items():
+        targets.at_most(f"{name}: false accepts", cascade.accepted, 0)
+        targets.at_most(f"{name}: EER %", cascade.eer, min(daugman.eer, MOST_EER.get(name, 100)))
+        targets.at_most(f"{name}: FRR % at FAR 1e-4", cascade.frr, min(daugman.frr, MOST_FRR.get(name, 100)))
+        targets.at_most(f"{name}: rejected %", cascade.rejected, min(daugman.rejected, MOST_REJECTED.get(name, 100)))
+    targets.finish()

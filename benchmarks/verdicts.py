@@ -33,6 +33,8 @@ def measure(data, name, most, targets):
         print(f"{name}, {kind}: {len(found)} pairs, {no_match} no-match; first causes {dict(first.most_common())}")
         if kind == "genuine" and len(found) >= FEWEST_TO_JUDGE:
             targets.at_most("  Share blamed on the label", first["label"] / len(found), 0.1)
+            if name == "ubiris2-bench":
+                targets.at_most("  Share called no-match", no_match / len(found), 0.05)
         elif kind == "strangers" and name in GOOD_SENSORS:
             targets.at_least("  Share called no-match", no_match / len(found), 0.95)
             targets.at_least("  Share blamed on the label", first["label"] / len(found), 0.85)
