@@ -30,17 +30,21 @@ WEIGHTS = {  # fitted by `python recipes/papers_constants.py DATA`
     "bright": (-1, 4),
     "crossing": (-2, -6),
 }
+USUAL_DROOP = 0.24
+ODDNESS_COST = 20  # of a parabola that droops otherwise, or tilts
+KNOT_STEPS = 0.03, 0.02, 0.01
 STIFFNESS = 150.0
 LEASH = 100.0  # the pull towards a rough eyelid, which holds it where there is no edge
 
 _COLUMNS = np.arange(0, len(ACROSS), 4)
 _BASIS = spline_basis(KNOTS, ACROSS[_COLUMNS])
-_ARCS = np.array(
-    list(itertools.product(np.arange(0.1, 1.3, 0.03), np.arange(0.04, 0.35, 0.06), np.arange(-3, 4) * 0.06))
-)
-"""Height, droop and tilt of each parabola that the contour may start from."""
+_HEIGHTS = np.arange(0.1, 1.3, 0.03)
+_DROOPS = np.arange(0.04, 0.35, 0.06)
+_TILTS = np.arange(-3, 4) * 0.06
+_ARCS = np.array(list(itertools.product(_HEIGHTS, _DROOPS, _TILTS)))
+"""The parabolas that the contour may start from."""
 PARABOLAS = _ARCS @ np.stack([np.ones_like(KNOTS), -(KNOTS**2), KNOTS])
-_USUAL = -20 * ((_ARCS[:, 1] - 0.24) ** 2 + _ARCS[:, 2] ** 2)
+_ODDNESS = (_ARCS[:, 1] - USUAL_DROOP) ** 2 + _ARCS[:, 2] ** 2
 _SHIFTS = np.array(
     [
         height + tilt * KNOTS + droop * KNOTS**2
@@ -60,14 +64,14 @@ def find_eyelid(grey: Array, pupil: Boundary, limbus: Boundary, side: Side, near
     which = 0 if side == "upper" else 1
     merit = np.asarray(sum(WEIGHTS[name][which] * cue for name, cue in cues.items()))
     if near is None:
-        start = PARABOLAS[(merit_along(merit, PARABOLAS) + _USUAL).argmax()]
+        start = PARABOLAS[(merit_along(merit, PARABOLAS) - ODDNESS_COST * _ODDNESS).argmax()]
     else:
         tried = knots_of(near, limbus, side) + _SHIFTS
         straying = np.square(_SHIFTS).mean(1)
         start = tried[(merit_along(merit, tried) - LEASH * straying).argmax()]
 
     knots = start
-    for step in (0.03, 0.02, 0.01):
+    for step in KNOT_STEPS:
         tried = knots + step * _NUDGES
         bending = np.square(np.diff(tried - start, 2)).sum(1)
         knots = tried[(merit_along(merit, tried) - STIFFNESS * bending).argmax()]
@@ -103,9 +107,9 @@ def cues_for(grey: Array, pupil: Boundary, limbus: Boundary, side: Side) -> dict
     iris_level = np.median(levels[surely_iris] if surely_iris.any() else levels)
     contrast = np.tanh(3 * (levels - iris_level)) * ring
     dy, dx = np.gradient(levels, CELL)
-    edge = saturated(dy + 0.35 * ACROSS * dx, 2)
-    radial = saturated((dx * ACROSS + dy * OUTWARD[:, None]) / np.maximum(reach, 0.1), 2)
-    groove = saturated(cv2.Sobel(levels, -1, 0, 2, ksize=5), 0.32) * (ring | beside)
+    edge = saturated(dy + 0.35 * ACROSS * dx, half=2)  # across an eyelid, which slopes down to the corners
+    radial = saturated((dx * ACROSS + dy * OUTWARD[:, None]) / np.maximum(reach, 0.1), half=2)
+    groove = saturated(cv2.Sobel(levels, -1, 0, 2, ksize=5), half=0.32) * (ring | beside)
 
     def uncovered(values: Array) -> Array:
         """The sum over the cells that an eyelid through each cell would leave open."""

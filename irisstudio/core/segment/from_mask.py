@@ -15,6 +15,11 @@ NO_HOLE = Failure("The mask has no hole for the pupil.")
 FEWEST_PIXELS = 50
 SMALLEST_HOLE = 0.01
 """The share of a mask that a pupil of a tenth of its width takes. A smaller gap is a dent in its edge."""
+FIRST_SLOPES = -0.2, 0.6  # from the centre, up and down, between which the limbus is first sought
+PIXEL_SLACK = 0.7  # how far a point of a pixel's edge may lie inside the curve that drew it
+LID_PIXELS, LID_DEPTH = 1.5, 0.015  # an eyelid lies this far inside the limbus, both in pixels and in radii
+LID_WIDTH = 0.3  # radii at least
+FEWEST_LID_POINTS = 8
 SHEDDING = ((0.05, 1), (0.03, 0.1), (0.02, 0.02), (0.015, 0.005), (0.01, 0.002), (0.008, 0.002))
 """For each round of the limbus's fit: how far inside it a point may lie, in radii, and the pull towards a circle."""
 
@@ -60,14 +65,14 @@ def pupil_hole(mask: Array) -> Array:
 
 def fit_pupil(hole: Array, iris: Array) -> Ellipse:
     """The ellipse along the edge where a pupil's pixels meet the iris's."""
-    return fit_robustly(_edge_between(iris, hole), 1.0, 0.002)
+    return fit_robustly(_edge_between(iris, hole), tolerance=1.0, roundness=0.002)
 
 
 def outline_disc(mask: Array, centre: Point) -> Segmentation:
     """The limbus and eyelids of a mask whose iris lies roughly around `centre`; raises `IrisError` if none fit."""
     outer = _edge_between(mask, ~convex_hull(mask))
     limbus = _limbus(outer, centre)
-    cut = outer[rim_distance(limbus, outer) < -max(1.5, 0.015 * limbus.radius)]
+    cut = outer[rim_distance(limbus, outer) < -max(LID_PIXELS, LID_DEPTH * limbus.radius)]
     above = cut[:, 1] < limbus.y
     return Segmentation(None, limbus, _lid(cut[above], limbus), _lid(cut[~above], limbus))
 
@@ -84,13 +89,15 @@ def _edge_between(one: Array, other: Array) -> Array:
 def _limbus(outer: Array, centre: Point) -> Ellipse:
     """Eyelids only ever cut into the disc, so shed the points inside the fit until the rim alone is left."""
     dx, dy = (outer - centre).T
-    limbus = fit_circle(outer[(dy > -0.2 * np.abs(dx)) & (dy < 0.6 * np.abs(dx))])
+    up, down = FIRST_SLOPES
+    limbus = fit_circle(outer[(dy > up * np.abs(dx)) & (dy < down * np.abs(dx))])
     for slack, roundness in SHEDDING:
-        limbus = fit_ellipse(outer[rim_distance(limbus, outer) > -max(0.7, slack * limbus.radius)], None, roundness)
+        is_on_rim = rim_distance(limbus, outer) > -max(PIXEL_SLACK, slack * limbus.radius)
+        limbus = fit_ellipse(outer[is_on_rim], roundness=roundness)
     return limbus
 
 
 def _lid(points: Array, limbus: Ellipse) -> ParabolaLid | None:
-    if len(points) < 8 or np.ptp(points[:, 0]) < 0.3 * limbus.radius:
+    if len(points) < FEWEST_LID_POINTS or np.ptp(points[:, 0]) < LID_WIDTH * limbus.radius:
         return None
     return ParabolaLid(*np.polyfit(points[:, 0], points[:, 1], 2).tolist())

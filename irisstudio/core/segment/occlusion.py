@@ -6,7 +6,7 @@ from typing import Self
 import cv2
 import numpy as np
 
-from irisstudio.core.arrays import Array
+from irisstudio.core.arrays import Array, slices_of
 from irisstudio.core.geometry import SIDES
 from irisstudio.core.segment.eyelids import find_eyelid
 from irisstudio.core.segmentation import Occlusion, Raster, Segmentation
@@ -14,6 +14,15 @@ from irisstudio.core.segmentation import Occlusion, Raster, Segmentation
 LASH_WIDTH = 0.07  # at most, in iris radii
 GLINT_WIDTH = 0.15
 LASH_ROOT = 0.12  # a lash starts this close to the upper eyelid
+
+# How far a pixel lies from the iris's median level: so many of its spreads, and then so many grey levels.
+BLACK_LASH = 2.5
+FAINT_LASH = 0.5
+GLARE, GLARE_MARGIN = 4, 50
+SPARKLE, SPARKLE_MARGIN = 2, 45
+LEAST_SPREAD = 3  # grey levels
+SATURATED = 250
+THIN_LINE, THIN_LINE_MARGIN = 2.5, 5  # times the iris's usual dip between left and right, and then grey levels
 
 
 @dataclass(frozen=True)
@@ -33,7 +42,7 @@ class _Iris:
     @classmethod
     def of(cls, pixels: Array, mask: Array, radius: float) -> Self:
         low, level, high = np.percentile(pixels[mask][::3], [25, 50, 75]).tolist()
-        return cls(pixels, mask, radius, level, high, high - low + 3)
+        return cls(pixels, mask, radius, level, high, high - low + LEAST_SPREAD)
 
     def filter_size(self, radii: float) -> int:
         """A length in iris radii as an odd number of pixels."""
@@ -47,14 +56,14 @@ def with_occlusion(grey: Array, found: Segmentation, *, eyelids: bool = True) ->
     pupil, limbus = found.boundaries()
     upper, lower = (find_eyelid(grey, pupil, limbus, side) if eyelids else None for side in SIDES)
     found = replace(found, upper=upper, lower=lower, occlusion=None)
-    left, top, width, height = found.box(grey.shape)
-    mask = found.mask_in((left, top, width, height))
+    left, top, width, height = box = found.box(grey.shape)
+    mask = found.mask_in(box)
     if not mask.any():
         return found
-    pixels = np.ascontiguousarray(grey[top : top + height, left : left + width])
+    pixels = np.ascontiguousarray(grey[slices_of(box)])
     iris = _Iris.of(pixels, mask, limbus.radius)
 
-    lashes = pixels < iris.level - 2.5 * iris.spread
+    lashes = pixels < iris.level - BLACK_LASH * iris.spread
     if upper:
         rows = np.arange(top, top + height)[:, None]
         below_lid = rows - upper.height(np.arange(left, left + width), "upper")
@@ -68,8 +77,8 @@ def _thin_dark_lines(iris: _Iris) -> Array:
     across = np.ones((1, iris.filter_size(LASH_WIDTH)), np.uint8)
     darker = cv2.morphologyEx(iris.pixels, cv2.MORPH_BLACKHAT, across)
     usual = np.percentile(darker[iris.mask][::3], 75)
-    is_dark = iris.pixels < iris.level - 0.5 * iris.spread
-    return np.asarray(iris.mask & is_dark & (darker > 2.5 * usual + 5))
+    is_dark = iris.pixels < iris.level - FAINT_LASH * iris.spread
+    return np.asarray(iris.mask & is_dark & (darker > THIN_LINE * usual + THIN_LINE_MARGIN))
 
 
 def _glints(iris: _Iris) -> Array:
@@ -77,8 +86,9 @@ def _glints(iris: _Iris) -> Array:
     size = iris.filter_size(GLINT_WIDTH)
     levelled = np.maximum(iris.pixels, round(iris.level))
     brighter = cv2.morphologyEx(levelled, cv2.MORPH_TOPHAT, np.ones((size, size), np.uint8))
-    glaring = iris.pixels > min(iris.level + 4 * iris.spread + 50, max(250, iris.high))
-    sparkling = brighter > min(2 * iris.spread + 45, 0.7 * (280 - iris.level))
+    glaring = iris.pixels > min(iris.level + GLARE * iris.spread + GLARE_MARGIN, max(SATURATED, iris.high))
+    within_white = 0.7 * (280 - iris.level)  # on a bright iris, a glint has little room to stand out
+    sparkling = brighter > min(SPARKLE * iris.spread + SPARKLE_MARGIN, within_white)
     glints = (glaring | sparkling) & iris.mask
     return np.asarray(cv2.dilate(glints.view(np.uint8), np.ones((3, 3), np.uint8)) > 0)
 

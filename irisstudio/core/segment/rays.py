@@ -16,6 +16,9 @@ GLINT_SIZE = {"pupil": 0.3, "limbus": 0.15}  # at most, in radii
 GLINT_CONTRAST = 50  # grey levels above the surroundings
 LEVEL_BINS = 48
 BINS_A_SIDE = 64  # the spare ones keep the blur of one side's histogram out of the other's
+NEAR_EYELID, MAYBE_COVERED = 0.4, 0.05  # the weight of the limbus off its flanks, with a known eyelid and without
+FLANK_SINES = -0.7, 0.45  # from 44° below the eye's corners to 27° above them
+PUPIL_BLUR = 1.15  # pupil radii, to which its edge spreads
 HALF_RISE = {"pupil": 8.0, "limbus": 1.5}  # the slope of log grey per radius that counts as half an edge
 
 
@@ -63,12 +66,13 @@ def evidence_for(levels: Array, inside: Array, outside: Array, on_left: Array) -
 
 def on_flanks(theta: Array) -> Array:
     """The angles at which eyelids seldom cover the limbus."""
-    return np.asarray((np.sin(theta) <= 0.45) & (np.sin(theta) >= -0.7))
+    lowest, highest = FLANK_SINES
+    return np.asarray((np.sin(theta) >= lowest) & (np.sin(theta) <= highest))
 
 
 def rim_weights(theta: Array, part: Part, context: Segmentation) -> Array:
     """How far to trust the rim at each angle. Where an eyelid is unknown, it may be what lies there."""
-    above, below = (0.05 if lid is None else 0.4 for lid in (context.upper, context.lower))
+    above, below = (MAYBE_COVERED if lid is None else NEAR_EYELID for lid in (context.upper, context.lower))
     return np.select([on_flanks(theta) | (part == "pupil"), np.sin(theta) > 0], [1.0, above], below)
 
 
@@ -104,5 +108,5 @@ class Rays:
         clear = self.in_frame & context.between_lids(self.x, self.y)
         clear = cv2.erode(clear.view(np.uint8), np.ones((1, 9), np.uint8)) > 0  # an eyelid's own edge is blurred
         if part == "limbus" and context.pupil and context.pupil.radius > 0:
-            clear &= context.pupil.level(self.x, self.y) > 1.15**2
+            clear &= context.pupil.level(self.x, self.y) > PUPIL_BLUR**2
         return np.asarray(clear)

@@ -20,9 +20,13 @@ THETA = angles(64)
 SCALES = np.linspace(0.5, 1.5, 101)
 STEP = float(SCALES[1] - SCALES[0])
 STARTS = 10
+DESCENT = (3.0, 30.0), (1.0, 8.0)  # coarse and then fine: the energy's blur along the rays, and the rate
+DESCENT_STEPS = 12
+LONGEST_MOVE = 2  # of `STEP`
 LEASH = 0.2  # a slight pull to the rough boundary, which holds it where there is no edge
 REGION_WEIGHT = {"pupil": 0.05, "limbus": 0.01}
 _LIMITS = np.array([[-0.35, -0.35, 0.6, -0.2, -0.2], [0.35, 0.35, 1.4, 0.2, 0.2]])
+"""The least and the greatest of each of a candidate's terms."""
 _BASIS = np.stack([np.cos(THETA), np.sin(THETA), np.ones_like(THETA), np.cos(2 * THETA), np.sin(2 * THETA)])
 
 
@@ -40,8 +44,10 @@ def snap(grey: Array, segmentation: Segmentation, part: Part) -> Boundary:
     # The second pass learns the grey levels of inside and outside from a boundary that is nearly right.
     for starts in (lattice, np.array([[0.0, 0.0, 1.0]])):
         energy = Energy.around(grey, rough, part, segmentation)
-        starts = starts[np.argsort(energy.of(starts), kind="stable")[:STARTS]]
-        rough = energy.boundary(energy.lowest(np.pad(starts, ((0, 0), (0, 2 * stretches)))))
+        best = starts[np.argsort(energy.of(starts), kind="stable")[:STARTS]]
+        if stretches:
+            best = np.column_stack([best, np.zeros((len(best), 2))])
+        rough = energy.boundary(energy.lowest(best))
     return rough
 
 
@@ -80,10 +86,10 @@ class Energy:
         moments = (basis * self.weights) @ basis.T + np.diag([0.01, 0.01, 0, 0.1, 0.1][: len(basis)])
         push = np.linalg.solve(moments, basis * self.weights).T
         shapes = starts.astype(float)
-        for smoothing, rate in ((3.0, 30.0), (1.0, 8.0)):
+        for smoothing, rate in DESCENT:
             slope = np.gradient(cv2.GaussianBlur(self.table, (0, 1), smoothing), axis=1)
-            for _ in range(12):
-                shapes -= STEP * np.clip(rate * _along(slope, shapes) @ push, -2, 2)
+            for _ in range(DESCENT_STEPS):
+                shapes -= STEP * np.clip(rate * _along(slope, shapes) @ push, -LONGEST_MOVE, LONGEST_MOVE)
                 shapes = np.clip(shapes, *_LIMITS[:, : len(basis)])
         return np.asarray(shapes[self.of(shapes).argmin()])
 

@@ -1,12 +1,11 @@
 """What the papers' segmenters share: a working size, the check that a ring is an eye, and the occlusion mask."""
 
-import math
 from collections.abc import Callable, Iterable
 from typing import TypeVar, cast
 
 import numpy as np
 
-from irisstudio.core.arrays import Array, halve, to_grey
+from irisstudio.core.arrays import Array, halve, halvings, to_grey
 from irisstudio.core.geometry import Boundary
 from irisstudio.core.segment.occlusion import with_occlusion
 from irisstudio.core.segment.papers.plausibility import plausibility
@@ -15,10 +14,13 @@ from irisstudio.core.segmentation import Failure, Segmentation
 
 Rim = TypeVar("Rim", bound=Boundary)
 Ring = tuple[Boundary, Boundary]
-LARGEST_SIDE = 800
+LARGEST_SIDE = 800  # pixels; a larger image is halved
 SMALLEST_SIDE = 48
 LEAST_CONFIDENCE = 0.25
-SURE = 0.8
+SURE = 0.8  # the confidence at which no further ring is tried
+GLINTS_ACROSS = 24  # the image is this many times as wide as its widest glint
+WIDEST_GLINT = 9  # pixels, in a small image
+COLLARETTE_RATIOS = 1.3, 1.9  # pupil radii, over which an edge's weight rises from a half to 1
 NO_EYE = Failure("No open eye was found: nothing in the image is a dark pupil inside an iris.")
 EYELIDS_HELP = "Look for the eyelids; without them the mask is the whole ring."
 
@@ -26,7 +28,7 @@ EYELIDS_HELP = "Look for the eyelids; without them the mask is the whole ring."
 def segment_with(rings: Callable[[Array], Iterable[Ring]], image: Array, eyelids: bool) -> Segmentation | Failure:
     """The most eye-like of the pupils and limbi that `rings` proposes, best guess first, on a prepared grey image."""
     grey = to_grey(image)
-    times = halvings(grey, LARGEST_SIDE)
+    times = halvings(max(grey.shape), LARGEST_SIDE)
     if min(grey.shape) < SMALLEST_SIDE * 2**times:
         return Failure("The image is too small or too narrow to hold an iris.")
     reduced = halve(grey, times)
@@ -46,17 +48,12 @@ def segment_with(rings: Callable[[Array], Iterable[Ring]], image: Array, eyelids
 
 def prepared(grey: Array) -> Array:
     """The image with its glints levelled, which would otherwise be the strongest edges."""
-    return without_glints(grey, max(9, max(grey.shape) // 24))
-
-
-def halvings(image: Array, side: int) -> int:
-    """How often to halve an image for its longer side to fit."""
-    return max(0, math.ceil(math.log2(max(*image.shape, 1) / side)))
+    return without_glints(grey, max(WIDEST_GLINT, max(grey.shape) // GLINTS_ACROSS))
 
 
 def limbus_prior(ratio: Array) -> Array:
     """How much an edge counts at so many pupil radii. Close in, it is more often the collarette than the limbus."""
-    return np.asarray(np.interp(ratio, [1.3, 1.9], [0.5, 1]))
+    return np.asarray(np.interp(ratio, COLLARETTE_RATIOS, [0.5, 1]))
 
 
 def window_around(grey: Array, centre: Boundary, scale: float, reach: int, hide: float = 0.0) -> Array:
@@ -64,7 +61,7 @@ def window_around(grey: Array, centre: Boundary, scale: float, reach: int, hide:
 
     Within `hide` of its pixels from the centre it repeats what lies at that distance, so no edge shows there.
     """
-    x = np.arange(-reach, reach + 1, dtype=np.float32) + 1e-3
+    x = np.arange(-reach, reach + 1, dtype=np.float32) + 1e-3  # so that no distance is 0
     outward = scale * np.maximum(1, hide / np.hypot(x, x[:, None]))
     return read_at(grey, centre.x + x * outward, centre.y + x[:, None] * outward, scale)
 

@@ -8,13 +8,12 @@ from typing import ClassVar
 import cv2
 import numpy as np
 
-from irisstudio.core.arrays import Array, blur, halve, log_levels, sample
+from irisstudio.core.arrays import Array, blur, halve, halvings, log_levels, sample
 from irisstudio.core.geometry import Ellipse, angles
 from irisstudio.core.methods.base import setting
 from irisstudio.core.segment import Segmenter
 from irisstudio.core.segment.papers.classic import (
     EYELIDS_HELP,
-    halvings,
     limbus_prior,
     scaled,
     segment_with,
@@ -25,11 +24,37 @@ from irisstudio.core.segmentation import Failure, Segmentation
 WHOLE_RIM = angles(32)
 _FLANK = np.radians(np.linspace(-50, 15, 12))  # the part of the limbus that eyelids seldom cover
 FLANKS = np.concatenate([_FLANK, np.pi - _FLANK])
+RADIAL_DERIVATIVE = np.array([[-0.5, -0.5, 0, 0.5, 0.5]], np.float32)
+FINEST_STEP = 0.5  # pixels between centres, under which a climb ends
+CLOSER_RADII = 0.7  # each round of a climb brings its radii so much closer, down to as many pixels apart
+
+# The most that one angle adds to the operator, in log grey levels.
+THUMBNAIL_CAP = 0.3
 PUPIL_CAP = 0.4
 LIMBUS_CAP = 0.25
+
+# The first search, on a thumbnail.
+THUMBNAIL_SIDE = 160  # pixels at most
+DARKEST_ONE_IN = 6  # of its places are tried as centres
+FEWEST_CENTRES = 50
+WIDEST_CIRCLE = 0.32  # as a radius, over the shorter side
+LASH_RADIUS = 3  # pixels; lashes make small dark spots, so a circle of this size counts half
 CANDIDATES = 4
-WINDOW_PUPIL = 16  # the pupil's radius in the window where the limbus is sought
-CENTRING = 10  # the flanks alone say little of the limbus's height, so it leans to the pupil's centre
+
+# A strong circle as the pupil, and as the limbus around a smaller one.
+SMALLEST_PUPIL = 4  # pixels of radius
+SMALLEST_LIMBUS = 15
+DILATIONS = 0.15, 0.7
+DARKER_BY = 0.1  # log grey levels
+
+# The search for the limbus, in a window around the pupil.
+WINDOW_PUPIL = 16  # the pupil's radius there
+WINDOW_REACH = 6 * WINDOW_PUPIL
+WINDOW_HIDDEN = 1.2 * WINDOW_PUPIL
+LIMBUS_RADII = WINDOW_PUPIL * np.geomspace(1.35, 5.5, 56)
+# The flanks alone say little of the limbus's height, so it leans to the pupil's centre: first, and when it climbs.
+FIRST_CENTRING = 3
+CENTRING = 10
 
 
 @dataclass(frozen=True)
@@ -48,10 +73,11 @@ def circles(grey: Array, smoothing: float = 1.0) -> Iterator[tuple[Ellipse, Elli
     fine = log_levels(blur(grey.astype(np.float32), smoothing))
     for rough, step in _strong_circles(grey):
         # A glint on the rim can leave the thumbnail's peak further off than one climb reaches.
-        circle = _climb(fine, _climb(fine, rough, step, WHOLE_RIM, PUPIL_CAP), 2.0, WHOLE_RIM, PUPIL_CAP)
-        if circle.radius < 4:
+        nearer = _climb(fine, rough, WHOLE_RIM, PUPIL_CAP, step=step)
+        circle = _climb(fine, nearer, WHOLE_RIM, PUPIL_CAP, step=2.0)
+        if circle.radius < SMALLEST_PUPIL:
             continue
-        inner = _pupil_within(fine, circle) if circle.radius > 15 else None
+        inner = _pupil_within(fine, circle) if circle.radius > SMALLEST_LIMBUS else None
         if inner and _is_darker(fine, inner, circle):
             yield inner, _limbus_around(grey, inner, smoothing)
         yield circle, _limbus_around(grey, circle, smoothing)
@@ -65,11 +91,12 @@ def operator(image: Array, centres: Array, radii: Array, theta: Array, cap: floa
     x = centres[:, :1] + np.outer(np.cos(theta), radii).ravel()
     y = centres[:, 1:] - np.outer(np.sin(theta), radii).ravel()
     rays = sample(image, x, y).reshape(-1, len(radii))
-    rise = cv2.filter2D(rays, -1, np.array([[-0.5, -0.5, 0, 0.5, 0.5]], np.float32), borderType=cv2.BORDER_REPLICATE)
+    rise = cv2.filter2D(rays, -1, RADIAL_DERIVATIVE, borderType=cv2.BORDER_REPLICATE)
     return np.asarray(np.tanh(rise / cap).reshape(len(centres), len(theta), -1).mean(1) * cap)
 
 
 def _grid(x: float, y: float, step: float, reach: int) -> Array:
+    """(n, 2) centres around a point, `reach` steps to each side."""
     offsets = np.arange(-reach, reach + 1) * step
     return np.stack(np.meshgrid(x + offsets, y + offsets), -1).reshape(-1, 2)
 
@@ -79,44 +106,48 @@ def _strongest(scores: Array, centres: Array, radii: Array) -> Ellipse:
     return Ellipse.circle(centres[centre, 0], centres[centre, 1], radii[radius])
 
 
-def _climb(image: Array, circle: Ellipse, step: float, theta: Array, cap: float, centring: float = 0.0) -> Ellipse:
+def _climb(image: Array, circle: Ellipse, theta: Array, cap: float, step: float, centring: float = 0.0) -> Ellipse:
     """Search again around a circle with ever finer steps. `centring` favours centres near the image's middle."""
     spacing = max(step / 2, 1.0)
     while True:
-        centres = _grid(circle.x, circle.y, step, 2)
+        centres = _grid(circle.x, circle.y, step, reach=2)
         radii = circle.radius + np.arange(-6, 7) * spacing
         astray = np.square((centres - len(image) // 2) / max(circle.radius, 1)).sum(1, keepdims=True)
-        scores = operator(image, centres, radii, theta, cap)[:, 2:-2] / (1 + centring * astray)
-        circle = _strongest(scores, centres, radii[2:-2])
-        if step < 0.5:
+        scores = operator(image, centres, radii, theta, cap) / (1 + centring * astray)
+        whole = slice(2, -2)  # the radii that have all of the derivative's neighbours
+        circle = _strongest(scores[:, whole], centres, radii[whole])
+        if step < FINEST_STEP:
             return circle
         step = step / 2
-        spacing = max(spacing * 0.7, 0.7)
+        spacing = CLOSER_RADII * max(spacing, 1.0)
 
 
 def _strong_circles(grey: Array) -> Iterator[tuple[Ellipse, float]]:
     """The operator's peaks around the darkest places of a thumbnail, each with the thumbnail's pixel size."""
-    times = halvings(grey, 160)
+    times = halvings(max(grey.shape), THUMBNAIL_SIDE)
     coarse = log_levels(halve(grey, times))
     size = 2.0**times
     lattice = blur(coarse, 1.0)[::2, ::2]
-    darkest = np.argsort(lattice, None)[: max(50, lattice.size // 6)]
-    centres = 2.0 * np.stack(np.unravel_index(darkest, lattice.shape)[::-1], 1)
-    radii = np.arange(1.0, 0.32 * min(coarse.shape) + 2)
-    scores = operator(coarse, centres, radii, WHOLE_RIM[::2], 0.3)
-    scores *= radii / (radii + 3)  # lashes make small dark spots
+    darkest = np.argsort(lattice, None)[: max(FEWEST_CENTRES, lattice.size // DARKEST_ONE_IN)]
+    rows, columns = np.unravel_index(darkest, lattice.shape)
+    centres = 2.0 * np.stack([columns, rows], 1)
+    radii = np.arange(1.0, WIDEST_CIRCLE * min(coarse.shape) + 2)
+    scores = operator(coarse, centres, radii, WHOLE_RIM[::2], THUMBNAIL_CAP)
+    scores *= radii / (radii + LASH_RADIUS)
     for _ in range(CANDIDATES):
         peak = _strongest(scores, centres, radii)
         yield Ellipse.circle(peak.x * size, peak.y * size, peak.radius * size), size
-        scores[np.hypot(*(centres - (peak.x, peak.y)).T) < peak.radius] = -math.inf
+        is_inside_peak = np.hypot(*(centres - (peak.x, peak.y)).T) < peak.radius
+        scores[is_inside_peak] = -math.inf
 
 
 def _pupil_within(fine: Array, limbus: Ellipse) -> Ellipse:
     step = max(1.0, limbus.radius / 25)
-    centres = _grid(limbus.x, limbus.y, step, 4)
-    radii = np.arange(0.15 * limbus.radius, 0.7 * limbus.radius, step)
+    centres = _grid(limbus.x, limbus.y, step, reach=4)
+    narrowest, widest = (dilation * limbus.radius for dilation in DILATIONS)
+    radii = np.arange(narrowest, widest, step)
     rough = _strongest(operator(fine, centres, radii, WHOLE_RIM, PUPIL_CAP / 4), centres, radii)
-    return _climb(fine, rough, step / 2, WHOLE_RIM, PUPIL_CAP)
+    return _climb(fine, rough, WHOLE_RIM, PUPIL_CAP, step=step / 2)
 
 
 def _is_darker(fine: Array, inner: Ellipse, outer: Ellipse) -> bool:
@@ -125,19 +156,19 @@ def _is_darker(fine: Array, inner: Ellipse, outer: Ellipse) -> bool:
     disc = np.linspace(inner.points(WHOLE_RIM), (inner.x, inner.y), 6)[1:-1]
     dark_of_ring = np.percentile(sample(fine, *ring.T), 25)
     disc_level = np.median(sample(fine, *disc.T))
-    return bool(dark_of_ring - disc_level > 0.1)
+    return bool(dark_of_ring - disc_level > DARKER_BY)
 
 
 def _limbus_around(grey: Array, pupil: Ellipse, smoothing: float) -> Ellipse:
     """Find the limbus around a pupil. It is soft and the texture sharp, so the window is small and median-filtered."""
     scale = pupil.radius / WINDOW_PUPIL
-    window = cv2.medianBlur(window_around(grey, pupil, scale, 6 * WINDOW_PUPIL, 1.2 * WINDOW_PUPIL), 3)
+    window = cv2.medianBlur(window_around(grey, pupil, scale, WINDOW_REACH, WINDOW_HIDDEN), 3)
     smooth = log_levels(blur(window.astype(np.float32), smoothing))
     middle = len(window) // 2
-    centres = _grid(middle, middle, 1.5, 3)
-    radii = WINDOW_PUPIL * np.geomspace(1.35, 5.5, 56)
-    astray = np.hypot(*(centres - middle).T)[:, None] / radii
-    scores = operator(smooth, centres, radii, FLANKS, LIMBUS_CAP / 3)
-    scores *= (1 - 3 * astray) * limbus_prior(radii / WINDOW_PUPIL)
-    found = _climb(smooth, _strongest(scores, centres, radii), 0.75, FLANKS, LIMBUS_CAP, CENTRING)
+    centres = _grid(middle, middle, step=1.5, reach=3)
+    astray = np.hypot(*(centres - middle).T)[:, None] / LIMBUS_RADII
+    scores = operator(smooth, centres, LIMBUS_RADII, FLANKS, LIMBUS_CAP / 3)
+    scores *= (1 - FIRST_CENTRING * astray) * limbus_prior(LIMBUS_RADII / WINDOW_PUPIL)
+    rough = _strongest(scores, centres, LIMBUS_RADII)
+    found = _climb(smooth, rough, FLANKS, LIMBUS_CAP, step=0.75, centring=CENTRING)
     return scaled(found.moved(-middle, -middle), scale).moved(pupil.x, pupil.y)

@@ -28,6 +28,24 @@ PUPIL_RADIUS = 24  # in the window that is classified
 HALF_WINDOW = 5 * PUPIL_RADIUS
 REACH = np.arange(HALF_WINDOW, dtype=float)
 
+# The mixture.
+SURELY_PUPIL = 0.7 * PUPIL_RADIUS
+SCLERA_REACH = 1.3  # of the rough limbus's radius
+EM_STEPS = 12
+ADDED_VARIANCE = 4  # grey levels squared, so that no Gaussian shrinks onto one level
+
+# The rough limbus.
+LIMBUS_RADII = PUPIL_RADIUS * np.geomspace(1.4, 4.7, 60)
+RIM_WIDTH = 0.05  # radii to each side, between which the rise is taken
+HALF_RISE = 0.05  # log grey levels that count as half an edge
+LOPSIDED_COST = 6  # of the squared log ratio of the two flanks' reaches
+
+# The boundaries through the snakes' nodes. Lengths are in their own radii.
+PUPIL_TOLERANCE = 0.04
+PUPIL_ASTRAY = 0.1
+LIMBUS_TOLERANCE = 0.05
+HIDDEN_WEIGHT = 0.15  # of the limbus's nodes above and below, against those on its flanks
+
 
 @dataclass(frozen=True)
 class KimChoSegmenter(Segmenter):
@@ -58,16 +76,18 @@ class KimChoSegmenter(Segmenter):
         flanks = profiles[FLANKS]
         beyond = REACH / rough[FLANKS, None]
         bands = (
-            flanks[:, REACH < 0.7 * PUPIL_RADIUS],
+            flanks[:, REACH < SURELY_PUPIL],
             flanks[(REACH > PUPIL_RADIUS) & (beyond < 1)],
-            flanks[(beyond > 1) & (beyond < 1.3)],
+            flanks[(beyond > 1) & (beyond < SCLERA_REACH)],
         )
         classes = classify(np.concatenate(bands, None), np.array([np.median(band) for band in bands]))
         columns, rows = np.rint(rays).astype(int)
         along = majority_filter(classes[window], self.majority)[rows, columns]
-        pupil = _border(along == PUPIL, np.full(len(THETA), PUPIL_RADIUS), 0.45)
-        limbus = _border(along != BRIGHT, rough, 0.06)
-        return self._snake(window, pupil, 0.8, 0.5), self._snake(window, limbus, 0.03 * rough.mean(), 0.35)
+        pupil_start = _border(along == PUPIL, np.full(len(THETA), PUPIL_RADIUS), slack=0.45)
+        limbus_start = _border(along != BRIGHT, rough, slack=0.06)
+        pupil = self._snake(window, pupil_start, sigma=0.8, step=0.5)
+        limbus = self._snake(window, limbus_start, sigma=0.03 * rough.mean(), step=0.35)
+        return pupil, limbus
 
     def _snake(self, window: Array, start: Array, sigma: float, step: float) -> Array:
         edges = _outward_gradient(blur(window.astype(np.float32), sigma))
@@ -80,13 +100,13 @@ def classify(pixels: Array, means: Array) -> Array:
     counts = np.bincount(pixels.ravel(), minlength=256)[:, None]
     spreads = np.full(3, np.ptp(means) / 8 + 1)
     shares = np.ones(3)
-    for _ in range(12):
+    for _ in range(EM_STEPS):
         log_joint = np.log(shares / spreads) - 0.5 * ((levels - means) / spreads) ** 2
         posterior = np.exp(log_joint - log_joint.max(1, keepdims=True))
         mass = counts * posterior / posterior.sum(1, keepdims=True) + 1e-9
         shares = mass.sum(0)
         means = (mass * levels).sum(0) / shares
-        spreads = np.sqrt((mass * (levels - means) ** 2).sum(0) / shares + 4)
+        spreads = np.sqrt((mass * (levels - means) ** 2).sum(0) / shares + ADDED_VARIANCE)
     # A broad Gaussian also wins far out in its tails, where the levels plainly belong to the outer classes.
     extremes = [levels[:, 0] <= means[PUPIL], levels[:, 0] >= means[BRIGHT]]
     return np.select(extremes, [PUPIL, BRIGHT], log_joint.argmax(1)).astype(np.uint8)
@@ -100,15 +120,15 @@ def majority_filter(classes: Array, side: int) -> Array:
 
 def _rough_limbus(profiles: Array) -> Array:
     """For each ray, the reach of a circle near which the grey level rises on both flanks."""
-    radii = PUPIL_RADIUS * np.geomspace(1.4, 4.7, 60)
+    radii = LIMBUS_RADII
     levels = log_levels(profiles)
     reach, ray = np.meshgrid(radii, np.arange(len(THETA)))
-    outside = sample(levels, 1.05 * reach, ray)
-    inside = sample(levels, 0.95 * reach, ray)
-    rise = saturated(outside - inside, 0.05) * limbus_prior(radii / PUPIL_RADIUS)
+    outside = sample(levels, (1 + RIM_WIDTH) * reach, ray)
+    inside = sample(levels, (1 - RIM_WIDTH) * reach, ray)
+    rise = saturated(outside - inside, HALF_RISE) * limbus_prior(radii / PUPIL_RADIUS)
     left, right = (rise[FLANKS & side].mean(0) for side in (UNIT[:, 0] < 0, UNIT[:, 0] > 0))
     lopsidedness = np.log(radii[:, None] / radii) ** 2
-    merit = left[:, None] + right - 6 * lopsidedness
+    merit = left[:, None] + right - LOPSIDED_COST * lopsidedness
     to_left, to_right = radii[list(np.unravel_index(merit.argmax(), merit.shape))]
     return np.asarray((to_right + to_left) / 2 + (to_right - to_left) / 2 * UNIT[:, 0])
 
@@ -118,7 +138,7 @@ def _border(inside: Array, expected: Array, slack: float) -> Array:
     near = np.abs(REACH / expected[:, None] - 1) < slack
     share = (inside & near).sum(1) / near.sum(1)
     radii = expected * np.where((share > 0) & (share < 1), 1 + slack * (2 * share - 1), 1)
-    steady = np.median([np.roll(radii, shift) for shift in range(-2, 3)], 0)
+    steady = np.median([np.roll(radii, shift) for shift in range(-2, 3)], 0)  # over five rays
     return np.asarray(HALF_WINDOW + UNIT * steady[:, None])
 
 
@@ -131,8 +151,8 @@ def _outward_gradient(levels: Array) -> Array:
 def _free_pupil(nodes: Array) -> Boundary:
     """The snake as a contour. Nodes that a glint or an eyelid led astray go back to the ellipse through the others."""
     size = float(np.ptp(nodes, axis=0).mean()) / 2
-    rim = fit_robustly(nodes, 0.04 * size, 0.02)
-    astray = np.abs(rim_distance(rim, nodes)) > 0.1 * size
+    rim = fit_robustly(nodes, PUPIL_TOLERANCE * size, roundness=0.02)
+    astray = np.abs(rim_distance(rim, nodes)) > PUPIL_ASTRAY * size
     centre = np.array([rim.x, rim.y])
     share_of_rim = np.sqrt(rim.level(*nodes.T) + 1e-9)
     on_rim = centre + (nodes - centre) / share_of_rim[:, None]
@@ -145,4 +165,5 @@ def _round_limbus(nodes: Array, spot: Ellipse) -> Boundary:
     """Eyelids hide the limbus above and below, so it is the circle through the snake's flanks."""
     radius = float(np.median(np.hypot(*(nodes[FLANKS] - (spot.x, spot.y)).T)))
     points = np.where(FLANKS[:, None], nodes, (spot.x, spot.y) + radius * UNIT)
-    return fit_robustly(points, 0.05 * radius, np.inf, np.where(FLANKS, 1, 0.15))
+    weights = np.where(FLANKS, 1, HIDDEN_WEIGHT)
+    return fit_robustly(points, LIMBUS_TOLERANCE * radius, roundness=np.inf, weights=weights)

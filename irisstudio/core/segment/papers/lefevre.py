@@ -19,7 +19,8 @@ from irisstudio.core.segmentation import Failure, Part, Segmentation
 
 HARMONICS = {"pupil": 16, "limbus": 4}  # as in Daugman 2007, whose snakes the paper uses
 HOUGH_CELL = 0.03  # in radii: coarse, as in the paper, since its circles are only starts
-HOUGH_REACH = 8
+HOUGH_REACH = 8  # cells to each side of the seed's centre
+SNAKE_REACHES = 0.2, 0.1, 0.05  # in radii: how far the snake looks for an edge, round by round
 STIFFNESS = 0.02
 
 
@@ -41,10 +42,9 @@ class Lefevre(Segmenter):
 
     def _circle(self, grey: Array, seed: Ellipse, part: Part, context: Segmentation) -> Boundary:
         rays = Rays.through(grey, seed, THETA, SCALES, part)
-        contour = snake(
-            rays.rise(part) * rays.clear_of(context, part), rim_weights(THETA, part, context), HARMONICS[part]
-        )
-        starts = hough(contour, rim_weights(THETA, part, context), self.circles)
+        weights = rim_weights(THETA, part, context)
+        contour = snake(rays.rise(part) * rays.clear_of(context, part), weights, HARMONICS[part])
+        starts = hough(contour, weights, self.circles)
         energy = Energy.around(grey, seed, part, context)
         return energy.boundary(energy.lowest(starts) if self.refine else starts[0])
 
@@ -57,7 +57,7 @@ def snake(rise: Array, weights: Array, harmonics: int) -> Array:
     bending = np.diag(STIFFNESS * np.r_[0, orders, orders] ** 2)
     edges = cv2.blur(rise, (1, 3))
     contour = np.ones_like(THETA)
-    for reach in (0.2, 0.1, 0.05):
+    for reach in SNAKE_REACHES:
         near = edges * np.exp(-0.5 * ((SCALES - contour[:, None]) / reach) ** 2)
         pull = waves.T * (weights * np.maximum(near.max(1), 0) + 1e-6)
         strongest = SCALES[near.argmax(1)]
