@@ -1,5 +1,6 @@
 """Array types and the few helpers that every stage shares."""
 
+import math
 from typing import Any
 
 import cv2
@@ -13,6 +14,8 @@ Box = tuple[int, int, int, int]
 """Left, top, width and height, in pixels."""
 LONGEST_SIDE = 32_000  # pixels; OpenCV resamples with 16-bit coordinates
 LARGE_IMAGE = 16_000_000  # pixels
+FRACTION_BITS = 4  # OpenCV draws between pixels in fixed point
+BLACK_OFFSET = 8  # grey levels added before a logarithm, or noise in the dark would count as edges
 
 
 def is_large(shape: tuple[int, ...]) -> bool:
@@ -53,6 +56,17 @@ def halve(image: Array, times: int) -> Array:
     return image
 
 
+def halvings(length: float, longest: float) -> int:
+    """How often a length must be halved to be at most `longest`."""
+    return math.ceil(math.log2(length / longest)) if length > longest else 0
+
+
+def slices_of(box: Box) -> tuple[slice, slice]:
+    """The rows and the columns of a box that lies within its image, to index that image with."""
+    left, top, width, height = box
+    return slice(top, top + height), slice(left, left + width)
+
+
 def in_frame(image: Array, x: Array, y: Array) -> Array:
     """Whether each point lies among the centres of the image's pixels."""
     return np.asarray((x >= 0) & (y >= 0) & (x <= image.shape[1] - 1) & (y <= image.shape[0] - 1))
@@ -60,7 +74,7 @@ def in_frame(image: Array, x: Array, y: Array) -> Array:
 
 def log_levels(grey: Array) -> Array:
     """The logarithm of the grey levels, in which an edge counts by its ratio, whatever the exposure."""
-    return np.asarray(np.log(grey.astype(np.float32) + 8))
+    return np.asarray(np.log(grey.astype(np.float32) + BLACK_OFFSET))
 
 
 def median(values: Array) -> float:

@@ -37,7 +37,6 @@ class MethodError(IrisError):
     def __init__(self, message: str, traceback: str = "") -> None:
         super().__init__(message)
         self.traceback = traceback
-        """Where in the user's code it happened, as Python prints it; empty if nothing was raised."""
 
 
 class NoPupil(IrisError):

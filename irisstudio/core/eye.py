@@ -43,7 +43,6 @@ class Eye(Drawable):
     """
 
     image: Array
-    """8-bit, grey (h, w) or RGB (h, w, 3)."""
     segmentation: Segmentation
     models: Models = DEFAULT_MODELS
     flags: frozenset[str] = frozenset()

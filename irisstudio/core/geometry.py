@@ -20,6 +20,7 @@ from irisstudio.core.support.lazy import lazy
 Point = tuple[float, float]
 Side = Literal["upper", "lower"]
 SIDES: tuple[Side, Side] = ("upper", "lower")
+CONTOUR_POINTS = 64
 WORST_CONDITION = 1e9
 """A fit whose equations have a higher condition number is of points in a line."""
 LARGEST_SKEW = 0.98
@@ -154,7 +155,7 @@ class Contour:
     radii: tuple[float, ...]
 
     @classmethod
-    def through(cls, points: Array, count: int = 64) -> Self:
+    def through(cls, points: Array, count: int = CONTOUR_POINTS) -> Self:
         """The contour through (n, 2) points that go once around their fitted centre."""
         centre = fit_circle(points)
         dx, dy = (np.asarray(points, float) - (centre.x, centre.y)).T
@@ -344,6 +345,15 @@ def rim_distance(boundary: Boundary, points: Array) -> Array:
     share_of_rim = np.sqrt(np.maximum(boundary.level(x, y), 1e-24))
     is_at_centre = reach <= 1e-6
     return np.where(is_at_centre, -boundary.radius, reach - reach / share_of_rim)
+
+
+def path_distance(path: Array, points: Array) -> Array:
+    """How far each of (n, 2) points lies from the straight lines that join a path's (m, 2) corners in turn."""
+    corners = path @ (1, 1j)  # as complex numbers, x + iy
+    sides = np.diff(corners)
+    offsets = (points @ (1, 1j))[:, None] - corners[:-1]
+    along = (offsets * sides.conj()).real / np.maximum(np.abs(sides) ** 2, 1e-12)
+    return np.asarray(np.abs(offsets - along.clip(0, 1) * sides).min(1))
 
 
 def fit_robustly(points: Array, tolerance: float, roundness: float, weights: Array | None = None) -> Ellipse:

@@ -42,11 +42,9 @@ class Model:
     """
 
     kind: str
-    """`quality`, `noise`, `points`, `segmenter`, ...: which method reads the arrays."""
     name: str
     arrays: Mapping[str, Array]
     info: Mapping[str, Any] = field(default_factory=dict)
-    """How it was trained, as JSON values."""
 
     @cached_property
     def digest(self) -> str:

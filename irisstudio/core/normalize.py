@@ -3,13 +3,12 @@
 Strip row 0 is at the pupil. Column 0 is at 3 o'clock, and columns run counter-clockwise on screen.
 """
 
-import math
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from irisstudio.core.arrays import Array, Shape, halve, sample, to_grey
+from irisstudio.core.arrays import Array, Shape, halve, halvings, sample, to_grey
 from irisstudio.core.geometry import angles
 from irisstudio.core.segmentation import Segmentation, counts_as_iris
 from irisstudio.core.support.display import brief
@@ -19,6 +18,7 @@ COLUMNS = 512
 DEGREES_PER_COLUMN = 360 / COLUMNS
 LID_RASTER = 400  # pixels at most across the iris, when its eyelids are rasterised
 SPOKES_A_COLUMN = 4  # when a point is mapped to the strip
+WALKING_STEPS = 6  # from a point's bearing to its spoke
 CROP_MARGIN = 8  # pixels around the iris, for the filter that halves the image
 SHARPEST_RADIUS = 180  # pixels; a larger iris is reduced first, or the strip would alias
 
@@ -66,7 +66,7 @@ def to_strip(segmentation: Segmentation, x: Array, y: Array) -> tuple[Array, Arr
 
     # Start from each point's bearing, and walk round to the spoke that passes through it.
     turn = np.arctan2(pupil.y - y, x - pupil.x) * spokes_a_radian
-    for _ in range(6):
+    for _ in range(WALKING_STEPS):
         turn = np.rint(turn)
         nearest = turn.astype(np.intp) % count
         dx = x - starts[nearest, 0]
@@ -111,7 +111,7 @@ def _between_lids(segmentation: Segmentation, x: Array, y: Array) -> Array:
 
 def _resample(image: Array, x: Array, y: Array, radius: float) -> Array:
     """The grey levels at these points. A large iris is reduced first, so that it does not alias."""
-    times = max(0, math.ceil(math.log2(radius / SHARPEST_RADIUS)))
+    times = halvings(radius, SHARPEST_RADIUS)
     height, width = image.shape[:2]
     left = int(np.clip(x.min() - CROP_MARGIN, 0, width - 1))
     top = int(np.clip(y.min() - CROP_MARGIN, 0, height - 1))

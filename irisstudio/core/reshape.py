@@ -12,6 +12,7 @@ import numpy as np
 from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
 from irisstudio.core.geometry import (
+    CONTOUR_POINTS,
     SIDES,
     Boundary,
     CircleLid,
@@ -25,6 +26,7 @@ from irisstudio.core.geometry import (
     angles,
     fit_circle,
     fit_ellipse,
+    path_distance,
     rim_distance,
 )
 from irisstudio.core.segmentation import CURVES, Curve, Segmentation
@@ -33,12 +35,13 @@ Form = Literal["circle", "ellipse", "contour"]
 
 SMALLEST_RADIUS = 1.0
 FLATTEST_ELLIPSE = 0.3  # minor over major axis; a flatter fit comes from points on too short an arc
-CONTOUR_POINTS = 64
 BEND_WIDTH = math.radians(14)
 LID_REACH = 1.08  # of the limbus's half-width: how far an eyelid is drawn
 STEEPEST_LID = 50  # degrees; an eyelid drawn steeper than this belongs to an eye that is turned
 OTHER_IRIS = 0.5  # iris radii by which the rim must move
 SECOND_TRY = 0.3  # iris radii within which a click may be meant to replace an earlier one
+STRAIGHT_ACROSS = 1.5  # times the new click's distance from the curve, within which the earlier one must lie too
+HANDLE_TRAVEL = 0.9  # the share of the way to its neighbour that an eyelid's handle may move
 USUAL_PUPIL = 0.3  # iris radii
 NO_POINTS = np.zeros((0, 2))
 
@@ -70,13 +73,7 @@ def distance_to(segmentation: Segmentation, curve: Curve, x: float, y: float) ->
     if isinstance(shape, Boundary):
         return abs(float(rim_distance(shape, point)[0]))
     outline = lid_outline(segmentation, curve) if curve in SIDES else NO_POINTS
-    if not len(outline):
-        return math.inf
-    starts = outline[:-1]
-    steps = np.diff(outline, axis=0)
-    along = ((point - starts) * steps).sum(1) / np.maximum(np.square(steps).sum(1), 1e-12)
-    nearest = starts + along.clip(0, 1)[:, None] * steps
-    return float(np.linalg.norm(nearest - point, axis=1).min())
+    return float(path_distance(outline, point)[0]) if len(outline) else math.inf
 
 
 def nearest_curve(segmentation: Segmentation, x: float, y: float) -> Curve:
@@ -89,10 +86,11 @@ def clicks_with(segmentation: Segmentation, point: Point) -> tuple[Point, ...]:
         return (point,)
     curve = nearest_curve(segmentation, *point)
     across = distance_to(segmentation, curve, *point)
-    reach = SECOND_TRY * segmentation.limbus.radius if segmentation.limbus else 0
+    iris_radius = segmentation.limbus.radius if segmentation.limbus else 0
+    reach = min(SECOND_TRY * iris_radius, STRAIGHT_ACROSS * across)
 
     def was_a_miss(click: Point) -> bool:
-        return math.dist(click, point) < min(reach, 1.5 * across) and nearest_curve(segmentation, *click) == curve
+        return math.dist(click, point) < reach and nearest_curve(segmentation, *click) == curve
 
     return *(click for click in segmentation.clicks if not was_a_miss(click)), point
 
@@ -266,7 +264,7 @@ def rolled_for_lid(segmentation: Segmentation, side: Side, points: Array) -> Seg
     if other is not None or limbus is None or len(points) < 2:
         return segmentation
     middle = points.mean(0)
-    dx, dy = np.linalg.svd(points - middle)[2][0].tolist()
+    dx, dy = np.linalg.svd(points - middle).Vh[0].tolist()  # the direction in which the points spread most
     tilt = (math.degrees(math.atan2(-dy, dx)) - segmentation.roll + 90) % 180 - 90
     if abs(tilt) <= STEEPEST_LID:
         return segmentation
@@ -282,8 +280,8 @@ def with_handle(segmentation: Segmentation, handles: Array, index: int, x: float
     points = _in_eye_frame(segmentation, handles.astype(float))
     x, y = _in_eye_frame(segmentation, np.array([[x, y]], float))[0].tolist()
     was = points[index, 0]
-    low = -math.inf if index == 0 else 0.9 * points[index - 1, 0] + 0.1 * was
-    high = math.inf if index == len(points) - 1 else 0.9 * points[index + 1, 0] + 0.1 * was
+    low = -math.inf if index == 0 else was + HANDLE_TRAVEL * (points[index - 1, 0] - was)
+    high = math.inf if index == len(points) - 1 else was + HANDLE_TRAVEL * (points[index + 1, 0] - was)
     points[index] = min(max(x, low), high), y
     return SplineLid.through(points)
 

@@ -1,6 +1,7 @@
 """Where the iris is in an image: boundaries, eyelids and painted occlusion."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Literal, Self
@@ -8,7 +9,7 @@ from typing import Literal, Self
 import cv2
 import numpy as np
 
-from irisstudio.core.arrays import Array, Box, Shape
+from irisstudio.core.arrays import Array, Box, Shape, slices_of
 from irisstudio.core.errors import IrisError
 from irisstudio.core.geometry import SIDES, Boundary, CircleLid, Ellipse, Lid, Point, Side, angles, turned, uncovered
 from irisstudio.core.support.display import brief
@@ -87,6 +88,18 @@ class Raster:
         columns = (x - self.left).astype(np.float32)
         rows = (y - self.top).astype(np.float32)
         return cv2.remap(self.values, columns, rows, cv2.INTER_NEAREST)
+
+
+def box_covering(rasters: Sequence[Raster]) -> Box:
+    """The smallest box that holds all of their pixels."""
+    boxes = [each.box for each in rasters if each.values.size]
+    if not boxes:
+        return 0, 0, 0, 0
+    left = min(x for x, _, _, _ in boxes)
+    top = min(y for _, y, _, _ in boxes)
+    right = max(x + width for x, _, width, _ in boxes)
+    bottom = max(y + height for _, y, _, height in boxes)
+    return left, top, right - left, bottom - top
 
 
 @dataclass(frozen=True)
@@ -249,9 +262,9 @@ class Segmentation:
     def box(self, shape: Shape) -> Box:
         """The part of an image that the mask can reach."""
         if self.base is not None:
-            rows, columns = self.base.values.shape
-            low: Point = self.base.left, self.base.top
-            high: Point = self.base.left + columns, self.base.top + rows
+            x, y, columns, rows = self.base.box
+            low: Point = x, y
+            high: Point = x + columns, y + rows
         elif self.limbus and _is_in_reach(self.limbus):
             low, high = _corners(self.limbus)
         else:
@@ -293,9 +306,8 @@ class Segmentation:
     def mask(self, shape: Shape, kind: MaskKind = "iris") -> Array:
         """The boolean mask of an image of (height, width)."""
         box = self.box(shape)
-        left, top, width, height = box
         mask = np.zeros(shape, bool)
-        mask[top : top + height, left : left + width] = self.mask_in(box, kind)
+        mask[slices_of(box)] = self.mask_in(box, kind)
         return mask
 
 

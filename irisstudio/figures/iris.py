@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from irisstudio.core.annotate.contrast import iris_sample, stretching_table
-from irisstudio.core.arrays import Array, halve
+from irisstudio.core.arrays import Array, halve, halvings
 from irisstudio.core.eye import Eye
 from irisstudio.core.normalize import COLUMNS, ROWS, wrap
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 OPACITY = 0.4  # of a map; the texture must stay readable under it
 REACH = 1.25  # iris radii shown around its centre
+MAP_PIXELS = 384  # across a map that is laid over the eye
 LARGEST_RADIUS = 500  # pixels; a larger iris is reduced, since no page shows more
 
 Extent = tuple[float, float, float, float]
@@ -43,7 +44,7 @@ def draw_eye(axes: "Axes", eye: Eye, values: Array | None, degrees: float = 0, *
     picture, extent = _around_iris(eye)
     axes.imshow(picture, cmap="gray", vmin=0, vmax=255, extent=extent, transform=turned)
     if values is not None:
-        laid = wrap(values, eye.segmentation, eye.image.shape[:2], 384)
+        laid = wrap(values, eye.segmentation, eye.image.shape[:2], MAP_PIXELS)
         extent = _extent(laid.values, laid.left, laid.top, laid.step)
         lay_map(axes, laid.values, extent=extent, transform=turned, **colouring)
     reach = REACH * limbus.radius
@@ -60,7 +61,7 @@ def _around_iris(eye: Eye) -> tuple[Array, Extent]:
     left = int(np.clip(limbus.x - reach, 0, width - 1))
     top = int(np.clip(limbus.y - reach, 0, height - 1))
     part = eye.image[top : max(top, int(limbus.y + reach)) + 1, left : max(left, int(limbus.x + reach)) + 1]
-    times = max(0, math.ceil(math.log2(limbus.radius / LARGEST_RADIUS)))
+    times = halvings(limbus.radius, LARGEST_RADIUS)
     picture = contrast_table(eye)[halve(part, times)]
     return picture, _extent(picture, left, top, 2**times)
 

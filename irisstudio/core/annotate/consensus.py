@@ -8,11 +8,31 @@ from typing import Literal, TypeVar
 import cv2
 import numpy as np
 
-from irisstudio.core.arrays import Array, Box, Shape
+from irisstudio.core.arrays import Array, Shape
 from irisstudio.core.errors import IrisError
-from irisstudio.core.geometry import Boundary, CircleLid, Contour, Ellipse, Lid, Side, SplineLid, angles, turned
+from irisstudio.core.geometry import (
+    CONTOUR_POINTS,
+    Boundary,
+    CircleLid,
+    Contour,
+    Ellipse,
+    Lid,
+    Side,
+    SplineLid,
+    angles,
+    turned,
+)
 from irisstudio.core.segment.from_mask import outline_mask
-from irisstudio.core.segmentation import Failure, HandSet, Landmark, Occlusion, Raster, Region, Segmentation
+from irisstudio.core.segmentation import (
+    Failure,
+    HandSet,
+    Landmark,
+    Occlusion,
+    Raster,
+    Region,
+    Segmentation,
+    box_covering,
+)
 
 Value = TypeVar("Value")
 Piece = Literal["pupil", "limbus", "eyelids", "paint", "classes"]
@@ -33,7 +53,6 @@ _HAND_SET: dict[Piece, frozenset[HandSet]] = {
     "paint": frozenset({"paint"}),
     "classes": frozenset(),
 }
-CONTOUR_POINTS = 64
 LID_POINTS = 7
 
 
@@ -94,7 +113,7 @@ def _either(one: Value | None, other: Value | None, mean: Callable[[Value, Value
 def _mean_boundary(one: Boundary, other: Boundary) -> Boundary:
     if not (isinstance(one, Ellipse) and isinstance(other, Ellipse)):
         theta = angles(4 * CONTOUR_POINTS)
-        return Contour.through((one.points(theta) + other.points(theta)) / 2, CONTOUR_POINTS)
+        return Contour.through((one.points(theta) + other.points(theta)) / 2)
     x = (one.x + other.x) / 2
     y = (one.y + other.y) / 2
     if one.is_circle and other.is_circle:
@@ -152,8 +171,7 @@ def _mean_area(one: Raster, other: Raster) -> Raster:
     """The pixels that lie deeper inside one area than outside the other."""
     if not one.values.size or not other.values.size:
         return one if one.values.size else other
-    box = box_covering([one, other])
-    left, top, _, _ = box
+    left, top, _, _ = box = box_covering([one, other])
     first = _depth(one.window(*box))
     both = first + _depth(other.window(*box))
     wins_tie = (both == 0) & (first > 0)
@@ -165,17 +183,6 @@ def _depth(area: Array) -> Array:
     inside = np.pad(area > 0, 1).astype(np.uint8)
     within, without = (cv2.distanceTransform(each, cv2.DIST_L2, cv2.DIST_MASK_PRECISE) for each in (inside, 1 - inside))
     return np.asarray(within - without)[1:-1, 1:-1]
-
-
-def box_covering(rasters: Sequence[Raster]) -> Box:
-    """Left, top, width and height of what they cover together."""
-    if not (filled := [each for each in rasters if each.values.size]):
-        return 0, 0, 0, 0
-    left = min(each.left for each in filled)
-    top = min(each.top for each in filled)
-    right = max(each.left + each.values.shape[1] for each in filled)
-    bottom = max(each.top + each.values.shape[0] for each in filled)
-    return left, top, right - left, bottom - top
 
 
 def _mean_regions(first: Sequence[Region], second: Sequence[Region]) -> tuple[Region, ...]:

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from irisstudio.core.annotate.strokes import NOTHING, box_around, kept_where, paintable
-from irisstudio.core.arrays import Array, Box, to_grey
+from irisstudio.core.arrays import Array, Box, slices_of, to_grey
 from irisstudio.core.geometry import Point
 from irisstudio.core.segmentation import Raster, Segmentation
 
@@ -15,6 +15,7 @@ Takes = Literal["all", "dark", "bright", "outside"]
 """Which of the pixels under a brush take the ink. `outside` leaves out the visible iris and the pupil."""
 
 SURROUNDINGS = 0.2  # iris radii around a stroke, from which the level of its background is taken
+LEAST_IRIS = 0.1  # the share of those surroundings from which only their iris counts
 STANDS_OUT = 2.0  # standard deviations of the background by which a dark or a bright pixel differs from it
 GLARE = 1.6  # a glint differs from its background by this many times more than a lash does
 FAINTEST_CONTRAST = 4  # grey levels; less is noise
@@ -37,7 +38,7 @@ def taken(image: Array, segmentation: Segmentation, covered: Raster, takes: Take
     plain = background[background >= level] if takes == "dark" else background[background <= level]
     spread = MEDIAN_TO_SIGMA * float(np.median(np.abs(plain - level)))
     contrast = max(STANDS_OUT * spread, FAINTEST_CONTRAST)
-    grey = to_grey(_crop(image, box))
+    grey = to_grey(image[slices_of(box)])
     return kept_where(covered, grey < level - contrast if takes == "dark" else grey > level + GLARE * contrast)
 
 
@@ -46,21 +47,15 @@ def wand_tolerance(image: Array, segmentation: Segmentation, point: Point, *, on
     pixel = _pixel_at(image, point)
     if pixel is None:
         return WAND_TOLERANCES[0]
-    box = (*pixel, 1, 1)
-    level = float(to_grey(_crop(image, box))[0, 0])
     if not on_iris:
-        return float(np.clip(REGION_TOLERANCE * level, *WAND_TOLERANCES))
-    contrast = abs(level - float(np.median(_levels_around(image, segmentation, box))))
-    return float(np.clip(contrast / 2, *WAND_TOLERANCES))
+        return float(np.clip(REGION_TOLERANCE * _level_at(image, pixel), *WAND_TOLERANCES))
+    return float(np.clip(abs(_contrast_at(image, segmentation, pixel)) / 2, *WAND_TOLERANCES))
 
 
 def is_brighter_than_around(image: Array, segmentation: Segmentation, point: Point) -> bool:
     """Whether the pixel at a point is more like a glint than like a lash."""
     pixel = _pixel_at(image, point)
-    if pixel is None:
-        return False
-    box = (*pixel, 1, 1)
-    return bool(to_grey(_crop(image, box))[0, 0] > np.median(_levels_around(image, segmentation, box)))
+    return pixel is not None and _contrast_at(image, segmentation, pixel) > 0
 
 
 def flooded(image: Array, segmentation: Segmentation, point: Point, tolerance: float, *, on_iris: bool) -> Raster:
@@ -77,13 +72,14 @@ def flooded(image: Array, segmentation: Segmentation, point: Point, tolerance: f
         return NOTHING
     # OpenCV fills around the non-zero pixels of a mask that is one pixel larger all round.
     mask = np.zeros((height + 2, width + 2), np.uint8)
-    pixels = _crop(image, box)
+    pixels = image[slices_of(box)].copy()
     if on_iris:
         mask[1:-1, 1:-1] = ~paintable(segmentation, box)
     else:
         pixels = cv2.medianBlur(pixels, 5)  # or noise and veins would leave a region full of holes
-    filled = 2
-    flags = 8 | filled << 8 | cv2.FLOODFILL_FIXED_RANGE | cv2.FLOODFILL_MASK_ONLY
+    filled = 2  # what OpenCV writes into the mask
+    neighbours = 8
+    flags = neighbours | filled << 8 | cv2.FLOODFILL_FIXED_RANGE | cv2.FLOODFILL_MASK_ONLY
     limits = (tolerance,) * 3
     cv2.floodFill(pixels, mask, (column, row), (0,), limits, limits, flags)
     return Raster.of(mask[1:-1, 1:-1] == filled, left, top)
@@ -99,9 +95,13 @@ def _pixel_at(image: Array, point: Point) -> tuple[int, int] | None:
     return (column, row) if 0 <= column < image.shape[1] and 0 <= row < image.shape[0] else None
 
 
-def _crop(image: Array, box: Box) -> Array:
-    left, top, width, height = box
-    return image[top : top + height, left : left + width].copy()
+def _level_at(image: Array, pixel: tuple[int, int]) -> float:
+    return float(to_grey(image[slices_of((*pixel, 1, 1))]).item())
+
+
+def _contrast_at(image: Array, segmentation: Segmentation, pixel: tuple[int, int]) -> float:
+    """The grey levels by which a pixel is brighter than its surroundings."""
+    return _level_at(image, pixel) - float(np.median(_levels_around(image, segmentation, (*pixel, 1, 1))))
 
 
 def _levels_around(image: Array, segmentation: Segmentation, box: Box) -> Array:
@@ -109,6 +109,6 @@ def _levels_around(image: Array, segmentation: Segmentation, box: Box) -> Array:
     left, top, width, height = box
     corners = np.array([(left, top), (left + width - 1, top + height - 1)])
     around = box_around(corners, SURROUNDINGS * _scale(image, segmentation), image.shape[:2])
-    grey = to_grey(_crop(image, around)).astype(np.float32)
+    grey = to_grey(image[slices_of(around)]).astype(np.float32)
     iris = paintable(segmentation, around)
-    return np.asarray(grey[iris] if iris.mean() > 0.1 else grey.ravel())
+    return np.asarray(grey[iris] if iris.mean() > LEAST_IRIS else grey.ravel())

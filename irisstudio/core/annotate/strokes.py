@@ -8,13 +8,12 @@ import cv2
 import numpy as np
 
 from irisstudio.core.annotate.categories import Category
-from irisstudio.core.arrays import Array, Box, Shape
+from irisstudio.core.arrays import FRACTION_BITS, Array, Box, Shape, slices_of
 from irisstudio.core.geometry import Point, angles
 from irisstudio.core.normalize import COLUMNS, ROWS, to_image
-from irisstudio.core.segmentation import Landmark, Occlusion, Raster, Region, Segmentation
+from irisstudio.core.segmentation import Landmark, Occlusion, Raster, Region, Segmentation, box_covering
 
 FINEST_RADIUS = 0.71  # half a pixel's diagonal: the finest brush still covers every pixel that it crosses
-_FRACTION_BITS = 4
 
 
 class Ink(Enum):
@@ -91,8 +90,8 @@ def enclosed(polygons: list[Array], shape: Shape) -> Raster:
         return NOTHING
     covered = np.zeros((height, width), np.uint8)
     for corners in polygons:
-        fixed_point = np.rint((corners - (left, top)) * 2**_FRACTION_BITS).astype(np.int32)
-        cv2.fillPoly(covered, [fixed_point], (1,), shift=_FRACTION_BITS)
+        fixed_point = np.rint((corners - (left, top)) * 2**FRACTION_BITS).astype(np.int32)
+        cv2.fillPoly(covered, [fixed_point], (1,), shift=FRACTION_BITS)
     return Raster.of(covered, left, top)
 
 
@@ -210,15 +209,11 @@ def _filled(raster: Raster | None, covered: Raster, value: int) -> Raster:
         return Raster.of((covered.values > 0) * np.uint8(value), covered.left, covered.top)
     if not covered.values.size:
         return raster
-    left = min(raster.left, covered.left)
-    top = min(raster.top, covered.top)
-    right = max(each.left + each.values.shape[1] for each in (raster, covered))
-    bottom = max(each.top + each.values.shape[0] for each in (raster, covered))
-    values = np.zeros((bottom - top, right - left), np.uint8)
+    left, top, width, height = box_covering([raster, covered])
+    values = np.zeros((height, width), np.uint8)
 
     def under(part: Raster) -> Array:
-        height, width = part.values.shape
-        return values[part.top - top :, part.left - left :][:height, :width]
+        return values[slices_of((part.left - left, part.top - top, *part.box[2:]))]
 
     under(raster)[:] = raster.values
     under(covered)[covered.values > 0] = value

@@ -1,1 +1,1 @@
-"""What matchers and segmenters are built from: settings, the table that names them, and small networks."""
+"""What matchers and segmenters are built from: their settings, and the table that names them."""

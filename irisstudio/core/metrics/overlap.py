@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from irisstudio.core.arrays import Array
-from irisstudio.core.geometry import Boundary, Ellipse, angles
+from irisstudio.core.geometry import Boundary, Ellipse, angles, path_distance
 
-RIM = angles(128)
+CLOSED_RIM = np.append(angles(128), 0)
 _COS = np.cos(angles(360))
 _SIN = np.sin(angles(360))
 _DIRECTIONS = np.stack([_COS, _SIN], 1)
@@ -46,9 +46,9 @@ def boundary_errors(one: Boundary, other: Boundary) -> dict[str, float]:
 
 def _hausdorff(one: Boundary, other: Boundary) -> float:
     if not (isinstance(one, Ellipse) and isinstance(other, Ellipse)):
-        rim = one.points(RIM) @ (1, 1j)
-        other_rim = other.points(RIM) @ (1, 1j)
-        return max(_furthest(rim, other_rim), _furthest(other_rim, rim))
+        rim = one.points(CLOSED_RIM)
+        other_rim = other.points(CLOSED_RIM)
+        return float(max(path_distance(rim, other_rim).max(), path_distance(other_rim, rim).max()))
     if one.is_circle and other.is_circle:
         return math.hypot(one.x - other.x, one.y - other.y) + abs(one.radius - other.radius)
     # Two convex rims lie as far apart as their tangents do, in the direction where those differ most.
@@ -58,11 +58,3 @@ def _hausdorff(one: Boundary, other: Boundary) -> float:
 def _reach(ellipse: Ellipse) -> Array:
     """How far from (0, 0) its tangent lies in each of the directions."""
     return np.asarray(_DIRECTIONS @ (ellipse.x, ellipse.y) + np.sqrt(np.abs(_DIRECTION_SQUARES @ ellipse.spread)))
-
-
-def _furthest(points: Array, corners: Array) -> float:
-    """The greatest distance from any of the points to a closed polygon; both are complex, x + iy."""
-    sides = np.roll(corners, -1) - corners
-    offsets = points[:, None] - corners
-    along = np.clip((offsets * sides.conj()).real / np.maximum(np.abs(sides) ** 2, 1e-12), 0, 1)
-    return float(np.abs(offsets - along * sides).min(1).max())

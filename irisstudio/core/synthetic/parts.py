@@ -5,12 +5,11 @@ import math
 import cv2
 import numpy as np
 
-from irisstudio.core.arrays import Array, Shape, blur
+from irisstudio.core.arrays import FRACTION_BITS, Array, Shape, blur
 from irisstudio.core.geometry import SIDES
 from irisstudio.core.segmentation import Segmentation
 
 TEXTURE_SHAPE = (128, 1024)
-FRACTION_BITS = 4  # OpenCV draws between pixels in fixed point
 
 
 class Canvas:

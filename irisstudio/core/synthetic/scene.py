@@ -3,11 +3,11 @@
 import cv2
 import numpy as np
 
-from irisstudio.core.arrays import Array, blur, sample, sigmoid
+from irisstudio.core.arrays import FRACTION_BITS, Array, blur, sample, sigmoid
 from irisstudio.core.geometry import Ellipse, angles
 from irisstudio.core.normalize import COLUMNS, ROWS, to_strip
 from irisstudio.core.segmentation import Segmentation
-from irisstudio.core.synthetic.parts import FRACTION_BITS, Canvas, bell, blend, draw_hairs, noise
+from irisstudio.core.synthetic.parts import Canvas, bell, blend, draw_hairs, noise
 from irisstudio.core.synthetic.subject import USUAL_DILATION, Capture, Person
 
 SCLERA_COLOUR = np.array([215, 200, 195])

@@ -4,14 +4,13 @@ Masking suits what hides the iris or is printed on it. It fails on a wide reflec
 spoiled on opposite sides then share nothing. The iris still shows through a reflection, so there only its edges go.
 """
 
-import math
 from dataclasses import replace
 from typing import Literal, get_args
 
 import cv2
 import numpy as np
 
-from irisstudio.core.arrays import Array, halve, sample
+from irisstudio.core.arrays import Array, halve, halvings, sample, slices_of
 from irisstudio.core.models import Model, Models
 from irisstudio.core.normalize import COLUMNS, SHARPEST_RADIUS, Strip, strip_in_image, to_strip
 from irisstudio.core.segmentation import Segmentation
@@ -27,6 +26,7 @@ FLATTENED_FROM = 0.25
 FLATTENED_AREA = (5, 9)
 STRONG_EDGE = 6.5  # times the clear iris's mean step between pixels; steps fade out from half of this
 LEAST_CLEAR = 0.1  # of the usable iris, to take the usual step from
+SMALLEST_CROP = 8  # pixels
 LEAK = 1e-3  # keeps the errors of single steps from adding up across the whole iris
 
 
@@ -65,13 +65,13 @@ def _overlay(strip: Strip, grey: Array, segmentation: Segmentation, marked: Arra
 
     Edges are found in the image, where they are sharpest: unwrapping spreads them over several pixels.
     """
-    left, top, width, height = segmentation.box(grey.shape)
-    if min(width, height) < 8 or not strip.mask.any():
+    left, top, width, height = box = segmentation.box(grey.shape)
+    if min(width, height) < SMALLEST_CROP or not strip.mask.any():
         return np.zeros_like(strip.pixels)
     _, limbus = segmentation.boundaries()
-    times = max(0, math.ceil(math.log2(limbus.radius / SHARPEST_RADIUS)))
+    times = halvings(limbus.radius, SHARPEST_RADIUS)
     scale = 2**times
-    crop = halve(grey[top : top + height, left : left + width], times).astype(np.float32)
+    crop = halve(grey[slices_of(box)], times).astype(np.float32)
 
     # Carry the marks from the strip to the crop: 1 is marked iris, 2 is clear iris, and 0 is neither.
     crop_x = left + scale * np.arange(crop.shape[1])

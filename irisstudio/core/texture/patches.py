@@ -10,8 +10,9 @@ import numpy as np
 from irisstudio.core.arrays import Array
 from irisstudio.core.normalize import ROWS, Strip, to_image, to_strip
 from irisstudio.core.segmentation import Segmentation
+from irisstudio.core.texture import gmm
 from irisstudio.core.texture.features import CELL_COLUMNS, FEATURES, STEP
-from irisstudio.core.texture.gmm import GREY_LEVEL, PATCH_COLUMNS, PATCH_ROWS, features, patch_window, window_mean
+from irisstudio.core.texture.gmm import GREY_LEVEL, PATCH_COLUMNS, PATCH_ROWS, patch_window, window_mean
 
 TITLES = {
     "high": "High texture",
@@ -68,7 +69,7 @@ def stack_cells(cells: Sequence[Array]) -> Array:
 
 def typical_places(strip: Strip, rng: np.random.Generator) -> dict[str, tuple[int, int]]:
     """For each class that the mask and the texture show somewhere on the strip, the row and column of one patch."""
-    grey, mean, variance, _ = features(strip)
+    grey, mean, variance, _ = gmm.features(strip)
 
     def share(region: Array) -> Array:
         return window_mean(region.astype(np.float32))[HALF_HEIGHT:-HALF_HEIGHT]

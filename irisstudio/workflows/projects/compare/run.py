@@ -8,12 +8,12 @@ from statistics import fmean
 
 from irisstudio.core.annotate.attributes import Attribute
 from irisstudio.core.annotate.categories import Category
-from irisstudio.core.annotate.consensus import box_covering, paired_landmarks
+from irisstudio.core.annotate.consensus import paired_landmarks
 from irisstudio.core.arrays import Box, Shape
 from irisstudio.core.errors import IrisError
 from irisstudio.core.metrics.overlap import boundary_errors, mask_scores
 from irisstudio.core.segment.from_mask import with_boundaries
-from irisstudio.core.segmentation import PARTS, Failure, MaskKind, Segmentation
+from irisstudio.core.segmentation import PARTS, Failure, MaskKind, Segmentation, box_covering
 from irisstudio.formats.listings.listing import ImageRef
 from irisstudio.formats.listings.people import person_of
 from irisstudio.project.records import CONFIRMED, Details
