@@ -8,6 +8,7 @@ thread, with its progress shown. The last two columns also mean something on a b
 """
 
 import argparse
+import compileall
 import os
 import resource
 import shutil
@@ -159,6 +160,7 @@ def measure(case: Case, route: str, labels: Path, cores: list[int]) -> tuple[flo
 
 def main(options: argparse.Namespace, labels: Path) -> None:
     cores = sorted(os.sched_getaffinity(0))
+    compileall.compile_dir(Path(irisstudio.__file__).parent, quiet=1)  # as installing does; each process imports it
     ensure_compiled()
     for matcher in ("cascade", "krichen"):  # so that no first run pays for loading them
         irisstudio.evaluate(listed(labels, 4), matcher)

@@ -1,6 +1,6 @@
 """The CPU time that `export` takes for each annotation, beside another installation's.
 
-    python benchmarks/export.py [--count 5000] [--formats csv masks] [--against PYTHON]
+    python benchmarks/export.py [--count 5000] [--repeats 3] [--formats csv masks] [--against PYTHON]
 
 The images are synthetic JPEGs of 320 x 280, and each annotation is two ellipses and two eyelids. With `--against`, the
 Python of version 0.1.0, it fails unless each export is three times as fast as there.
@@ -44,14 +44,14 @@ def cpu_seconds() -> float:
     return times.user + times.system + times.children_user + times.children_system
 
 
-def measure(folder: Path, formats: list[str]) -> dict[str, float]:
-    """The least CPU seconds of three exports in each format. It uses only what both versions have."""
+def measure(folder: Path, formats: list[str], repeats: int) -> dict[str, float]:
+    """The least CPU seconds of so many exports in each format. It uses only what both versions have."""
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         project = Path(scratch, "work.iris")
         irisstudio.new_project(project, folder / "images").close()
         irisstudio.import_annotations(project, folder / "circles.csv", "csv", "truth")
         seconds: dict[str, float] = {}
-        for format in formats * 3:
+        for format in formats * repeats:
             started = cpu_seconds()
             irisstudio.export_annotations(project, Path(scratch, "out", format), format, "truth")
             seconds[format] = min(cpu_seconds() - started, seconds.get(format, float("inf")))
@@ -62,17 +62,18 @@ def measure(folder: Path, formats: list[str]) -> dict[str, float]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--count", type=int, default=5000)
+    parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--formats", nargs="+", default=["csv", "masks"])
     parser.add_argument("--against", metavar="PYTHON")
     parser.add_argument("--measure", type=Path, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.measure:
-        print(json.dumps(measure(options.measure, options.formats)))
+        print(json.dumps(measure(options.measure, options.formats, options.repeats)))
         return 0
 
     with tempfile.TemporaryDirectory() as folder:
         write_database(Path(folder), options.count)
-        words = [__file__, "--measure", folder, "--formats", *options.formats]
+        words = [__file__, "--measure", folder, "--repeats", str(options.repeats), "--formats", *options.formats]
         pythons = filter(None, [sys.executable, options.against])
         ours, *theirs = (json.loads(subprocess.check_output([python, *words])) for python in pythons)
     for format, seconds in ours.items():
