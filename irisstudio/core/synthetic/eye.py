@@ -16,7 +16,10 @@ __all__ = ["Capture", "SyntheticEye", "render"]
 
 GLINT_LEVEL = 280.0  # past white, so that a glint stays saturated after blurring
 HIDING_OPACITY = 0.35  # from which a lash or a glint is ground-truth occlusion
+LASH_LEVELS = 12, 35
+GAZE_SHIFT = 1.5, 0.7  # iris radii that the iris would move right, and down, in a quarter turn
 CORNER_DROP = 0.15  # iris radii from the eye's centre down to its corners
+CORNER_TILT = 0.08  # and by how much one corner lies lower, and the other higher
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +44,7 @@ def render(identity: int, capture: Capture | None = None) -> SyntheticEye:
     glints = scene.glints() * scene.opening
     image = blend(image, GLINT_LEVEL, glints)
     hairs = lashes(canvas, geometry, person.width, person.lash_length, capture.lashes, capture.make_up, rng)
-    image = blend(image, rng.uniform(12, 35), hairs)
+    image = blend(image, rng.uniform(*LASH_LEVELS), hairs)
     if capture.glasses:
         image, glare = scene.behind_glasses(image)
         glints = np.maximum(glints, glare)
@@ -59,21 +62,24 @@ def _boundaries(person: Person, capture: Capture, canvas: Canvas) -> tuple[Ellip
     right, down = np.sin(np.radians(capture.gaze))
     squash = math.sqrt(1 - right**2 - down**2)
     tilt = math.degrees(math.atan2(-down, right)) + capture.rotation + 90 if squash < 1 else 0.0
-    centre = np.array([1.5 * right, 0.7 * down])
+    centre = np.multiply(GAZE_SHIFT, (right, down))
 
     def rim(middle: Array, radius: float) -> Ellipse:
         return Ellipse(0, 0, radius, radius * squash, tilt % 180).moved(*canvas.place(middle))
 
-    return rim(centre + person.pupil_offset, capture.dilation * capture.radius), rim(centre, float(capture.radius))
+    pupil = rim(centre + person.pupil_offset, capture.dilation * capture.radius)
+    limbus = rim(centre, float(capture.radius))
+    return pupil, limbus
 
 
 def _eyelids(person: Person, capture: Capture, canvas: Canvas) -> tuple[SplineLid, SplineLid]:
     """Two arches between the eye's corners. Below half open, the upper one comes down to meet the lower."""
     along = np.linspace(-1, 1, 7)
     arch = (1 - along**2) * (1 + person.skew * along)
-    corner_line = CORNER_DROP + 0.08 * along * np.sign(person.skew)
+    corner_line = CORNER_DROP + CORNER_TILT * along * np.sign(person.skew)
     sag = (person.lower - CORNER_DROP) * (0.55 + 0.45 * capture.openness)
-    rise = (person.upper + CORNER_DROP) * capture.openness - sag * max(0.0, 1 - capture.openness / 0.5)
+    closing = max(0.0, 1 - capture.openness / 0.5)
+    rise = (person.upper + CORNER_DROP) * capture.openness - sag * closing
 
     def lid(depth: float) -> SplineLid:
         return SplineLid.through(canvas.place(np.stack([along * person.width, corner_line + depth * arch], 1)))

@@ -13,6 +13,9 @@ from irisstudio.core.synthetic.subject import USUAL_DILATION, Capture, Person
 SCLERA_COLOUR = np.array([215, 200, 195])
 SKIN_COLOURS = np.array([[235, 180, 155], [88, 56, 42]])  # the lightest and the darkest
 SKIN_GREYS = np.array([[200], [115]])
+PUPIL_TINT = np.array([0.9, 0.9, 1.2])
+HAZE_LEVEL, GLARE_LEVEL = 190.0, 270.0  # of a lens of glasses
+VEIN_DARKNESS = 0.08
 VEINS = 14
 BROW_HAIRS = 420
 LAMPS = np.zeros((1, 2)), np.array([[-0.16, 0.05], [0.16, 0.05]]), Ellipse.circle(0, 0, 0.14).points(angles(8))
@@ -54,8 +57,10 @@ class Scene:
         roots = canvas.place(np.stack([sides * person.width, rng.normal(0.1, 0.35, VEINS)], 1))
         inwards = rng.normal(np.pi / 2 * (1 + sides), 0.3)
         draw_hairs(veins, roots, inwards, rng.uniform(0.5, 1.2, VEINS) * self.radius, 1, rng)
-        roundness = 1 - rng.uniform(0.2, 0.45) * np.minimum(np.abs(canvas.u) / person.width, 1) ** 2.5
-        shade = roundness * (1 + 0.02 * noise(canvas.shape, self.radius / 6, rng)) - veins * np.float32(0.08 / 255)
+        towards_corner = np.minimum(np.abs(canvas.u) / person.width, 1)
+        roundness = 1 - rng.uniform(0.2, 0.45) * towards_corner**2.5
+        mottle = 1 + 0.02 * noise(canvas.shape, self.radius / 6, rng)
+        shade = roundness * mottle - veins * np.float32(VEIN_DARKNESS / 255)
         return np.asarray(shade[..., None] * np.asarray(tone, np.float32))
 
     def _paint_iris(self, ball: Array) -> None:
@@ -70,9 +75,10 @@ class Scene:
             return
         tone = person.iris_colour if is_colour else np.array([person.iris])
         iris = self._pattern(x, y)[..., None] * tone.astype(np.float32)
-        black = self.rng.uniform(8, 30) * (np.array([0.9, 0.9, 1.2]) if is_colour else np.ones(1))
+        black = self.rng.uniform(8, 30) * (PUPIL_TINT if is_colour else np.ones(1))
         inside_pupil, inside_limbus = (1 - np.sqrt(rim.level(x, y)) for rim in (pupil, limbus))
-        iris = blend(iris, black, np.clip(inside_pupil * pupil.radius / 1.5 + 0.5, 0, 1))
+        pupil_edge = 1.5  # pixels wide
+        iris = blend(iris, black, np.clip(inside_pupil * pupil.radius / pupil_edge + 0.5, 0, 1))
         softness = person.limbus_softness * (0.6 if is_colour else 1)
         ball[rows, columns] = blend(ball[rows, columns], iris, sigmoid(2 * inside_limbus / softness))
 
@@ -81,7 +87,7 @@ class Scene:
         # Real tissue does not stretch evenly, which is what makes dilation hard to match across.
         depth = np.clip((rows + 0.5) / ROWS, 0, 1) ** (1 + 0.5 * (USUAL_DILATION - self.capture.dilation))
         turn = (columns / COLUMNS - self.capture.rotation / 360) % 1
-        texture = blur(self.person.texture, max(0.3, 70 / self.radius))
+        texture = blur(self.person.texture, max(0.3, 70 / self.radius))  # or a small iris would alias
         return sample(texture, turn * (texture.shape[1] - 1), depth * (texture.shape[0] - 1))
 
     def skin(self) -> Array:
@@ -109,16 +115,21 @@ class Scene:
             """A soft dark line, `at` iris radii outside an eyelid's edge."""
             return np.asarray(1 - depth * between_corners * bell(distance + at, width))
 
-        shade *= line(upper, crease, 0.045, rng.uniform(0.05, 0.35))
-        shade *= line(upper, crease + 0.15, 0.3, 0.12) * line(lower, 0.55, 0.14, 0.08)  # the hollows of the socket
-        liner_width, liner_depth = (0.17, 0.88) if self.capture.make_up else (0.08, rng.uniform(0.3, 0.7))
-        shade *= line(upper, 0.04, liner_width, liner_depth)
-        shade *= line(lower, 0.0, 0.025, 0.2) * line(lower, 0.07, 0.04, -0.12)  # the lower margin, and its lit rim
-        shade *= line(lower, 0.17, 0.08, rng.uniform(0.3, 0.8) if self.capture.make_up else 0.1)
+        has_make_up = self.capture.make_up
+        shade *= line(upper, at=crease, width=0.045, depth=rng.uniform(0.05, 0.35))
+        upper_hollow = line(upper, at=crease + 0.15, width=0.3, depth=0.12)
+        lower_hollow = line(lower, at=0.55, width=0.14, depth=0.08)
+        shade *= upper_hollow * lower_hollow
+        liner_width, liner_depth = (0.17, 0.88) if has_make_up else (0.08, rng.uniform(0.3, 0.7))
+        shade *= line(upper, at=0.04, width=liner_width, depth=liner_depth)
+        lower_margin = line(lower, at=0.0, width=0.025, depth=0.2)
+        lit_rim = line(lower, at=0.07, width=0.04, depth=-0.12)
+        shade *= lower_margin * lit_rim
+        shade *= line(lower, at=0.17, width=0.08, depth=rng.uniform(0.3, 0.8) if has_make_up else 0.1)
 
     def _brow(self) -> Array:
         rng = self.rng
-        along = self.rng.uniform(-3, 3, BROW_HAIRS)
+        along = rng.uniform(-3, 3, BROW_HAIRS)
         arch = -2.2 - self.person.crease + 0.07 * along**2
         roots = self.canvas.place(np.stack([along, arch + rng.normal(0, 0.2, BROW_HAIRS)], 1))
         heading = np.pi / 2 - np.sign(self.person.skew) * rng.normal(1.15, 0.2, BROW_HAIRS)
@@ -136,7 +147,8 @@ class Scene:
         middle = np.array([pupil.x, pupil.y]) - self.radius * (0.9 * np.sin(np.radians(self.capture.gaze)))
         middle += rng.normal(0, 0.2 if is_colour else 0.03, 2) * self.radius
         spots = LAMPS[rng.integers(2 if is_colour else 3)]
-        largest_infrared = 0.075 if len(spots) < 8 else 0.036
+        is_ring = spots is LAMPS[-1]
+        largest_infrared = 0.036 if is_ring else 0.075
         size = rng.uniform(0.03, 0.17) if is_colour else rng.uniform(0.028, largest_infrared)
         fine = 2**FRACTION_BITS
         layer = np.zeros(canvas.shape, np.uint8)
@@ -159,10 +171,11 @@ class Scene:
         rim = (np.abs(u / half_width) ** 3 + np.abs(v / half_height) ** 3) ** (1 / 3)  # 1 on a rounded rectangle
         frame = np.clip((rng.uniform(0.03, 0.1) - np.abs(rim - 1)) * 60, 0, 1)
         haze = (rim < 1) * np.float32(rng.uniform(0, 0.2))
-        image = blend(blend(image, 190.0, haze), rng.uniform(5, 90, 1), frame)
+        frame_level = rng.uniform(5, 90, 1)
+        image = blend(blend(image, HAZE_LEVEL, haze), frame_level, frame)
         glare_u = rng.normal(0, 1.3)
         glare_v = rng.normal(0, 0.8)
         size = rng.uniform(0.1, 0.4)
         from_glare = np.hypot((u - glare_u) / 1.3, v - glare_v)
         glare = np.clip(3 - 2.5 * from_glare / size, 0, 1).astype(np.float32)
-        return blend(image, 270.0, glare), glare
+        return blend(image, GLARE_LEVEL, glare), glare
