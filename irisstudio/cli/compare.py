@@ -37,7 +37,8 @@ def compare(
     overwrite: Overwrite = False,
 ) -> None:
     """Measure how far two layers of a project agree, over the images in both."""
-    from irisstudio.figures.export import TABLE_FORMATS, format_of, write_table_file
+    from irisstudio.figures.export import TABLE_FORMATS, write_table_file
+    from irisstudio.figures.style import format_of
     from irisstudio.formats.outputs import check_free
     from irisstudio.project.store import Project
     from irisstudio.workflows.projects.compare.run import compare_layers

@@ -103,7 +103,8 @@ def quality(
     shared: OnEyes = USUAL,
 ) -> None:
     """Train local quality on a project's patches, or on suggested ones, and refit the thresholds that depend on it."""
-    from irisstudio.figures.export import CHART_FORMATS, format_of
+    from irisstudio.figures.export import CHART_FORMATS
+    from irisstudio.figures.style import format_of
     from irisstudio.formats.outputs import check_free
     from irisstudio.workflows.datasets.trained_on import FILES
     from irisstudio.workflows.provenance import provenance

@@ -1,1 +1,1 @@
-"""Exported figures and the report. They import matplotlib, so load them only when asked for."""
+"""Charts, tables, exported figures and the report. Matplotlib is imported only when something is drawn."""

@@ -1,13 +1,15 @@
 """Charts and tables as files for a paper. The name's ending chooses the format."""
 
 import json
+import math
 import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from irisstudio.core.errors import IrisError
 from irisstudio.figures.chart import Chart
-from irisstudio.figures.style import FORMATS, Provenance, draw_chart, figure_bytes, new_figure
+from irisstudio.figures.plotting import draw_chart
+from irisstudio.figures.style import FORMATS, LETTERS_PER_INCH, Provenance, figure_bytes, format_of, new_figure
 from irisstudio.figures.table import Table, table_csv, table_latex
 from irisstudio.formats.outputs import write_bytes
 from irisstudio.formats.tables import format_table
@@ -20,17 +22,8 @@ TABLE_FORMATS = ("tex", "csv")
 SIZES = {1: (3.4, 2.55), 2: (7.0, 3.3)}
 """Inches without the legend, by the number of columns. They fit the IEEE's, ACM's and CVPR's pages unscaled."""
 PAPER_POINTS = 8
-LEGEND_LETTERS_PER_INCH = 16
 LEGEND_KEY_LETTERS = 8
 LEGEND_ROW_INCHES = 0.165
-
-
-def format_of(path: Path, formats: tuple[str, ...]) -> str:
-    """Call it before the work starts, so that a refusal costs nothing."""
-    if (ending := path.suffix.lower().removeprefix(".")) not in formats:
-        choices = ", ".join(f".{each}" for each in formats)
-        raise IrisError(f"The name must end in one of {choices}, and {path.name} does not.")
-    return ending
 
 
 def size_for(columns: int) -> tuple[float, float]:
@@ -48,11 +41,11 @@ def chart_figure(chart: Chart, size: tuple[float, float], *, with_title: bool = 
         if not with_title:
             axes.set_title("")
         if names:
-            room = int(width * LEGEND_LETTERS_PER_INCH)
+            room = int(width * LETTERS_PER_INCH)
             names = [textwrap.fill(name, room - LEGEND_KEY_LETTERS) for name in names]
             per_row = max(1, room // (max(map(len, names)) + LEGEND_KEY_LETTERS))
             lines = sum(name.count("\n") + 1 for name in names)
-            figure.set_figheight(height + LEGEND_ROW_INCHES * -(-lines // per_row))
+            figure.set_figheight(height + LEGEND_ROW_INCHES * math.ceil(lines / per_row))
             figure.legend(handles, names, loc="outside lower center", ncols=per_row)
     return figure
 

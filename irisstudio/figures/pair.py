@@ -19,7 +19,8 @@ from irisstudio.figures.chart import Chart
 from irisstudio.figures.export import PAPER_POINTS, size_for
 from irisstudio.figures.iris import colour_key, contrast_table, draw_eye, frame_strip, lay_map
 from irisstudio.figures.pair_charts import distributions_chart, evidence_charts
-from irisstudio.figures.style import FAINT, INK, draw_chart, new_figure
+from irisstudio.figures.plotting import draw_chart
+from irisstudio.figures.style import FAINT, INK, LETTERS_PER_INCH, new_figure
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -37,7 +38,6 @@ PUPIL = "#E69F00"
 LIMBUS = "#56B4E9"
 MARKS = "#F0E442"
 MASKED = "#D55E00"
-LETTERS_PER_INCH = 16
 LINE_INCHES = 0.15
 PLOT_INCHES = 3.3, 2.1
 STRIP_ASPECT = 0.14  # height over width

@@ -5,26 +5,21 @@ import json
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from threading import RLock
 from typing import TYPE_CHECKING, Any
 
 from irisstudio.core.errors import IrisError
-from irisstudio.figures.chart import Chart, Series
 from irisstudio.formats.outputs import write_bytes
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 FORMATS = ("pdf", "svg", "png")
-# Okabe and Ito's set, which stays distinct under colour blindness.
-SERIES = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
 INK = "#1d2126"
 FAINT = "#5b6470"
-HATCHES = "", "////"  # tell two histograms apart in grey print
+LETTERS_PER_INCH = 16  # of text at 8 points
 WIDER_FONTS = "Noto Sans CJK SC", "Microsoft YaHei", "PingFang SC", "Arial Unicode MS"
 """Where installed, they draw the letters that matplotlib's own font lacks."""
 
@@ -83,11 +78,12 @@ def new_figure(width: float, height: float, points: float = 9) -> "Iterator[Figu
         yield Figure((width, height))
 
 
-def figure_format(path: Path) -> str:
+def format_of(path: Path, formats: tuple[str, ...] = FORMATS) -> str:
     """The format that a file name asks for. Call it before the work starts, so that a refusal costs nothing."""
-    if (kind := path.suffix.lower().removeprefix(".")) not in FORMATS:
-        raise IrisError(f"A figure's name must end in .png, .svg or .pdf, and {path.name} does not.")
-    return kind
+    if (ending := path.suffix.lower().removeprefix(".")) not in formats:
+        choices = ", ".join(f".{each}" for each in formats)
+        raise IrisError(f"The name must end in one of {choices}, and {path.name} does not.")
+    return ending
 
 
 def figure_bytes(figure: "Figure", kind: str, provenance: Provenance | None = None, dpi: int | None = None) -> bytes:
@@ -106,61 +102,4 @@ def figure_bytes(figure: "Figure", kind: str, provenance: Provenance | None = No
 
 def save_figure(figure: "Figure", path: Path, provenance: Provenance | None = None) -> None:
     """Write it whole or not at all, in the format of the name's ending."""
-    write_bytes(path, figure_bytes(figure, figure_format(path), provenance))
-
-
-def draw_chart(axes: "Axes", chart: Chart) -> tuple[list[Any], list[str]]:
-    """Returns the legend's handles and names, for the caller to place."""
-    if chart.image is not None:
-        picture = axes.imshow(chart.image, extent=(*chart.x.limits, *chart.y.limits), aspect="auto")
-        axes.figure.colorbar(picture, ax=axes)
-    keys = [(_draw_series(axes, each), each.name) for each in chart.series]
-    for rule in chart.rules:
-        look: dict[str, Any] = {"color": FAINT, "linestyle": "--", "linewidth": 1} if rule.is_dashed else {"color": INK}
-        draw_line = axes.axvline if rule.is_vertical else axes.axhline
-        keys.append((draw_line(rule.at, label=rule.name, **look), rule.name))
-    for axis, shown in ((axes.xaxis, chart.x), (axes.yaxis, chart.y)):
-        if shown.ticks:
-            axis.set_ticks([place for place, _ in shown.ticks], [text for _, text in shown.ticks])
-    axes.set(title=chart.title, xlabel=chart.x.label, ylabel=chart.y.label, xlim=chart.x.limits, ylim=chart.y.limits)
-    axes.grid(chart.image is None)
-    return [handle for handle, name in keys if name], [name for _, name in keys if name]
-
-
-def _draw_series(axes: "Axes", series: Series) -> Any:
-    look: dict[str, Any] = {"color": SERIES[series.colour], "label": series.name}
-    if series.is_histogram:
-        hatch = HATCHES[series.number % len(HATCHES)]
-        return axes.stairs(series.y, series.x, fill=not hatch, hatch=hatch, alpha=1 if hatch else 0.6, **look)
-    if series.is_dots:
-        return axes.plot(series.x, series.y, "o", markersize=3, **look)[0]
-    return axes.plot(series.x, series.y, linestyle=(0, series.dashes or None), **look)[0]
-
-
-def axes_to_draw_on(axes: "Axes | None") -> "Axes":
-    """A caller's axes, or new ones from pyplot."""
-    if axes is None:
-        from matplotlib import pyplot
-
-        return pyplot.subplots(layout="constrained")[1]
-    if not callable(getattr(axes, "set_xlabel", None)):
-        raise IrisError(f"A plot is drawn on matplotlib axes, not on {type(axes).__name__}.")
-    return axes
-
-
-def plot_chart(chart: Chart, axes: "Axes | None" = None) -> "Axes":
-    """Draw on a caller's axes, or on new ones from pyplot, in the caller's own style.
-
-    Lines that are already there stay in view, and the new ones take the next colours and dashes.
-    """
-    axes = axes_to_draw_on(axes)
-    if earlier := len(axes.lines):
-        across = chart.x.widened(axes.get_xlim())
-        up = chart.y.widened(axes.get_ylim())
-        later = [replace(each, number=each.number + earlier) for each in chart.series]
-        chart = replace(chart, x=across, y=up, series=later)
-    draw_chart(axes, chart)
-    if axes.get_legend_handles_labels()[0]:
-        for text in axes.legend().get_texts():
-            text.set_parse_math(False)
-    return axes
+    write_bytes(path, figure_bytes(figure, format_of(path), provenance))

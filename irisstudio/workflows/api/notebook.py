@@ -14,7 +14,8 @@ from irisstudio.core.normalize import COLUMNS, DEGREES_PER_COLUMN, ROWS
 from irisstudio.core.quality.measures import MEASURES, measure
 from irisstudio.core.reshape import lid_outline
 from irisstudio.figures.iris import draw_eye, frame_strip
-from irisstudio.figures.style import axes_to_draw_on, figure_bytes, new_figure
+from irisstudio.figures.plotting import axes_to_draw_on
+from irisstudio.figures.style import figure_bytes, new_figure
 from irisstudio.figures.table import Table, data_frame, table_html
 
 if TYPE_CHECKING:

@@ -5,8 +5,8 @@ from html import escape
 from typing import TYPE_CHECKING, Any
 
 from irisstudio.core.support.words import counted
+from irisstudio.figures.plotting import plot_chart
 from irisstudio.figures.report import chart_uri
-from irisstudio.figures.style import plot_chart
 from irisstudio.figures.table import data_frame, table_html
 from irisstudio.workflows.evaluation.plots import chart_named
 from irisstudio.workflows.evaluation.scored import ScoredSystem

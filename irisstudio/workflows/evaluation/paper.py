@@ -6,7 +6,8 @@ from pathlib import Path
 
 from irisstudio.core.errors import IrisError
 from irisstudio.figures.chart import Chart
-from irisstudio.figures.export import CHART_FORMATS, TABLE_FORMATS, format_of, write_chart, write_table_file
+from irisstudio.figures.export import CHART_FORMATS, TABLE_FORMATS, write_chart, write_table_file
+from irisstudio.figures.style import format_of
 from irisstudio.figures.table import Table
 from irisstudio.formats.outputs import check_free, write_bytes
 from irisstudio.workflows.evaluation import plots, tables

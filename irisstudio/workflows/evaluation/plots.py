@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from irisstudio.core.errors import IrisError
 from irisstudio.core.metrics.discard import DiscardCurve
 from irisstudio.core.metrics.performance import Performance
-from irisstudio.figures import charts
+from irisstudio.figures import evaluation_charts
 from irisstudio.figures.chart import Chart
 from irisstudio.workflows.evaluation.measures import check_measures, measure_titles
 from irisstudio.workflows.evaluation.scored import ScoredSystem
@@ -18,20 +18,20 @@ USUAL_MEASURES = "quality", "usable_area", "sharpness"
 
 
 def _histogram(result: ScoredSystem) -> Chart | None:
-    return charts.histogram_chart(result.performance) if result.performance else None
+    return evaluation_charts.histogram_chart(result.performance) if result.performance else None
 
 
 def _thresholds(result: ScoredSystem) -> Chart | None:
-    return charts.threshold_chart(result.performance) if result.performance else None
+    return evaluation_charts.threshold_chart(result.performance) if result.performance else None
 
 
 def _rejection(result: ScoredSystem) -> Chart | None:
-    return charts.rejection_chart(result.rejection) if result.rejection else None
+    return evaluation_charts.rejection_chart(result.rejection) if result.rejection else None
 
 
 def _det_by_split(result: ScoredSystem) -> Chart | None:
     parts = {name: part for name, part in result.splits.items() if part}
-    return charts.det_chart(parts, f"DET by {result.trials.plan.split}") if parts else None
+    return evaluation_charts.det_chart(parts, f"DET by {result.trials.plan.split}") if parts else None
 
 
 OWN_PLOTS: dict[str, Callable[[ScoredSystem], Chart | None]] = {
@@ -63,14 +63,14 @@ def discard_plot(results: Sequence[ScoredSystem], measures: Sequence[str] = ()) 
         curves["Best possible"] = first.best_discard
     assert first.performance
     named = {f"{name} (pAUC {percent(curve.partial_area)}%)": curve for name, curve in curves.items()}
-    return charts.discard_chart(named, first.performance.statistics.discard_far)
+    return evaluation_charts.discard_chart(named, first.performance.statistics.discard_far)
 
 
 def _shared_chart(results: Sequence[ScoredSystem], kind: str, measures: Sequence[str]) -> Chart | None:
     if kind == "discard":
         return discard_plot(results, measures)
     draw: dict[str, Callable[[dict[str, Performance]], Chart]]
-    draw = {"det": charts.det_chart, "roc": charts.roc_chart, "cmc": charts.cmc_chart}
+    draw = {"det": evaluation_charts.det_chart, "roc": evaluation_charts.roc_chart, "cmc": evaluation_charts.cmc_chart}
     performances = {result.name: result.performance for result in results if result.performance}
     return draw[kind](performances) if performances else None
 

@@ -10,7 +10,7 @@ from irisstudio.core.match.base import Matcher, compare
 from irisstudio.core.match.evidence import StripMap
 from irisstudio.core.segment import Segmenter
 from irisstudio.figures.pair import PairFigure, check_panels
-from irisstudio.figures.style import figure_format, save_figure
+from irisstudio.figures.style import format_of, save_figure
 from irisstudio.formats.outputs import check_free
 from irisstudio.workflows.configure import MatcherChoice, make_segmenter
 from irisstudio.workflows.pairs.diagnose import diagnose
@@ -72,7 +72,7 @@ def write_match_figure(
     >>> irisstudio.write_match_figure(a, b, "pair.pdf", panels=["eyes", "strips"], columns=1)
     """
     chosen = check_panels(panels)
-    figure_format(Path(path))
+    format_of(Path(path))
     files = [Path(each) if isinstance(each, str | Path) else None for each in (a, b)]
     check_free([Path(path)], overwrite, inputs=files)
     first_name, second_name = names or (file_name(str(each or "")) for each in files)
