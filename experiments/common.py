@@ -1,23 +1,21 @@
 """What the experiments share: a labelled set in memory, seeded samples of its pairs, and error rates."""
 
 import argparse
-import csv
 import time
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 
 import irisstudio
 from irisstudio.core.match.thesis.pair_quality import BAND_EDGES
+from irisstudio.core.metrics.performance import can_measure
 from irisstudio.workflows.evaluation.encoding import encode_eyes
 from irisstudio.workflows.evaluation.sampling import choose, compare_pairs, sample_images
 
 BANDS = tuple(pairwise((0, *BAND_EDGES, 1)))  # of GlobQ1: the thesis's five categories
 FEWEST_PAIRS = 20
-FEWEST_FALSE_ACCEPTS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,8 +40,7 @@ class Scores:
 
     def frr(self, far):
         """A dash where the impostor pairs are too few to show that FAR."""
-        false_accepts = far * np.sum(~self.genuine)
-        if not self.curve or false_accepts < FEWEST_FALSE_ACCEPTS:
+        if not self.curve or not can_measure(far, np.sum(~self.genuine)):
             return "-"
         return f"{100 * self.curve.frr_at(far):.2f}"
 
@@ -110,20 +107,6 @@ class PairQuality(irisstudio.Matcher):
 
     def compare(self, probe, gallery):
         return self.cremer.glob_q1(probe, gallery), np.zeros(len(gallery))
-
-
-def marked_circles(path):
-    """Each image's pupil and limbus, from a file like the one that `irisstudio segment --csv` writes."""
-
-    def circle(row, part):
-        return irisstudio.Ellipse.circle(row[f"{part}_x"], row[f"{part}_y"], row[f"{part}_r"])
-
-    circles = {}
-    with Path(path).open(newline="", encoding="utf-8") as file:
-        for row in csv.DictReader(file):
-            if row["pupil_r"] and row["limbus_r"]:
-                circles[row["image"]] = {"pupil": circle(row, "pupil"), "limbus": circle(row, "limbus")}
-    return circles
 
 
 def compare_arms(study, title, arms, pairs, far):

@@ -3,9 +3,10 @@
 from dataclasses import replace
 
 import numpy as np
-from common import main, marked_circles, table
+from common import main, table
 
 from irisstudio import Eye, Failure, make_matcher, make_segmenter
+from irisstudio.formats.annotations.circles_csv import segmentations_in
 
 ARMS = {"Hough": {"circles": 1, "refine": False}, "One refined circle": {"circles": 1}, "Ten refined circles": {}}
 
@@ -14,7 +15,7 @@ def with_circles(eye, circles):
     """Marked circles with the eyelids that the segmenter found, so that the arms differ in their circles alone."""
     if not isinstance(eye, Eye) or not circles:
         return Failure("There is no segmentation.")
-    marked = replace(eye.segmentation, **circles)
+    marked = replace(eye.segmentation, pupil=circles.pupil, limbus=circles.limbus)
     problem = marked.problem()
     return Failure(problem) if problem else replace(eye, segmentation=marked)
 
@@ -28,10 +29,10 @@ def run(study):
         arms[arm] = [eye for _, eye in segmented.map_eyes(arm, lambda eye: eye)]
     pairs = study.sample()
     if (path := dataset.listing.root / "circles.csv").exists():
-        circles = marked_circles(path)
+        circles = segmentations_in(path, dataset.listing)
         marks = [circles.get(image.name) for image in dataset.images]
         arms = {"Marked circles": list(map(with_circles, arms["Ten refined circles"], marks)), **arms}
-        is_marked = np.array([each is not None for each in marks])
+        is_marked = np.array([bool(each and each.pupil) for each in marks])
         pairs = study.sample(study.pairs_among(is_marked))
     found = {arm: study.scores(make_matcher("daugman", variant="mask"), pairs, eyes) for arm, eyes in arms.items()}
     rows = [[arm, scores.eer(), scores.frr(1e-3), scores.frr(1e-4)] for arm, scores in found.items()]
