@@ -9,8 +9,8 @@ import numpy as np
 
 from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
-from irisstudio.core.metrics.pairs import Pairs, share_among_first
-from irisstudio.core.metrics.rates import ROUNDING, ErrorCurve, Interval, d_prime, far_of_search
+from irisstudio.core.metrics.pairs import Pairs
+from irisstudio.core.metrics.rates import ROUNDING, ErrorCurve, Interval, d_prime, far_of_search, reweighing
 from irisstudio.core.metrics.scale import DISTANCE, Scale
 from irisstudio.core.metrics.tally import Ranking
 from irisstudio.core.support.display import brief
@@ -187,8 +187,8 @@ class Performance:
         def threshold(point: int | None) -> float | None:
             return float(curve.thresholds[point]) if point else None  # point 0 accepts nothing
 
-        point = curve.equal_error_point()
-        yield EER, Rate("EER", max(curve.far[point], curve.frr[point]), genuine, threshold(point))
+        equal = curve.equal_error_point()
+        yield EER, Rate("EER", max(curve.far[equal], curve.frr[equal]), genuine, threshold(equal))
         for far in self.statistics.fars:
             at = curve.point_at_far(far)
             label = f"FRR at FAR {percent_text(far)}"
@@ -198,15 +198,16 @@ class Performance:
             value = 1.0 if first is None else curve.far[first]
             rate = Rate(f"FAR at FRR {percent_text(frr)}", value, impostor, threshold(first), can_measure(frr, genuine))
             yield f"far_percent_at_frr_{_short(frr)}", rate
+
+        operating = equal if self.threshold is None else int(curve.thresholds.searchsorted(self.threshold))
+        far, frr = curve.far[operating], curve.frr[operating]
         if self.threshold is not None:
-            point = int(curve.thresholds.searchsorted(self.threshold))
-            for name, rates, trials in (("FRR", curve.frr, genuine), ("FAR", curve.far, impostor)):
-                rate = Rate(f"{name}, matcher's threshold", rates[point], trials, self.threshold)
-                yield f"{name.lower()}_percent_at_threshold", rate
+            yield "frr_percent_at_threshold", Rate("FRR, matcher's threshold", frr, genuine, self.threshold)
+            yield "far_percent_at_threshold", Rate("FAR, matcher's threshold", far, impostor, self.threshold)
         size = self.statistics.search
-        value = far_of_search(curve.far[point], size)
-        is_supported = can_measure(curve.far[point], impostor)
-        yield SEARCH, Rate(f"FAR for a search of {size:,}", value, impostor, threshold(point), is_supported)
+        label = f"FAR for a search of {size:,}"
+        yield SEARCH, Rate(label, far_of_search(far, size), impostor, threshold(operating), can_measure(far, impostor))
+
         if self.ranking is not None and (probes := draws[self.ranking.mates.first]).any():
             for rank in RANKS:
                 found = probes[self.ranking.rank <= rank].sum() / probes.sum()
@@ -220,9 +221,7 @@ class Performance:
         impostor = self.thin_impostor
         if len(np.unique(self.eyes[genuine.first])) < FEWEST_EYES:
             return values
-        thresholds = ErrorCurve.between(genuine, impostor, self._own_threshold).thresholds
-        genuine_within = genuine.distance.searchsorted(thresholds, "right")
-        impostor_within = impostor.distance.searchsorted(thresholds, "right")
+        weighted_curve = reweighing(genuine, impostor, self._own_threshold)
         mate, first, second = (each.astype(np.intp) for each in (genuine.first, impostor.first, impostor.second))
         eye_count = int(self.eyes.max()) + 1
         random = np.random.default_rng(0)
@@ -232,9 +231,7 @@ class Performance:
             genuine_weight = genuine.weight * draws[mate]
             impostor_weight = impostor.weight * draws[first] * draws[second]
             if genuine_weight.any() and impostor_weight.any():
-                far = share_among_first(impostor_weight, impostor_within)
-                frr = 1 - share_among_first(genuine_weight, genuine_within)
-                for key, rate in self._read(ErrorCurve(thresholds, far, frr), draws):
+                for key, rate in self._read(weighted_curve(genuine_weight, impostor_weight), draws):
                     values[key][sample] = rate.value
         return values
 
@@ -247,8 +244,10 @@ class Performance:
             return None
         # Either way, a set with no errors gives an interval of no width, which would claim too much.
         least = far_of_search(FEWEST_ERRORS / rate.trials, size)
-        low = min(found[0], 1 - least) if size == 1 else found[0]
-        high = max(found[1], least)
+        low, high = found
+        high = max(high, least)
+        if size == 1:  # and the same where every pair is an error, or every probe is found
+            low = min(low, 1 - least)
         return _unless_a_point((low, high))
 
 

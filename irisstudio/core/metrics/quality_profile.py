@@ -15,7 +15,8 @@ from irisstudio.core.match.thesis.pair_quality import COUNTED_LEVELS
 from irisstudio.core.quality.measures import MEASURES, Measure, measure
 
 OCCLUSION = "Occlusion rate"
-PAIR_MEASURES = ("GlobQ1", "GlobQ2", "GlobQ3", "GlobQ4", OCCLUSION)
+GLOBAL_QUALITIES = "GlobQ1", "GlobQ2", "GlobQ3", "GlobQ4"
+PAIR_MEASURES = *GLOBAL_QUALITIES, OCCLUSION
 CHUNK = 2000  # pairs
 
 
@@ -48,7 +49,7 @@ def pair_measures(profiles: Templates, first: Array, second: Array) -> Iterator[
         chunk = slice(start, start + CHUNK)
         lower = np.minimum(quality[first[chunk]], quality[second[chunk]])
         chunks.append(global_qualities(lower))
-    yield from zip(PAIR_MEASURES, np.concatenate(chunks, 1), strict=False)
+    yield from zip(GLOBAL_QUALITIES, np.concatenate(chunks, 1), strict=True)
     yield OCCLUSION, np.bitwise_count(mask[first] & mask[second]).mean(1)
     for each, values in zip(MEASURES.values(), profiles["measures"].T, strict=True):
         merit = np.where(np.isnan(values), np.inf, _merit(each, values))

@@ -1,7 +1,7 @@
 """Error rates from distances. A pair is accepted at or below the threshold; NaN (no result) is never accepted."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -77,6 +77,23 @@ class ErrorCurve:
     def frr_at(self, far: float) -> float:
         """The lowest FRR that can be had with a FAR of at most `far`. Both are fractions."""
         return float(self.frr[self.point_at_far(far)])
+
+
+def reweighing(genuine: Pairs, impostor: Pairs, also: Sequence[float] = ()) -> Callable[[Array, Array], ErrorCurve]:
+    """A function that gives the curve of these ordered pairs under other weights of the genuine and the impostor ones.
+
+    The pairs are placed among the thresholds only once, however often it is called.
+    """
+    thresholds = ErrorCurve.between(genuine, impostor, also).thresholds
+    genuine_within = genuine.distance.searchsorted(thresholds, "right")
+    impostor_within = impostor.distance.searchsorted(thresholds, "right")
+
+    def weighted_curve(genuine_weight: Array, impostor_weight: Array) -> ErrorCurve:
+        far = share_among_first(impostor_weight, impostor_within)
+        frr = 1 - share_among_first(genuine_weight, genuine_within)
+        return ErrorCurve(thresholds, far, frr)
+
+    return weighted_curve
 
 
 def _unnamed(distances: Array) -> Pairs:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from irisstudio.core.arrays import Array
-from irisstudio.core.metrics.pairs import Pairs, share_among_first
-from irisstudio.core.metrics.rates import ErrorCurve
+from irisstudio.core.metrics.pairs import Pairs
+from irisstudio.core.metrics.rates import reweighing
 
-SHARES = np.r_[0, 0.005, np.arange(1, 10) / 100, np.arange(5, 26) / 50]
+SHARES = np.r_[0, 0.005, np.arange(1, 10) / 100, np.arange(5, 26) / 50]  # 0, 0.5%, 1% to 9%, then by 2% to a half
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,17 +31,13 @@ def reject_by_quality(genuine: Pairs, impostor: Pairs, quality: Array) -> Reject
     order = np.argsort(quality)
     share_reached = np.cumsum(weight[order]) / weight.sum()
     levels = np.unique(quality[order][share_reached.searchsorted(SHARES)])
-    thresholds = ErrorCurve.between(genuine, impostor).thresholds
-    genuine_within = genuine.distance.searchsorted(thresholds, "right")
-    impostor_within = impostor.distance.searchsorted(thresholds, "right")
+    weighted_curve = reweighing(genuine, impostor)
     shares, errors, worst = [], [], []
     for level in levels:
         genuine_left, impostor_left = np.split(weight * (quality >= level), [len(genuine)])
         if genuine_left.any() and impostor_left.any():
-            far = share_among_first(impostor_left, impostor_within)
-            frr = 1 - share_among_first(genuine_left, genuine_within)
             furthest = np.flatnonzero(genuine_left)[-1]
             shares.append(weight[quality < level].sum() / weight.sum())
-            errors.append(ErrorCurve(thresholds, far, frr).equal_error()[0])
+            errors.append(weighted_curve(genuine_left, impostor_left).equal_error()[0])
             worst.append((genuine.first[furthest], genuine.second[furthest]))
     return Rejection(np.array(shares), np.array(errors), np.array(worst))

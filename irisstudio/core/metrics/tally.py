@@ -10,6 +10,8 @@ from irisstudio.core.metrics.pairs import Pairs
 KEPT_IMPOSTORS = 2_000_000
 KEPT_GENUINE = 500_000
 DEEPEST_RANK = 20
+SLACK = 1.5  # times as many pairs as are kept may gather before the rest are dropped
+SPARE_RIVALS = 200_000  # and so many rivals, beside those that the ranks need
 UNLABELLED = -1
 
 
@@ -68,7 +70,7 @@ class _LowTail:
             if wanted.any():
                 parts.append(pairs.take(np.flatnonzero(wanted)))
         self._held += int(np.count_nonzero(low))
-        if self._held > 1.5 * self._kept:
+        if self._held > SLACK * self._kept:
             self._lower_cutoff()
 
     def _lower_cutoff(self) -> None:
@@ -119,7 +121,7 @@ class Ranker:
             self._note_mates(probed.take(np.flatnonzero(same & ~is_further)))
             self._rivals.append(probed.take(np.flatnonzero(~same & (pairs.distance <= self._reach[probed.first]))))
             self._held += len(self._rivals[-1])
-        if self._held > 200_000 + 2 * DEEPEST_RANK * len(self._eyes):
+        if self._held > SPARE_RIVALS + 2 * DEEPEST_RANK * len(self._eyes):
             self._prune()
 
     def _note_mates(self, mates: Pairs) -> None:

@@ -34,6 +34,13 @@ class Encoded:
     """A number per image that changes whenever its template could; None if the results are not to be cached."""
 
     @property
+    def template_numbers(self) -> Array:
+        """For each image, which template is its own; -1 if it failed."""
+        numbers = np.full(len(self.images), -1)
+        numbers[self.positions] = np.arange(len(self.positions))
+        return numbers
+
+    @property
     def names(self) -> list[str]:
         """The image of each template."""
         return [self.images[position].name for position in self.positions]

@@ -10,9 +10,9 @@ from irisstudio.formats.tables import column_name
 
 def measure_titles() -> dict[str, str]:
     """The quality measures' titles by id: an image's, as `irisstudio quality` names them, and then a pair's."""
-    return {name: each.title for name, each in MEASURES.items()} | {
-        column_name(title): title for title in PAIR_MEASURES
-    }
+    of_images = {name: each.title for name, each in MEASURES.items()}
+    of_pairs = {column_name(title): title for title in PAIR_MEASURES}
+    return of_images | of_pairs
 
 
 def check_measures(names: Sequence[str]) -> list[str]:

@@ -121,12 +121,14 @@ def evaluate(  # type: ignore[misc]
     [('ours', 0.0), ('classic', 0.0)]
     """
     dataset = open_dataset(source)
+    is_one = False
     if isinstance(matcher, Mapping):
         systems = [_system(dataset, each, title) for title, each in matcher.items()]
     elif isinstance(matcher, Sequence) and not isinstance(matcher, str):
         systems = [_system(dataset, each) for each in matcher]
     else:
         systems = [_system(dataset, matcher)]
+        is_one = True
     if isinstance(scores, str | PathLike):
         scores = [scores]
     paths = [Path(each) for each in scores or () if each]
@@ -140,7 +142,6 @@ def evaluate(  # type: ignore[misc]
     results = evaluate_systems(
         systems, plan, job, scores=paths, overwrite=overwrite, quality=quality, statistics=statistics, executor=executor
     )
-    is_one = isinstance(matcher, str) or not isinstance(matcher, Sequence | Mapping)
     return results[0] if is_one else Evaluations(results)
 
 
@@ -170,7 +171,7 @@ def evaluate_systems(
     systems = named_apart(systems)
     trials = trials_of(systems, plan or Plan())
     check_free(scores, overwrite, systems[0].dataset.listing)
-    if sum(map(is_bob_csv, scores)) and not trials.is_labelled:
+    if any(map(is_bob_csv, scores)) and not trials.is_labelled:
         raise IrisError("A bob.measure CSV needs eye labels; without them, write the scores to an .npz file.")
     with _pool(executor, job) as pool:
         encodings = _encode(systems, trials, quality and trials.is_labelled, job)

@@ -74,9 +74,7 @@ def compare_pairs(
 
     It is NaN where an image failed or the pair has no result, and for the pairs that were not reached in `seconds`.
     """
-    template_of = np.full(len(encoded.images), -1)
-    template_of[encoded.positions] = np.arange(len(encoded.positions))
-    probes, others = template_of[first], template_of[second]
+    probes, others = encoded.template_numbers[[first, second]]
     batches = list(_by_probe(probes, (probes >= 0) & (others >= 0)))
     deadline = time.monotonic() + seconds
 

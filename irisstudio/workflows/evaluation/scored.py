@@ -44,7 +44,9 @@ class ScoredSystem:
     compared: int
     """How many pairs were computed in this run, rather than read from the cache or a file."""
     kept: Array | None = None
+    """What `distance` gives; None if there are too many images."""
     profiles: Encoded | None = None
+    """The images' quality, if that was asked for."""
 
     @property
     def name(self) -> str:
@@ -121,9 +123,7 @@ class ScoredSystem:
         """Each measure's title and its value for the pairs; NaN where an image failed."""
         if self.profiles is None:
             return
-        row = np.full(len(self.images), -1)
-        row[self.profiles.positions] = np.arange(len(self.profiles.positions))
-        first, second = row[pairs.first], row[pairs.second]
+        first, second = self.profiles.template_numbers[[pairs.first, pairs.second]]
         known = (first >= 0) & (second >= 0)
         if not known.any():
             return

@@ -95,10 +95,11 @@ def crossed(
     """Every matcher on each of some segmenters or layers, or on the dataset as it is, with the settings applied."""
     datasets = [segmented_by(dataset, kind, name) for name in sources] or [dataset]
     methods = configured([*(each.segmenter for each in datasets), *matchers], settings)
+    segmenters, with_settings = methods[: len(datasets)], methods[len(datasets) :]
     systems = []
-    for each, segmenter in zip(datasets, methods, strict=False):
+    for each, segmenter in zip(datasets, segmenters, strict=True):
         segmented = replace(each, segmenter=segmenter)
-        for matcher in methods[len(datasets) :]:
+        for matcher in with_settings:
             title = f"{matcher.name}, {kind} {_source_name(segmented)}" if len(sources) > 1 else ""
             systems.append(System(segmented, matcher, title))
     return systems

@@ -19,6 +19,7 @@ from irisstudio.workflows.runtime.pool import TaskPool
 from irisstudio.workflows.runtime.process import Shared
 
 PATIENCE = 0.2  # seconds between looks at whether the job was cancelled
+TILES_AHEAD = 4  # for each worker, so that none waits while the results are reduced
 COPIED_BYTES = 10**9  # each process gets a copy of the templates, so a large set is compared in threads
 
 
@@ -123,8 +124,7 @@ class TileRunner:
         self._cache = None if encoded.stamps is None else Cache()
         self._block_size = block_size(matcher.cost)
         self._blocks: dict[int, Any] = {}
-        self._good = np.zeros(len(encoded.images), bool)
-        self._good[encoded.positions] = True
+        self._good = encoded.template_numbers >= 0
         self.compared = 0
         """The pairs that were not in the cache."""
 
@@ -134,7 +134,7 @@ class TileRunner:
         try:
             for tile in tiles:
                 pending.append(self._start(tile))
-                if len(pending) > 4 * self._pool.workers:
+                if len(pending) > TILES_AHEAD * self._pool.workers:
                     yield self._finish(pending[0], check)
                     pending.popleft()
             while pending:
