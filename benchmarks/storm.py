@@ -159,7 +159,7 @@ class Storm:
     def settle(self, seconds=PATIENCE * 2):
         end = time.monotonic() + seconds
         self.turn()
-        while time.monotonic() < end and not (self.window.jobs.worker.idle and self.window.view.session.idle):
+        while time.monotonic() < end and not (self.window.jobs.worker.idle and self.window.view.idle):
             time.sleep(0.002)
             self.turn()
 
@@ -378,6 +378,7 @@ def blow(steps, seed, clock):
     for load in imports_ahead():  # as the program does behind its first window
         load()
     storm = Storm(seed, clock)
+    storm.window.build_ahead()
     storm.window.show_project(new_project(Path("work.iris"), Path("images")))
     for title in WORKSPACES:  # what Qt and pyqtgraph make once and keep is no leak
         storm.window.view.open_workspace(title)

@@ -32,7 +32,7 @@ class Driver:
             self.qtbot.waitUntil(self._idle, timeout=180_000)
 
     def _idle(self):
-        return self.window.jobs.worker.idle and (self.window.view is None or self.session.idle)
+        return self.window.jobs.worker.idle and (self.window.view is None or self.window.view.idle)
 
     def keys(self, *sequences):
         for sequence in sequences:

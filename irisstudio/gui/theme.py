@@ -1,15 +1,19 @@
 """Light and dark themes, overlay colours and icons."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
 from importlib.util import find_spec
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPainter, QPalette, QPen, QPixmap
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
+from shiboken6 import isValid
+
+from irisstudio.gui.steps import Steps
 
 RESOURCES = Path(str(files("irisstudio.resources")))
 
@@ -68,6 +72,20 @@ THEMES = {
     ),
 }
 
+_IN_PALETTE = {
+    "window": "palette(window)",
+    "panel": "palette(base)",
+    "button": "palette(button)",
+    "line": "palette(mid)",
+    "text": "palette(text)",
+    "faint": "palette(placeholder-text)",
+    "accent": "palette(highlight)",
+    "good": "palette(link-visited)",
+    "bad": "palette(bright-text)",
+}
+"""Where the palette holds each colour. The last two roles are borrowed, since nothing here has another use for them."""
+RESTYLED_A_STEP = 100  # hidden widgets
+
 _STYLE = """
 QToolBar {{ border: 0; padding: 3px 6px; spacing: 2px; }}
 QToolButton {{ border: 0; border-radius: 4px; padding: 4px 6px; }}
@@ -125,6 +143,8 @@ QLabel[role="title"] {{ font-size: 20pt; font-weight: 600; }}
 QLabel[role="good"] {{ color: {good}; font-weight: 600; }}
 QLabel[role="bad"] {{ color: {bad}; font-weight: 600; }}
 """
+STYLE_SHEET = _STYLE.format(**_IN_PALETTE, resources=RESOURCES.as_posix())
+"""For a window, in either theme. On the whole application it is slow, for pyqtgraph's many hidden forms."""
 
 
 class Theme(QObject):
@@ -134,11 +154,6 @@ class Theme(QObject):
     @property
     def colours(self) -> Colours:
         return THEMES[self.name or "dark"]
-
-    @property
-    def style_sheet(self) -> str:
-        """The style sheet for a window. On the whole application it is slow, for pyqtgraph's many hidden forms."""
-        return _STYLE.format(**vars(self.colours), resources=RESOURCES.as_posix())
 
     def apply(self, name: str) -> None:
         """Give the whole application the colours of the theme of this name."""
@@ -158,6 +173,9 @@ class Theme(QObject):
             (colours.text, (role.Text, role.WindowText, role.ButtonText, role.ToolTipText)),
             (colours.faint, (role.PlaceholderText,)),
             (colours.accent, (role.Highlight, role.Link, role.Accent)),
+            (colours.line, (role.Mid,)),
+            (colours.good, (role.LinkVisited,)),
+            (colours.bad, (role.BrightText,)),
             ("white", (role.HighlightedText,)),
         ):
             for each in roles:
@@ -169,6 +187,25 @@ class Theme(QObject):
 
 
 theme = Theme()
+
+
+def restyle(window: QWidget, steps: Steps) -> None:
+    """Make a window's style sheet read the palette again: at once for what shows, and in steps for the rest.
+
+    Setting the sheet anew would lay out every tab again, and stall the window.
+    """
+    widgets = [window, *window.findChildren(QWidget)]
+    _polish(filter(QWidget.isVisible, widgets))
+    hidden = [each for each in widgets if not each.isVisible()]
+    for first in range(0, len(hidden), RESTYLED_A_STEP):
+        steps.add(partial(_polish, hidden[first : first + RESTYLED_A_STEP]))
+
+
+def _polish(widgets: Iterable[QWidget]) -> None:
+    for widget in filter(isValid, widgets):
+        widget.style().unpolish(widget)
+        widget.style().polish(widget)
+        QWidget.update(widget)
 
 
 @cache

@@ -1,8 +1,9 @@
 """An open project: the image list, the workspaces and the inspector."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedWidget, QTabBar, QToolButton, QWidget
 
@@ -13,6 +14,7 @@ from irisstudio.gui.preferences import preferences, remember_sizes
 from irisstudio.gui.shell.image_list.panel import ImageList
 from irisstudio.gui.shell.messages.changed_image import ChangedImage
 from irisstudio.gui.shell.workspaces import WORKSPACES, load_workspace
+from irisstudio.gui.steps import Steps
 from irisstudio.gui.theme import ORANGE, icon
 from irisstudio.gui.views.look_controls import look_button
 from irisstudio.gui.widgets.basic import column, label, panel, plain_tip, row, scrolling
@@ -40,7 +42,8 @@ class ProjectView(QSplitter):
         self.inspectors = QStackedWidget()
         self._pages = QStackedWidget()
         self._pages.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self._built: dict[str, tuple[Workspace, QWidget]] = {}
+        self._workspaces: dict[str, Workspace] = {}
+        self._scrollers: dict[str, QWidget] = {}
         self._notice = label(BLIND_NOTICE, "faint")
         self._no_inspector = QWidget()
         self._notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -71,12 +74,19 @@ class ProjectView(QSplitter):
         session.requests.pair_requested.connect(self._show_pair)
         session.model.reloaded.connect(self._reloaded)
         self._show_layer()
-        self._first_tab = QTimer(self, singleShot=True)  # in a turn of its own, so that neither stalls the window
-        self._first_tab.timeout.connect(self._activate)
-        self._first_tab.start()
+        self._steps = Steps(self)
+        self._steps.add(*self._building(self.workspace_id), self._show_first_tab)
+
+    @property
+    def idle(self) -> bool:
+        return self._steps.idle and self.session.idle
+
+    def build_ahead(self) -> None:
+        for workspace_id in filter(self._is_open, WORKSPACES):
+            self._steps.add(*self._building(workspace_id))
 
     def shut(self) -> None:
-        self._first_tab.stop()
+        self._steps.clear()
         self.session.close()
 
     def find_image(self) -> None:
@@ -85,8 +95,8 @@ class ProjectView(QSplitter):
 
     def other_workspaces(self) -> Iterator[tuple[str, Workspace]]:
         """The workspaces that could be brought to the front, with their ids. Each is built as it is reached."""
-        for workspace_id, tab in WORKSPACES.items():
-            if workspace_id != self.workspace_id and (tab.is_open_when_blind or not self.session.model.blind):
+        for workspace_id in WORKSPACES:
+            if workspace_id != self.workspace_id and self._is_open(workspace_id):
                 yield workspace_id, self._build(workspace_id)[0]
 
     def reset_panels(self) -> None:
@@ -110,7 +120,10 @@ class ProjectView(QSplitter):
     @property
     def is_covered(self) -> bool:
         """Whether blind mode hides the workspace of the tab in front."""
-        return self.session.model.blind and not WORKSPACES[self.workspace_id].is_open_when_blind
+        return not self._is_open(self.workspace_id)
+
+    def _is_open(self, workspace_id: str) -> bool:
+        return WORKSPACES[workspace_id].is_open_when_blind or not self.session.model.blind
 
     @property
     def _in_front(self) -> Workspace | None:
@@ -134,22 +147,39 @@ class ProjectView(QSplitter):
         if not self.is_covered:
             workspace.open_pair(request)
 
+    def _building(self, workspace_id: str) -> list[Callable[[], None]]:
+        """The steps that build a workspace. Each does nothing if it has been done."""
+        return [partial(step, workspace_id) for step in (self._make, self._place)]
+
     def _build(self, workspace_id: str) -> tuple[Workspace, QWidget]:
-        if workspace_id not in self._built:
-            workspace = load_workspace(workspace_id)(self.session)
+        for step in self._building(workspace_id):
+            step()
+        return self._workspaces[workspace_id], self._scrollers[workspace_id]
+
+    def _make(self, workspace_id: str) -> None:
+        if workspace_id not in self._workspaces:
+            workspace = self._workspaces[workspace_id] = load_workspace(workspace_id)(self.session)
             workspace.hint_changed.connect(self.hint_changed)
             for index, splitter in enumerate(workspace.findChildren(QSplitter)):
                 remember_sizes(splitter, f"{workspace_id} {index}")
-            scroller = scrolling(workspace.inspector, self.inspectors)
+
+    def _place(self, workspace_id: str) -> None:
+        """Put a workspace and its inspector in the window, out of sight. It gives them the window's style."""
+        if workspace_id not in self._scrollers:
+            workspace = self._workspaces[workspace_id]
+            scroller = self._scrollers[workspace_id] = scrolling(workspace.inspector, self.inspectors)
             scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+            workspace.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
             self._pages.addWidget(workspace)
             self.inspectors.addWidget(scroller)
-            self._built[workspace_id] = workspace, scroller
-        return self._built[workspace_id]
+            workspace.ensurePolished()
+
+    def _show_first_tab(self) -> None:
+        if self._pages.currentIndex() == 0:
+            self._activate()
 
     def _activate(self) -> None:
         """Bring the chosen workspace and its inspector to the front, or the notice that covers them."""
-        self._first_tab.stop()
         finish_typing()
         page, inspector = (self._notice, self._no_inspector) if self.is_covered else self._build(self.workspace_id)
         for index in range(self._pages.count()):  # a hidden page must not widen the window

@@ -31,7 +31,8 @@ from irisstudio.gui.shell.opening import Opened, Opener
 from irisstudio.gui.shell.project_view import ProjectView
 from irisstudio.gui.shell.start_screen import StartScreen
 from irisstudio.gui.shell.workspaces import WORKSPACES
-from irisstudio.gui.theme import RESOURCES, THEMES, theme
+from irisstudio.gui.steps import Steps
+from irisstudio.gui.theme import RESOURCES, STYLE_SHEET, THEMES, restyle, theme
 from irisstudio.gui.widgets.basic import column, panel
 from irisstudio.project.store import Project
 from irisstudio.workflows.projects.finding import remember
@@ -47,6 +48,7 @@ class Window(QMainWindow):
         self._collector = Collector(self)
         self._key_guard = KeyGuard(self)
         self.setAcceptDrops(True)
+        self._restyling = Steps(self)
         self._restore_looks()
         self.jobs = Jobs(self)
         """For what needs no open project, such as opening one."""
@@ -62,6 +64,7 @@ class Window(QMainWindow):
         self.files: ProjectFiles | None = None
         self.save_status: SaveStatus | None = None
         self._project_widgets: list[QWidget] = []
+        self._builds_ahead = False
         self._lay_out()
         self._fill_menus()
         self.jobs.worker.failed.connect(self.banner.tell)
@@ -74,7 +77,7 @@ class Window(QMainWindow):
     def _restore_looks(self) -> None:
         chosen = str(preferences().value("theme"))
         theme.apply(chosen if chosen in THEMES else "dark")
-        self._restyle()
+        self.setStyleSheet(STYLE_SHEET)
         theme.changed.connect(self._restyle)
         self.setWindowIcon(QIcon(str(RESOURCES / "irisstudio.svg")))
         if not self.restoreGeometry(stored_state("geometry")):
@@ -192,6 +195,14 @@ class Window(QMainWindow):
         self._show_workspace()
         self._show_state()
         files.greet(opened)
+        if self._builds_ahead:
+            view.build_ahead()
+
+    def build_ahead(self) -> None:
+        """From now on, build each project's tabs before they are asked for. Call it once they are imported."""
+        self._builds_ahead = True
+        if self.view:
+            self.view.build_ahead()
 
     def _go_on_in(self, path: Path) -> None:
         """Copy the project with every edit, written or not, and open the copy."""
@@ -286,7 +297,7 @@ class Window(QMainWindow):
     # Commands
 
     def _restyle(self) -> None:
-        self.setStyleSheet(theme.style_sheet)
+        restyle(self, self._restyling)
 
     def set_dark(self, dark: bool) -> None:
         theme.apply("dark" if dark else "light")

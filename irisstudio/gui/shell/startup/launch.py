@@ -45,6 +45,7 @@ def launch(sources: Sequence[Path], project: Path | None, demo: bool) -> None:
         gc.enable()
     window = Window()
     preload = Preload()
+    preload.imported.connect(window.build_ahead)
     with running(window):
         steps.pop()(window)  # not kept, since it may hold a listing of every image
         window.show()

@@ -5,6 +5,8 @@ from functools import partial
 from importlib import import_module
 from threading import Event, Thread
 
+from PySide6.QtCore import QObject, Signal
+
 from irisstudio.core.match import MATCHERS
 from irisstudio.core.segment import SEGMENTERS
 from irisstudio.gui.shell.collector import freeze
@@ -22,8 +24,11 @@ def imports_ahead() -> Iterator[Callable[[], object]]:
         yield from (partial(methods.__getitem__, name) for name in methods)
 
 
-class Preload:
+class Preload(QObject):
+    imported = Signal()
+
     def __init__(self) -> None:
+        super().__init__()
         self._stopped = Event()
         self._importer = Thread(target=self._import)
 
@@ -38,6 +43,7 @@ class Preload:
                 return
             step()
         freeze()
+        self.imported.emit()
 
     def stop(self) -> None:
         self._stopped.set()
