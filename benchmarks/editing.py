@@ -77,7 +77,7 @@ class Bench:
         at = view.screen_point(x, y)
         button = NONE if kind == QEvent.Type.MouseMove else LEFT
         event = QMouseEvent(kind, at, view.mapToGlobal(at), button, LEFT, modifier)
-        QApplication.sendEvent(view.viewport(), event)
+        QApplication.sendEvent(view, event)
 
     def drag(self, tool: str) -> list[Times]:
         self.workspace.tools.pick(tool)

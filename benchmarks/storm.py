@@ -50,7 +50,6 @@ from irisstudio.core.match import MATCHERS
 from irisstudio.core.match.base import compare
 from irisstudio.gui.model.layer_document import LayerDocument
 from irisstudio.gui.model.session import Session
-from irisstudio.gui.shell.collector import Collector, freeze
 from irisstudio.gui.shell.help.manual import Manual
 from irisstudio.gui.shell.help.shortcuts import submenu
 from irisstudio.gui.shell.startup.preload import imports_ahead
@@ -159,7 +158,7 @@ class Storm:
     def settle(self, seconds=PATIENCE * 2):
         end = time.monotonic() + seconds
         self.turn()
-        while time.monotonic() < end and not (self.window.jobs.worker.idle and self.window.view.idle):
+        while time.monotonic() < end and not self.window.idle:
             time.sleep(0.002)
             self.turn()
 
@@ -185,8 +184,12 @@ class Storm:
         return front.mapFromGlobal(target.mapToGlobal(place))
 
     def click(self):
-        send = QTest.mouseDClick if self.dice.random() < 0.1 else QTest.mouseClick
-        self.timed(send, self.handle, self.dice.choice(BUTTONS), self.dice.choice(MODIFIERS), self.spot())
+        how = self.dice.choice(BUTTONS), self.dice.choice(MODIFIERS), self.spot()
+        if self.dice.random() < 0.1:
+            self.timed(QTest.mouseDClick, self.handle, *how)
+        else:
+            self.timed(QTest.mousePress, self.handle, *how)
+            self.timed(QTest.mouseRelease, self.handle, *how)
 
     def drag(self):
         """Now and then a key comes in the middle of it."""
@@ -211,7 +214,8 @@ class Storm:
 
     def press(self, keys):
         self.last_steps[-1] += f" {keys.toString()}"
-        self.timed(QTest.keyClick, self.handle, keys[0].key(), keys[0].keyboardModifiers())
+        for send in (QTest.keyPress, QTest.keyRelease):
+            self.timed(send, self.handle, keys[0].key(), keys[0].keyboardModifiers())
 
     def key(self):
         self.press(QKeySequence(self.dice.choice(TYPED)))
@@ -386,10 +390,9 @@ def blow(steps, seed, clock):
     before = storm.leftovers()
     storm.window.show_project(Project("work.iris"))
     storm.settle()
-    freeze()  # as the program does once it has imported everything
+    gc.freeze()  # as the program does once it has imported everything
     storm.run(steps)
-    gc.unfreeze()
-    Collector.has_frozen = False  # so that the search for leftovers sees every object
+    gc.unfreeze()  # so that the search for leftovers sees every object
     storm.check_stalls()
     storm.window.close()
     if leaked := storm.leftovers() - before - Counter(QTipLabel=1):

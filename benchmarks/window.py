@@ -98,14 +98,14 @@ class Driver:
         at, left, none = view.screen_point(x, y), Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
         buttons = none if kind == "MouseMove" else left, none if kind == "MouseButtonRelease" else left
         event = QMouseEvent(QEvent.Type[kind], at, view.mapToGlobal(at), *buttons, Qt.KeyboardModifier.NoModifier)
-        self.application.sendEvent(view.viewport(), event)
+        self.application.sendEvent(view, event)
 
     def until_shown(self):
         """The image, its proposal and its strip are on screen."""
         self.until(lambda: self.window.view and self.session.current.eye)
 
     def settle(self):
-        self.until(lambda: self.session.idle)
+        self.until(lambda: self.window.idle)
 
     def start(self):
         return {"seconds": whole_clock() if IS_CPU_TIME else time.time() - self.started}

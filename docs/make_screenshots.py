@@ -61,7 +61,7 @@ class Stage:
         self.settle()
 
     def click(self, view, point: QPoint) -> None:
-        QTest.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, pos=point)
+        QTest.mouseClick(view, Qt.MouseButton.LeftButton, pos=point)
         self.settle()
 
     def save(self, path: Path) -> None:

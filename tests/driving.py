@@ -29,10 +29,7 @@ class Driver:
         """Wait until every worker has finished and every edit is written."""
         for _ in range(2):
             self.qtbot.wait(1)
-            self.qtbot.waitUntil(self._idle, timeout=180_000)
-
-    def _idle(self):
-        return self.window.jobs.worker.idle and (self.window.view is None or self.window.view.idle)
+            self.qtbot.waitUntil(lambda: self.window.idle, timeout=180_000)
 
     def keys(self, *sequences):
         for sequence in sequences:
@@ -41,7 +38,7 @@ class Driver:
 
     def _mouse(self, view, kind, point, button, buttons, modifiers):
         at = view.screen_point(*point)
-        QApplication.sendEvent(view.viewport(), QMouseEvent(kind, at, view.mapToGlobal(at), button, buttons, modifiers))
+        QApplication.sendEvent(view, QMouseEvent(kind, at, view.mapToGlobal(at), button, buttons, modifiers))
 
     def press(self, view, point, modifiers=PLAIN):
         """`point` is in the picture's own coordinates, as in `move` and `release`."""

@@ -1,5 +1,6 @@
 """A comparison in words. The window and the exported figure lead with these."""
 
+import math
 from dataclasses import dataclass
 
 from irisstudio.core.match.base import Comparison
@@ -38,16 +39,12 @@ class Verdict:
         return [text for text in (self.comparison.reason, self.measurement, self.comparison.rarity) if text]
 
 
-def _significant(value: float, digits: int) -> str:
-    """The value to so many significant digits, or to more if its whole part has more."""
-    whole_digits = len(str(int(abs(value))))
-    return f"{value:#.{max(digits, whole_digits)}g}".rstrip(".")
-
-
 def _told_apart(one: float, other: float) -> tuple[str, str]:
-    """Three significant digits, or more where the two numbers would look the same."""
-    for digits in range(3, 8):
-        first, second = _significant(one, digits), _significant(other, digits)
+    """Both to the decimals that give the larger three digits, as tables do, or to more if they would look the same."""
+    larger = max((abs(each) for each in (one, other) if math.isfinite(each)), default=0) or 1
+    fewest = max(0, 2 - math.floor(math.log10(larger)))
+    for decimals in range(fewest, fewest + 5):
+        first, second = f"{one:.{decimals}f}", f"{other:.{decimals}f}"
         if first != second or one == other:
             break
     return first, second

@@ -65,6 +65,12 @@ class Documents(QObject):
                 else:
                     room -= document.picture.bytes_read
 
+    def close(self) -> None:
+        """Let go of the pixels, even if something still holds a document."""
+        for document in self._alive.values():
+            document.picture = None
+            document.eye = None
+
     def _own_entry(self, name: str) -> Entry | None:
         return self._model.layers.entry(name, self._model.layer) if name in self._model.statuses else None
 

@@ -49,4 +49,5 @@ class Session(QObject):
     def close(self) -> None:
         self.navigation.close()
         self.workers.close()
+        self.documents.close()
         self.model.close()

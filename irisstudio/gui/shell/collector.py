@@ -7,7 +7,7 @@ of Qt's while it waits for the GIL, which the GUI thread may hold while it waits
 import ctypes
 import gc
 import platform
-from functools import cache
+from functools import cache, partial
 from typing import ClassVar
 
 from PySide6.QtCore import QObject, QTimer
@@ -18,7 +18,6 @@ M_ARENA_MAX = -8
 
 class Collector(QTimer):
     _running: ClassVar[set[int]] = set()
-    has_frozen: ClassVar[bool] = False
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -27,13 +26,6 @@ class Collector(QTimer):
         self._running.add(id(self))
         self.timeout.connect(_collect_if_due)
         self.start(INTERVAL)
-
-    def collect_after(self, doomed: QObject) -> None:
-        """Free what an object held, once Qt has deleted it, even if it was there when the garbage was frozen."""
-        doomed.destroyed.connect(self._schedule_full_collection)
-
-    def _schedule_full_collection(self) -> None:
-        QTimer.singleShot(0, self, _collect_frozen)
 
     def close(self) -> None:
         self.stop()
@@ -59,17 +51,19 @@ def give_memory_back() -> None:
         glibc.malloc_trim(0)
 
 
-def freeze() -> None:
-    """Spare the collector all that exists now. Modules live for ever, and visiting them all stalls the window."""
-    Collector.has_frozen = True
-    gc.freeze()
+def delete_and_empty(doomed: QObject) -> None:
+    """Delete an object and its children later, and then free what they hold.
+
+    They may be frozen, and to find frozen garbage the collector would stall the window for a fifth of a second.
+    """
+    family = [doomed, *doomed.findChildren(QObject)]
+    doomed.destroyed.connect(lambda: QTimer.singleShot(0, partial(_empty, family)))
+    doomed.deleteLater()
 
 
-def _collect_frozen() -> None:
-    if Collector.has_frozen:  # never in a process that is the user's own, such as a notebook's
-        gc.unfreeze()
-        gc.collect()
-        gc.freeze()
+def _empty(family: list[QObject]) -> None:
+    while family:
+        vars(family.pop()).clear()
 
 
 def _collect_if_due() -> None:

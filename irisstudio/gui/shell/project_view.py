@@ -87,6 +87,8 @@ class ProjectView(QSplitter):
 
     def shut(self) -> None:
         self._steps.clear()
+        for workspace_id in self._workspaces:
+            self._place(workspace_id)  # so that it is deleted with this view
         self.session.close()
 
     def find_image(self) -> None:

@@ -15,7 +15,7 @@ from irisstudio.gui.dialogs.own_methods import OwnMethods, OwnMethodsDialog
 from irisstudio.gui.model.jobs import Jobs
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.preferences import last_image_key, preferences, stored_state
-from irisstudio.gui.shell.collector import Collector, give_memory_back
+from irisstudio.gui.shell.collector import Collector, delete_and_empty, give_memory_back
 from irisstudio.gui.shell.drops import dropped_paths, open_dropped
 from irisstudio.gui.shell.help import about
 from irisstudio.gui.shell.help.palette import Offer, Palette, offers_of
@@ -129,6 +129,11 @@ class Window(QMainWindow):
             ],
         )
 
+    @property
+    def idle(self) -> bool:
+        """Whether nothing is left to compute, write, build or restyle."""
+        return self.jobs.worker.idle and self._restyling.idle and (self.view is None or self.view.idle)
+
     # Opening and closing a project
 
     def show_project(self, project: Project) -> None:
@@ -233,9 +238,8 @@ class Window(QMainWindow):
         self._clear_banner()
         for each in self._project_widgets:
             each.hide()
-            each.deleteLater()
-        session.deleteLater()
-        self._collector.collect_after(session)
+            delete_and_empty(each)
+        delete_and_empty(session)
         self.view = None
         self.files = None
         self.save_status = None

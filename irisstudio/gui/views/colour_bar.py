@@ -1,11 +1,11 @@
 """The key to a heatmap."""
 
 from PySide6.QtCore import QRect, Qt
-from PySide6.QtGui import QImage, QPainter, QPaintEvent
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from irisstudio.core.arrays import Array
-from irisstudio.gui.views.picture import colour_table
+from irisstudio.gui.views.sheet import as_qimage, colour_table
 
 
 class ColourBar(QWidget):
@@ -23,7 +23,7 @@ class ColourBar(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         table = colour_table(self._colours) if isinstance(self._colours, str) else self._colours
-        ramp = QImage(table.tobytes(), 256, 1, QImage.Format.Format_RGB888).copy()
+        ramp = as_qimage(table[None])
         with QPainter(self) as painter:
             painter.drawImage(QRect(0, 2, self.width(), 10), ramp)
             painter.setPen(self.palette().placeholderText().color())

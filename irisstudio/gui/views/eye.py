@@ -15,8 +15,9 @@ from irisstudio.core.reshape import is_other_iris
 from irisstudio.core.segmentation import Segmentation
 from irisstudio.formats.picture import Picture
 from irisstudio.gui.views.overlays import paint_classes, paint_final_mask, paint_mask, paint_outlines
-from irisstudio.gui.views.picture import PictureView, rectangle_of
+from irisstudio.gui.views.picture import PictureView
 from irisstudio.gui.views.tones import toned
+from irisstudio.gui.views.zooming import rectangle_of
 
 LARGEST_SHOWN_WHOLE = 2_500_000  # pixels
 PART_MARGIN = 0.1  # of the view's size, so that a small pan needs no new part
@@ -32,7 +33,6 @@ def _is_shown_in_parts(pixels: Array) -> bool:
 class EyeView(PictureView):
     def __init__(self) -> None:
         super().__init__()
-        self.box.setAspectLocked(True)
         self.overlays = {"mask": self._paint_mask, "outlines": self._paint_outlines}
         self._picture: Picture | None = None
         self._toned_for = Segmentation()
@@ -81,10 +81,9 @@ class EyeView(PictureView):
 
     def _show_visible_part(self, picture: Picture) -> None:
         """Toning all of a large image would stall the window and double its memory, so only what shows is toned."""
-        self.scene().prepareForPaint()
         whole = rectangle_of(picture.pixels.shape[:2])
         from_screen, _ = self.to_screen().inverted()
-        visible = from_screen.mapRect(QRectF(self.viewport().rect())) & whole
+        visible = from_screen.mapRect(QRectF(self.rect())) & whole
         step = max(1, int(self.pixel_size / self.devicePixelRatio()))
         if visible.isEmpty() or (self._part and self._part[0] == step and self._part[1].contains(visible)):
             return
@@ -94,7 +93,7 @@ class EyeView(PictureView):
         size = math.ceil(box.width() / step), math.ceil(box.height() / step)
         area = QRectF(box).translated(-0.5, -0.5)
         part = picture.part((box.x(), box.y(), box.width(), box.height()), size, cv2.INTER_NEAREST)
-        self.show_part(toned(part, self.look, self._iris), area)
+        self.picture.show(toned(part, self.look, self._iris), area)
         self._part = step, area
 
     def on_analysed(self) -> None:
@@ -120,21 +119,19 @@ class EyeView(PictureView):
         if self._pixels is not None and (limbus := self.iris_outline):
             least = LEAST_SHOWN_IN_DOUBT if self.shows_doubt else LEAST_SHOWN
             reach = max(IRIS_MARGIN * max(limbus.radii), least / 2 * min(self._pixels.shape[:2]))
-            self.box.setRange(QRectF(limbus.x - reach, limbus.y - reach, 2 * reach, 2 * reach), padding=0)
+            self.show_area(QRectF(limbus.x - reach, limbus.y - reach, 2 * reach, 2 * reach))
         else:
             self.fit()
 
-    def show_heatmap(self, values: Array | None, low: float = 0, high: float = 1, colours: str = "viridis") -> None:
-        """Lay a 64 x 512 map over the iris; NaN is clear."""
+    def lay_out(self, values: Array) -> tuple[Array, QRectF] | None:
         eye = self.document.eye if self.document else None
-        if values is None or eye is None:
-            self.heatmap.clear()
-            return
+        if eye is None:
+            return None
         wrapped = wrap(values, eye.segmentation, eye.image.shape[:2])
         height, width = wrapped.values.shape
         step = wrapped.step
         area = QRectF(wrapped.left - step / 2, wrapped.top - step / 2, width * step, height * step)
-        self.lay_heatmap(wrapped.values, area, low, high, colours)
+        return wrapped.values, area
 
     @property
     def shows_proposal(self) -> bool:

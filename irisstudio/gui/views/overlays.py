@@ -16,7 +16,8 @@ from irisstudio.core.reshape import curve_of, lid_curve
 from irisstudio.core.segmentation import CURVES, Curve, Raster, Segmentation
 from irisstudio.core.support.lazy import lazy
 from irisstudio.gui.theme import GREEN, GREY, SHAPE_COLOURS, pen, tint
-from irisstudio.gui.views.picture import magnification, polygon
+from irisstudio.gui.views.picture import polygon
+from irisstudio.gui.views.zooming import magnification
 
 # No iris, skin or sclera has these hues, so they show on any eye.
 LEFT_OUT = "#6a5cff"
@@ -33,6 +34,7 @@ LANDMARK_ARM = 5  # screen pixels
 PIECE = 8  # screen pixels; a curve is drawn in straight pieces this long, with one dash on each
 DASH_SHARE = 0.7
 FEWEST_PIECES, MOST_PIECES = 20, 2000
+SMALL_RASTER = 250_000  # pixels
 LID_LENGTH = 2.3  # iris radii, roughly
 
 
@@ -194,7 +196,10 @@ def _area_of(raster: Raster) -> QRectF:
 
 def paint_raster(painter: QPainter, raster: Raster, colours: list[int]) -> None:
     height, width = raster.values.shape
-    if raster.values.size:
-        image = QImage(raster.values.data, width, height, width, QImage.Format.Format_Indexed8)
-        image.setColorTable(colours)
-        painter.drawImage(_area_of(raster), image)
+    if not raster.values.size:
+        return
+    image = QImage(raster.values.data, width, height, width, QImage.Format.Format_Indexed8)
+    image.setColorTable(colours)
+    if raster.values.size < SMALL_RASTER:  # it is quicker to look its colours up before it is enlarged
+        image = image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
+    painter.drawImage(_area_of(raster), image)

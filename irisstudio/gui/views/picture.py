@@ -1,42 +1,26 @@
-"""A zoomable picture with a heatmap, painted overlays and a mouse tool: the base of the eye and strip views.
+"""A zoomable picture with a heatmap, painted overlays and a mouse tool: the base of the eye and strip views."""
 
-Positions here follow the project's rule: (0, 0) is the centre of the first pixel.
-"""
-
-import math
 import sys
 from collections.abc import Callable
-from functools import cache
+from typing import Any
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import (
-    QColor,
-    QInputDevice,
-    QMouseEvent,
-    QNativeGestureEvent,
-    QPainter,
-    QPolygonF,
-    QTransform,
-    QWheelEvent,
-)
-from PySide6.QtWidgets import QGestureEvent, QPinchGesture
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPolygonF
+from PySide6.QtWidgets import QPinchGesture
+from shiboken6 import VoidPtr
 
-from irisstudio.core.arrays import Array, Shape
+from irisstudio.core.arrays import Array
+from irisstudio.core.geometry import Point
 from irisstudio.gui.model.document import Document, rewire
 from irisstudio.gui.model.look import Look
 from irisstudio.gui.theme import theme
-from irisstudio.gui.views.frame import Frame
+from irisstudio.gui.views.sheet import Sheet, colour_table
 from irisstudio.gui.views.tones import tones_of
+from irisstudio.gui.views.zooming import ZoomingView, rectangle_of
 
 Overlay = Callable[[QPainter], None]
 """Paints in the picture's own coordinates."""
-
-ZOOM_PER_NOTCH = 1.25
-NOTCH = 120  # a wheel's angle for one click
-LARGEST_PIXEL = 80  # screen pixels
-SMALLEST_PICTURE = 60  # screen pixels
 
 
 class Tool:
@@ -68,42 +52,23 @@ class Tool:
 
 
 def polygon(points: Array) -> QPolygonF:
-    made: QPolygonF = pg.functions.create_qpolygonf(len(points))
+    """(n, 2) points, written straight into Qt's memory, since a `QPointF` for each would be slow."""
+    made = QPolygonF()
+    made.resize(len(points))
     if len(points):
-        pg.functions.ndarray_from_qpolygonf(made)[:] = points
+        memory: Any = VoidPtr(made.data(), 16 * len(points), True)  # type: ignore[call-arg, arg-type]
+        np.frombuffer(memory, np.float64).reshape(-1, 2)[:] = points
     return made
 
 
-def rectangle_of(shape: Shape) -> QRectF:
-    return QRectF(-0.5, -0.5, shape[1], shape[0])
-
-
-def magnification(transform: QTransform) -> tuple[float, float]:
-    """Screen pixels to one of the picture, along its x and its y, however it is turned."""
-    return math.hypot(transform.m11(), transform.m12()), math.hypot(transform.m21(), transform.m22())
-
-
-@cache
-def colour_table(name: str = "viridis") -> Array:
-    return np.asarray(pg.colormap.get(name).getLookupTable(nPts=256))
-
-
-class PictureView(pg.GraphicsView):
+class PictureView(ZoomingView):
     hovered = Signal(float, float)
     left = Signal()
 
     def __init__(self) -> None:
         super().__init__()
-        self.frame = Frame()
-        self.setCentralItem(self.frame)
-        self.box = self.frame.box
-        self.box.invertY(True)
-        self.box.disableAutoRange()
-        self.box.sigStateChanged.connect(self.box.updateMatrix)  # left until the paint, it would cause a second one
-        self.picture, self.heatmap = (pg.ImageItem(axisOrder="row-major") for _ in range(2))
-        self.box.addItem(self.picture)
-        self.box.addItem(self.heatmap)
-        self.heatmap.setOpacity(0.55)
+        self.picture = Sheet()
+        self.heatmap = Sheet(opacity=0.55)
         self.document: Document | None = None
         self.overlays: dict[str, Overlay] = {}
         self.overlays_hidden = False
@@ -112,20 +77,9 @@ class PictureView(pg.GraphicsView):
         self.tool_has_mouse = False
         self._panning_from: QPointF | None = None
         self.look = Look()
-        self.shape: Shape | None = None
-        """The height and the width of the whole picture, if there is one."""
-        self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
-        self.setMinimumSize(160, 90)
-        if sys.platform != "darwin":  # it has no touchscreens, and would send the trackpad's touches
-            self.viewport().grabGesture(Qt.GestureType.PinchGesture)
-        theme.changed.connect(self._restyle)
-        self._restyle()
-
-    def _restyle(self) -> None:
-        if self.closed:  # its axes are gone
-            return
-        self.setBackground(theme.colours.canvas)
-        self.frame.restyle()
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setMouseTracking(True)
 
     def bind(self, document: Document) -> None:
         """Follow a document from now on."""
@@ -167,117 +121,34 @@ class PictureView(pg.GraphicsView):
         self.tool.cancel()
         self.tool = tool
         self.tool_has_mouse = False
-        self.viewport().setCursor(tool.cursor)
+        self.setCursor(tool.cursor)
         self.redraw()
 
     def abandon_gesture(self) -> None:
         self.set_tool(self.tool)
 
     def redraw(self) -> None:
-        """Through the scene, which merges this with its items' changes; the viewport would paint a second time."""
-        self.frame.update()
+        self.update()
 
     def show_pixels(self, pixels: Array | None) -> None:
-        if pixels is None:
-            self.shape = None
-            self.picture.clear()
+        self.shape = None if pixels is None else pixels.shape[:2]
+        self.picture.show(pixels, rectangle_of(self.shape or (0, 0)))
+        self.redraw()
+
+    def show_heatmap(self, values: Array | None, low: float = 0, high: float = 1, colours: Array | None = None) -> None:
+        """Lay a 64 x 512 map over the iris; NaN is clear. `colours` are 256 of RGB or RGBA, or else viridis."""
+        if values is not None and (laid := self.lay_out(values)):
+            self.heatmap.show(*laid, (low, high, colour_table() if colours is None else colours))
         else:
-            self.shape = pixels.shape[:2]
-            self.show_part(pixels, rectangle_of(self.shape))
+            self.heatmap.clear()
+        self.redraw()
 
-    def show_part(self, pixels: Array, area: QRectF) -> None:
-        """Show pixels that cover only an area of the picture, perhaps reduced."""
-        self.picture.setImage(pixels, autoLevels=False)
-        self.picture.setRect(area)
+    def lay_out(self, values: Array) -> tuple[Array, QRectF] | None:
+        """A map of the strip as it lies on this picture, and its area there."""
+        raise NotImplementedError
 
-    def lay_heatmap(self, values: Array, area: QRectF, low: float, high: float, colours: str) -> None:
-        self.heatmap.setImage(values, levels=(low, high), lut=colour_table(colours))
-        self.heatmap.setRect(area)
-
-    # Between the screen and the picture
-
-    def to_screen(self) -> QTransform:
-        transform: QTransform = self.box.childGroup.sceneTransform() * self.viewportTransform()
-        return transform
-
-    def _to_range(self, on_screen: QPointF) -> QPointF:
-        """A point of the screen in the view's coordinates, which are the picture's unless that is turned."""
-        point: QPointF = self.box.mapSceneToView(self.viewportTransform().inverted()[0].map(on_screen))
-        return point
-
-    def position(self, event: QMouseEvent) -> tuple[float, float]:
-        self.box.updateMatrix()
-        point = self.to_screen().inverted()[0].map(event.position())
-        return point.x(), point.y()
-
-    def screen_point(self, x: float, y: float) -> QPointF:
-        self.box.updateMatrix()
-        return self.to_screen().map(QPointF(x, y))
-
-    @property
-    def pixel_size(self) -> float:
-        """Picture pixels to one on the screen."""
-        return 1 / magnification(self.to_screen())[0]
-
-    # Zooming and panning
-
-    def fit(self) -> None:
-        """Show the whole picture."""
-        if self.shape:
-            self.box.setRange(rectangle_of(self.shape), padding=0.01)
-
-    def zoom(self, factor: float, on_screen: QPointF | None = None) -> None:
-        """Magnify about a point of the screen, or about the middle."""
-        if self.shape is None:
-            return
-        if on_screen is None:
-            on_screen = QPointF(self.viewport().rect().center())
-        centre = self._to_range(on_screen)
-        least = min(SMALLEST_PICTURE / max(self.shape) * self.pixel_size, 1)
-        most = max(LARGEST_PIXEL * self.pixel_size, 1)
-        scale = 1 / min(max(factor, least), most)
-        _, zooms_down = self.box.mouseEnabled()
-        self.box.scaleBy(x=scale, y=scale if zooms_down else None, center=centre)
-
-    def pan(self, on_screen: QPointF) -> None:
-        shift = self._to_range(QPointF()) - self._to_range(on_screen)
-        self.box.translateBy(x=shift.x(), y=shift.y())
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        """A wheel zooms. Two fingers on a trackpad pan, or zoom with Ctrl, which is how some systems send a pinch."""
-        on_trackpad = event.deviceType() == QInputDevice.DeviceType.TouchPad
-        on_trackpad |= event.phase() != Qt.ScrollPhase.NoScrollPhase
-        if on_trackpad and not event.modifiers() & Qt.KeyboardModifier.ControlModifier:
-            pixels = QPointF(event.pixelDelta())
-            self.pan(QPointF(event.angleDelta()) / 2 if pixels.isNull() else pixels)
-        else:
-            self.zoom(ZOOM_PER_NOTCH ** (event.angleDelta().y() / NOTCH), event.position())
-        event.accept()
-
-    def viewportEvent(self, event: QEvent) -> bool:
-        if isinstance(event, QNativeGestureEvent):
-            if event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
-                self.zoom(1 + event.value(), event.position())
-            elif event.gestureType() == Qt.NativeGestureType.PanNativeGesture:
-                self.pan(event.delta())
-            elif event.gestureType() == Qt.NativeGestureType.SmartZoomNativeGesture:
-                self.fit()
-            return True
-        if isinstance(event, QGestureEvent):
-            pinch = event.gesture(Qt.GestureType.PinchGesture)
-            if isinstance(pinch, QPinchGesture):
-                self._follow_pinch(pinch)
-                return True
-        return bool(super().viewportEvent(event))
-
-    def _follow_pinch(self, pinch: QPinchGesture) -> None:
-        """Two fingers on a touchscreen zoom and pan. The first of them came as a mouse press, which is taken back."""
-        self._panning_from = None
-        if self.tool_has_mouse:
-            self.abandon_gesture()
-        if pinch.state() == Qt.GestureState.GestureUpdated:
-            self.pan(pinch.centerPoint() - pinch.lastCenterPoint())
-            self.zoom(pinch.scaleFactor(), self.viewport().mapFromGlobal(pinch.centerPoint()))
+    def position(self, event: QMouseEvent) -> Point:
+        return self.picture_point(event.position())
 
     # The mouse: what the tool does not take pans the view
 
@@ -324,24 +195,45 @@ class PictureView(pg.GraphicsView):
         self.tool.leave()
         self.left.emit()
 
-    def drawForeground(self, painter: QPainter, exposed: QRectF) -> None:
-        """Qt calls this to paint what lies over the picture: the overlays, and any message."""
-        area = self.box.sceneBoundingRect()
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        if self.picture.image is not None and not self.overlays_hidden:
-            layers = [(overlay, self.look.opacity) for overlay in self.overlays.values()]
-            for overlay, opacity in (*layers, (self.tool.paint, 1.0)):
-                painter.save()
-                painter.setOpacity(opacity)
-                painter.setClipRect(area)
-                painter.setTransform(self.box.childGroup.sceneTransform(), combine=True)
-                try:
-                    overlay(painter)
-                except Exception as error:  # PySide would crash the program on an error that leaves this method
-                    sys.excepthook(type(error), error, error.__traceback__)
-                painter.restore()
-        if self.message:
+    def _follow_pinch(self, pinch: QPinchGesture) -> None:
+        """The first of the two fingers came as a mouse press, which is taken back."""
+        self._panning_from = None
+        if self.tool_has_mouse:
+            self.abandon_gesture()
+        super()._follow_pinch(pinch)
+
+    # Painting
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor(theme.colours.canvas))
             painter.setPen(QColor(theme.colours.faint))
-            painter.drawText(
-                area.adjusted(16, 0, -16, 0), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.message
-            )
+            self.paint_margins(painter)
+            if self.picture.image is not None:
+                painter.save()
+                painter.setClipRect(self.contentsRect())
+                painter.setTransform(self.to_screen())
+                self._paint_picture(painter)
+                painter.restore()
+            if self.message:
+                centred = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(self.on_screen.adjusted(16, 0, -16, 0), centred, self.message)
+
+    def paint_margins(self, painter: QPainter) -> None:
+        """Paint what lies around the picture, in the widget's coordinates."""
+
+    def _paint_picture(self, painter: QPainter) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)  # without it, Qt places enlarged pixels only roughly
+        self.picture.paint(painter)
+        self.heatmap.paint(painter)
+        if self.overlays_hidden:
+            return
+        layers = [(overlay, self.look.opacity) for overlay in self.overlays.values()]
+        for overlay, opacity in (*layers, (self.tool.paint, 1.0)):
+            painter.save()
+            painter.setOpacity(opacity)
+            try:
+                overlay(painter)
+            except Exception as error:  # PySide would crash the program on an error that leaves a paint
+                sys.excepthook(type(error), error, error.__traceback__)
+            painter.restore()

@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen
 from irisstudio.figures.chart import Axis, Chart, Rule, Series
 from irisstudio.gui.theme import BLUE, GREEN, ORANGE, PURPLE, SKY, VERMILION, pen, theme, tint
 from irisstudio.gui.views.frame import AxisSide, Frame
-from irisstudio.gui.views.picture import colour_table
+from irisstudio.gui.views.sheet import colour_table
 
 SERIES = SKY, ORANGE, GREEN, PURPLE, VERMILION, BLUE
 GRID_ALPHA = 90

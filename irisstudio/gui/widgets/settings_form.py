@@ -75,7 +75,8 @@ class SettingsForm(QWidget):
 def _number_box(setting: Setting) -> QDoubleSpinBox:
     is_whole = isinstance(setting.default, int)
     leading_zeros = max(0, -math.floor(math.log10(abs(setting.default) or 1)) - 1)
-    number = QDoubleSpinBox(decimals=0 if is_whole else 3 + leading_zeros)
+    decimals = 1 if abs(setting.default) >= 10 else 3 + leading_zeros
+    number = QDoubleSpinBox(decimals=0 if is_whole else decimals)
     number.setKeyboardTracking(False)
     number.setRange(
         -FARTHEST if setting.low is None else setting.low, FARTHEST if setting.high is None else setting.high

@@ -14,6 +14,7 @@ from irisstudio.gui.model.jobs import Jobs
 from irisstudio.gui.model.worker import Worker, await_kernels
 from irisstudio.gui.shell.help.about import install_desktop_entry
 from irisstudio.gui.shell.messages.banners import exceptions_shown
+from irisstudio.gui.shell.workspaces import WORKSPACES
 from irisstudio.gui.theme import theme
 from irisstudio.gui.workspaces.base import Workspace
 from irisstudio.project.store import Project
@@ -53,6 +54,17 @@ def test_the_layout_the_theme_and_the_place_are_remembered(ui, open_window):
     again.window.resize(1366, 740)
     again.settle()
     assert (theme.name, again.session.current.name, again.window.view.sizes()[0]) == ("light", name, 300)
+
+
+def test_tabs_that_were_built_ahead_take_a_new_theme_as_if_they_were_styled_anew(ui):
+    ui.window.build_ahead()
+    ui.settle()
+    assert len(ui.window.findChildren(Workspace)) == len(WORKSPACES)
+    ui.keys("Ctrl+T", "Ctrl+4")
+    switched = ui.window.grab().toImage()
+    ui.window.setStyleSheet(ui.window.styleSheet() + " ")
+    ui.settle()
+    assert ui.window.grab().toImage() == switched
 
 
 def test_the_shortcut_sheet_lists_the_workspace_with_its_submenus(ui):

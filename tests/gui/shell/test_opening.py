@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 import irisstudio
 from irisstudio.core.errors import IrisError
 from irisstudio.core.segment import SEGMENTERS
-from irisstudio.gui.shell.collector import Collector
 from irisstudio.gui.shell.startup.launch import first_step
 from irisstudio.gui.shell.window import Window
 from irisstudio.project.backups import backups_of
@@ -122,17 +121,16 @@ def test_view_opens_a_dataset_with_the_callers_segmenter(open_window, own_sample
     assert viewed(dataset.subset(dataset.images[:3]), segmenter=Centred, look=images_once_proposed) == 3
 
 
-def test_a_closed_project_is_let_go_even_if_the_banner_offered_to_find_its_images(open_window, own_sample, monkeypatch):
+def test_a_closed_project_is_let_go_even_if_the_banner_offered_to_find_its_images(open_window, own_sample):
     project = project_for(own_sample / "images")
     shutil.rmtree(own_sample / "images")
     ui = open_window(project)
     assert ui.window.banner.remedy.text() == "Find the images…"
-    session = weakref.ref(ui.session)
-    monkeypatch.setattr(Collector, "has_frozen", True)
+    listing = weakref.ref(ui.session.model.sources().listing)
     gc.freeze()  # as the program does once it has imported everything
     try:
         ui.window.close_project()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-        ui.qtbot.waitUntil(lambda: session() is None)
+        ui.qtbot.waitUntil(lambda: listing() is None)
     finally:
         gc.unfreeze()

@@ -28,7 +28,7 @@ class LayersDialog(Dialog):
         self.blind.setChecked(session.model.blind)
         self.start_from = choice(["The segmenter's proposals"])
         for name in layers:
-            self.start_from.addItem(f"The layer {name}", name)
+            self.start_from.addItem(f"Layer: {name}", name)
         self.start_from.setCurrentIndex(max(self.start_from.findData(session.model.settings.start_from), 0))
         items = (
             form({"Your layer": self.own}),

@@ -1,5 +1,6 @@
 """Getting ready, behind the first window, for what the user does next."""
 
+import gc
 from collections.abc import Callable, Iterator
 from functools import partial
 from importlib import import_module
@@ -9,7 +10,6 @@ from PySide6.QtCore import QObject, Signal
 
 from irisstudio.core.match import MATCHERS
 from irisstudio.core.segment import SEGMENTERS
-from irisstudio.gui.shell.collector import freeze
 from irisstudio.gui.shell.workspaces import WORKSPACES, load_workspace
 from irisstudio.workflows.runtime.warmup import ensure_compiled
 
@@ -38,11 +38,11 @@ class Preload(QObject):
 
     def _import(self) -> None:
         for step in imports_ahead():
-            freeze()
+            gc.freeze()  # modules live for ever, and a collection that visited them all would stall the window
             if self._stopped.is_set():
                 return
             step()
-        freeze()
+        gc.freeze()
         self.imported.emit()
 
     def stop(self) -> None:

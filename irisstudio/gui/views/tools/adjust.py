@@ -101,7 +101,7 @@ class AdjustTool(EditTool):
         self._grip = grip
         if self._pointed_at != before:
             self.view.redraw()
-        self.view.viewport().setCursor(grip.cursor if grip and grip.is_on_curve else self.cursor)
+        self.view.setCursor(grip.cursor if grip and grip.is_on_curve else self.cursor)
 
     def press(self, x: float, y: float, modifiers: Qt.KeyboardModifier) -> bool:
         if self.segmentation is None:

@@ -15,9 +15,10 @@ from irisstudio.core.geometry import Point
 from irisstudio.core.segmentation import Raster, Segmentation
 from irisstudio.gui.theme import GREEN, pen, swatch
 from irisstudio.gui.views.overlays import GLINT, LASH, LEFT_OUT
-from irisstudio.gui.views.picture import PictureView, magnification
+from irisstudio.gui.views.picture import PictureView
 from irisstudio.gui.views.strip import StripView
 from irisstudio.gui.views.tools.editing import EditTool
+from irisstudio.gui.views.zooming import magnification
 from irisstudio.gui.widgets.basic import label, panel, row
 
 SMALLEST_SIZE = 2
@@ -191,7 +192,7 @@ class BrushTool(InkTool):
         """Draw a ring as wide as the brush: under the mouse, or in the middle while its slider is held."""
         centre = self.cursor_at
         if centre is None and self.brush.is_being_sized:
-            middle = self.view.box.viewRect().center()
+            middle = self.view.area.center()
             centre = middle.x(), middle.y()
         if centre:
             for nib in (pen("black", 3), pen("white", 1)):

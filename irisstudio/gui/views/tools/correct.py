@@ -128,7 +128,7 @@ class CorrectTool(AdjustTool):
             super().hover(x, y)
         else:
             self.leave()
-            self.view.viewport().setCursor(Qt.CursorShape.OpenHandCursor)
+            self.view.setCursor(Qt.CursorShape.OpenHandCursor)
 
     def press(self, x: float, y: float, modifiers: Qt.KeyboardModifier) -> bool:
         self._held = self._click_at(x, y)

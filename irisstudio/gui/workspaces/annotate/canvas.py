@@ -12,10 +12,10 @@ from irisstudio.gui.theme import swatch
 from irisstudio.gui.views import look_controls
 from irisstudio.gui.views.colour_bar import ColourBar
 from irisstudio.gui.views.eye import EyeView
-from irisstudio.gui.views.picture import ZOOM_PER_NOTCH
 from irisstudio.gui.views.strip import StripView
 from irisstudio.gui.views.tools.brush import ink_colour, ink_name
 from irisstudio.gui.views.tools.held import HeldKey
+from irisstudio.gui.views.zooming import ZOOM_PER_NOTCH
 from irisstudio.gui.widgets.basic import column, label, panel, row
 from irisstudio.gui.workspaces.base import Workspace, stacked
 
@@ -31,7 +31,7 @@ class AnnotateViews:
         self._action = workspace.action
         self.eye_view = EyeView()
         self.strip_view = StripView()
-        self.strip_view.heatmap.setOpacity(HEATMAP_OPACITY)
+        self.strip_view.heatmap.opacity = HEATMAP_OPACITY
         self.views = self.eye_view, self.strip_view
         self._peek = HeldKey(workspace, partial(self._hide_overlays, False))
         self._readout = label(role="faint", wrap=False)
@@ -130,7 +130,7 @@ class AnnotateViews:
     def _hide_overlays(self, hidden: bool) -> None:
         for view in self.views:
             view.overlays_hidden = hidden
-            view.heatmap.setVisible(not hidden)
+            view.heatmap.is_visible = not hidden
             view.redraw()
 
 

@@ -14,7 +14,8 @@ from irisstudio.workflows.projects.compare.run import compare_layers
 from irisstudio.workflows.runtime.jobs import Job
 
 TOO_FEW = (
-    "Comparing takes two layers. Run the segmenter or merge a project (Layers menu), or import annotations (File menu)."
+    "Comparing takes two layers. Ctrl+R makes one of the segmenter's proposals. You can also merge another "
+    "annotator's project (Layers menu), or import annotations (File menu)."
 )
 
 

@@ -105,7 +105,7 @@ class VersionsView(EyeView):
         margin = MARGIN * max((high - low).min(), 40)
         left, top = (low - margin).tolist()
         width, height = (high - low + 2 * margin).tolist()
-        self.box.setRange(QRectF(left, top, width, height), padding=0)
+        self.show_area(QRectF(left, top, width, height))
 
     def _paint_versions(self, painter: QPainter) -> None:
         if self._traces.difference:

@@ -1,22 +1,33 @@
 """The contact sheet's grid of thumbnails."""
 
 import math
+import time
+from dataclasses import dataclass
+from functools import partial
 
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt, QTimer, Signal
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QWidget
 
 from irisstudio.gui.model.project_model import ProjectModel
 from irisstudio.gui.theme import GREEN, VERMILION, icon, pen, theme
 from irisstudio.gui.views.overlays import paint_classes, paint_final_mask, paint_mask, paint_outlines
+from irisstudio.gui.views.sheet import as_qimage
 from irisstudio.gui.views.tones import toned
 from irisstudio.gui.workspaces.contact_sheet.thumbnails import CellImage, Thumbnail
 from irisstudio.project.records import Entry
 
 GAP = 4
+DRAWING_SECONDS = 0.015  # in one paint
 CLOSE_UP_HEIGHT = 260
 SMOOTH = QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
 CENTRED = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+
+
+@dataclass(frozen=True)
+class _Drawing:
+    inputs: tuple[object, ...]
+    pixmap: QPixmap
 
 
 class Grid(QWidget):
@@ -35,6 +46,7 @@ class Grid(QWidget):
         self.current = ""
         self.capacity = 1
         self.message = ""
+        self._drawings: dict[str, _Drawing] = {}
         self.setMinimumSize(240, 180)
         model.look_changed.connect(self.update)
         model.settings_changed.connect(self.update)
@@ -43,8 +55,10 @@ class Grid(QWidget):
     def columns(self) -> int:
         """The number of columns that makes the thumbnails largest."""
 
+        width, height = self.width(), self.height()
+
         def side(columns: int) -> float:
-            return min(self.width() / columns, self.height() / math.ceil(self.capacity / columns))
+            return min(width / columns, height / math.ceil(self.capacity / columns))
 
         return max(range(1, self.capacity + 1), key=side)
 
@@ -71,23 +85,51 @@ class Grid(QWidget):
             self.opened.emit(name)
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        cells = {name: cell for name in self.names if (cell := self.cell(name)).intersects(event.rect().toRectF())}
+        self._draw_pictures(cells)
         with QPainter(self) as painter:
             painter.setRenderHints(SMOOTH)
             painter.fillRect(self.rect(), QColor(theme.colours.canvas))
             painter.setPen(QColor(theme.colours.faint))
             painter.drawText(self.rect(), CENTRED, self.message)
-            for name in self.names:
-                if (cell := self.cell(name)).intersects(event.rect().toRectF()):
-                    self._paint_cell(painter, name, cell)
+            for name, cell in cells.items():
+                self._paint_cell(painter, name, cell)
+
+    def _picture_room(self, cell: QRectF) -> QRect:
+        return cell.adjusted(0, 0, 0, -self.fontMetrics().height() - 4).toRect()
+
+    def _draw_pictures(self, cells: dict[str, QRectF]) -> None:
+        """Draw the pictures that have changed. A whole page would stall the window, so some wait for a later paint."""
+        self._drawings = {name: each for name, each in self._drawings.items() if name in self.names}
+        model = self._model
+        ratio = self.devicePixelRatio()
+        deadline = time.monotonic() + DRAWING_SECONDS
+        for name, cell in cells.items():
+            thumbnail = self.thumbnails.get(name)
+            if thumbnail is None or thumbnail.picture is None:
+                continue
+            size = self._picture_room(cell).size()
+            inputs = thumbnail, model.look, model.settings.categories, size, ratio
+            if name in self._drawings and self._drawings[name].inputs == inputs:
+                continue
+            if time.monotonic() > deadline:
+                QTimer.singleShot(0, self, partial(self.refresh, name))
+                continue
+            pixmap = QPixmap(size * ratio)
+            pixmap.setDevicePixelRatio(ratio)
+            pixmap.fill(Qt.GlobalColor.transparent)
+            with QPainter(pixmap) as painter:
+                _paint_picture(painter, model, thumbnail.picture, thumbnail.entry, QRectF(QPointF(), size))
+            self._drawings[name] = _Drawing(inputs, pixmap)
 
     def _paint_cell(self, painter: QPainter, name: str, cell: QRectF) -> None:
         thumbnail = self.thumbnails.get(name)
-        line = self.fontMetrics().height() + 4
-        room = cell.adjusted(0, 0, 0, -line)
+        room = self._picture_room(cell)
+        line = cell.bottom() - room.bottom()
         painter.fillRect(cell, QColor(theme.colours.panel))
-        if thumbnail and thumbnail.picture:
-            _paint_picture(painter, self._model, thumbnail.picture, thumbnail.entry, room)
-        elif thumbnail:
+        if thumbnail and thumbnail.picture and name in self._drawings:
+            painter.drawPixmap(room, self._drawings[name].pixmap)
+        elif thumbnail and thumbnail.picture is None:
             painter.setPen(QColor(theme.colours.faint))
             painter.drawText(room, CENTRED, "Unreadable")
         cannot_be_accepted = bool(thumbnail and thumbnail.problem) and name not in self.done
@@ -129,7 +171,6 @@ class CloseUp(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.setRenderHints(SMOOTH)
             painter.fillRect(self.rect(), QColor(theme.colours.canvas))
             if self._thumbnail and self._thumbnail.picture:
                 _paint_picture(
@@ -142,14 +183,14 @@ def _paint_picture(
 ) -> None:
     look = model.look
     pixels = toned(picture.pixels, look, picture.iris)
-    kind = QImage.Format.Format_RGB888 if pixels.ndim == 3 else QImage.Format.Format_Grayscale8
     scale = min(room.width() / picture.area.width(), room.height() / picture.area.height())
     painter.save()
+    painter.setRenderHints(SMOOTH)
     painter.translate(room.center())
     painter.scale(scale, scale)
     painter.translate(-picture.area.center())
     painter.setClipRect(picture.area)
-    painter.drawImage(picture.area, QImage(pixels.data, pixels.shape[1], pixels.shape[0], pixels.strides[0], kind))
+    painter.drawImage(picture.area, as_qimage(pixels))
     painter.setOpacity(look.opacity)
     if entry and look.mask_only:
         paint_final_mask(painter, entry.segmentation, picture.image_shape)

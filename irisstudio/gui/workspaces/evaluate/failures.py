@@ -8,7 +8,7 @@ from functools import partial
 import cv2
 import numpy as np
 from PySide6.QtCore import QSize, Qt, QTimer
-from PySide6.QtGui import QImage, QPixmap, QShowEvent
+from PySide6.QtGui import QPixmap, QShowEvent
 from PySide6.QtWidgets import QFrame, QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from irisstudio.core.annotate.contrast import iris_sample, stretching_table
@@ -20,6 +20,7 @@ from irisstudio.figures.table import Number, Table
 from irisstudio.formats.listings.listing import ImageRef
 from irisstudio.gui.model.jobs import LatestJob
 from irisstudio.gui.model.session import Session
+from irisstudio.gui.views.sheet import as_qimage
 from irisstudio.gui.widgets.basic import column, label, plain_tip
 from irisstudio.gui.workspaces.evaluate.pages import Page
 from irisstudio.gui.workspaces.evaluate.results import SystemResults
@@ -122,8 +123,7 @@ class FailuresPage(Page):
 def _item(group: FailureGroup, picture: Array, names: Mapping[str, str]) -> QTreeWidgetItem:
     subject = _subject(group, names) + (" (A)" if group.image else "")
     item = QTreeWidgetItem([subject, str(len(group.pairs)), f"{group.title}. {group.text}"])
-    height, width = picture.shape[:2]
-    item.setIcon(0, QPixmap.fromImage(QImage(picture.data, width, height, 3 * width, QImage.Format.Format_RGB888)))
+    item.setIcon(0, QPixmap.fromImage(as_qimage(picture)))
     item.setData(0, PAIR, _its_image_first(group.pairs[0], group))
     item.setTextAlignment(1, Qt.AlignmentFlag.AlignCenter)
     item.setToolTip(0, plain_tip(_subject(group)))

@@ -16,7 +16,8 @@ from irisstudio.figures.pair import shown_turn
 from irisstudio.gui.model.document import Document
 from irisstudio.gui.views.colour_bar import ColourBar
 from irisstudio.gui.views.dots import dots
-from irisstudio.gui.views.picture import Overlay, Tool, colour_table
+from irisstudio.gui.views.picture import Overlay, Tool
+from irisstudio.gui.views.sheet import colour_table
 from irisstudio.gui.views.strip import StripView
 from irisstudio.gui.views.tools.brush import Brush, BrushTool
 from irisstudio.gui.views.tools.correct import CorrectTool
@@ -69,10 +70,11 @@ class PairView(QWidget):
         self.captions = _caption(), _caption()
         self._own_overlays = {view: dict(view.overlays) for view in (*self.eye_views, *self.strip_views)}
         self._sides = [panel(column(*each, spacing=0)) for each in zip(self.captions, self.eye_views, strict=True)]
-        self.eyes = panel(row(*self._sides, spacing=1))
+        self.eyes = panel(row(*self._sides, spacing=4))
         self.strips = panel(column(*self.strip_views, spacing=0))
         for view in self._own_overlays:  # so that a map colours the texture and leaves its contrast
-            view.heatmap.setCompositionMode(QPainter.CompositionMode.CompositionMode_Multiply)
+            view.heatmap.blending = QPainter.CompositionMode.CompositionMode_Multiply
+            view.heatmap.opacity = 1
         self._build_key()
         self._link_views()
 
@@ -92,15 +94,19 @@ class PairView(QWidget):
         self.setMinimumHeight(self.colour_bar.height() + 4)
 
     def _link_views(self) -> None:
-        self.strip_views[1].box.setXLink(self.strip_views[0].box)
         for place, (eye_view, strip_view) in enumerate(zip(self.eye_views, self.strip_views, strict=True)):
-            eye_view.moved.connect(self.eye_views[1 - place].show_frame)
+            eye_view.framed.connect(self.eye_views[1 - place].show_frame)
+            strip_view.moved.connect(partial(self._follow_strip, strip_view))
             eye_view.hovered.connect(partial(self._hover_eye, place))
             strip_view.hovered.connect(lambda x, y: self.point_at((y, x)))
             strip_view.setMinimumHeight(50)
-            strip_view.frame.grid.setContentsMargins(4, 3, 20, 0)
+            strip_view.set_margins(top=3)
             for view in (eye_view, strip_view):
                 view.left.connect(partial(self.point_at, None))
+
+    def _follow_strip(self, moved: StripView) -> None:
+        for view in self.strip_views:
+            view.show_area(moved.area)
 
     def add_to_key(self, widget: QWidget) -> None:
         self._key.addWidget(widget)
@@ -226,7 +232,7 @@ class PairView(QWidget):
         eye_view, strip_view = self.eye_views[place], self.strip_views[place]
         self._write_caption(self.captions[place], letter, document)
         strip_view.shift = study.shifts[side] if study else 0
-        strip_view.frame.axis("left").setTicks([[(7, "pupil"), (ROWS / 2, letter), (ROWS - 8, "limbus")]])
+        strip_view.letter = letter
         turn = 0 if study is None else study.comparison.rotation_deg if self._always_turns else shown_turn(study)
         eye_view.turn(side * turn)
         for view in (eye_view, strip_view):
@@ -318,10 +324,8 @@ def _lay_map(view: TurnedEyeView | StripView, shown: PairMap | None, side: int) 
     if shown is None:
         view.show_heatmap(None)
         return
-    view.show_heatmap(shown.values[side], shown.low, shown.high, shown.colours)
     opacity = shown.opacity(np.linspace(shown.low, shown.high, 256))
-    view.heatmap.setLookupTable(np.c_[colour_table(shown.colours)[:, :3], 255 * opacity].astype(np.uint8))
-    view.heatmap.setOpacity(1)
+    view.show_heatmap(shown.values[side], shown.low, shown.high, np.c_[colour_table(shown.colours), 255 * opacity])
 
 
 def _is_assisted() -> bool:

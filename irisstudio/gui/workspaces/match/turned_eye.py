@@ -1,6 +1,6 @@
 """An eye view that can be turned, to line the iris up with another."""
 
-from PySide6.QtCore import QPointF, QRectF, Signal
+from PySide6.QtCore import QRectF, Signal
 from PySide6.QtGui import QTransform
 
 from irisstudio.gui.model.document import Document
@@ -15,7 +15,7 @@ class TurnedEyeView(EyeView):
     A frame is what is in view, in limbus radii from the iris's centre, so it means the same on any eye.
     """
 
-    moved = Signal(QRectF)
+    framed = Signal(QRectF)
     """The user has zoomed or panned to this frame."""
 
     def __init__(self) -> None:
@@ -23,6 +23,8 @@ class TurnedEyeView(EyeView):
         self._frame = WHOLE_IRIS
         self._frame_to_picture: QTransform | None = None
         """From the iris as it was when first shown, so that correcting the limbus does not shift the picture."""
+        self.degrees = 0.0
+        self.moved.connect(self._tell_frame)
 
     def bind(self, document: Document) -> None:
         if document is not self.document:
@@ -38,13 +40,13 @@ class TurnedEyeView(EyeView):
         limbus = self.iris_outline
         if limbus and limbus.radius and self.picture.image is not None:
             self._frame_to_picture = QTransform(limbus.radius, 0, 0, limbus.radius, limbus.x, limbus.y)
-            self.box.childGroup.setTransformOriginPoint(QPointF(limbus.x, limbus.y))
+            self._turn_picture()
             self.show_frame(self._frame)
 
     def show_frame(self, frame: QRectF) -> None:
         self._frame = frame
         if self._frame_to_picture:
-            self.box.setRange(self._frame_to_picture.mapRect(frame), padding=0)
+            self.show_area(self._frame_to_picture.mapRect(frame))
 
     def fit_iris(self) -> None:
         self._frame = WHOLE_IRIS
@@ -52,20 +54,18 @@ class TurnedEyeView(EyeView):
         self.fit()
         self._find_iris()
 
-    def zoom(self, factor: float, on_screen: QPointF | None = None) -> None:
-        super().zoom(factor, on_screen)
-        self._tell_frame()
-
-    def pan(self, on_screen: QPointF) -> None:
-        super().pan(on_screen)
-        self._tell_frame()
-
     def _tell_frame(self) -> None:
         if self._frame_to_picture:
-            self._frame = self._frame_to_picture.inverted()[0].mapRect(self.box.viewRect())
-            self.moved.emit(self._frame)
+            self._frame = self._frame_to_picture.inverted()[0].mapRect(self.area)
+            self.framed.emit(self._frame)
 
     def turn(self, degrees: float) -> None:
         """Clockwise. The picture stays still under a drag."""
         if not self.tool_has_mouse:
-            self.box.childGroup.setRotation(degrees)
+            self.degrees = degrees
+            self._turn_picture()
+
+    def _turn_picture(self) -> None:
+        iris = self._frame_to_picture or QTransform()
+        self.turning = iris.inverted()[0] * QTransform().rotate(self.degrees) * iris
+        self.redraw()

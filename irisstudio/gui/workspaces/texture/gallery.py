@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QAbstractListModel, QItemSelection, QItemSelectionModel, QSize, Qt
-from PySide6.QtGui import QColor, QIcon, QImage, QPainter, QPixmap
+from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QListView, QStackedWidget, QTabBar, QWidget
 
-from irisstudio.core.texture.gmm import PATCH_COLUMNS, PATCH_ROWS
 from irisstudio.core.texture.patches import TITLES, Patch
 from irisstudio.gui.model.look import Look
+from irisstudio.gui.views.sheet import as_qimage
 from irisstudio.gui.views.tones import strip_shades
 from irisstudio.gui.widgets.basic import button, choice, column, label, plain_tip, row
 from irisstudio.gui.widgets.table import DataRole, Index
@@ -45,10 +45,9 @@ def _thumbnail(patch: Patch, cutout: Cutout | None, look: Look) -> QIcon:
     with QPainter(picture) as painter:
         painter.fillRect(area, QColor("gray"))
         if cutout:
-            shades = strip_shades(cutout.pixels, cutout.iris_tone, look).tobytes()
+            shades = strip_shades(cutout.pixels, cutout.iris_tone, look)
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            image = QImage(shades, PATCH_COLUMNS, PATCH_ROWS, PATCH_COLUMNS, QImage.Format.Format_Grayscale8)
-            painter.drawImage(area, image)
+            painter.drawImage(area, as_qimage(shades))
     made = QIcon(picture)
     made.addPixmap(picture, QIcon.Mode.Selected)  # or the style would tint the texture
     return made

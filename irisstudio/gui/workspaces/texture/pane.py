@@ -17,7 +17,8 @@ from irisstudio.gui.model.document import Document
 from irisstudio.gui.theme import pen, tint
 from irisstudio.gui.views.dots import dots
 from irisstudio.gui.views.eye import EyeView
-from irisstudio.gui.views.picture import PictureView, colour_table
+from irisstudio.gui.views.picture import PictureView
+from irisstudio.gui.views.sheet import colour_table
 from irisstudio.gui.views.strip import StripView
 from irisstudio.gui.workspaces.texture.labelling import Labelling
 from irisstudio.gui.workspaces.texture.patch_tool import EyePatchTool, PatchTool, Place
@@ -51,7 +52,7 @@ class Pane:
         self._framed: Document | None = None
         for view, tool in zip(self.views, (EyePatchTool, PatchTool), strict=True):
             del view.overlays["mask"]
-            view.heatmap.setCompositionMode(QPainter.CompositionMode.CompositionMode_Overlay)
+            view.heatmap.blending = QPainter.CompositionMode.CompositionMode_Overlay
             view.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)  # two panes share evenly
             view.set_tool(made := tool(view, labelling, redraw))
             view.hovered.connect(lambda x, y, made=made: hovered(made.place(x, y)))
@@ -73,8 +74,7 @@ class Pane:
         self.heatmap = heatmap
         eye = self.eye.document.eye if self.eye.document else None
         for view in self.views:
-            view.show_heatmap(heatmap.values, colours=heatmap.colours)
-            view.heatmap.setLookupTable(tints(heatmap.colours))
+            view.show_heatmap(heatmap.values, colours=tints(heatmap.colours))
             for name in ("point rims", "points", "caption"):
                 view.overlays.pop(name, None)
             if heatmap.points and eye:
@@ -96,7 +96,7 @@ class Pane:
 
 def _paint_caption(view: PictureView, caption: str, painter: QPainter) -> None:
     painter.resetTransform()
-    area = view.box.sceneBoundingRect().toRect()
+    area = view.contentsRect()
     metrics = QFontMetrics(painter.font())
     text = metrics.elidedText(caption, Qt.TextElideMode.ElideRight, area.width() - 24)
     plate = metrics.boundingRect(text).adjusted(-6, -2, 6, 2)

@@ -139,7 +139,7 @@ class PatchTool(Tool):
     def hover(self, x: float, y: float) -> None:
         place = self.place(x, y)
         on_patch = place and self._under(place)
-        self._view.viewport().setCursor(Qt.CursorShape.SizeAllCursor if on_patch else self.cursor)
+        self._view.setCursor(Qt.CursorShape.SizeAllCursor if on_patch else self.cursor)
         self._ghost = None if on_patch else place
         self._view.redraw()
 

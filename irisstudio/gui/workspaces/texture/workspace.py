@@ -250,11 +250,13 @@ class TextureWorkspace(Workspace):
 
     def _fade(self) -> None:
         for view in self._views:
-            view.heatmap.setOpacity(self.controls.opacity.value() / 100 * self.session.model.look.opacity)
+            view.heatmap.opacity = self.controls.opacity.value() / 100 * self.session.model.look.opacity
+            view.redraw()
 
     def _show_map(self, shown: bool) -> None:
         for view in self._views:
-            view.heatmap.setVisible(shown)
+            view.heatmap.is_visible = shown
+            view.redraw()
 
     def _fit(self) -> None:
         for pane in self.panes:

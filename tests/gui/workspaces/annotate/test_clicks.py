@@ -29,7 +29,7 @@ def test_a_click_draws_the_edge_to_it_and_can_be_moved_or_removed_in_one_step_ea
     ui.drag(view, first, beside_limbus(proposal, 10), second)
     assert document.segmentation.clicks == (pytest.approx(second),)
     assert gap_to_limbus(document.segmentation, second) < 1.5
-    QTest.mouseClick(view.viewport(), Qt.MouseButton.RightButton, pos=view.screen_point(*second).toPoint())
+    QTest.mouseClick(view, Qt.MouseButton.RightButton, pos=view.screen_point(*second).toPoint())
     ui.settle()
     assert (document.segmentation.limbus, document.segmentation.clicks) == (proposal.limbus, ())
     assert [edit.label for edit in ui.session.history.done] == ["Correct by a click", "Move a click", "Remove a click"]
@@ -41,7 +41,7 @@ def test_clicks_that_outrun_the_segmenter_all_count_and_space_waits_for_them(ui,
     gate = threading.Event()
     ui.session.workers.editor.run(lambda: gate.wait(10))
     for point in points:
-        QTest.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, pos=view.screen_point(*point).toPoint())
+        QTest.mouseClick(view, Qt.MouseButton.LeftButton, pos=view.screen_point(*point).toPoint())
     QTest.keyClick(view, Qt.Key.Key_Space)
     gate.set()
     ui.settle()
@@ -102,7 +102,7 @@ def test_a_mac_removes_a_click_with_its_control_key_or_with_backspace(ui, view):
     for point in points:
         ui.click(view, point)
     at = view.screen_point(*points[0]).toPoint()
-    QTest.mouseClick(view.viewport(), Qt.MouseButton.RightButton, Qt.KeyboardModifier.MetaModifier, at)
+    QTest.mouseClick(view, Qt.MouseButton.RightButton, Qt.KeyboardModifier.MetaModifier, at)
     ui.settle()
     assert document.segmentation.clicks == (pytest.approx(points[1]),)
     ui.keys("Backspace")

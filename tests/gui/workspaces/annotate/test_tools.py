@@ -21,7 +21,7 @@ def numbers(shape):
 
 
 def right_click(ui, view, point):
-    QTest.mouseClick(view.viewport(), Qt.MouseButton.RightButton, pos=view.screen_point(*point).toPoint())
+    QTest.mouseClick(view, Qt.MouseButton.RightButton, pos=view.screen_point(*point).toPoint())
     ui.settle()
 
 
@@ -192,7 +192,7 @@ def test_the_eyelids_of_a_turned_eye_are_drawn_and_dragged_where_they_lie(ui, do
     ui.drag(view, (170, 180), (190, 180))
     mask = document.segmentation.mask(SHAPE)
     assert (mask[180, 185], mask[180, 195]) == (False, True)
-    shown = view.viewport().grab().toImage()
+    shown = view.grab().toImage()
     tinted = [shown.pixelColor(view.screen_point(x, 180).toPoint()).saturation() > 20 for x in (165, 320)]
     assert tinted == [True, False]
 

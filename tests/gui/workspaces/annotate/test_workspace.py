@@ -210,7 +210,7 @@ def test_blind_mode_takes_nothing_from_a_machine_without_saying_so(ui, view):
 
 
 def colour_at(view, x, y):
-    return view.viewport().grab().toImage().pixelColor(view.screen_point(x, y).toPoint())
+    return view.grab().toImage().pixelColor(view.screen_point(x, y).toPoint())
 
 
 def test_overlays_hide_while_the_key_is_held(ui, document, view):
@@ -239,10 +239,10 @@ def test_lashes_are_not_tinted_over_an_eyelid(ui, document, view):
 
 def test_following_the_iris_zooms_to_each_image(ui, view):
     ui.keys("Z", "D")
-    limbus, centre = ui.session.current.segmentation.limbus, view.box.viewRect().center()
+    limbus, centre = ui.session.current.segmentation.limbus, view.area.center()
     assert (centre.x(), centre.y()) == pytest.approx((limbus.x, limbus.y))
     ui.keys("F")
-    assert view.box.viewRect().height() >= 360
+    assert view.area.height() >= 360
 
 
 def test_a_damaged_image_can_be_marked_unusable_but_not_accepted(open_window, own_sample):

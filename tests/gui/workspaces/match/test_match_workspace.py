@@ -118,7 +118,7 @@ def test_an_image_from_outside_is_searched_for_in_the_project(ui, match, sample,
 def test_the_eyes_zoom_and_pan_together_and_their_overlays_switch_off(ui, match):
     def frames():
         for view, document in zip(match.view.eye_views, match.pair.shown, strict=True):
-            area, limbus = view.box.viewRect(), document.segmentation.limbus
+            area, limbus = view.area, document.segmentation.limbus
             yield np.array([area.center().x() - limbus.x, area.width()]) / limbus.radius
 
     before = next(frames())
@@ -228,7 +228,7 @@ def test_a_rotation_suggestion_changes_the_setting(open_window, own_sample):
     ui.settle()
     assert match.comparison.decision == "no-match"
     ui.keys("T")
-    assert match.view.eye_views[1].box.childGroup.rotation() == match.comparison.rotation_deg
+    assert match.view.eye_views[1].degrees == match.comparison.rotation_deg
     assert match.comparison.decision == "match"
     assert match.comparison.rotation_deg == pytest.approx(20, abs=2)
     assert match.panel.form.values()["rotation"] > 20
@@ -303,15 +303,15 @@ def test_correcting_a_limbus_does_not_shift_the_next_image(ui, match):
     view, found = match.view.eye_views[1], match.pair.chosen[1].segmentation
     match.pair.chosen[1].commit(replace(found, limbus=found.limbus.moved(9, 0)), "Move")
     ui.keys("M")
-    assert view.box.viewRect().center().x() == pytest.approx(match.pair.chosen[1].segmentation.limbus.x, abs=0.5)
+    assert view.area.center().x() == pytest.approx(match.pair.chosen[1].segmentation.limbus.x, abs=0.5)
 
 
 def test_a_chance_rotation_turns_the_eye_only_if_asked(ui, match):
     ui.keys("I")
-    turn = match.view.eye_views[1].box.childGroup.rotation
-    assert turn() == 0
+    view = match.view.eye_views[1]
+    assert view.turning.isIdentity()
     ui.keys("U")
-    assert turn() == match.comparison.rotation_deg != 0
+    assert view.degrees == match.comparison.rotation_deg != 0
 
 
 def test_at_the_smallest_screen_nothing_is_cut_off_and_a_near_miss_shows_its_digits(ui, match):
@@ -326,3 +326,4 @@ def test_at_the_smallest_screen_nothing_is_cut_off_and_a_near_miss_shows_its_dig
     assert match.plots.width() > 1.5 * narrow
     near_miss = replace(match.comparison, distance=0.4283, threshold=0.4278)
     assert Verdict(near_miss).measurement == "Distance 0.4283, over the threshold of 0.4278."
+    assert Verdict(replace(near_miss, distance=0.00789)).measurement == "Distance 0.008, under the threshold of 0.428."
