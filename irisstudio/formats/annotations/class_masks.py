@@ -85,10 +85,10 @@ def read(source: Path, reading: Reading) -> None:
     def legend_in(folder: Path) -> Legend:
         legend = _legend(folder, top, reading)
         if not any(reading.vocabulary.role_of(name) in ("iris", "iris mask") for name in legend.names.values()):
+            listed = ", ".join(_some_values(list(masks.values())))
             raise IrisError(
-                f"{source} has the values {', '.join(_some_values(list(masks.values())))}, and nothing says which is "
-                f"the iris; name them as classes, as in 1=sclera,2=iris,3=pupil (--classes), or put a {LEGEND} beside "
-                "them."
+                f"{source} has the values {listed}, and nothing says which is the iris; "
+                f"name them as classes, as in 1=sclera,2=iris,3=pupil (--classes), or put a {LEGEND} beside them."
             )
         return legend
 

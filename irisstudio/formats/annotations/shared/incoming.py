@@ -23,9 +23,8 @@ _DECORATIONS = (
     re.compile(r"(?<![^/])Operator[AB]_(?=[^/]+$)", re.IGNORECASE),  # IRISSEG-EP
     re.compile(r"[_-](mask|gt|seg|label|classes)(?=(\.\w+)?$)", re.IGNORECASE),
     re.compile(r"_(jpe?g|png|bmp|tiff?)\.rf\.[0-9a-z]+(?=(\.\w+)?$)", re.IGNORECASE),  # Roboflow
-    re.compile(
-        r"(?:^|^.*[/\\])(?![0-9]{8})[0-9a-f]{8}-(?=[^/\\]+$)"
-    ),  # Label Studio's uploads; digits alone are a date
+    # Label Studio's uploads, with their folders. Eight digits alone are a date.
+    re.compile(r"(?:^|^.*[/\\])(?![0-9]{8})[0-9a-f]{8}-(?=[^/\\]+$)"),
 )
 _IN_SUBSET = re.compile(r"(?:train|val|test)/(.+)")  # as a split export has it
 _IIT_DELHI = re.compile(r"(?:.*/)?(\d{3})-[AB]_(\d\d)(?:\.\w+)?")
