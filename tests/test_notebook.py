@@ -91,6 +91,7 @@ def test_an_objects_proposals_go_into_a_layer_and_never_into_a_persons(project):
         ("write_report('report.html', 3)", "must be an Evaluation"),
         ("train('points', image, patches=3)", "no option 'patches'"),
         ("Eye(image, None)", "analyse makes one"),
+        ("Eye(np.zeros((9, 9)), Segmentation())", "must be uint8"),
         ("open_dataset(image).eye('other.png')", "no image named 'other.png'"),
     ],
 )

@@ -26,10 +26,10 @@ def point_of(number):
 
 class ToyDataset(Dataset):
     def eye(self, image):
-        """Its image is a point in space."""
+        """Its image holds the bytes of a point in space."""
         if image.note:
             return Failure("It is broken.")
-        return Eye(point_of(int(Path(image.name).stem)), RING).with_strip(NO_STRIP)
+        return Eye(point_of(int(Path(image.name).stem)).view(np.uint8)[None], RING).with_strip(NO_STRIP)
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class ToyMatcher(Matcher):
     threshold: float = 1.0
 
     def encode(self, eye):
-        return Templates.single(point=eye.image)
+        return Templates.single(point=eye.image[0].view(float))
 
     def compare(self, probe, gallery):
         distance = np.abs(probe["point"] - gallery["point"]).sum(1).astype(np.float32)

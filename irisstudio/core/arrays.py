@@ -7,6 +7,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from irisstudio.core.errors import IrisError
+
 Array = NDArray[Any]
 Shape = tuple[int, int]
 """Height and width."""
@@ -21,6 +23,12 @@ BLACK_OFFSET = 8  # grey levels added before a logarithm, or noise in the dark w
 def is_large(shape: tuple[int, ...]) -> bool:
     """Whether only a few images of this shape fit in memory at once."""
     return shape[0] * shape[1] > LARGE_IMAGE
+
+
+def check_image(image: Array) -> None:
+    """Raise `IrisError` unless the array is an 8-bit grey or RGB image."""
+    if image.dtype != np.uint8 or not image.size or image.ndim < 2 or image.shape[2:] not in ((), (3,)):
+        raise IrisError("An image array must be uint8, of shape (height, width) or (height, width, 3).")
 
 
 def to_grey(image: Array) -> Array:

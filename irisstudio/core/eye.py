@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from irisstudio.core.arrays import LONGEST_SIDE, Array, to_grey
+from irisstudio.core.arrays import LONGEST_SIDE, Array, check_image, to_grey
 from irisstudio.core.errors import IrisError
 from irisstudio.core.models import DEFAULT_MODELS, Models
 from irisstudio.core.normalize import Strip, unwrap
@@ -51,6 +51,7 @@ class Eye(Drawable):
     def __post_init__(self) -> None:
         if not isinstance(self.image, np.ndarray) or not isinstance(self.segmentation, Segmentation):
             raise IrisError("An Eye is made of an image's array and its Segmentation; analyse makes one from a file.")
+        check_image(self.image)
         self.segmentation.boundaries()
         if max(self.image.shape) > LONGEST_SIDE:
             raise IrisError(f"The image is longer than the limit of {LONGEST_SIDE:,} pixels a side.")

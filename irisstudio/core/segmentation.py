@@ -304,7 +304,8 @@ class Segmentation:
         return _rows_between(least, greatest, box)
 
     def mask(self, shape: Shape, kind: MaskKind = "iris") -> Array:
-        """The boolean mask of an image of (height, width)."""
+        """The boolean mask of an image of (height, width). A colour image's whole shape will do."""
+        shape = shape[:2]
         box = self.box(shape)
         mask = np.zeros(shape, bool)
         mask[slices_of(box)] = self.mask_in(box, kind)

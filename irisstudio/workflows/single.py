@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from irisstudio.core.arrays import Array
+from irisstudio.core.arrays import Array, check_image
 from irisstudio.core.errors import IrisError, NoPupil
 from irisstudio.core.eye import Eye
 from irisstudio.core.geometry import Point
@@ -45,8 +45,7 @@ def pixels_of(image: ImageSource) -> Array:
     if not isinstance(image, np.ndarray):
         file, page, _ = _file_page_and_eye(image)
         return read_image(file, page)
-    if image.dtype != np.uint8 or not image.size or image.ndim < 2 or image.shape[2:] not in ((), (3,)):
-        raise IrisError("An image array must be uint8, of shape (height, width) or (height, width, 3).")
+    check_image(image)
     return np.ascontiguousarray(image)
 
 
