@@ -28,7 +28,6 @@ USES = {
 ONLY_SHOWN = {"trained_at", "held_out", "training_error"}
 OPTIONAL = {
     "generation",
-    "quick",
     "class_weights",
     "rehearsal_shares",
     "rehearsal_means",
@@ -110,7 +109,7 @@ def test_a_missing_or_misshapen_array_gets_one_sentence(kind, eyes):
         ("quality", "scale_distance", np.flip),
         ("quality", "scale_quality", lambda qualities: 100 * qualities),
         ("segmenter", "outliner", lambda network: shipped("code").arrays["encoder"]),
-        ("segmenter", "quick", lambda network: network[:500]),
+        ("segmenter", "locator", lambda network: network[:500]),
         ("segmenter", "generation", lambda mark: None),
         ("code", "encoder", lambda network: network[:500]),
     ],

@@ -13,7 +13,7 @@ from irisstudio.core.metrics.overlap import boundary_errors, mask_scores
 from irisstudio.core.models import Model, shipped
 from irisstudio.core.segment.network.segmenter import Network
 from irisstudio.core.segment.network.training.examples import Example, synthetic_example
-from irisstudio.core.segment.network.views import GENERATION, QUICK, is_first_generation
+from irisstudio.core.segment.network.views import GENERATION, is_first_generation
 from irisstudio.core.segmentation import PARTS, Failure
 from irisstudio.workflows.datasets.dataset import Dataset, eye_key
 from irisstudio.workflows.runtime.jobs import Job
@@ -93,8 +93,6 @@ def train_segmenter(
     # The first generation's networks lack outputs that a short training could not teach them.
     base = shipped("segmenter") if is_first_generation(start) else start
     arrays = {**base.arrays, **_fit(base, groups, recipe, job), **GENERATION}
-    if recipe.steps:
-        arrays.pop(QUICK, None)  # it has learned nothing new, and would answer in place of the network that has
     model = Model("segmenter", name, arrays)
     info = {
         **asdict(recipe),

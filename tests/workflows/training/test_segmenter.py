@@ -123,7 +123,6 @@ def test_a_list_can_label_itself(run, sample, tmp_path, monkeypatch):
     assert model.info["model_labelled"] >= 9
     assert model.digest != shipped("segmenter").digest
     assert np.array_equal(model.arrays["locator"], shipped("segmenter").arrays["locator"])
-    assert "quick" not in model.arrays
 
 
 @needs_torch

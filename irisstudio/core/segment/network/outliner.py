@@ -36,7 +36,6 @@ SHAPES = {"maps": (3, CELLS, CELLS), "detail": (8, 2 * CELLS, 2 * CELLS), "verdi
 APART = 0.9  # logits between the outline and the limbus, from which an eyelid lies between them
 OUT_OF_FRAME_WEIGHT = 0.2
 SHARP_PUPIL = 0.85
-PLAINLY_DARK = 0.75  # of the grey level beside it
 LASH_CAUTION = 0.6  # logits; the training weighs lashes double, so its maps overstate them
 CLICK_CLEARS = 6.0  # logits of lash, at a click
 
@@ -61,6 +60,8 @@ class Answer:
     detail: Array
     verdicts: Array | None
     """None from a model of the first generation, which gives none."""
+    near_clicks: Array
+    """From 0 to 1, at each pixel of the view."""
 
     @lazy
     def _outline(self) -> _Crossings | None:
@@ -77,16 +78,6 @@ class Answer:
     @property
     def sharpness(self) -> float:
         return float(self._outline.steepness.mean()) if self._outline else 0.0
-
-    @property
-    def has_plain_pupil(self) -> bool:
-        """Whether no eyelid covers the pupil, and the image is plainly darker inside its edge than outside."""
-        edge = self._pupil
-        if edge is None or (self._read(VISIBLE, edge.cells) <= 0).any():
-            return False
-        inside = self._level_at(edge.cells - edge.normals)
-        outside = self._level_at(edge.cells + edge.normals)
-        return inside < PLAINLY_DARK * outside
 
     @lazy
     def circle(self) -> Ellipse | None:
@@ -112,28 +103,23 @@ class Answer:
         is_sharp = inner is not None and bool(median(inner.steepness) > SHARP_PUPIL)
         return Edges(outline, hidden, pupil, is_sharp)
 
-    def occlusion(self, box: tuple[int, int, int, int], lash_level: float, clicks: Array) -> Raster:
+    def occlusion(self, box: tuple[int, int, int, int], lash_level: float) -> Raster:
         """Lashes and glints over a box of the image. The higher the level, from 0 to 1, the more counts as lash."""
         left, top, width, height = box
         values = np.zeros((height, width), np.uint8)
         # Each class comes as 2 x 2 channels at half the view's size.
         planes = self.detail.reshape(2, 2, 2, 2 * CELLS, -1).transpose(0, 3, 1, 4, 2).reshape(2, OUTLINER_SIZE, -1)
-        least_lash = math.log((1.001 - lash_level) / (0.001 + lash_level))
-        if len(clicks):  # where a person sees the edge, no lash hides it
-            halo = click_input(np.stack(self.view.from_image(*clicks.T), 1), OUTLINER_SIZE)[-1]
-            planes[LASH] -= CLICK_CLEARS * halo
+        lashes = planes[LASH] - CLICK_CLEARS * self.near_clicks  # where a person sees the edge, no lash hides it
+        caution = 0 if self.verdicts is None else LASH_CAUTION
+        least_lash = caution + math.log((1.001 - lash_level) / (0.001 + lash_level))
         matrix = self.view.moved(-left, -top).matrix
         if values.size:
-            for kind, plane, least in ((Occlusion.GLINT, GLINT, 0), (Occlusion.LASH, LASH, least_lash)):
-                values[cv2.warpAffine(planes[plane], matrix, (width, height), borderValue=(-20,)) > least] = kind
+            for kind, plane, least in ((Occlusion.GLINT, planes[GLINT], 0), (Occlusion.LASH, lashes, least_lash)):
+                values[cv2.warpAffine(plane, matrix, (width, height), borderValue=(-20,)) > least] = kind
         return Raster.of(values, left, top)
 
     def _read(self, part: int, cells: Array) -> Array:
         return np.asarray(sample(self.maps[part], cells[None, :, 0], cells[None, :, 1])[0])
-
-    def _level_at(self, cells: Array) -> float:
-        x, y = self._in_image(cells).T
-        return float(median(sample(self.grey, x[None], y[None])[0].astype(float)))
 
     def _in_image(self, cells: Array) -> Array:
         return np.stack(self.view.to_image(*((cells.astype(float) + 0.5) * STRIDE - 0.5).T), 1)
@@ -146,23 +132,16 @@ class Answer:
 
 def ask(model: Model, grey: Array, circle: Ellipse, roll: float, clicks: Array) -> Answer:
     """What the outliner makes of the iris within a circle, given (n, 2) points on its edge."""
-    if is_first_generation(model):
-        return ask_first_generation(model, "outliner", grey, circle, roll)
-    view = View.framing(circle, roll, OUTLINER_RADIUS)
-    clicks_in_view = np.stack(view.from_image(*clicks.T), 1)
-    channels = np.concatenate([network_input(view.cut(grey)), click_input(clicks_in_view, view.size)])
-    maps, detail, verdicts = infer(model, "outliner", channels, **SHAPES)
-    detail.reshape(2, -1)[LASH] -= LASH_CAUTION
-    return Answer(view, roll, grey, maps, detail, verdicts.mean((1, 2)))
-
-
-def ask_first_generation(model: Model, part: str, grey: Array, circle: Ellipse, roll: float) -> Answer:
-    """What an outliner that takes no clicks, and gives no verdicts, makes of the iris within a circle."""
-    view = View.framing(circle, roll, FIRST_GENERATION_RADIUS)
+    is_first = is_first_generation(model)
+    view = View.framing(circle, roll, FIRST_GENERATION_RADIUS if is_first else OUTLINER_RADIUS)
     pixels = network_input(view.cut(grey))
-    maps, detail = infer(model, part, pixels, maps=(4, CELLS, CELLS), detail=SHAPES["detail"])
-    visible = maps[DISC:].min(0)  # its last two maps are the eyelids
-    return Answer(view, roll, grey, np.stack([maps[PUPIL], maps[DISC], visible]), detail, None)
+    blobs, halos = click_input(np.stack(view.from_image(*clicks.T), 1), view.size)
+    if is_first:  # it takes no clicks, and gives no verdicts
+        maps, detail = infer(model, "outliner", pixels, maps=(4, CELLS, CELLS), detail=SHAPES["detail"])
+        visible = maps[DISC:].min(0)  # its last two maps are the eyelids
+        return Answer(view, roll, grey, np.stack([maps[PUPIL], maps[DISC], visible]), detail, None, halos)
+    maps, detail, verdicts = infer(model, "outliner", np.stack([*pixels, blobs, halos]), **SHAPES)
+    return Answer(view, roll, grey, maps, detail, verdicts.mean((1, 2)), halos)
 
 
 def _crossings(logits: Array) -> _Crossings | None:

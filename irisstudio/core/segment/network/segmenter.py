@@ -1,7 +1,7 @@
 """The default segmenter: one small network finds the iris, a second outlines it, and curves are fitted to its maps."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
@@ -16,8 +16,8 @@ from irisstudio.core.segment.edges import Edges
 from irisstudio.core.segment.fitting import fit_curves
 from irisstudio.core.segment.network.confidence import confidence, eye_chance, shows_pupil
 from irisstudio.core.segment.network.locator import Guess, Sighting, closing_in, tiles, whole_frame
-from irisstudio.core.segment.network.outliner import Answer, ask, ask_first_generation
-from irisstudio.core.segment.network.views import QUICK, View, circle_around
+from irisstudio.core.segment.network.outliner import Answer, ask
+from irisstudio.core.segment.network.views import View, circle_around
 from irisstudio.core.segmentation import Failure, Segmentation
 
 NO_EYE = Failure("No open eye was found in the image.")
@@ -27,7 +27,7 @@ USUAL_LASH_LEVEL = 0.5
 LIKELY, SURE = 0.85, 0.95  # chances that a view shows an open eye
 LEAST_FURTHER_SCORE, LEAST_FURTHER_CONFIDENCE = 0.4, 0.08  # for any eye but the best; a dark corner has less
 WELL_CENTRED, WELL_SCALED = 0.15, 0.13  # of the radius: how far a view may be off before it is taken again
-LEAST_CLEAN_SCORE, CLEAN_SHARPNESS = 0.8, 0.915  # the locator's score, and the sharpness of the quick outliner's edge
+MOST_LOOKS = 3
 UNSURE = 0.15  # the confidence under which the locator looks a second time
 FROM_AFAR = 1.6  # frames across that look, which shows an iris at the frame's edge, or a very large one, better
 LOST = 0.03  # the confidence up to which even the pupil may be something else
@@ -118,7 +118,7 @@ class Network(Segmenter):
         # A large pupil can pass for a dark iris, and a dark iris for a pupil.
         tried = [*candidates[:3], *_at_other_sizes(candidates[0], (1.7, 0.65))]
         answers = (self._settled(grey, each.circle, each.roll) for each in tried)
-        best = self._if_clean(grey, candidates[0]) or _first_sure(answers)
+        best = _first_sure(answers)
         if best is None or eye_chance(best) < LIKELY:
             return []
         eyes = [best]
@@ -130,33 +130,22 @@ class Network(Segmenter):
                     eyes.append(answer)
         return eyes
 
-    def _if_clean(self, grey: Array, guess: Guess) -> Answer | None:
-        """The quick outliner's answer, if this is an eye of the kind that it outlines best."""
-        model = self.models["segmenter"]
-        if QUICK not in model.arrays or guess.score < LEAST_CLEAN_SCORE:
-            return None
-        answer = _well_framed(lambda circle: ask_first_generation(model, QUICK, grey, circle, guess.roll), guess.circle)
-        # It smears the edges of any other eye, flattens a pupil that an eyelid covers, and invents an unseen one.
-        return answer if answer.sharpness > CLEAN_SHARPNESS and answer.has_plain_pupil else None
-
     def _settled(self, grey: Array, circle: Ellipse, roll: float, clicks: Array = NO_CLICKS) -> Answer:
-        """Outline the iris that lies roughly within a circle."""
-        return _well_framed(lambda seen: ask(self.models["segmenter"], grey, seen, roll, clicks), circle, clicks)
+        """Outline the iris that lies roughly within a circle, and again around it while the view is badly framed."""
+        for _ in range(MOST_LOOKS):
+            answer = ask(self.models["segmenter"], grey, circle, roll, clicks)
+            if answer.circle is None:
+                break
+            seen = circle_around(np.concatenate([answer.circle.points(angles(16)), clicks]))
+            if seen.radius < SMALLEST_RADIUS or _frames(circle, seen):
+                break
+            circle = seen
+        return answer
 
 
-def _well_framed(outline: Callable[[Ellipse], Answer], circle: Ellipse, clicks: Array = NO_CLICKS) -> Answer:
-    """The answer for a circle, asked for again around what it shows while the view is badly framed."""
-    for _ in range(3):
-        answer = outline(circle)
-        if answer.circle is None:
-            break
-        seen = circle_around(np.concatenate([answer.circle.points(angles(16)), clicks]))
-        shift = math.hypot(seen.x - circle.x, seen.y - circle.y) / seen.radius
-        is_framed = shift < WELL_CENTRED and abs(math.log(seen.radius / circle.radius)) < WELL_SCALED
-        if is_framed or seen.radius < SMALLEST_RADIUS:
-            break
-        circle = seen
-    return answer
+def _frames(asked: Ellipse, seen: Ellipse) -> bool:
+    shift = math.hypot(seen.x - asked.x, seen.y - asked.y) / seen.radius
+    return shift < WELL_CENTRED and abs(math.log(seen.radius / asked.radius)) < WELL_SCALED
 
 
 def _least_confidence(answers: list[Answer]) -> float:
@@ -232,5 +221,5 @@ def _segmentation(
         return None
     if found.why_unfinished():
         return None
-    occlusion = answer.occlusion(found.box(answer.grey.shape), lash_level, clicks)
+    occlusion = answer.occlusion(found.box(answer.grey.shape), lash_level)
     return replace(found, occlusion=occlusion, confidence=confidence(answer))

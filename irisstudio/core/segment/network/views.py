@@ -27,8 +27,6 @@ ROLLS = np.arange(8) * 45.0
 
 GENERATION = {"generation": np.array(2)}
 """Among a model's arrays, this marks networks with the inputs and outputs above."""
-QUICK = "quick"
-"""The name of an optional second outliner, of the first generation, which knows only clean infrared eyes."""
 
 CLICK_SPREADS = 2.5, 14.0  # view pixels: a blob that gives a click's place, and a halo that draws attention to it
 

@@ -8,7 +8,7 @@ import pytest
 
 from irisstudio.core.errors import IrisError
 from irisstudio.core.geometry import Contour, Ellipse, angles, rim_distance
-from irisstudio.core.models import Model, Models, shipped
+from irisstudio.core.models import Model, Models
 from irisstudio.core.segment.network.segmenter import Network
 from irisstudio.core.segment.proposals import with_clicks
 from irisstudio.core.segmentation import DOUBTFUL, Failure, Segmentation
@@ -62,8 +62,10 @@ def test_no_open_eye_is_a_failure_with_a_reason(image):
 def test_lashes_and_glints_are_found():
     made = render(6, Capture(lashes=0.9, gaze=(25, 0)))
     found, inside = Network().segment(made.image), made.truth.mask((480, 640))
-    ours, truth = (each.occlusion.full((480, 640))[inside] > 0 for each in (found, made.truth))
-    assert 2 * (ours & truth).sum() / (ours.sum() + truth.sum()) > 0.6
+    ours, truth = (each.occlusion.full((480, 640)) > 0 for each in (found, made.truth))
+    with_slivers = cv2.morphologyEx(truth.astype(np.uint8), cv2.MORPH_CLOSE, np.ones((13, 13), np.uint8)) > 0
+    assert ours[inside & truth].mean() > 0.9
+    assert with_slivers[inside & ours].mean() > 0.6
 
 
 def test_threads_give_the_same_results_as_one(eyes):
@@ -136,10 +138,3 @@ def test_a_model_of_the_first_version_still_proposes_and_takes_clicks():
     click = found.limbus.resized(1.07 * found.limbus.radius).points(angles(1))
     assert abs(rim_distance(with_clicks(network, made.image, found, click).limbus, click)[0]) < 0.7
     assert isinstance(network.segment(render(5, Capture(openness=0)).image), Failure)
-
-
-@pytest.mark.parametrize(("capture", "is_clean"), [(Capture(), True), (Capture(openness=0.5, dilation=0.55), False)])
-def test_only_a_clean_eye_is_left_to_the_quick_outliner(capture, is_clean):
-    model, image = shipped("segmenter"), render(5, capture).image
-    without = replace(model, arrays={part: array for part, array in model.arrays.items() if part != "quick"})
-    assert (Network().segment(image) != Network(Models((without,))).segment(image)) == is_clean
