@@ -117,7 +117,7 @@ class QualityPanel(ModelPanel):
         """Once there is enough to train on, do the part of training that no label changes."""
         if not self._is_ready and len(self._library.cutouts) >= gmm.FEWEST_PATCHES:
             self._is_ready = True
-            self.session.workers.matcher.run(partial(rehearse_refitting, self.session.model.dataset()))
+            self.session.workers.work_ahead(partial(rehearse_refitting, self.session.model.dataset()))
 
     def trained(self, model: Model) -> None:
         tested = model.info.get("test")

@@ -54,9 +54,9 @@ def with_thresholds(model: Model, dataset: Dataset, job: Job | None = None) -> M
     return with_shifts(model, shifts)
 
 
-def rehearse_refitting(dataset: Dataset) -> None:
+def rehearse_refitting(dataset: Dataset, job: Job) -> None:
     """Fill the cache and load the kernels, so that the first training is as quick as the next."""
-    with_thresholds(with_shifts(shipped(KIND), {}), dataset, Job(workers=1))
+    with_thresholds(with_shifts(shipped(KIND), {}), dataset, job)
 
 
 def _readers(models: Models) -> list[Matcher]:
