@@ -3,10 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import cast
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter, QPainterPath, QPen
+from shiboken6 import wrapInstance
 
 from irisstudio.core.annotate.categories import Category
 from irisstudio.core.annotate.strokes import visible_paint
@@ -14,7 +16,6 @@ from irisstudio.core.arrays import Array, Shape
 from irisstudio.core.geometry import SIDES, Boundary, Lid, Side, turned
 from irisstudio.core.reshape import curve_of, lid_curve
 from irisstudio.core.segmentation import CURVES, Curve, Raster, Segmentation
-from irisstudio.core.support.lazy import lazy
 from irisstudio.gui.theme import GREEN, GREY, SHAPE_COLOURS, pen, tint
 from irisstudio.gui.views.picture import polygon
 from irisstudio.gui.views.zooming import magnification
@@ -44,26 +45,17 @@ class _Line:
     def __init__(self, points: Array) -> None:
         self.points = points
 
-    def _pieces(self, share: float) -> list[QLineF]:
-        starts = self.points[:-1]
-        ends = starts + share * (self.points[1:] - starts)
-        return [QLineF(*piece) for piece in np.hstack([starts, ends]).tolist()]
-
-    @lazy
-    def _whole(self) -> list[QLineF]:
-        return self._pieces(1)
-
-    @lazy
-    def _dashes(self) -> list[QLineF]:
-        return self._pieces(DASH_SHARE)
-
     def paint(self, painter: QPainter) -> None:
         """Qt would start its own dashes anew on each piece."""
         given = painter.pen()
         nib = QPen(given.brush(), given.widthF(), Qt.PenStyle.SolidLine, Qt.PenCapStyle.FlatCap)
         nib.setCosmetic(True)
         painter.setPen(nib)
-        painter.drawLines(self._whole if given.style() == Qt.PenStyle.SolidLine else self._dashes)
+        share = 1 if given.style() == Qt.PenStyle.SolidLine else DASH_SHARE
+        starts = self.points[:-1]
+        pieces = np.hstack([starts, starts + share * np.diff(self.points, axis=0)], dtype=np.float64)
+        # Qt reads the array as its own lines, since a `QLineF` for each would be slow.
+        painter.drawLines(cast(QLineF, wrapInstance(pieces.ctypes.data, QLineF)), len(pieces))
         painter.setPen(given)
 
 

@@ -137,8 +137,7 @@ class EvaluateWorkspace(Workspace):
         self.set_hint(HINT)
         self.options.offer_columns()
         self.runner.catch_up()
-        if self.runner.results is None:
-            self._show_message()
+        self._show_state()
 
     # Showing
 
@@ -224,7 +223,7 @@ class EvaluateWorkspace(Workspace):
         results = self.runner.results
         staleness = "Out of date: evaluating…" if self.runner.is_running else "Out of date: F5 evaluates again"
         self.notice.setText(staleness if results and self.runner.is_stale else "")
-        if not (results and results.charts):
+        if self.isVisible() and not (results and results.charts):  # it reads every image's label
             self._show_message()
         is_ready = bool(results and results.charts) and not self.runner.is_stale
         for command_id in ("report", "export_all"):

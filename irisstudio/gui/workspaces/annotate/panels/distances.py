@@ -25,6 +25,7 @@ class DistancePanel(QWidget):
         super().__init__()
         self._session = session
         self._gallery: MateTemplates | None = None  # touched on the matcher's thread only
+        self._has_compared = False
         self._image = ""
         self._mates = session.model.dataset().subset([])
         self._first_median: float | None = None
@@ -78,7 +79,8 @@ class DistancePanel(QWidget):
                 if self._gallery:
                     self._gallery.forget(change.image)
 
-        self._session.workers.matcher.run(forget)
+        if self._has_compared:
+            self._session.workers.matcher.run(forget)
         if any(isinstance(change, ImageChange) or change.image != self._image for change in edit.changes):
             self._restart()
 
@@ -111,6 +113,7 @@ class DistancePanel(QWidget):
         if self.scale.reading is None:
             self._tell("Comparing…")
         mates = self._mates
+        self._has_compared = True
 
         def work() -> MateDistance:
             gallery = self._gallery = self._gallery or MateTemplates(mates.models)
