@@ -62,11 +62,12 @@ def report(title: str, times: list[Times]) -> None:
 
 class Bench:
     def __init__(self, window: Window) -> None:
+        self.window = window
         self.session, self.workspace = window.view.session, window.view.workspace
 
     def rest(self) -> None:
-        wait(lambda: self.session.idle)
-        wait(lambda: self.session.idle and not self.workspace.panels.distances.pause.isActive())
+        wait(lambda: self.window.idle)
+        wait(lambda: self.window.idle and not self.workspace.panels.distances.pause.isActive())
 
     def _is_shown(self) -> bool:
         document = self.session.current

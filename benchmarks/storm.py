@@ -391,7 +391,9 @@ def blow(steps, seed, clock):
     storm.window.show_project(Project("work.iris"))
     storm.settle()
     gc.freeze()  # as the program does once it has imported everything
+    storm.window.collector.may_freeze = True
     storm.run(steps)
+    storm.window.collector.may_freeze = False
     gc.unfreeze()  # so that the search for leftovers sees every object
     storm.check_stalls()
     storm.window.close()

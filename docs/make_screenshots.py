@@ -48,7 +48,7 @@ class Stage:
         while time.monotonic() < busy + calm:
             QApplication.processEvents()
             time.sleep(0.01)
-            if not self.session.idle:
+            if not self.window.idle:
                 busy = time.monotonic()
 
     def keys(self, *sequences: str) -> None:

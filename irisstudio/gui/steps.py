@@ -1,37 +1,48 @@
-"""Work for the GUI thread that is cut into steps, so that the window answers in between."""
+"""Work for the GUI thread that is cut into steps, so that the window answers in between.
+
+There is one queue, so that no two steps share a turn of the event loop.
+"""
 
 from collections import deque
 from collections.abc import Callable
+from functools import cache
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QCoreApplication, QObject, QTimer
+from shiboken6 import isValid
+
+_waiting: deque[tuple[QObject, Callable[[], object]]] = deque()
 
 
-class Steps(QObject):
-    """Each step has a turn of the event loop to itself."""
+@cache
+def _timer() -> QTimer:
+    timer = QTimer(QCoreApplication.instance(), interval=0)
+    timer.timeout.connect(_take_one)
+    return timer
 
-    def __init__(self, parent: QObject) -> None:
-        super().__init__(parent)
-        self._waiting: deque[Callable[[], object]] = deque()
-        self._timer = QTimer(self, interval=0)
-        self._timer.timeout.connect(self._take_one)
 
-    @property
-    def idle(self) -> bool:
-        return not self._waiting
+def add(owner: QObject, *steps: Callable[[], object]) -> None:
+    """Queue steps, which are dropped if their owner is deleted first."""
+    for step in steps:
+        _waiting.extend([(owner, _rest), (owner, step)])
+    _timer().start()
 
-    def add(self, *steps: Callable[[], object]) -> None:
-        for step in steps:
-            self._waiting += _rest, step
-        self._timer.start()
 
-    def clear(self) -> None:
-        self._waiting.clear()
+def drop(owner: QObject) -> None:
+    for queued in [each for each in _waiting if each[0] is owner]:
+        _waiting.remove(queued)
 
-    def _take_one(self) -> None:
-        if self._waiting:
-            self._waiting.popleft()()
-        else:
-            self._timer.stop()
+
+def are_done() -> bool:
+    return not _waiting
+
+
+def _take_one() -> None:
+    if not _waiting:
+        _timer().stop()
+        return
+    owner, step = _waiting.popleft()
+    if isValid(owner):
+        step()
 
 
 def _rest() -> None:

@@ -13,7 +13,7 @@ from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPainter, QPalett
 from PySide6.QtWidgets import QApplication, QWidget
 from shiboken6 import isValid
 
-from irisstudio.gui.steps import Steps
+from irisstudio.gui import steps
 
 RESOURCES = Path(str(files("irisstudio.resources")))
 
@@ -189,7 +189,7 @@ class Theme(QObject):
 theme = Theme()
 
 
-def restyle(window: QWidget, steps: Steps) -> None:
+def restyle(window: QWidget) -> None:
     """Make a window's style sheet read the palette again: at once for what shows, and in steps for the rest.
 
     Setting the sheet anew would lay out every tab again, and stall the window.
@@ -198,7 +198,7 @@ def restyle(window: QWidget, steps: Steps) -> None:
     _polish(filter(QWidget.isVisible, widgets))
     hidden = [each for each in widgets if not each.isVisible()]
     for first in range(0, len(hidden), RESTYLED_A_STEP):
-        steps.add(partial(_polish, hidden[first : first + RESTYLED_A_STEP]))
+        steps.add(window, partial(_polish, hidden[first : first + RESTYLED_A_STEP]))
 
 
 def _polish(widgets: Iterable[QWidget]) -> None:

@@ -7,12 +7,14 @@ of Qt's while it waits for the GIL, which the GUI thread may hold while it waits
 import ctypes
 import gc
 import platform
+import time
 from functools import cache, partial
 from typing import ClassVar
 
 from PySide6.QtCore import QObject, QTimer
 
 INTERVAL = 200  # ms
+LONGEST_COLLECTION = 0.003  # s
 M_ARENA_MAX = -8
 
 
@@ -24,8 +26,22 @@ class Collector(QTimer):
         gc.disable()
         _share_heaps()
         self._running.add(id(self))
-        self.timeout.connect(_collect_if_due)
+        self.may_freeze = False
+        """Whether the process is the program's own, and not a user's, such as a notebook."""
+        self.timeout.connect(self._collect_if_due)
         self.start(INTERVAL)
+
+    def _collect_if_due(self) -> None:
+        """Where it may, it collects in full and often, and freezes what survives before visiting that takes long."""
+        counts = zip(gc.get_count(), gc.get_threshold(), strict=True)
+        due = [generation for generation, (count, threshold) in enumerate(counts) if count > threshold > 0]
+        if due and self.may_freeze:
+            started = time.thread_time()
+            gc.collect()
+            if time.thread_time() - started > LONGEST_COLLECTION:
+                gc.freeze()
+        elif due:
+            gc.collect(due[-1])
 
     def close(self) -> None:
         self.stop()
@@ -64,9 +80,3 @@ def delete_and_empty(doomed: QObject) -> None:
 def _empty(family: list[QObject]) -> None:
     while family:
         vars(family.pop()).clear()
-
-
-def _collect_if_due() -> None:
-    counts = zip(gc.get_count(), gc.get_threshold(), strict=True)
-    if due := [generation for generation, (count, threshold) in enumerate(counts) if count > threshold > 0]:
-        gc.collect(due[-1])

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedWidget, QTabBar, QToolButton, QWidget
 
+from irisstudio.gui import steps
 from irisstudio.gui.commands import finish_typing
 from irisstudio.gui.model.requests import PairRequest
 from irisstudio.gui.model.session import Session
@@ -14,7 +15,6 @@ from irisstudio.gui.preferences import preferences, remember_sizes
 from irisstudio.gui.shell.image_list.panel import ImageList
 from irisstudio.gui.shell.messages.changed_image import ChangedImage
 from irisstudio.gui.shell.workspaces import WORKSPACES, load_workspace
-from irisstudio.gui.steps import Steps
 from irisstudio.gui.theme import ORANGE, icon
 from irisstudio.gui.views.look_controls import look_button
 from irisstudio.gui.widgets.basic import column, label, panel, plain_tip, row, scrolling
@@ -74,19 +74,14 @@ class ProjectView(QSplitter):
         session.requests.pair_requested.connect(self._show_pair)
         session.model.reloaded.connect(self._reloaded)
         self._show_layer()
-        self._steps = Steps(self)
-        self._steps.add(*self._building(self.workspace_id), self._show_first_tab)
-
-    @property
-    def idle(self) -> bool:
-        return self._steps.idle and self.session.idle
+        steps.add(self, *self._building(self.workspace_id), self._show_first_tab)
 
     def build_ahead(self) -> None:
         for workspace_id in filter(self._is_open, WORKSPACES):
-            self._steps.add(*self._building(workspace_id))
+            steps.add(self, *self._building(workspace_id))
 
     def shut(self) -> None:
-        self._steps.clear()
+        steps.drop(self)
         for workspace_id in self._workspaces:
             self._place(workspace_id)  # so that it is deleted with this view
         self.session.close()

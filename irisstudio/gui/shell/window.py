@@ -10,6 +10,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from irisstudio.core.errors import IrisError
+from irisstudio.gui import steps
 from irisstudio.gui.commands import Command, finish_typing, show_switch
 from irisstudio.gui.dialogs.own_methods import OwnMethods, OwnMethodsDialog
 from irisstudio.gui.model.jobs import Jobs
@@ -31,7 +32,6 @@ from irisstudio.gui.shell.opening import Opened, Opener
 from irisstudio.gui.shell.project_view import ProjectView
 from irisstudio.gui.shell.start_screen import StartScreen
 from irisstudio.gui.shell.workspaces import WORKSPACES
-from irisstudio.gui.steps import Steps
 from irisstudio.gui.theme import RESOURCES, STYLE_SHEET, THEMES, restyle, theme
 from irisstudio.gui.widgets.basic import column, panel
 from irisstudio.project.store import Project
@@ -45,10 +45,9 @@ class Window(QMainWindow):
 
     def __init__(self) -> None:
         super().__init__()
-        self._collector = Collector(self)
+        self.collector = Collector(self)
         self._key_guard = KeyGuard(self)
         self.setAcceptDrops(True)
-        self._restyling = Steps(self)
         self._restore_looks()
         self.jobs = Jobs(self)
         """For what needs no open project, such as opening one."""
@@ -131,8 +130,8 @@ class Window(QMainWindow):
 
     @property
     def idle(self) -> bool:
-        """Whether nothing is left to compute, write, build or restyle."""
-        return self.jobs.worker.idle and self._restyling.idle and (self.view is None or self.view.idle)
+        """Whether nothing is left to compute, write or draw."""
+        return self.jobs.worker.idle and steps.are_done() and (self.view is None or self.view.session.idle)
 
     # Opening and closing a project
 
@@ -259,7 +258,7 @@ class Window(QMainWindow):
             preferences().setValue("geometry", self.saveGeometry())
             self.jobs.close()
             self.opener.close()
-            self._collector.close()
+            self.collector.close()
             self.closed.emit()
 
     # Following the project
@@ -301,7 +300,7 @@ class Window(QMainWindow):
     # Commands
 
     def _restyle(self) -> None:
-        restyle(self, self._restyling)
+        restyle(self)
 
     def set_dark(self, dark: bool) -> None:
         theme.apply("dark" if dark else "light")

@@ -8,6 +8,7 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen
 
 from irisstudio.figures.chart import Axis, Chart, Rule, Series
+from irisstudio.gui import steps
 from irisstudio.gui.theme import BLUE, GREEN, ORANGE, PURPLE, SKY, VERMILION, pen, theme, tint
 from irisstudio.gui.views.frame import AxisSide, Frame
 from irisstudio.gui.views.sheet import colour_table
@@ -33,14 +34,19 @@ class Plot(pg.GraphicsView):
         self.setMinimumSize(160, 100)
         self.content: Chart | str = ""
         self.rules: dict[str, pg.InfiniteLine] = {}
-        theme.changed.connect(self._draw)
+        theme.changed.connect(self._draw_soon)
         self._draw()
 
     def show_content(self, content: Chart | str) -> None:
         """Show a chart, or a message that says why there is none."""
         if content is not self.content:
             self.content = content
-            self._draw()
+            self._draw_soon()
+
+    def _draw_soon(self) -> None:
+        """In a step of its own, since drawing is slow, and several plots may change several times at once."""
+        steps.drop(self)
+        steps.add(self, self._draw)
 
     def _draw(self) -> None:
         chart = self.content

@@ -3,6 +3,7 @@ import gc
 import numpy as np
 
 from irisstudio.figures.chart import Axis, Chart, Rule, Series
+from irisstudio.gui import steps
 from irisstudio.gui.views.chart_view import ChartView
 
 
@@ -16,6 +17,7 @@ def test_a_plot_can_be_drawn_again_with_rules_and_keeps_its_axes_unscaled(qtbot)
     view.show()
     for top in (0.005, 0.5, 20):
         view.set_contents({"only": chart(top)})
+        qtbot.waitUntil(steps.are_done)
         view.grab()
         gc.collect()
         assert view.plot.frame.axis("left").autoSIPrefixScale == 1
@@ -40,6 +42,7 @@ def test_a_longer_axis_label_is_centred_again(qtbot):
     view.show()
     for text in ("x", "A much longer label"):
         view.set_contents({"only": Chart("only", Axis(text, (0, 1)), Axis("y", (0, 1)))})
+        qtbot.waitUntil(steps.are_done)
         view.grab()
     axis = view.plot.frame.axis("bottom")
     assert abs(axis.label.mapRectToParent(axis.label.boundingRect()).center().x() - axis.width() / 2) < 2

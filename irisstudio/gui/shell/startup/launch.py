@@ -44,6 +44,7 @@ def launch(sources: Sequence[Path], project: Path | None, demo: bool) -> None:
     finally:
         gc.enable()
     window = Window()
+    window.collector.may_freeze = True
     preload = Preload()
     preload.imported.connect(window.build_ahead)
     with running(window):

@@ -1,6 +1,5 @@
 """Getting ready, behind the first window, for what the user does next."""
 
-import gc
 from collections.abc import Callable, Iterator
 from functools import partial
 from importlib import import_module
@@ -38,11 +37,9 @@ class Preload(QObject):
 
     def _import(self) -> None:
         for step in imports_ahead():
-            gc.freeze()  # modules live for ever, and a collection that visited them all would stall the window
             if self._stopped.is_set():
                 return
             step()
-        gc.freeze()
         self.imported.emit()
 
     def stop(self) -> None:

@@ -88,6 +88,7 @@ def test_scores_go_out_and_come_back_as_a_second_system_in_the_report(ui, tmp_pa
     view = workspace.charts[0]
     for key, chart in (workspace.runner.results.charts | workspace.shown.charts).items():
         view.choose(key)
+        ui.settle()
         assert view.chart is chart
         assert view.plot.frame.axis("left").labelText == chart.y.label
 
