@@ -352,6 +352,7 @@ class Storm:
         self.check_project()
 
     def leftovers(self):
+        self.settle()
         for _ in range(3):
             self.turn()
             gc.collect()

@@ -67,14 +67,20 @@ def give_memory_back() -> None:
         glibc.malloc_trim(0)
 
 
-def delete_and_empty(doomed: QObject) -> None:
-    """Delete an object and its children later, and then free what they hold.
+def delete_and_empty(*doomed: QObject) -> None:
+    """Delete objects and their children later, and then free what they hold.
 
     They may be frozen, and to find frozen garbage the collector would stall the window for a fifth of a second.
     """
-    family = [doomed, *doomed.findChildren(QObject)]
-    doomed.destroyed.connect(lambda: QTimer.singleShot(0, partial(_empty, family)))
-    doomed.deleteLater()
+    for each in doomed:
+        family = [each, *each.findChildren(QObject)]
+        each.destroyed.connect(partial(_empty_soon, family))
+        each.deleteLater()
+
+
+def _empty_soon(family: list[QObject], *_: object) -> None:
+    """Not at once, since Qt has yet to delete the children, which may still hear of that."""
+    QTimer.singleShot(0, partial(_empty, family))
 
 
 def _empty(family: list[QObject]) -> None:

@@ -80,11 +80,11 @@ class ProjectView(QSplitter):
         for workspace_id in filter(self._is_open, WORKSPACES):
             steps.add(self, *self._building(workspace_id))
 
-    def shut(self) -> None:
+    def shut(self) -> list[tuple[Workspace, QWidget]]:
+        """Close the session. Gives the workspaces with their inspectors, for the caller to delete."""
         steps.drop(self)
-        for workspace_id in self._workspaces:
-            self._place(workspace_id)  # so that it is deleted with this view
         self.session.close()
+        return [(each, each.inspector) for each in self._workspaces.values()]
 
     def find_image(self) -> None:
         self.images.show()

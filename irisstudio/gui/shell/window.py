@@ -174,6 +174,7 @@ class Window(QMainWindow):
         job_status = JobStatus(session.workers.jobs)
         self._project_widgets = [view, job_status, self.save_status]
         self._pages.setCurrentIndex(self._pages.addWidget(view))
+        view.images.table.setFocus()  # until the first tab is built, or letters would go to the search field
         self.status.addPermanentWidget(job_status)
         self.status.addPermanentWidget(self.save_status)
         self.menu_bar.set_project(
@@ -231,14 +232,14 @@ class Window(QMainWindow):
         session = self.view.session
         if not self.save_status.is_scratch:
             preferences().setValue(last_image_key(session.model.path), session.current.name)
-        self.view.shut()
+        tabs = self.view.shut()
         self.menu_bar.clear_project()
         self.notices.clear()
         self._clear_banner()
         for each in self._project_widgets:
             each.hide()
-            delete_and_empty(each)
-        delete_and_empty(session)
+        for parts in (*tabs, (*self._project_widgets, session)):
+            steps.add(self, partial(delete_and_empty, *parts))
         self.view = None
         self.files = None
         self.save_status = None
