@@ -17,6 +17,7 @@ from irisstudio.core.match.decision.condition import Condition, ovalness
 from irisstudio.core.match.decision.outlook import AT_THRESHOLD, NAMES, NEAR_MISS, Outlook, closeness
 from irisstudio.core.match.decision.thresholds import Calibrated
 from irisstudio.core.segmentation import PARTS
+from irisstudio.core.support.words import counted
 
 SECOND_OPINIONS = "cascade", "daugman"  # the first is the one that the outlook was fitted to
 GAZE_DEGREES = 27.0, 38.0  # where an off-angle gaze starts to count, and where it could fail a pair alone
@@ -222,7 +223,9 @@ def _faint_edges(eyes: tuple[Eye, Eye]) -> Iterator[Cause]:
     for name, eye in zip(NAMES, eyes, strict=True):
         for part, boundary in zip(PARTS, eye.segmentation.boundaries(), strict=True):
             if (strength := measures.edge_strength(eye, boundary)) < FAINTEST_EDGE[part]:
-                text = f"The image brightens by only {max(strength, 0) ** 2:.0f} grey levels across {name}'s {part}."
+                levels = round(max(strength, 0) ** 2)
+                step = f"brightens by only {counted(levels, 'grey level')}" if levels else "does not brighten"
+                text = f"The image {step} across {name}'s {part}."
                 yield cause_of("edge", text, NO_EDGE, name, title=f"No visible edge at the {part}")
 
 
