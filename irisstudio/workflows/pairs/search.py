@@ -3,12 +3,13 @@
 from dataclasses import dataclass, field, replace
 from os.path import lexists, realpath
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
 from irisstudio.core.errors import IrisError
 from irisstudio.core.eye import Eye
-from irisstudio.core.match.base import Decision, Matcher, compare
+from irisstudio.core.match.base import Comparison, Decision, Matcher, compare
 from irisstudio.core.segmentation import Failure
 from irisstudio.core.support.display import brief
 from irisstudio.formats.listings.listing import ImageRef
@@ -32,6 +33,10 @@ class Candidate:
     reason: str | None = None
     rarity: str | None = None
     rotation_deg: float = 0.0
+
+    @classmethod
+    def of(cls, image: str, eye: str | None, found: Comparison) -> Self:
+        return cls(image, eye, found.distance, found.decision, found.reason, found.rarity, found.rotation_deg)
 
 
 @dataclass(frozen=True)
@@ -113,8 +118,7 @@ def _candidate(matcher: Matcher, probe: Eye, dataset: Dataset, image: ImageRef) 
     eye = dataset.eye(image)
     if isinstance(eye, Failure):  # it changed since it was encoded
         return Candidate(image.name, label, None, "undecided", eye.reason)
-    found = compare(matcher, probe, eye)
-    return Candidate(image.name, label, found.distance, found.decision, found.reason, found.rarity, found.rotation_deg)
+    return Candidate.of(image.name, label, compare(matcher, probe, eye))
 
 
 def _without_probe(encoded: Encoded, dataset: Dataset, probe: str) -> Encoded:

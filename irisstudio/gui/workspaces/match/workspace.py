@@ -34,6 +34,7 @@ from irisstudio.gui.workspaces.match.matcher_controls import MatcherControls
 from irisstudio.gui.workspaces.match.pair_view import PairView
 from irisstudio.gui.workspaces.match.plots import Plots
 from irisstudio.gui.workspaces.match.searching import Searching
+from irisstudio.workflows.pairs.search import Candidate
 from irisstudio.workflows.provenance import provenance
 
 HINTS = {
@@ -122,6 +123,16 @@ class MatchWorkspace(Workspace):
     @property
     def comparison(self) -> Comparison | None:
         return self.analysis.study.comparison if self.analysis.study else None
+
+    @property
+    def candidates(self) -> list[Candidate]:
+        """The images most like A. B's row gives the pair as it is on screen, which may be a trial or a drag."""
+        found = self.comparison
+        b = self.searching.shown_candidate
+        return [
+            Candidate.of(b, each.eye, found) if found and each.image == b else each
+            for each in self.searching.searched.candidates
+        ]
 
     # Which pair
 
@@ -218,6 +229,7 @@ class MatchWorkspace(Workspace):
         else:
             self.panel.verdict.show_problem(analysis.problem)
         self.panel.show_study(analysis.study, wording.causes_title(analysis))
+        self._show_candidates()
 
     def _show_diagnosis(self, diagnosis: Diagnosis) -> None:
         lead = wording.second_opinion(diagnosis.comparison) if self.analysis.loaded_verdict else ""
@@ -247,8 +259,10 @@ class MatchWorkspace(Workspace):
 
     def _show_gallery(self) -> None:
         self._show_distributions()
-        searched = self.searching.searched
-        self.panel.show_candidates(searched.candidates, searched.scope, self.searching.shown_candidate)
+        self._show_candidates()
+
+    def _show_candidates(self) -> None:
+        self.panel.show_candidates(self.candidates, self.searching.searched.scope, self.searching.shown_candidate)
 
     def _show_plots(self, is_shown: bool) -> None:
         self.plots.setVisible(is_shown)
@@ -296,9 +310,7 @@ class MatchWorkspace(Workspace):
         export_chart(self, self.session, chart, self._provenance())
 
     def _export_table(self) -> None:
-        tables = partial(
-            pair_tables, self.analysis.study, self.searching.searched.candidates, self.panel.other_verdicts
-        )
+        tables = partial(pair_tables, self.analysis.study, self.candidates, self.panel.other_verdicts)
         ask_for_table(self, self.session, tables, self._provenance())
 
     def export_figure(self) -> None:

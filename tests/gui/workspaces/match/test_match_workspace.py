@@ -206,6 +206,7 @@ def test_the_distance_follows_a_drag_and_a_suggestion_stays_out_of_ground_truth(
     ui.keys("T")
     project = ui.project
     assert match.comparison.distance == promised
+    assert [row[1] for row in match.panel.candidates.cells.rows if MATE.endswith(row[0])] == [promised]
     assert project.layers()[SEARCH_LAYER] == "search"
     assert not project.entry(MATE, SEARCH_LAYER).is_ground_truth
     assert project.entry(MATE, ui.session.model.layer).revision == spoiled.revision
