@@ -86,6 +86,7 @@ def _limbus(edges: Edges, pupil: Boundary | None) -> Boundary:
         weights[left_out] = if_outside[left_out]
         ellipse = fit_ellipse(points, np.minimum(weights, 1), ROUNDNESS)
     if weights.max() > 1:
+        points[hidden] = _onto(ellipse, points[hidden])  # or a contour would copy every wobble of that guess
         return _through_clicks(ellipse, points, weights, outline.radius, outline.pull)
     return _rounded(ellipse)
 
@@ -102,6 +103,12 @@ def _through_clicks(free: Ellipse, points: Array, weights: Array, iris_radius: f
     follows = _misfit(forced, points, others) < STRAINED * iris_radius
     is_far = pull > FAR_PULL and forced.b > forced.a / 3
     return forced if passes and (follows or is_far) else _contour(free, points, weights)
+
+
+def _onto(ellipse: Ellipse, points: Array) -> Array:
+    """Each of (n, 2) points, moved along its spoke to the rim."""
+    centre = np.array([ellipse.x, ellipse.y])
+    return np.asarray(centre + (points - centre) / np.sqrt(ellipse.level(*points.T).clip(1e-9))[:, None])
 
 
 def _misfit(boundary: Boundary, points: Array, weights: Array) -> float:
