@@ -87,7 +87,7 @@ class Network(Segmenter):
             answer = self._settled(grey, circle, current.roll, clicks)
             answer = self._unless_iris_is_pupil(answer, clicks)
             answer = self._unless_clicks_are_elsewhere(answer, clicks)
-        return _segmentation(answer, clicks, limbus, lash_level)
+        return _segmentation(answer, clicks, limbus, lash_level, keeps_pupil=current.pupil is not None)
 
     def _unless_clicks_are_elsewhere(self, answer: Answer, clicks: Array) -> Answer:
         """If a doubtful answer misses several clicks, the view may be all wrong. They then frame it themselves."""
@@ -207,13 +207,18 @@ def _visible_outline(segmentation: Segmentation) -> Array:
 
 
 def _segmentation(
-    answer: Answer, clicks: Array = NO_CLICKS, limbus: Boundary | None = None, lash_level: float = USUAL_LASH_LEVEL
+    answer: Answer,
+    clicks: Array = NO_CLICKS,
+    limbus: Boundary | None = None,
+    lash_level: float = USUAL_LASH_LEVEL,
+    keeps_pupil: bool = False,
 ) -> Segmentation | None:
+    """`keeps_pupil` is for a correction, in which a click on an eyelid must not take a faint pupil away."""
     edges = answer.edges()
     if edges is None:
         return None
     upright_clicks = _upright(clicks, answer.roll)
-    if not shows_pupil(answer) and not edges.on_pupil(upright_clicks).any():
+    if not (keeps_pupil or shows_pupil(answer) or edges.on_pupil(upright_clicks).any()):
         edges = replace(edges, pupil=None)
     try:
         found = fit_curves(edges.through(upright_clicks), answer.roll, limbus)

@@ -121,6 +121,15 @@ def test_no_pupil_is_invented_for_an_iris_that_shows_none():
     assert (found.mask(disc.shape) & disc).sum() / (found.mask(disc.shape) | disc).sum() > 0.9
 
 
+def test_a_click_on_the_limbus_leaves_a_doubtful_pupil(monkeypatch):
+    image = render(5, Capture()).image
+    found = Network().segment(image)
+    monkeypatch.setattr("irisstudio.core.segment.network.segmenter.shows_pupil", lambda answer: False)
+    assert Network().segment(image).pupil is None
+    corrected = with_clicks(Network(), image, found, found.limbus.points(angles(1)))
+    assert corrected.pupil.radius == pytest.approx(found.pupil.radius, abs=1)
+
+
 def test_confidence_tells_a_clear_eye_from_a_hard_one():
     clear = render(5, Capture())
     hard = render(5, Capture(radius=40, blur=7, noise=14, openness=0.55, make_up=True, gaze=(45, 0)))
