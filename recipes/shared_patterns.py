@@ -9,6 +9,7 @@ from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
+import cv2
 import numpy as np
 from matching_sets import RESOURCES, TEXTURED
 from scipy.optimize import minimize
@@ -23,6 +24,7 @@ from irisstudio.core.segmentation import Occlusion, Raster
 ROUNDS = {"lamp-train": 12, "interval-train": 5, "iitd-train": 3, "upol-train": 1, "ubiris2-train": 3}
 EYES, IMAGES_AN_EYE = 7, 4  # in a trial
 STRANGERS_AN_IMAGE = 8
+CANVAS = 170  # a stamp is drawn round an iris of radius 100, this far to each side
 SHRINKAGE = 0.05
 # Which way each measure may count: 1 for suspicion, and -1 against it. The rest do not count.
 FOR_EITHER = {"score": -1, "clear": -1, "ring": 1, "eyelids": -1, "contrast": 1}
@@ -35,8 +37,13 @@ PLAIN, UNDER_A_PATTERN = "one eye", "one eye under a pattern"
 
 def stamped(eye, seed, rng):
     """One seed puts the same stamp in the same place against every iris, as in crops that are centred on it."""
-    picture = eye.grey.astype(np.float32)
-    return segmented_again(eye, spoiling.with_stamp(picture, eye.segmentation.limbus, np.random.default_rng(seed)), rng)
+    limbus, blank = eye.segmentation.limbus, np.zeros((2 * CANVAS, 2 * CANVAS), np.float32)
+    circle = irisstudio.Ellipse.circle(CANVAS, CANVAS, 100)
+    on_black, on_grey = (spoiling.with_stamp(blank + level, circle, np.random.default_rng(seed)) for level in (0, 1))
+    zoom = limbus.radius / 100
+    placing = np.array([[zoom, 0, limbus.x - CANVAS * zoom], [0, zoom, limbus.y - CANVAS * zoom]])
+    added, hidden = (cv2.warpAffine(each, placing, eye.grey.shape[::-1]) for each in (on_black, 1 - on_grey + on_black))
+    return segmented_again(eye, added + (1 - hidden) * eye.grey, rng)
 
 
 def with_lens(eye, seed, rng):

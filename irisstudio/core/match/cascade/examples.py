@@ -10,7 +10,7 @@ from irisstudio.core.arrays import Array, sample, to_grey
 from irisstudio.core.eye import Eye
 from irisstudio.core.geometry import Boundary, Ellipse, angles
 from irisstudio.core.match.cascade import spoiling
-from irisstudio.core.normalize import COLUMNS, DEGREES_PER_COLUMN, ROWS
+from irisstudio.core.normalize import COLUMNS, ROWS
 
 LARGEST_RADIUS = 130  # pixels; a larger iris is reduced, which makes spoiling it quicker and loses little
 CROP = 1.15  # in iris radii
@@ -58,14 +58,9 @@ class IrisCrop:
         circle = Ellipse.circle(x, y, limbus.radius * zoom)
         return cls(crop, inner, outer, circle, placed(eyelid), (eye.strip.mask, eye.strip.iris))
 
-    def spoiled(
-        self, camera: spoiling.Camera, rng: np.random.Generator, stamp: int | None, turn: int
-    ) -> tuple[Array, Array]:
-        """A strip's pixels and mask. `stamp` is the seed of a watermark, which is turned by `turn` columns."""
-        picture = self._cluttered(rng)
-        if stamp is not None:
-            picture = spoiling.with_stamp(picture, self.limbus, np.random.default_rng(stamp), turn * DEGREES_PER_COLUMN)
-        image, zoom = camera.take(picture, self.limbus.radius, rng)
+    def spoiled(self, camera: spoiling.Camera, rng: np.random.Generator) -> tuple[Array, Array]:
+        """A strip's pixels and mask."""
+        image, zoom = camera.take(self._cluttered(rng), self.limbus.radius, rng)
         depth = _DEPTH + _DEPTH * (1 - _DEPTH) * _uneven_stretch(rng)
         inner = self._misplaced(self.inner, 0.4, rng)
         outer = self._misplaced(self.outer, 0.9, rng)
@@ -83,7 +78,7 @@ class IrisCrop:
         if len(self.eyelid) and rng.random() < 0.3:
             roots = rng.choice(self.eyelid, rng.integers(2, 25))
             picture = spoiling.with_lashes(picture, roots, self.limbus, rng)
-        for add, share in ((spoiling.with_reflection, 0.08), (spoiling.with_stamp, 0.05)):
+        for add, share in ((spoiling.with_reflection, 0.08), (spoiling.with_stamp, 0.12)):
             if rng.random() < share:
                 picture = add(picture, self.limbus, rng)
         if rng.random() < 0.03:

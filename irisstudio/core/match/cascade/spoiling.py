@@ -81,40 +81,35 @@ def with_reflection(picture: Array, limbus: Boundary, rng: np.random.Generator) 
     return np.asarray(picture + light * rng.uniform(6, 45))
 
 
-def with_stamp(picture: Array, limbus: Boundary, rng: np.random.Generator, degrees: float = 0.0) -> Array:
-    """Lettering or lines over the iris and around it, such as a publisher adds, turned by so many degrees."""
-    side = 340
-    ink = np.zeros((side, side), np.uint8)
-    thickness = int(rng.integers(1, 4))
+def with_stamp(picture: Array, limbus: Boundary, rng: np.random.Generator) -> Array:
+    """Lettering or lines over the whole picture, such as a publisher adds."""
+    unit, (height, width) = limbus.radius / 100, picture.shape
+    ink = np.zeros(picture.shape, np.uint8)
+    thickness = max(1, round(unit * rng.uniform(1, 3.5)))
     if rng.random() < 0.75:
-        font, size = int(rng.choice(FONTS)), rng.uniform(0.5, 1.5)
-        for y in np.arange(rng.uniform(0, 30) * size, side + 20 * size, size * rng.uniform(32, 70)):
+        font, size = int(rng.choice(FONTS)), unit * rng.uniform(0.5, 1.5)
+        for y in np.arange(rng.uniform(0, 30) * size, height + 20 * size, size * rng.uniform(32, 70)):
             words = "".join(rng.choice(list(string.ascii_letters + string.digits + "   "), 60))
             cv2.putText(ink, words, (0, round(y)), font, size, (255,), thickness, cv2.LINE_AA)
     else:
-        corners = rng.integers(side, size=(rng.integers(6, 22), 2), dtype=np.int32)
+        corners = rng.uniform(0, (width, height), (int(rng.integers(4, 16)), 2)).astype(np.int32)
         cv2.polylines(ink, [corners], True, (255,), thickness, cv2.LINE_AA)
     slant = 0.0 if rng.random() < 0.5 else rng.uniform(-90, 90)
-    cover = _over_iris(ink, picture.shape, limbus, slant + degrees) * np.float32(rng.uniform(0.06, 0.5) / 255)
-    colour = 255 if rng.random() < 0.6 else 0
-    return np.asarray(picture + (colour - picture) * cover)
+    turned = cv2.warpAffine(ink, cv2.getRotationMatrix2D((limbus.x, limbus.y), slant, 1), (width, height))
+    colour = 255 if rng.random() < 0.75 else 0
+    return np.asarray(picture + (colour - picture) * turned * np.float32(rng.uniform(0.08, 0.5) / 255))
 
 
 def with_printed_lens(picture: Array, limbus: Boundary, rng: np.random.Generator) -> Array:
     """A contact lens with a clear centre, and a ring of dots or blotches."""
-    side = 240
+    side = 240  # the lens is drawn in its own frame, 200 wide, so that one seed gives one lens on any eye
     pattern = _lens_pattern((side, side), rng)
     reach = np.hypot(*np.indices((side, side)) - side / 2)
     ring = (reach > rng.uniform(55, 75)) & (reach < rng.uniform(94, 104))
-    return np.asarray(picture + _over_iris(pattern * ring * np.float32(rng.uniform(6, 20)), picture.shape, limbus))
-
-
-def _over_iris(drawing: Array, shape: Shape, limbus: Boundary, degrees: float = 0.0) -> Array:
-    """A square drawing, made for an iris of radius 100 at its centre, laid over this one. So one seed suits any eye."""
-    middle = len(drawing) / 2
-    placing: Array = cv2.getRotationMatrix2D((middle, middle), degrees, limbus.radius / 100)
-    placing[:, 2] += limbus.x - middle, limbus.y - middle
-    return cv2.warpAffine(drawing, placing, shape[::-1])
+    unit = limbus.radius / 100
+    placing = np.array([[unit, 0, limbus.x - unit * side / 2], [0, unit, limbus.y - unit * side / 2]])
+    printed = cv2.warpAffine(pattern * ring * np.float32(rng.uniform(6, 20)), placing, picture.shape[::-1])
+    return np.asarray(picture + printed)
 
 
 def _lens_pattern(shape: Shape, rng: np.random.Generator) -> Array:

@@ -42,7 +42,6 @@ SHARPNESS = 0.9  # turns a patch's score into a logit
 MARGIN_OF_SAFETY = 1.5  # in logits
 SAME_PLACE = 1.5  # in logits: a stranger's patch from the same place counts more, since that is the one a patch meets
 ONE_POOR_CAMERA, ONE_POOR_IMAGE = 0.4, 0.25  # the shares of the batches, and of the other batches' images
-ONE_STAMP = 0.12  # the share of the batches in which strangers share a watermark
 
 
 def encoder(ops: Operations, x: Any) -> dict[str, Any]:
@@ -57,15 +56,13 @@ def _batch(sensor: Sensor, rng: np.random.Generator) -> list[Mapping[str, Array]
     """Two views each of a few eyes, lined up, then all turned and mirrored alike."""
     direction, start = int(rng.choice([-1, 1])), int(rng.integers(COLUMNS))
     shared_camera = Camera.random(rng) if rng.random() < ONE_POOR_CAMERA else None
-    stamp = int(rng.integers(2**31)) if rng.random() < ONE_STAMP else None
     counts = np.array([len(views) for views in sensor])
     samples: list[Mapping[str, Array]] = []
     for eye in rng.choice(len(sensor), min(EYES_IN_BATCH, len(sensor)), replace=False, p=counts / counts.sum()):
         for view in rng.choice(counts[eye], 2, replace=False):
             example, turn = sensor[eye][view]
             camera = shared_camera or (Camera.random(rng) if rng.random() < ONE_POOR_IMAGE else Camera())
-            strip = example.spoiled(camera, rng, stamp, turn)
-            pixels, mask = (np.roll(each, start - turn, 1)[:, ::direction] for each in strip)
+            pixels, mask = (np.roll(each, start - turn, 1)[:, ::direction] for each in example.spoiled(camera, rng))
             pixels, clear = without_marks(np.ascontiguousarray(pixels), mask)
             samples.append({"image": code_input(pixels, mask), "mask": clear[None, : STEP * CODE_ROWS : STEP, ::STEP]})
     return samples
