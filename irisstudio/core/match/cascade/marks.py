@@ -7,8 +7,8 @@ from irisstudio.core.arrays import Array, median
 from irisstudio.core.normalize import local_mean
 
 WIDEST_MARK = 9, 11  # strip rows and columns
-OVER_TEXTURE, FAINTEST = 5.0, 18.0  # times the texture's usual height; and in grey levels
-LEAST_COVER = 0.08  # of the usable iris; crypts and lashes seldom look like marks over so much of it
+OVER_TEXTURE, FAINTEST = 4.5, 15.0  # times the texture's usual height; and in grey levels
+LEAST_COVER = 0.1  # of the usable iris; crypts and lashes seldom look like marks over so much of it
 FILLING = ((3, 5), 1.0), ((7, 11), 0.05), ((15, 21), 0.002)  # windows and their weights: the nearest iris counts most
 
 
