@@ -226,6 +226,8 @@ def compare(matcher: Matcher, a: Eye, b: Eye, *, explain: bool = False) -> Compa
     """Compare one pair, through the same kernel that serves a whole database."""
     first, second = matcher.encode(a), matcher.encode(b)
     distance, rotation = (float(each[0]) for each in matcher.compare(first, second))
+    if distance == float(np.float32(matcher.threshold)):  # rounding to float32 may have carried it just past
+        distance = matcher.threshold
     evidence = tuple(matcher.explain(a, b)) if explain else ()
     shared = shared_iris(a, b, rotation)
     found = Comparison(matcher.name, None, matcher.threshold, rotation, evidence, shared_iris=shared)

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from irisstudio import Ellipse, MethodError, Segmentation, Templates, make_matcher, make_segmenter
+from irisstudio import Ellipse, MethodError, Segmentation, Templates, make_matcher, make_segmenter, match
 from irisstudio.core.own import checks
 from irisstudio.core.own.checks import check_matcher, check_segmenter
 
@@ -41,6 +41,13 @@ def through_shared_state(self, eye):
     self.strip = eye.strip
     time.sleep(0.01)
     return Templates.single(rings=self.strip.pixels.mean(axis=1))
+
+
+@pytest.mark.parametrize("threshold", [0.3, 0.7])
+def test_a_distance_at_the_threshold_is_a_match(eyes, threshold):
+    matcher = rings_with(threshold=threshold, distance=lambda self, difference: np.full(len(difference), threshold))
+    found = match(eyes[0].image, eyes[1].image, matcher=matcher)
+    assert (found.decision, found.distance) == ("match", threshold)
 
 
 def test_our_methods_and_the_examples_keep_the_contract():
