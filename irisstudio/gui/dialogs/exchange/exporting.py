@@ -24,12 +24,14 @@ from irisstudio.gui.dialogs.exchange.parts import (
 )
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.model.worker import await_kernels
+from irisstudio.gui.preferences import preferences
 from irisstudio.gui.widgets.basic import Dialog, choice, form, label, panel, row
 from irisstudio.project.store import Project
 from irisstudio.workflows.projects.exchange import Export, export_annotations
 from irisstudio.workflows.projects.exchange.subsets import parse_shares
 from irisstudio.workflows.runtime.jobs import Job
 
+LAST_FORMAT = "export/format"  # a preference
 MASK_KINDS: dict[MaskKind, str] = {
     "iris": "All iris between the eyelids",
     "usable": "Usable iris, without lashes and glints",
@@ -41,6 +43,7 @@ class ExportDialog(Dialog):
         self._window = parent
         self._session = session
         self.format = format_choice(WRITABLE)
+        self.format.setCurrentIndex(max(self.format.findData(preferences().value(LAST_FORMAT, "masks")), 0))
         self.destination = QLineEdit()
         self.layer = choice(session.model.layers.kinds())
         self.layer.setCurrentText(session.model.layer)
@@ -103,6 +106,7 @@ class ExportDialog(Dialog):
         if self.is_split.isChecked():
             parse_shares(self.shares.text())  # so that a mistake is shown here
         destination = typed_path(self.destination.text().strip() or self.destination.placeholderText())
+        preferences().setValue(LAST_FORMAT, self.format.currentData())
         takes_matcher = "matcher" in self._chosen.options
         export = partial(
             export_annotations,

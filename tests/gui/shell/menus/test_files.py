@@ -163,7 +163,10 @@ def test_an_import_replaces_the_proposals_by_default_only_before_the_work_has_be
 def test_an_export_suggests_a_name_and_adds_the_ending(ui, private_home, typed, written):
     ui.keys("Space")
     dialog = ExportDialog(ui.window, ui.session)
+    assert dialog.format.currentData() == "masks"
+    dialog.format.setCurrentIndex(dialog.format.findData("csv"))
     dialog.destination.setText(typed)
     dialog.accept()
     ui.settle()
     assert len((private_home / written).read_text().splitlines()) == 2
+    assert ExportDialog(ui.window, ui.session).format.currentData() == "csv"
