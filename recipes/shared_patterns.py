@@ -30,8 +30,8 @@ SHRINKAGE = 0.05
 FOR_EITHER = {"score": -1, "clear": -1, "ring": 1, "eyelids": -1, "contrast": 1}
 DIRECTIONS = {Suspicion.LENS: FOR_EITHER | {"centre": -1, "beside": -1}, Suspicion.WATERMARK: FOR_EITHER | {"turn": -1}}
 # What an error costs, where to doubt one eye with no pattern costs 1: to accept strangers, and to doubt one eye under a
-# pattern. Two images of one sitting agree outside the iris as a watermark does, so that test must be the more sparing.
-COSTS = {Suspicion.LENS: (0.5, 0.3), Suspicion.WATERMARK: (0.15, 0.1)}
+# pattern. Most watermarks are painted over, so few strangers are left under one, and each counts for more.
+COSTS = {Suspicion.LENS: (0.5, 0.3), Suspicion.WATERMARK: (1, 0.1)}
 PLAIN, UNDER_A_PATTERN = "one eye", "one eye under a pattern"
 
 

@@ -42,3 +42,9 @@ def test_the_distance_is_symmetric_and_is_the_bottom_of_the_curve(strangers):
 def test_a_grey_image_that_is_stored_as_colour_keeps_its_distance(eyes):
     a, b = (replace(eye, image=eye.grey[..., None].repeat(3, 2)) for eye in eyes[::2])
     assert compare(Cascade(), a, b).distance == compare(Cascade(), *eyes[::2]).distance
+
+
+def test_a_large_image_has_the_same_distance_when_it_is_read_in_grey(strangers, monkeypatch):
+    monkeypatch.setattr("irisstudio.core.arrays.LARGE_IMAGE", 1000)
+    in_grey = (replace(eye, image=eye.grey) for eye in strangers[:2])
+    assert compare(Cascade(), *strangers[:2]).distance == compare(Cascade(), *in_grey).distance
