@@ -47,7 +47,8 @@ class PairSample:
     def of(cls, kept: Templates, pairs: Array, to_correlate: Array) -> Self:
         matcher = Krichen()
         templates = _encoded(matcher, _eyes(kept, matcher.models))
-        found = [each for row in _rows(templates, to_correlate) for each in matcher.correlations(*row)]
+        exact = (each for row in _rows(templates, to_correlate) for each in matcher.correlations(*row))
+        found = [each and replace(each, peaks=each.peaks.astype(np.float16)) for each in exact]
         correlated = to_correlate.copy()
         correlated[to_correlate] = [each is not None for each in found]
         shifts = np.array([each.shift for each in found if each])

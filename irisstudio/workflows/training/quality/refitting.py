@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from threading import Lock
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -24,6 +25,9 @@ if TYPE_CHECKING:  # it loads numba, which a window that only labels can do with
 IMAGES = 40
 CORRELATED_PAIRS = 300
 
+_making_baseline = Lock()
+"""A training that starts during the rehearsal waits for its result, and does not take the memory a second time."""
+
 
 def with_kept_thresholds(model: Model, models: Models) -> Model:
     """The model with the threshold shifts of the one in use, whose mixture it kept.
@@ -44,7 +48,8 @@ def with_thresholds(model: Model, dataset: Dataset, job: Job | None = None) -> M
     """
     shifts = shifts_in(model)
     matchers = [each for each in _readers(dataset.models) if entry_name(each) not in shifts]
-    baseline = _baseline(dataset, matchers, job or Job()) if matchers else None
+    with _making_baseline:
+        baseline = _baseline(dataset, matchers, job or Job()) if matchers else None
     if baseline is None:
         return model
     distances = baseline.sample.distances(matchers, dataset.models.using([model]))
