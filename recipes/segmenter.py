@@ -8,7 +8,7 @@ import csv
 import logging
 import math
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import cv2
@@ -34,25 +34,38 @@ from irisstudio.core.segment.network.training.examples import (
     synthetic_example,
 )
 from irisstudio.core.segment.network.training.losses import HARSH_SHARE, train_part
-from irisstudio.core.segment.network.views import GENERATION, QUICK
+from irisstudio.core.segment.network.views import GENERATION
 from irisstudio.core.segmentation import PARTS, Segmentation
 from irisstudio.formats.images import read_image
 from irisstudio.workflows.datasets.dataset import open_dataset
 from irisstudio.workflows.runtime.jobs import Job
 from irisstudio.workflows.training.segmenter_examples import confirmed_by_matching
 
-SHARES = {
-    "interval-train": 19,
-    "iitd-train": 14,
-    "inp-train": 9,
-    "dim-train": 16,
-    "ubiris2-train": 13,
-    "lamp-train": 11,
-    "upol-train": 3,
-    "synthetic": 15,
-}
-"""How many of a hundred views each source gives."""
-PEAK_RATE = 8e-4  # a faster training forgets what the backbone knew
+
+@dataclass(frozen=True)
+class Stage:
+    steps: dict[str, int]
+    """For each network that is trained."""
+    peak_rate: float
+    harsh_share: float
+    shares: tuple[int, ...]
+    """How many of a hundred views each of the `SOURCES` gives."""
+
+
+SOURCES = (
+    "interval-train",
+    "iitd-train",
+    "inp-train",
+    "dim-train",
+    "ubiris2-train",
+    "lamp-train",
+    "upol-train",
+    "synthetic",
+)
+# A faster training forgets what the backbone knew.
+BROAD = Stage({"locator": 6000, "outliner": 18000}, 8e-4, HARSH_SHARE, (19, 14, 9, 16, 13, 11, 3, 15))
+# The broad stage leaves the edges of clean eyes a little off, so the finish shows more of those, mostly unaltered.
+FINISH = Stage({"outliner": 14000}, 3.5e-4, 0.38, (26, 22, 8, 10, 10, 11, 2, 11))
 BACKBONE = "timm/mobilenetv4_conv_small.e2400_r224_in1k"
 SYNTHETIC, FURTHER_CLOSED = 1200, 150
 UNLABELLED = "lamp-train", "upol-train"
@@ -164,7 +177,7 @@ def load_backbone(network: Trainable) -> None:
     network.keep_depthwise_kernels()
 
 
-def trained(part: str, steps: int, groups: list[list[Example]]) -> np.ndarray:
+def trained(part: str, steps: int, stage: Stage, groups: list[list[Example]], start: Model | None) -> np.ndarray:
     losses: list[float] = []
 
     def on_step(loss: float) -> None:
@@ -173,37 +186,44 @@ def trained(part: str, steps: int, groups: list[list[Example]]) -> np.ndarray:
             log.info("%s, step %d of %d: loss %.4f", part, len(losses), steps, np.mean(losses[-250:]))
 
     torch.manual_seed(0)
-    network = network_of(part, None)
-    load_backbone(network)
-    return train_part(network, groups, steps, peak_rate=PEAK_RATE, harsh_share=HARSH_SHARE, on_step=on_step)
+    network = network_of(part, start.arrays[part] if start else None)
+    if start is None:
+        load_backbone(network)
+    seed = 1 if start else 0  # the finish must not repeat the broad stage's views
+    return train_part(
+        network, groups, steps, peak_rate=stage.peak_rate, harsh_share=stage.harsh_share, seed=seed, on_step=on_step
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("discs", type=Path, help="what boxes_to_discs.py wrote for ubiris2-train")
-    parser.add_argument(
-        "teacher", type=Path, help="a model of version 0.1: it labels what people did not, and gives the quick outliner"
-    )
+    parser.add_argument("teacher", type=Path, help="a model of version 0.1, which labels what people did not")
     parser.add_argument("out", type=Path)
-    parser.add_argument("--without", nargs="*", default=[], choices=SHARES)
-    parser.add_argument("--steps", type=int, default=18000)
-    parser.add_argument("--locator-steps", type=int, default=6000)
+    parser.add_argument("--finish", type=Path, metavar="MODEL", help="run the second stage on the first one's model")
+    parser.add_argument("--without", nargs="*", default=[], choices=SOURCES)
+    parser.add_argument("--steps", type=int, help="for each network, in place of the stage's own")
     options = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
     torch.set_num_threads(1)
     cv2.setNumThreads(1)
 
+    start = Model.from_bytes(options.finish.read_bytes()) if options.finish else None
+    stage = FINISH if start else BROAD
     teacher = Network(Models((Model.from_bytes(options.teacher.read_bytes()),)))
-    sources = {name: examples_of(name, options, teacher) for name in SHARES if name not in options.without}
+    sources = {name: examples_of(name, options, teacher) for name in SOURCES if name not in options.without}
     counts = {name: len(examples) for name, examples in sources.items()}
     log.info("Examples: %s", counts)
-    groups = [examples for name, examples in sources.items() for _ in range(SHARES[name])]
+    shares = dict(zip(SOURCES, stage.shares, strict=True))
+    groups = [examples for name, examples in sources.items() for _ in range(shares[name])]
 
-    steps = {"locator": options.locator_steps, "outliner": options.steps}
-    arrays = {part: trained(part, count, groups) for part, count in steps.items()}
-    arrays[QUICK] = teacher.models["segmenter"].arrays["outliner"]
-    model = Model("segmenter", "default", arrays | GENERATION, {"examples": counts, "steps": steps})
+    steps = {part: options.steps or count for part, count in stage.steps.items()}
+    arrays = {part: trained(part, count, stage, groups, start) for part, count in steps.items()}
+    if start:
+        model = Model("segmenter", "default", {**start.arrays, **arrays}, {**start.info, "finishing_steps": steps})
+    else:
+        model = Model("segmenter", "default", arrays | GENERATION, {"examples": counts, "steps": steps})
     options.out.write_bytes(model.to_bytes())
 
 
