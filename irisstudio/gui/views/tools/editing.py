@@ -36,6 +36,7 @@ class Gesture:
         self._is_assisted = is_assisted
         self._preview_before = self.start if document.is_dragging else None
         self._epoch = document.model.epoch
+        self._is_shown = False
         self._is_over = False
 
     def helped_by(self, method: str) -> None:
@@ -51,6 +52,7 @@ class Gesture:
     def show(self, segmentation: Segmentation) -> None:
         if not (self._is_over or self.is_overtaken):
             self.now = segmentation
+            self._is_shown = True
             self.document.preview(segmentation)
 
     def finish(self, result: Segmentation | None = None) -> None:
@@ -66,7 +68,7 @@ class Gesture:
         self.document.model.commit(Edit(self.label, (change,)))
 
     def cancel(self) -> None:
-        is_on_screen = self.now is not self.start and self.document.segmentation is self.now
+        is_on_screen = self._is_shown and self.document.segmentation is self.now
         if is_on_screen and not self._is_over:
             self.document.preview(self._preview_before)
         self._is_over = True

@@ -22,6 +22,8 @@ def test_random_clicks_and_keys_leave_sound_entries_that_undo_removes(ui, view):
         elif is_down:
             ui.release(is_down, point)
             is_down = False
+            shown = ui.session.current
+            assert not shown.is_dragging or shown.segmentation != shown.entry.segmentation, "Space would do nothing"
         else:
             ui.press(is_down := target, point, chance.choice(MODIFIERS))
     ui.keys("Esc", "Esc")

@@ -276,3 +276,12 @@ def test_an_imported_mask_without_boundaries_is_painted_both_ways_and_accepted(u
     ui.keys("A", "S")
     assert not document.segmentation.problem()
     assert np.array_equal(document.segmentation.mask(SHAPE), edited)
+
+
+@pytest.mark.parametrize("key", ["B", "W", "L", "E"])
+def test_space_still_accepts_after_a_stroke_that_changed_nothing(ui, document, view, key):
+    ui.keys(key)
+    ui.drag(view, (20, 20), (40, 20), (40, 40), (20, 20))
+    assert not document.is_dragging
+    ui.keys("Space")
+    assert document.own.status == "edited"
