@@ -129,12 +129,16 @@ class Worker(QObject):
         is_wanted = self._is_current(task) or (task.live and task.key in self._newest)
         if self._is_current(task):
             self.forget(task.key)
-        if task.outcome and is_wanted:
-            task.outcome()
+        outcome = task.outcome
+        task.outcome = None  # an error's traceback leads back to the task, and that cycle would keep both alive
+        if outcome and is_wanted:
+            outcome()
 
     def close(self) -> None:
         self._closed = True
         self._thread.shutdown(cancel_futures=True)
+        for task in self._started:
+            task.outcome = None
         for tasks in (self._newest, self._waiting, self._started):
             tasks.clear()
 

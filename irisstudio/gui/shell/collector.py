@@ -68,21 +68,24 @@ def give_memory_back() -> None:
 
 
 def delete_and_empty(*doomed: QObject) -> None:
-    """Delete objects and their children later, and then free what they hold.
+    """Delete objects and their children later, and then free the memory that they hold.
 
-    They may be frozen, and to find frozen garbage the collector would stall the window for a fifth of a second.
+    Qt deletes only its own half of an object. The Python halves refer to one another in cycles, which only the garbage
+    collector frees, and it skips what is frozen. To unfreeze and collect would stall the window for a fifth of a
+    second. Removing their attributes breaks the cycles instead.
     """
     for each in doomed:
         family = [each, *each.findChildren(QObject)]
-        each.destroyed.connect(partial(_empty_soon, family))
+        each.destroyed.connect(partial(_remove_attributes_soon, family))
         each.deleteLater()
 
 
-def _empty_soon(family: list[QObject], *_: object) -> None:
-    """Not at once, since Qt has yet to delete the children, which may still hear of that."""
-    QTimer.singleShot(0, partial(_empty, family))
+def _remove_attributes_soon(family: list[QObject], *_: object) -> None:
+    """Not at once, since Qt has yet to delete the children, and their slots may still run."""
+    QTimer.singleShot(0, partial(_remove_attributes, family))
 
 
-def _empty(family: list[QObject]) -> None:
-    while family:
-        vars(family.pop()).clear()
+def _remove_attributes(family: list[QObject]) -> None:
+    for member in family:
+        member.__dict__.clear()
+    family.clear()  # PySide may hold on to the slot that holds this list

@@ -5,7 +5,7 @@ import weakref
 import numpy as np
 import pytest
 from opening import project_for
-from PySide6.QtCore import QEvent, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 import irisstudio
@@ -130,7 +130,6 @@ def test_a_closed_project_is_let_go_even_if_the_banner_offered_to_find_its_image
     gc.freeze()  # as the program does once it has imported everything
     try:
         ui.window.close_project()
-        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         ui.qtbot.waitUntil(lambda: listing() is None)
     finally:
         gc.unfreeze()
