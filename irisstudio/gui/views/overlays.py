@@ -53,7 +53,8 @@ class _Line:
         painter.setPen(nib)
         share = 1 if given.style() == Qt.PenStyle.SolidLine else DASH_SHARE
         starts = self.points[:-1]
-        pieces = np.hstack([starts, starts + share * np.diff(self.points, axis=0)], dtype=np.float64)
+        ends = starts + share * np.diff(self.points, axis=0)
+        pieces = np.ascontiguousarray(np.hstack([starts, ends]), np.float64)
         # Qt reads the array as its own lines, since a `QLineF` for each would be slow.
         painter.drawLines(cast(QLineF, wrapInstance(pieces.ctypes.data, QLineF)), len(pieces))
         painter.setPen(given)

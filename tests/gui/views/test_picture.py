@@ -6,6 +6,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from irisstudio.gui.views.eye import EyeView
+from irisstudio.gui.views.overlays import _Line
 from irisstudio.gui.views.picture import Tool
 from irisstudio.gui.views.strip import StripView
 from irisstudio.gui.widgets.basic import column, panel
@@ -120,3 +121,12 @@ def test_a_heatmap_takes_the_colours_of_its_scale_and_is_clear_at_nan(qtbot):
     drawn = view.grab().toImage()
     colours = [drawn.pixelColor(view.screen_point(column, 30).toPoint()).name() for column in range(64, 512, 128)]
     assert colours == ["#440154", "#440154", "#fde725", "#c8c8c8"]
+
+
+def test_a_line_is_drawn_alike_however_its_points_lie_in_memory(view):
+    points = np.array([(5.0, 5), (60, 10), (70, 50), (10, 40)])
+    drawn = []
+    for laid_out in (points, np.asfortranarray(points)):
+        view.overlays = {"line": _Line(laid_out).paint}
+        drawn.append(view.grab().toImage())
+    assert drawn[0] == drawn[1]
