@@ -11,7 +11,7 @@ from irisstudio.core.annotate.attributes import TICKED, UNTICKED
 from irisstudio.core.arrays import Array
 from irisstudio.core.errors import IrisError
 from irisstudio.core.segmentation import Raster
-from irisstudio.formats.annotations.masks import MaskFile, mask_files
+from irisstudio.formats.annotations.masks import MaskFile, mask_files, paired_masks
 from irisstudio.formats.annotations.shared import areas
 from irisstudio.formats.annotations.shared.assembly import add_marks
 from irisstudio.formats.annotations.shared.base import Format
@@ -92,8 +92,7 @@ def read(source: Path, reading: Reading) -> None:
             )
         return legend
 
-    for name, image in reading.each(masks):
-        path, page = masks[name]
+    for (path, page), image in paired_masks(masks, reading):
         legend = legend_in(path.parent)
         values, spellings = _values(path, page)
         shape = reading.checked_shape(path, values.shape, image)

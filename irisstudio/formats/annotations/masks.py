@@ -1,6 +1,7 @@
 """The `masks` format: one image per eye image, in which the brighter of two levels is iris."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,8 +19,8 @@ from irisstudio.formats.annotations.shared.marks import SMALLEST_PUPIL, eye_cent
 from irisstudio.formats.annotations.shared.outgoing import Outgoing, files_of_each
 from irisstudio.formats.annotations.shared.plausible import covers_the_edge
 from irisstudio.formats.images import SUFFIXES, opened, pages_in, read_levels
-from irisstudio.formats.listings.listing import is_named_as_mask
-from irisstudio.formats.names import folder_of, item_name, parts_of
+from irisstudio.formats.listings.listing import ImageRef, is_named_as_mask
+from irisstudio.formats.names import folder_of, item_name, parts_of, printable
 from irisstudio.formats.png import encode_png
 
 RIPPLED_ONE = 3
@@ -61,6 +62,15 @@ def mask_files(source: Path, reading: Reading) -> dict[str, MaskFile]:
     }
 
 
+def paired_masks(files: dict[str, MaskFile], reading: Reading) -> Iterator[tuple[MaskFile, ImageRef]]:
+    """Each mask with its item. A page that the image lacks is left unpaired, though its name is a further eye's."""
+    for name, image in reading.each(files):
+        if files[name].page in (0, image.page):
+            yield files[name], image
+        else:
+            reading.unpaired.append(printable(name))
+
+
 def _without_companions(names: list[str], reading: Reading) -> list[str]:
     """Leave out the photographs and previews that other tools put beside a file that is named as a mask.
 
@@ -78,9 +88,7 @@ def read(source: Path, reading: Reading) -> None:
 
     `reading.iris_value` is the iris's level, palette index or `#rrggbb` colour, in masks with more classes.
     """
-    files = mask_files(source, reading)
-    for name, image in reading.each(files):
-        path, page = files[name]
+    for (path, page), image in paired_masks(mask_files(source, reading), reading):
         mask = read_mask(path, reading.iris_value, page)
         reading.checked_shape(path, mask.shape, image)
         if reading.iris_value is None and _is_black_on_white(mask):

@@ -5,6 +5,7 @@ So an item's number tells its page, and two projects that find the same eye give
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -23,18 +24,30 @@ SMALLEST_REACH = 10.0  # pixels: two places this near are one eye, whatever its 
 
 
 def with_pages(listing: Listing) -> Listing:
-    """The listing with an item for every page. A list that names some of a file's further items gets just those."""
-    itemised = {image.path for image in listing.images if image.number > 1}
+    """The listing with an item for every page.
+
+    A list that names some of a file's further items gets just those. A folder's own list labels items, and hides none.
+    """
+    further: defaultdict[str, dict[int, ImageRef]] = defaultdict(dict)
+    for image in listing.images:
+        if image.number > 1:
+            further[image.path][image.number] = image
     images = []
     for image in listing.images:
         pages = pages_in(listing.root / image.path) if image.path.lower().endswith(PAGED_ENDINGS) else 1
         if pages == 1:
             images.append(image)
-        elif image.path in itemised:
-            images.append(replace(image, page=(image.number - 1) % pages))
-        else:
-            images += [image, *(_item(image, page + 1, page) for page in range(1, pages))]
+        elif listing.is_list and image.path in further:
+            images.append(_on_its_page(image, pages))
+        elif image.number == 1:
+            later_pages = {page + 1: _item(image, page + 1, page) for page in range(1, pages)}
+            items = later_pages | further.get(image.path, {})
+            images += [image, *(_on_its_page(items[number], pages) for number in sorted(items))]
     return replace(listing, images=images)
+
+
+def _on_its_page(image: ImageRef, pages: int) -> ImageRef:
+    return replace(image, page=(image.number - 1) % pages)
 
 
 def is_plain(image: ImageRef) -> bool:

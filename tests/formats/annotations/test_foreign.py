@@ -331,3 +331,11 @@ def test_a_mask_that_lies_on_its_side_names_the_likely_cause(tmp_path):
     Image.fromarray(RING.T).save(tmp_path / "a.png")
     with pytest.raises(IrisError, match="EXIF rotation"):
         read("masks", tmp_path)
+
+
+@pytest.mark.parametrize("format", ["masks", "classes"])
+def test_a_page_of_a_mask_that_its_image_lacks_is_no_further_eye(tmp_path, format):
+    first, second = (Image.fromarray(each.astype(np.uint8)) for each in (RING, RING & LEFT))
+    first.save(tmp_path / "a.tif", save_all=True, append_images=[second])
+    reading = read(format, tmp_path, iris_value="1")
+    assert ([eye.image.name for eye in reading.found], reading.unpaired) == (["a.png"], ["a.tif#2"])

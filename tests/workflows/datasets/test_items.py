@@ -10,6 +10,7 @@ from irisstudio import (
     Failure,
     IrisError,
     Segmenter,
+    import_annotations,
     match,
     measure_dataset,
     open_dataset,
@@ -155,3 +156,20 @@ def test_a_damaged_tiff_is_listed_whatever_is_wrong_with_it(folder):
         data[random.integers(min(len(data), 130))] = random.integers(256)
         (folder / "b.tif").write_bytes(data)
         assert 1 <= pages_in(folder / "b.tif") <= 3, number
+
+
+def test_a_folders_list_labels_some_pages_and_hides_none(folder):
+    (folder / "labels.csv").write_text("image,eye\nb.tif#3,x\nb.tif#5,y\n")
+    items = [(image.name, image.page, image.eye) for image in open_dataset(folder).images[1:]]
+    assert items == [("b.tif", 0, ""), ("b.tif#2", 1, ""), ("b.tif#3", 2, "x"), ("b.tif#5", 1, "y")]
+    assert [image.name for image in open_dataset(folder / "labels.csv").images] == ["b.tif#3", "b.tif#5"]
+
+
+@pytest.mark.parametrize(("listed", "left_out"), [("b.tif#2", "b.tif#3"), ("b.tif#3", "b.tif#2")])
+def test_an_import_leaves_out_a_page_that_the_project_lacks(folder, tmp_path, listed, left_out):
+    (folder / "list.csv").write_text(f"image\nb.tif\n{listed}\n")
+    project = new_project(tmp_path / "p.iris", folder / "list.csv")
+    rows = "".join(f"b.tif{item},{x},50,8,{x},50,25\n" for item, x in {"": 60, "#2": 70, "#3": 150, "#4": 250}.items())
+    (tmp_path / "t.csv").write_text(f"image,pupil_x,pupil_y,pupil_r,limbus_x,limbus_y,limbus_r\n{rows}")
+    assert import_annotations(project, tmp_path / "t.csv", "csv", "theirs").unpaired == [left_out]
+    assert [(name, image.page) for name, image in by_name(project).items()][2:] == [("b.tif#4", 0)]

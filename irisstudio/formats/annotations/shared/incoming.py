@@ -13,7 +13,7 @@ from irisstudio.core.errors import IrisError
 from irisstudio.core.segmentation import Segmentation
 from irisstudio.formats.annotations.shared.remarks import Remarks
 from irisstudio.formats.annotations.shared.vocabulary import Vocabulary
-from irisstudio.formats.images import LARGEST_IMAGE, image_shape
+from irisstudio.formats.images import LARGEST_IMAGE, image_shape, pages_in
 from irisstudio.formats.listings.folders import list_files
 from irisstudio.formats.listings.listing import ImageRef, Listing
 from irisstudio.formats.listings.lookup import Pairing
@@ -137,21 +137,27 @@ class Reading:
             items[image.path].append(image)
         return items
 
+    def page_count(self, path: str) -> int:
+        """A file's pages. A list may have named only some of them, and the file may be offline."""
+        last_listed = max(item.page for item in self.items_by_file[path])
+        return max(pages_in(self.listing.root / path), last_listed + 1)
+
     def item_of(self, sibling: ImageRef, number: int) -> ImageRef:
         """The item with this number in `sibling`'s file, as the project has it or would add it."""
-        items = self.items_by_file[sibling.path]
-        for item in items:
+        for item in self.items_by_file[sibling.path]:
             if item.number == number:
                 return item
-        pages = 1 + max(item.page for item in items)
         name = item_name(split_item(sibling.name)[0], number)
-        return ImageRef(name, sibling.path, columns=sibling.columns, page=(number - 1) % pages)
+        return ImageRef(name, sibling.path, columns=sibling.columns, page=(number - 1) % self.page_count(sibling.path))
 
     def _further_eye(self, name: str) -> ImageRef | None:
-        """The item that a name such as `a#2.png` means, where the project has only `a.png`."""
+        """The item that a name such as `a#2.png` means, if the project has its page but not that eye."""
         file, number = split_item(_EXTENSION_LAST.sub(r"\1\3\2", name))
         first = self.pairing.find(file) if number > 1 else None
-        return self.item_of(first, number) if first else None
+        if first is None:
+            return None
+        item = self.item_of(first, number)
+        return item if any(each.page == item.page for each in self.items_by_file[item.path]) else None
 
     def shape_of(self, image: ImageRef) -> Shape | None:
         """The image's height and width; None if they were never noted and it cannot be read."""

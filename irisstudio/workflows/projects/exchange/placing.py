@@ -43,7 +43,7 @@ def _items_for(
     unplaced = {item.name: item for item, disc in zip(items, known, strict=True) if disc is None}
     of_file = reading.items_by_file[items[0].path]
     taken = {item.number for item in (*of_file, *project.items_of(items[0].path, removed=True))}
-    pages = 1 + max(item.page for item in of_file)
+    pages = reading.page_count(items[0].path)
 
     chosen: dict[str, tuple[Incoming, ImageRef]] = {}
     for eye in eyes:
