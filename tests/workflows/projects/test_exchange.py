@@ -200,3 +200,31 @@ def test_an_eye_stays_in_one_set_where_some_of_its_rows_name_no_person(unknown):
 def test_a_file_name_that_is_not_text_can_be_split():
     images = [ImageRef("caf%E9.png", "caf\udce9.png"), ImageRef("a.png", "a.png")]
     assert set(split_by_person(images, (50, 50), 0).subsets.values()) == {"train", "val"}
+
+
+def table_with_notes(path, notes):
+    rows = (f"{name},200,150,30,200,150,90,{note},yes\n" for name, note in notes.items())
+    path.write_text("image,pupil_x,pupil_y,pupil_r,limbus_x,limbus_y,limbus_r,note,attribute:blur\n" + "".join(rows))
+    return path
+
+
+@pytest.mark.parametrize("layer", ["manual", "theirs"])
+def test_undoing_an_import_brings_back_the_notes_that_it_replaced(project, tmp_path, layer):
+    mine = Details("ask Ben", {"lens": "yes"})
+    project.apply(Edit("Note", (DetailsChange(FIRST, layer, Details(), mine),)))
+    for note in ("old", "new"):
+        table = table_with_notes(tmp_path / "t.csv", dict.fromkeys([FIRST, SECOND, LAST], note))
+        import_annotations(project, table, "csv", layer, overwrite=True)
+    later = Details("written since")
+    project.apply(Edit("Note", (DetailsChange(LAST, layer, project.details_of(LAST, layer), later),)))
+    project.apply(undoing_import(project))
+    assert [project.details_of(name, layer).note for name in (FIRST, SECOND, LAST)] == ["old", "old", later.note]
+    project.apply(undoing_import(project))
+    assert project.details(layer) == {FIRST: mine, LAST: later}
+
+
+def test_a_format_of_curves_says_nothing_where_no_pixel_is_painted(truth, tmp_path):
+    before = truth.entry(FIRST, "truth")
+    clear = replace(before.segmentation, occlusion=Raster.of(np.zeros((9, 9))))
+    truth.apply(Edit("Accept", (EntryChange(FIRST, "truth", before, Entry("accepted", clear)),)))
+    assert export_annotations(truth, tmp_path / "out.csv", "csv", "truth").notes == []

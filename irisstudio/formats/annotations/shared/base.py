@@ -40,7 +40,8 @@ class Format:
         """`encode`, with a remark on what it has to leave out."""
         assert self.encode
         encoded = self.encode(item)
-        if (item.segmentation.base or item.segmentation.occlusion) and not self.holds_areas:
+        rasters = item.segmentation.base, item.segmentation.occlusion
+        if any(each and each.values.size for each in rasters) and not self.holds_areas:
             item.remark("This format holds only curves, and no painted or imported pixels; coco and labelme hold both.")
         if item.segmentation.regions and not self.holds_regions:
             item.remark("This format cannot hold the regions of the project's own classes; classes, coco and yolo can.")
