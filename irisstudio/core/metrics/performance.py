@@ -103,7 +103,8 @@ class Performance:
 
     @property
     def _own_threshold(self) -> list[float]:
-        return [] if self.threshold is None else [self.threshold]
+        """Rounded as the distances are, so that one which lies exactly at it is accepted."""
+        return [] if self.threshold is None else [float(np.float32(self.threshold))]
 
     @lazy
     def thin_impostor(self) -> Pairs:
@@ -199,7 +200,7 @@ class Performance:
             rate = Rate(f"FAR at FRR {percent_text(frr)}", value, impostor, threshold(first), can_measure(frr, genuine))
             yield f"far_percent_at_frr_{_short(frr)}", rate
 
-        operating = equal if self.threshold is None else int(curve.thresholds.searchsorted(self.threshold))
+        operating = equal if self.threshold is None else int(curve.thresholds.searchsorted(self._own_threshold[0]))
         far, frr = curve.far[operating], curve.frr[operating]
         if self.threshold is not None:
             yield "frr_percent_at_threshold", Rate("FRR, matcher's threshold", frr, genuine, self.threshold)

@@ -151,3 +151,11 @@ def test_one_probe_gives_no_interval():
     assert 0 < result.rates["frr_percent_at_threshold"].value < 1
     assert {rate.interval for rate in result.rates.values()} == {None}
     assert result.difference(result, "eer_percent") == (0, None)
+
+
+@pytest.mark.parametrize("threshold", [0.3, 0.7])  # float32 rounds one up and the other down
+def test_a_distance_at_the_threshold_is_accepted(threshold):
+    eyes, pairs = scored(4, 2)
+    tied = Pairs.of(pairs.first, pairs.second, np.full(len(pairs), threshold))
+    rates = performance_of(eyes, tied, threshold=threshold).rates
+    assert (rates["frr_percent_at_threshold"].value, rates["far_percent_at_threshold"].value) == (0, 1)
