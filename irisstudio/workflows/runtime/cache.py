@@ -17,6 +17,7 @@ from typing import Any
 import cv2
 import msgspec
 import numpy as np
+from numpy.lib.format import descr_to_dtype, dtype_to_descr
 from platformdirs import user_cache_path
 
 from irisstudio.core.arrays import Array
@@ -67,12 +68,13 @@ def _limit() -> int:
 def _packed(arrays: Mapping[str, Any]) -> bytes:
     """Each array's type, shape and bytes, as MessagePack, which is many times quicker to read than `.npz`."""
     given = {name: np.asarray(value) for name, value in arrays.items()}
-    return msgspec.msgpack.encode({name: (each.dtype.str, each.shape, each.tobytes()) for name, each in given.items()})
+    parts = {name: (dtype_to_descr(each.dtype), each.shape, each.tobytes()) for name, each in given.items()}
+    return msgspec.msgpack.encode(parts)
 
 
 def _unpacked(data: memoryview) -> dict[str, Array]:
-    stored = msgspec.msgpack.decode(data, type=dict[str, tuple[str, tuple[int, ...], bytearray]])
-    return {name: np.frombuffer(values, kind).reshape(shape) for name, (kind, shape, values) in stored.items()}
+    stored = msgspec.msgpack.decode(data, type=dict[str, tuple[Any, tuple[int, ...], bytearray]])
+    return {name: np.ndarray(shape, descr_to_dtype(kind), values) for name, (kind, shape, values) in stored.items()}
 
 
 class Cache:

@@ -125,3 +125,12 @@ def test_the_cache_stays_under_its_limit_and_drops_the_least_recently_used(monke
     monkeypatch.setenv(cache.LIMIT_VARIABLE, "lots")
     with pytest.raises(IrisError, match="number of gigabytes"):
         Cache()
+
+
+def test_any_array_that_a_template_may_hold_comes_back_as_it_was():
+    keypoints = np.array([(1.5, [2, 3])], [("angle", "f4"), ("place", "i2", 2)])
+    arrays = {"keypoints": keypoints, "turned": np.arange(6, dtype=">u2").reshape(2, 3).T, "none": np.zeros((0, 3))}
+    Cache().put("key", arrays)
+    for name, array in Cache().get("key").items():
+        assert array.dtype == arrays[name].dtype
+        assert np.array_equal(array, arrays[name])
