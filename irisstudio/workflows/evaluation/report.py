@@ -61,17 +61,23 @@ def write_report(
     >>> irisstudio.write_report("report.html", result)
     """
     scored = as_list(results)
-    first = scored[0]
-    dataset = first.system.dataset
-    check_free([Path(path)], overwrite, dataset.listing)
+    check_free([Path(path)], overwrite, scored[0].system.dataset.listing)
     shared_charts = list(plots.shared_charts(scored, measures).values())
     parts = [ReportPart("Overview", list(tables.shared_tables(scored).values()), shared_charts)]
     parts += [_own_part(result, images, paths) for result in scored]
     parts.append(ReportPart("Settings", [_settings_table(result) for result in scored]))
-    source = dataset.project.path if dataset.project else dataset.listing.root
-    title = f"Evaluation of {source if paths else counted(len(first.images), 'image')}"
-    subtitle = f"{datetime.now().astimezone():%Y-%m-%d %H:%M %Z}. {first.trials.plan.describe()}."
+    sources = dict.fromkeys(_source(result, paths) for result in scored)
+    plans = dict.fromkeys(result.trials.plan.describe() for result in scored)
+    title = f"Evaluation of {' and '.join(sources)}"
+    subtitle = f"{datetime.now().astimezone():%Y-%m-%d %H:%M %Z}. {'. '.join(plans)}."
     write_bytes(Path(path), render_report(title, subtitle, parts, joint_provenance(scored)).encode(errors="replace"))
+
+
+def _source(result: ScoredSystem, paths: bool) -> str:
+    if not paths:
+        return counted(len(result.images), "image")
+    dataset = result.system.dataset
+    return str(dataset.project.path if dataset.project else dataset.listing.root)
 
 
 def _own_part(result: ScoredSystem, images: bool, paths: bool) -> ReportPart:

@@ -106,3 +106,8 @@ def test_evaluations_of_other_pairs_or_with_other_statistics_share_a_table(resul
     text = (tmp_path / "t.tex").read_text()
     assert "Genuine pairs: 90 / 36." in text
     assert "toy (2) &" in text
+
+
+def test_a_report_of_other_pairs_is_not_headed_with_the_firsts_alone(result, tmp_path):
+    irisstudio.write_report(tmp_path / "r.html", [result, irisstudio.evaluate(toy_dataset(24), ToyMatcher())])
+    assert "<h1>Evaluation of 60 images and 24 images</h1>" in (tmp_path / "r.html").read_text()
