@@ -33,7 +33,7 @@ from irisstudio.core.segmentation import CURVES, Curve, Segmentation
 
 Form = Literal["circle", "ellipse", "contour"]
 
-SMALLEST_RADIUS = 1.0
+SMALLEST_RADIUS = 1.0  # pixels; no drag or key shrinks a boundary further
 FLATTEST_ELLIPSE = 0.3  # minor over major axis; a flatter fit comes from points on too short an arc
 BEND_WIDTH = math.radians(14)
 LID_REACH = 1.08  # of the limbus's half-width: how far an eyelid is drawn

@@ -25,7 +25,7 @@ CURVES: tuple[Curve, ...] = ("pupil", "limbus", "upper", "lower")
 HandSet = Curve | Literal["paint"]
 """What a person can set directly: a curve, or the lashes and glints."""
 LARGEST_COORDINATE = 1e6
-SMALLEST_RADIUS = 0.5
+SMALLEST_VALID_RADIUS = 0.5  # pixels
 DOUBTFUL = 0.5
 """A proposal whose confidence is under this needs a close look."""
 
@@ -359,7 +359,7 @@ def _is_in_reach(boundary: Boundary) -> bool:
 
 
 def _has_area(boundary: Boundary) -> bool:
-    return _is_in_reach(boundary) and min(boundary.radii) >= SMALLEST_RADIUS
+    return _is_in_reach(boundary) and min(boundary.radii) >= SMALLEST_VALID_RADIUS
 
 
 def counts_as_iris(occlusion: Array, kind: MaskKind) -> Array:

@@ -11,7 +11,7 @@ from irisstudio.core.segmentation import (
     CURVES,
     LARGEST_COORDINATE,
     PARTS,
-    SMALLEST_RADIUS,
+    SMALLEST_VALID_RADIUS,
     Curve,
     Failure,
     Segmentation,
@@ -176,7 +176,7 @@ def _boundary(row: Row, part: str) -> Boundary | None:
     x, y, radius = circle
     axes = _numbers(row, part, ("a", "b", "angle"))
     radii = _series(row, f"{part}_radii", 3)
-    if min([radius, *axes[:2], *radii]) < SMALLEST_RADIUS:
+    if min([radius, *axes[:2], *radii]) < SMALLEST_VALID_RADIUS:
         raise row.error(f"the {part} has no size")
     if not radii and not axes:
         return Ellipse.circle(x, y, radius)
