@@ -29,6 +29,7 @@ from irisstudio.project.rows import (
     entry_of,
     image_of,
     patch_of,
+    stored_details_change,
 )
 from irisstudio.project.settings import read_settings, write_settings
 
@@ -170,10 +171,13 @@ def rename_layer(connection: Connection, old: str, new: str) -> None:
 
 
 def note_import(connection: Connection, edit: Edit) -> None:
+    """Keep what it takes to undo an import. Entries have a history, but notes and attributes have only this."""
     (number,) = connection.execute("SELECT coalesce(max(number), 0) + 1 FROM imports").fetchone()
+    details = {each.image: stored_details_change(each) for each in edit.changes if isinstance(each, DetailsChange)}
     rows = (
-        (change.after.revision, change.before.revision if change.before else None, number)
+        (change.after.revision, change.before.revision if change.before else None, number, details.get(change.image))
         for change in edit.changes
         if isinstance(change, EntryChange) and change.after
     )
-    connection.executemany("INSERT OR REPLACE INTO imports (revision, replaced, number) VALUES (?, ?, ?)", rows)
+    sql = "INSERT OR REPLACE INTO imports (revision, replaced, number, details) VALUES (?, ?, ?, ?)"
+    connection.executemany(sql, rows)

@@ -15,7 +15,7 @@ from irisstudio.core.texture.patches import Patch
 from irisstudio.formats.listings.listing import ImageRef
 from irisstudio.formats.names import printable
 from irisstudio.formats.segmentations import StoredSegmentation, decode
-from irisstudio.project.records import Details, Entry, Status
+from irisstudio.project.records import Details, DetailsChange, Entry, Status
 
 ENTRY = "status, origin, assisted, time, revision, geometry, occlusion, base, confidence"
 IMAGE = "name, path, eye, columns, page, x, y"
@@ -49,15 +49,15 @@ def path_of(stored: str | bytes) -> str:
     return path
 
 
-def _texts_by_name(stored: str) -> dict[str, str]:
-    return {name: text(value) for name, value in json.loads(stored).items()}
+def _texts(by_name: dict[str, object]) -> dict[str, str]:
+    return {name: text(value) for name, value in by_name.items()}
 
 
 def image_of(name: str, path: str | bytes, eye: str, columns: str, page: int, x: float | None, y: Any) -> ImageRef:
     place = None if x is None else (float(x), float(y))
     path = name if path == name else path  # one string for both, since a project may hold a million images
     image = ImageRef(text(name), path_of(path), sys.intern(eye), page=int(page), place=place)
-    return replace(image, columns=_texts_by_name(columns)) if columns else image
+    return replace(image, columns=_texts(json.loads(columns))) if columns else image
 
 
 def status_of(stored: str) -> Status:
@@ -71,7 +71,16 @@ def entry_of(status: str, origin: str, assisted: int, time: float, revision: str
 
 
 def details_of(note: str, attributes: str) -> Details:
-    return Details(text(note), _texts_by_name(attributes))
+    return Details(text(note), _texts(json.loads(attributes)))
+
+
+def stored_details_change(change: DetailsChange) -> str:
+    return json.dumps([(each.note, dict(each.attributes)) for each in (change.before, change.after)])
+
+
+def details_change_of(image: str, layer: str, stored: str) -> DetailsChange:
+    before, after = (Details(text(note), _texts(attributes)) for note, attributes in json.loads(stored))
+    return DetailsChange(image, layer, before, after, "import")
 
 
 def patch_of(x: float, y: float, label: str, key: str) -> Patch:

@@ -50,6 +50,7 @@ ALTER TABLE images ADD COLUMN height INTEGER;
 ALTER TABLE images ADD COLUMN width INTEGER;
 CREATE INDEX images_of_file ON images (path);
 ALTER TABLE versions ADD COLUMN confirmed TEXT REFERENCES versions;
+ALTER TABLE imports ADD COLUMN details TEXT;
 CREATE TABLE details (
     layer TEXT NOT NULL REFERENCES layers, image TEXT NOT NULL REFERENCES images,
     note TEXT NOT NULL, attributes TEXT NOT NULL, PRIMARY KEY (layer, image)

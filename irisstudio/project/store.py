@@ -17,7 +17,17 @@ from irisstudio.project.changes import HOLDS_SOMETHING, holds, note_import, rena
 from irisstudio.project.database import Database
 from irisstudio.project.images import ImageTable
 from irisstudio.project.records import Change, Details, Edit, Entry, EntryChange, LayerKind, Status, overruling, target
-from irisstudio.project.rows import CURRENT, ENTRY, LAST_CONFIRMED, details_of, entry_of, patch_of, status_of, text
+from irisstudio.project.rows import (
+    CURRENT,
+    ENTRY,
+    LAST_CONFIRMED,
+    details_change_of,
+    details_of,
+    entry_of,
+    patch_of,
+    status_of,
+    text,
+)
 from irisstudio.project.settings import LAYER_SETTINGS, ProjectSettings
 from irisstudio.project.upgrading import up_to_date
 
@@ -108,7 +118,10 @@ class Project(ImageTable):
         with self._database.decoding():
             return {text(name): kind for name, kind in rows}
 
-    def check_layer(self, layer: str) -> None:
+    def check_layer(self, layer: str, *, may_be_emptied: bool = False) -> None:
+        """Raise `IrisError` unless the layer holds something, or `may_be_emptied` and once did."""
+        if may_be_emptied and self._database.query("SELECT 1 FROM layers WHERE name = ?", layer):
+            return
         if layer not in (layers := self.layers()):
             raise IrisError(f"The project has no layer named '{layer}'; it has {', '.join(layers) or 'none'}.")
 
@@ -272,16 +285,21 @@ class Project(ImageTable):
         return Edit("Changes by another window or command", changes)
 
     def last_import(self, layer: str | None = None) -> Edit | None:
-        """What is left of the newest import: its changes to the images that no one has edited since."""
+        """What is left of the newest import: its changes to the entries and notes that no one has edited since."""
         live = "imports JOIN entries USING (revision) WHERE layer = coalesce(?1, layer)"
-        sql = f"SELECT image, layer, replaced, revision FROM {live} AND number = (SELECT max(number) FROM {live})"
-        changes = tuple(
+        newest = f"{live} AND number = (SELECT max(number) FROM {live})"
+        rows = self._database.query(f"SELECT image, layer, replaced, revision, details FROM {newest}", layer)
+        entries = [
             EntryChange(image, name, self._version(replaced), self._version(revision), "import")
-            for image, name, replaced, revision in self._database.query(sql, layer)
-        )
-        if not changes or changes[0].after is None:
+            for image, name, replaced, revision, _ in rows
+        ]
+        if not entries or entries[0].after is None:
             return None
-        return Edit(f"Import into {changes[0].layer}", changes)
+        with self._database.decoding():
+            details = [details_change_of(image, name, details) for image, name, _, _, details in rows if details]
+        held = self.details(entries[0].layer)
+        untouched = (change for change in details if change.after == held.get(change.image, Details()))
+        return Edit(f"Import into {entries[0].layer}", (*entries, *untouched))
 
     def _version(self, revision: str | None) -> Entry | None:
         found = self._entries("versions WHERE revision = ?", revision)

@@ -18,7 +18,7 @@ from irisstudio.project.records import Details, DetailsChange, Edit, Entry, Entr
 from irisstudio.project.store import Project
 from irisstudio.workflows.projects.compare.run import compare_layers
 from irisstudio.workflows.projects.exchange import import_annotations
-from irisstudio.workflows.projects.layers import propose_all
+from irisstudio.workflows.projects.layers import deleting_layer, propose_all
 from irisstudio.workflows.projects.making import new_project
 from irisstudio.workflows.projects.merge import merge_project, plan_merge
 from irisstudio.workflows.runtime.jobs import Cancelled, Job
@@ -197,3 +197,12 @@ def test_merging_pairs_the_eyes_of_an_image_by_their_place(project, sample, tmp_
         second.name: elsewhere,
     }
     assert [item.place for item in project.items_of(name)] == [(200, 180), (400, 180)]
+
+
+def test_comparing_some_images_refuses_a_mistyped_layer_but_not_an_emptied_one(project):
+    names = put(project, "anna", {0: ("accepted", 100)})
+    put(project, "ben", {0: ("accepted", 90)})
+    with pytest.raises(IrisError, match="no layer named 'bne'; it has anna, ben"):
+        compare_layers(project, "anna", "bne", names=names[:1])
+    project.apply(deleting_layer(project, "ben"))
+    assert compare_layers(project, "anna", "ben", names=names[:1]).only_in_first == names[:1]

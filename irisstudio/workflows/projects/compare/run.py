@@ -47,7 +47,7 @@ def compare_layers(
     mask_kind
         `iris` scores all iris between the eyelids; `usable` takes out painted lashes and glints.
     names
-        Compare only these images.
+        Compare only those of the project's images that have these names.
     job
         For progress, cancelling and the number of cores.
 
@@ -73,9 +73,9 @@ def compare_layers(
     project = as_project(project)
     if mask_kind not in ("iris", "usable"):
         raise IrisError(f"The kind of mask is iris or usable, not '{mask_kind}'.")
-    if names is None:
-        project.check_layer(first)
-        project.check_layer(second)
+    for layer in (first, second):
+        # The window compares again the images that were edited, and an undo may have taken a layer's last entry.
+        project.check_layer(layer, may_be_emptied=names is not None)
     images = [image for image in project.images() if names is None or image.name in names]
     one, other = _Layer(project, first), _Layer(project, second)
     shared = [image for image in images if one.counts(image.name) and other.counts(image.name)]

@@ -223,7 +223,7 @@ def _entry(eye: Incoming, source: str, reading: Reading) -> Entry:
 def _details(project: Project, layer: str, kind: LayerKind, eyes: Sequence[Incoming], reading: Reading) -> list[Change]:
     """Notes and attributes, with the attributes and choices that the project lacks.
 
-    They have no history, so a note or an attribute that the source does not give stays as it is.
+    A note or an attribute that the source does not give stays as it is.
     """
     before = project.settings.attributes
     attributes = _with_attributes_of(eyes, before)
@@ -305,11 +305,4 @@ def undoing_import(project: Project, layer: str | None = None) -> Edit:
     edit = project.last_import(layer)
     if edit is None:
         raise IrisError(f"There is no import to undo{f' in the layer {layer}' if layer else ''}.")
-    changes = list(edit.inverse().changes)
-    # An imported layer's notes and attributes came with its entries, and go with them.
-    emptied = [each for each in changes if isinstance(each, EntryChange) and each.after is None]
-    if emptied and project.layers()[emptied[0].layer] == "import" and emptied[0].layer != project.own_layer:
-        details = project.details(emptied[0].layer)
-        noted = (each for each in emptied if each.image in details)
-        changes += [DetailsChange(each.image, each.layer, details[each.image], Details(), "import") for each in noted]
-    return Edit(f"Undo: {edit.label}", tuple(changes))
+    return Edit(f"Undo: {edit.label}", edit.inverse().changes)
