@@ -270,7 +270,11 @@ def _upright(levels: Array, orientation: int | None) -> Array:
     """A view, which takes no memory, of the levels turned as their EXIF orientation says."""
     if orientation in _ON_ITS_SIDE:
         levels = levels.swapaxes(0, 1)
-    return levels[:: -1 if orientation in _UPSIDE_DOWN else 1, :: -1 if orientation in _MIRRORED else 1]
+    if orientation in _UPSIDE_DOWN:
+        levels = levels[::-1]
+    if orientation in _MIRRORED:
+        levels = levels[:, ::-1]
+    return levels
 
 
 def _as_array(image: Image.Image, mode: str) -> Array:

@@ -336,9 +336,10 @@ def _read_list(path: Path) -> Listing:
 
 
 def _missing_images(path: Path, images: Sequence[ImageRef]) -> tuple[str, ...]:
-    """A note if no image is found, or none whose name has accents or is in another script; an error if both hold.
+    """A note if a list's images are not found, since it may still serve to label a file of scores.
 
-    A list whose images are elsewhere still serves to label a file of scores.
+    If none of the names that are not ASCII is found, the list's encoding is the likely cause. That is an error where no
+    other image is found either.
     """
 
     def any_found(among: Sequence[ImageRef]) -> bool:

@@ -19,7 +19,7 @@ _restore: Callable[[], None]
 def switching_quickly() -> Iterator[None]:
     """Hand the GIL over soon. Where these overlap, the first one puts the usual interval back."""
     usual = sys.getswitchinterval()
-    is_first = usual > 2 * QUICK_SWITCH
+    is_first = usual > 2 * QUICK_SWITCH  # Python rounds the interval, so it cannot be tested for equality
     if is_first:
         sys.setswitchinterval(QUICK_SWITCH)
     try:
