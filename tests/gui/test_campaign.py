@@ -38,7 +38,8 @@ def answer(ui, text):
     """Type into the open dialog's first field, and press Return."""
     dialog = next(each for each in ui.window.findChildren(QDialog) if each.isVisible())
     ui.qtbot.waitUntil(dialog.isActiveWindow)
-    QTest.keySequence(QApplication.focusWidget(), "Ctrl+A")
+    if dialog.problem.isVisible():
+        QTest.keySequence(QApplication.focusWidget(), "Ctrl+A")
     QTest.keyClicks(QApplication.focusWidget(), text)
     QTest.keyClick(QApplication.focusWidget(), Qt.Key.Key_Return)
     if not dialog.isVisible():

@@ -155,8 +155,7 @@ class AttributeTable(_Table):
 def _dialog(
     parent: QWidget, title: str, about: str, table: ClassTable | AttributeTable, save: Callable[[], object]
 ) -> Dialog:
-    if not table.lines:
-        table.add_new()
+    table.add_new()  # so that typing adds one, and changes none that is there
     add = button("Add another", table.add_new)
     add.setAutoDefault(False)
     lines = scrolling(table, parent)

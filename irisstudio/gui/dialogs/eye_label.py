@@ -14,7 +14,6 @@ NO_EYE = "No eye label"
 
 def ask_for_eye(parent: QWidget, session: Session, names: list[str]) -> None:
     field = QLineEdit(session.model.images[names[0]].eye, placeholderText=NO_EYE)
-    field.selectAll()
 
     def relabel() -> None:
         eye = clean_label(field.text())

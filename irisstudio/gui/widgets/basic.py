@@ -4,8 +4,9 @@ import html
 from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtGui import QShowEvent, QWheelEvent
 from PySide6.QtWidgets import (
+    QAbstractSpinBox,
     QBoxLayout,
     QComboBox,
     QDialog,
@@ -14,6 +15,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QLineEdit,
     QProgressBar,
     QPushButton,
     QScrollArea,
@@ -195,6 +197,20 @@ class Dialog(QDialog):
         alternative.setAutoDefault(False)
         alternative.clicked.connect(self.reject)
         alternative.clicked.connect(lambda: run())
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        if not event.spontaneous():
+            self._select_first_field()
+
+    def _select_first_field(self) -> None:
+        """So that what is typed replaces its text, and is not added to it."""
+        if self.focusWidget() is None:
+            self.focusNextChild()
+        first = self.focusWidget()
+        field = first.lineEdit() if isinstance(first, QComboBox) else first
+        if isinstance(field, QLineEdit | QAbstractSpinBox):
+            field.selectAll()
 
     def accept(self) -> None:
         try:

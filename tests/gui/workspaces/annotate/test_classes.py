@@ -60,7 +60,7 @@ def test_a_choice_is_defined_and_set_and_its_value_outlives_it(ui):
     details = ui.workspace.panels.details
     dialog = ask_for_attributes(ui.window, ui.session)
     table = dialog.findChild(AttributeTable)
-    table.add_new()
+    assert dialog.focusWidget() is table.lines[-1][0]
     for field, text in zip(table.lines[-1], ("colour", "blue, brown,, blue"), strict=True):
         field.setText(text)
     dialog.accept()
