@@ -111,6 +111,15 @@ def test_a_clean_iris_has_nothing_painted_over(eyes):
     assert np.array_equal(clear, strip.mask)
 
 
+@pytest.mark.parametrize("level", [40, 200])
+def test_crypts_that_crowd_round_the_pupil_are_not_painted_over(level):
+    pixels, mask = np.full((64, 512), 120, np.float32), np.ones((64, 512), bool)
+    pixels[:30, np.arange(512) % 10 < 4] = level
+    assert without_marks(pixels, mask)[1].all()
+    pixels[:, np.arange(512) % 10 < 4] = level
+    assert not without_marks(pixels, mask)[1].all()
+
+
 @pytest.mark.parametrize("way", [(1, 0), (0, 1), (-0.7, -0.7)])
 def test_a_pupil_that_is_off_by_a_tenth_of_the_radius_is_not_taken_for_a_lens(way):
     a, b = taken(3), taken(3, rotation=2)
