@@ -50,6 +50,7 @@ class Stage:
     harsh_share: float
     shares: tuple[int, ...]
     """How many of a hundred views each of the `SOURCES` gives."""
+    seed: int
 
 
 SOURCES = (
@@ -62,10 +63,13 @@ SOURCES = (
     "upol-train",
     "synthetic",
 )
-# A faster training forgets what the backbone knew.
-BROAD = Stage({"locator": 6000, "outliner": 18000}, 8e-4, HARSH_SHARE, (19, 14, 9, 16, 13, 11, 3, 15))
-# The broad stage leaves the edges of clean eyes a little off, so the finish shows more of those, mostly unaltered.
-FINISH = Stage({"outliner": 14000}, 3.5e-4, 0.38, (26, 22, 8, 10, 10, 11, 2, 11))
+STAGES = {
+    # A faster training forgets what the backbone knew.
+    "broad": Stage({"locator": 6000, "outliner": 18000}, 8e-4, HARSH_SHARE, (19, 14, 9, 16, 13, 11, 3, 15), seed=0),
+    # That leaves the edges of clean eyes a little off, so the later stages show more of those, mostly unaltered.
+    "finishing": Stage({"outliner": 14000}, 3.5e-4, 0.38, (26, 22, 8, 10, 10, 11, 2, 11), seed=1),
+    "polishing": Stage({"outliner": 13000}, 2.5e-4, 0.25, (31, 28, 7, 8, 8, 8, 2, 8), seed=2),
+}
 BACKBONE = "timm/mobilenetv4_conv_small.e2400_r224_in1k"
 SYNTHETIC, FURTHER_CLOSED = 1200, 150
 UNLABELLED = "lamp-train", "upol-train"
@@ -189,10 +193,8 @@ def trained(part: str, steps: int, stage: Stage, groups: list[list[Example]], st
     network = network_of(part, start.arrays[part] if start else None)
     if start is None:
         load_backbone(network)
-    seed = 1 if start else 0  # the finish must not repeat the broad stage's views
-    return train_part(
-        network, groups, steps, peak_rate=stage.peak_rate, harsh_share=stage.harsh_share, seed=seed, on_step=on_step
-    )
+    settings = {"peak_rate": stage.peak_rate, "harsh_share": stage.harsh_share, "seed": stage.seed}
+    return train_part(network, groups, steps, on_step=on_step, **settings)
 
 
 def main() -> None:
@@ -201,7 +203,8 @@ def main() -> None:
     parser.add_argument("discs", type=Path, help="what boxes_to_discs.py wrote for ubiris2-train")
     parser.add_argument("teacher", type=Path, help="a model of version 0.1, which labels what people did not")
     parser.add_argument("out", type=Path)
-    parser.add_argument("--finish", type=Path, metavar="MODEL", help="run the second stage on the first one's model")
+    parser.add_argument("--stage", choices=STAGES, default="broad")
+    parser.add_argument("--start", type=Path, metavar="MODEL", help="what the stage before it wrote")
     parser.add_argument("--without", nargs="*", default=[], choices=SOURCES)
     parser.add_argument("--steps", type=int, help="for each network, in place of the stage's own")
     options = parser.parse_args()
@@ -209,8 +212,8 @@ def main() -> None:
     torch.set_num_threads(1)
     cv2.setNumThreads(1)
 
-    start = Model.from_bytes(options.finish.read_bytes()) if options.finish else None
-    stage = FINISH if start else BROAD
+    start = Model.from_bytes(options.start.read_bytes()) if options.start else None
+    stage = STAGES[options.stage]
     teacher = Network(Models((Model.from_bytes(options.teacher.read_bytes()),)))
     sources = {name: examples_of(name, options, teacher) for name in SOURCES if name not in options.without}
     counts = {name: len(examples) for name, examples in sources.items()}
@@ -221,7 +224,8 @@ def main() -> None:
     steps = {part: options.steps or count for part, count in stage.steps.items()}
     arrays = {part: trained(part, count, stage, groups, start) for part, count in steps.items()}
     if start:
-        model = Model("segmenter", "default", {**start.arrays, **arrays}, {**start.info, "finishing_steps": steps})
+        info = {**start.info, f"{options.stage}_steps": steps}
+        model = Model("segmenter", "default", {**start.arrays, **arrays}, info)
     else:
         model = Model("segmenter", "default", arrays | GENERATION, {"examples": counts, "steps": steps})
     options.out.write_bytes(model.to_bytes())
