@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication, QPlainTextEdit
 from irisstudio.gui.shell.help import about, manual
 from irisstudio.gui.shell.startup.launch import running
 from irisstudio.gui.shell.workspaces import WORKSPACES
+from irisstudio.gui.theme import THEMES
 
 
 def test_the_palette_finds_a_command_of_another_tab_and_runs_it(ui):
@@ -35,6 +36,17 @@ def test_the_manual_opens_at_the_tabs_page_follows_links_and_searches(ui):
     assert shown.page.textCursor().selectedText().lower() == "mask"
     assert shown.contents.count() < len(manual.pages())
     shown.close()
+
+
+def test_the_open_manual_follows_the_theme_and_keeps_its_place(ui):
+    ui.keys("Shift+F1")
+    page = ui.window.findChild(manual.Manual).page
+    page.verticalScrollBar().setValue(300)
+    ui.window.set_dark(False)
+    assert THEMES["light"].window in page.toHtml()
+    assert THEMES["dark"].window not in page.toHtml()
+    assert page.verticalScrollBar().value() == 300
+    page.window().close()
 
 
 def test_headings_have_the_anchors_that_links_use():

@@ -59,6 +59,19 @@ def as_html(markdown: str) -> str:
 
 
 class _Page(QTextBrowser):
+    def __init__(self) -> None:
+        super().__init__(openLinks=False)
+        self.document().setDocumentMargin(18)
+        self._follow_theme()
+        theme.changed.connect(self._follow_theme)
+
+    def _follow_theme(self) -> None:
+        """A page takes its colours as it is loaded, so it is loaded again."""
+        self.document().setDefaultStyleSheet(STYLE.format(**vars(theme.colours)))
+        place = self.verticalScrollBar().value()
+        self.reload()
+        self.verticalScrollBar().setValue(place)
+
     def loadResource(self, kind: int, name: QUrl | str) -> Any:
         path = manual_folder() / QUrl(name).path()
         if kind == QTextDocument.ResourceType.ImageResource.value:
@@ -85,9 +98,7 @@ class Manual(QDialog):
         self.contents = QListWidget()
         self.contents.setSpacing(2)
         self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.page = _Page(openLinks=False)
-        self.page.document().setDocumentMargin(18)
-        self.page.document().setDefaultStyleSheet(STYLE.format(**vars(theme.colours)))
+        self.page = _Page()
         back = button("Back", self.page.backward)
         back.setAutoDefault(False)
         back.setEnabled(False)
