@@ -72,14 +72,14 @@ class Gallery(QObject):
     @property
     def scope(self) -> str:
         """What has been searched, as a sentence."""
-        where = self.source.name if isinstance(self.source, Path) else "the project"
+        where = f"'{self.source.name}'" if isinstance(self.source, Path) else "the project"
         if (found := self.survey) is None:
             return f"Searching {where}…" if self._job.is_running else f"The images of {where} have not been searched."
         seen, total = len(found.encoded.images), len(found.dataset.images)
         failed = f" {len(found.encoded.failures):,} of them could not be compared." if found.encoded.failures else ""
         if seen < total:
-            return f"In a sample of {seen:,} of the {total:,} images of {where}.{failed}"
-        return f"In {where}, which has {counted(total, 'image')}.{failed}"
+            return f"Among a sample of {seen:,} of the {total:,} images of {where}.{failed}"
+        return f"Among the {counted(total, 'image')} of {where}.{failed}"
 
     def follow(self, matcher: Matcher, probe: Probe) -> None:
         """Find what is missing for this matcher and this image A."""

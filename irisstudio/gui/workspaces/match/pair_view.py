@@ -251,7 +251,7 @@ class PairView(QWidget):
         if isinstance(document, SearchDocument) and document.own is not None:
             note = "trial"
         elif is_outside(document):
-            note = f"{document.image.eye} outside the project".strip()
+            note = f"{document.image.eye}, not in the project" if document.image.eye else "not in the project"
         name = self.fontMetrics().elidedText(file_name(document.name), Qt.TextElideMode.ElideMiddle, CAPTION_NAME_WIDTH)
         caption.setText(f"{letter}   {name}  ·  {note}")
         caption.setToolTip(plain_tip(document.name))
