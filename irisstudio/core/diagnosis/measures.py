@@ -11,7 +11,8 @@ _RIM = angles(96)
 EDGE_SPAN = 0.05  # iris radii to each side of a boundary
 ON_THE_OUTLINE = 0.02  # iris radii
 SEARCH_REACHES = 0.45, 0.2  # pupil radii to each side of the outline, in the first search and in the second
-LEAST_OPEN = 0.7  # of the rays, between the eyelids
+BESIDE_THE_PUPIL = np.s_[3:8]  # strip rows
+LEAST_OPEN = 0.7  # of the pupil's rim
 LEAST_ON_THE_OUTLINE = 0.6  # of the rays
 
 
@@ -41,6 +42,8 @@ def edge_strength(eye: Eye, boundary: Boundary) -> float:
 
 def pupil_outline(eye: Eye) -> Ellipse | None:
     """The ellipse that the pupil's edge follows in the image; None if it follows none, or is partly hidden."""
+    if eye.strip.mask[BESIDE_THE_PUPIL].mean() < LEAST_OPEN:  # lashes are as dark as a pupil, and would bend it
+        return None
     outline, limbus = eye.segmentation.boundaries()
     tolerance = ON_THE_OUTLINE * limbus.radius
     for reach in SEARCH_REACHES:

@@ -4,11 +4,13 @@ import numpy as np
 import pytest
 
 from irisstudio.core.arrays import blur
+from irisstudio.core.diagnosis.measures import pupil_outline
 from irisstudio.core.diagnosis.reasoning import diagnose
 from irisstudio.core.eye import Eye
 from irisstudio.core.geometry import ParabolaLid
 from irisstudio.core.match import MATCHERS
 from irisstudio.core.match.base import compare
+from irisstudio.core.segmentation import Occlusion, Raster
 from irisstudio.core.synthetic.eye import Capture, render
 
 
@@ -69,6 +71,17 @@ def test_a_poor_capture_is_named(matcher, eyes, kind, spoil):
     cause = diagnose(matcher, eyes[0], spoil(), same_eye=True).causes[0]
     assert cause.kind == kind
     assert cause.image in (None, "B")
+
+
+def test_a_pupil_that_lashes_run_into_gives_no_outline_to_judge_the_gaze_by():
+    eye = taken()
+    pupil = eye.segmentation.pupil
+    y, x = np.indices(eye.grey.shape)
+    dark = np.hypot(x - pupil.x, (y - pupil.y + 0.3 * pupil.radius) / 1.3) < pupil.radius
+    lashes = Raster.of((y < pupil.y) * Occlusion.LASH)
+    lashed = replace(changed(eye, occlusion=lashes), image=np.where(dark, 15, eye.grey).astype(np.uint8))
+    assert pupil_outline(changed(lashed, occlusion=None)) is not None
+    assert pupil_outline(lashed) is None
 
 
 def test_a_wholly_covered_eye_is_little_shared_iris(matcher, eyes):
