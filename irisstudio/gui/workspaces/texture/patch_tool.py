@@ -4,14 +4,14 @@ from collections.abc import Callable
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QColor, QPainter
 
 from irisstudio.core.arrays import Array
 from irisstudio.core.normalize import COLUMNS, ROWS, to_image, to_strip
 from irisstudio.core.segmentation import Segmentation
 from irisstudio.core.texture.gmm import PATCH_COLUMNS, PATCH_ROWS, patch_window
 from irisstudio.core.texture.patches import Patch, positions
-from irisstudio.gui.theme import pen, tint
+from irisstudio.gui.theme import pen
 from irisstudio.gui.views.picture import PictureView, Tool, polygon
 from irisstudio.gui.workspaces.texture.labelling import COLOURS, Labelling
 
@@ -19,6 +19,7 @@ Place = tuple[float, float]
 """A strip's row and column."""
 LEAST_DRAG = 3  # screen pixels; less is a click that selects
 PATH_STEP = 4  # screen pixels
+PALER = 135  # percent
 
 _ALONG = np.linspace(0, PATCH_COLUMNS, 13)
 _RIM_ROWS = np.repeat([0, PATCH_ROWS], len(_ALONG)) - 0.5
@@ -161,10 +162,12 @@ class PatchTool(Tool):
             if at is None:
                 return
             rows, columns = patch_window(*at)
-            # A casing keeps the class's colour readable on any heatmap.
-            casing = pen("white", 5) if selected else pen(tint("black", 170), 3.5)
+            # The map soon takes a patch's own hue, so the patch needs a casing and a paler line to stand out.
+            casing = pen("white", 5) if selected else pen("black", 4)
+            colour = QColor(COLOURS.get(label, "white"))
+            line = pen(colour if selected else colour.lighter(PALER), 2, dashed)
             for outline in self._outlines(segmentation, rows[0, 0] + _RIM_ROWS, columns[0] + _RIM_COLUMNS):
-                for nib in (casing, pen(COLOURS.get(label, "white"), 2, dashed)):
+                for nib in (casing, line):
                     painter.setPen(nib)
                     painter.drawPolygon(polygon(outline))
 

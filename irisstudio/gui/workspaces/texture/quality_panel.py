@@ -73,6 +73,7 @@ class QualityPanel(ModelPanel):
         self.test_button = button("Did it help?", self.test, primary=True)
         self.test_button.setToolTip(plain_tip("Train on the labels, and test the model on eyes that it has not seen."))
         self.table = TableView({"Class": "", "n": ",d", "Q ± SD": "s", "Other": ".2f"}, COLUMN_TIPS)
+        self.table.horizontalHeader().setMinimumSectionSize(0)  # or a fourth column would cut the classes' names short
         self.curve = CurveView()
         self.auc = label()
         self.auc.setToolTip(plain_tip(GLOSSARY["auc"]))
