@@ -1,4 +1,4 @@
-"""The figures in docs/quality.md. It fails if Q misses its target against people's masks.
+"""The figures in docs/quality.md and docs/noise.md. It fails if Q misses its target against people's masks.
 
 python benchmarks/quality.py DATA [IMAGES]
 """
