@@ -243,8 +243,8 @@ def _read_csv(path: Path, images: Sequence[ImageRef]) -> tuple[str, ScoreFile]:
         other = "bio_ref_subject_id" if by_eye else "bio_ref_key"
     probes, others, values = [], [], []
     for row in iter_table(path, header):
-        probes.append(sys.intern(row[probe]))
-        others.append(sys.intern(row[other]))
+        probes.append(sys.intern(row.name(probe)))
+        others.append(sys.intern(row.name(other)))
         values.append(math.nan if row[column].lower() in NO_RESULT else row.number(column))
     first = positions_of(probes, images, path)
     second = _enrolled(path, others, images, first) if by_eye else positions_of(others, images, path)

@@ -105,6 +105,7 @@ def test_a_bad_npz_gets_a_sentence(tmp_path, arrays, words):
         ("s.csv", "a,b\n1,2\n", "needs the columns image1"),
         ("s.csv", "image1,image2,distance\n", "holds no scores"),
         ("s.csv", "image1,image2,distance\n0,1,near\n", "line 2: distance is 'near'"),
+        ("s.csv", "image1,image2,distance\n0,1,0.2\nTotal,,0.2\n", "line 3: the image2 is missing"),
     ],
 )
 def test_a_bad_table_gets_a_sentence(tmp_path, name, text, words):
