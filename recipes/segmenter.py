@@ -66,9 +66,8 @@ SOURCES = (
 STAGES = {
     # A faster training forgets what the backbone knew.
     "broad": Stage({"locator": 6000, "outliner": 18000}, 8e-4, HARSH_SHARE, (19, 14, 9, 16, 13, 11, 3, 15), seed=0),
-    # That leaves the edges of clean eyes a little off, so the later stages show more of those, mostly unaltered.
-    "finishing": Stage({"outliner": 14000}, 3.5e-4, 0.38, (26, 22, 8, 10, 10, 11, 2, 11), seed=1),
-    "polishing": Stage({"outliner": 13000}, 2.5e-4, 0.25, (31, 28, 7, 8, 8, 8, 2, 8), seed=2),
+    # That leaves the edges of clean eyes a little off, so this stage shows more of those, mostly unaltered.
+    "sharpening": Stage({"outliner": 17000}, 2.5e-4, 0.25, (36, 34, 5, 6, 6, 6, 1, 6), seed=2),
 }
 BACKBONE = "timm/mobilenetv4_conv_small.e2400_r224_in1k"
 SYNTHETIC, FURTHER_CLOSED = 1200, 150

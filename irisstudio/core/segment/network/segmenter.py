@@ -25,12 +25,12 @@ NO_CLICKS = np.zeros((0, 2))
 USUAL_LASH_LEVEL = 0.5
 
 LIKELY, SURE = 0.85, 0.95  # chances that a view shows an open eye
-LEAST_FURTHER_SCORE, LEAST_FURTHER_CONFIDENCE = 0.4, 0.08  # for any eye but the best; a dark corner has less
+LEAST_FURTHER_SCORE, LEAST_FURTHER_CONFIDENCE = 0.4, 0.04  # for any eye but the best; a dark corner has less
 WELL_CENTRED, WELL_SCALED = 0.15, 0.13  # of the radius: how far a view may be off before it is taken again
 MOST_LOOKS = 3
-UNSURE = 0.15  # the confidence under which the locator looks a second time
+UNSURE = 0.08  # the confidence under which the locator looks a second time
 FROM_AFAR = 1.6  # frames across that look, which shows an iris at the frame's edge, or a very large one, better
-LOST = 0.03  # the confidence up to which even the pupil may be something else
+LOST = 0.015  # the confidence up to which even the pupil may be something else
 FAR_MISS = 0.12  # iris radii
 SMALLEST_RADIUS = 2.0  # pixels
 
