@@ -11,7 +11,7 @@ from irisstudio.core.segment.network.views import IS_EYE, LOG_ERROR, SHOWS_PUPIL
 DOUBTFUL_ERROR = 0.076  # the foreseen shortfall of IoU at which the confidence is a half
 STEEPNESS = 4.0
 LEAST_PUPIL_CHANCE = 0.25
-EYE_DOUBT = 2.5  # logits; real things look more like an eye than the made-up ones of the training did
+EYE_DOUBT = 3.5  # logits; real things look more like an eye than the made-up ones of the training did
 HALF_SHARP = 0.55
 
 
