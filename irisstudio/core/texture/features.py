@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from irisstudio.core.arrays import Array, median
-from irisstudio.core.normalize import COLUMNS, ROWS, Strip
+from irisstudio.core.normalize import COLUMNS, ROWS, Strip, padded
 from irisstudio.core.segmentation import Segmentation
 
 STEP = 2  # strip pixels to a cell, the place that has features
@@ -82,11 +82,10 @@ def features(strip: Strip, levels: tuple[float, float]) -> Array:
 
 
 def _shade_features(shade: Array, around: Array, in_sector: Array) -> dict[str, Array]:
-    box = np.ones((3, 5), np.uint8)
     shades = {
         "shade": shade,
-        "darkest shade nearby": cv2.erode(shade, box),
-        "brightest shade nearby": cv2.dilate(shade, box),
+        "darkest shade nearby": _lowest(shade, (3, 5)),
+        "brightest shade nearby": -_lowest(-shade, (3, 5)),
         "shade of the neighbourhood": around,
         "shade of the sector": in_sector,
     }
@@ -153,7 +152,7 @@ def black_and_white(grey: Array, segmentation: Segmentation) -> tuple[float, flo
 
 def to_pixels(cells: Array) -> Array:
     """A 32 x 256 map of cells, enlarged to the strip's 64 x 512."""
-    around = cv2.copyMakeBorder(cells, 0, 0, 1, 1, cv2.BORDER_WRAP)
+    around = padded(cells, 0, 1)
     return np.ascontiguousarray(cv2.resize(around, None, fx=STEP, fy=STEP)[:, STEP:-STEP])
 
 
@@ -163,11 +162,11 @@ def _to_cells(values: Array) -> Array:
 
 def _fine_features(pixels: Array, usable: Array) -> dict[str, Array]:
     """The strength of the finest detail against that of plain iris, and how unevenly it is spread."""
-    grain = np.abs(cv2.Laplacian(pixels, cv2.CV_32F))
+    grain = np.abs(cv2.Laplacian(padded(pixels, 0, 1), cv2.CV_32F)[:, 1:-1])
     nearby = smoothed(_to_cells(grain), NEARBY)
     usual = _usual(nearby, usable)
     # Away from lashes and glints, which would count for the whole sector around them.
-    counted = cv2.erode(usable.view(np.uint8), np.ones((3, 3), np.uint8)).astype(np.float32)
+    counted = _lowest(usable.view(np.uint8), (3, 3)).astype(np.float32)
     # Unwrapping stretches the rows near the pupil most, so each row has its own usual grain.
     plain = counted * (nearby < 1.5 * usual)
     by_row = ((nearby * plain).sum(1) + 5 * usual) / (plain.sum(1) + 5)
@@ -206,11 +205,17 @@ def _gradients(cells: Array) -> tuple[Array, Array]:
 def smoothed(cells: Array, size: tuple[int, int]) -> Array:
     """Two box filters of these rows and columns, wrapped at the seam."""
     rows, columns = size
-    around = cv2.copyMakeBorder(cells, 0, 0, columns, columns, cv2.BORDER_WRAP)
+    around = padded(cells, 0, columns)
     once = cv2.blur(around, (columns, rows))
     # The second anchor mirrors the first, so that a box of even size moves nothing.
     twice = cv2.blur(once, (columns, rows), anchor=((columns - 1) // 2, (rows - 1) // 2))
     return np.asarray(twice[:, columns:-columns])
+
+
+def _lowest(cells: Array, size: tuple[int, int]) -> Array:
+    """The minimum over a box of these rows and columns, wrapped at the seam."""
+    half = size[1] // 2
+    return np.asarray(cv2.erode(padded(cells, 0, half), np.ones(size, np.uint8))[:, half:-half])
 
 
 def _squeezed(values: Array) -> Array:

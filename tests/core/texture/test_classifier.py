@@ -48,7 +48,7 @@ def test_q_turns_with_the_eye(eyes):
     vars(turned)["strip"] = replace(
         eye.strip, **{name: np.roll(each, 128, 1) for name, each in vars(eye.strip).items()}
     )
-    np.testing.assert_allclose(turned.quality.values, np.roll(eye.quality.values, 128, 1), atol=0.01)
+    np.testing.assert_allclose(turned.quality.values, np.roll(eye.quality.values, 128, 1), atol=1e-4)
 
 
 def test_a_model_with_the_mixture_alone_gives_the_thesiss_q(eyes):
