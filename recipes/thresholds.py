@@ -14,6 +14,12 @@ from irisstudio.core.match.decision.outlook import SHIPPED_FAR
 from irisstudio.core.models import shipped
 from irisstudio.workflows.training.thresholds import calibrate_thresholds
 
+# In order: the hybrid's scale rests on its two branches' thresholds, so it comes after them.
+ROUNDS = (
+    (["cascade"], SHIPPED_FAR / 2),  # it runs on whole databases, where a million pairs are soon reached
+    ([name for name in MATCHERS if name not in ("cascade", "cremer-hybrid")], SHIPPED_FAR),
+    (["cremer-hybrid"], SHIPPED_FAR),
+)
 VARIANTS = {
     "daugman": [*({"variant": each} for each in ("mask", "no-mask", "weighted", "switched")), {"mask": "proenca"}],
     "cremer": [{"selection": "fixed"}],
@@ -26,10 +32,10 @@ VARIANTS = {
 }
 
 
-def fit(data, names):
+def fit(data, names, far):
     matchers = [irisstudio.make_matcher(name, **values) for name in names for values in ({}, *VARIANTS.get(name, ()))]
     datasets = [irisstudio.open_dataset(data / name / "labels.csv") for name in GOOD_SENSORS]
-    model = calibrate_thresholds(datasets, matchers, SHIPPED_FAR, "shipped")
+    model = calibrate_thresholds(datasets, matchers, far, "shipped")
     (RESOURCES / "thresholds.npz").write_bytes(model.to_bytes())
     shipped.cache_clear()
     for key, threshold in zip(model.arrays["keys"], model.arrays["thresholds"], strict=True):
@@ -41,7 +47,6 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path)
     parser.add_argument("matchers", nargs="*", default=list(MATCHERS))
     arguments = parser.parse_args()
-    # The hybrid's scale rests on its two branches' thresholds, so it comes after them.
-    for is_hybrid in (False, True):
-        if chosen := [name for name in arguments.matchers if (name == "cremer-hybrid") == is_hybrid]:
-            fit(arguments.data, chosen)
+    for names, far in ROUNDS:
+        if chosen := [name for name in names if name in arguments.matchers]:
+            fit(arguments.data, chosen, far)
