@@ -30,7 +30,7 @@ NO_EDGE = 0.65
 WRONG_LABEL = 0.7
 MOST_FOR_GAZE = 0.95
 LEAST_WEIGHT, LEAST_IN_A_MATCH = 0.05, 0.25  # to be listed
-FAINT_LIKENESS = 0.29  # a closeness in the closer look that about one stranger in twenty passes
+FAINT_LIKENESS = 0.34  # a closeness in the closer look that about one stranger in forty passes
 MOSTLY_SHARED = 0.55  # of the strip
 EXPLAINS = 0.6  # beside a cause of this weight the label is not blamed
 
