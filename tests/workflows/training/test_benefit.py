@@ -40,7 +40,7 @@ def mirrored(tmp_path_factory):
         for take in range(3):
             name, seed = f"{eye}-{take}.png", 3 * eye + take
             made = render(eye, Capture(seed, 240, 200, radius=70, openness=1.2, lashes=0, rotation=2 * take))
-            image, covered = with_mirrored_scene(made.image, made.truth.limbus, seed, 45)
+            image, covered = with_mirrored_scene(made.image, made.truth.limbus, seed, 35)
             (folder / name).write_bytes(encode_png(image))
             rows.append(f"{name},{eye}")
             share = unwrap(covered * np.uint8(255), made.truth).pixels / 255

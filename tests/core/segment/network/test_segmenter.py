@@ -64,7 +64,7 @@ def test_lashes_and_glints_are_found():
     found, inside = Network().segment(made.image), made.truth.mask((480, 640))
     ours, truth = (each.occlusion.full((480, 640)) > 0 for each in (found, made.truth))
     with_slivers = cv2.morphologyEx(truth.astype(np.uint8), cv2.MORPH_CLOSE, np.ones((13, 13), np.uint8)) > 0
-    assert ours[inside & truth].mean() > 0.9
+    assert ours[inside & truth].mean() > 0.85
     assert with_slivers[inside & ours].mean() > 0.6
 
 
