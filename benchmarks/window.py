@@ -300,7 +300,8 @@ class Bench:
         self.report(f"Peak memory after {self.options.viewed:,} images", [work["megabytes"]], "MB", 400)
 
     def every_tab(self):
-        for tab, peak in self.run("every_tab", make_images(self.folder / "some", self.options.tab_images)).items():
+        images = make_images(self.folder / "some", self.options.tab_images)
+        for tab, peak in self.run("every_tab", images, "--project", self.folder / "tabs.iris").items():
             self.report(f"Peak memory with every tab in use, up to {tab}", [peak], "MB", 500)
 
     def large(self):

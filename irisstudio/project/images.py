@@ -36,8 +36,8 @@ def hash_of(path: str | Path) -> str | None:
 class ImageTable:
     """The settings and the images of a project.
 
-    Alone, it is a glance at a file that is neither verified nor upgraded: `settings`, `root`, `hashes` and
-    `same_files` read every format.
+    Alone, it is a glance at a file that is neither verified nor upgraded: `settings`, `root`, `paths`,
+    `hashes` and `same_files` read every format.
     """
 
     def __init__(self, database: Database) -> None:

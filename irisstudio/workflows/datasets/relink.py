@@ -1,13 +1,16 @@
 """Keeping a project with its images when their folder moves."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 from irisstudio.core.errors import IrisError
 from irisstudio.formats.listings.listing import ImageRef, Listing
 from irisstudio.project.images import PROBED, ImageTable, hash_of
 from irisstudio.project.store import Project
+
+Image = TypeVar("Image", ImageRef, str)
 
 ENOUGH_ALIKE = 0.5
 """The share of the probed images that must agree for a folder to count as the project's."""
@@ -17,19 +20,20 @@ class OtherContent(IrisError):
     """A folder has the project's file names, but not its images."""
 
 
-def probe(images: Sequence[ImageRef]) -> Sequence[ImageRef]:
+def probe(images: Sequence[Image]) -> Sequence[Image]:
     """A few images, spread over all of them."""
     return images[:: max(1, len(images) // PROBED)]
 
 
 def holds_same_images(project: ImageTable, folder: Path) -> bool:
     """Whether the project's images lie under the folder, byte for byte."""
-    return project.same_files(folder) >= ENOUGH_ALIKE
+    # The images with a hash are mostly the annotated ones, and a copy of those alone is not the whole folder.
+    return project.same_files(folder) >= ENOUGH_ALIKE and holds_same_names(project.paths(), folder)
 
 
-def holds_same_names(images: Sequence[ImageRef], folder: Path) -> bool:
-    probed = probe(images)
-    present = sum(os.path.isfile(folder / image.path) for image in probed)  # noqa: PTH113 - this never raises
+def holds_same_names(paths: Iterable[str], folder: Path) -> bool:
+    probed = probe(sorted(paths))
+    present = sum(os.path.isfile(folder / path) for path in probed)  # noqa: PTH113 - this never raises
     return present >= ENOUGH_ALIKE * len(probed)
 
 
@@ -80,9 +84,9 @@ def _shared_folder(project: Project) -> Path:
 
 def _places_near(folder: Path, project: Project) -> list[Path]:
     """The folders at, just below or just above this one that have the project's file names."""
-    images = project.images()
+    paths = project.paths()
     nearby = (folder, folder / project.root.name, folder.parent)
-    return [place for place in nearby if holds_same_names(images, place)]
+    return [place for place in nearby if holds_same_names(paths, place)]
 
 
 def _move_root(project: Project, folder: Path, force: bool) -> Path:

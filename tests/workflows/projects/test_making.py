@@ -9,7 +9,7 @@ from irisstudio.core.segmentation import Segmentation
 from irisstudio.formats.listings.listing import labels_from_list
 from irisstudio.project.records import Edit, Entry, EntryChange
 from irisstudio.project.store import Project
-from irisstudio.workflows.datasets.contents import accept_image, changed_images, image_changed
+from irisstudio.workflows.datasets.contents import accept_image, changed_images, image_changed, record_hashes
 from irisstudio.workflows.datasets.dataset import open_dataset
 from irisstudio.workflows.projects.exchange import import_annotations
 from irisstudio.workflows.projects.finding import prepare_opening
@@ -48,6 +48,21 @@ def test_a_moved_folder_is_offered_its_project_and_other_images_are_not(own_samp
     stranger = prepare_opening(other_images(moved, own_sample / "images"))
     assert stranger.is_new
     assert not stranger.offers
+
+
+def test_a_copy_of_the_annotated_images_alone_is_not_offered_the_whole_project(sample, tmp_path):
+    whole, part = tmp_path / "whole", tmp_path / "part"
+    whole.mkdir()
+    part.mkdir()
+    for number in range(200):
+        (whole / f"{number:03}.png").write_bytes((sample / "images" / FIRST).read_bytes() + bytes([number]))
+    project = project_for(whole)
+    annotated = project.images()[:60]
+    record_hashes(project, annotated)
+    for image in annotated:
+        shutil.copy(whole / image.path, part)
+    assert project.same_files(part) > 0.5
+    assert not prepare_opening(part).offers
 
 
 def test_a_damaged_project_is_not_replaced_by_an_empty_one(sample):

@@ -84,7 +84,7 @@ class ProjectFiles:
 
     def greet(self, opened: Opened) -> None:
         dataset = self._model.sources()
-        if not holds_same_names(dataset.images, dataset.listing.root):
+        if not holds_same_names((image.path for image in dataset.images), dataset.listing.root):
             text = f"The images are no longer in {printable(str(dataset.listing.root))}. Their annotations are safe."
             self._banner.offer(text, "Find the images…", self.choose_new_place)
         if listing := opened.listing:
