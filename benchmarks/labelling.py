@@ -177,8 +177,11 @@ def project_with(planted: Planted, name: str, changes) -> Project:
 
 def opened(project: Project):
     """A window that shows the project and has nothing more to do."""
+    from irisstudio.gui.shell.startup.preload import imports_ahead
     from irisstudio.gui.shell.window import Window
 
+    for load in imports_ahead():  # as the program does behind its first window
+        load()
     window = Window()
     window.show_project(project)
     window.resize(1366, 768)

@@ -52,6 +52,7 @@ from irisstudio.gui.model.layer_document import LayerDocument
 from irisstudio.gui.model.session import Session
 from irisstudio.gui.shell.help.manual import Manual
 from irisstudio.gui.shell.help.shortcuts import submenu
+from irisstudio.gui.shell.startup.launch import SWITCH_INTERVAL
 from irisstudio.gui.shell.startup.preload import imports_ahead
 from irisstudio.gui.shell.window import Window
 from irisstudio.gui.shell.workspaces import WORKSPACES
@@ -382,6 +383,7 @@ def blow(steps, seed, clock):
     Path("empty").mkdir()
     for load in imports_ahead():  # as the program does behind its first window
         load()
+    sys.setswitchinterval(SWITCH_INTERVAL)  # as the program does, or each call into Qt waits long for a worker
     storm = Storm(seed, clock)
     storm.window.build_ahead()
     storm.window.show_project(new_project(Path("work.iris"), Path("images")))
