@@ -2,6 +2,7 @@
 
 import shutil
 import socket
+import time
 from pathlib import Path
 
 import numpy as np
@@ -41,15 +42,30 @@ def test_a_matcher_from_a_file_needs_no_copy_on_the_workers(local_cluster, sampl
     np.testing.assert_array_equal(remote.distance, evaluate(sample / "images" / "001-L", matcher).distance)
 
 
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
 def test_a_worker_killed_in_mid_run_changes_nothing(local_cluster):
     dataset, killed = toy_dataset(1600, [7]), []
+    scheduler = local_cluster.scheduler
+
+    def is_idle():
+        return not any(worker.processing for worker in scheduler.workers.values())
 
     def kill_one(stage, done, total):
         if stage.startswith("Comparing") and total / 5 < done < total / 2 and not killed:
-            holding = {address for address, worker in local_cluster.scheduler.workers.items() if worker.has_what}
-            nanny = next(each for each in local_cluster.workers.values() if each.worker_address in holding)
+            # Between tiles, since Dask can lose a task whose worker dies in the instant that another fetches from it.
+            time.sleep(0.2)  # for the last tile to reach the scheduler
+            wait_until(is_idle)
+            address = max(scheduler.workers, key=lambda each: len(scheduler.workers[each].has_what))
+            nanny = next(each for each in local_cluster.workers.values() if each.worker_address == address)
             killed.append(nanny.process.process)
             local_cluster.sync(killed[0].kill)
+            wait_until(lambda: address not in scheduler.workers)
 
     remote = evaluate(dataset, ToyMatcher(), Job(kill_one), executor=local_cluster.scheduler_address)
     local = evaluate(dataset, ToyMatcher())
