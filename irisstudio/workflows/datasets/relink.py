@@ -1,7 +1,7 @@
 """Keeping a project with its images when their folder moves."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -28,11 +28,15 @@ def probe(images: Sequence[Image]) -> Sequence[Image]:
 def holds_same_images(project: ImageTable, folder: Path) -> bool:
     """Whether the project's images lie under the folder, byte for byte."""
     # The images with a hash are mostly the annotated ones, and a copy of those alone is not the whole folder.
-    return project.same_files(folder) >= ENOUGH_ALIKE and holds_same_names(project.paths(), folder)
+    return project.same_files(folder) >= ENOUGH_ALIKE and holds_same_names(_probed_paths(project), folder)
 
 
-def holds_same_names(paths: Iterable[str], folder: Path) -> bool:
-    probed = probe(sorted(paths))
+def _probed_paths(project: ImageTable) -> Sequence[str]:
+    return probe(sorted(project.paths()))
+
+
+def holds_same_names(probed: Sequence[str], folder: Path) -> bool:
+    """Whether enough of a probe's paths lead to files under the folder."""
     present = sum(os.path.isfile(folder / path) for path in probed)  # noqa: PTH113 - this never raises
     return present >= ENOUGH_ALIKE * len(probed)
 
@@ -84,9 +88,9 @@ def _shared_folder(project: Project) -> Path:
 
 def _places_near(folder: Path, project: Project) -> list[Path]:
     """The folders at, just below or just above this one that have the project's file names."""
-    paths = project.paths()
+    probed = _probed_paths(project)
     nearby = (folder, folder / project.root.name, folder.parent)
-    return [place for place in nearby if holds_same_names(paths, place)]
+    return [place for place in nearby if holds_same_names(probed, place)]
 
 
 def _move_root(project: Project, folder: Path, force: bool) -> Path:

@@ -21,7 +21,7 @@ from irisstudio.gui.shell.opening import IMAGE_FILES, Opened
 from irisstudio.gui.widgets.basic import Dialog, label
 from irisstudio.project.records import Edit
 from irisstudio.project.store import Project
-from irisstudio.workflows.datasets.relink import OtherContent, holds_same_names, relink
+from irisstudio.workflows.datasets.relink import OtherContent, holds_same_names, probe, relink
 from irisstudio.workflows.projects.loose import adding_images
 from irisstudio.workflows.runtime.jobs import Job
 
@@ -84,7 +84,8 @@ class ProjectFiles:
 
     def greet(self, opened: Opened) -> None:
         dataset = self._model.sources()
-        if not holds_same_names((image.path for image in dataset.images), dataset.listing.root):
+        probed = [image.path for image in probe(dataset.images)]
+        if not holds_same_names(probed, dataset.listing.root):
             text = f"The images are no longer in {printable(str(dataset.listing.root))}. Their annotations are safe."
             self._banner.offer(text, "Find the images…", self.choose_new_place)
         if listing := opened.listing:
